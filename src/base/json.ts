@@ -1,0 +1,16 @@
+import { createHash } from 'node:crypto';
+import { configure } from 'safe-stable-stringify';
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const sortedStringify = configure({ deterministic: true });
+
+/** JSON with sorted keys, so that equal values give equal text. */
+export const canonicalJson = (value: unknown): string => sortedStringify(value) ?? 'null';
+
+/** SHA-256, in hex, of a value's canonical JSON. */
+export const contentHash = (value: unknown): string => createHash('sha256').update(canonicalJson(value)).digest('hex');

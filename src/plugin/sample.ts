@@ -1,0 +1,46 @@
+import type { Json, JsonObject } from '../base/json.ts';
+
+/** Something the application retrieved. */
+export interface Document {
+  id?: string;
+  text?: string;
+  title?: string;
+  score?: number;
+  metadata?: JsonObject;
+}
+
+export interface ToolCall {
+  name: string;
+  arguments?: Json;
+  result?: Json;
+  /** Absent when the application did not say. */
+  success?: boolean;
+}
+
+export interface Tokens {
+  input?: number;
+  output?: number;
+  total?: number;
+}
+
+/** One test case with what the application did on it. A field that was not recorded is `undefined`. */
+export interface Sample {
+  key: string;
+  /** Counts from 1. */
+  trial: number;
+  input?: Json;
+  expectedOutput?: Json;
+  context?: Json;
+  /** The test case's metadata. */
+  metadata: JsonObject;
+  tags: string[];
+  output?: Json;
+  /** Whatever else was recorded with the output. */
+  outputMetadata: JsonObject;
+  /** Best first. */
+  documents?: Document[];
+  toolCalls?: ToolCall[];
+  latencyMs?: number;
+  tokens?: Tokens;
+  costUsd?: number;
+}
