@@ -1,0 +1,19 @@
+import type { Json, JsonObject } from '../../base/json.ts';
+
+/** What a revision of an item holds. Null and absent mean the same. */
+export interface ItemContent {
+  input?: Json;
+  expectedOutput?: Json;
+  context?: Json;
+  metadata?: JsonObject | null;
+  tags?: string[] | null;
+  weight?: number | null;
+  evalType?: string | null;
+}
+
+/** An item on its way in, from a mutation or a file. */
+export interface ItemDraft extends ItemContent {
+  /** Where the user would look for it: "cases.csv, row 14" or "items[3]". */
+  place: string;
+  key?: string | null;
+}
