@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+
+/**
+ * A seeded stream of random 32-bit words (the sfc32 generator), which fills an array at each call. A bootstrap takes
+ * up to a billion of them, and only a loop with its state in local variables makes them fast enough.
+ */
+export function seededWords(seed: string): (words: Int32Array) => void {
+  const digest = createHash('sha256').update(seed).digest();
+  const state = Int32Array.from([0, 4, 8, 12], (offset) => digest.readInt32LE(offset));
+  return (words) => {
+    let a = state[0] ?? 0;
+    let b = state[1] ?? 0;
+    let c = state[2] ?? 0;
+    let counter = state[3] ?? 0;
+    for (let at = 0; at < words.length; at++) {
+      const word = (a + b + counter) | 0;
+      counter = (counter + 1) | 0;
+      a = b ^ (b >>> 9);
+      b = (c + (c << 3)) | 0;
+      c = (((c << 21) | (c >>> 11)) + word) | 0;
+      words[at] = word;
+    }
+    state.set([a, b, c, counter]);
+  };
+}
+
+/** Like `Math.random`, but the same seed gives the same numbers on every machine. */
+export function seededRandom(seed: string): () => number {
+  const fill = seededWords(seed);
+  const words = new Int32Array(256);
+  let used = words.length;
+  return () => {
+    if (used === words.length) {
+      fill(words);
+      used = 0;
+    }
+    return ((words[used++] ?? 0) >>> 0) / 2 ** 32;
+  };
+}
