@@ -1,0 +1,300 @@
+-- CreateSchema
+CREATE SCHEMA IF NOT EXISTS "public";
+
+-- CreateEnum
+CREATE TYPE "task_type" AS ENUM ('RAG_QA', 'RAG_CHAT', 'CLASSIFICATION', 'AGENT_TOOLS', 'GENERIC');
+
+-- CreateEnum
+CREATE TYPE "experiment_status" AS ENUM ('CREATED', 'RUNNING', 'COMPLETED', 'FAILED', 'CANCELLED');
+
+-- CreateEnum
+CREATE TYPE "scoring_status" AS ENUM ('QUEUED', 'RUNNING', 'COMPLETED', 'FAILED', 'CANCELLED');
+
+-- CreateEnum
+CREATE TYPE "result_status" AS ENUM ('SCORED', 'SKIPPED', 'ERROR');
+
+-- CreateTable
+CREATE TABLE "instance" (
+    "id" INTEGER NOT NULL,
+    "link_secret" TEXT NOT NULL,
+    "keys_required" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "instance_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "worker" (
+    "id" TEXT NOT NULL,
+    "abilities" TEXT[],
+    "seen_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "worker_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "project" (
+    "id" SERIAL NOT NULL,
+    "slug" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "project_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "dataset" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT,
+    "metadata" JSON,
+    "task_type" "task_type",
+    "latest_version" INTEGER NOT NULL DEFAULT 1,
+    "last_position" INTEGER NOT NULL DEFAULT 0,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "dataset_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "dataset_version" (
+    "dataset_id" INTEGER NOT NULL,
+    "number" INTEGER NOT NULL,
+    "item_count" INTEGER NOT NULL DEFAULT 0,
+    "frozen_at" TIMESTAMPTZ(3),
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "dataset_version_pkey" PRIMARY KEY ("dataset_id","number")
+);
+
+-- CreateTable
+CREATE TABLE "item_revision" (
+    "dataset_id" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "since" INTEGER NOT NULL,
+    "until" INTEGER NOT NULL DEFAULT 2147483647,
+    "key" TEXT NOT NULL,
+    "archived" BOOLEAN NOT NULL DEFAULT false,
+    "input" JSON,
+    "expected_output" JSON,
+    "context" JSON,
+    "metadata" JSON,
+    "tags" TEXT[],
+    "weight" DOUBLE PRECISION NOT NULL DEFAULT 1,
+    "eval_type" TEXT,
+    "content_hash" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "item_revision_pkey" PRIMARY KEY ("dataset_id","position","since")
+);
+
+-- CreateTable
+CREATE TABLE "evaluator" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "description" TEXT,
+    "kind" TEXT NOT NULL,
+    "config" JSON NOT NULL,
+    "threshold" DOUBLE PRECISION,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "evaluator_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "experiment" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "dataset_id" INTEGER NOT NULL,
+    "dataset_version_number" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT,
+    "metadata" JSON,
+    "status" "experiment_status" NOT NULL DEFAULT 'CREATED',
+    "trials" INTEGER NOT NULL DEFAULT 1,
+    "item_count" INTEGER NOT NULL,
+    "output_count" INTEGER NOT NULL DEFAULT 0,
+    "failed_output_count" INTEGER NOT NULL DEFAULT 0,
+    "baseline_id" INTEGER,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "experiment_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "experiment_item" (
+    "experiment_id" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "since" INTEGER NOT NULL,
+    "weight" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "experiment_item_pkey" PRIMARY KEY ("experiment_id","position")
+);
+
+-- CreateTable
+CREATE TABLE "output" (
+    "experiment_id" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "trial" INTEGER NOT NULL,
+    "output" JSON,
+    "documents" JSON,
+    "tool_calls" JSON,
+    "latency_ms" DOUBLE PRECISION,
+    "input_tokens" INTEGER,
+    "output_tokens" INTEGER,
+    "total_tokens" INTEGER,
+    "cost_usd" DOUBLE PRECISION,
+    "attempts" INTEGER,
+    "error" TEXT,
+    "metadata" JSON,
+    "trace_id" TEXT,
+    "span_id" TEXT,
+    "failed" BOOLEAN NOT NULL,
+    "recorded_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "output_pkey" PRIMARY KEY ("experiment_id","position","trial")
+);
+
+-- CreateTable
+CREATE TABLE "scoring" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "experiment_id" INTEGER NOT NULL,
+    "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
+    "total" INTEGER NOT NULL,
+    "done" INTEGER NOT NULL DEFAULT 0,
+    "error" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "started_at" TIMESTAMPTZ(3),
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "scoring_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "evaluation_run" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "experiment_id" INTEGER NOT NULL,
+    "scoring_id" INTEGER,
+    "evaluator_id" INTEGER,
+    "name" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "plugin_version" TEXT,
+    "source_hash" TEXT,
+    "config" JSON NOT NULL,
+    "threshold" DOUBLE PRECISION,
+    "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
+    "error" TEXT,
+    "stale" BOOLEAN NOT NULL DEFAULT false,
+    "total" INTEGER NOT NULL,
+    "scored" INTEGER NOT NULL DEFAULT 0,
+    "skipped" INTEGER NOT NULL DEFAULT 0,
+    "errors" INTEGER NOT NULL DEFAULT 0,
+    "missing" INTEGER NOT NULL DEFAULT 0,
+    "mean" DOUBLE PRECISION,
+    "pass_rate" DOUBLE PRECISION,
+    "statistics" JSONB,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "started_at" TIMESTAMPTZ(3),
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "evaluation_run_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "evaluation_result" (
+    "run_id" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "trial" INTEGER NOT NULL,
+    "status" "result_status" NOT NULL,
+    "score" DOUBLE PRECISION,
+    "duration_ms" REAL,
+    "passed" BOOLEAN,
+    "missing" BOOLEAN NOT NULL DEFAULT false,
+    "label" TEXT,
+    "explanation" TEXT,
+    "metrics" JSON,
+    "metadata" JSON,
+
+    CONSTRAINT "evaluation_result_pkey" PRIMARY KEY ("run_id","position","trial")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "project_slug_key" ON "project"("slug");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "dataset_project_id_name_key" ON "dataset"("project_id", "name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "item_revision_dataset_id_key_until_key" ON "item_revision"("dataset_id", "key", "until");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "evaluator_project_id_name_version_key" ON "evaluator"("project_id", "name", "version");
+
+-- CreateIndex
+CREATE INDEX "experiment_project_id_id_idx" ON "experiment"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "experiment_project_id_name_id_idx" ON "experiment"("project_id", "name", "id");
+
+-- CreateIndex
+CREATE INDEX "experiment_dataset_id_id_idx" ON "experiment"("dataset_id", "id");
+
+-- CreateIndex
+CREATE INDEX "experiment_baseline_id_idx" ON "experiment"("baseline_id");
+
+-- CreateIndex
+CREATE INDEX "scoring_experiment_id_id_idx" ON "scoring"("experiment_id", "id");
+
+-- CreateIndex
+CREATE INDEX "scoring_project_id_id_idx" ON "scoring"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "evaluation_run_experiment_id_name_id_idx" ON "evaluation_run"("experiment_id", "name", "id");
+
+-- CreateIndex
+CREATE INDEX "evaluation_run_scoring_id_idx" ON "evaluation_run"("scoring_id");
+
+-- CreateIndex
+CREATE INDEX "evaluation_run_evaluator_id_idx" ON "evaluation_run"("evaluator_id");
+
+-- CreateIndex
+CREATE INDEX "evaluation_run_status_idx" ON "evaluation_run"("status");
+
+-- AddForeignKey
+ALTER TABLE "dataset" ADD CONSTRAINT "dataset_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "dataset_version" ADD CONSTRAINT "dataset_version_dataset_id_fkey" FOREIGN KEY ("dataset_id") REFERENCES "dataset"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "evaluator" ADD CONSTRAINT "evaluator_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment" ADD CONSTRAINT "experiment_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment" ADD CONSTRAINT "experiment_dataset_id_fkey" FOREIGN KEY ("dataset_id") REFERENCES "dataset"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment" ADD CONSTRAINT "experiment_dataset_id_dataset_version_number_fkey" FOREIGN KEY ("dataset_id", "dataset_version_number") REFERENCES "dataset_version"("dataset_id", "number") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment" ADD CONSTRAINT "experiment_baseline_id_fkey" FOREIGN KEY ("baseline_id") REFERENCES "experiment"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "scoring" ADD CONSTRAINT "scoring_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_scoring_id_fkey" FOREIGN KEY ("scoring_id") REFERENCES "scoring"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_evaluator_id_fkey" FOREIGN KEY ("evaluator_id") REFERENCES "evaluator"("id") ON DELETE NO ACTION ON UPDATE CASCADE;

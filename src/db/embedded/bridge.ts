@@ -1,0 +1,126 @@
+import type { Socket } from 'node:net';
+import type { PGlite } from '@electric-sql/pglite';
+import { Channels } from './channels.ts';
+import { bodyOf, encode, type Message, MessageReader, textAt } from './wire.ts';
+
+type Client = { socket: Socket; channels: Channels };
+/** Work for the backend. One without a client is the bridge's own, and waits until no transaction is open. */
+type Turn = { client?: Client; run(): Promise<void> };
+
+/** AuthenticationOk and ReadyForQuery. Reaching the socket is the only credential. */
+const WELCOME = Buffer.concat([encode('R', '\0\0\0\0'), encode('Z', 'I')]);
+/** Query, Sync and Flush: the messages after which a client waits for an answer. */
+const ENDS_REQUEST = new Set(['Q', 'S', 'H']);
+const ROLLBACK = encode('Q', 'ROLLBACK\0');
+
+/** Lets many Postgres clients share PGlite's one backend, a transaction at a time, in order of arrival. */
+export class Bridge {
+  readonly #backend: PGlite;
+  readonly #onActivity: () => void;
+  readonly #clients = new Set<Client>();
+  readonly #waiting: Turn[] = [];
+  /** The client in the middle of a transaction. */
+  #owner: Client | undefined;
+  #running = false;
+  #unlistened = false;
+
+  constructor(backend: PGlite, onActivity: () => void) {
+    this.#backend = backend;
+    this.#onActivity = onActivity;
+  }
+
+  accept(socket: Socket): void {
+    const client = { socket, channels: new Channels() };
+    const reader = new MessageReader();
+    let request: Message[] = [];
+    this.#clients.add(client);
+    // The startup message alone has no type byte; lending it one lets the same reader cut it.
+    reader.read(Buffer.of(0));
+    socket.on('data', (chunk) => {
+      for (const message of reader.read(chunk)) {
+        if (message.type === '\0') socket.write(WELCOME);
+        else if (message.type === 'X') socket.end();
+        else request.push(message);
+        if (!ENDS_REQUEST.has(message.type)) continue;
+        const whole = request;
+        request = [];
+        this.#enqueue({ client, run: () => this.#answer(client, whole) });
+      }
+    });
+    socket.on('error', () => socket.destroy());
+    socket.on('close', () => this.#enqueue({ client, run: () => this.#forget(client) }));
+  }
+
+  /** Runs `work` with the backend to itself, between transactions. */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => this.#enqueue({ run: () => work().then(resolve, reject) }));
+  }
+
+  disconnectAll(): void {
+    for (const { socket } of this.#clients) socket.destroy();
+  }
+
+  #enqueue(turn: Turn): void {
+    this.#waiting.push(turn);
+    // A failure here means that the backend is lost. Left unhandled, it ends the thread, which is then replaced.
+    if (!this.#running) void this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    this.#running = true;
+    for (;;) {
+      const next = this.#waiting.findIndex((turn) => !this.#owner || turn.client === this.#owner);
+      if (next < 0) break;
+      await this.#waiting.splice(next, 1)[0]?.run();
+      if (this.#unlistened && !this.#owner) await this.#listenAgain();
+    }
+    this.#running = false;
+  }
+
+  async #answer(client: Client, request: Message[]): Promise<void> {
+    if (client.socket.destroyed) return;
+    const reply = await this.#exchange(request.map((message) => message.bytes));
+    const ready = reply.findLast((message) => message.type === 'Z');
+    const flushed = request.at(-1)?.type === 'H';
+    if (!ready && !flushed) throw new Error('Postgres stopped in the middle of a statement.');
+    this.#owner = ready && !flushed && bodyOf(ready).toString() === 'I' ? undefined : client;
+    if (client.channels.follow(request, reply).unlistened) this.#unlistened = true;
+
+    client.socket.write(Buffer.concat(reply.filter(({ type }) => type !== 'A').map(({ bytes }) => bytes)));
+    for (const message of reply) if (message.type === 'A') this.#notify(message);
+    this.#onActivity();
+  }
+
+  #notify(notification: Message): void {
+    const channel = textAt(notification, 4);
+    for (const { socket, channels } of this.#clients) {
+      if (channels.names.has(channel) && socket.writable) socket.write(notification.bytes);
+    }
+  }
+
+  /** One client's UNLISTEN has stopped the backend listening for the others too. */
+  async #listenAgain(): Promise<void> {
+    this.#unlistened = false;
+    const names = [...this.#clients].flatMap(({ channels }) => [...channels.names]);
+    const sql = names.map((name) => `LISTEN "${name.replaceAll('"', '""')}";`).join('');
+    await this.#exchange([encode('Q', `${sql}\0`)]);
+  }
+
+  async #forget(client: Client): Promise<void> {
+    this.#clients.delete(client);
+    if (this.#owner !== client) return;
+    // Sync would commit a half-sent request, so ROLLBACK goes first; after an error, only Sync makes Postgres heed it.
+    for (const message of [ROLLBACK, encode('S', ''), ROLLBACK]) await this.#exchange([message]);
+    this.#owner = undefined;
+  }
+
+  async #exchange(request: Buffer[]): Promise<Message[]> {
+    const chunks: Buffer[] = [];
+    await this.#backend.execProtocolRawStream(Buffer.concat(request), {
+      syncToFs: false,
+      // The bytes are a view of Postgres's own buffer, which it is about to reuse.
+      onRawData: (bytes) => chunks.push(Buffer.from(bytes)),
+    });
+    return new MessageReader().read(Buffer.concat(chunks));
+  }
+}

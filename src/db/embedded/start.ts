@@ -1,0 +1,87 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { PoolConfig } from 'pg';
+import { messageOf } from '../../base/errors.ts';
+import type { Logger } from '../../base/log.ts';
+import { packagePath } from '../../base/package.ts';
+import { lockDataFolder } from './lock.ts';
+import type { ThreadData, ThreadEvent } from './thread.ts';
+
+export type EmbeddedPostgres = { address: PoolConfig; stop(): Promise<void> };
+type Thread = { worker: Worker; ready: Promise<void>; ended: Promise<unknown> };
+
+const PORT = 5432;
+/** A socket's path may have 103 bytes on macOS, and 31 are added to the temporary folder's. */
+const LONGEST_TMPDIR = 72;
+
+/** Locks the data folder and runs PGlite in a thread. The thread is under way before this first yields. */
+export async function startEmbedded(dataDir: string, log: Logger): Promise<EmbeddedPostgres> {
+  const folder = resolve(dataDir, 'postgres');
+  const unlock = lockDataFolder(resolve(dataDir));
+  let host: string | undefined;
+  const release = (): void => {
+    unlock();
+    if (host) rmSync(host, { recursive: true, force: true });
+  };
+
+  try {
+    // Mode 0700. The data folder will not do: it may be too deep, or on a file system that has no sockets.
+    host = mkdtempSync(join(Buffer.byteLength(tmpdir()) > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'evalgraph-'));
+    const stopThread = await keepRunning({ folder, socketPath: join(host, `.s.PGSQL.${PORT}`) }, log);
+    return {
+      address: { host, port: PORT, user: 'postgres', database: 'postgres', ssl: false },
+      stop: () => stopThread().finally(release),
+    };
+  } catch (error) {
+    release();
+    throw new Error(
+      `Cannot open the embedded database in ${folder}: ${messageOf(error)}. ` +
+        'Check that the folder is writable and whole, or choose another data folder.',
+    );
+  }
+}
+
+/** Starts the thread, and another whenever one that had started dies. Returns the function that stops it. */
+async function keepRunning(data: ThreadData, log: Logger): Promise<() => Promise<void>> {
+  let stopping = false;
+  let thread = spawn(data, log);
+  await thread.ready;
+
+  const watch = async (): Promise<void> => {
+    for (;;) {
+      const err = await thread.ended;
+      if (stopping) return;
+      log.error({ err }, 'The embedded database stopped and is being restarted');
+      thread = spawn(data, log);
+      await thread.ready;
+    }
+  };
+  watch().catch((err) => log.fatal({ err }, 'The embedded database could not be restarted'));
+
+  return async () => {
+    stopping = true;
+    thread.worker.postMessage('stop');
+    const err = await thread.ended;
+    if (err) log.warn({ err }, 'The embedded database did not close cleanly; the next start will recover it');
+  };
+}
+
+function spawn(workerData: ThreadData, log: Logger): Thread {
+  // The parent's flags, such as --eval or a loader, are not meant for this thread.
+  const worker = new Worker(packagePath('dist/db/embedded/thread.js'), { workerData, execArgv: [] });
+  let failure: unknown;
+  worker.on('error', (error) => {
+    failure = error;
+  });
+  const ended = new Promise((done) => worker.once('exit', () => done(failure)));
+  const ready = new Promise<void>((done, fail) => {
+    worker.on('message', (event: ThreadEvent) => {
+      if (event.type === 'ready') done();
+      else log.warn({ reason: event.message }, 'Upkeep of the embedded database failed');
+    });
+    ended.then((error) => fail(error ?? new Error('its thread ended early')));
+  });
+  return { worker, ready, ended };
+}
