@@ -1,0 +1,20 @@
+FROM node:22-bookworm-slim AS build
+WORKDIR /app
+# Prisma's native engine is never used; naming another file stops its download.
+ENV PRISMA_SCHEMA_ENGINE_BINARY=/bin/true CHECKPOINT_DISABLE=1
+COPY . .
+RUN npm ci && npm prune --omit=dev --ignore-scripts
+
+FROM node:22-bookworm-slim
+WORKDIR /app
+ENV NODE_ENV=production
+COPY --from=build /app/package.json /app/schema.graphql /app/LICENSE ./
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY --from=build /app/plugins plugins
+COPY --from=build /app/prisma/migrations prisma/migrations
+# The embedded database's folder, for a container run without DATABASE_URL.
+RUN install -d -m 700 -o node -g node .evalgraph
+USER node
+EXPOSE 4000
+CMD ["node", "dist/cli/main.js", "serve", "--host", "0.0.0.0", "--port", "4000"]

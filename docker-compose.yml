@@ -1,0 +1,64 @@
+# EVALGRAPH_API_KEY=<a long secret> docker compose up --build
+name: evalgraph
+
+x-environment: &environment
+  DATABASE_URL: postgres://evalgraph@postgres:5432/evalgraph
+  # Kept out of the URL, where some characters would need escaping.
+  PGPASSWORD: &password ${POSTGRES_PASSWORD:-evalgraph}
+  EVALGRAPH_PLUGINS: /plugins
+
+x-evalgraph: &evalgraph
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 30s
+  depends_on:
+    postgres:
+      condition: service_healthy
+  volumes:
+    # Your own evaluators. The API and the worker must see the same ones.
+    - type: bind
+      source: ${EVALGRAPH_PLUGINS:-./custom-plugins}
+      target: /plugins
+      read_only: true
+      bind:
+        create_host_path: true
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: evalgraph
+      POSTGRES_DB: evalgraph
+      POSTGRES_PASSWORD: *password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the temporary server of the first start answers on the socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=evalgraph]
+      interval: 2s
+      retries: 30
+
+  api:
+    <<: *evalgraph
+    command: node dist/cli/main.js serve --host 0.0.0.0 --port 4000 --no-worker
+    environment:
+      <<: *environment
+      EVALGRAPH_API_KEY: ${EVALGRAPH_API_KEY:?Set it to a long secret, such as the output of openssl rand -hex 32}
+    ports:
+      - 127.0.0.1:4000:4000
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:4000/health').then((r) => process.exit(r.ok ? 0 : 1))"]
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
+  worker:
+    <<: *evalgraph
+    command: node dist/cli/main.js worker
+    environment: *environment
+
+volumes:
+  postgres:
