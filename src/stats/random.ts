@@ -7,21 +7,26 @@ import { createHash } from 'node:crypto';
 export function seededWords(seed: string): (words: Int32Array) => void {
   const digest = createHash('sha256').update(seed).digest();
   const state = Int32Array.from([0, 4, 8, 12], (offset) => digest.readInt32LE(offset));
-  return (words) => {
-    let a = state[0] ?? 0;
-    let b = state[1] ?? 0;
-    let c = state[2] ?? 0;
-    let counter = state[3] ?? 0;
-    for (let at = 0; at < words.length; at++) {
-      const word = (a + b + counter) | 0;
-      counter = (counter + 1) | 0;
-      a = b ^ (b >>> 9);
-      b = (c + (c << 3)) | 0;
-      c = (((c << 21) | (c >>> 11)) + word) | 0;
-      words[at] = word;
-    }
-    state.set([a, b, c, counter]);
-  };
+  return (words) => advance(state, words);
+}
+
+function advance(state: Int32Array, words: Int32Array): void {
+  let a = (state[0] as number) | 0;
+  let b = (state[1] as number) | 0;
+  let c = (state[2] as number) | 0;
+  let counter = (state[3] as number) | 0;
+  for (let at = 0, end = words.length; at < end; at++) {
+    const word = (((a + b) | 0) + counter) | 0;
+    counter = (counter + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + word) | 0;
+    words[at] = word;
+  }
+  state[0] = a;
+  state[1] = b;
+  state[2] = c;
+  state[3] = counter;
 }
 
 /** Like `Math.random`, but the same seed gives the same numbers on every machine. */

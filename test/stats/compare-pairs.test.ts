@@ -54,9 +54,9 @@ test.each([
   ['few values', (random) => Math.floor(random() * 3) / 2],
   ['continuous values', (random) => random()],
   ['one common value among rare ones', (random) => (random() < 0.8 ? 1 : random())],
-])('on 4,000 pairs of %s, the interval and p-value agree with normal theory', async (name, score) => {
+])('on 10,000 pairs of %s, the interval and p-value agree with normal theory', async (name, score) => {
   const random = seededRandom(name);
-  const rows = Array.from({ length: 4000 }, () => [score(random), score(random), random() < 0.5 ? 1 : 3]);
+  const rows = Array.from({ length: 10_000 }, () => [score(random), score(random), random() < 0.5 ? 1 : 3]);
   const { delta, interval, variance, units, pValue, pValueExact } = await compare(rows);
   const error = Math.sqrt(variance / units);
   expect([(interval.low - delta) / error, (interval.high - delta) / error]).toEqual([
