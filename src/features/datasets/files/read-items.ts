@@ -1,0 +1,96 @@
+import type { Problems } from '../../../base/errors.ts';
+import { isObject, type Json } from '../../../base/json.ts';
+import type { ColumnMapping } from '../../../formats/column-matcher.ts';
+import { asQuantity } from '../../../formats/numbers.ts';
+import type { FileOptions } from '../../../formats/read.ts';
+import { defined, type Row, type Rows, readRows } from '../../../formats/read-rows.ts';
+import { BadValue } from '../../../formats/record.ts';
+import { asBoolean, asMetadata, asName, asNames, asPhrases, fromJsonText } from '../../../formats/values.ts';
+import type { TaskType } from '../contracts.ts';
+import type { ItemDraft } from '../item-draft.ts';
+import { ITEM_COLUMNS, type ItemField } from './item-columns.ts';
+
+export type ItemColumnMapping = ColumnMapping<
+  Exclude<ItemField, 'mustContain' | 'answerable' | 'shouldRefuse' | 'history'>
+>;
+
+export interface ReadItemsOptions extends FileOptions {
+  columns?: ItemColumnMapping | null;
+  taskType: TaskType | null;
+}
+
+const asWeight = asQuantity({ expected: 'a number that is not negative, such as 1 or 0.5' });
+
+function answerableOf(row: Row<ItemField>): boolean | undefined {
+  const answerable = row.read('answerable', asBoolean);
+  const shouldRefuse = row.read('shouldRefuse', asBoolean);
+  if (shouldRefuse === undefined) return answerable;
+  if (answerable !== shouldRefuse) return !shouldRefuse;
+  throw new BadValue(`answerable and ${row.column('shouldRefuse')?.name} contradict each other. Keep one of them.`);
+}
+
+/** `{history, question}` from a question with its history, from that object, or from a list of messages. */
+function chatInput(row: Row<ItemField>): Json | undefined {
+  const input = row.read('input', (value, { text }) =>
+    text && /^\s*(\[\s*\{\s*"(role|content)"|\{\s*"(history|question)")/.test(String(value))
+      ? fromJsonText(String(value))
+      : value,
+  );
+  const history = row.read('history', (value) =>
+    typeof value === 'string' ? fromJsonText(value.trim() || '[]') : value,
+  );
+  if (isObject(input)) return history === undefined ? input : { ...input, history };
+  if (!Array.isArray(input)) return input === undefined ? input : { history: history ?? [], question: String(input) };
+  const last = input.at(-1);
+  if (!isObject(last) || last.role !== 'user')
+    throw new BadValue('the last message must have the role "user": it is the question.');
+  return { history: [history ?? [], input.slice(0, -1)].flat(), question: last.content ?? null };
+}
+
+function toItem(row: Row<ItemField>, isChat: boolean): ItemDraft {
+  const key = row.read('key', asName) || undefined;
+  const input = row.value('input');
+  // An explicit null is how an export writes an item that has only a key and an expected output.
+  if (input === undefined || (input === null && !key)) {
+    throw new BadValue(`${row.column('input')?.name ?? 'input'} is empty. Fill it in, or remove the row.`);
+  }
+  return defined({
+    place: row.place,
+    key,
+    input: isChat ? chatInput(row) : (input ?? undefined),
+    expectedOutput: row.value('expectedOutput') ?? undefined,
+    context: row.value('context') ?? undefined,
+    metadata: row.metadata(row.read('metadata', asMetadata), {
+      expected_doc_ids: row.read('expectedDocIds', asNames),
+      must_contain: row.read('mustContain', asPhrases),
+      answerable: answerableOf(row),
+    }),
+    tags: row.read('tags', asNames),
+    weight: row.read('weight', asWeight),
+    evalType: row.read('evalType', asName),
+  });
+}
+
+/** A file's rows as items. Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
+export function readItems(file: File, options: ReadItemsOptions, problems: Problems): Rows<ItemDraft> {
+  const isChat = options.taskType === 'RAG_CHAT';
+  const advice = 'no column holds the input. Name one "input" or "question", or choose it with the column mapping.';
+  return readRows<ItemField, ItemDraft>(
+    file,
+    options,
+    {
+      names: isChat ? ITEM_COLUMNS : { ...ITEM_COLUMNS, history: [] },
+      required: [{ anyOf: ['input'], advice }],
+      labels: {
+        input: isChat ? 'input.question' : 'input',
+        history: 'input.history',
+        expectedDocIds: 'metadata.expected_doc_ids',
+        mustContain: 'metadata.must_contain',
+        answerable: 'metadata.answerable',
+        shouldRefuse: 'metadata.answerable',
+      },
+      toDraft: (row) => toItem(row, isChat),
+    },
+    problems,
+  );
+}

@@ -1,0 +1,139 @@
+import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { plainName } from '../../../formats/column-matcher.ts';
+import { parseJson } from '../../../formats/json.ts';
+import { asQuantity } from '../../../formats/numbers.ts';
+import { defined } from '../../../formats/read-rows.ts';
+import { BadValue, type Column, quoted } from '../../../formats/record.ts';
+import { asBoolean, asList, asMetadata, asName, fromJsonText, meansNothing } from '../../../formats/values.ts';
+import type { Document, ToolCall } from '../../../plugin/sample.ts';
+
+export const asCount = asQuantity({ expected: 'a whole number that is not negative', whole: true });
+export const asTrial = asQuantity({ expected: 'a whole number; trials count from 1', whole: true, least: 1 });
+export const asCost = asQuantity({
+  expected: 'an amount in US dollars, such as 0.002 or $0.002',
+  units: new Map(['', '$', 'us$', 'usd', '$usd'].map((unit) => [unit, 1])),
+});
+
+const TIME_UNITS = Object.entries({ ms: 1, msec: 1, s: 1000, sec: 1000, secs: 1000, seconds: 1000, min: 60_000 });
+const timeIn = (factor: number) =>
+  asQuantity({ expected: 'a time such as 850 ms or 1.2 s', units: new Map([['', factor], ...TIME_UNITS]) });
+const [asMilliseconds, asSeconds] = [timeIn(1), timeIn(1000)];
+const asTimeWithUnit = asQuantity({
+  expected: 'a time with its unit, such as 850 ms, or name the column latency_ms or latency_s',
+  units: new Map(TIME_UNITS),
+});
+
+/** A bare "latency" is seconds in some tools and milliseconds in others, and a wrong guess would pass a gate. */
+export function asLatency(value: Json, column: Column, mapped: boolean): number | undefined {
+  if (/(^latency|[\W_])(s|secs?|seconds)\W?$/i.test(column.name)) return asSeconds(value, column);
+  return (!mapped && plainName(column.name) === 'latency' ? asTimeWithUnit : asMilliseconds)(value, column);
+}
+
+export const meansNoError = (text: string): boolean => meansNothing(text) || /^(false|no|0)$/i.test(text.trim());
+
+export function asError(value: Json, column: Column): string | undefined {
+  if (typeof value === 'string') return value === '' || (column.text && meansNoError(value)) ? undefined : value;
+  if (!value || (typeof value === 'object' && Object.keys(value).length === 0)) return undefined;
+  return isObject(value) && typeof value.message === 'string' && value.message ? value.message : JSON.stringify(value);
+}
+
+/** Takes an object's fields by any of their names, in any spelling, and knows what is left. */
+function fieldsOf(object: JsonObject) {
+  const left = new Map(Object.entries(object));
+  const keys = new Map(Object.keys(object).map((key) => [plainName(key), key]));
+  return {
+    left,
+    take<T>(names: string[], convert: (value: Json) => T): T | undefined {
+      const key = names.map((name) => keys.get(name)).find((found) => found !== undefined);
+      if (key === undefined) return undefined;
+      const value = left.get(key) ?? null;
+      left.delete(key);
+      return value === null ? undefined : convert(value);
+    },
+  };
+}
+
+function asScore(value: Json): number {
+  const score = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  if (typeof score === 'number' && Number.isFinite(score)) return score;
+  throw new BadValue(`has the score ${quoted(value)}. Write a number.`);
+}
+
+function asDocument(entry: Json): Document {
+  if (!isObject(entry)) return { id: asName(entry) };
+  const { take, left } = fieldsOf(entry);
+  const document = {
+    id: take(['id', 'docid', 'documentid'], asName),
+    text: take(['text', 'content', 'pagecontent'], asName),
+    title: take(['title'], asName),
+    score: take(['score'], asScore),
+  };
+  const metadata = take(['metadata'], asMetadata);
+  return defined({ ...document, metadata: left.size > 0 ? { ...metadata, ...Object.fromEntries(left) } : metadata });
+}
+
+export const asDocuments = (value: Json): Document[] => asList(value).map(asDocument);
+
+/** Retrieved text without ids. A passage may well hold a |, so only a list is several. */
+export function asPassages(value: Json): Document[] {
+  const passages = typeof value === 'string' && !/^\s*\[\s*["'{\]]/.test(value) ? [value] : asList(value);
+  return passages.map((entry) => (typeof entry === 'string' ? { text: entry } : asDocument(entry)));
+}
+
+/** A model's malformed arguments are what it did, so they are kept as text. */
+function argumentsFrom(value: Json | undefined): Json | undefined {
+  try {
+    return typeof value === 'string' ? parseJson(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function asToolCall(entry: Json): ToolCall {
+  if (typeof entry === 'string') return { name: entry };
+  const call = isObject(entry) ? entry : {};
+  const { take } = fieldsOf(call);
+  // OpenAI nests the name, with the arguments as JSON text.
+  const nested = isObject(call.function) ? call.function : {};
+  const name = take(['name', 'tool', 'toolname'], asName) ?? nested.name;
+  if (typeof name !== 'string') {
+    throw new BadValue(
+      `holds ${quoted(entry)}, which names no tool. Write calls as {"name": "search", "arguments": {}}.`,
+    );
+  }
+  const first = (...values: (Json | undefined)[]): Json | undefined => values.find((value) => value !== undefined);
+  const failed =
+    Boolean(call.error) || /^(error|failed|failure)$/i.test(typeof call.status === 'string' ? call.status : '');
+  return defined({
+    name,
+    arguments: first(call.arguments, call.args, call.input, argumentsFrom(nested.arguments)),
+    result: first(call.result, call.output, call.error || undefined),
+    success: take(['success'], asBoolean) ?? (failed ? false : undefined),
+  });
+}
+
+export const asToolCalls = (value: Json): ToolCall[] => asList(value).map(asToolCall);
+
+export interface Usage {
+  input?: number;
+  output?: number;
+  total?: number;
+  cost?: number;
+  /** Whatever else the provider counted, such as cached tokens. */
+  rest?: JsonObject;
+}
+
+/** A provider's usage object, or a bare total. */
+export function asUsage(value: Json, column: Column): Usage {
+  const usage = typeof value === 'string' && value.trimStart().startsWith('{') ? fromJsonText(value) : value;
+  if (!isObject(usage)) return { total: asCount(usage, column) };
+  const { take, left } = fieldsOf(usage);
+  const count = (found: Json): number | undefined => asCount(found, column);
+  return {
+    input: take(['inputtokens', 'prompttokens', 'input', 'prompt'], count),
+    output: take(['outputtokens', 'completiontokens', 'output', 'completion'], count),
+    total: take(['totaltokens', 'total'], count),
+    cost: take(['costusd', 'cost'], (found) => asCost(found, column)),
+    rest: left.size > 0 ? Object.fromEntries(left) : undefined,
+  };
+}

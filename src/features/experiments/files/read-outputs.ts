@@ -1,0 +1,93 @@
+import type { Problems } from '../../../base/errors.ts';
+import type { ColumnMapping } from '../../../formats/column-matcher.ts';
+import type { FileOptions } from '../../../formats/read.ts';
+import { defined, type Row, type Rows, readRows } from '../../../formats/read-rows.ts';
+import { BadValue } from '../../../formats/record.ts';
+import { asMetadata, asName } from '../../../formats/values.ts';
+import type { Document } from '../../../plugin/sample.ts';
+import type { OutputDraft } from '../output-draft.ts';
+import { DATASET_COLUMNS, OUTPUT_COLUMNS, type OutputField } from './output-columns.ts';
+import {
+  asCost,
+  asCount,
+  asDocuments,
+  asError,
+  asLatency,
+  asPassages,
+  asToolCalls,
+  asTrial,
+  asUsage,
+} from './output-values.ts';
+
+export type OutputColumnMapping = ColumnMapping<Exclude<OutputField, 'passages' | 'usage'>>;
+
+export interface ReadOutputsOptions extends FileOptions {
+  columns?: OutputColumnMapping | null;
+}
+
+const RESULT_FIELDS: OutputField[] = ['output', 'documents', 'passages', 'toolCalls'];
+
+/** Ids and passages in columns of their own describe the same documents, in the same order. */
+function documentsOf(row: Row<OutputField>): Document[] | undefined {
+  const documents = row.read('documents', asDocuments);
+  const passages = row.read('passages', asPassages);
+  if (!documents || !passages) return documents ?? passages;
+  if (documents.length === passages.length) return documents.map((document, at) => ({ ...passages[at], ...document }));
+  const counts = `${row.column('documents')?.name} has ${documents.length} entries and ${row.column('passages')?.name} has ${passages.length}`;
+  throw new BadValue(`${counts}. Give one passage for each document.`);
+}
+
+function toOutput(row: Row<OutputField>, mapping: OutputColumnMapping): OutputDraft {
+  const itemKey = row.read('itemKey', asName) || undefined;
+  const input = itemKey ? undefined : (row.value('input') ?? undefined);
+  if (!itemKey && input === undefined) throw new BadValue('the row names no item. Give its id or its input.');
+  const error = row.read('error', asError);
+  if (!error && !RESULT_FIELDS.some((field) => row.column(field))) {
+    throw new BadValue('the row has no output. Give one, or an error if the application failed.');
+  }
+  // Where the application did not fail, an empty cell means that it said, found or called nothing.
+  const none = (...fields: OutputField[]): [] | undefined =>
+    !error && fields.some((field) => row.column(field)?.text) ? [] : undefined;
+  const output = row.value('output');
+  const usage = row.read('usage', asUsage);
+
+  return defined({
+    place: row.place,
+    itemKey,
+    input,
+    trial: row.read('trial', asTrial),
+    output: output === undefined && !error ? '' : (output ?? undefined),
+    documents: documentsOf(row) ?? none('documents', 'passages'),
+    toolCalls: row.read('toolCalls', asToolCalls) ?? none('toolCalls'),
+    latencyMs: row.read('latencyMs', (value, column) => asLatency(value, column, Boolean(mapping.latencyMs))),
+    inputTokens: row.read('inputTokens', asCount) ?? usage?.input,
+    outputTokens: row.read('outputTokens', asCount) ?? usage?.output,
+    totalTokens: row.read('totalTokens', asCount) ?? usage?.total,
+    costUsd: row.read('costUsd', asCost) ?? usage?.cost,
+    attempts: row.read('attempts', asCount),
+    error,
+    traceId: row.read('traceId', asName),
+    spanId: row.read('spanId', asName),
+    metadata: row.metadata(row.read('metadata', asMetadata), { usage: usage?.rest }),
+  });
+}
+
+/** A file's rows as outputs. Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
+export function readOutputs(file: File, options: ReadOutputsOptions, problems: Problems): Rows<OutputDraft> {
+  const orMap = 'or choose it with the column mapping.';
+  return readRows<OutputField, OutputDraft>(
+    file,
+    options,
+    {
+      names: OUTPUT_COLUMNS,
+      ignored: DATASET_COLUMNS,
+      required: [
+        { anyOf: ['itemKey', 'input'], advice: `no column names the item. Name one "id" or "input", ${orMap}` },
+        { anyOf: RESULT_FIELDS, advice: `no column holds the output. Name one "output", ${orMap}` },
+      ],
+      labels: { passages: 'documents', usage: 'tokens' },
+      toDraft: (row) => toOutput(row, options.columns ?? {}),
+    },
+    problems,
+  );
+}

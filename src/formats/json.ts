@@ -1,0 +1,68 @@
+import { isInteger, parse, stringify } from 'lossless-json';
+import { messageOf } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import { MAX_DEPTH } from './limits.ts';
+import { BadValue } from './record.ts';
+
+export class BadJson extends BadValue {
+  /** Counts characters from 0. */
+  readonly position: number | undefined;
+
+  constructor(reason: string) {
+    const [, cause = reason, position] = /^(.*) at position (\d+)$/s.exec(reason) ?? [];
+    super(`is not valid JSON (${cause})`);
+    this.position = position === undefined ? undefined : Number(position);
+  }
+}
+
+export const isHuge = (value: unknown): value is number =>
+  typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
+function holdsHugeNumber(value: Json, depthLeft: number): boolean {
+  if (typeof value !== 'object' || value === null) return isHuge(value);
+  if (depthLeft === 0) throw new BadValue(`is nested more than ${MAX_DEPTH} levels deep`);
+  let found = false;
+  for (const child of Array.isArray(value) ? value : Object.values(value)) {
+    found = holdsHugeNumber(child, depthLeft - 1) || found;
+  }
+  return found;
+}
+
+/** The number, or its text where a double would change an integer's digits or overflow. */
+export function numberOrDigits(text: string): number | string {
+  const value = Number(text);
+  return !Number.isFinite(value) || (isHuge(value) && isInteger(text)) ? text : value;
+}
+
+const parseExactly = (text: string): Json =>
+  parse(text, null, { parseNumber: numberOrDigits, onDuplicateKey: ({ newValue }) => newValue }) as Json;
+
+/** The built-in parser often gives no position. */
+function explain(text: string, builtInError: unknown): BadJson {
+  try {
+    parseExactly(text);
+  } catch (error) {
+    if (error instanceof SyntaxError) return new BadJson(error.message);
+  }
+  return new BadJson(messageOf(builtInError));
+}
+
+/** Throws `BadValue`. The slower exact parser runs only on text that needs it. */
+export function parseJson(text: string): Json {
+  let value: Json;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw explain(text, error);
+  }
+  return holdsHugeNumber(value, MAX_DEPTH) ? parseExactly(text) : value;
+}
+
+const WITH_EXPONENT = [{ test: isHuge, stringify: (value: unknown) => Number(value).toExponential() }];
+
+/** A huge number gets an exponent, so that it is read back as a number and not as a string of digits. */
+export function writeJson(value: Json): string {
+  return (
+    (holdsHugeNumber(value, Infinity) && stringify(value, null, undefined, WITH_EXPONENT)) || JSON.stringify(value)
+  );
+}
