@@ -30,8 +30,9 @@ export async function migrate(pool: Pool, log: Logger): Promise<void> {
 
 /** A column of a table that may not exist yet. */
 async function readColumn<T>(db: Pool | PoolClient, table: string, column: string): Promise<T[]> {
-  const { rows } = await db.query('SELECT to_regclass($1) AS found', [table]);
-  if (!rows[0].found) return [];
+  // Not to_regclass, whose cache can miss a table that was made while this transaction waited for its lock.
+  const { rowCount } = await db.query("SELECT FROM pg_tables WHERE schemaname || '.' || tablename = $1", [table]);
+  if (!rowCount) return [];
   return (await db.query(`SELECT ${column} FROM ${table} ORDER BY id`)).rows.map((row) => row[column]);
 }
 

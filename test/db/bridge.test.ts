@@ -113,11 +113,18 @@ test('a value of 30 MB goes in and comes back whole', async () => {
   expect(rows[0].text === text).toBe(true);
 });
 
-test('JSON nested too deeply costs one query, not the database', async () => {
-  await expect(pool.query('SELECT $1::jsonb', ['['.repeat(500_000)])).rejects.toThrow();
-  await expect
-    .poll(() => pool.query('SELECT 1 AS n').then(({ rows }) => rows), { timeout: 60_000 })
-    .toEqual([{ n: 1 }]);
+test('JSON nested too deeply is an ordinary error', async () => {
+  const json = `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`;
+  await expect(pool.query('SELECT $1::jsonb', [json])).rejects.toThrow('stack depth limit exceeded');
+});
+
+test('a backend that dies is replaced, with its data', async () => {
+  await pool.query('INSERT INTO note VALUES (5, 1)');
+
+  // PGlite cannot wait for more input in the middle of a statement, and takes that for a lost connection.
+  await expect(pool.query('COPY note FROM STDIN')).rejects.toThrow();
+
+  await expect.poll(() => note(5), { interval: 200, timeout: 60_000 }).toBe(1);
 });
 
 test('a table that has changed much is analysed and vacuumed', async () => {

@@ -62,8 +62,11 @@ export class Bridge {
 
   #enqueue(turn: Turn): void {
     this.#waiting.push(turn);
+    if (this.#running) return;
     // A failure here means that the backend is lost. Left unhandled, it ends the thread, which is then replaced.
-    if (!this.#running) void this.#drain();
+    this.#drain().catch((error) => {
+      throw new Error(`Postgres failed: ${error?.message ?? error}`);
+    });
   }
 
   async #drain(): Promise<void> {

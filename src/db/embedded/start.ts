@@ -69,8 +69,13 @@ async function keepRunning(data: ThreadData, log: Logger): Promise<() => Promise
 }
 
 function spawn(workerData: ThreadData, log: Logger): Thread {
-  // The parent's flags, such as --eval or a loader, are not meant for this thread.
-  const worker = new Worker(packagePath('dist/db/embedded/thread.js'), { workerData, execArgv: [] });
+  const worker = new Worker(packagePath('dist/db/embedded/thread.js'), {
+    workerData,
+    // The parent's flags, such as --eval or a loader, are not meant for this thread.
+    execArgv: [],
+    // Postgres cannot see V8's stack, and overflowing it is no clean error. This holds JSON nested 100,000 deep.
+    resourceLimits: { stackSizeMb: 64 },
+  });
   let failure: unknown;
   worker.on('error', (error) => {
     failure = error;
