@@ -34,7 +34,7 @@ interface Sums {
   weight: number;
 }
 
-/** Draws go to one block of rare units at a time: it fits the processor's cache, which makes them three times as fast. */
+/** Draws go to one block of rare units at a time: it fits the processor's cache, which makes them twice as fast. */
 const BLOCK_UNITS = 4096;
 
 /** The weighted mean difference of each of `resamples` draws, with replacement, of as many units as the urn holds. */
