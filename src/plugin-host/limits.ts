@@ -1,0 +1,26 @@
+// docs/plugins.md states each of these.
+
+export const DEFAULT_TIMEOUT_MS = 30_000;
+export const MAX_TIMEOUT_MS = 3_600_000;
+/** For loading one plugin, and for parsing one config. */
+export const LOAD_TIMEOUT_MS = 10_000;
+/** How long a plugin has to obey its signal before its thread is stopped. */
+export const GRACE_MS = 250;
+/** How long a batch waits for timers that its items left behind, so that their errors have an owner. */
+export const LINGER_MS = 100;
+
+/** A thread hands back the rest of a batch after this long, which spreads slow work and bounds what a crash loses. */
+export const SLICE_MS = 100;
+export const BATCH_ITEMS = 500;
+export const BATCH_CHARACTERS = 4_000_000;
+
+export const THREAD_HEAP_MB = 512;
+/** Buffers live outside the heap, so only the size of the whole process shows them. */
+export const PROCESS_MB_PER_THREAD = 1024;
+export const MAX_DEFAULT_THREADS = 8;
+
+export const VERDICT_CHARACTERS = 1_000_000;
+export const VERDICT_DEPTH = 64;
+export const FAULT_CHARACTERS = 2_000;
+
+export const timedOut = (timeoutMs: number): string => `did not finish within ${timeoutMs} ms.`;

@@ -1,0 +1,66 @@
+import type { JsonObject } from '../base/json.ts';
+import type { PluginInfo } from './types.ts';
+
+export interface CompiledModule {
+  file: string;
+  code: string;
+  /** Whether it was reached by `import`, and so may await at its top level. */
+  async: boolean;
+  /** Indexes into `Source.modules`, by `linkKey`. */
+  local: Record<string, number>;
+  /** The URLs of the installed packages that it imports. */
+  packages: Record<string, string>;
+}
+
+export const linkKey = (specifier: string, async: boolean): string => `${async ? 'import' : 'require'} ${specifier}`;
+
+/** A plugin's code as it was at start, entry first. Threads run this and never read its files again. */
+export interface Source {
+  hash: string;
+  modules: CompiledModule[];
+}
+
+/** What to do with each item of a batch. Items and answers are JSON text, so every evaluator gets its own copy. */
+export type Task =
+  | { type: 'describe' } // a file's path → Described
+  | { type: 'configure'; source: Source; kind: string } // a config → Configured
+  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject }; // a Sample → Outcome without its duration
+
+export type Description = Omit<PluginInfo, 'sourceHash' | 'file' | 'builtIn'>;
+export type Described = { source: Source; evaluators: Description[] } | { problem: string };
+export type Configured = { config: JsonObject } | { problem: string };
+
+/** `fault` continues a sentence such as "The evaluator …". */
+export type Answer<Value = unknown> = { value: Value; durationMs: number } | { fault: string; durationMs: number };
+
+export interface Batch {
+  task: Task;
+  items: string[];
+  /** For each item. */
+  timeoutMs: number;
+}
+
+export interface Death {
+  type: 'death';
+  fault: string;
+  durationMs: number;
+  /** The item that caused it, when no other could have. */
+  culprit?: number;
+  /** False when the batch never reached a thread. */
+  started: boolean;
+}
+
+/** `answers` is a JSON list of `Answer`s for the first items, at least one. */
+export type BatchEnd = { type: 'answers'; answers: string } | Death;
+
+export type ToChild = { type: 'run'; id: number; batch: Batch } | { type: 'cancel'; id: number };
+export type ToParent = { type: 'ready' } | { type: 'end'; id: number; end: BatchEnd } | { type: 'outOfMemory' };
+
+/** A thread publishes where it is in shared memory, which can be read while it spins and after it dies. */
+export interface ThreadBatch extends Batch {
+  progress: Int32Array;
+}
+
+/** Slots of `progress`: an item's index or a `Stage`, and 1 while only that item's code can be running. */
+export const Slot = { position: 0, alone: 1 } as const;
+export const Stage = { queued: -1, preparing: -2, lingering: -3 } as const;

@@ -1,0 +1,123 @@
+import type { Logger } from '../base/log.ts';
+import { Job } from './job.ts';
+import { SLICE_MS } from './limits.ts';
+import { PluginProcess } from './plugin-process.ts';
+import type { Answer, Batch, BatchEnd } from './protocol.ts';
+
+const FALSE_STARTS_ALLOWED = 3;
+
+interface Suspects {
+  job: Job;
+  indexes: number[];
+}
+
+/**
+ * Keeps one batch in each thread, taking jobs in turn. A death with a known culprit costs that item.
+ * After any other, the items that were running are tried one at a time with nothing else in the process.
+ */
+export class Scheduler {
+  readonly #threads: number;
+  readonly #log: Logger;
+  readonly #jobs = new Set<Job>();
+  readonly #suspects: Suspects[] = [];
+  #process: PluginProcess;
+  #busyThreads = 0;
+  #falseStarts = 0;
+  #closed: Error | undefined;
+
+  constructor(threads: number, log: Logger) {
+    this.#threads = threads;
+    this.#log = log;
+    this.#process = new PluginProcess(threads, log);
+  }
+
+  /** An answer for each item. `Value` is what the task gives, as `Task` lists. */
+  async run<Value>(work: Batch, signal?: AbortSignal): Promise<Answer<Value>[]> {
+    if (this.#closed) throw this.#closed;
+    signal?.throwIfAborted();
+    const job = new Job(work, this.#threads);
+    const abort = (): void => job.fail(signal?.reason);
+    signal?.addEventListener('abort', abort);
+    this.#jobs.add(job);
+    this.#dispatch();
+    try {
+      return (await job.done) as Answer<Value>[];
+    } finally {
+      this.#jobs.delete(job);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed ??= new Error('The plugin host is closed.');
+    for (const job of this.#jobs) job.fail(this.#closed);
+    await this.#process.close();
+  }
+
+  #dispatch(): void {
+    if (this.#closed) return;
+    if (this.#suspects.length > 0) {
+      const suspects = this.#busyThreads === 0 && this.#suspects.shift();
+      if (suspects) this.#occupy(this.#threads, suspects.job, () => this.#runAlone(suspects));
+      return;
+    }
+    while (this.#busyThreads < this.#threads) {
+      const job = [...this.#jobs].find((candidate) => candidate.hasWaiting);
+      if (!job) return;
+      this.#jobs.delete(job);
+      this.#jobs.add(job);
+      this.#occupy(1, job, () => this.#runBatch(job));
+    }
+  }
+
+  #occupy(threads: number, job: Job, work: () => Promise<void>): void {
+    this.#busyThreads += threads;
+    work()
+      .catch((error) => job.fail(error))
+      .finally(() => {
+        this.#busyThreads -= threads;
+        this.#dispatch();
+      });
+  }
+
+  async #runBatch(job: Job): Promise<void> {
+    const indexes = job.take();
+    const end = await this.#send(job, indexes);
+    if (job.failed) return;
+    if (end.type === 'answers') job.answer(indexes, JSON.parse(end.answers));
+    else if (!end.started) job.putBack(indexes);
+    else if (end.culprit === undefined) this.#suspects.push({ job, indexes });
+    else {
+      const culprit = indexes.splice(end.culprit, 1);
+      job.putBack(indexes);
+      job.answer(culprit, [end]);
+    }
+  }
+
+  async #runAlone({ job, indexes }: Suspects): Promise<void> {
+    // A batch starts no item after its slice, so items well beyond that point were never reached.
+    let spentMs = 0;
+    while (indexes.length > 0 && spentMs < 2 * SLICE_MS && !job.failed) {
+      const end = await this.#send(job, indexes.slice(0, 1));
+      if (end.type === 'death' && !end.started) continue;
+      const answers: Answer[] = end.type === 'answers' ? JSON.parse(end.answers) : [end];
+      if (end.type === 'answers') spentMs += answers[0]?.durationMs ?? 0;
+      job.answer(indexes.splice(0, 1), answers);
+    }
+    job.putBack(indexes);
+  }
+
+  async #send(job: Job, indexes: number[]): Promise<BatchEnd> {
+    if (!this.#process.alive) this.#process = new PluginProcess(this.#threads, this.#log);
+    const running = this.#process.run(job.batchOf(indexes));
+    job.cancellers.add(running.cancel);
+    const end = await running.end;
+    job.cancellers.delete(running.cancel);
+    if (job.failed) return end;
+    if (end.type === 'answers' || end.started) this.#falseStarts = 0;
+    else if (++this.#falseStarts > FALSE_STARTS_ALLOWED * this.#threads) {
+      throw new Error(`The plugin host cannot start: it ${end.fault} The log has its output.`);
+    }
+    return end;
+  }
+}

@@ -1,0 +1,76 @@
+import { ExpectedError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import type { Configured, Described, Source, Task } from '../protocol.ts';
+import type { Attempt, Work } from './attempt.ts';
+import { compilePlugin } from './compile.ts';
+import { parseConfig, resolveConfig } from './config.ts';
+import { type AnyEvaluator, describe, evaluatorsOf } from './evaluators.ts';
+import { PluginMistake } from './mistake.ts';
+import { outcomeJson } from './verdict.ts';
+
+const CONFIGS_KEPT = 100;
+
+/** Loads what a task needs, outside any item's deadline, and gives what to do with each item. */
+export async function prepare(task: Task): Promise<Work> {
+  if (task.type === 'describe') return async (file) => JSON.stringify(await describeFile(JSON.parse(file)));
+  const evaluator = await findEvaluator(task.source, task.kind);
+  if (task.type === 'configure')
+    return async (config) => JSON.stringify(await configure(evaluator, JSON.parse(config)));
+
+  const config = await parsedConfig(evaluator, task.source, task.config);
+  return (sample, attempt) => {
+    const verdict: unknown = evaluator.evaluate(JSON.parse(sample), contextOf(config, attempt));
+    return isThenable(verdict) ? Promise.resolve(verdict).then(outcomeJson) : outcomeJson(verdict);
+  };
+}
+
+const isThenable = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null && 'then' in value && typeof value.then === 'function';
+
+const contextOf = (config: unknown, attempt: Attempt) => ({
+  config,
+  get signal() {
+    return attempt.signal;
+  },
+});
+
+async function describeFile(file: string): Promise<Described> {
+  try {
+    const source = compilePlugin(file);
+    return { source, evaluators: (await evaluatorsOf(source)).map(describe) };
+  } catch (error) {
+    if (error instanceof PluginMistake) return { problem: error.message };
+    throw error;
+  }
+}
+
+async function findEvaluator(source: Source, kind: string): Promise<AnyEvaluator> {
+  const evaluator = (await evaluatorsOf(source)).find((candidate) => candidate.kind === kind);
+  if (!evaluator) throw new PluginMistake(`no longer exports the kind "${kind}". Export the same kinds on every load.`);
+  return evaluator;
+}
+
+async function configure(evaluator: AnyEvaluator, config: JsonObject): Promise<Configured> {
+  try {
+    return { config: await resolveConfig(evaluator, config) };
+  } catch (error) {
+    if (error instanceof ExpectedError) return { problem: error.message };
+    throw error;
+  }
+}
+
+// One object for each config lets a plugin cache what it compiles from it, in a WeakMap.
+const parsedConfigs = new Map<string, unknown>();
+
+async function parsedConfig(evaluator: AnyEvaluator, source: Source, config: JsonObject): Promise<unknown> {
+  const key = JSON.stringify([source.hash, evaluator.kind, config]);
+  if (!parsedConfigs.has(key)) {
+    if (parsedConfigs.size >= CONFIGS_KEPT) parsedConfigs.clear();
+    try {
+      parsedConfigs.set(key, await parseConfig(evaluator, config));
+    } catch (error) {
+      throw error instanceof ExpectedError ? new PluginMistake(`does not accept its config: ${error.message}`) : error;
+    }
+  }
+  return parsedConfigs.get(key);
+}

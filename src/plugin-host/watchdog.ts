@@ -1,0 +1,50 @@
+import type { Piscina } from 'piscina';
+import { messageOf } from '../base/errors.ts';
+import { GRACE_MS, LOAD_TIMEOUT_MS, THREAD_HEAP_MB, timedOut } from './limits.ts';
+import { type Batch, type BatchEnd, Slot, Stage, type ThreadBatch } from './protocol.ts';
+
+export const WATCH_INTERVAL_MS = 50;
+
+/** Runs a batch, and stops its thread when it stays on one item for too long. */
+export async function runWatched(pool: Piscina, batch: Batch, stop: AbortController): Promise<BatchEnd> {
+  const progress = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+  let position: number = Stage.queued;
+  let since = performance.now();
+  Atomics.store(progress, Slot.position, position);
+
+  const limitMs = (): number =>
+    position === Stage.queued || position === Stage.preparing ? LOAD_TIMEOUT_MS : batch.timeoutMs;
+  const look = (): void => {
+    const current = Atomics.load(progress, Slot.position);
+    if (current !== position) [position, since] = [current, performance.now()];
+  };
+  let overdue: number | undefined;
+  const watch = setInterval(() => {
+    look();
+    if (performance.now() - since <= limitMs() + GRACE_MS) return;
+    overdue = position;
+    stop.abort();
+  }, WATCH_INTERVAL_MS);
+
+  try {
+    const task: ThreadBatch = { ...batch, progress };
+    return { type: 'answers', answers: await pool.run(task, { signal: stop.signal }) };
+  } catch (error) {
+    look();
+    // A full heap may be the work of earlier items, so it convicts nobody yet.
+    const heapFull = error instanceof Error && 'code' in error && error.code === 'ERR_WORKER_OUT_OF_MEMORY';
+    const certain = !heapFull && position === (overdue ?? position) && Atomics.load(progress, Slot.alone) === 1;
+    let fault = `stopped its thread (${messageOf(error)}).`;
+    if (heapFull) fault = `ran out of memory: a thread's heap is limited to ${THREAD_HEAP_MB} MB.`;
+    if (overdue !== undefined) fault = timedOut(limitMs());
+    return {
+      type: 'death',
+      fault,
+      durationMs: performance.now() - since,
+      culprit: certain && position >= 0 ? position : undefined,
+      started: position !== Stage.queued,
+    };
+  } finally {
+    clearInterval(watch);
+  }
+}
