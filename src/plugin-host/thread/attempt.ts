@@ -10,8 +10,12 @@ const current = new AsyncLocalStorage<Attempt>();
 export type Work = (item: string, attempt: Attempt) => string | Promise<string>;
 
 export function faultOf(error: unknown): string {
-  if (error instanceof PluginMistake) return error.message;
-  return `threw ${error instanceof Error ? `${error.name}: ${error.message}` : inspect(error, { depth: 1 })}`;
+  try {
+    if (error instanceof PluginMistake) return error.message;
+    return `threw ${error instanceof Error ? `${error.name}: ${error.message}` : inspect(error, { depth: 1 })}`;
+  } catch {
+    return 'threw a value that cannot be shown.';
+  }
 }
 
 /** One item's turn in a thread. */
