@@ -8,9 +8,10 @@ export class BadJson extends BadValue {
   /** Counts characters from 0. */
   readonly position: number | undefined;
 
-  constructor(reason: string) {
+  constructor(reason: string, text: string) {
     const [, cause = reason, position] = /^(.*) at position (\d+)$/s.exec(reason) ?? [];
-    super(`is not valid JSON (${cause})`);
+    const found = position === undefined ? undefined : /^.{1,20}/u.exec(text.slice(Number(position)))?.[0];
+    super(`is not valid JSON (${cause}${found ? `, at: ${found}` : ''})`);
     this.position = position === undefined ? undefined : Number(position);
   }
 }
@@ -42,9 +43,9 @@ function explain(text: string, builtInError: unknown): BadJson {
   try {
     parseExactly(text);
   } catch (error) {
-    if (error instanceof SyntaxError) return new BadJson(error.message);
+    if (error instanceof SyntaxError) return new BadJson(error.message, text);
   }
-  return new BadJson(messageOf(builtInError));
+  return new BadJson(messageOf(builtInError), text);
 }
 
 /** Throws `BadValue`. The slower exact parser runs only on text that needs it. */

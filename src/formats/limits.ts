@@ -1,3 +1,4 @@
+import { MAX_NESTING } from '../base/clean.ts';
 import { limitExceeded } from '../base/errors.ts';
 import type { FileFormat } from './format.ts';
 
@@ -14,7 +15,7 @@ export const MAX_FILE_BYTES: Record<FileFormat, number> = {
 };
 export const MAX_ROW_CHARACTERS = 32 * MIB;
 export const MAX_COLUMNS = 2_000;
-export const MAX_DEPTH = 100;
+export const MAX_DEPTH = MAX_NESTING;
 export const MAX_UNZIPPED_BYTES = 256 * MIB;
 export const MAX_WORKBOOK_CELLS = 10_000_000;
 

@@ -17,23 +17,28 @@ const DECIMAL_COMMA = /^[$\s]*(0,\d+|\d[\d.]*,(\d{1,2}|\d{4,}))\s*$/;
 /** Rows end at LF and lose their CR here, which also reads files that mix the two endings. */
 function cleanRow(cells: string[]): string[] {
   const last = cells.at(-1);
-  if (last?.endsWith('\r')) cells[cells.length - 1] = last.slice(0, -1);
+  if (last?.endsWith('\r')) cells[cells.length - 1] = last.slice(0, last.endsWith('\r\r') ? -2 : -1);
   return cells.map(unguardCell);
 }
 
+interface Sample {
+  dialect: Dialect;
+  header: Header;
+  rows: string[][];
+}
+
+function sample(head: string, dialect: Dialect, reading: Reading): Sample | undefined {
+  const rows = Papa.parse<string[]>(head, { ...dialect, preview: HEADER_SEARCH_ROWS }).data.map(cleanRow);
+  const header = findHeader(rows, reading);
+  return header && { dialect, header, rows };
+}
+
 /** The separator that yields the best header. Counting separators instead is misled by titles and by prose. */
-function detect(head: string, delimiters: string[], reading: Reading) {
-  const newline =
-    /\r\n?|\n/.exec(head.replace(/"[^"]*"/g, '""'))?.[0] === '\r' && !/^.*\r\r\n/.test(head) ? '\r' : '\n';
-  let best: { dialect: Dialect; header: Header; rows: string[][] } | undefined;
-  const merit = ({ known, width }: Header): number => (known > 0 ? known : -1 / width);
-  for (const delimiter of delimiters) {
-    const rows = Papa.parse<string[]>(head, { delimiter, newline, preview: HEADER_SEARCH_ROWS }).data.map(cleanRow);
-    const header = findHeader(rows, reading);
-    if (header && (!best || merit(header) > merit(best.header)))
-      best = { dialect: { delimiter, newline }, header, rows };
-  }
-  return best;
+function detect(head: string, delimiters: string[], reading: Reading): Sample | undefined {
+  const newline = /\r{0,2}\n|\r/.exec(head.replace(/"[^"]*"/g, '""'))?.[0] === '\r' ? '\r' : '\n';
+  const merit = ({ header }: Sample): number => (header.known > 0 ? header.known : -1 / header.width);
+  const samples = delimiters.flatMap((delimiter) => sample(head, { delimiter, newline }, reading) ?? []);
+  return samples.sort((a, b) => merit(b) - merit(a))[0];
 }
 
 async function* readRows(pieces: AsyncIterable<string>, skip: number, dialect: Dialect, name: string) {
@@ -81,6 +86,8 @@ export async function* readCsv(text: Text, usualDelimiter: string, reading: Read
   const { dialect, header, rows } = found;
   const toRecords = tableReader(header, reading, {
     decimalComma: dialect.delimiter !== ',' && rows.flat().some((cell) => cell.length < 40 && DECIMAL_COMMA.test(cell)),
+    // People who type a file put a space after each separator, in the header too.
+    spaced: header.width > 1 && header.cells.slice(1).every((cell) => cell.startsWith(' ')),
     advice: `, or put quotes around text that holds ${JSON.stringify(dialect.delimiter)}`,
   });
   for await (const batch of readRows(text.pieces, separatorLine.length, dialect, reading.fileName)) {

@@ -27,19 +27,21 @@ function isJsonLines(head: string, declared: boolean): boolean {
 async function* readLines({ head, pieces }: Text, name: string): AsyncGenerator<string[]> {
   const newline = head.includes('\r') && !head.includes('\n') ? '\r' : '\n';
   let pending = '';
+  let lines: string[] = [];
   let linesRead = 0;
   for await (const piece of pieces) {
-    const lines = piece.split(newline);
+    if (piece === '') continue;
+    yield* inBatches(lines);
+    lines = piece.split(newline);
     lines[0] = pending + lines[0];
     pending = lines.pop() ?? '';
     linesRead += lines.length;
-    yield* inBatches(lines);
     if (pending.length > MAX_ROW_CHARACTERS) {
       const cause = `the line is over the limit of ${MAX_ROW_CHARACTERS / MIB} MiB. Write one object a line.`;
       throw limitExceeded(`${name}, line ${linesRead + 1}: ${cause}`);
     }
   }
-  yield [pending];
+  yield* inBatches([...lines, pending]);
 }
 
 async function* readJsonLines(text: Text, reading: Reading): AsyncGenerator<SourceRecord[]> {

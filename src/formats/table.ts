@@ -76,11 +76,18 @@ function cellValue(cell: string, column: Column): Json | undefined {
   }
 }
 
+/** After a space, the CSV parser does not see that a cell is in quotes. */
+function withoutSpace(cell: string): string {
+  if (!cell.startsWith(' "')) return cell.startsWith(' ') ? cell.slice(1) : cell;
+  if (cell.length > 2 && cell.endsWith('"')) return cell.slice(2, -1).replaceAll('""', '"');
+  throw new BadValue(`there is a space before the quote that opens ${quoted(cell.slice(2))}. Remove it.`);
+}
+
 /** Turns a table's rows, given in order from the very first, into records. */
 export function tableReader(
   header: Header,
   { fileName, problems }: Reading,
-  { decimalComma = false, advice = '' } = {},
+  { decimalComma = false, spaced = false, advice = '' } = {},
 ): (rows: string[][]) => SourceRecord[] {
   const columns = columnsOf(header, fileName, decimalComma);
   // Files joined end to end repeat their header.
@@ -90,10 +97,11 @@ export function tableReader(
 
   return (rows) => {
     const records: SourceRecord[] = [];
-    for (const cells of rows) {
-      if (rowNumber++ <= header.at || !cells.some(isFilled) || repeatsHeader(cells)) continue;
+    for (const row of rows) {
+      if (rowNumber++ <= header.at || !row.some(isFilled) || repeatsHeader(row)) continue;
       const place = `${fileName}, row ${rowNumber}`;
       try {
+        const cells = spaced ? row.map(withoutSpace) : row;
         const extra = cells.length > columns.length && cells.slice(columns.length).find(isFilled);
         if (extra) throw new BadValue(`${quoted(extra)} is beyond the last named column. Name its column${advice}.`);
         records.push({ place, columns, values: columns.map((column, index) => cellValue(cells[index] ?? '', column)) });

@@ -13,16 +13,13 @@ const MAX_CHARACTERS = 64 * MIB;
 // XML cannot hold control characters and folds CR into LF; a workbook spells them _x000D_.
 const NEEDS_ESCAPE = /_(?=x[\da-f]{4})|(?![\t\n])[\p{Cc}\p{Noncharacter_Code_Point}\uFFFD]/giu;
 
-const escapeText = (text: string): string =>
-  text.replace(NEEDS_ESCAPE, (found) =>
-    found
-      .split('')
-      .map((unit) => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`)
-      .join(''),
-  );
+const escapeAll = (text: string): string =>
+  text.replace(/./gs, (unit) => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
 
 function cellOf(value: string | number): Cell {
-  if (typeof value === 'string') return value === '' ? null : escapeText(value);
+  // The library keeps its strings in a plain object, where "constructor" or "__proto__" would be taken already.
+  if (typeof value === 'string' && value in {}) return escapeAll(value);
+  if (typeof value === 'string') return value === '' ? null : value.replace(NEEDS_ESCAPE, escapeAll);
   // A number cell keeps 15 digits.
   return Number(value.toPrecision(15)) === value ? value : String(value);
 }
