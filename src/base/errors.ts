@@ -1,4 +1,5 @@
-export type ErrorCode = 'BAD_USER_INPUT' | 'NOT_FOUND' | 'CONFLICT' | 'UNAUTHENTICATED' | 'FORBIDDEN' | 'LIMIT_EXCEEDED';
+export type ErrorCode =
+  'BAD_USER_INPUT' | 'NOT_FOUND' | 'CONFLICT' | 'UNAUTHENTICATED' | 'FORBIDDEN' | 'LIMIT_EXCEEDED';
 
 /** An error whose message is written for the caller. Every other error is logged and masked. */
 export class ExpectedError extends Error {
@@ -15,6 +16,16 @@ export const notFound = (message: string): ExpectedError => new ExpectedError('N
 export const conflict = (message: string): ExpectedError => new ExpectedError('CONFLICT', message);
 export const forbidden = (message: string): ExpectedError => new ExpectedError('FORBIDDEN', message);
 export const limitExceeded = (message: string): ExpectedError => new ExpectedError('LIMIT_EXCEEDED', message);
+
+/** The row that an id names, or the error for an id that names none. */
+export function found<Row>(row: Row | null | undefined, noun: string): Row {
+  if (row == null) throw notFound(`No ${noun} has this id. It may have been deleted.`);
+  return row;
+}
+
+/** For a loader whose rows exist unless their owner was deleted a moment ago. */
+export const allFound = <Row>(rows: (Row | null | undefined)[]): (Row | ExpectedError)[] =>
+  rows.map((row) => row ?? notFound('This was deleted while it was being read.'));
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 

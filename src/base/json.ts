@@ -1,11 +1,18 @@
 import { createHash } from 'node:crypto';
 import { configure } from 'safe-stable-stringify';
+import { badInput } from './errors.ts';
 
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** For an argument that may be left out or null, but is otherwise an object. */
+export function checkObject(value: Json | undefined, field: string): JsonObject | null | undefined {
+  if (value == null || isObject(value)) return value;
+  throw badInput(`${field} must be a JSON object, as in {"name": "value"}.`);
+}
 
 const sortedStringify = configure({ deterministic: true });
 

@@ -1,0 +1,16 @@
+-- The bulk tables have no foreign keys, so that inserts stay fast. These triggers delete their rows with their owner.
+CREATE FUNCTION delete_owned_rows() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('DELETE FROM %I.%I WHERE %I = $1', TG_TABLE_SCHEMA, TG_ARGV[0], TG_ARGV[1]) USING OLD.id;
+  RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER delete_item_revisions AFTER DELETE ON dataset
+  FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('item_revision', 'dataset_id');
+CREATE TRIGGER delete_experiment_items AFTER DELETE ON experiment
+  FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('experiment_item', 'experiment_id');
+CREATE TRIGGER delete_outputs AFTER DELETE ON experiment
+  FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('output', 'experiment_id');
+CREATE TRIGGER delete_evaluation_results AFTER DELETE ON evaluation_run
+  FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('evaluation_result', 'run_id');

@@ -1,0 +1,14 @@
+/** "1 item", "1,319 items". */
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+
+/** Users' text in quotes, cut to what a message can hold. */
+export const quoted = (text: string, max = 80): string =>
+  JSON.stringify(text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text);
+
+export const fixed = (value: number, digits = 3): string => value.toFixed(digits);
+
+export const signed = (value: number, digits = 3): string =>
+  `${value < 0 ? '-' : '+'}${fixed(Math.abs(value), digits)}`;
+
+export const listed = (words: string[]): string => new Intl.ListFormat('en-GB').format(words);

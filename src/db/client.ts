@@ -1,0 +1,23 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import type pg from 'pg';
+import { Prisma, PrismaClient } from './generated/client.ts';
+
+export type * from './generated/client.ts';
+export type Database = PrismaClient;
+/** The database, or a transaction on it. */
+export type Db = Prisma.TransactionClient;
+
+const HOUR_MS = 3_600_000;
+
+export function createDatabase(pool: pg.Pool): Database {
+  // An import is one transaction however large its file, and writers queue behind it.
+  const transactionOptions = { maxWait: HOUR_MS, timeout: 24 * HOUR_MS };
+  return new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });
+}
+
+export const isUniqueViolation = (error: unknown): boolean =>
+  error instanceof Prisma.PrismaClientKnownRequestError && error.code === 'P2002';
+
+/** A value for a nullable JSON column: undefined leaves it alone, and null clears it. */
+export const jsonColumn = (value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull | undefined =>
+  value === null ? Prisma.DbNull : (value as Prisma.InputJsonValue | undefined);

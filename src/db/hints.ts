@@ -1,0 +1,104 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Repeater } from '@repeaterjs/repeater';
+import type pg from 'pg';
+import type { Logger } from '../base/log.ts';
+import type { Db } from './client.ts';
+
+const CHANNEL = 'evalgraph';
+const MIN_GAP_MS = 100;
+const POLL_MS = 2_000;
+
+/** Tells every process, when the transaction commits, that `topic` is worth reading again. */
+export async function hint(db: Db, topic: string): Promise<void> {
+  await db.$executeRaw`select pg_notify(${CHANNEL}, ${topic})`;
+}
+
+export interface Watch<State> {
+  topic: string;
+  /** The current state, or null once its subject is gone. */
+  read(): Promise<State | null>;
+  isFinal(state: State): boolean;
+}
+
+/** The row is the truth and NOTIFY only a hint: a lost hint or connection delays a watcher until its next poll. */
+export class Hints {
+  readonly #topics = new EventEmitter().setMaxListeners(0);
+  readonly #pool: pg.Pool;
+  readonly #log: Logger;
+  #listener: Promise<(() => void) | undefined> | undefined;
+  #closed = false;
+
+  constructor(pool: pg.Pool, log: Logger) {
+    this.#pool = pool;
+    this.#log = log;
+  }
+
+  /** The current state at once, then each change, ending after the final state. */
+  watch<State>({ topic, read, isFinal }: Watch<State>): AsyncIterableIterator<State> {
+    return new Repeater<State>(async (push, stop) => {
+      let stopped = false;
+      let wake = (): void => {};
+      const onHint = (): void => wake();
+      void stop.then(() => {
+        stopped = true;
+        wake();
+      });
+      this.#topics.on(topic, onHint);
+      try {
+        for (let sent: string | undefined; !stopped && !this.#closed; ) {
+          await this.#listen();
+          const hinted = new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+          const state = await read().catch((error: unknown) => {
+            if (sent === undefined) throw error;
+            this.#log.warn({ err: error, topic }, 'could not read a watched row; will try again');
+          });
+          if (state === null) break;
+          if (state !== undefined && JSON.stringify(state) !== sent) {
+            sent = JSON.stringify(state);
+            await push(state);
+            if (isFinal(state)) break;
+          }
+          await Promise.all([sleep(MIN_GAP_MS), Promise.race([hinted, sleep(POLL_MS, undefined, { ref: false })])]);
+        }
+        stop();
+      } finally {
+        this.#topics.off(topic, onHint);
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    (await this.#listener)?.();
+  }
+
+  #listen(): Promise<unknown> {
+    this.#listener ??= this.#connect().catch((error: unknown) => {
+      this.#log.warn({ err: error }, 'could not listen for notifications; polling meanwhile');
+      this.#listener = undefined;
+      return undefined;
+    });
+    return this.#listener;
+  }
+
+  async #connect(): Promise<() => void> {
+    const client = await this.#pool.connect();
+    let released = false;
+    const release = (): void => {
+      if (released) return;
+      released = true;
+      this.#listener = undefined;
+      client.release(true);
+    };
+    client.on('error', release);
+    client.on('notification', ({ channel, payload }) => channel === CHANNEL && payload && this.#topics.emit(payload));
+    await client.query(`listen ${CHANNEL}`).catch((error: unknown) => {
+      release();
+      throw error;
+    });
+    return release;
+  }
+}

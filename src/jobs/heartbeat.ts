@@ -1,0 +1,36 @@
+import type { Db } from '../db/client.ts';
+import { rows, sql } from '../db/sql.ts';
+
+export const HEARTBEAT_MS = 2_000;
+/** graphile-worker by itself frees a dead worker's jobs only after four hours. */
+const deadline = sql`now() - interval '12 seconds'`;
+
+export async function beat(db: Db, workerId: string, abilities: string[]): Promise<void> {
+  await db.$executeRaw`
+    insert into worker (id, abilities, seen_at) values (${workerId}, ${abilities}::text[], now())
+    on conflict (id) do update set abilities = excluded.abilities, seen_at = excluded.seen_at`;
+}
+
+export async function freeJobsOfDeadWorkers(db: Db): Promise<void> {
+  await db.$executeRaw`delete from worker where seen_at < ${deadline}`;
+  await db.$executeRaw`
+    select graphile_worker.force_unlock_workers(array_agg(distinct locked_by)) from graphile_worker.jobs
+    where locked_at < ${deadline} and locked_by not in (select id from worker)
+    having count(*) > 0`;
+}
+
+/** Only for a process that knows it is alone, as the holder of the embedded database's lock does. */
+export async function freeAllJobs(db: Db): Promise<void> {
+  await db.$executeRaw`delete from worker`;
+  await db.$executeRaw`
+    select graphile_worker.force_unlock_workers(array_agg(distinct locked_by)) from graphile_worker.jobs
+    where locked_by is not null having count(*) > 0`;
+}
+
+export async function abilitiesOfLiveWorkers(db: Db): Promise<Set<string>> {
+  const found = await rows<{ ability: string }>(
+    db,
+    sql`select distinct unnest(abilities) as ability from worker where seen_at >= ${deadline}`,
+  );
+  return new Set(found.map(({ ability }) => ability));
+}

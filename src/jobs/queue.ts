@@ -1,0 +1,60 @@
+import type { Db } from '../db/client.ts';
+import { recordSet, sql } from '../db/sql.ts';
+
+const LOWEST_PRIORITY = 32_767;
+
+export interface Job<Payload> {
+  payload: Payload;
+  /** Lower numbers run first. */
+  priority?: number;
+  /** A worker can refuse jobs by flag. */
+  flags?: string[];
+  /** Replaces a waiting job with the same key. */
+  key?: string;
+  runAt?: Date;
+}
+
+/** A job's name, tied to the type of its payload. */
+export interface JobType<Payload> {
+  name: string;
+  /** Call it in the transaction that needs the jobs, so that both exist or neither does. */
+  enqueue(db: Db, jobs: Job<Payload>[]): Promise<void>;
+}
+
+export function jobType<Payload>(name: string): JobType<Payload> {
+  return {
+    name,
+    async enqueue(db, jobs) {
+      if (jobs.length === 0) return;
+      const specs = recordSet(jobs, 'job', 'payload json, priority int, flags text[], key text, "runAt" timestamptz');
+      await db.$executeRaw(sql`
+        select count(*) from graphile_worker.add_jobs(array(
+          select (${name}::text, payload, null, "runAt", null, key, least(coalesce(priority, 0), ${LOWEST_PRIORITY}), flags)
+                 ::graphile_worker.job_spec
+          from ${specs}))`);
+    },
+  };
+}
+
+export interface JobRun {
+  /** Counts from 1. A failed job is tried again with a growing delay. */
+  attempt: number;
+  /** Fires when the worker shuts down. */
+  signal: AbortSignal;
+}
+
+/** What a feature adds to a worker. Jobs may run twice, so every handler must be safe to repeat. */
+export interface Duty {
+  handlers: Record<string, (payload: unknown, run: JobRun) => Promise<void>>;
+  /** What this worker tells the others that it can do. */
+  abilities?(): Promise<string[]>;
+  /** Flags of the jobs that this worker must leave to others. */
+  refusedFlags?(): string[];
+  /** Runs after each heartbeat. */
+  sweep?(): Promise<void>;
+}
+
+export const handle = <Payload>(
+  type: JobType<Payload>,
+  handler: (payload: Payload, run: JobRun) => Promise<void>,
+): Duty['handlers'] => ({ [type.name]: (payload, run) => handler(payload as Payload, run) });
