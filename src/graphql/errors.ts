@@ -1,0 +1,29 @@
+import { randomUUID } from 'node:crypto';
+import { PothosValidationError } from '@pothos/core';
+import { GraphQLError } from 'graphql';
+import { ExpectedError } from '../base/errors.ts';
+import type { Logger } from '../base/log.ts';
+
+function rootCause(error: unknown): unknown {
+  return error instanceof GraphQLError && error.originalError ? rootCause(error.originalError) : error;
+}
+
+/** The error as a caller may see it: expected errors gain their code, and all others are logged and masked. */
+export function presentError(error: unknown, log: Logger): GraphQLError {
+  const cause = rootCause(error);
+  const { nodes, source, positions, path, extensions } = error instanceof GraphQLError ? error : ({} as GraphQLError);
+  const withCode = (message: string, more: object): GraphQLError =>
+    new GraphQLError(message, { nodes, source, positions, path, extensions: { ...extensions, ...more } });
+
+  if (cause instanceof ExpectedError) return withCode(cause.message, { code: cause.code });
+  // Without a path, a GraphQLError is about the request; with one, it is a value that a resolver should not have given.
+  if (
+    error instanceof GraphQLError &&
+    ((cause instanceof GraphQLError && !path) || cause instanceof PothosValidationError)
+  ) {
+    return withCode(error.message, { code: extensions?.code ?? 'BAD_USER_INPUT' });
+  }
+  const errorId = randomUUID();
+  log.error({ err: cause, errorId, path }, 'unexpected error');
+  return withCode(`Unexpected error. The server's log has it under ${errorId}.`, { code: 'INTERNAL_SERVER_ERROR' });
+}

@@ -1,0 +1,43 @@
+import { FILE_FORMATS } from '../formats/format.ts';
+import { builder } from './builder.ts';
+import type { SignedLink } from './links.ts';
+
+export const FileFormat = builder.enumType('FileFormat', {
+  description: 'A kind of file that can be imported and exported.',
+  values: FILE_FORMATS,
+});
+
+export const Download = builder.objectRef<SignedLink>('Download').implement({
+  description:
+    'A link to a file, good for an hour. It needs no key, so share it only with those who may read the file.',
+  fields: (t) => ({
+    url: t.exposeString('url', { description: "A path on this server. Resolve it against the server's address." }),
+    fileName: t.exposeString('fileName'),
+    expiresAt: t.expose('expiresAt', { type: 'DateTime' }),
+  }),
+});
+
+export const ImportedColumn = builder.objectRef<{ column: string; field: string }>('ImportedColumn').implement({
+  description: 'Where a column of an imported file went.',
+  fields: (t) => ({
+    column: t.exposeString('column'),
+    field: t.exposeString('field', { description: 'Such as `input` or `metadata.topic`.' }),
+  }),
+});
+
+/** The input fields that every import has. */
+export function fileFields(t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) {
+  return {
+    file: t.field({ type: 'File', required: true }),
+    format: t.field({ type: FileFormat, description: "Taken from the file's name unless given." }),
+    sheet: t.string({ description: 'Which sheet of a workbook.' }),
+  };
+}
+
+export const readOptions = <Input extends { format?: unknown; sheet?: string | null; columns?: unknown }>(
+  input: Input,
+) => ({
+  format: (input.format ?? undefined) as NonNullable<Input['format']> | undefined,
+  sheet: input.sheet ?? undefined,
+  columns: (input.columns ?? undefined) as NonNullable<Input['columns']> | undefined,
+});

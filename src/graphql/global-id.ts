@@ -1,0 +1,32 @@
+import { badInput } from '../base/errors.ts';
+import { quoted } from '../base/words.ts';
+
+export const MAX_INT = 2 ** 31 - 1;
+
+/** Safe in a URL as it is. */
+export const encodeGlobalID = (typename: string, id: string | number | bigint): string =>
+  Buffer.from(`${typename}:${id}`).toString('base64url');
+
+export function decodeGlobalID(globalId: string): { typename: string; id: string } {
+  const [, typename, id] = /^([A-Za-z]+):(\d{1,18})$/.exec(Buffer.from(globalId, 'base64url').toString()) ?? [];
+  if (!typename || !id)
+    throw badInput(`${quoted(globalId)} is not an id. Ids come from the \`id\` field of an object.`);
+  return { typename, id };
+}
+
+/** A number too large for the column names no row. */
+const rowId = (id: string): number => (Number(id) <= MAX_INT ? Number(id) : 0);
+
+/** The row id inside an ID argument. */
+export function idOf(globalId: { id: string }): number;
+export function idOf(globalId: { id: string } | null | undefined): number | undefined;
+export function idOf(globalId: { id: string } | null | undefined): number | undefined {
+  return globalId ? rowId(globalId.id) : undefined;
+}
+
+/** The options of a Prisma node whose table has an integer `id`. */
+export const nodeById = {
+  id: { resolve: ({ id }: { id: number }): string => String(id) },
+  findUnique: (id: string): { id: number } => ({ id: rowId(id) }),
+  nullable: true,
+};

@@ -1,0 +1,53 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { forbidden } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+
+export const DOWNLOAD_PATH = '/downloads/';
+const LIFETIME_MS = 3_600_000;
+
+export interface Link {
+  /** Which of the server's download sources fills the file. */
+  source: string;
+  params: JsonObject;
+  contentType: string;
+  fileName: string;
+}
+
+export interface SignedLink {
+  url: string;
+  fileName: string;
+  expiresAt: Date;
+}
+
+/**
+ * Files leave by links that the schema hands out. Whoever may read the field may fetch the file,
+ * so access is decided in one place and a browser needs no header.
+ */
+export class Links {
+  readonly #secret: string;
+
+  constructor(secret: string) {
+    this.#secret = secret;
+  }
+
+  sign(link: Link, expiresAt = new Date(Date.now() + LIFETIME_MS)): SignedLink {
+    const body = Buffer.from(JSON.stringify({ ...link, expires: expiresAt.getTime() })).toString('base64url');
+    const url = `${DOWNLOAD_PATH}${body}.${this.#signature(body)}/${encodeURIComponent(link.fileName)}`;
+    return { url, fileName: link.fileName, expiresAt };
+  }
+
+  verify(path: string): Link {
+    const [body = '', signature = ''] = path.slice(DOWNLOAD_PATH.length).split(/[./]/);
+    const [given, expected] = [Buffer.from(signature), Buffer.from(this.#signature(body))];
+    if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+      throw forbidden('This link was altered or is not from this server.');
+    }
+    const link: Link & { expires: number } = JSON.parse(Buffer.from(body, 'base64url').toString());
+    if (link.expires < Date.now()) throw forbidden('This link has expired. Ask for a new one.');
+    return link;
+  }
+
+  #signature(body: string): string {
+    return createHmac('sha256', this.#secret).update(body).digest('base64url');
+  }
+}
