@@ -1,0 +1,58 @@
+import { conflict, found } from '../../base/errors.ts';
+import { checkObject, type Json } from '../../base/json.ts';
+import { checkName } from '../../base/names.ts';
+import { counted, quoted } from '../../base/words.ts';
+import { type Database, type Dataset, type Db, isUniqueViolation, jsonColumn, type TaskType } from '../../db/client.ts';
+import { firstRow, sql } from '../../db/sql.ts';
+import { lockProject } from '../projects/projects.ts';
+
+interface DatasetDetails {
+  description?: string | null;
+  metadata?: Json;
+}
+
+const nameTaken = (name: string | undefined) => (error: unknown) => {
+  throw isUniqueViolation(error) ? conflict(`The project already has a dataset named ${quoted(name ?? '')}.`) : error;
+};
+
+export async function insertDataset(
+  tx: Db,
+  projectId: number,
+  input: DatasetDetails & { name: string; taskType?: TaskType | null },
+): Promise<Dataset> {
+  const { description, taskType } = input;
+  const name = checkName(input.name);
+  const metadata = jsonColumn(checkObject(input.metadata, 'metadata'));
+  await lockProject(tx, projectId);
+  return tx.dataset
+    .create({ data: { projectId, name, description, metadata, taskType, versions: { create: { number: 1 } } } })
+    .catch(nameTaken(name));
+}
+
+/** Every write to a dataset's items or versions starts here, so writers take turns. */
+export async function lockDataset(tx: Db, id: number): Promise<Dataset> {
+  return found(await firstRow<Dataset>(tx, sql`select * from dataset where id = ${id} for no key update`), 'dataset');
+}
+
+export function updateDataset(
+  db: Database,
+  id: number,
+  input: DatasetDetails & { name?: string | null },
+): Promise<Dataset> {
+  const name = input.name == null ? undefined : checkName(input.name);
+  const data = { name, description: input.description, metadata: jsonColumn(checkObject(input.metadata, 'metadata')) };
+  return db.$transaction(async (tx) => {
+    await lockDataset(tx, id);
+    return tx.dataset.update({ where: { id }, data }).catch(nameTaken(name));
+  });
+}
+
+export async function deleteDataset(db: Database, id: number): Promise<void> {
+  await db.$transaction(async (tx) => {
+    const { name } = await lockDataset(tx, id);
+    const users = await tx.experiment.count({ where: { datasetId: id } });
+    if (users > 0)
+      throw conflict(`Dataset ${quoted(name)} is used by ${counted(users, 'experiment')}. Delete those first.`);
+    await tx.dataset.delete({ where: { id } });
+  });
+}

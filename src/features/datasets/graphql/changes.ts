@@ -1,0 +1,132 @@
+import { checkBatch, placed } from '../../../graphql/batch-input.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { type FileReading, importItems } from '../import-items.ts';
+import type { ItemDraft } from '../item-draft.ts';
+import type { DatasetChange as Change } from '../versions.ts';
+import { setArchived, upsertItems } from '../write-items.ts';
+import { Dataset } from './dataset.ts';
+import { DatasetVersion } from './version.ts';
+
+const ItemPreview = builder.objectRef<ItemDraft>('ItemPreview').implement({
+  description: 'An item as it was read from a file.',
+  fields: (t) => ({
+    place: t.exposeString('place', { description: 'Where it stands in the file.' }),
+    key: t.exposeString('key', { nullable: true, description: 'Null when it is made from the input.' }),
+    input: t.expose('input', { type: 'JSON', nullable: true }),
+    expectedOutput: t.expose('expectedOutput', { type: 'JSON', nullable: true }),
+    context: t.expose('context', { type: 'JSON', nullable: true }),
+    metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
+    tags: t.stringList({ resolve: ({ tags }) => tags ?? [] }),
+  }),
+});
+
+export const DatasetChange = builder.objectRef<Change & { reading?: FileReading }>('DatasetChange').implement({
+  description: 'What a write did to a dataset or, in a dry run, would do.',
+  fields: (t) => ({
+    version: t.expose('version', { type: DatasetVersion, description: 'The latest version now.' }),
+    forked: t.exposeBoolean('forked', { description: 'The change needed a new version, since the latest was frozen.' }),
+    dryRun: t.exposeBoolean('dryRun'),
+    created: t.exposeInt('created'),
+    updated: t.exposeInt('updated', { description: 'Items that were replaced, archived or restored.' }),
+    unchanged: t.exposeInt('unchanged'),
+    columns: t.field({
+      type: [ImportedColumn],
+      description: 'For an import, where each column went.',
+      resolve: ({ reading }) => reading?.columns ?? [],
+    }),
+    preview: t.field({
+      type: [ItemPreview],
+      description: "For an import, the file's first ten items.",
+      resolve: ({ reading }) => reading?.preview ?? [],
+    }),
+  }),
+});
+
+/** The input fields that every write to a dataset's items has. */
+export function writeFields(t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) {
+  return {
+    datasetId: t.globalID({ for: Dataset, required: true }),
+    dryRun: t.boolean({ description: 'Checks everything and counts what would change, but writes nothing.' }),
+    expectedVersion: t.int({ description: 'A CONFLICT unless this is the latest version.' }),
+  };
+}
+
+const DatasetItemInput = builder.inputType('DatasetItemInput', {
+  description: 'A whole item: what is left out is cleared.',
+  fields: (t) => ({
+    key: t.string({ description: 'Made from the input unless given.' }),
+    input: t.field({ type: 'JSON' }),
+    expectedOutput: t.field({ type: 'JSON' }),
+    context: t.field({ type: 'JSON' }),
+    metadata: t.field({ type: 'JSON', description: 'An object.' }),
+    tags: t.stringList(),
+    weight: t.float({ description: '1 unless given.' }),
+    evalType: t.string(),
+  }),
+});
+
+const UpsertDatasetItemsInput = builder.inputType('UpsertDatasetItemsInput', {
+  description: 'Up to 5,000 items for one dataset.',
+  fields: (t) => ({ ...writeFields(t), items: t.field({ type: [DatasetItemInput], required: true }) }),
+});
+
+const ColumnMappingInput = builder.inputType('ColumnMappingInput', {
+  description: "The file's column for each field, where its name is not one of the usual ones.",
+  fields: (t) => ({
+    key: t.string(),
+    input: t.string(),
+    expectedOutput: t.string(),
+    context: t.string(),
+    metadata: t.string(),
+    tags: t.string(),
+    weight: t.string(),
+    evalType: t.string(),
+    expectedDocIds: t.string(),
+  }),
+});
+
+const ImportDatasetItemsInput = builder.inputType('ImportDatasetItemsInput', {
+  description: 'A file of items for one dataset.',
+  fields: (t) => ({ ...writeFields(t), ...fileFields(t), columns: t.field({ type: ColumnMappingInput }) }),
+});
+
+builder.mutationFields((t) => ({
+  upsertDatasetItems: t.field({
+    type: DatasetChange,
+    description:
+      'Adds or replaces items by key, all or none, and restores any that were archived. Forks the next version when the latest is frozen.',
+    args: { input: t.arg({ type: UpsertDatasetItemsInput, required: true }) },
+    resolve: (_, { input }, { db }) =>
+      db.$transaction((tx) =>
+        upsertItems(tx, idOf(input.datasetId), () => [placed(input.items, 'items') as ItemDraft[]], input),
+      ),
+  }),
+  importDatasetItems: t.field({
+    type: DatasetChange,
+    description: 'Does what `upsertDatasetItems` does, from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.',
+    args: { input: t.arg({ type: ImportDatasetItemsInput, required: true }) },
+    resolve: (_, { input }, { db }) =>
+      importItems(db, idOf(input.datasetId), input.file, { ...input, ...readOptions(input) }),
+  }),
+}));
+
+for (const [verb, archived, description] of [
+  ['Archive', true, 'Leaves items out of new experiments. Earlier versions keep them.'],
+  ['Restore', false, 'Makes archived items active again, in their old places.'],
+] as const) {
+  const Input = builder.inputType(`${verb}DatasetItemsInput`, {
+    description: 'Up to 5,000 items of one dataset, by key.',
+    fields: (t) => ({ ...writeFields(t), keys: t.stringList({ required: true }) }),
+  });
+  builder.mutationField(`${verb.toLowerCase()}DatasetItems`, (t) =>
+    t.field({
+      type: DatasetChange,
+      description,
+      args: { input: t.arg({ type: Input, required: true }) },
+      resolve: (_, { input }, { db }) =>
+        setArchived(db, idOf(input.datasetId), checkBatch(input.keys, 'keys'), archived, input),
+    }),
+  );
+}

@@ -1,0 +1,2 @@
+import './changes.ts';
+import './diff.ts';

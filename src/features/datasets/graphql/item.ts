@@ -1,0 +1,48 @@
+import { sql } from '../../../db/sql.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { page } from '../../../graphql/paging.ts';
+import type { Item } from '../revisions.ts';
+
+export const DatasetItem = builder.objectRef<Item>('DatasetItem');
+export const DatasetItemConnection = connectionOf(DatasetItem, 'DatasetItem');
+
+DatasetItem.implement({
+  description: 'A test case, as it stands in one version of its dataset.',
+  fields: (t) => ({
+    key: t.exposeString('key', {
+      description: "The caller's own id for the case. It stays the same in every version.",
+    }),
+    input: t.expose('input', { type: 'JSON', nullable: true }),
+    expectedOutput: t.expose('expectedOutput', { type: 'JSON', nullable: true }),
+    context: t.expose('context', {
+      type: 'JSON',
+      nullable: true,
+      description: 'Background that comes with the input.',
+    }),
+    metadata: t.expose('metadata', {
+      type: 'JSON',
+      nullable: true,
+      description: 'An object, or null when it has none.',
+    }),
+    tags: t.exposeStringList('tags'),
+    weight: t.exposeFloat('weight', { description: 'How much it counts in a mean. Usually 1.' }),
+    evalType: t.exposeString('evalType', { nullable: true, description: 'The scorer that this case asks for.' }),
+    archived: t.exposeBoolean('archived', { description: 'Archived items are left out of new experiments.' }),
+    sinceVersion: t.exposeInt('since', { description: 'The version in which it became as it is here.' }),
+    updatedAt: t.expose('createdAt', { type: 'DateTime', description: 'When it became as it is here.' }),
+    revisions: t.field({
+      type: DatasetItemConnection,
+      description: 'Each form that this item has had, newest first.',
+      args: pageArgs(t.arg),
+      resolve: ({ datasetId, position }, args, context) =>
+        page<Item>(context, args, {
+          select: sql`*`,
+          from: sql`item_revision`,
+          where: sql`dataset_id = ${datasetId} and position = ${position}`,
+          orderBy: [[sql`since`, 'int']],
+          descending: true,
+        }),
+    }),
+  }),
+});

@@ -1,0 +1,67 @@
+import { allOf, containing, sql } from '../../../db/sql.ts';
+import { builder, loaderOptions } from '../../../graphql/builder.ts';
+import { pageArgs } from '../../../graphql/connections.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
+import { page } from '../../../graphql/paging.ts';
+import { itemsFile } from '../export-items.ts';
+import { findByKeys, type Item, inVersion } from '../revisions.ts';
+import { DatasetItem, DatasetItemConnection } from './item.ts';
+
+const DatasetItemFilter = builder.inputType('DatasetItemFilter', {
+  description: 'An item must meet every condition that is given.',
+  fields: (t) => ({
+    archived: t.boolean({ description: 'True lists the archived items instead of the active ones.' }),
+    search: t.string({ description: 'Text in the key, input, expected output or metadata, in any letter case.' }),
+    tag: t.string(),
+  }),
+});
+
+export const DatasetVersion = builder.prismaObject('DatasetVersion', {
+  description: 'A dataset at one point of its history.',
+  fields: (t) => ({
+    dataset: t.relation('dataset'),
+    number: t.exposeInt('number', { description: 'Counts from 1.' }),
+    frozen: t.boolean({
+      description: 'A version freezes when an experiment is created on it. The next change then forks a new one.',
+      resolve: ({ frozenAt }) => frozenAt !== null,
+    }),
+    itemCount: t.exposeInt('itemCount', { description: 'Active items.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    item: t.loadable({
+      type: DatasetItem,
+      nullable: true,
+      description: 'The item with this key, archived or not.',
+      args: { key: t.arg.string({ required: true }) },
+      loaderOptions,
+      load: (keys: { datasetId: number; number: number; key: string }[], { db }) => findByKeys(db, keys),
+      resolve: ({ datasetId, number }, { key }) => ({ datasetId, number, key }),
+    }),
+    items: t.field({
+      type: DatasetItemConnection,
+      description: 'Active items in the order they were first added.',
+      args: { ...pageArgs(t.arg), filter: t.arg({ type: DatasetItemFilter }) },
+      resolve: (version, { filter, ...args }, context) =>
+        page<Item>(context, args, {
+          select: sql`*`,
+          from: sql`item_revision item`,
+          where: allOf(
+            inVersion(version),
+            sql`archived = ${filter?.archived ?? false}`,
+            filter?.tag && sql`${filter.tag} = any (tags)`,
+            filter?.search &&
+              sql`concat_ws(' ', key, input #>> '{}', expected_output #>> '{}', metadata) ilike ${containing(filter.search)}`,
+          ),
+          orderBy: [[sql`position`, 'int']],
+          count: filter ? undefined : version.itemCount,
+        }),
+    }),
+    exportItems: t.field({
+      type: Download,
+      description: 'The active items as a file. Importing it gives the same items.',
+      args: { format: t.arg({ type: FileFormat, required: true }) },
+      select: { dataset: true },
+      resolve: ({ dataset, datasetId, number }, { format }, { links }) =>
+        itemsFile.link(links, `${dataset.name}-v${number}`, { datasetId, number, format }),
+    }),
+  }),
+});

@@ -1,0 +1,92 @@
+import type { Json, JsonObject } from '../../base/json.ts';
+import type { Db, ItemRevision } from '../../db/client.ts';
+import { inBatches, raw, recordSet, rowForEach, rows, type Sql, sql } from '../../db/sql.ts';
+import { MAX_INT } from '../../graphql/global-id.ts';
+
+/** The `until` of a revision that nothing has replaced. */
+const OPEN = MAX_INT;
+
+export type Item = Omit<ItemRevision, 'input' | 'expectedOutput' | 'context' | 'metadata'> & {
+  input: Json;
+  expectedOutput: Json;
+  context: Json;
+  metadata: JsonObject | null;
+};
+export type RevisionKey = Pick<Item, 'datasetId' | 'position' | 'since'>;
+export type NewRevision = Omit<Item, 'datasetId' | 'since' | 'until' | 'createdAt'>;
+type VersionKey = { datasetId: number; number: number };
+
+export const CONTENT_FIELDS = ['input', 'expectedOutput', 'context', 'metadata', 'tags', 'weight', 'evalType'] as const;
+
+/** Picks the rows of `item_revision`, known as `alias`, that make up a version, archived ones included. */
+export function inVersion({ datasetId, number }: VersionKey, alias = 'item'): Sql {
+  const item = raw(alias);
+  return sql`${item}.dataset_id = ${datasetId} and ${item}.since <= ${number} and ${item}.until > ${number}`;
+}
+
+export function loadRevisions(db: Db, keys: RevisionKey[]): Promise<(Item | null)[]> {
+  return rowForEach(
+    db,
+    keys,
+    '"datasetId" int, position int, since int',
+    sql`select * from item_revision where (dataset_id, position, since) = (k."datasetId", k.position, k.since)`,
+  );
+}
+
+/** The given columns of the revision that each key has in a version. */
+export function findByKeys<Row = Item>(
+  db: Db,
+  keys: (VersionKey & { key: string })[],
+  columns: Sql = sql`*`,
+): Promise<(Row | null)[]> {
+  return rowForEach(
+    db,
+    keys,
+    '"datasetId" int, number int, key text',
+    sql`select ${columns} from item_revision
+        where dataset_id = k."datasetId" and key = k.key and since <= k.number and until > k.number`,
+  );
+}
+
+export function activeItems(db: Db, version: VersionKey): AsyncGenerator<Item[]> {
+  return inBatches<Item>((last) =>
+    rows(
+      db,
+      sql`select * from item_revision item
+          where ${inVersion(version)} and not archived and position > ${last?.position ?? 0}
+          order by position limit 1000`,
+    ),
+  );
+}
+
+/** Ends revisions at a version. One that began there was never frozen, so nothing refers to it and it goes. */
+export async function closeRevisions(tx: Db, keys: RevisionKey[], version: number): Promise<void> {
+  if (keys.length === 0) return;
+  // By row address: a join here turns quadratic when the planner's statistics predate the rows.
+  const addresses = sql`array(
+    select (select ctid from item_revision where (dataset_id, position, since) = (k."datasetId", k.position, k.since))
+    from ${recordSet(keys, 'k', '"datasetId" int, position int, since int')})`;
+  await tx.$executeRaw`
+    with chosen as (select ${addresses} as addresses),
+      dropped as (delete from item_revision where ctid = any ((select addresses from chosen)::tid[]) and since = ${version})
+    update item_revision set until = ${version}
+    where ctid = any ((select addresses from chosen)::tid[]) and since < ${version}`;
+}
+
+export async function insertRevisions(
+  tx: Db,
+  { datasetId, number }: VersionKey,
+  revisions: NewRevision[],
+): Promise<void> {
+  if (revisions.length === 0) return;
+  const columns = `position int, key text, archived bool, input json, "expectedOutput" json, context json, metadata json,
+    tags text[], weight float8, "evalType" text, "contentHash" text`;
+  await tx.$executeRaw`
+    insert into item_revision (dataset_id, since, until, position, key, archived, input, expected_output, context,
+                               metadata, tags, weight, eval_type, content_hash)
+    select ${datasetId}, ${number}, ${OPEN}, r.* from ${recordSet(revisions, 'r', columns)}`;
+}
+
+/** A scalar subquery: the position that goes with a key in every version. */
+export const positionOfKey = (datasetId: number | Sql, key: string): Sql =>
+  sql`(select position from item_revision where dataset_id = (select ${datasetId}::int) and key = ${key} limit 1)`;

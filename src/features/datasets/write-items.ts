@@ -1,0 +1,104 @@
+import { Problems } from '../../base/errors.ts';
+import { quoted } from '../../base/words.ts';
+import type { Database, Dataset, Db } from '../../db/client.ts';
+import { type Batches, sql } from '../../db/sql.ts';
+import { type CheckedItem, itemChecker } from './check-items.ts';
+import type { ItemDraft } from './item-draft.ts';
+import {
+  closeRevisions,
+  findByKeys,
+  type Item,
+  insertRevisions,
+  type NewRevision,
+  type RevisionKey,
+} from './revisions.ts';
+import { type DatasetChange, DatasetWrite, type WriteOptions } from './versions.ts';
+
+type Standing = RevisionKey & Pick<Item, 'archived' | 'contentHash'>;
+
+const latestKeys = ({ id, latestVersion }: Dataset, keys: string[]) =>
+  keys.map((key) => ({ datasetId: id, number: latestVersion, key }));
+
+async function revise(tx: Db, write: DatasetWrite, replaced: RevisionKey[], revisions: NewRevision[]): Promise<void> {
+  if (write.dryRun) return;
+  const keys = replaced.map(({ datasetId, position, since }) => ({ datasetId, position, since }));
+  await closeRevisions(tx, keys, write.versionNumber);
+  await insertRevisions(tx, { datasetId: write.dataset.id, number: write.versionNumber }, revisions);
+}
+
+async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): Promise<void> {
+  const keys = latestKeys(
+    write.dataset,
+    items.map((item) => item.key),
+  );
+  const standing =
+    write.dataset.lastPosition === 0
+      ? []
+      : await findByKeys<Standing>(tx, keys, sql`dataset_id, position, since, archived, content_hash`);
+  const replaced: Standing[] = [];
+  const revisions: NewRevision[] = [];
+  for (const [at, item] of items.entries()) {
+    const old = standing[at];
+    if (old && !old.archived && old.contentHash === item.contentHash) {
+      write.counts.unchanged++;
+      continue;
+    }
+    if (old) {
+      write.counts.updated++;
+      if (old.archived) write.activated++;
+      replaced.push(old);
+    }
+    revisions.push({ ...item, archived: false, position: old?.position ?? write.addItem() });
+  }
+  await revise(tx, write, replaced, revisions);
+}
+
+/** Adds or replaces items by key. After the first bad item it only looks for more to report. */
+export async function upsertItems(
+  tx: Db,
+  datasetId: number,
+  read: (dataset: Dataset, problems: Problems) => Batches<ItemDraft>,
+  options: WriteOptions = {},
+): Promise<DatasetChange> {
+  const write = await DatasetWrite.begin(tx, datasetId, options);
+  const problems = new Problems();
+  const check = itemChecker(write.dataset.taskType, problems);
+  for await (const drafts of read(write.dataset, problems)) {
+    const items = drafts.flatMap(check);
+    if (!problems.any) await upsertBatch(tx, write, items);
+  }
+  problems.throwIfAny();
+  return write.finish(tx);
+}
+
+/** Archiving and restoring are revisions like any other, so earlier versions stay as they were. */
+export function setArchived(
+  db: Database,
+  datasetId: number,
+  keys: string[],
+  archived: boolean,
+  options: WriteOptions,
+): Promise<DatasetChange> {
+  return db.$transaction(async (tx) => {
+    const write = await DatasetWrite.begin(tx, datasetId, options);
+    const items = await findByKeys(tx, latestKeys(write.dataset, keys));
+    const problems = new Problems();
+    for (const [at, key] of keys.entries()) {
+      if (!items[at]) problems.add(`keys[${at}]`, `dataset ${quoted(write.dataset.name)} has no item ${quoted(key)}.`);
+    }
+    problems.throwIfAny('NOT_FOUND');
+
+    const distinct = [...new Map(items.flatMap((item) => (item ? [[item.key, item]] : []))).values()];
+    const changing = distinct.filter((item) => item.archived !== archived);
+    write.counts.updated = changing.length;
+    write.counts.unchanged = distinct.length - changing.length;
+    write.activated = archived ? -changing.length : changing.length;
+    await revise(
+      tx,
+      write,
+      changing,
+      changing.map((item) => ({ ...item, archived })),
+    );
+    return write.finish(tx);
+  });
+}

@@ -1,0 +1,75 @@
+import type { Evaluator as EvaluatorRow } from '../../../db/client.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { deletionField } from '../../../graphql/deletion.ts';
+import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
+import { Project } from '../../projects/graphql.ts';
+import { createEvaluator, deleteEvaluator } from '../evaluators.ts';
+
+export const THRESHOLD =
+  'The lowest score that passes. Without one, the plugin decides, or else any score above 0 passes.';
+
+export const Evaluator = builder.prismaNode('Evaluator', {
+  ...nodeById,
+  description: 'A kind of scoring with its config, under the name that its metric takes. A version never changes.',
+  fields: (t) => ({
+    project: t.relation('project'),
+    name: t.exposeString('name'),
+    version: t.exposeInt('version', { description: 'Counts from 1 for each name.' }),
+    description: t.exposeString('description', { nullable: true }),
+    kind: t.exposeString('kind', { description: 'One of `evaluatorKinds`.' }),
+    config: t.expose('config', { type: 'JSON', description: "With the plugin's defaults filled in." }),
+    threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+  }),
+});
+
+const EvaluatorConnection = connectionOf(Evaluator, 'Evaluator');
+
+builder.prismaObjectFields(Project, (t) => ({
+  evaluator: t.field({
+    type: Evaluator,
+    nullable: true,
+    description: 'The latest version when none is given.',
+    args: { name: t.arg.string({ required: true }), version: t.arg.int() },
+    resolve: ({ id }, args, context) => findVersioned<EvaluatorRow>(context, 'evaluator', id, args),
+  }),
+  evaluators: t.field({
+    type: EvaluatorConnection,
+    description: 'By name, and newest version first.',
+    args: { ...pageArgs(t.arg), filter: t.arg({ type: VersionedFilter }) },
+    resolve: ({ id }, args, context) =>
+      page<EvaluatorRow>(context, args, versionedListing('evaluator', id, args.filter)),
+  }),
+}));
+
+const CreateEvaluatorInput = builder.inputType('CreateEvaluatorInput', {
+  description: 'A new evaluator, or the next version of one.',
+  fields: (t) => ({
+    projectId: t.globalID({ for: Project, required: true }),
+    name: t.string({ required: true }),
+    kind: t.string({ required: true }),
+    config: t.field({ type: 'JSON', description: "An object that fits the kind's `configSchema`." }),
+    threshold: t.float({ description: THRESHOLD }),
+    description: t.string(),
+    reuse: t.boolean({
+      description:
+        'Returns the latest version of this name, instead of adding one, if it has this kind, config and threshold.',
+    }),
+  }),
+});
+
+builder.mutationField('createEvaluator', (t) =>
+  t.field({
+    type: Evaluator,
+    description: 'An existing name gets its next version.',
+    args: { input: t.arg({ type: CreateEvaluatorInput, required: true }) },
+    resolve: (_, { input }, context) => createEvaluator(context, idOf(input.projectId), input),
+  }),
+);
+
+deletionField('deleteEvaluator', Evaluator, deleteEvaluator, {
+  description: 'Deletes one version. A CONFLICT while anything refers to it.',
+});

@@ -1,0 +1,2 @@
+import './evaluator.ts';
+import './kinds.ts';

@@ -1,0 +1,46 @@
+import { checkObject } from '../../../base/json.ts';
+import { builder } from '../../../graphql/builder.ts';
+import type { PluginInfo, PluginProblem as Problem } from '../../../plugin-host/host.ts';
+
+export const EvaluatorKind = builder.objectRef<PluginInfo>('EvaluatorKind').implement({
+  description: 'A way of scoring, provided by a plugin that this server loaded.',
+  fields: (t) => ({
+    kind: t.exposeString('kind'),
+    version: t.exposeString('version'),
+    description: t.exposeString('description'),
+    configSchema: t.expose('configSchema', {
+      type: 'JSON',
+      nullable: true,
+      description: 'A JSON Schema of its config, or null when it publishes none.',
+    }),
+    needs: t.exposeStringList('needs', { description: 'An item that lacks one of these fields is skipped.' }),
+    timeoutMs: t.exposeInt('timeoutMs', { description: 'How long it may take for one item.' }),
+    builtIn: t.exposeBoolean('builtIn'),
+    file: t.exposeString('file', { description: 'Where it was loaded from.' }),
+    sourceHash: t.exposeString('sourceHash', { description: 'Changes when its code does.' }),
+  }),
+});
+
+const PluginProblem = builder.objectRef<Problem>('PluginProblem').implement({
+  description: 'A plugin file that did not load.',
+  fields: (t) => ({ file: t.exposeString('file'), message: t.exposeString('message') }),
+});
+
+builder.queryFields((t) => ({
+  evaluatorKinds: t.field({
+    type: [EvaluatorKind],
+    description: 'The built-in kinds, and those from plugin folders.',
+    resolve: async (_, __, { plugins }) => (await plugins.catalog()).plugins,
+  }),
+  evaluatorConfig: t.field({
+    type: 'JSON',
+    description: 'A config with its defaults filled in, or the error that `createEvaluator` would give for it.',
+    args: { kind: t.arg.string({ required: true }), config: t.arg({ type: 'JSON' }) },
+    resolve: (_, { kind, config }, { plugins }) => plugins.resolveConfig(kind, checkObject(config, 'config') ?? {}),
+  }),
+  pluginProblems: t.field({
+    type: [PluginProblem],
+    description: 'The files that failed to load, with the reason.',
+    resolve: async (_, __, { plugins }) => (await plugins.catalog()).problems,
+  }),
+}));

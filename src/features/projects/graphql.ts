@@ -1,0 +1,78 @@
+import type { Project as ProjectRow } from '../../db/client.ts';
+import { sql } from '../../db/sql.ts';
+import { builder } from '../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../graphql/connections.ts';
+import { deletionField } from '../../graphql/deletion.ts';
+import { idOf, nodeById } from '../../graphql/global-id.ts';
+import { page } from '../../graphql/paging.ts';
+import { createProject, deleteProject, updateProject } from './projects.ts';
+
+export const Project = builder.prismaNode('Project', {
+  ...nodeById,
+  description: "One application's datasets, evaluators and experiments.",
+  fields: (t) => ({
+    slug: t.exposeString('slug', { description: 'Its name in URLs and commands. It never changes.' }),
+    name: t.exposeString('name'),
+    description: t.exposeString('description', { nullable: true }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+  }),
+});
+
+const ProjectConnection = connectionOf(Project, 'Project');
+
+builder.queryFields((t) => ({
+  project: t.prismaField({
+    type: Project,
+    nullable: true,
+    description: 'The project with this slug, or null when there is none.',
+    args: { slug: t.arg.string({ required: true }) },
+    resolve: (query, _, { slug }, { db }) => db.project.findUnique({ ...query, where: { slug } }),
+  }),
+  projects: t.field({
+    type: ProjectConnection,
+    description: 'By slug.',
+    args: pageArgs(t.arg),
+    resolve: (_, args, context) =>
+      page<ProjectRow>(context, args, {
+        select: sql`*`,
+        from: sql`project`,
+        where: sql`true`,
+        orderBy: [[sql`slug`, 'text']],
+      }),
+  }),
+}));
+
+const CreateProjectInput = builder.inputType('CreateProjectInput', {
+  description: 'A new project.',
+  fields: (t) => ({
+    name: t.string({ required: true }),
+    slug: t.string({ description: 'Made from the name unless given.' }),
+    description: t.string(),
+  }),
+});
+
+const UpdateProjectInput = builder.inputType('UpdateProjectInput', {
+  description: 'Fields that are left out stay as they are.',
+  fields: (t) => ({ id: t.globalID({ for: Project, required: true }), name: t.string(), description: t.string() }),
+});
+
+builder.mutationFields((t) => ({
+  createProject: t.field({
+    type: Project,
+    description: 'A slug that is taken is a CONFLICT.',
+    extensions: { scope: 'ADMIN' },
+    args: { input: t.arg({ type: CreateProjectInput, required: true }) },
+    resolve: (_, { input }, { db }) => createProject(db, input),
+  }),
+  updateProject: t.field({
+    type: Project,
+    description: 'Changes its name or description.',
+    args: { input: t.arg({ type: UpdateProjectInput, required: true }) },
+    resolve: (_, { input }, { db }) => updateProject(db, idOf(input.id), input),
+  }),
+}));
+
+deletionField('deleteProject', Project, deleteProject, {
+  description: 'Deletes the project and everything in it, for good.',
+  scope: 'ADMIN',
+});

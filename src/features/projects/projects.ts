@@ -1,0 +1,60 @@
+import { badInput, conflict, found } from '../../base/errors.ts';
+import { checkName } from '../../base/names.ts';
+import { quoted } from '../../base/words.ts';
+import { type Database, type Db, isUniqueViolation, type Project } from '../../db/client.ts';
+import { firstRow, sql } from '../../db/sql.ts';
+
+const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+
+function slugFrom(name: string): string {
+  const plain = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  return plain
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 64)
+    .replace(/^-|-$/g, '');
+}
+
+export interface ProjectInput {
+  name: string;
+  slug?: string | null;
+  description?: string | null;
+}
+
+export async function createProject(db: Db, input: ProjectInput): Promise<Project> {
+  const name = checkName(input.name);
+  const slug = input.slug ?? slugFrom(name);
+  if (!SLUG.test(slug)) {
+    throw badInput(
+      `slug ${quoted(slug)} will not do. Give one of up to 64 lower-case letters, digits, "-" and "_", as in "support-bot".`,
+    );
+  }
+  return db.project.create({ data: { name, slug, description: input.description } }).catch((error: unknown) => {
+    throw isUniqueViolation(error) ? conflict(`A project with the slug ${quoted(slug)} already exists.`) : error;
+  });
+}
+
+/**
+ * Keeps the project in being until the transaction ends, and puts writers of its named things in line,
+ * so that two of them never take one version number.
+ */
+export async function lockProject(tx: Db, id: number): Promise<Project> {
+  return found(await firstRow<Project>(tx, sql`select * from project where id = ${id} for no key update`), 'project');
+}
+
+export function updateProject(
+  db: Database,
+  id: number,
+  { name, description }: { name?: string | null; description?: string | null },
+): Promise<Project> {
+  return db.$transaction(async (tx) => {
+    await lockProject(tx, id);
+    return tx.project.update({
+      where: { id },
+      data: { name: name == null ? undefined : checkName(name), description },
+    });
+  });
+}
+
+export async function deleteProject(db: Db, id: number): Promise<void> {
+  found(await firstRow(db, sql`delete from project where id = ${id} returning id`), 'project');
+}
