@@ -1,0 +1,89 @@
+import { sql } from '../../../db/sql.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
+import { nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import { DatasetItemConnection } from '../../datasets/graphql/item.ts';
+import type { Item } from '../../datasets/revisions.ts';
+import { outputsFile } from '../export-outputs.ts';
+import { joinItem } from '../outputs.ts';
+import { type Usage, usageOf } from '../usage.ts';
+
+export const ExperimentStatus = builder.enumType('ExperimentStatus', {
+  description: 'Where the scoring of an experiment stands.',
+  values: {
+    CREATED: { description: 'Not yet scored.' },
+    RUNNING: { description: 'A scoring is queued or under way.' },
+    COMPLETED: { description: 'Its latest scoring completed.' },
+    FAILED: { description: 'Its latest scoring failed.' },
+    CANCELLED: { description: 'Its latest scoring was cancelled.' },
+  },
+});
+
+const ExperimentUsage = builder.objectRef<Usage>('ExperimentUsage').implement({
+  description: 'Time, tokens and money, over the outputs that report them. Null means that none does.',
+  fields: (t) => ({
+    timedOutputs: t.exposeInt('timedOutputs', { description: 'Outputs with a latency.' }),
+    meanLatencyMs: t.exposeFloat('meanLatencyMs', { nullable: true }),
+    p50LatencyMs: t.exposeFloat('p50LatencyMs', { nullable: true, description: 'By nearest rank.' }),
+    p95LatencyMs: t.exposeFloat('p95LatencyMs', { nullable: true, description: 'By nearest rank.' }),
+    pricedOutputs: t.exposeInt('pricedOutputs', { description: 'Outputs with a cost.' }),
+    meanCostUsd: t.exposeFloat('meanCostUsd', { nullable: true }),
+    totalCostUsd: t.exposeFloat('totalCostUsd', { nullable: true }),
+    inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'A Float, since sums outgrow Int.' }),
+    outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'A Float, since sums outgrow Int.' }),
+  }),
+});
+
+export const Experiment = builder.prismaNode('Experiment', {
+  ...nodeById,
+  description: 'What one version of an application did on one version of a dataset.',
+  fields: (t) => ({
+    project: t.relation('project'),
+    dataset: t.relation('dataset'),
+    datasetVersion: t.relation('datasetVersion'),
+    name: t.exposeString('name', { description: 'Several experiments may share one.' }),
+    description: t.exposeString('description', { nullable: true }),
+    metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
+    status: t.expose('status', { type: ExperimentStatus }),
+    baseline: t.relation('baseline', {
+      nullable: true,
+      description: 'What it is compared with unless another is named.',
+    }),
+    trials: t.exposeInt('trials', { description: 'How many outputs each item should have.' }),
+    itemCount: t.exposeInt('itemCount', { description: 'The items that it covers.' }),
+    outputCount: t.exposeInt('outputCount', { description: 'Recorded outputs, failed ones included.' }),
+    failedOutputCount: t.exposeInt('failedOutputCount'),
+    missingOutputCount: t.int({
+      description: 'Outputs not yet recorded. Like failed ones, they score 0.',
+      resolve: ({ itemCount, trials, outputCount }) => itemCount * trials - outputCount,
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    usage: t.field({
+      type: ExperimentUsage,
+      resolve: async ({ id }, _, { batch }) => (await batch<Usage>(usageOf(id)))[0] as Usage,
+    }),
+    items: t.field({
+      type: DatasetItemConnection,
+      description: "The items that it covers, in the dataset's order.",
+      args: pageArgs(t.arg),
+      resolve: ({ id, datasetId, itemCount }, args, context) =>
+        page<Item>(context, args, {
+          select: sql`item.*`,
+          from: sql`experiment_item covered ${joinItem(datasetId)}`,
+          where: sql`experiment_id = ${id}`,
+          orderBy: [[sql`covered.position`, 'int']],
+          count: itemCount,
+        }),
+    }),
+    exportOutputs: t.field({
+      type: Download,
+      description: 'The recorded outputs, as a file that `importOutputs` reads.',
+      args: { format: t.arg({ type: FileFormat, required: true }) },
+      resolve: ({ id, name }, { format }, { links }) => outputsFile.link(links, `${name}-outputs`, { id, format }),
+    }),
+  }),
+});
+
+export const ExperimentConnection = connectionOf(Experiment, 'Experiment');

@@ -1,0 +1,3 @@
+import './lists.ts';
+import './mutations.ts';
+import './output.ts';

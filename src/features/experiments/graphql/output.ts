@@ -1,0 +1,101 @@
+import { allFound } from '../../../base/errors.ts';
+import { allOf, sql } from '../../../db/sql.ts';
+import { builder, loaderOptions } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { page } from '../../../graphql/paging.ts';
+import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/sample.ts';
+import { DatasetItem } from '../../datasets/graphql/item.ts';
+import { positionOfKey } from '../../datasets/revisions.ts';
+import { type ItemKey, joinSlots, loadCoveredItems, type Slot, slotColumns, totalTokensOf } from '../outputs.ts';
+import { Experiment } from './experiment.ts';
+
+export const Document = builder.objectRef<DocumentShape>('Document').implement({
+  description: 'Something that the application retrieved.',
+  fields: (t) => ({
+    id: t.exposeString('id', { nullable: true, description: "The application's own id for it." }),
+    title: t.exposeString('title', { nullable: true }),
+    text: t.exposeString('text', { nullable: true }),
+    score: t.exposeFloat('score', { nullable: true, description: "The retriever's." }),
+    metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
+  }),
+});
+
+export const ToolCall = builder.objectRef<ToolCallShape>('ToolCall').implement({
+  description: 'A tool that the application called.',
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    arguments: t.expose('arguments', { type: 'JSON', nullable: true }),
+    result: t.expose('result', { type: 'JSON', nullable: true }),
+    success: t.exposeBoolean('success', { nullable: true, description: 'Null when the application did not say.' }),
+  }),
+});
+
+const OutputStatus = builder.enumType('OutputStatus', {
+  description: 'Whether the application answered.',
+  values: {
+    OK: { description: 'It has a value, documents or tool calls, and no error.' },
+    FAILED: { description: 'It has an error, or nothing to score.' },
+    MISSING: { description: 'Nothing has been recorded.' },
+  },
+});
+
+const statusOf = ({ failed }: Slot) => (failed === null ? 'MISSING' : failed ? 'FAILED' : 'OK');
+const statusColumn = sql`case o.failed when true then 'FAILED' when false then 'OK' else 'MISSING' end`;
+
+export const Output = builder.objectRef<Slot>('Output').implement({
+  description: 'What the application did on one item in one trial.',
+  fields: (t) => ({
+    item: t.loadable({
+      type: DatasetItem,
+      loaderOptions,
+      load: (keys: ItemKey[], { db }) => loadCoveredItems(db, keys).then(allFound),
+      resolve: (slot) => slot,
+    }),
+    trial: t.exposeInt('trial', { description: 'Counts from 1.' }),
+    status: t.field({ type: OutputStatus, resolve: statusOf }),
+    output: t.expose('output', { type: 'JSON', nullable: true, description: 'The answer, whole.' }),
+    documents: t.expose('documents', { type: [Document], nullable: true, description: 'Best first.' }),
+    toolCalls: t.expose('toolCalls', { type: [ToolCall], nullable: true }),
+    latencyMs: t.exposeFloat('latencyMs', { nullable: true }),
+    inputTokens: t.exposeInt('inputTokens', { nullable: true }),
+    outputTokens: t.exposeInt('outputTokens', { nullable: true }),
+    totalTokens: t.int({ nullable: true, description: 'As recorded, or else the sum.', resolve: totalTokensOf }),
+    costUsd: t.exposeFloat('costUsd', { nullable: true, description: 'Null when unknown.' }),
+    attempts: t.exposeInt('attempts', { nullable: true, description: 'How many tries the call took.' }),
+    error: t.exposeString('error', { nullable: true, description: 'Why the application gave no output.' }),
+    metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
+    traceId: t.exposeString('traceId', { nullable: true }),
+    spanId: t.exposeString('spanId', { nullable: true }),
+    recordedAt: t.expose('recordedAt', { type: 'DateTime', nullable: true }),
+  }),
+});
+
+const OutputConnection = connectionOf(Output, 'Output');
+
+const OutputFilter = builder.inputType('OutputFilter', {
+  description: 'An output must meet every condition that is given.',
+  fields: (t) => ({ status: t.field({ type: [OutputStatus], description: 'Any of these.' }), itemKey: t.string() }),
+});
+
+builder.prismaObjectField(Experiment, 'outputs', (t) =>
+  t.field({
+    type: OutputConnection,
+    description: "One for each item and trial, missing ones too, in the dataset's order.",
+    args: { ...pageArgs(t.arg), filter: t.arg({ type: OutputFilter }) },
+    resolve: ({ id, datasetId, trials, itemCount }, { filter, ...args }, context) =>
+      page<Slot>(context, args, {
+        select: slotColumns,
+        from: sql`experiment_item covered ${joinSlots(trials)}`,
+        where: allOf(
+          sql`covered.experiment_id = ${id}`,
+          filter?.status && sql`${statusColumn} = any (${filter.status}::text[])`,
+          filter?.itemKey != null && sql`covered.position = ${positionOfKey(datasetId, filter.itemKey)}`,
+        ),
+        orderBy: [
+          [sql`covered.position`, 'int'],
+          [sql`trial.trial`, 'int'],
+        ],
+        count: filter ? undefined : itemCount * trials,
+      }),
+  }),
+);

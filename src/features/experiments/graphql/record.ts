@@ -1,0 +1,130 @@
+import { placed } from '../../../graphql/batch-input.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { type OutputImport as Import, importOutputs } from '../import-outputs.ts';
+import type { OutputDraft } from '../output-draft.ts';
+import { recordOutputs } from '../record-outputs.ts';
+import { Experiment } from './experiment.ts';
+
+export const DocumentInput = builder.inputType('DocumentInput', {
+  description: 'Something that the application retrieved.',
+  fields: (t) => ({
+    id: t.string(),
+    title: t.string(),
+    text: t.string(),
+    score: t.float(),
+    metadata: t.field({ type: 'JSON' }),
+  }),
+});
+
+const ToolCallInput = builder.inputType('ToolCallInput', {
+  description: 'A tool that the application called.',
+  fields: (t) => ({
+    name: t.string({ required: true }),
+    arguments: t.field({ type: 'JSON' }),
+    result: t.field({ type: 'JSON' }),
+    success: t.boolean(),
+  }),
+});
+
+const OutputInput = builder.inputType('OutputInput', {
+  description: 'What the application did on one item. Fields that are left out keep what was recorded before.',
+  fields: (t) => ({
+    itemKey: t.string({ required: true }),
+    trial: t.int({ description: 'Counts from 1, which is the default.' }),
+    output: t.field({ type: 'JSON' }),
+    documents: t.field({ type: [DocumentInput], description: 'What the application retrieved, best first.' }),
+    toolCalls: t.field({ type: [ToolCallInput] }),
+    latencyMs: t.float(),
+    inputTokens: t.int(),
+    outputTokens: t.int(),
+    totalTokens: t.int(),
+    costUsd: t.float(),
+    attempts: t.int(),
+    error: t.string({ description: 'Why the application gave no output.' }),
+    metadata: t.field({ type: 'JSON', description: 'An object.' }),
+    traceId: t.string(),
+    spanId: t.string(),
+  }),
+});
+
+const RecordOutputsInput = builder.inputType('RecordOutputsInput', {
+  description: 'Outputs for one experiment.',
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    outputs: t.field({ type: [OutputInput], required: true }),
+  }),
+});
+
+export const OutputColumnMappingInput = builder.inputType('OutputColumnMappingInput', {
+  description: "The file's column for each field, where its name is not one of the usual ones.",
+  fields: (t) => ({
+    itemKey: t.string(),
+    input: t.string({ description: 'Finds the item where the file has no keys.' }),
+    output: t.string(),
+    trial: t.string(),
+    documents: t.string(),
+    toolCalls: t.string(),
+    latencyMs: t.string(),
+    inputTokens: t.string(),
+    outputTokens: t.string(),
+    totalTokens: t.string(),
+    costUsd: t.string(),
+    error: t.string(),
+  }),
+});
+
+const ImportOutputsInput = builder.inputType('ImportOutputsInput', {
+  description: 'A file of outputs for one experiment.',
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    ...fileFields(t),
+    columns: t.field({ type: OutputColumnMappingInput }),
+    dryRun: t.boolean({ description: 'Checks everything and counts what would change, but writes nothing.' }),
+  }),
+});
+
+const OutputImport = builder.objectRef<Import>('OutputImport').implement({
+  description: 'What a file of outputs did to an experiment or, in a dry run, would do.',
+  fields: (t) => ({
+    experiment: t.expose('experiment', { type: Experiment }),
+    created: t.exposeInt('created'),
+    updated: t.exposeInt('updated'),
+    unchanged: t.exposeInt('unchanged'),
+    columns: t.expose('columns', { type: [ImportedColumn] }),
+  }),
+});
+
+/** GraphQL lets a client spell "not known" as null; stored documents and tool calls leave such fields out. */
+export const withoutNulls = <Entry extends object>(entries: Entry[] | null | undefined): object[] | undefined =>
+  entries?.map((entry) => Object.fromEntries(Object.entries(entry).filter(([, value]) => value != null)));
+
+builder.mutationFields((t) => ({
+  recordOutputs: t.field({
+    type: Experiment,
+    description:
+      'Up to 5,000 outputs a call, all or none. Safe to repeat. Changing a value that has been scored is a CONFLICT; adding to a scored experiment makes its runs stale.',
+    args: { input: t.arg({ type: RecordOutputsInput, required: true }) },
+    async resolve(_, { input }, { db }) {
+      const drafts = placed(input.outputs, 'outputs').map(
+        (output) =>
+          ({
+            ...output,
+            documents: withoutNulls(output.documents),
+            toolCalls: withoutNulls(output.toolCalls),
+          }) as OutputDraft,
+      );
+      return (await db.$transaction((tx) => recordOutputs(tx, idOf(input.experimentId), () => [drafts]))).experiment;
+    },
+  }),
+  importOutputs: t.field({
+    type: OutputImport,
+    description: 'Does what `recordOutputs` does, from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file of any length.',
+    args: { input: t.arg({ type: ImportOutputsInput, required: true }) },
+    resolve: (_, { input }, { db }) =>
+      db.$transaction((tx) =>
+        importOutputs(tx, idOf(input.experimentId), input.file, { ...readOptions(input), dryRun: input.dryRun }),
+      ),
+  }),
+}));

@@ -1,0 +1,97 @@
+import type { Problems } from '../../base/errors.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, Experiment } from '../../db/client.ts';
+import { inBatches, rowForEach, rows, sql } from '../../db/sql.ts';
+import { inputFingerprint } from '../datasets/check-items.ts';
+import type { OutputDraft } from './output-draft.ts';
+import { joinItem } from './outputs.ts';
+
+export type LocatedOutput = OutputDraft & { position: number; trial: number };
+
+async function positionsByInput(tx: Db, { id, datasetId }: Experiment): Promise<Map<string, number[]>> {
+  const byInput = new Map<string, number[]>();
+  const batches = inBatches<{ position: number; input: Json }>((last) =>
+    rows(
+      tx,
+      sql`select covered.position, item.input from experiment_item covered ${joinItem(datasetId)}
+          where experiment_id = ${id} and covered.position > ${last?.position ?? 0} order by covered.position limit 2000`,
+    ),
+  );
+  for await (const batch of batches) {
+    for (const { position, input } of batch) {
+      // A file of outputs names a conversation by its last question alone.
+      const question = isObject(input) && typeof input.question === 'string' ? [input.question] : [];
+      for (const fingerprint of [input, ...question].map(inputFingerprint)) {
+        byInput.get(fingerprint)?.push(position) ?? byInput.set(fingerprint, [position]);
+      }
+    }
+  }
+  return byInput;
+}
+
+/** Finds the item of each output in one write, by key or else by input. */
+export class OutputLocator {
+  readonly #tx: Db;
+  readonly #experiment: Experiment;
+  readonly #problems: Problems;
+  readonly #taken = new Set<string>();
+  #byInput: Map<string, number[]> | undefined;
+
+  constructor(tx: Db, experiment: Experiment, problems: Problems) {
+    this.#tx = tx;
+    this.#experiment = experiment;
+    this.#problems = problems;
+  }
+
+  async locate(drafts: OutputDraft[]): Promise<LocatedOutput[]> {
+    const { id, datasetId, datasetVersionNumber: version } = this.#experiment;
+    const matches = await rowForEach<{ position: number; archived: boolean; covered: boolean }>(
+      this.#tx,
+      drafts.map(({ itemKey }) => ({ datasetId, key: itemKey })),
+      '"datasetId" int, key text',
+      sql`select position, archived,
+                 (select true from experiment_item where (experiment_id, position) = ((select ${id}::int), item.position)) as covered
+          from item_revision item
+          where dataset_id = k."datasetId" and key = k.key and since <= ${version} and until > ${version}`,
+    );
+    if (drafts.some(({ itemKey }) => itemKey == null))
+      this.#byInput ??= await positionsByInput(this.#tx, this.#experiment);
+
+    return drafts.flatMap((draft, at) => {
+      if (draft.itemKey == null) {
+        const positions = this.#byInput?.get(inputFingerprint(draft.input));
+        if (positions) return this.#claim(draft, positions, 'this input');
+        return this.#refuse(
+          draft,
+          'no item of the experiment has this input. Check its spelling, or name items by id.',
+        );
+      }
+      const match = matches[at];
+      const item = `item ${quoted(draft.itemKey)}`;
+      if (match?.covered) return this.#claim(draft, [match.position], item);
+      if (!match) return this.#refuse(draft, `version ${version} of the dataset has no ${item}.`);
+      return this.#refuse(
+        draft,
+        `${item} is ${match.archived ? `archived in version ${version}` : "not in the experiment's selection"}.`,
+      );
+    });
+  }
+
+  /** Items that share an input take their outputs in order. */
+  #claim(draft: OutputDraft, positions: number[], subject: string): LocatedOutput[] {
+    const trial = draft.trial ?? 1;
+    const position = positions.find((candidate) => !this.#taken.has(`${candidate} ${trial}`));
+    if (position === undefined) {
+      const repeat = draft.trial == null ? '. Give each repeat its own trial number' : ` for trial ${trial}`;
+      return this.#refuse(draft, `${subject} already has an output above${repeat}.`);
+    }
+    this.#taken.add(`${position} ${trial}`);
+    return [{ ...draft, position, trial }];
+  }
+
+  #refuse({ place }: OutputDraft, cause: string): [] {
+    this.#problems.add(place, cause);
+    return [];
+  }
+}

@@ -1,0 +1,157 @@
+import { cleanText } from '../../base/clean.ts';
+import { Problems } from '../../base/errors.ts';
+import { isObject } from '../../base/json.ts';
+import { counted, listed } from '../../base/words.ts';
+import type { Db, Experiment } from '../../db/client.ts';
+import { type Batches, raw, recordSet, rowForEach, sql } from '../../db/sql.ts';
+import { MAX_INT } from '../../graphql/global-id.ts';
+import { lockExperiment, MAX_TRIALS } from './experiments.ts';
+import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
+import { hasFailed, mergeOutput } from './merge-output.ts';
+import type { OutputContent, OutputDraft } from './output-draft.ts';
+import { columnOf, loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
+
+const AMOUNTS = ['latencyMs', 'inputTokens', 'outputTokens', 'totalTokens', 'costUsd', 'attempts'] as const;
+
+export interface RecordOptions {
+  dryRun?: boolean | null;
+  /** Raises the experiment's number of trials to the highest that an output names. */
+  growTrials?: boolean;
+}
+
+export interface Recording {
+  experiment: Experiment;
+  created: number;
+  updated: number;
+  unchanged: number;
+}
+
+type Row = OutputContent & { position: number; trial: number };
+
+function faultOf(draft: OutputDraft, trials: number): string | undefined {
+  const { trial, metadata } = draft;
+  if (draft.itemKey == null && draft.input == null) return "it does not name its item. Give the item's id.";
+  if (trial != null && trial < 1) return `trial is ${trial}, but trials count from 1.`;
+  if (trial != null && trial > trials)
+    return `trial is ${trial}, but the experiment allows ${counted(trials, 'trial')}.`;
+  if (metadata != null && !isObject(metadata)) return 'metadata must be a JSON object.';
+  const odd = AMOUNTS.find((field) => !((draft[field] ?? 0) >= 0 && (draft[field] ?? 0) <= MAX_INT));
+  return odd && `${odd} is ${draft[odd]}. It must be from 0 to ${MAX_INT.toLocaleString('en-US')}.`;
+}
+
+async function store(tx: Db, experimentId: number, outputs: Row[]): Promise<void> {
+  if (outputs.length === 0) return;
+  const types = outputFields.map((field) => `"${field}" ${OUTPUT_FIELDS[field]}`).join(', ');
+  const columns = ['failed', ...outputFields.map(columnOf)];
+  const records = outputs.map((output) => ({
+    ...output,
+    place: undefined,
+    input: undefined,
+    failed: hasFailed(output),
+  }));
+  await tx.$executeRaw`
+    insert into output (experiment_id, position, trial, ${raw(columns.join(', '))})
+    select ${experimentId}, r.* from ${recordSet(records, 'r', `position int, trial int, failed bool, ${types}`)}
+    on conflict (experiment_id, position, trial) do update
+    set ${raw(columns.map((column) => `${column} = excluded.${column}`).join(', '))}, recorded_at = now()`;
+}
+
+/** One call's worth of outputs, under the experiment's lock. */
+class OutputWrite {
+  readonly counts = { created: 0, updated: 0, unchanged: 0 };
+  readonly conflicts = new Problems();
+  newlyFailed = 0;
+  affectsScores = false;
+  readonly #tx: Db;
+  readonly #experiment: Experiment;
+
+  constructor(tx: Db, experiment: Experiment) {
+    this.#tx = tx;
+    this.#experiment = experiment;
+  }
+
+  /** The rows to store for a batch. */
+  async reconcile(outputs: LocatedOutput[]): Promise<Row[]> {
+    const { id: experimentId, outputCount } = this.#experiment;
+    const slots =
+      outputCount === 0
+        ? []
+        : await loadSlots(
+            this.#tx,
+            outputs.map((output) => ({ ...output, experimentId })),
+          );
+    const rows: Row[] = [];
+    const overwrites: (LocatedOutput & { fields: OutputField[] })[] = [];
+    for (const [at, output] of outputs.entries()) {
+      const old = slots[at];
+      if (old?.failed == null) {
+        this.counts.created++;
+        this.newlyFailed += Number(hasFailed(output));
+        this.affectsScores = true;
+        rows.push(output);
+        continue;
+      }
+      const { content, changed, overwritten, affectsScores } = mergeOutput(old, output);
+      this.counts[changed.length > 0 ? 'updated' : 'unchanged']++;
+      this.newlyFailed += Number(hasFailed(content)) - Number(old.failed);
+      this.affectsScores ||= affectsScores;
+      if (changed.length > 0) rows.push({ ...content, position: output.position, trial: output.trial });
+      if (overwritten.length > 0) overwrites.push({ ...output, fields: overwritten });
+    }
+    if (overwrites.length > 0) await this.#refuseScored(overwrites);
+    return rows;
+  }
+
+  async #refuseScored(overwrites: (LocatedOutput & { fields: OutputField[] })[]): Promise<void> {
+    const scored = await rowForEach(
+      this.#tx,
+      overwrites.map(({ position, trial }) => ({ position, trial })),
+      'position int, trial int',
+      sql`select from evaluation_run run
+          where experiment_id = ${this.#experiment.id} and (status in ('QUEUED', 'RUNNING') or (
+            select not missing from evaluation_result where (run_id, position, trial) = (run.id, k.position, k.trial)))`,
+    );
+    for (const [at, { place, fields }] of overwrites.entries()) {
+      if (!scored[at]) continue;
+      this.conflicts.add(
+        place,
+        `this output has been scored, so its ${listed(fields)} cannot change. Make a new experiment.`,
+      );
+    }
+  }
+}
+
+/** Records outputs, all or none. Call it in a transaction. */
+export async function recordOutputs(
+  tx: Db,
+  experimentId: number,
+  read: (problems: Problems) => Batches<OutputDraft>,
+  { dryRun, growTrials }: RecordOptions = {},
+): Promise<Recording> {
+  const experiment = await lockExperiment(tx, experimentId);
+  const problems = new Problems();
+  const locator = new OutputLocator(tx, experiment, problems);
+  const write = new OutputWrite(tx, experiment);
+  let { trials } = experiment;
+  for await (const drafts of read(problems)) {
+    const sound = drafts.map(cleanText).filter((draft) => {
+      const fault = faultOf(draft, growTrials ? MAX_TRIALS : trials);
+      if (fault) problems.add(draft.place, fault);
+      return !fault;
+    });
+    const rows = await write.reconcile(await locator.locate(sound));
+    for (const { trial } of rows) trials = Math.max(trials, trial);
+    if (!dryRun && !problems.any && !write.conflicts.any) await store(tx, experimentId, rows);
+  }
+  problems.throwIfAny();
+  write.conflicts.throwIfAny('CONFLICT');
+  if (dryRun || !write.affectsScores) return { experiment, ...write.counts };
+
+  await tx.evaluationRun.updateMany({ where: { experimentId, stale: false }, data: { stale: true } });
+  const counters = {
+    outputCount: { increment: write.counts.created },
+    failedOutputCount: { increment: write.newlyFailed },
+  };
+  const updated = await tx.experiment.update({ where: { id: experimentId }, data: { ...counters, trials } });
+  return { experiment: updated, ...write.counts };
+}
