@@ -1,0 +1,71 @@
+import { quoted } from '../../base/words.ts';
+import type { EvaluationRun } from '../../db/client.ts';
+import type { Services } from '../../graphql/context.ts';
+import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
+import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
+import { type Chunk, chunkJob, runFlag, scoreChunkJob } from './chunks.ts';
+import { failRuns } from './lifecycle.ts';
+import { Pace } from './pace.ts';
+import { ACTIVE } from './runs.ts';
+import { scoreChunk } from './score-chunk.ts';
+
+/** With the queue's growing delays, the last attempt comes about four minutes after the first. */
+const MAX_ATTEMPTS = 6;
+/** Long enough for a worker that has the plugin to restart. */
+const WAIT_FOR_PLUGIN_MS = 20_000;
+
+const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | null }): string =>
+  `${kind} ${sourceHash}`;
+
+/** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
+export function scoringDuty(services: Services): Duty {
+  const { db, plugins, log } = services;
+  const pace = new Pace();
+  /** Runs that this worker cannot score, each with the last time that some worker could. */
+  const refused = new Map<number, number>();
+  const abilities = async (): Promise<string[]> => (await plugins.catalog()).plugins.map(abilityOf);
+
+  async function run(chunk: Chunk, { attempt, signal }: JobRun): Promise<void> {
+    const scoring = await db.scoring.findUnique({
+      where: { id: chunk.scoringId },
+      include: { runs: { where: { id: { in: chunk.runIds }, status: { in: ACTIVE } }, orderBy: { id: 'asc' } } },
+    });
+    if (!scoring?.runs.length) return;
+    try {
+      const mine = await abilities();
+      const lacking = scoring.runs.filter((candidate) => !mine.includes(abilityOf(candidate)));
+      for (const { id } of lacking) refused.set(id, refused.get(id) ?? Date.now());
+      if (lacking.length > 0) return await scoreChunkJob.enqueue(db, [chunkJob(chunk)]);
+      await scoreChunk(services, chunk, { scoring, runs: scoring.runs, pace, signal });
+    } catch (error) {
+      if (signal.aborted || attempt < MAX_ATTEMPTS) throw error;
+      log.error({ err: error, scoringId: scoring.id }, 'giving up on a scoring');
+      await failRuns(db, scoring, chunk.runIds, `Scoring failed ${attempt} times. The worker's log has the cause.`);
+    }
+  }
+
+  function failForLackOfPlugin({ id, scoringId, experimentId, kind }: EvaluationRun): Promise<void> {
+    const cause = `No worker has the plugin ${quoted(kind)} as it was when scoring began. Give every process the same plugins, then score again.`;
+    return failRuns(db, { id: scoringId ?? 0, experimentId }, [id], cause);
+  }
+
+  async function sweep(): Promise<void> {
+    if (refused.size === 0) return;
+    const ids = [...refused.keys()];
+    const waiting = await db.evaluationRun.findMany({ where: { id: { in: ids }, status: { in: ACTIVE } } });
+    const [anyones, mine] = [await abilitiesOfLiveWorkers(db), await abilities()];
+    for (const id of ids) {
+      const waiter = waiting.find((candidate) => candidate.id === id);
+      if (!waiter || mine.includes(abilityOf(waiter))) refused.delete(id);
+      else if (anyones.has(abilityOf(waiter))) refused.set(id, Date.now());
+      else if (Date.now() - (refused.get(id) ?? 0) > WAIT_FOR_PLUGIN_MS) await failForLackOfPlugin(waiter);
+    }
+  }
+
+  return {
+    handlers: handle(scoreChunkJob, run),
+    abilities,
+    sweep,
+    refusedFlags: () => [...refused.keys()].map(runFlag),
+  };
+}

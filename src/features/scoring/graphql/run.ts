@@ -1,0 +1,87 @@
+import type { EvaluationRun as RunRow } from '../../../db/client.ts';
+import { allOf, sql } from '../../../db/sql.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
+import { nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { resultsFile } from '../export-results.ts';
+import { currentRunsOf, doneOf } from '../runs.ts';
+import { RunSummary } from './summary.ts';
+
+export const ScoringStatus = builder.enumType('ScoringStatus', {
+  description: 'Where a scoring, or one of its runs, stands.',
+  values: {
+    QUEUED: { description: 'Waiting for a worker.' },
+    RUNNING: {},
+    COMPLETED: { description: 'Every result exists, though some may be errors.' },
+    FAILED: { description: 'It could not go on; `error` says why.' },
+    CANCELLED: {},
+  },
+});
+
+export const EvaluationRun = builder.prismaNode('EvaluationRun', {
+  ...nodeById,
+  description: 'One metric over one experiment, with everything that decided its scores.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: "The metric's name, as comparisons and policies use it." }),
+    experiment: t.relation('experiment'),
+    scoring: t.relation('scoring', { nullable: true }),
+    evaluator: t.relation('evaluator', { nullable: true }),
+    kind: t.exposeString('kind', { description: "The plugin's kind." }),
+    pluginVersion: t.exposeString('pluginVersion', { nullable: true }),
+    sourceHash: t.exposeString('sourceHash', { nullable: true, description: "Of the plugin's code." }),
+    config: t.expose('config', { type: 'JSON', description: 'In full, defaults included.' }),
+    threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
+    status: t.expose('status', { type: ScoringStatus }),
+    error: t.exposeString('error', { nullable: true, description: 'Why it FAILED.' }),
+    stale: t.exposeBoolean('stale', {
+      description: 'Outputs were added or filled in after it began. No comparison or gate uses it; score again.',
+    }),
+    total: t.exposeInt('total', { description: 'Results expected.' }),
+    done: t.int({ description: 'Results stored.', resolve: doneOf }),
+    summary: t.field({ type: RunSummary, resolve: (run) => run }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true }),
+    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
+  }),
+});
+
+const EvaluationRunConnection = connectionOf(EvaluationRun, 'EvaluationRun');
+
+builder.prismaObjectFields(Experiment, (t) => ({
+  runs: t.field({
+    type: [EvaluationRun],
+    description: 'The latest summarised run of each metric.',
+    resolve: ({ id }, _, { batch }) => batch<RunRow>(currentRunsOf(id)),
+  }),
+  run: t.field({
+    type: EvaluationRun,
+    nullable: true,
+    description: 'The latest summarised run of one metric.',
+    args: { name: t.arg.string({ required: true }) },
+    resolve: async ({ id }, { name }, { batch }) =>
+      (await batch<RunRow>(currentRunsOf(id))).find((run) => run.name === name),
+  }),
+  runHistory: t.field({
+    type: EvaluationRunConnection,
+    description: 'Every run, whatever became of it, newest first.',
+    args: { ...pageArgs(t.arg), name: t.arg.string({ description: 'Only this metric.' }) },
+    resolve: ({ id }, { name, ...args }, context) =>
+      page<RunRow>(context, args, {
+        select: sql`*`,
+        from: sql`evaluation_run`,
+        where: allOf(sql`experiment_id = ${id}`, name != null && sql`name = ${name}`),
+        orderBy: [[sql`id`, 'int']],
+        descending: true,
+      }),
+  }),
+  exportResults: t.field({
+    type: Download,
+    description: 'A row for each item and trial, with the output and the result of each of `runs`.',
+    args: { format: t.arg({ type: FileFormat, required: true }) },
+    resolve: ({ id, name }, { format }, { links }) => resultsFile.link(links, `${name}-results`, { id, format }),
+  }),
+}));

@@ -1,0 +1,93 @@
+import { found } from '../../../base/errors.ts';
+import type { Scoring as ScoringRow } from '../../../db/client.ts';
+import { allOf, type Sql, sql } from '../../../db/sql.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import { Evaluator } from '../../evaluators/graphql/evaluator.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { Project } from '../../projects/graphql.ts';
+import { cancelScoring, scoringTopic } from '../lifecycle.ts';
+import { isActive } from '../runs.ts';
+import { startScoring } from '../start-scoring.ts';
+import { ScoringStatus } from './run.ts';
+
+export const Scoring = builder.prismaNode('Scoring', {
+  ...nodeById,
+  description:
+    'One request to score an experiment: a run for each evaluator. It is COMPLETED even where some results are errors.',
+  fields: (t) => ({
+    experiment: t.relation('experiment'),
+    status: t.expose('status', { type: ScoringStatus }),
+    total: t.exposeInt('total', { description: 'Results expected, over all runs.' }),
+    done: t.exposeInt('done', { description: 'Results stored, over all runs.' }),
+    error: t.exposeString('error', { nullable: true, description: 'Which runs failed, and why.' }),
+    runs: t.relation('runs', { query: { orderBy: { id: 'asc' } } }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true }),
+    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
+  }),
+});
+
+const ScoringConnection = connectionOf(Scoring, 'Scoring');
+
+for (const [owner, column] of [
+  [Project, sql`project_id`],
+  [Experiment, sql`experiment_id`],
+] as [typeof Project, Sql][]) {
+  builder.prismaObjectField(owner, 'scorings', (t) =>
+    t.field({
+      type: ScoringConnection,
+      description: 'Newest first.',
+      args: { ...pageArgs(t.arg), status: t.arg({ type: [ScoringStatus], description: 'Any of these.' }) },
+      resolve: ({ id }, { status, ...args }, context) =>
+        page<ScoringRow>(context, args, {
+          select: sql`*`,
+          from: sql`scoring`,
+          where: allOf(sql`${column} = ${id}`, status && sql`status = any (${status}::text[]::scoring_status[])`),
+          orderBy: [[sql`id`, 'int']],
+          descending: true,
+        }),
+    }),
+  );
+}
+
+const StartScoringInput = builder.inputType('StartScoringInput', {
+  description: 'What to score, and with what.',
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    evaluatorIds: t.globalIDList({ for: Evaluator }),
+  }),
+});
+
+builder.mutationFields((t) => ({
+  startScoring: t.field({
+    type: Scoring,
+    description: 'Returns once the work is durably queued. It adds runs and overwrites nothing.',
+    args: { input: t.arg({ type: StartScoringInput, required: true }) },
+    resolve: (_, { input }, context) =>
+      startScoring(context, idOf(input.experimentId), input.evaluatorIds?.map((id) => idOf(id)) ?? []),
+  }),
+  cancelScoring: t.field({
+    type: Scoring,
+    description: 'Stops the runs that have not completed. Their results so far stay readable. Safe to repeat.',
+    args: { id: t.arg.globalID({ for: Scoring, required: true }) },
+    resolve: (_, { id }, { db }) => cancelScoring(db, idOf(id)),
+  }),
+}));
+
+builder.subscriptionField('scoringProgress', (t) =>
+  t.field({
+    type: Scoring,
+    description: 'The current state at once, then each change, ending after the final state.',
+    args: { id: t.arg.globalID({ for: Scoring, required: true }) },
+    async subscribe(_, args, { db, hints }) {
+      const id = idOf(args.id);
+      const read = () => db.scoring.findUnique({ where: { id } });
+      found(await read(), 'scoring');
+      return hints.watch({ topic: scoringTopic(id), read, isFinal: (scoring) => !isActive(scoring) });
+    },
+    resolve: (scoring: ScoringRow) => scoring,
+  }),
+);

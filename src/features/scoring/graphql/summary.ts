@@ -1,0 +1,69 @@
+import type { EvaluationRun } from '../../../db/client.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { coverageOf } from '../runs.ts';
+import type { Statistics } from '../summary.ts';
+
+export const Interval = builder.objectRef<{ low: number; high: number }>('Interval').implement({
+  description: 'A range of numbers, both ends included.',
+  fields: (t) => ({ low: t.exposeFloat('low'), high: t.exposeFloat('high') }),
+});
+
+export const NamedValue = builder.objectRef<{ name: string; value: number }>('NamedValue').implement({
+  description: 'A number with a name.',
+  fields: (t) => ({ name: t.exposeString('name'), value: t.exposeFloat('value') }),
+});
+
+export const namedValues = (values: Record<string, number> | null | undefined): { name: string; value: number }[] =>
+  Object.entries(values ?? {}).map(([name, value]) => ({ name, value }));
+
+const HistogramBin = builder.objectRef<{ low: number; high: number; items: number }>('HistogramBin').implement({
+  description: 'The items whose score is at least `low` and below `high`. The last bin includes 1.',
+  fields: (t) => ({ low: t.exposeFloat('low'), high: t.exposeFloat('high'), items: t.exposeInt('items') }),
+});
+
+const statisticsOf = (run: EvaluationRun): Statistics | null => run.statistics as Statistics | null;
+
+export const RunSummary = builder.objectRef<EvaluationRun>('RunSummary').implement({
+  description: 'The counts grow while a run goes on. The rest is null or empty until it has completed.',
+  fields: (t) => ({
+    mean: t.exposeFloat('mean', {
+      nullable: true,
+      description: "Each item's scored trials are averaged, then the items by weight. Errors and skips are left out.",
+    }),
+    passRate: t.exposeFloat('passRate', {
+      nullable: true,
+      description: 'The same mean, of 1 for a pass and 0 for a fail.',
+    }),
+    scored: t.exposeInt('scored', { description: 'Results with a score.' }),
+    skipped: t.exposeInt('skipped', { description: 'Results where the evaluator does not apply.' }),
+    errors: t.exposeInt('errors', { description: 'Results where the evaluator failed.' }),
+    missing: t.exposeInt('missing', {
+      description: 'Scored results that are 0 because the output failed or is missing.',
+    }),
+    coverage: t.float({
+      nullable: true,
+      description: 'The share of outputs that were scored, leaving out the skipped. Null when all were skipped.',
+      resolve: (run) => coverageOf(run),
+    }),
+    items: t.int({
+      nullable: true,
+      description: 'Items with at least one scored trial.',
+      resolve: (run) => statisticsOf(run)?.items,
+    }),
+    histogram: t.field({
+      type: [HistogramBin],
+      description: 'Items by score, in ten bins.',
+      resolve: (run) =>
+        statisticsOf(run)?.histogram.map((items, at, { length }) => ({
+          low: at / length,
+          high: (at + 1) / length,
+          items,
+        })) ?? [],
+    }),
+    metrics: t.field({
+      type: [NamedValue],
+      description: 'The plain mean of each number that the plugin reported beside its scores.',
+      resolve: (run) => namedValues(statisticsOf(run)?.metrics),
+    }),
+  }),
+});

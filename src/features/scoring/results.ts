@@ -1,0 +1,71 @@
+import type { JsonObject } from '../../base/json.ts';
+import type { Db, EvaluationResult } from '../../db/client.ts';
+import { recordSet, rows, sql } from '../../db/sql.ts';
+import type { Outcome } from '../../plugin-host/host.ts';
+
+const ERROR_SHOWN = 1_000;
+
+export type Result = Omit<EvaluationResult, 'metrics' | 'metadata'> & {
+  experimentId: number;
+  metrics: Record<string, number> | null;
+  metadata: JsonObject | null;
+};
+
+export type Verdict = Pick<Result, 'status'> & Partial<Omit<Result, 'runId' | 'position' | 'trial' | 'experimentId'>>;
+export type NewResult = Verdict & Pick<Result, 'runId' | 'position' | 'trial'>;
+
+/** The plugin's "no" and the threshold's "no" each stand. With neither to say, any score above 0 passes. */
+function passes(score: number, said: boolean | undefined, threshold: number | null): boolean {
+  if (said === false || (threshold !== null && score < threshold - 1e-9)) return false;
+  return said === true || threshold !== null || score > 0;
+}
+
+export function verdictOf(outcome: Outcome, threshold: number | null): Verdict {
+  return outcome.status === 'SCORED'
+    ? { ...outcome, passed: passes(outcome.score, outcome.passed, threshold) }
+    : outcome;
+}
+
+/** The application's failure is a score, whatever the evaluator. */
+export function verdictOfFailure({ failed, error }: { failed: boolean | null; error: string | null }): Verdict {
+  const reason = error === null ? 'it returned nothing.' : error.slice(0, ERROR_SHOWN).toWellFormed();
+  const explanation = failed ? `The application failed: ${reason}` : 'No output was recorded.';
+  return { status: 'SCORED', score: 0, passed: false, missing: true, explanation };
+}
+
+export interface Tally {
+  runId: number;
+  scored: number;
+  skipped: number;
+  errors: number;
+  missing: number;
+}
+
+/** Stores the results that do not exist yet, and counts those alone: jobs may run twice, results exist once. */
+export function insertResults(tx: Db, results: NewResult[]): Promise<Tally[]> {
+  const columns = `"runId" int, position int, trial int, status result_status, score float8, "durationMs" real, passed bool,
+    missing bool, label text, explanation text, metrics json, metadata json`;
+  return rows(
+    tx,
+    sql`with inserted as (
+          insert into evaluation_result (run_id, position, trial, status, score, duration_ms, passed, missing, label,
+                                         explanation, metrics, metadata)
+          select "runId", position, trial, status, score, "durationMs", passed, coalesce(missing, false), label,
+                 explanation, metrics, metadata
+          from ${recordSet(results, 'r', columns)}
+          on conflict do nothing returning run_id, status, missing)
+        select run_id, count(*) filter (where status = 'SCORED')::int as scored,
+               count(*) filter (where status = 'SKIPPED')::int as skipped,
+               count(*) filter (where status = 'ERROR')::int as errors, count(*) filter (where missing)::int as missing
+        from inserted group by run_id`,
+  );
+}
+
+export async function addTallies(tx: Db, tallies: Tally[]): Promise<void> {
+  await tx.$executeRaw`
+    update evaluation_run run
+    set scored = run.scored + t.scored, skipped = run.skipped + t.skipped, errors = run.errors + t.errors,
+        missing = run.missing + t.missing
+    from ${recordSet(tallies, 't', '"runId" int, scored int, skipped int, errors int, missing int')}
+    where run.id = any (${tallies.map(({ runId }) => runId)}::int[]) and run.id = t."runId"`;
+}

@@ -1,0 +1,27 @@
+import type { Db, EvaluationRun, ScoringStatus } from '../../db/client.ts';
+import { rows, type Sql, sql } from '../../db/sql.ts';
+
+export const ACTIVE: ScoringStatus[] = ['QUEUED', 'RUNNING'];
+export const isActive = ({ status }: { status: ScoringStatus }): boolean => ACTIVE.includes(status);
+
+export const doneOf = ({ scored, skipped, errors }: EvaluationRun): number => scored + skipped + errors;
+
+/** The share of outputs that the evaluator applies to and did score. Null when it applies to none. */
+export function coverageOf({ scored, total, skipped }: EvaluationRun, wronglySkipped = 0): number | null {
+  const owed = total - skipped + wronglySkipped;
+  return owed > 0 ? scored / owed : null;
+}
+
+/** It skipped every output that it was shown. Zeros for failed outputs are given without asking it. */
+export const skippedEverything = ({ total, skipped, missing }: EvaluationRun): boolean =>
+  skipped > 0 && skipped + missing === total;
+
+/** The latest summarised run of each metric of an experiment. */
+export const currentRunsOf = (experimentId: number | Sql): Sql => sql`
+  select * from (
+    select distinct on (name) * from evaluation_run
+    where experiment_id = ${experimentId} and status = 'COMPLETED' order by name, id desc
+  ) run order by id`;
+
+export const currentRuns = (db: Db, experimentId: number): Promise<EvaluationRun[]> =>
+  rows(db, currentRunsOf(experimentId));
