@@ -1,0 +1,89 @@
+import { badInput, found } from '../../base/errors.ts';
+import { counted, listed, quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import type { Services } from '../../graphql/context.ts';
+import { checkSameDataset } from '../experiments/experiments.ts';
+import { loadItemScores } from '../scoring/item-scores.ts';
+import { currentRuns } from '../scoring/runs.ts';
+import { whyMismatched, whyUnusable } from './comparability.ts';
+import { type ComparisonStatus, comparePairs, type Finding, type Pairing, pairUp } from './pairs.ts';
+import { type ItemOverlap, loadOverlap, type Sides } from './shared-items.ts';
+
+export interface MetricComparison extends Finding {
+  name: string;
+  sides: Sides;
+  baselineRun?: EvaluationRun;
+  candidateRun?: EvaluationRun;
+  /** Absent when the runs cannot be compared. */
+  pairing?: Pairing;
+}
+
+export interface Comparison extends Sides {
+  overlap: ItemOverlap;
+  metrics: MetricComparison[];
+}
+
+/** The named baseline, or else the experiment's own. */
+export async function findBaseline(
+  db: Db,
+  candidate: Experiment,
+  id: number | undefined,
+): Promise<Experiment | undefined> {
+  const wanted = id ?? candidate.baselineId;
+  if (wanted === null) return undefined;
+  const baseline = found(await db.experiment.findUnique({ where: { id: wanted } }), 'baseline experiment');
+  checkSameDataset(baseline, candidate.datasetId);
+  return baseline;
+}
+
+export const noBaseline = (candidate: Experiment, need: string): Error =>
+  badInput(`${need} needs a baseline, and ${quoted(candidate.name)} has none. Name one.`);
+
+async function compareMetric(
+  { db, stats }: Services,
+  metric: Omit<MetricComparison, keyof Finding>,
+  overlap: ItemOverlap,
+): Promise<MetricComparison> {
+  const { name, sides, baselineRun, candidateRun } = metric;
+  const unusable = whyUnusable(sides.candidate, name, candidateRun) ?? whyUnusable(sides.baseline, name, baselineRun);
+  if (unusable || !baselineRun || !candidateRun)
+    return { ...metric, status: 'UNAVAILABLE', explanation: unusable ?? '', pairs: 0 };
+  const mismatch = whyMismatched(baselineRun, candidateRun);
+  if (mismatch) return { ...metric, status: 'CONFIG_MISMATCH', explanation: mismatch, pairs: 0 };
+
+  const [before, after] = await Promise.all([loadItemScores(db, baselineRun), loadItemScores(db, candidateRun)]);
+  const pairing = pairUp(before, after, overlap.shared);
+  return { ...metric, pairing, ...(await comparePairs(stats, pairing.pairs)) };
+}
+
+export async function compareExperiments(services: Services, sides: Sides): Promise<Comparison> {
+  const { db } = services;
+  const [overlap, candidateRuns, baselineRuns] = await Promise.all([
+    loadOverlap(db, sides),
+    currentRuns(db, sides.candidate.id),
+    currentRuns(db, sides.baseline.id),
+  ]);
+  const metrics: MetricComparison[] = [];
+  // One at a time: each holds two whole runs in memory, and its resampling already uses every core.
+  for (const name of new Set([...candidateRuns, ...baselineRuns].map((run) => run.name))) {
+    const named = (run: EvaluationRun): boolean => run.name === name;
+    const runs = { baselineRun: baselineRuns.find(named), candidateRun: candidateRuns.find(named) };
+    metrics.push(await compareMetric(services, { name, sides, ...runs }, overlap));
+  }
+  return { ...sides, overlap, metrics };
+}
+
+export function headlineOf({ candidate, baseline, metrics }: Comparison): string {
+  const having = (...statuses: ComparisonStatus[]): string[] =>
+    metrics.filter(({ status }) => statuses.includes(status)).map(({ name }) => name);
+  const [worse, better, level] = [having('REGRESSION'), having('IMPROVED'), having('UNCHANGED')];
+  const open = having('INSUFFICIENT_N', 'CONFIG_MISMATCH', 'UNAVAILABLE');
+  const rest = open.length > 0 ? `; ${counted(open.length, 'metric')} could not be judged` : '';
+  if (worse.length > 0) {
+    const but = better.length > 0 ? `, but better on ${listed(better)}` : '';
+    return `${candidate.name} is worse than ${baseline.name} on ${listed(worse)}${but}${rest}.`;
+  }
+  if (better.length > 0) return `${candidate.name} is better than ${baseline.name} on ${listed(better)}${rest}.`;
+  if (level.length > 0) return `${candidate.name} shows no clear change from ${baseline.name}${rest}.`;
+  return `${candidate.name} cannot be judged against ${baseline.name} on any metric.`;
+}

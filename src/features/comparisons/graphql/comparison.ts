@@ -1,0 +1,68 @@
+import { builder } from '../../../graphql/builder.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { EvaluationRun } from '../../scoring/graphql/run.ts';
+import {
+  type Comparison as ComparisonShape,
+  compareExperiments,
+  findBaseline,
+  headlineOf,
+  type MetricComparison as MetricShape,
+  noBaseline,
+} from '../compare.ts';
+import { PairedChange } from './finding.ts';
+
+export const MetricComparison = builder.objectRef<MetricShape>('MetricComparison').implement({
+  description: 'One metric, over the items that have a score on both sides.',
+  interfaces: [PairedChange],
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    baselineRun: t.expose('baselineRun', { type: EvaluationRun, nullable: true }),
+    candidateRun: t.expose('candidateRun', { type: EvaluationRun, nullable: true }),
+  }),
+});
+
+export const Comparison = builder.objectRef<ComparisonShape>('Comparison').implement({
+  description: 'A candidate beside a baseline, item by item. The same scores always give the same answer.',
+  fields: (t) => ({
+    candidate: t.expose('candidate', { type: Experiment }),
+    baseline: t.expose('baseline', { type: Experiment }),
+    headline: t.string({ description: 'The verdict in one sentence.', resolve: headlineOf }),
+    sharedItems: t.int({
+      description: 'Items that both cover, unchanged. Only these are compared.',
+      resolve: ({ overlap }) => overlap.shared.size,
+    }),
+    changedItems: t.int({
+      description: 'Items left out because they differ between the two dataset versions.',
+      resolve: ({ overlap }) => overlap.changed,
+    }),
+    candidateOnlyItems: t.int({
+      description: 'Items left out because the baseline does not cover them.',
+      resolve: ({ overlap }) => overlap.candidateOnly,
+    }),
+    baselineOnlyItems: t.int({
+      description: 'Items left out because the candidate does not cover them.',
+      resolve: ({ overlap }) => overlap.baselineOnly,
+    }),
+    metrics: t.expose('metrics', { type: [MetricComparison], description: 'Every metric that either side has.' }),
+    metric: t.field({
+      type: MetricComparison,
+      nullable: true,
+      args: { name: t.arg.string({ required: true }) },
+      resolve: ({ metrics }, { name }) => metrics.find((metric) => metric.name === name),
+    }),
+  }),
+});
+
+builder.prismaObjectField(Experiment, 'comparison', (t) =>
+  t.field({
+    type: Comparison,
+    description: 'This experiment, as the candidate, against another on the same dataset.',
+    args: { baselineId: t.arg.globalID({ for: Experiment, description: 'Its own `baseline` unless given.' }) },
+    async resolve(candidate, { baselineId }, context) {
+      const baseline = await findBaseline(context.db, candidate, idOf(baselineId));
+      if (!baseline) throw noBaseline(candidate, 'A comparison');
+      return compareExperiments(context, { candidate, baseline });
+    },
+  }),
+);

@@ -1,0 +1,48 @@
+import { builder } from '../../../graphql/builder.ts';
+import { Interval } from '../../scoring/graphql/summary.ts';
+import { COMPARISON_STATUSES, type Finding } from '../pairs.ts';
+
+const ComparisonStatus = builder.enumType('ComparisonStatus', {
+  description: 'What the pairs say about a change.',
+  values: COMPARISON_STATUSES,
+});
+
+export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implement({
+  description: 'The change in something that was measured on the same items on both sides.',
+  fields: (t) => {
+    const figure = (name: 'baselineMean' | 'candidateMean' | 'delta' | 'pValue', description: string) =>
+      t.float({
+        nullable: true,
+        description,
+        resolve: ({ statistics }) => (statistics?.units ? statistics[name] : null),
+      });
+    const count = (name: 'improved' | 'worsened' | 'unchanged', description: string) =>
+      t.int({ description, resolve: ({ statistics }) => statistics?.[name] ?? 0 });
+    return {
+      status: t.expose('status', { type: ComparisonStatus }),
+      explanation: t.exposeString('explanation', {
+        description: 'The status in plain words, with what it cannot rule out.',
+      }),
+      pairs: t.exposeInt('pairs'),
+      baselineMean: figure('baselineMean', 'Over the pairs.'),
+      candidateMean: figure('candidateMean', 'Over the pairs.'),
+      delta: figure('delta', 'Candidate minus baseline, over the pairs.'),
+      interval: t.field({
+        type: Interval,
+        nullable: true,
+        description: 'The 95% paired percentile bootstrap interval of delta. Null with too few pairs.',
+        resolve: ({ status, statistics }) => (status === 'INSUFFICIENT_N' ? null : statistics?.interval),
+      }),
+      guardedInterval: t.field({
+        type: Interval,
+        nullable: true,
+        description: 'A 95% interval of delta that also holds when few items changed. Use it to rule a drop out.',
+        resolve: ({ statistics }) => statistics?.guardedInterval,
+      }),
+      pValue: figure('pValue', 'Two-sided. Exact for pass/fail scores; otherwise from 10,000 random sign flips.'),
+      better: count('improved', 'Pairs where the candidate did better.'),
+      worse: count('worsened', 'Pairs where the candidate did worse.'),
+      same: count('unchanged', 'Pairs that did not move.'),
+    };
+  },
+});

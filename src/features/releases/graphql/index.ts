@@ -1,0 +1,2 @@
+import './release-check.ts';
+import './validate.ts';

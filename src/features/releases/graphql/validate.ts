@@ -1,0 +1,18 @@
+import { builder } from '../../../graphql/builder.ts';
+import { parsePolicy } from '../policy.ts';
+import { checkPolicyMetrics } from '../release-check.ts';
+
+builder.queryField('validatePolicy', (t) =>
+  t.boolean({
+    description: 'True, or the error that a release check would give. It lets a script fail before any work is done.',
+    args: {
+      policy: t.arg.string({ required: true }),
+      metrics: t.arg.stringList({ description: 'The names that the policy may use. Any name will do unless given.' }),
+    },
+    resolve(_, args) {
+      const policy = parsePolicy(args.policy);
+      if (args.metrics) checkPolicyMetrics(policy, args.metrics);
+      return true;
+    },
+  }),
+);
