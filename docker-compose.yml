@@ -47,6 +47,9 @@ services:
     environment:
       <<: *environment
       EVALGRAPH_API_KEY: ${EVALGRAPH_API_KEY:?Set it to a long secret, such as the output of openssl rand -hex 32}
+      # Add each name by which clients reach the API. "api" is its name for the other containers.
+      EVALGRAPH_ALLOWED_HOSTS: ${EVALGRAPH_ALLOWED_HOSTS:-api}
+      EVALGRAPH_ALLOWED_ORIGINS: ${EVALGRAPH_ALLOWED_ORIGINS:-}
     ports:
       - 127.0.0.1:4000:4000
     healthcheck:

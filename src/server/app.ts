@@ -1,0 +1,45 @@
+import { badInput } from '../base/errors.ts';
+import { openPostgres } from '../db/postgres.ts';
+import type { Services } from '../graphql/context.ts';
+import { createPluginHost } from '../plugin-host/host.ts';
+import type { AppSettings } from './settings.ts';
+
+export interface App {
+  services: Services;
+  embedded: boolean;
+  close(): Promise<void>;
+}
+
+/** Opens the database, the pools and, if asked, the worker. */
+export async function openApp(settings: AppSettings): Promise<App> {
+  const { log } = settings;
+  if (!settings.worker && !settings.databaseUrl) {
+    throw badInput(
+      'The embedded database serves one process, which must run the jobs. Set DATABASE_URL to run workers apart.',
+    );
+  }
+  const plugins = createPluginHost({ folders: settings.pluginFolders, threads: settings.threads, log });
+  // One more job than threads, so that a chunk is read or stored while the others are scored.
+  const concurrency = plugins.threads + 1;
+  const closers: (() => Promise<unknown>)[] = [() => plugins.close()];
+  let closing: Promise<void> | undefined;
+  const closeAll = async (): Promise<void> => {
+    for (const close of closers.reverse())
+      await close().catch((error: unknown) => log.warn({ err: error }, 'unclean close'));
+  };
+  const close = (): Promise<void> => (closing ??= closeAll());
+
+  try {
+    // The plugin process and the embedded database boot while this thread loads the rest.
+    const opening = openPostgres({ ...settings, poolSize: settings.poolSize ?? concurrency + 12 });
+    const [postgres, { createServices, startJobs }] = await Promise.all([opening, import('./services.ts')]);
+    closers.push(() => postgres.close());
+    const services = await createServices(postgres, plugins, log);
+    closers.push(() => Promise.all([services.hints.close(), services.stats.close(), services.db.$disconnect()]));
+    if (settings.worker) closers.push((await startJobs(services, postgres, concurrency)).stop);
+    return { services, embedded: postgres.embedded, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

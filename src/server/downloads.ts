@@ -1,0 +1,35 @@
+import { pipeline } from 'node:stream/promises';
+import { create as contentDisposition } from 'content-disposition';
+import { notFound } from '../base/errors.ts';
+import { itemsFile } from '../features/datasets/export-items.ts';
+import { outputsFile } from '../features/experiments/export-outputs.ts';
+import { resultsFile } from '../features/scoring/export-results.ts';
+import type { Services } from '../graphql/context.ts';
+import type { FileSource } from '../graphql/files.ts';
+import type { Handler } from './replies.ts';
+
+const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [itemsFile, outputsFile, resultsFile];
+
+export function downloadHandler({ db, links }: Services): Handler {
+  return async (_, response, url) => {
+    const { source, params, fileName, contentType } = links.verify(url.pathname);
+    const content = await SOURCES.find(({ name }) => name === source)?.open(db, params as never);
+    if (!content) throw notFound('What this link names has been deleted.');
+    const headers = {
+      'content-type': contentType,
+      'content-disposition': contentDisposition(fileName),
+      'content-security-policy': "default-src 'none'; sandbox",
+      'cache-control': 'private, no-store',
+    };
+    // The headers wait for the first piece, so that an early failure can still be an error reply.
+    const pieces = (async function* () {
+      yield* content;
+    })();
+    const first = await pieces.next();
+    response.writeHead(200, headers);
+    if (!first.done) response.write(first.value);
+    await pipeline(pieces, response).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+    });
+  };
+}

@@ -1,0 +1,66 @@
+import type { IncomingMessage } from 'node:http';
+import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
+import { limitExceeded } from '../base/errors.ts';
+import { MAX_FILE_BYTES, MIB } from '../formats/limits.ts';
+import type { Caller } from '../graphql/access.ts';
+import { type Context, createContext, type Services } from '../graphql/context.ts';
+import { presentError } from '../graphql/errors.ts';
+import type { Authenticate } from './authenticate.ts';
+import { graphiqlPage } from './graphiql.ts';
+import type { Handler } from './replies.ts';
+import { schema } from './schema.ts';
+
+export const MAX_BODY_BYTES = 128 * MIB;
+const MAX_UPLOAD_BYTES = MAX_FILE_BYTES.CSV + MIB;
+
+export type Yoga = YogaServerInstance<{ caller: Caller }, Context>;
+
+function logOperations({ log }: Services): Plugin {
+  return {
+    onExecute({ args }) {
+      const started = performance.now();
+      return {
+        onExecuteDone({ result }) {
+          const operation = args.operationName ?? args.document.definitions[0]?.name?.value;
+          const codes = 'errors' in result ? result.errors?.map((error) => error.extensions.code) : undefined;
+          log.info({ operation, ms: Math.round(performance.now() - started), errors: codes?.slice(0, 5) }, 'operation');
+        },
+      };
+    },
+  };
+}
+
+export function createGraphql(services: Services, maxRequestBodySize: number): Yoga {
+  return createYoga<{ caller: Caller }, Context>({
+    schema,
+    context: ({ caller }) => createContext(services, caller),
+    maskedErrors: { maskError: (error) => presentError(error, services.log) },
+    plugins: [logOperations(services)],
+    maxRequestBodySize,
+    cors: false,
+    graphiql: false,
+    landingPage: false,
+    logging: false,
+  });
+}
+
+const isUpload = ({ headers }: IncomingMessage): boolean =>
+  /^multipart\/form-data/i.test(headers['content-type'] ?? '');
+
+export function graphqlHandler(services: Services, yoga: Yoga, authenticate: Authenticate): Handler {
+  // Yoga has one limit for all bodies, and a file may be larger than JSON that must be parsed whole.
+  const uploads = createGraphql(services, MAX_UPLOAD_BYTES);
+  return async (request, response) => {
+    if (request.method === 'GET' && request.headers.accept?.includes('text/html')) {
+      response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'x-frame-options': 'DENY' });
+      response.end(await graphiqlPage());
+      return;
+    }
+    const caller = await authenticate(request.headers.authorization);
+    const [server, limit] = isUpload(request) ? [uploads, MAX_UPLOAD_BYTES] : [yoga, MAX_BODY_BYTES];
+    if (Number(request.headers['content-length']) > limit) {
+      throw limitExceeded(`The request is over the limit of ${limit / MIB} MiB. Send it in parts.`);
+    }
+    await server.handle(request, response, { caller });
+  };
+}

@@ -1,0 +1,75 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { ExecutionArgs, GraphQLError } from 'graphql';
+import { useServer } from 'graphql-ws/use/ws';
+import { WebSocketServer } from 'ws';
+import type { Logger } from '../base/log.ts';
+import { presentError } from '../graphql/errors.ts';
+import type { Authenticate } from './authenticate.ts';
+import { MAX_BODY_BYTES, type Yoga } from './graphql-http.ts';
+
+type Envelope = ReturnType<Yoga['getEnveloped']>;
+
+export interface GraphqlSockets {
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  close(): void;
+}
+
+/** Browsers cannot set a WebSocket's headers, so the key may also come as `connectionParams.authorization`. */
+function authorizationOf(
+  params: Readonly<Record<string, unknown>> | undefined,
+  request: IncomingMessage,
+): string | undefined {
+  const given = Object.entries(params ?? {}).find(([name]) => name.toLowerCase() === 'authorization')?.[1];
+  return typeof given === 'string' ? given : request.headers.authorization;
+}
+
+/** graphql-ws, through the same parsing, context and masking as HTTP. */
+export function createGraphqlSockets(yoga: Yoga, authenticate: Authenticate, log: Logger): GraphqlSockets {
+  const server = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_BYTES });
+  const envelopeOf = (args: ExecutionArgs): Envelope => args.rootValue as Envelope;
+  useServer(
+    {
+      onConnect: ({ connectionParams, extra }) =>
+        authenticate(authorizationOf(connectionParams, extra.request)).then(
+          () => true,
+          () => false,
+        ),
+      async onSubscribe({ connectionParams, extra }, _, { query, operationName, variables }) {
+        try {
+          const caller = await authenticate(authorizationOf(connectionParams, extra.request));
+          const envelope = yoga.getEnveloped({ caller, params: { query, operationName, variables } });
+          const document = envelope.parse(query);
+          const errors: GraphQLError[] = envelope.validate(envelope.schema, document);
+          if (errors.length > 0) return errors;
+          const contextValue = await envelope.contextFactory();
+          return {
+            schema: envelope.schema,
+            document,
+            operationName,
+            variableValues: variables,
+            contextValue,
+            rootValue: envelope,
+          };
+        } catch (error) {
+          return [presentError(error, log)];
+        }
+      },
+      execute: (args) => envelopeOf(args).execute(args),
+      subscribe: (args) => envelopeOf(args).subscribe(args),
+    },
+    server,
+  );
+  return {
+    upgrade: (request, socket, head) =>
+      server.handleUpgrade(request, socket, head, (client) => server.emit('connection', client, request)),
+    close() {
+      // 1001, "going away", tells clients to reconnect.
+      for (const client of server.clients) client.close(1001, 'The server is shutting down');
+      setTimeout(() => {
+        for (const client of server.clients) client.terminate();
+      }, 1_000).unref();
+      server.close();
+    },
+  };
+}

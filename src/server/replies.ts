@@ -1,0 +1,32 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ErrorCode } from '../base/errors.ts';
+import type { Logger } from '../base/log.ts';
+import { presentError } from '../graphql/errors.ts';
+
+export type Handler = (request: IncomingMessage, response: ServerResponse, url: URL) => Promise<void>;
+
+const STATUS: Record<ErrorCode, number> = {
+  BAD_USER_INPUT: 400,
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  CONFLICT: 409,
+  LIMIT_EXCEEDED: 413,
+};
+
+export function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { 'content-type': 'application/json; charset=utf-8' }).end(JSON.stringify(body));
+}
+
+/** Errors outside an operation have GraphQL's shape too, so that a client reads them all one way. */
+export function sendError(response: ServerResponse, error: unknown, log: Logger): void {
+  const shown = presentError(error, log);
+  if (response.headersSent) {
+    // Breaking the connection is the only way left to say that the body is not whole.
+    response.destroy();
+    return;
+  }
+  const status = STATUS[shown.extensions.code as ErrorCode] ?? 500;
+  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
+  sendJson(response, status, { errors: [shown] });
+}

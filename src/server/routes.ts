@@ -1,0 +1,99 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, notFound } from '../base/errors.ts';
+import { packageVersion } from '../base/package.ts';
+import type { Services } from '../graphql/context.ts';
+import { DOWNLOAD_PATH } from '../graphql/links.ts';
+import type { App } from './app.ts';
+import type { Authenticate } from './authenticate.ts';
+import { downloadHandler } from './downloads.ts';
+import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts';
+import { createGraphqlSockets } from './graphql-ws.ts';
+import { createOriginGuard } from './origins.ts';
+import { type Handler, sendError, sendJson } from './replies.ts';
+import type { ServerSettings } from './settings.ts';
+
+const HEALTH_TIMEOUT_MS = 3_000;
+
+export interface Routes {
+  request(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  closeSockets(): void;
+}
+
+function healthHandler({ db }: Services, embedded: boolean): Handler {
+  return async (_, response) => {
+    const answer = db.$executeRaw`select`.then(
+      () => true,
+      () => false,
+    );
+    // The embedded database answers one transaction at a time, so a slow answer only means that it is busy.
+    const ok = await Promise.race([answer, sleep(HEALTH_TIMEOUT_MS, embedded, { ref: false })]);
+    sendJson(response, ok ? 200 : 503, { status: ok ? 'ok' : 'the database does not answer', version: packageVersion });
+  };
+}
+
+/** Call it once the origin has been allowed. Says whether the request was a preflight, now answered. */
+function answerCors({ headers, method }: IncomingMessage, response: ServerResponse): boolean {
+  response.setHeader('vary', 'Origin');
+  if (!headers.origin) return false;
+  response.setHeader('access-control-allow-origin', headers.origin);
+  if (method !== 'OPTIONS') return false;
+  response.writeHead(204, {
+    'access-control-allow-methods': 'GET, POST',
+    'access-control-allow-headers': headers['access-control-request-headers'] ?? '',
+    'access-control-max-age': '600',
+  });
+  response.end();
+  return true;
+}
+
+export function createRoutes(
+  { services, embedded }: App,
+  settings: ServerSettings,
+  authenticate: Authenticate,
+): Routes {
+  const { log } = services;
+  const guard = createOriginGuard(settings);
+  const yoga = createGraphql(services, MAX_BODY_BYTES);
+  const sockets = createGraphqlSockets(yoga, authenticate, log);
+  const health = healthHandler(services, embedded);
+  /** A path that ends in "/" takes everything below it. */
+  const handlers: [path: string, handler: Handler][] = [
+    ['/graphql', graphqlHandler(services, yoga, authenticate)],
+    [DOWNLOAD_PATH, downloadHandler(services)],
+  ];
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const url = URL.parse(`http://server${request.url}`) ?? new URL('http://server/?');
+    const { pathname } = url;
+    response.setHeader('x-content-type-options', 'nosniff');
+    // Probes come under whatever name the platform gives the machine.
+    if (pathname === '/health') return health(request, response, url);
+    guard(request.headers);
+    if (answerCors(request, response)) return;
+    if (pathname === '/') return void response.writeHead(302, { location: '/graphql' }).end();
+    const [, handler] =
+      handlers.find(([path]) => (path.endsWith('/') ? pathname.startsWith(path) : pathname === path)) ?? [];
+    if (!handler) throw notFound('Nothing is served at this path. The API is at /graphql.');
+    await handler(request, response, url);
+  }
+
+  return {
+    request: (request, response) => route(request, response).catch((error: unknown) => sendError(response, error, log)),
+    upgrade(request, socket, head) {
+      try {
+        guard(request.headers);
+        if (request.url?.split('?')[0] !== '/graphql') throw notFound('Subscriptions are at /graphql.');
+        sockets.upgrade(request, socket, head);
+      } catch (error) {
+        socket.on('error', () => {});
+        socket.end(
+          `HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Type: text/plain\r\n\r\n${messageOf(error)}`,
+        );
+      }
+    },
+    closeSockets: sockets.close,
+  };
+}

@@ -1,0 +1,15 @@
+import { type GraphQLSchema, lexicographicSortSchema, printSchema } from 'graphql';
+import { builder } from '../graphql/builder.ts';
+import '../graphql/roots.ts';
+import '../features/projects/graphql.ts';
+import '../features/datasets/graphql/index.ts';
+import '../features/evaluators/graphql/index.ts';
+import '../features/experiments/graphql/index.ts';
+import '../features/scoring/graphql/index.ts';
+import '../features/comparisons/graphql/index.ts';
+import '../features/releases/graphql/index.ts';
+
+export const schema: GraphQLSchema = builder.toSchema();
+
+/** The text of schema.graphql. */
+export const printedSchema = (): string => `${printSchema(lexicographicSortSchema(schema))}\n`;

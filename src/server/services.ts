@@ -1,0 +1,22 @@
+import type { Logger } from '../base/log.ts';
+import { createDatabase } from '../db/client.ts';
+import { Hints } from '../db/hints.ts';
+import { loadInstance } from '../db/instance.ts';
+import type { Postgres } from '../db/postgres.ts';
+import { scoringDuty } from '../features/scoring/duty.ts';
+import type { Services } from '../graphql/context.ts';
+import { Links } from '../graphql/links.ts';
+import { startWorker, type Worker } from '../jobs/worker.ts';
+import type { PluginHost } from '../plugin-host/host.ts';
+import { createStatsPool } from '../stats/pool.ts';
+
+export async function createServices({ pool }: Postgres, plugins: PluginHost, log: Logger): Promise<Services> {
+  const db = createDatabase(pool);
+  const { linkSecret } = await loadInstance(db);
+  return { db, plugins, log, hints: new Hints(pool, log), links: new Links(linkSecret), stats: createStatsPool() };
+}
+
+export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {
+  const { db, log } = services;
+  return startWorker({ postgres, db, log, concurrency, duties: [scoringDuty(services)] });
+}

@@ -1,0 +1,30 @@
+import type { Logger } from '../base/log.ts';
+
+/** What any process that opens the database needs. */
+export interface AppSettings {
+  /** A Postgres server. Without it, an embedded one runs in `dataDir`. */
+  databaseUrl?: string;
+  dataDir: string;
+  pluginFolders: string[];
+  /** For plugins. One for each core unless given. */
+  threads?: number;
+  /** Database connections. Enough for this process's jobs and ten requests unless given. */
+  poolSize?: number;
+  /** False leaves jobs to other processes. */
+  worker: boolean;
+  log: Logger;
+}
+
+export interface ServerSettings extends AppSettings {
+  host: string;
+  /** 0 takes a free port. */
+  port: number;
+  /** A key with every scope. Setting it closes the server to callers without a key. */
+  apiKey?: string;
+  /** Web origins, besides the server's own, whose pages may call it. */
+  allowedOrigins: string[];
+  /** Names, besides localhost and addresses, by which it may be reached. */
+  allowedHosts: string[];
+  /** Serves only the process that started it, as for one command: nobody else gets in or is told its address. */
+  private?: boolean;
+}
