@@ -17,7 +17,7 @@ const CATALOG = `
   UNION ALL
   SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
   UNION ALL
-  SELECT concat('constraint ', conrelid::regclass, '.', conname, ' ', pg_get_constraintdef(oid))
+  SELECT concat('constraint ', conrelid::regclass, '.', conname, ' ', replace(pg_get_constraintdef(oid), ' DEFERRABLE INITIALLY DEFERRED', ''))
   FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype IN ('p', 'u', 'f')
   UNION ALL
   SELECT concat('enum ', typname, ' ', array_agg(enumlabel ORDER BY enumsortorder))

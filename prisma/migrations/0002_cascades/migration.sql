@@ -14,3 +14,11 @@ CREATE TRIGGER delete_outputs AFTER DELETE ON experiment
   FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('output', 'experiment_id');
 CREATE TRIGGER delete_evaluation_results AFTER DELETE ON evaluation_run
   FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('evaluation_result', 'run_id');
+
+-- Keys that forbid deleting what is referenced are checked at commit. Otherwise deleting a project would fail or
+-- succeed by the order in which its cascades happen to run. Prisma cannot say this; declare later ones the same way.
+ALTER TABLE experiment
+  ALTER CONSTRAINT experiment_dataset_id_fkey DEFERRABLE INITIALLY DEFERRED,
+  ALTER CONSTRAINT experiment_dataset_id_dataset_version_number_fkey DEFERRABLE INITIALLY DEFERRED,
+  ALTER CONSTRAINT experiment_baseline_id_fkey DEFERRABLE INITIALLY DEFERRED;
+ALTER TABLE evaluation_run ALTER CONSTRAINT evaluation_run_evaluator_id_fkey DEFERRABLE INITIALLY DEFERRED;
