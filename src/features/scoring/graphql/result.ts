@@ -90,7 +90,7 @@ const ResultOrder = builder.enumType('ResultOrder', {
 const SORT_KEYS: Record<typeof ResultOrder.$inferType, SortKey[]> = {
   ITEM: [],
   SCORE_ASC: [[sql`coalesce(score, 2)`, 'float8']],
-  SCORE_DESC: [[sql`coalesce(1 - score, 2)`, 'float8']],
+  SCORE_DESC: [[sql`coalesce(-score, 2)`, 'float8']],
 };
 
 builder.prismaObjectField(EvaluationRun, 'results', (t) =>
