@@ -2,12 +2,13 @@ import SchemaBuilder from '@pothos/core';
 import DataloaderPlugin from '@pothos/plugin-dataloader';
 import PrismaPlugin from '@pothos/plugin-prisma';
 import RelayPlugin from '@pothos/plugin-relay';
+import { isObjectType } from 'graphql';
 import type { Json } from '../base/json.ts';
 import type PrismaTypes from '../db/generated/pothos.ts';
 import { getDatamodel } from '../db/generated/pothos.ts';
 import { BOUNDARY_PLUGIN } from './boundary.ts';
 import type { Context } from './context.ts';
-import { decodeGlobalID, encodeGlobalID } from './global-id.ts';
+import { decodeGlobalID, encodeGlobalID, notAnId } from './global-id.ts';
 
 export const builder = new SchemaBuilder<{
   Context: Context;
@@ -33,7 +34,14 @@ export const builder = new SchemaBuilder<{
     edgesFieldOptions: { nullable: false },
     nodeFieldOptions: { nullable: false },
     nodeTypeOptions: { description: 'An object that `node(id)` can fetch.' },
-    nodeQueryOptions: { description: 'The object with this id, or null when there is none.' },
+    nodeQueryOptions: {
+      description: 'The object with this id, or null when there is none.',
+      resolve(_, { id }, __, { schema }, resolveNode) {
+        const type = schema.getType(id.typename);
+        if (isObjectType(type) && type.getInterfaces().some(({ name }) => name === 'Node')) return resolveNode(id);
+        throw notAnId(encodeGlobalID(id.typename, id.id));
+      },
+    },
     nodesQueryOptions: false,
     pageInfoTypeOptions: { description: 'Where a page stands in its list. Pass `endCursor` as `after` for the next.' },
   },

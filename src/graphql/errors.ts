@@ -3,6 +3,7 @@ import { PothosValidationError } from '@pothos/core';
 import { GraphQLError } from 'graphql';
 import { ExpectedError } from '../base/errors.ts';
 import type { Logger } from '../base/log.ts';
+import { explainWrongId } from './global-id.ts';
 
 function rootCause(error: unknown): unknown {
   return error instanceof GraphQLError && error.originalError ? rootCause(error.originalError) : error;
@@ -16,11 +17,10 @@ export function presentError(error: unknown, log: Logger): GraphQLError {
     new GraphQLError(message, { nodes, source, positions, path, extensions: { ...extensions, ...more } });
 
   if (cause instanceof ExpectedError) return withCode(cause.message, { code: cause.code });
-  // Without a path, a GraphQLError is about the request; with one, it is a value that a resolver should not have given.
-  if (
-    error instanceof GraphQLError &&
-    ((cause instanceof GraphQLError && !path) || cause instanceof PothosValidationError)
-  ) {
+  if (cause instanceof PothosValidationError)
+    return withCode(explainWrongId(cause.message), { code: 'BAD_USER_INPUT' });
+  // A GraphQLError with a path and no place of its own in the query is a value that a resolver should not have given.
+  if (error instanceof GraphQLError && cause instanceof GraphQLError && (!path || cause.nodes)) {
     return withCode(error.message, { code: extensions?.code ?? 'BAD_USER_INPUT' });
   }
   const errorId = randomUUID();

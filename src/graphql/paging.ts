@@ -27,6 +27,8 @@ export interface Listing {
   select: Sql;
   from: Sql;
   where: Sql;
+  /** The id of what the list belongs to, so that a cursor from another's list is refused and skips no rows. */
+  parent?: number;
   /** Together these must tell any two rows apart. */
   orderBy: SortKey[];
   descending?: boolean;
@@ -67,7 +69,7 @@ export async function page<Row>({ batch }: Context, args: PageArgs, listing: Lis
   const { select, from, where, orderBy, descending } = listing;
   const size = pageSize(args.first);
   const keys = join(orderBy.map(([expression]) => expression));
-  const order = contentHash([keys.text, Boolean(descending)]).slice(0, 6);
+  const order = contentHash([from.text, listing.parent, keys.text, Boolean(descending)]).slice(0, 6);
   const cursor = args.after && readCursor(args.after, order, orderBy);
   const beyond = raw(descending ? '<' : '>');
   // The first key is bounded by itself too, so that its index serves when the others come from a join.

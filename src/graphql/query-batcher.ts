@@ -1,6 +1,8 @@
 import DataLoader from 'dataloader';
+import { canonicalJson } from '../base/json.ts';
 import type { Db } from '../db/client.ts';
-import { raw, rows, type Sql, sql } from '../db/sql.ts';
+import { raw, recordSet, rows, type Sql, sql } from '../db/sql.ts';
+import { MAX_INT } from './global-id.ts';
 
 /** Runs a query, in one statement with those of the same text that its sibling fields ask for. */
 export type QueryBatcher = <Row>(query: Sql) => Promise<Row[]>;
@@ -8,12 +10,49 @@ export type QueryBatcher = <Row>(query: Sql) => Promise<Row[]>;
 /** Postgres takes 65,535 parameters a statement, and Prisma half of that. */
 const MAX_PARAMETERS = 30_000;
 
+/** Queries that differ only in integers, as those of sibling rows do in their ids. */
+interface Family {
+  query: Sql;
+  members: { index: number; values: unknown[] }[];
+}
+
+const isInt = (value: unknown): boolean => Number.isInteger(value) && Math.abs(value as number) <= MAX_INT;
+
+function familiesOf(queries: readonly Sql[]): Family[] {
+  const families = new Map<string, Family>();
+  for (const [index, query] of queries.entries()) {
+    const rest = canonicalJson(query.values.map((value) => (isInt(value) ? 0 : [value])));
+    const family = families.get(rest) ?? { query, members: [] };
+    family.members.push({ index, values: query.values });
+    families.set(rest, family);
+  }
+  return [...families.values()];
+}
+
+/** Planned once and run for each member. A UNION of 1,000 of them takes seconds to plan. */
+function queryFor({ query, members }: Family): Sql {
+  const varying = [...query.values.keys()].filter(
+    (at) => isInt(query.values[at]) && members.some(({ values }) => values[at] !== query.values[at]),
+  );
+  const records = members.map(({ index, values }) =>
+    Object.fromEntries([['batch_index', index], ...varying.map((at) => [`p${at}`, values[at]])]),
+  );
+  const columns = ['batch_index int', ...varying.map((at) => `p${at} int`)].join(', ');
+  const shared = sql(
+    query.strings,
+    ...query.values.map((value, at) => (varying.includes(at) ? raw(`member.p${at}`) : value)),
+  );
+  // The offset keeps the planner from merging the query into a join, which could lose its order.
+  return sql`select member.batch_index, q.* from ${recordSet(records, 'member', columns)}
+             cross join lateral (select * from (${shared}) shared offset 0) q`;
+}
+
 /** A balanced tree, because Postgres recurses once for each level of a UNION. */
-function union(queries: readonly Sql[], offset: number): Sql {
+function union(queries: Sql[]): Sql {
   const [only] = queries;
-  if (only && queries.length === 1) return sql`select ${raw(String(offset))} as batch_index, q.* from (${only}) q`;
+  if (only && queries.length === 1) return only;
   const half = queries.length >> 1;
-  return sql`(${union(queries.slice(0, half), offset)}) union all (${union(queries.slice(half), offset + half)})`;
+  return sql`(${union(queries.slice(0, half))}) union all (${union(queries.slice(half))})`;
 }
 
 export function createQueryBatcher(db: Db): QueryBatcher {
@@ -21,7 +60,8 @@ export function createQueryBatcher(db: Db): QueryBatcher {
 
   async function load(queries: readonly Sql[]): Promise<unknown[][]> {
     const grouped = queries.map((): unknown[] => []);
-    for (const row of await rows<{ batchIndex: number }>(db, union(queries, 0))) grouped[row.batchIndex]?.push(row);
+    const found = await rows<{ batchIndex: number }>(db, union(familiesOf(queries).map(queryFor)));
+    for (const row of found) grouped[row.batchIndex]?.push(row);
     return grouped;
   }
 

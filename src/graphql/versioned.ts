@@ -22,10 +22,11 @@ export function versionedListing(
     from: sql`${raw(table)} listed`,
     where: allOf(
       sql`project_id = ${projectId}`,
-      filter?.name != null && sql`name = ${filter.name}`,
+      filter?.name != null && sql`name = ${filter.name.trim()}`,
       filter?.latest &&
         sql`version = (select max(version) from ${raw(table)} where (project_id, name) = (listed.project_id, listed.name))`,
     ),
+    parent: projectId,
     orderBy: [
       [sql`name`, 'text'],
       [sql`-version`, 'int'],
@@ -39,6 +40,9 @@ export async function findVersioned<Row>(
   projectId: number,
   { name, version }: { name: string; version?: number | null },
 ): Promise<Row | undefined> {
-  const where = allOf(sql`project_id = ${projectId} and name = ${name}`, version != null && sql`version = ${version}`);
+  const where = allOf(
+    sql`project_id = ${projectId} and name = ${name.trim()}`,
+    version != null && sql`version = ${version}`,
+  );
   return (await batch<Row>(sql`select * from ${raw(table)} where ${where} order by version desc limit 1`))[0];
 }

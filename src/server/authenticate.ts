@@ -9,10 +9,10 @@ export type Authenticate = (authorization: string | undefined) => Promise<Caller
 
 const digest = (secret: string): Buffer => createHash('sha256').update(secret).digest();
 
-export function createAuthenticator(
-  { apiKey, host, private: closed }: ServerSettings,
-  ownerToken: string,
-): Authenticate {
+export function createAuthenticator(settings: ServerSettings, ownerToken: string): Authenticate {
+  const { host, private: closed } = settings;
+  // A header cannot carry space around a key, and a key read from a file often ends in a line break.
+  const apiKey = settings.apiKey?.trim();
   if (!apiKey && !isLoopback(host)) {
     throw badInput(
       `Serving on ${host} needs a key, since other machines can reach it. Set EVALGRAPH_API_KEY to a long secret.`,

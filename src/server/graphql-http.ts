@@ -1,12 +1,15 @@
 import type { IncomingMessage } from 'node:http';
+import { createFetch } from '@whatwg-node/fetch';
+import { GraphQLError } from 'graphql';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
-import { limitExceeded } from '../base/errors.ts';
+import { type ExpectedError, limitExceeded } from '../base/errors.ts';
 import { MAX_FILE_BYTES, MIB } from '../formats/limits.ts';
 import type { Caller } from '../graphql/access.ts';
 import { type Context, createContext, type Services } from '../graphql/context.ts';
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
 import { graphiqlPage } from './graphiql.ts';
+import { readableRequests } from './readable-requests.ts';
 import type { Handler } from './replies.ts';
 import { schema } from './schema.ts';
 
@@ -14,6 +17,9 @@ export const MAX_BODY_BYTES = 128 * MIB;
 const MAX_UPLOAD_BYTES = MAX_FILE_BYTES.CSV + MIB;
 
 export type Yoga = YogaServerInstance<{ caller: Caller }, Context>;
+
+const tooLarge = (limit: number): ExpectedError =>
+  limitExceeded(`The request is over the limit of ${limit / MIB} MiB. Send it in parts.`);
 
 function logOperations({ log }: Services): Plugin {
   return {
@@ -31,11 +37,20 @@ function logOperations({ log }: Services): Plugin {
 }
 
 export function createGraphql(services: Services, maxRequestBodySize: number): Yoga {
+  function maskError(error: unknown): GraphQLError {
+    if (!(error instanceof GraphQLError && error.extensions.code === 'REQUEST_ENTITY_TOO_LARGE'))
+      return presentError(error, services.log);
+    // Yoga counts the bytes of a body that does not declare its length.
+    const { message, code } = tooLarge(maxRequestBodySize);
+    return new GraphQLError(message, { extensions: { ...error.extensions, code } });
+  }
   return createYoga<{ caller: Caller }, Context>({
     schema,
     context: ({ caller }) => createContext(services, caller),
-    maskedErrors: { maskError: (error) => presentError(error, services.log) },
-    plugins: [logOperations(services)],
+    maskedErrors: { maskError },
+    plugins: [readableRequests, logOperations(services)],
+    // Otherwise the variables that come with a file are cut off at 1 MiB.
+    fetchAPI: createFetch({ formDataLimits: { fieldSize: MAX_BODY_BYTES } }),
     maxRequestBodySize,
     cors: false,
     graphiql: false,
@@ -58,9 +73,7 @@ export function graphqlHandler(services: Services, yoga: Yoga, authenticate: Aut
     }
     const caller = await authenticate(request.headers.authorization);
     const [server, limit] = isUpload(request) ? [uploads, MAX_UPLOAD_BYTES] : [yoga, MAX_BODY_BYTES];
-    if (Number(request.headers['content-length']) > limit) {
-      throw limitExceeded(`The request is over the limit of ${limit / MIB} MiB. Send it in parts.`);
-    }
+    if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
     await server.handle(request, response, { caller });
   };
 }

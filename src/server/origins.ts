@@ -11,15 +11,16 @@ const hostnameOf = (host: string): string | undefined =>
   URL.parse(`http://${host}`)?.hostname.replace(/^\[|\]$|\.$/g, '');
 
 function originOf(typed: string): string {
-  const url = URL.parse(typed);
-  if (typed === '*' || url?.protocol.startsWith('http')) return url?.origin ?? typed;
+  if (typed === '*') return typed;
+  const origin = URL.parse(typed)?.origin ?? '';
+  if (/^https?:[^*]+$/.test(origin)) return origin;
   throw badInput(
     `The allowed origin ${quoted(typed)} is not an origin. Write it as in https://dashboard.example.com:8443.`,
   );
 }
 
 function allowedHostOf(typed: string): string {
-  const name = typed === '*' ? typed : typed.includes('/') ? undefined : hostnameOf(typed);
+  const name = typed === '*' ? typed : /[/*]/.test(typed) ? undefined : hostnameOf(typed);
   if (name) return name;
   throw badInput(`The allowed host ${quoted(typed)} is not a host name. Write it as in evals.example.com.`);
 }

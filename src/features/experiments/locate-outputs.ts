@@ -9,8 +9,17 @@ import { joinItem } from './outputs.ts';
 
 export type LocatedOutput = OutputDraft & { position: number; trial: number };
 
-async function positionsByInput(tx: Db, { id, datasetId }: Experiment): Promise<Map<string, number[]>> {
-  const byInput = new Map<string, number[]>();
+/** The items that one input or key names. */
+interface Candidates {
+  positions: number[];
+  /** For each trial, how many of the first positions are known to be taken. */
+  passed?: number[];
+  /** Their whole input, or null when they share only a last question. */
+  fingerprint?: string | null;
+}
+
+async function candidatesByInput(tx: Db, { id, datasetId }: Experiment): Promise<Map<string, Candidates>> {
+  const byInput = new Map<string, Candidates>();
   const batches = inBatches<{ position: number; input: Json }>((last) =>
     rows(
       tx,
@@ -22,8 +31,12 @@ async function positionsByInput(tx: Db, { id, datasetId }: Experiment): Promise<
     for (const { position, input } of batch) {
       // A file of outputs names a conversation by its last question alone.
       const question = isObject(input) && typeof input.question === 'string' ? [input.question] : [];
-      for (const fingerprint of [input, ...question].map(inputFingerprint)) {
-        byInput.get(fingerprint)?.push(position) ?? byInput.set(fingerprint, [position]);
+      const fingerprint = inputFingerprint(input);
+      for (const name of [fingerprint, ...question.map(inputFingerprint)]) {
+        const candidates: Candidates = byInput.get(name) ?? { positions: [], fingerprint };
+        candidates.positions.push(position);
+        if (candidates.fingerprint !== fingerprint) candidates.fingerprint = null;
+        byInput.set(name, candidates);
       }
     }
   }
@@ -36,7 +49,7 @@ export class OutputLocator {
   readonly #experiment: Experiment;
   readonly #problems: Problems;
   readonly #taken = new Set<string>();
-  #byInput: Map<string, number[]> | undefined;
+  #byInput: Map<string, Candidates> | undefined;
 
   constructor(tx: Db, experiment: Experiment, problems: Problems) {
     this.#tx = tx;
@@ -56,12 +69,15 @@ export class OutputLocator {
           where dataset_id = k."datasetId" and key = k.key and since <= ${version} and until > ${version}`,
     );
     if (drafts.some(({ itemKey }) => itemKey == null))
-      this.#byInput ??= await positionsByInput(this.#tx, this.#experiment);
+      this.#byInput ??= await candidatesByInput(this.#tx, this.#experiment);
 
     return drafts.flatMap((draft, at) => {
       if (draft.itemKey == null) {
-        const positions = this.#byInput?.get(inputFingerprint(draft.input));
-        if (positions) return this.#claim(draft, positions, 'this input');
+        const candidates = this.#byInput?.get(inputFingerprint(draft.input));
+        if (candidates?.fingerprint === null) {
+          return this.#refuse(draft, 'several different items have this question. Name items by id.');
+        }
+        if (candidates) return this.#claim(draft, candidates, 'this input');
         return this.#refuse(
           draft,
           'no item of the experiment has this input. Check its spelling, or name items by id.',
@@ -69,7 +85,7 @@ export class OutputLocator {
       }
       const match = matches[at];
       const item = `item ${quoted(draft.itemKey)}`;
-      if (match?.covered) return this.#claim(draft, [match.position], item);
+      if (match?.covered) return this.#claim(draft, { positions: [match.position] }, item);
       if (!match) return this.#refuse(draft, `version ${version} of the dataset has no ${item}.`);
       return this.#refuse(
         draft,
@@ -79,9 +95,13 @@ export class OutputLocator {
   }
 
   /** Items that share an input take their outputs in order. */
-  #claim(draft: OutputDraft, positions: number[], subject: string): LocatedOutput[] {
+  #claim(draft: OutputDraft, candidates: Candidates, subject: string): LocatedOutput[] {
     const trial = draft.trial ?? 1;
-    const position = positions.find((candidate) => !this.#taken.has(`${candidate} ${trial}`));
+    candidates.passed ??= [];
+    let at = candidates.passed[trial] ?? 0;
+    while (this.#taken.has(`${candidates.positions[at]} ${trial}`)) at++;
+    candidates.passed[trial] = at;
+    const position = candidates.positions[at];
     if (position === undefined) {
       const repeat = draft.trial == null ? '. Give each repeat its own trial number' : ` for trial ${trial}`;
       return this.#refuse(draft, `${subject} already has an output above${repeat}.`);

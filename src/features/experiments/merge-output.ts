@@ -12,7 +12,7 @@ export interface Merge {
   content: OutputContent;
   /** Fields that would gain, lose or change a value. */
   changed: OutputField[];
-  /** Those among them that a score may rest on. */
+  /** Those among them that may not change once the output is scored. */
   overwritten: OutputField[];
   affectsScores: boolean;
 }

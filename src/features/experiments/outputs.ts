@@ -109,6 +109,7 @@ export function readCases(
   );
 }
 
+/** Unknown while either part is: a total that is too low would pass a limit. */
 export function totalTokensOf({ inputTokens, outputTokens, totalTokens }: OutputContent): number | null {
-  return totalTokens ?? (inputTokens == null && outputTokens == null ? null : (inputTokens ?? 0) + (outputTokens ?? 0));
+  return totalTokens ?? (inputTokens == null || outputTokens == null ? null : inputTokens + outputTokens);
 }

@@ -4,7 +4,6 @@ import { isObject } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import { type Batches, raw, recordSet, rowForEach, sql } from '../../db/sql.ts';
-import { MAX_INT } from '../../graphql/global-id.ts';
 import { lockExperiment, MAX_TRIALS } from './experiments.ts';
 import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
 import { hasFailed, mergeOutput } from './merge-output.ts';
@@ -12,6 +11,8 @@ import type { OutputContent, OutputDraft } from './output-draft.ts';
 import { columnOf, loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
 
 const AMOUNTS = ['latencyMs', 'inputTokens', 'outputTokens', 'totalTokens', 'costUsd', 'attempts'] as const;
+/** Two counts of tokens must still add up to an Int. */
+const MAX_AMOUNT = 1e9;
 
 export interface RecordOptions {
   dryRun?: boolean | null;
@@ -35,8 +36,8 @@ function faultOf(draft: OutputDraft, trials: number): string | undefined {
   if (trial != null && trial > trials)
     return `trial is ${trial}, but the experiment allows ${counted(trials, 'trial')}.`;
   if (metadata != null && !isObject(metadata)) return 'metadata must be a JSON object.';
-  const odd = AMOUNTS.find((field) => !((draft[field] ?? 0) >= 0 && (draft[field] ?? 0) <= MAX_INT));
-  return odd && `${odd} is ${draft[odd]}. It must be from 0 to ${MAX_INT.toLocaleString('en-US')}.`;
+  const odd = AMOUNTS.find((field) => !((draft[field] ?? 0) >= 0 && (draft[field] ?? 0) <= MAX_AMOUNT));
+  return odd && `${odd} is ${draft[odd]}. It must be from 0 to ${MAX_AMOUNT.toLocaleString('en-US')}.`;
 }
 
 async function store(tx: Db, experimentId: number, outputs: Row[]): Promise<void> {

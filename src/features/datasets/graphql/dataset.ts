@@ -43,6 +43,7 @@ export const Dataset = builder.prismaNode('Dataset', {
           select: sql`*`,
           from: sql`dataset_version`,
           where: sql`dataset_id = ${id}`,
+          parent: id,
           orderBy: [[sql`number`, 'int']],
           descending: true,
           count: latestVersion,
@@ -60,7 +61,7 @@ builder.prismaObjectFields(Project, (t) => ({
     description: 'The dataset with this name.',
     args: { name: t.arg.string({ required: true }) },
     resolve: (query, { id }, { name }, { db }) =>
-      db.dataset.findUnique({ ...query, where: { projectId_name: { projectId: id, name } } }),
+      db.dataset.findUnique({ ...query, where: { projectId_name: { projectId: id, name: name.trim() } } }),
   }),
   datasets: t.field({
     type: DatasetConnection,
@@ -71,6 +72,7 @@ builder.prismaObjectFields(Project, (t) => ({
         select: sql`*`,
         from: sql`dataset`,
         where: sql`project_id = ${id}`,
+        parent: id,
         orderBy: [[sql`id`, 'int']],
         descending: true,
       }),

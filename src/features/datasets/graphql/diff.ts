@@ -75,6 +75,7 @@ const DatasetDiff = builder.objectRef<Diff & Record<'added' | 'removed' | 'chang
           select: sql`*`,
           from: differences(diff),
           where: allOf(change && sql`change = ${change}`),
+          parent: diff.from.datasetId,
           orderBy: [[sql`position`, 'int']],
         }),
     }),

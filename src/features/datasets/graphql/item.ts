@@ -40,6 +40,7 @@ DatasetItem.implement({
           select: sql`*`,
           from: sql`item_revision`,
           where: sql`dataset_id = ${datasetId} and position = ${position}`,
+          parent: position,
           orderBy: [[sql`since`, 'int']],
           descending: true,
         }),

@@ -47,10 +47,11 @@ export const DatasetVersion = builder.prismaObject('DatasetVersion', {
           where: allOf(
             inVersion(version),
             sql`archived = ${filter?.archived ?? false}`,
-            filter?.tag && sql`${filter.tag} = any (tags)`,
+            filter?.tag != null && sql`${filter.tag} = any (tags)`,
             filter?.search &&
               sql`concat_ws(' ', key, input #>> '{}', expected_output #>> '{}', metadata) ilike ${containing(filter.search)}`,
           ),
+          parent: version.datasetId,
           orderBy: [[sql`position`, 'int']],
           count: filter ? undefined : version.itemCount,
         }),

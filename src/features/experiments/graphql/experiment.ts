@@ -73,6 +73,7 @@ export const Experiment = builder.prismaNode('Experiment', {
           select: sql`item.*`,
           from: sql`experiment_item covered ${joinItem(datasetId)}`,
           where: sql`experiment_id = ${id}`,
+          parent: id,
           orderBy: [[sql`covered.position`, 'int']],
           count: itemCount,
         }),

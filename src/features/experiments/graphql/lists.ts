@@ -13,7 +13,7 @@ builder.prismaObjectFields(Project, (t) => ({
     description: 'The newest experiment of that name.',
     args: { name: t.arg.string({ required: true }) },
     async resolve({ id }, { name }, { batch }) {
-      const newest = sql`select * from experiment where project_id = ${id} and name = ${name} order by id desc limit 1`;
+      const newest = sql`select * from experiment where project_id = ${id} and name = ${name.trim()} order by id desc limit 1`;
       return (await batch<ExperimentRow>(newest))[0];
     },
   }),
@@ -26,6 +26,7 @@ builder.prismaObjectFields(Project, (t) => ({
         select: sql`*`,
         from: sql`experiment`,
         where: sql`project_id = ${id}`,
+        parent: id,
         orderBy: [[sql`id`, 'int']],
         descending: true,
       }),

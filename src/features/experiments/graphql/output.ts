@@ -59,7 +59,11 @@ export const Output = builder.objectRef<Slot>('Output').implement({
     latencyMs: t.exposeFloat('latencyMs', { nullable: true }),
     inputTokens: t.exposeInt('inputTokens', { nullable: true }),
     outputTokens: t.exposeInt('outputTokens', { nullable: true }),
-    totalTokens: t.int({ nullable: true, description: 'As recorded, or else the sum.', resolve: totalTokensOf }),
+    totalTokens: t.int({
+      nullable: true,
+      description: 'As recorded, or else the sum if both parts are known.',
+      resolve: totalTokensOf,
+    }),
     costUsd: t.exposeFloat('costUsd', { nullable: true, description: 'Null when unknown.' }),
     attempts: t.exposeInt('attempts', { nullable: true, description: 'How many tries the call took.' }),
     error: t.exposeString('error', { nullable: true, description: 'Why the application gave no output.' }),
@@ -91,6 +95,7 @@ builder.prismaObjectField(Experiment, 'outputs', (t) =>
           filter?.status && sql`${statusColumn} = any (${filter.status}::text[])`,
           filter?.itemKey != null && sql`covered.position = ${positionOfKey(datasetId, filter.itemKey)}`,
         ),
+        parent: id,
         orderBy: [
           [sql`covered.position`, 'int'],
           [sql`trial.trial`, 'int'],

@@ -42,7 +42,7 @@ const OutputInput = builder.inputType('OutputInput', {
     totalTokens: t.int(),
     costUsd: t.float(),
     attempts: t.int(),
-    error: t.string({ description: 'Why the application gave no output.' }),
+    error: t.string({ description: 'Why the application gave no output. Empty text means no error.' }),
     metadata: t.field({ type: 'JSON', description: 'An object.' }),
     traceId: t.string(),
     spanId: t.string(),
@@ -111,6 +111,7 @@ builder.mutationFields((t) => ({
         (output) =>
           ({
             ...output,
+            error: output.error || undefined,
             documents: withoutNulls(output.documents),
             toolCalls: withoutNulls(output.toolCalls),
           }) as OutputDraft,

@@ -1,0 +1,60 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix, sep } from 'node:path';
+import { expect, test } from 'vitest';
+import { packagePath } from '../src/base/package.ts';
+
+const FEATURES = `projects keys datasets media evaluators app-configs experiments scoring
+  comparisons releases scores traces live reviews arenas langfuse`.split(/\s+/);
+
+/** From the bottom up. A layer imports only from itself and those before it. */
+const LAYERS = [
+  ...['base', 'db', 'jobs', 'formats', 'stats', 'models', 'plugin', 'plugin-host', 'runner', 'graphql'],
+  ...FEATURES.map((feature) => `features/${feature}`),
+  ...['server', 'web', 'sdk', 'cli'],
+];
+const CLIENTS = ['web', 'sdk', 'cli'];
+/** What clients reach through the schema alone. */
+const BEHIND_THE_SCHEMA = /^src\/(server|features|graphql|jobs|db)\//;
+/** What it takes to start a server or a worker, or to find the one that holds a data folder. */
+const START_UP = /^src\/(server\/(serve|app|settings|address-file)|db\/embedded\/lock)\.ts$/;
+
+function filesIn(folder) {
+  return readdirSync(packagePath(folder), { recursive: true })
+    .map((name) => `${folder}/${name.replaceAll(sep, '/')}`)
+    .filter((file) => /\.tsx?$/.test(file) && !file.startsWith('src/db/generated/'));
+}
+
+/** Static, dynamic and type imports, with relative ones resolved. */
+function importsIn(folder) {
+  return filesIn(folder).flatMap((file) =>
+    [...readFileSync(packagePath(file), 'utf8').matchAll(/\b(?:from |import[ (]\s*)'([^']+)'/g)].map(([, name]) => ({
+      file,
+      target: name.startsWith('.') ? posix.join(posix.dirname(file), name) : name,
+    })),
+  );
+}
+
+const layerOf = (file) => LAYERS.find((layer) => file.startsWith(`src/${layer}/`));
+const rankOf = (file) => LAYERS.indexOf(layerOf(file));
+const internal = importsIn('src').filter(({ target }) => /^(src|plugins|test)\//.test(target));
+
+test('every source file has a place among the layers', () => {
+  expect(filesIn('src').filter((file) => !layerOf(file))).toEqual([]);
+});
+
+test('imports point down, and a feature imports only those before it', () => {
+  expect(internal).toContainEqual({ file: 'src/server/serve.ts', target: 'src/server/routes.ts' });
+  expect(internal.filter(({ file, target }) => !layerOf(target) || rankOf(target) > rankOf(file))).toEqual([]);
+});
+
+test('clients reach the server only through its start-up files', () => {
+  const reaching = internal.filter(
+    ({ file, target }) => CLIENTS.includes(layerOf(file)) && BEHIND_THE_SCHEMA.test(target),
+  );
+  expect(reaching.filter(({ target }) => !START_UP.test(target))).toEqual([]);
+});
+
+test('built-in plugins import nothing of the product but evalgraph/plugin', () => {
+  const own = importsIn('plugins').filter(({ target }) => /^(src|dist|evalgraph)\b/.test(target));
+  expect([...new Set(own.map(({ target }) => target))]).toEqual(['evalgraph/plugin']);
+});
