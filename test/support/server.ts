@@ -107,7 +107,7 @@ export async function countQueries(work) {
   const { query } = pg.Client.prototype;
   let count = 0;
   pg.Client.prototype.query = function (config, ...rest) {
-    if (!/graphile_worker|\bworker\b/.test(config.text ?? config)) count++;
+    if (!/graphile_worker|\bworker\b|^SET /.test(config.text ?? config)) count++;
     return query.call(this, config, ...rest);
   };
   try {

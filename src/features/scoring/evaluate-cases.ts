@@ -7,7 +7,11 @@ import { type Case, totalTokensOf } from '../experiments/outputs.ts';
 import { type NewResult, verdictOf, verdictOfFailure } from './results.ts';
 
 function sampleOf(row: Case): Sample {
-  const total = totalTokensOf(row);
+  const tokens = {
+    input: row.inputTokens ?? undefined,
+    output: row.outputTokens ?? undefined,
+    total: totalTokensOf(row) ?? undefined,
+  };
   return {
     key: row.key,
     trial: row.trial,
@@ -21,10 +25,7 @@ function sampleOf(row: Case): Sample {
     documents: row.documents ?? undefined,
     toolCalls: row.toolCalls ?? undefined,
     latencyMs: row.latencyMs ?? undefined,
-    tokens:
-      total === null
-        ? undefined
-        : { input: row.inputTokens ?? undefined, output: row.outputTokens ?? undefined, total },
+    tokens: Object.values(tokens).some((count) => count !== undefined) ? tokens : undefined,
     costUsd: row.costUsd ?? undefined,
   };
 }

@@ -62,6 +62,7 @@ builder.objectField(MetricComparison, 'items', (t) =>
         select: sql`*`,
         from: itemDeltas(metric),
         where: allOf(change && sql`change = ${change}`),
+        parent: metric.candidateRun?.id,
         orderBy: [
           [sql`delta`, 'float8'],
           [sql`position`, 'int'],

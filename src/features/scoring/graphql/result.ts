@@ -114,6 +114,7 @@ builder.prismaObjectField(EvaluationRun, 'results', (t) =>
           filter?.itemKey != null &&
             sql`position = ${positionOfKey(sql`(select dataset_id from experiment where id = ${run.experimentId})`, filter.itemKey)}`,
         ),
+        parent: run.id,
         orderBy: [...SORT_KEYS[orderBy], [sql`position`, 'int'], [sql`trial`, 'int']],
         count: filter ? undefined : doneOf(run),
       }),

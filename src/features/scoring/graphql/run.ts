@@ -74,6 +74,7 @@ builder.prismaObjectFields(Experiment, (t) => ({
         select: sql`*`,
         from: sql`evaluation_run`,
         where: allOf(sql`experiment_id = ${id}`, name != null && sql`name = ${name}`),
+        parent: id,
         orderBy: [[sql`id`, 'int']],
         descending: true,
       }),

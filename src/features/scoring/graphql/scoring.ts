@@ -46,6 +46,7 @@ for (const [owner, column] of [
           select: sql`*`,
           from: sql`scoring`,
           where: allOf(sql`${column} = ${id}`, status && sql`status = any (${status}::text[]::scoring_status[])`),
+          parent: id,
           orderBy: [[sql`id`, 'int']],
           descending: true,
         }),
