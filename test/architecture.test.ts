@@ -3,7 +3,7 @@ import { posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 
-const FEATURES = `projects keys datasets media evaluators app-configs experiments scoring
+const FEATURES = `projects keys datasets media evaluators metrics-sets app-configs experiments scoring
   comparisons releases scores traces live reviews arenas langfuse`.split(/\s+/);
 
 /** From the bottom up. A layer imports only from itself and those before it. */
@@ -21,7 +21,7 @@ const START_UP = /^src\/(server\/(serve|app|settings|address-file)|db\/embedded\
 function filesIn(folder) {
   return readdirSync(packagePath(folder), { recursive: true })
     .map((name) => `${folder}/${name.replaceAll(sep, '/')}`)
-    .filter((file) => /\.tsx?$/.test(file) && !file.startsWith('src/db/generated/'));
+    .filter((file) => /\.tsx?$/.test(file) && !file.includes('/generated/'));
 }
 
 /** Static, dynamic and type imports, with relative ones resolved. */

@@ -21,3 +21,18 @@ export const isUniqueViolation = (error: unknown): boolean =>
 /** A value for a nullable JSON column: undefined leaves it alone, and null clears it. */
 export const jsonColumn = (value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull | undefined =>
   value === null ? Prisma.DbNull : (value as Prisma.InputJsonValue | undefined);
+
+/** Does the work in a transaction and then undoes it. */
+export async function rolledBack<Result>(db: Database, work: (tx: Db) => Promise<Result>): Promise<Result> {
+  const undo = new Error('rolled back on purpose');
+  let result: Result | undefined;
+  await db
+    .$transaction(async (tx) => {
+      result = await work(tx);
+      throw undo;
+    })
+    .catch((error: unknown) => {
+      if (error !== undo) throw error;
+    });
+  return result as Result;
+}

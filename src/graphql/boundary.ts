@@ -3,6 +3,7 @@ import type { GraphQLFieldResolver } from 'graphql';
 import { cleanText } from '../base/clean.ts';
 import { requireScope, type Scope } from './access.ts';
 import type { Context } from './context.ts';
+import { guardProject } from './project-guard.ts';
 
 declare global {
   namespace PothosSchemaTypes {
@@ -14,28 +15,59 @@ declare global {
 
 declare module 'graphql' {
   interface GraphQLFieldExtensions<_TSource, _TContext, _TArgs> {
-    /** What a key needs for this field. Without it, a mutation needs WRITE and any other field READ. */
-    scope?: Scope;
+    /** What a key needs for this field. Without it, the type's scope; without that, WRITE for a mutation or else READ. */
+    scope?: Scope | 'ANY';
+    /** A root field that takes no id, and shows a project's key nothing of other projects. */
+    forProjectKeys?: boolean;
   }
 }
 
 type Resolver = GraphQLFieldResolver<unknown, object, object>;
 
+/** A subscription outlives the request that it was authenticated for, so each event asks again. */
+function whileAllowed(events: AsyncIterable<unknown>, { caller }: Context): AsyncIterableIterator<unknown> {
+  const source = events[Symbol.asyncIterator]();
+  const end = async (): Promise<IteratorResult<unknown>> =>
+    (await source.return?.()) ?? { done: true, value: undefined };
+  return {
+    async next() {
+      const event = await source.next();
+      if (event.done) return event;
+      await caller.confirm?.().catch(async (error: unknown) => {
+        await end();
+        throw error;
+      });
+      return event;
+    },
+    return: end,
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}
+
 /** Stands before every resolver, so that no field can be left out: checks the caller and cleans the arguments. */
 class BoundaryPlugin<Types extends SchemaTypes> extends BasePlugin<Types> {
   override wrapResolve(resolve: Resolver, field: PothosOutputFieldConfig<Types>): Resolver {
-    const scope =
-      (field.extensions?.scope as Scope | undefined) ?? (field.parentType === 'Mutation' ? 'WRITE' : 'READ');
-    const action = `${field.parentType}.${field.name}`;
-    const hasArguments = Object.keys(field.args).length > 0;
+    const { parentType, name, extensions } = field;
+    const declared = extensions?.scope ?? this.buildCache.getTypeConfig(parentType).extensions?.scope;
+    const scope = (declared ?? (parentType === 'Mutation' ? 'WRITE' : 'READ')) as Scope | 'ANY';
+    const action = `${parentType}.${name}`;
+    const isEntrance = Object.keys(field.args).length > 0 || ['Query', 'Mutation', 'Subscription'].includes(parentType);
     return (parent, args, context, info) => {
-      requireScope((context as Context).caller, scope, action);
-      return resolve(parent, hasArguments ? cleanText(args) : args, context, info);
+      const { caller } = context as Context;
+      requireScope(caller, scope, action);
+      if (!isEntrance) return resolve(parent, args, context, info);
+      const proceed = (): unknown => resolve(parent, cleanText(args), context, info);
+      return caller.projectId === undefined ? proceed() : guardProject(context as Context, args, info).then(proceed);
     };
   }
 
   override wrapSubscribe(subscribe: Resolver | undefined, field: PothosOutputFieldConfig<Types>): Resolver | undefined {
-    return subscribe && this.wrapResolve(subscribe, field);
+    if (!subscribe) return undefined;
+    const guarded = this.wrapResolve(subscribe, field);
+    return async (parent, args, context, info) =>
+      whileAllowed((await guarded(parent, args, context, info)) as AsyncIterable<unknown>, context as Context);
   }
 }
 

@@ -1,30 +1,38 @@
 import type { ObjectParam } from '@pothos/core';
-import type { Database } from '../db/client.ts';
-import type { Scope } from './access.ts';
+import type { Db } from '../db/client.ts';
+import { deleteUnreferenced } from '../db/references.ts';
+import type { Caller, Scope } from './access.ts';
 import { builder } from './builder.ts';
-import { encodeGlobalID, idOf } from './global-id.ts';
+import { encodeGlobalID, idOf, tableOf } from './global-id.ts';
 
 const Deletion = builder.objectRef<{ typename: string; id: string }>('Deletion').implement({
   description: 'What a deletion leaves: the id, for clients to drop from their caches.',
   fields: (t) => ({ deletedId: t.id({ resolve: ({ typename, id }) => encodeGlobalID(typename, id) }) }),
 });
 
-/** Adds a mutation that deletes one object by its id. */
+interface DeletionOptions {
+  description: string;
+  scope?: Scope;
+  /** Runs in a transaction. Unless given, the row is deleted if nothing refers to it. */
+  remove?(tx: Db, id: number, caller: Caller): Promise<void>;
+}
+
+/** Adds the mutation that deletes one object of a type by its id. */
 export function deletionField(
-  name: string,
+  typename: string,
   type: ObjectParam<typeof builder.$inferSchemaTypes>,
-  remove: (db: Database, id: number) => Promise<void>,
-  { description, scope }: { description: string; scope?: Scope },
+  { description, scope, remove = (tx, id) => deleteUnreferenced(tx, tableOf(typename), id) }: DeletionOptions,
 ): void {
-  builder.mutationField(name, (t) =>
+  builder.mutationField(`delete${typename}`, (t) =>
     t.field({
       type: Deletion,
       description,
       extensions: { scope },
       args: { id: t.arg.globalID({ for: type, required: true }) },
-      async resolve(_, { id }, { db }) {
-        await remove(db, idOf(id as { id: string }));
-        return id as { typename: string; id: string };
+      async resolve(_, args, { db, caller }) {
+        const id = args.id as { typename: string; id: string };
+        await db.$transaction((tx) => remove(tx, idOf(id), caller));
+        return id;
       },
     }),
   );

@@ -40,3 +40,6 @@ export const nodeById = {
   findUnique: (id: string): { id: number } => ({ id: rowId(id) }),
   nullable: true,
 };
+
+/** A node's table is named after its type. */
+export const tableOf = (typename: string): string => typename.replace(/\B[A-Z]/g, '_$&').toLowerCase();

@@ -6,7 +6,7 @@ import { packageVersion } from '../base/package.ts';
 import type { Services } from '../graphql/context.ts';
 import { DOWNLOAD_PATH } from '../graphql/links.ts';
 import type { App } from './app.ts';
-import type { Authenticate } from './authenticate.ts';
+import { createAuthenticator } from './authenticate.ts';
 import { downloadHandler } from './downloads.ts';
 import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts';
 import { createGraphqlSockets } from './graphql-ws.ts';
@@ -49,11 +49,12 @@ function answerCors({ headers, method }: IncomingMessage, response: ServerRespon
   return true;
 }
 
-export function createRoutes(
+export async function createRoutes(
   { services, embedded }: App,
   settings: ServerSettings,
-  authenticate: Authenticate,
-): Routes {
+  ownerToken: string,
+): Promise<Routes> {
+  const authenticate = await createAuthenticator(services.db, settings, ownerToken);
   const { log } = services;
   const guard = createOriginGuard(settings);
   const yoga = createGraphql(services, MAX_BODY_BYTES);

@@ -2,8 +2,11 @@ import { type GraphQLSchema, lexicographicSortSchema, printSchema } from 'graphq
 import { builder } from '../graphql/builder.ts';
 import '../graphql/roots.ts';
 import '../features/projects/graphql.ts';
+import '../features/keys/graphql.ts';
 import '../features/datasets/graphql/index.ts';
 import '../features/evaluators/graphql/index.ts';
+import '../features/metrics-sets/graphql/index.ts';
+import '../features/app-configs/graphql.ts';
 import '../features/experiments/graphql/index.ts';
 import '../features/scoring/graphql/index.ts';
 import '../features/comparisons/graphql/index.ts';

@@ -5,7 +5,6 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { publishAddress, type ServerAddress, withdrawAddress } from './address-file.ts';
 import { openApp } from './app.ts';
-import { createAuthenticator } from './authenticate.ts';
 import type { Routes } from './routes.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -47,12 +46,11 @@ function createHttpServer(routes: Routes): { server: HttpServer; drain(): Promis
 
 export async function startServer(settings: ServerSettings): Promise<Server> {
   const token = randomBytes(32).toString('base64url');
-  const authenticate = createAuthenticator(settings, token);
   const [app, { createRoutes }] = await Promise.all([openApp(settings), import('./routes.ts')]);
   try {
     // Whatever address is there was left by a server that was killed.
     if (app.embedded) await withdrawAddress(settings.dataDir);
-    const { server, drain } = createHttpServer(createRoutes(app, settings, authenticate));
+    const { server, drain } = createHttpServer(await createRoutes(app, settings, token));
     const url = await listen(server, settings);
     if (app.embedded && !settings.private) await publishAddress(settings.dataDir, { url, token });
 

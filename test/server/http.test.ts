@@ -2,14 +2,18 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { createClient } from 'graphql-sse';
-import { describe, expect } from 'vitest';
+import { beforeAll, describe, expect } from 'vitest';
 import WebSocket from 'ws';
+import { createLogger } from '../../src/base/log.ts';
 import { packageVersion } from '../../src/base/package.ts';
+import { createDatabase } from '../../src/db/client.ts';
+import { openPostgres } from '../../src/db/postgres.ts';
 import { MIB } from '../../src/formats/limits.ts';
 import { readAddress } from '../../src/server/address-file.ts';
 import { createAuthenticator } from '../../src/server/authenticate.ts';
 import { MAX_BODY_BYTES } from '../../src/server/graphql-http.ts';
 import { createOriginGuard } from '../../src/server/origins.ts';
+import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
 import { Project, testWith } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
@@ -88,24 +92,33 @@ describe('with a key set', () => {
 });
 
 describe('the access rule', () => {
-  test.for(['0.0.0.0', '::', '', '192.0.2.1', '127.example'])('refuses to serve on %j without a key', (host) => {
+  let db;
+  beforeAll(async () => {
+    const database = await createTestDatabase();
+    const postgres = await openPostgres({ ...database, log: createLogger('silent') });
+    db = createDatabase(postgres.pool);
+    return () => postgres.close().then(database.drop);
+  });
+  const authenticator = (settings) => createAuthenticator(db, settings, 'token');
+
+  test.for(['0.0.0.0', '::', '', '192.0.2.1', '127.example'])('refuses to serve on %j without a key', async (host) => {
     for (const apiKey of [undefined, '', ' \n']) {
-      expect(() => createAuthenticator({ host, apiKey }, 'token')).toThrow(/needs a key.*EVALGRAPH_API_KEY/);
+      await expect(authenticator({ host, apiKey })).rejects.toThrow(/needs a key.*EVALGRAPH_API_KEY/);
     }
   });
 
   test.for(['127.0.0.1', 'localhost', '::1'])('leaves %s open, whatever credentials come', async (host) => {
-    expect((await createAuthenticator({ host }, 'token')('Bearer anything')).scopes).toContain('ADMIN');
+    expect((await (await authenticator({ host }))('Bearer anything')).scopes).toContain('ADMIN');
   });
 
   test('lets only its owner into a private server', async () => {
-    const authenticate = createAuthenticator({ host: '127.0.0.1', private: true }, 'token');
+    const authenticate = await authenticator({ host: '127.0.0.1', private: true });
     await expect(authenticate(undefined)).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
     expect((await authenticate('bearer token')).scopes).toContain('ADMIN');
   });
 
   test('takes a key that was set with its file’s last line break', async () => {
-    const authenticate = createAuthenticator({ host: '127.0.0.1', apiKey: `${KEY}\n` }, 'token');
+    const authenticate = await authenticator({ host: '127.0.0.1', apiKey: `${KEY}\n` });
     expect((await authenticate(`Bearer ${KEY}`)).scopes).toContain('ADMIN');
   });
 });

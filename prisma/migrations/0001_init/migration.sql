@@ -11,6 +11,9 @@ CREATE TYPE "experiment_status" AS ENUM ('CREATED', 'RUNNING', 'COMPLETED', 'FAI
 CREATE TYPE "scoring_status" AS ENUM ('QUEUED', 'RUNNING', 'COMPLETED', 'FAILED', 'CANCELLED');
 
 -- CreateEnum
+CREATE TYPE "run_source" AS ENUM ('SERVER', 'CLIENT', 'HUMAN');
+
+-- CreateEnum
 CREATE TYPE "result_status" AS ENUM ('SCORED', 'SKIPPED', 'ERROR');
 
 -- CreateTable
@@ -40,6 +43,21 @@ CREATE TABLE "project" (
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "project_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "api_key" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER,
+    "name" TEXT NOT NULL,
+    "prefix" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "scopes" TEXT[],
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "last_used_at" TIMESTAMPTZ(3),
+    "revoked_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "api_key_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -106,6 +124,63 @@ CREATE TABLE "evaluator" (
 );
 
 -- CreateTable
+CREATE TABLE "metrics_set" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "description" TEXT,
+    "is_project_default" BOOLEAN NOT NULL DEFAULT false,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "metrics_set_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "metrics_set_entry" (
+    "metrics_set_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "config" JSON NOT NULL,
+    "threshold" DOUBLE PRECISION,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+    "evaluator_id" INTEGER,
+    "is_default" BOOLEAN NOT NULL DEFAULT false,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "metrics_set_entry_pkey" PRIMARY KEY ("metrics_set_id","name")
+);
+
+-- CreateTable
+CREATE TABLE "app_config" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "description" TEXT,
+    "prompt" JSON NOT NULL,
+    "model" JSON NOT NULL,
+    "retrieval" JSON NOT NULL,
+    "content_hash" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "app_config_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "app_config_alias" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "app_config_id" INTEGER NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "app_config_alias_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "experiment" (
     "id" SERIAL NOT NULL,
     "project_id" INTEGER NOT NULL,
@@ -120,9 +195,53 @@ CREATE TABLE "experiment" (
     "output_count" INTEGER NOT NULL DEFAULT 0,
     "failed_output_count" INTEGER NOT NULL DEFAULT 0,
     "baseline_id" INTEGER,
+    "metrics_set_id" INTEGER,
+    "app_config_id" INTEGER,
+    "model_config" JSON,
+    "parameters" JSON NOT NULL DEFAULT '{}',
+    "version_label" TEXT,
+    "git_commit" TEXT,
+    "git_branch" TEXT,
+    "git_dirty" BOOLEAN,
+    "git_remote_url" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "experiment_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "experiment_metric" (
+    "experiment_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "value" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "experiment_metric_pkey" PRIMARY KEY ("experiment_id","name")
+);
+
+-- CreateTable
+CREATE TABLE "experiment_alias" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "experiment_id" INTEGER NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "experiment_alias_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "experiment_alias_move" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "alias" TEXT NOT NULL,
+    "experiment_id" INTEGER,
+    "experiment_name" TEXT,
+    "previous_name" TEXT,
+    "note" TEXT,
+    "moved_by" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "experiment_alias_move_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -164,6 +283,7 @@ CREATE TABLE "scoring" (
     "id" SERIAL NOT NULL,
     "project_id" INTEGER NOT NULL,
     "experiment_id" INTEGER NOT NULL,
+    "metrics_set_id" INTEGER,
     "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
     "total" INTEGER NOT NULL,
     "done" INTEGER NOT NULL DEFAULT 0,
@@ -183,6 +303,7 @@ CREATE TABLE "evaluation_run" (
     "scoring_id" INTEGER,
     "evaluator_id" INTEGER,
     "name" TEXT NOT NULL,
+    "source" "run_source" NOT NULL DEFAULT 'SERVER',
     "kind" TEXT NOT NULL,
     "plugin_version" TEXT,
     "source_hash" TEXT,
@@ -190,6 +311,7 @@ CREATE TABLE "evaluation_run" (
     "threshold" DOUBLE PRECISION,
     "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
     "error" TEXT,
+    "skip_reason" TEXT,
     "stale" BOOLEAN NOT NULL DEFAULT false,
     "total" INTEGER NOT NULL,
     "scored" INTEGER NOT NULL DEFAULT 0,
@@ -216,6 +338,7 @@ CREATE TABLE "evaluation_result" (
     "duration_ms" REAL,
     "passed" BOOLEAN,
     "missing" BOOLEAN NOT NULL DEFAULT false,
+    "outdated" BOOLEAN NOT NULL DEFAULT false,
     "label" TEXT,
     "explanation" TEXT,
     "metrics" JSON,
@@ -224,8 +347,46 @@ CREATE TABLE "evaluation_result" (
     CONSTRAINT "evaluation_result_pkey" PRIMARY KEY ("run_id","position","trial")
 );
 
+-- CreateTable
+CREATE TABLE "release_policy" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "description" TEXT,
+    "source" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "release_policy_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "release_decision" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "experiment_id" INTEGER NOT NULL,
+    "baseline_id" INTEGER,
+    "policy_id" INTEGER,
+    "policy_source" TEXT NOT NULL,
+    "passed" BOOLEAN NOT NULL,
+    "headline" TEXT NOT NULL,
+    "evidence" JSON NOT NULL,
+    "promoted_alias" TEXT,
+    "note" TEXT,
+    "decided_by" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "release_decision_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "project_slug_key" ON "project"("slug");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_key_hash_key" ON "api_key"("hash");
+
+-- CreateIndex
+CREATE INDEX "api_key_project_id_idx" ON "api_key"("project_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "dataset_project_id_name_key" ON "dataset"("project_id", "name");
@@ -235,6 +396,21 @@ CREATE UNIQUE INDEX "item_revision_dataset_id_key_until_key" ON "item_revision"(
 
 -- CreateIndex
 CREATE UNIQUE INDEX "evaluator_project_id_name_version_key" ON "evaluator"("project_id", "name", "version");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "metrics_set_project_id_name_version_key" ON "metrics_set"("project_id", "name", "version");
+
+-- CreateIndex
+CREATE INDEX "metrics_set_entry_evaluator_id_idx" ON "metrics_set_entry"("evaluator_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "app_config_project_id_name_version_key" ON "app_config"("project_id", "name", "version");
+
+-- CreateIndex
+CREATE INDEX "app_config_alias_app_config_id_idx" ON "app_config_alias"("app_config_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "app_config_alias_project_id_name_key" ON "app_config_alias"("project_id", "name");
 
 -- CreateIndex
 CREATE INDEX "experiment_project_id_id_idx" ON "experiment"("project_id", "id");
@@ -247,6 +423,27 @@ CREATE INDEX "experiment_dataset_id_id_idx" ON "experiment"("dataset_id", "id");
 
 -- CreateIndex
 CREATE INDEX "experiment_baseline_id_idx" ON "experiment"("baseline_id");
+
+-- CreateIndex
+CREATE INDEX "experiment_metrics_set_id_idx" ON "experiment"("metrics_set_id");
+
+-- CreateIndex
+CREATE INDEX "experiment_app_config_id_idx" ON "experiment"("app_config_id");
+
+-- CreateIndex
+CREATE INDEX "experiment_alias_experiment_id_idx" ON "experiment_alias"("experiment_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "experiment_alias_project_id_name_key" ON "experiment_alias"("project_id", "name");
+
+-- CreateIndex
+CREATE INDEX "experiment_alias_move_project_id_alias_id_idx" ON "experiment_alias_move"("project_id", "alias", "id");
+
+-- CreateIndex
+CREATE INDEX "experiment_alias_move_experiment_id_idx" ON "experiment_alias_move"("experiment_id");
+
+-- CreateIndex
+CREATE INDEX "scoring_metrics_set_id_idx" ON "scoring"("metrics_set_id");
 
 -- CreateIndex
 CREATE INDEX "scoring_experiment_id_id_idx" ON "scoring"("experiment_id", "id");
@@ -264,7 +461,25 @@ CREATE INDEX "evaluation_run_scoring_id_idx" ON "evaluation_run"("scoring_id");
 CREATE INDEX "evaluation_run_evaluator_id_idx" ON "evaluation_run"("evaluator_id");
 
 -- CreateIndex
-CREATE INDEX "evaluation_run_status_idx" ON "evaluation_run"("status");
+CREATE INDEX "evaluation_run_project_id_name_idx" ON "evaluation_run"("project_id", "name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "release_policy_project_id_name_version_key" ON "release_policy"("project_id", "name", "version");
+
+-- CreateIndex
+CREATE INDEX "release_decision_project_id_id_idx" ON "release_decision"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "release_decision_experiment_id_id_idx" ON "release_decision"("experiment_id", "id");
+
+-- CreateIndex
+CREATE INDEX "release_decision_baseline_id_idx" ON "release_decision"("baseline_id");
+
+-- CreateIndex
+CREATE INDEX "release_decision_policy_id_idx" ON "release_decision"("policy_id");
+
+-- AddForeignKey
+ALTER TABLE "api_key" ADD CONSTRAINT "api_key_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "dataset" ADD CONSTRAINT "dataset_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -274,6 +489,24 @@ ALTER TABLE "dataset_version" ADD CONSTRAINT "dataset_version_dataset_id_fkey" F
 
 -- AddForeignKey
 ALTER TABLE "evaluator" ADD CONSTRAINT "evaluator_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "metrics_set" ADD CONSTRAINT "metrics_set_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "metrics_set_entry" ADD CONSTRAINT "metrics_set_entry_metrics_set_id_fkey" FOREIGN KEY ("metrics_set_id") REFERENCES "metrics_set"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "metrics_set_entry" ADD CONSTRAINT "metrics_set_entry_evaluator_id_fkey" FOREIGN KEY ("evaluator_id") REFERENCES "evaluator"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "app_config" ADD CONSTRAINT "app_config_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "app_config_alias" ADD CONSTRAINT "app_config_alias_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "app_config_alias" ADD CONSTRAINT "app_config_alias_app_config_id_fkey" FOREIGN KEY ("app_config_id") REFERENCES "app_config"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "experiment" ADD CONSTRAINT "experiment_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -288,7 +521,31 @@ ALTER TABLE "experiment" ADD CONSTRAINT "experiment_dataset_id_dataset_version_n
 ALTER TABLE "experiment" ADD CONSTRAINT "experiment_baseline_id_fkey" FOREIGN KEY ("baseline_id") REFERENCES "experiment"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "experiment" ADD CONSTRAINT "experiment_metrics_set_id_fkey" FOREIGN KEY ("metrics_set_id") REFERENCES "metrics_set"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment" ADD CONSTRAINT "experiment_app_config_id_fkey" FOREIGN KEY ("app_config_id") REFERENCES "app_config"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment_metric" ADD CONSTRAINT "experiment_metric_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment_alias" ADD CONSTRAINT "experiment_alias_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment_alias" ADD CONSTRAINT "experiment_alias_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment_alias_move" ADD CONSTRAINT "experiment_alias_move_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "experiment_alias_move" ADD CONSTRAINT "experiment_alias_move_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "scoring" ADD CONSTRAINT "scoring_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "scoring" ADD CONSTRAINT "scoring_metrics_set_id_fkey" FOREIGN KEY ("metrics_set_id") REFERENCES "metrics_set"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -298,3 +555,18 @@ ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_scoring_id_fkey" FOR
 
 -- AddForeignKey
 ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_evaluator_id_fkey" FOREIGN KEY ("evaluator_id") REFERENCES "evaluator"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "release_policy" ADD CONSTRAINT "release_policy_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "release_decision" ADD CONSTRAINT "release_decision_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "release_decision" ADD CONSTRAINT "release_decision_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "release_decision" ADD CONSTRAINT "release_decision_baseline_id_fkey" FOREIGN KEY ("baseline_id") REFERENCES "experiment"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "release_decision" ADD CONSTRAINT "release_decision_policy_id_fkey" FOREIGN KEY ("policy_id") REFERENCES "release_policy"("id") ON DELETE NO ACTION ON UPDATE CASCADE;

@@ -17,8 +17,18 @@ CREATE TRIGGER delete_evaluation_results AFTER DELETE ON evaluation_run
 
 -- Keys that forbid deleting what is referenced are checked at commit. Otherwise deleting a project would fail or
 -- succeed by the order in which its cascades happen to run. Prisma cannot say this; declare later ones the same way.
-ALTER TABLE experiment
-  ALTER CONSTRAINT experiment_dataset_id_fkey DEFERRABLE INITIALLY DEFERRED,
-  ALTER CONSTRAINT experiment_dataset_id_dataset_version_number_fkey DEFERRABLE INITIALLY DEFERRED,
-  ALTER CONSTRAINT experiment_baseline_id_fkey DEFERRABLE INITIALLY DEFERRED;
-ALTER TABLE evaluation_run ALTER CONSTRAINT evaluation_run_evaluator_id_fkey DEFERRABLE INITIALLY DEFERRED;
+DO $$
+DECLARE
+  key record;
+BEGIN
+  FOR key IN
+    WITH RECURSIVE ours(id) AS (
+      SELECT 'project'::regclass::oid UNION SELECT conrelid FROM pg_constraint JOIN ours ON confrelid = ours.id
+    )
+    SELECT conrelid::regclass AS owner, conname FROM pg_constraint JOIN ours ON conrelid = ours.id
+    WHERE contype = 'f' AND confdeltype = 'a'
+  LOOP
+    EXECUTE format('ALTER TABLE %s ALTER CONSTRAINT %I DEFERRABLE INITIALLY DEFERRED', key.owner, key.conname);
+  END LOOP;
+END
+$$;

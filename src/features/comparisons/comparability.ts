@@ -12,6 +12,7 @@ export function whyUnusable(
     const yet = experiment.status === 'RUNNING' ? ' yet; a scoring is still under way' : '';
     return `${quoted(experiment.name)} has not been scored on ${metric}${yet}.`;
   }
+  if (run.skipReason) return `${metric} could not run on ${quoted(experiment.name)}. ${run.skipReason}`;
   if (run.stale) return `${quoted(experiment.name)} gained outputs after it was scored on ${metric}. Score it again.`;
   return undefined;
 }
@@ -20,7 +21,7 @@ function settingsOf(run: EvaluationRun): Map<string, unknown> {
   const config = Object.entries(run.config as JsonObject).map(([key, value]) => [`config.${key}`, value] as const);
   return new Map<string, unknown>([
     ['kind', run.kind],
-    ['plugin version', run.pluginVersion],
+    ['version', run.pluginVersion],
     ['threshold', run.threshold],
     ...config,
   ]);

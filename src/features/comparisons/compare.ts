@@ -1,12 +1,21 @@
-import { badInput, found } from '../../base/errors.ts';
-import { counted, listed, quoted } from '../../base/words.ts';
+import { found } from '../../base/errors.ts';
+import { counted, listed } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import { checkSameDataset } from '../experiments/experiments.ts';
+import { clusterNumbers, type Facet } from '../experiments/facets.ts';
 import { loadItemScores } from '../scoring/item-scores.ts';
 import { currentRuns } from '../scoring/runs.ts';
 import { whyMismatched, whyUnusable } from './comparability.ts';
-import { type ComparisonStatus, comparePairs, type Finding, type Pairing, pairUp } from './pairs.ts';
+import {
+  adjustPValues,
+  type ComparisonStatus,
+  comparePairs,
+  type Finding,
+  type Method,
+  type Pairing,
+  pairUp,
+} from './pairs.ts';
 import { type ItemOverlap, loadOverlap, type Sides } from './shared-items.ts';
 
 export interface MetricComparison extends Finding {
@@ -20,6 +29,7 @@ export interface MetricComparison extends Finding {
 
 export interface Comparison extends Sides {
   overlap: ItemOverlap;
+  method: Method;
   metrics: MetricComparison[];
 }
 
@@ -30,17 +40,14 @@ export async function findBaseline(
   id: number | undefined,
 ): Promise<Experiment | undefined> {
   const wanted = id ?? candidate.baselineId;
-  if (wanted === null) return undefined;
-  const baseline = found(await db.experiment.findUnique({ where: { id: wanted } }), 'baseline experiment');
-  checkSameDataset(baseline, candidate.datasetId);
-  return baseline;
+  return wanted === null
+    ? undefined
+    : found(await db.experiment.findUnique({ where: { id: wanted } }), 'baseline experiment');
 }
 
-export const noBaseline = (candidate: Experiment, need: string): Error =>
-  badInput(`${need} needs a baseline, and ${quoted(candidate.name)} has none. Name one.`);
-
 async function compareMetric(
-  { db, stats }: Services,
+  db: Db,
+  method: Method,
   metric: Omit<MetricComparison, keyof Finding>,
   overlap: ItemOverlap,
 ): Promise<MetricComparison> {
@@ -53,11 +60,13 @@ async function compareMetric(
 
   const [before, after] = await Promise.all([loadItemScores(db, baselineRun), loadItemScores(db, candidateRun)]);
   const pairing = pairUp(before, after, overlap.shared);
-  return { ...metric, pairing, ...(await comparePairs(stats, pairing.pairs)) };
+  return { ...metric, pairing, ...(await comparePairs(method, pairing.pairs)) };
 }
 
-export async function compareExperiments(services: Services, sides: Sides): Promise<Comparison> {
-  const { db } = services;
+/** With `clusters`, items that share a value in that facet are resampled together. */
+export async function compareExperiments({ db, stats }: Services, sides: Sides, clusters?: Facet): Promise<Comparison> {
+  checkSameDataset(sides.baseline, sides.candidate.datasetId);
+  const method = { stats, clusterOf: clusters && clusterNumbers(clusters) };
   const [overlap, candidateRuns, baselineRuns] = await Promise.all([
     loadOverlap(db, sides),
     currentRuns(db, sides.candidate.id),
@@ -68,9 +77,10 @@ export async function compareExperiments(services: Services, sides: Sides): Prom
   for (const name of new Set([...candidateRuns, ...baselineRuns].map((run) => run.name))) {
     const named = (run: EvaluationRun): boolean => run.name === name;
     const runs = { baselineRun: baselineRuns.find(named), candidateRun: candidateRuns.find(named) };
-    metrics.push(await compareMetric(services, { name, sides, ...runs }, overlap));
+    metrics.push(await compareMetric(db, method, { name, sides, ...runs }, overlap));
   }
-  return { ...sides, overlap, metrics };
+  adjustPValues(metrics);
+  return { ...sides, overlap, method, metrics };
 }
 
 export function headlineOf({ candidate, baseline, metrics }: Comparison): string {

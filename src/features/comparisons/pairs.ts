@@ -1,4 +1,5 @@
 import { counted, fixed } from '../../base/words.ts';
+import { holm } from '../../stats/holm.ts';
 import type { PairedComparison, StatsPool } from '../../stats/pool.ts';
 import { MIN_UNITS } from '../../stats/power.ts';
 import type { ItemScore } from '../scoring/item-scores.ts';
@@ -8,7 +9,7 @@ export const COMPARISON_STATUSES = {
   IMPROVED: { description: 'The whole interval is on the better side of 0.' },
   REGRESSION: { description: 'The whole interval is on the worse side of 0.' },
   UNCHANGED: { description: 'The interval includes 0. That is no proof of sameness: see `guardedInterval`.' },
-  INSUFFICIENT_N: { description: 'There are fewer than 5 pairs.' },
+  INSUFFICIENT_N: { description: 'There are fewer than 5 pairs, or clusters.' },
   CONFIG_MISMATCH: { description: 'The sides were scored with another kind, version, config, threshold or judge.' },
   UNAVAILABLE: { description: 'A side lacks the metric, or its run is stale.' },
 } as const;
@@ -26,6 +27,23 @@ export interface Finding {
   explanation: string;
   pairs: number;
   statistics?: PairedComparison;
+  /** Holm's adjustment for the other findings that it is shown with. */
+  adjustedPValue?: number;
+}
+
+/** Gives an item's cluster by its position. */
+export type ClusterOf = (position: number) => number;
+
+export interface Method {
+  stats: StatsPool;
+  clusterOf?: ClusterOf;
+}
+
+export interface ValuePair {
+  position: number;
+  weight: number;
+  baseline: number;
+  candidate: number;
 }
 
 export interface Pairing {
@@ -48,25 +66,60 @@ export function pairUp(baselines: ItemScore[], candidates: ItemScore[], shared: 
   return pairing;
 }
 
-function judge({ units, interval, guardedInterval, improved, worsened }: PairedComparison): [ComparisonStatus, string] {
+function judge(statistics: PairedComparison, clustered: boolean, lowerIsBetter: boolean): [ComparisonStatus, string] {
+  const { units, interval, guardedInterval, improved, worsened } = statistics;
   if (units < MIN_UNITS) {
-    return ['INSUFFICIENT_N', `only ${counted(units, 'pair')} to go on; a verdict needs ${MIN_UNITS}`];
+    return [
+      'INSUFFICIENT_N',
+      `only ${counted(units, clustered ? 'cluster' : 'pair')} to go on; a verdict needs ${MIN_UNITS}`,
+    ];
   }
-  if (interval.high < 0) return ['REGRESSION', `regression: ${worsened} worse, ${improved} better`];
-  if (interval.low > 0) return ['IMPROVED', `improved: ${improved} better, ${worsened} worse`];
+  const [fell, rose] = [interval.high < 0, interval.low > 0];
+  if (lowerIsBetter ? rose : fell) return ['REGRESSION', `regression: ${worsened} worse, ${improved} better`];
+  if (fell || rose) return ['IMPROVED', `improved: ${improved} better, ${worsened} worse`];
   const drop = -Math.min(guardedInterval?.low ?? 0, 0);
   return ['UNCHANGED', `no clear change${drop >= 0.0005 ? `; a drop of ${fixed(drop)} is not ruled out` : ''}`];
 }
 
-export async function comparePairs(stats: StatsPool, pairs: Pair[]): Promise<Finding> {
-  if (pairs.length === 0)
-    return { status: 'INSUFFICIENT_N', explanation: 'no item has a score on both sides', pairs: 0 };
-  const statistics = await stats.comparePairs({
-    baseline: Float64Array.from(pairs, ({ baseline }) => baseline.score),
-    candidate: Float64Array.from(pairs, ({ candidate }) => candidate.score),
-    weights: Float64Array.from(pairs, ({ candidate }) => candidate.weight),
-    bounded: true,
+/** Scores are from 0 to 1, and higher is better; amounts, such as time and money, are unbounded and lower is better. */
+export async function compareValues(
+  { stats, clusterOf }: Method,
+  pairs: ValuePair[],
+  scale: 'score' | 'amount',
+): Promise<Finding> {
+  if (pairs.length === 0) {
+    return {
+      status: 'INSUFFICIENT_N',
+      explanation: `no item has ${scale === 'score' ? 'a score' : 'it'} on both sides`,
+      pairs: 0,
+    };
+  }
+  const measured = await stats.comparePairs({
+    baseline: Float64Array.from(pairs, ({ baseline }) => baseline),
+    candidate: Float64Array.from(pairs, ({ candidate }) => candidate),
+    weights: Float64Array.from(pairs, ({ weight }) => weight),
+    clusters: clusterOf && Int32Array.from(pairs, ({ position }) => clusterOf(position)),
+    bounded: scale === 'score',
   });
-  const [status, explanation] = judge(statistics);
+  const statistics =
+    scale === 'score' ? measured : { ...measured, improved: measured.worsened, worsened: measured.improved };
+  const [status, explanation] = judge(statistics, Boolean(clusterOf), scale === 'amount');
   return { status, explanation, pairs: pairs.length, statistics };
+}
+
+export function comparePairs(method: Method, pairs: Pair[]): Promise<Finding> {
+  const values = pairs.map(({ baseline, candidate: { position, weight, score } }) => ({
+    position,
+    weight,
+    baseline: baseline.score,
+    candidate: score,
+  }));
+  return compareValues(method, values, 'score');
+}
+
+/** The more tests are looked at together, the likelier one is small by chance. Those without a verdict are not tests. */
+export function adjustPValues(findings: Finding[]): void {
+  const tested = findings.filter(({ status, statistics }) => statistics && status !== 'INSUFFICIENT_N');
+  const adjusted = holm(tested.map(({ statistics }) => statistics?.pValue ?? 1));
+  for (const [at, finding] of tested.entries()) finding.adjustedPValue = adjusted[at];
 }

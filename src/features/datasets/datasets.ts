@@ -1,7 +1,7 @@
 import { conflict, found } from '../../base/errors.ts';
 import { checkObject, type Json } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
-import { counted, quoted } from '../../base/words.ts';
+import { quoted } from '../../base/words.ts';
 import { type Database, type Dataset, type Db, isUniqueViolation, jsonColumn, type TaskType } from '../../db/client.ts';
 import { firstRow, sql } from '../../db/sql.ts';
 import { lockProject } from '../projects/projects.ts';
@@ -44,15 +44,5 @@ export function updateDataset(
   return db.$transaction(async (tx) => {
     await lockDataset(tx, id);
     return tx.dataset.update({ where: { id }, data }).catch(nameTaken(name));
-  });
-}
-
-export async function deleteDataset(db: Database, id: number): Promise<void> {
-  await db.$transaction(async (tx) => {
-    const { name } = await lockDataset(tx, id);
-    const users = await tx.experiment.count({ where: { datasetId: id } });
-    if (users > 0)
-      throw conflict(`Dataset ${quoted(name)} is used by ${counted(users, 'experiment')}. Delete those first.`);
-    await tx.dataset.delete({ where: { id } });
   });
 }

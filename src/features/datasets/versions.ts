@@ -30,11 +30,12 @@ export interface DatasetChange {
   created: number;
   updated: number;
   unchanged: number;
+  archived: number;
 }
 
 /** A write in progress. It goes into the latest version, or the next one when that is frozen. */
 export class DatasetWrite {
-  readonly counts = { created: 0, updated: 0, unchanged: 0 };
+  readonly counts = { created: 0, updated: 0, unchanged: 0, archived: 0 };
   /** Items that become active, less those that are archived. */
   activated = 0;
   readonly dataset: Dataset;
@@ -67,7 +68,7 @@ export class DatasetWrite {
 
   async finish(tx: Db): Promise<DatasetChange> {
     const { counts, dryRun, dataset, versionNumber: number } = this;
-    const changed = counts.created + counts.updated > 0;
+    const changed = counts.created + counts.updated + counts.archived > 0;
     const change = { ...counts, dryRun, forked: changed && number > this.#latest.number, version: this.#latest };
     if (!changed || dryRun) return change;
 

@@ -5,6 +5,7 @@ import { type Batches, sql } from '../../db/sql.ts';
 import { type CheckedItem, itemChecker } from './check-items.ts';
 import type { ItemDraft } from './item-draft.ts';
 import {
+  activeItems,
   closeRevisions,
   findByKeys,
   type Item,
@@ -53,21 +54,38 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
   await revise(tx, write, replaced, revisions);
 }
 
+async function archiveAllBut(tx: Db, write: DatasetWrite, keep: Set<string>): Promise<void> {
+  for await (const items of activeItems(tx, { datasetId: write.dataset.id, number: write.dataset.latestVersion })) {
+    const others = items.filter(({ key }) => !keep.has(key));
+    write.counts.archived += others.length;
+    write.activated -= others.length;
+    await revise(
+      tx,
+      write,
+      others,
+      others.map((item) => ({ ...item, archived: true })),
+    );
+  }
+}
+
 /** Adds or replaces items by key. After the first bad item it only looks for more to report. */
 export async function upsertItems(
   tx: Db,
   datasetId: number,
   read: (dataset: Dataset, problems: Problems) => Batches<ItemDraft>,
-  options: WriteOptions = {},
+  options: WriteOptions & { archiveOthers?: boolean | null } = {},
 ): Promise<DatasetChange> {
   const write = await DatasetWrite.begin(tx, datasetId, options);
   const problems = new Problems();
   const check = itemChecker(write.dataset.taskType, problems);
+  const named = new Set<string>();
   for await (const drafts of read(write.dataset, problems)) {
     const items = drafts.flatMap(check);
+    if (options.archiveOthers) for (const { key } of items) named.add(key);
     if (!problems.any) await upsertBatch(tx, write, items);
   }
   problems.throwIfAny();
+  if (options.archiveOthers && write.dataset.lastPosition > 0) await archiveAllBut(tx, write, named);
   return write.finish(tx);
 }
 

@@ -1,13 +1,16 @@
-import { badInput, conflict, found } from '../../base/errors.ts';
+import { badInput } from '../../base/errors.ts';
 import { canonicalJson, checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
-import { counted, quoted } from '../../base/words.ts';
-import type { Database, Db, Evaluator } from '../../db/client.ts';
+import { quoted } from '../../base/words.ts';
+import type { Database, Evaluator } from '../../db/client.ts';
 import type { PluginHost } from '../../plugin-host/host.ts';
-import { lockProject } from '../projects/projects.ts';
+import { nextVersion } from '../projects/next-version.ts';
 
 /** A release policy has a block for each metric beside these blocks of its own. */
-const POLICY_BLOCKS = ['regression', 'min_coverage', 'experiment_metrics', 'groups', 'critical'];
+const POLICY_BLOCKS = ['regression', 'min_coverage', 'cluster_by', 'experiment_metrics', 'groups', 'critical'];
+
+/** In one set, and in one scoring. */
+export const MAX_METRICS = 100;
 
 export function checkMetricName(typed: string, field = 'name'): string {
   const name = checkName(typed, field);
@@ -42,10 +45,6 @@ async function checkDefinition(plugins: PluginHost, input: EvaluatorInput): Prom
   };
 }
 
-export function latestEvaluator(db: Db, projectId: number, name: string): Promise<Evaluator | null> {
-  return db.evaluator.findFirst({ where: { projectId, name }, orderBy: { version: 'desc' } });
-}
-
 const scoresAlike = (a: Evaluator, b: Definition): boolean =>
   canonicalJson([a.kind, a.config, a.threshold]) === canonicalJson([b.kind, b.config, b.threshold]);
 
@@ -57,19 +56,12 @@ export async function createEvaluator(
 ): Promise<Evaluator> {
   const definition = await checkDefinition(plugins, input);
   return db.$transaction(async (tx) => {
-    await lockProject(tx, projectId);
-    const latest = await latestEvaluator(tx, projectId, definition.name);
-    if (input.reuse && latest && scoresAlike(latest, definition)) return latest;
-    return tx.evaluator.create({ data: { ...definition, projectId, version: (latest?.version ?? 0) + 1 } });
-  });
-}
-
-export async function deleteEvaluator(db: Database, id: number): Promise<void> {
-  await db.$transaction(async (tx) => {
-    await tx.$executeRaw`select from evaluator where id = ${id} for update`;
-    const { name, version } = found(await tx.evaluator.findUnique({ where: { id } }), 'evaluator');
-    const runs = await tx.evaluationRun.count({ where: { evaluatorId: id } });
-    if (runs > 0) throw conflict(`Version ${version} of evaluator ${quoted(name)} is kept by ${counted(runs, 'run')}.`);
-    await tx.evaluator.delete({ where: { id } });
+    const version = await nextVersion(tx, 'evaluator', projectId, definition.name);
+    const latest =
+      input.reuse &&
+      (await tx.evaluator.findFirst({ where: { projectId, name: definition.name, version: version - 1 } }));
+    return latest && scoresAlike(latest, definition)
+      ? latest
+      : tx.evaluator.create({ data: { ...definition, projectId, version } });
   });
 }

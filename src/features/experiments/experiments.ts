@@ -1,12 +1,14 @@
-import { badInput, conflict, found, Problems } from '../../base/errors.ts';
+import { badInput, found, Problems } from '../../base/errors.ts';
 import { checkObject, type Json } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import { type Database, type DatasetVersion, type Db, type Experiment, jsonColumn } from '../../db/client.ts';
+import { holdRow } from '../../db/references.ts';
 import { allOf, firstRow, type Sql, sql } from '../../db/sql.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 import { findByKeys, type Item, inVersion } from '../datasets/revisions.ts';
 import { findVersion, freezeVersion } from '../datasets/versions.ts';
+import { type ProvenanceInput, pinProvenance } from './provenance.ts';
 
 export const MAX_TRIALS = 100;
 
@@ -21,7 +23,7 @@ interface ExperimentDetails {
   baselineId?: number | null;
 }
 
-export interface ExperimentInput extends ExperimentDetails {
+export interface ExperimentInput extends ExperimentDetails, ProvenanceInput {
   name: string;
   datasetId: number;
   datasetVersion?: number | null;
@@ -43,8 +45,7 @@ export function checkSameDataset(baseline: Experiment, datasetId: number): void 
 }
 
 async function checkBaseline(tx: Db, id: number, datasetId: number): Promise<void> {
-  const baseline = await firstRow<Experiment>(tx, sql`select * from experiment where id = ${id} for key share`);
-  checkSameDataset(found(baseline, 'baseline experiment'), datasetId);
+  checkSameDataset(await holdRow<Experiment>(tx, 'experiment', id), datasetId);
 }
 
 async function selectedItems(tx: Db, version: DatasetVersion, { keys, tags }: ItemSelection): Promise<Sql> {
@@ -80,7 +81,14 @@ export async function insertExperiment(tx: Db, input: ExperimentInput): Promise<
   const version = await findVersion(tx, dataset, input.datasetVersion ?? undefined);
   if (baselineId != null) await checkBaseline(tx, baselineId, datasetId);
   const selected = await selectedItems(tx, version, input.selection ?? {});
-  const pins = { projectId: dataset.projectId, datasetId, datasetVersionNumber: version.number, baselineId };
+  const provenance = await pinProvenance(tx, dataset.projectId, input);
+  const pins = {
+    projectId: dataset.projectId,
+    datasetId,
+    datasetVersionNumber: version.number,
+    baselineId,
+    ...provenance,
+  };
   const { id } = await tx.experiment.create({ data: { ...pins, name, description, metadata, trials, itemCount: 0 } });
   const itemCount = await tx.$executeRaw`
     insert into experiment_item (experiment_id, position, since, weight)
@@ -106,17 +114,5 @@ export function updateExperiment(
     const { datasetId } = await lockExperiment(tx, id);
     if (baselineId != null) await checkBaseline(tx, baselineId, datasetId);
     return tx.experiment.update({ where: { id }, data: { name, description, metadata, baselineId } });
-  });
-}
-
-export async function deleteExperiment(db: Database, id: number): Promise<void> {
-  await db.$transaction(async (tx) => {
-    const row = await firstRow<Experiment>(tx, sql`select * from experiment where id = ${id} for update`);
-    const { name } = found(row, 'experiment');
-    const candidate = await tx.experiment.findFirst({ where: { baselineId: id } });
-    if (candidate) {
-      throw conflict(`${quoted(name)} is the baseline of ${quoted(candidate.name)}. Change or delete that one first.`);
-    }
-    await tx.experiment.delete({ where: { id } });
   });
 }

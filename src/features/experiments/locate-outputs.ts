@@ -7,7 +7,9 @@ import { inputFingerprint } from '../datasets/check-items.ts';
 import type { OutputDraft } from './output-draft.ts';
 import { joinItem } from './outputs.ts';
 
-export type LocatedOutput = OutputDraft & { position: number; trial: number };
+type Located<Draft> = Draft & { position: number; trial: number };
+type Reference = Pick<OutputDraft, 'place' | 'itemKey' | 'input' | 'trial'>;
+export type LocatedOutput = Located<OutputDraft>;
 
 /** The items that one input or key names. */
 interface Candidates {
@@ -57,7 +59,7 @@ export class OutputLocator {
     this.#problems = problems;
   }
 
-  async locate(drafts: OutputDraft[]): Promise<LocatedOutput[]> {
+  async locate<Draft extends Reference>(drafts: Draft[]): Promise<Located<Draft>[]> {
     const { id, datasetId, datasetVersionNumber: version } = this.#experiment;
     const matches = await rowForEach<{ position: number; archived: boolean; covered: boolean }>(
       this.#tx,
@@ -95,7 +97,7 @@ export class OutputLocator {
   }
 
   /** Items that share an input take their outputs in order. */
-  #claim(draft: OutputDraft, candidates: Candidates, subject: string): LocatedOutput[] {
+  #claim<Draft extends Reference>(draft: Draft, candidates: Candidates, subject: string): Located<Draft>[] {
     const trial = draft.trial ?? 1;
     candidates.passed ??= [];
     let at = candidates.passed[trial] ?? 0;
@@ -110,7 +112,7 @@ export class OutputLocator {
     return [{ ...draft, position, trial }];
   }
 
-  #refuse({ place }: OutputDraft, cause: string): [] {
+  #refuse({ place }: Reference, cause: string): [] {
     this.#problems.add(place, cause);
     return [];
   }

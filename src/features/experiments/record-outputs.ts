@@ -9,6 +9,7 @@ import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
 import { hasFailed, mergeOutput } from './merge-output.ts';
 import type { OutputContent, OutputDraft } from './output-draft.ts';
 import { columnOf, loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
+import { outdateClientResults, outdateServerRuns } from './staleness.ts';
 
 const AMOUNTS = ['latencyMs', 'inputTokens', 'outputTokens', 'totalTokens', 'costUsd', 'attempts'] as const;
 /** Two counts of tokens must still add up to an Int. */
@@ -71,8 +72,8 @@ class OutputWrite {
     this.#experiment = experiment;
   }
 
-  /** The rows to store for a batch. */
-  async reconcile(outputs: LocatedOutput[]): Promise<Row[]> {
+  /** The rows to store for a batch, and the outputs among them that an existing result may rest on. */
+  async reconcile(outputs: LocatedOutput[]): Promise<{ rows: Row[]; revised: Row[] }> {
     const { id: experimentId, outputCount } = this.#experiment;
     const slots =
       outputCount === 0
@@ -82,6 +83,7 @@ class OutputWrite {
             outputs.map((output) => ({ ...output, experimentId })),
           );
     const rows: Row[] = [];
+    const revised: LocatedOutput[] = [];
     const overwrites: (LocatedOutput & { fields: OutputField[] })[] = [];
     for (const [at, output] of outputs.entries()) {
       const old = slots[at];
@@ -96,11 +98,12 @@ class OutputWrite {
       this.counts[changed.length > 0 ? 'updated' : 'unchanged']++;
       this.newlyFailed += Number(hasFailed(content)) - Number(old.failed);
       this.affectsScores ||= affectsScores;
+      if (affectsScores) revised.push(output);
       if (changed.length > 0) rows.push({ ...content, position: output.position, trial: output.trial });
       if (overwritten.length > 0) overwrites.push({ ...output, fields: overwritten });
     }
     if (overwrites.length > 0) await this.#refuseScored(overwrites);
-    return rows;
+    return { rows, revised };
   }
 
   async #refuseScored(overwrites: (LocatedOutput & { fields: OutputField[] })[]): Promise<void> {
@@ -140,15 +143,17 @@ export async function recordOutputs(
       if (fault) problems.add(draft.place, fault);
       return !fault;
     });
-    const rows = await write.reconcile(await locator.locate(sound));
+    const { rows, revised } = await write.reconcile(await locator.locate(sound));
     for (const { trial } of rows) trials = Math.max(trials, trial);
-    if (!dryRun && !problems.any && !write.conflicts.any) await store(tx, experimentId, rows);
+    if (dryRun || problems.any || write.conflicts.any) continue;
+    await store(tx, experimentId, rows);
+    await outdateClientResults(tx, experimentId, revised);
   }
   problems.throwIfAny();
   write.conflicts.throwIfAny('CONFLICT');
   if (dryRun || !write.affectsScores) return { experiment, ...write.counts };
 
-  await tx.evaluationRun.updateMany({ where: { experimentId, stale: false }, data: { stale: true } });
+  await outdateServerRuns(tx, experimentId);
   const counters = {
     outputCount: { increment: write.counts.created },
     failedOutputCount: { increment: write.newlyFailed },

@@ -1,5 +1,6 @@
 import type { Project as ProjectRow } from '../../db/client.ts';
-import { sql } from '../../db/sql.ts';
+import { allOf, sql } from '../../db/sql.ts';
+import { requireProject } from '../../graphql/access.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { deletionField } from '../../graphql/deletion.ts';
@@ -26,17 +27,23 @@ builder.queryFields((t) => ({
     nullable: true,
     description: 'The project with this slug, or null when there is none.',
     args: { slug: t.arg.string({ required: true }) },
-    resolve: (query, _, { slug }, { db }) => db.project.findUnique({ ...query, where: { slug } }),
+    extensions: { forProjectKeys: true },
+    async resolve(query, _, { slug }, { db, caller }) {
+      const project = await db.project.findUnique({ ...query, where: { slug } });
+      requireProject(caller, project?.id ?? null);
+      return project;
+    },
   }),
   projects: t.field({
     type: ProjectConnection,
-    description: 'By slug.',
+    description: 'Those that the key reaches, by slug.',
+    extensions: { forProjectKeys: true },
     args: pageArgs(t.arg),
     resolve: (_, args, context) =>
       page<ProjectRow>(context, args, {
         select: sql`*`,
         from: sql`project`,
-        where: sql`true`,
+        where: allOf(context.caller.projectId !== undefined && sql`id = ${context.caller.projectId}`),
         orderBy: [[sql`slug`, 'text']],
       }),
   }),
@@ -72,7 +79,8 @@ builder.mutationFields((t) => ({
   }),
 }));
 
-deletionField('deleteProject', Project, deleteProject, {
+deletionField('Project', Project, {
   description: 'Deletes the project and everything in it, for good.',
   scope: 'ADMIN',
+  remove: deleteProject,
 });

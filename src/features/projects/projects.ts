@@ -55,12 +55,10 @@ export function updateProject(
   });
 }
 
-export async function deleteProject(db: Database, id: number): Promise<void> {
-  await db.$transaction(async (tx) => {
-    await lockProject(tx, id);
-    // Writers hold one of these rows and then refer to the project's others, so deleting before they end would deadlock.
-    await tx.$executeRaw`select from dataset where project_id = ${id} for no key update`;
-    await tx.$executeRaw`select from experiment where project_id = ${id} for no key update`;
-    await tx.project.delete({ where: { id } });
-  });
+export async function deleteProject(tx: Db, id: number): Promise<void> {
+  // Writers hold one of these rows and then refer to the project's others, so deleting before they end would deadlock.
+  await tx.$executeRaw`select from dataset where project_id = ${id} for no key update`;
+  await tx.$executeRaw`select from experiment where project_id = ${id} for no key update`;
+  await lockProject(tx, id);
+  await tx.project.delete({ where: { id } });
 }

@@ -10,10 +10,14 @@ export interface Check {
   actual: number | null;
   threshold: number | null;
   reason: string;
+  /** The first few items that count against it, by position in the dataset. */
+  positions?: number[];
 }
 
-/** What a rule has to say: checks, and notes on what it did not gate. */
-export type Findings = (Check | { note: string })[];
+export const ITEMS_SHOWN = 20;
+
+/** What a rule has to say: checks, and notes on what it did not gate. `waived` is at the policy's own wish. */
+export type Findings = (Check | { note: string; waived?: boolean })[];
 
 /** Bounds are inclusive, and a mean of 0.8 summed in floating point must still meet 0.8. */
 export const atLeast = (actual: number, bound: number): boolean =>
@@ -54,4 +58,52 @@ export function whyUncovered(
     newlySkipped > 0 ? `${counted(newlySkipped, 'skip')} where the baseline has a score` : '',
   ].filter(Boolean);
   return `${run.name} covers ${percent(coverage)} of ${quoted(experiment.name)} because of ${listed(causes)}; min_coverage asks for ${percent(minCoverage)}.`;
+}
+
+/** Time, money and tokens scored against a cap. Their noise is not the application's quality. */
+export const isUsageMetric = ({ kind }: EvaluationRun): boolean => ['latency', 'cost', 'token_usage'].includes(kind);
+
+const plain = (value: number, bound: number): string => {
+  const digits = [4, 6, 8, 10].find((count) => Number(value.toPrecision(count)) !== bound);
+  return String(Number(value.toPrecision(atMost(value, bound) && atLeast(value, bound) ? 10 : (digits ?? 10))));
+};
+
+/** A check of a figure against an upper bound. `says` words the start of the reason. */
+export function capped(
+  name: string,
+  actual: number,
+  limit: number,
+  says: (figure: string) => string,
+  unit = '',
+): Check {
+  const passed = atMost(actual, limit);
+  const reason = `${says(`${plain(actual, limit)}${unit}`)}, ${passed ? 'within' : 'above'} the limit of ${limit}${unit}.`;
+  return { name, status: passed ? 'PASSED' : 'FAILED', actual, threshold: limit, reason };
+}
+
+/** A check of how far a figure moved in the guarded direction, in percent of where it began. */
+export function cappedPercent(
+  name: string,
+  subject: string,
+  moved: number,
+  from: number,
+  limit: number,
+  verb = 'rose',
+): Check {
+  if (from === 0 && moved > 0) {
+    return {
+      name,
+      status: 'FAILED',
+      actual: null,
+      threshold: limit,
+      reason: `${subject} ${verb} from 0, which no percentage allows.`,
+    };
+  }
+  return capped(
+    name,
+    from === 0 ? 0 : (100 * moved) / Math.abs(from),
+    limit,
+    (figure) => `${subject} ${verb} by ${figure}`,
+    '%',
+  );
 }

@@ -1,56 +1,112 @@
-import { z } from 'zod';
-import { badInput, limitExceeded } from '../../base/errors.ts';
-import { isObject } from '../../base/json.ts';
-import { checkShape, type Path } from '../../base/shape.ts';
+import type { z } from 'zod';
+import { badInput, limitExceeded, Problems } from '../../base/errors.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import { checkShape, type Path, pathText } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
+import { placesIn } from '../../formats/settings.ts';
 import { parseYamlDocument } from '../../formats/yaml.ts';
+import { Blocks, IGNORED_KEYS, MetricBlock } from './policy-schema.ts';
 
 const MAX_POLICY_LENGTH = 100_000;
-
-const share = z.number().min(0).max(1);
-
-/** `regression:` with nothing after it is how people type an empty block. */
-const block = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.preprocess((value) => (value === null ? {} : value), z.strictObject(shape)).optional();
-
-const BLOCKS = {
-  min_coverage: share.default(1),
-  regression: block({
-    max_delta: z.number().min(-1).max(1).optional(),
-    allow_insufficient_n: z.boolean().default(false),
-  }),
-};
-
-const MetricBlock = z.strictObject({ min: share });
-const Blocks = z.object(BLOCKS);
+const BLOCK_KEYS = Object.keys(Blocks.shape);
 
 export type Policy = z.output<typeof Blocks> & {
   minimums: { metric: string; min: number }[];
+  ignored: string[];
   /** Where a key stands, for errors. */
   placeOf(path: Path): string;
 };
 
+function minimumOf(metric: string, rule: Json, placeOf: Policy['placeOf']): number {
+  const meant = isObject(rule) && 'min' in rule ? '' : didYouMean(metric, BLOCK_KEYS);
+  if (meant) throw badInput(`${placeOf([metric])}: ${metric} is not a known key.${meant}`);
+  if (!isObject(rule))
+    throw badInput(`${placeOf([metric])}: ${metric} must be a block, as in "${metric}: {min: 0.8}".`);
+  return checkShape(MetricBlock, rule, placeOf, [metric]).min;
+}
+
+function checkHasRules({
+  minimums,
+  regression,
+  latency,
+  cost,
+  experiment_metrics,
+  critical,
+  groups,
+  placeOf,
+}: Policy): void {
+  if (groups && minimums.length === 0 && !regression && groups.max_delta === undefined) {
+    throw badInput(
+      `${placeOf(['groups'])}: groups has nothing to repeat. Add a metric's min, a regression block or groups.max_delta.`,
+    );
+  }
+  if (minimums.length === 0 && ![regression, latency, cost, experiment_metrics, critical, groups].some(Boolean)) {
+    throw badInput('policy: it has no rule, so nothing could pass it.');
+  }
+}
+
 export function parsePolicy(text: string): Policy {
   if (text.length > MAX_POLICY_LENGTH) throw limitExceeded(`A policy is at most ${MAX_POLICY_LENGTH} characters.`);
-  const { value, lineOf } = parseYamlDocument(text, 'policy');
-  const placeOf = (path: Path): string => {
-    const line = lineOf(path) ?? lineOf(path.slice(0, -1));
-    return line ? `policy, line ${line}` : 'policy';
-  };
+  const document = parseYamlDocument(text, 'policy');
+  const { value } = document;
+  const placeOf = placesIn(document, 'policy');
   if (!isObject(value))
     throw badInput('policy: it must be YAML with a block for each rule, as in "accuracy: {min: 0.8}".');
 
   const blocks = checkShape(Blocks, value, placeOf);
-  const minimums = Object.entries(value)
-    .filter(([key]) => !Object.hasOwn(BLOCKS, key))
-    .map(([metric, rule]) => {
-      const meant = isObject(rule) && 'min' in rule ? '' : didYouMean(metric, Object.keys(BLOCKS));
-      if (meant) throw badInput(`${placeOf([metric])}: ${metric} is not a known key.${meant}`);
-      if (!isObject(rule))
-        throw badInput(`${placeOf([metric])}: ${metric} must be a block, as in "${metric}: {min: 0.8}".`);
-      const { min } = checkShape(MetricBlock, rule, placeOf, [metric]);
-      return { metric, min };
-    });
-  if (minimums.length === 0 && !blocks.regression) throw badInput('policy: it has no rule, so nothing could pass it.');
-  return { ...blocks, minimums, placeOf };
+  const minimums = Object.entries(value).flatMap(([metric, rule]) => {
+    const ownBlock = BLOCK_KEYS.includes(metric) || IGNORED_KEYS.includes(metric);
+    const min =
+      metric === 'latency' || metric === 'cost'
+        ? blocks[metric]?.min
+        : ownBlock
+          ? undefined
+          : minimumOf(metric, rule, placeOf);
+    return min === undefined ? [] : [{ metric, min }];
+  });
+  const policy = { ...blocks, minimums, ignored: IGNORED_KEYS.filter((key) => key in value), placeOf };
+  checkHasRules(policy);
+  return policy;
+}
+
+/** The keys of the rules that compare with a baseline. */
+export function baselineRules(policy: Policy): Path[] {
+  const relative = Object.entries(policy.experiment_metrics ?? {}).flatMap(([name, bounds]) =>
+    Object.keys(bounds).flatMap((bound) => (bound.startsWith('max_') ? [['experiment_metrics', name, bound]] : [])),
+  );
+  return [
+    ...(policy.regression ? [['regression']] : []),
+    ...(['latency', 'cost'] as const).flatMap((key) =>
+      policy[key]?.max_increase_pct === undefined ? [] : [[key, 'max_increase_pct']],
+    ),
+    ...relative,
+    ...(policy.groups?.max_delta === undefined ? [] : [['groups', 'max_delta']]),
+  ];
+}
+
+/** A name that was never used is a slip of the keyboard, not a metric that is missing this time. */
+export function checkPolicyMetrics(policy: Policy, known: string[]): void {
+  const perMetric = policy.regression?.max_new_failures;
+  const listedIn = (block: 'critical' | 'groups'): [string, Path][] =>
+    (policy[block]?.metrics ?? []).map((name, at) => [name, [block, 'metrics', at]]);
+  const named: [string, Path][] = [
+    ...policy.minimums.map(({ metric }): [string, Path] => [metric, [metric]]),
+    ...Object.keys(typeof perMetric === 'object' ? perMetric : {}).map((name): [string, Path] => [
+      name,
+      ['regression', 'max_new_failures', name],
+    ]),
+    ...listedIn('critical'),
+    ...listedIn('groups'),
+  ];
+  const problems = new Problems();
+  for (const [metric, path] of named.filter(([name]) => !known.includes(name))) {
+    const help =
+      didYouMean(metric, known) || (known.length > 0 ? ` The metrics are: ${known.slice(0, 20).join(', ')}.` : '');
+    const what =
+      path.length === 1
+        ? 'neither a policy key nor a known metric'
+        : `in ${pathText(path.slice(0, 2))}, but is not a known metric`;
+    problems.add(policy.placeOf(path), `${metric} is ${what}.${help}`);
+  }
+  problems.throwIfAny();
 }

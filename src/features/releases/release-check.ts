@@ -1,48 +1,89 @@
-import { Problems } from '../../base/errors.ts';
-import { didYouMean } from '../../base/suggest.ts';
-import { counted } from '../../base/words.ts';
-import type { Db, Experiment } from '../../db/client.ts';
+import { badInput } from '../../base/errors.ts';
+import { pathText } from '../../base/shape.ts';
+import { counted, listed, quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
-import { type Comparison, compareExperiments, noBaseline } from '../comparisons/compare.ts';
+import { type Comparison, compareExperiments, findBaseline } from '../comparisons/compare.ts';
+import { aliasTarget } from '../experiments/aliases.ts';
+import { loadFacet } from '../experiments/facets.ts';
 import { currentRuns } from '../scoring/runs.ts';
-import type { Check, Findings } from './checks.ts';
-import type { Policy } from './policy.ts';
-import { minimumChecks } from './rules/minimum.ts';
+import { type Check, type Findings, unavailable } from './checks.ts';
+import type { Evidence } from './evidence.ts';
+import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
+import { criticalFindings } from './rules/critical.ts';
+import { groupFindings } from './rules/groups.ts';
+import { loggedFindings } from './rules/logged.ts';
+import { minimumFindings } from './rules/minimum.ts';
 import { regressionFindings } from './rules/regression.ts';
+import { usageFindings } from './rules/usage.ts';
+
+const RULES = [minimumFindings, usageFindings, loggedFindings, regressionFindings, criticalFindings, groupFindings];
+
+export interface BaselineChoice {
+  baselineId?: number;
+  baselineAlias?: string | null;
+  withoutBaseline?: 'ERROR' | 'SKIP' | 'FAIL' | null;
+}
 
 export interface ReleaseCheck {
   passed: boolean;
   headline: string;
-  checks: Check[];
+  checks: (Check & { experimentId: number })[];
   notes: string[];
   candidate: Experiment;
+  runs: EvaluationRun[];
   comparison?: Comparison;
 }
 
-async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
+export async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
   const used = await rows<{ name: string }>(
     db,
     sql`select name from evaluator where project_id = ${projectId}
-        union select name from evaluation_run where project_id = ${projectId} order by name`,
+        union select name from evaluation_run where project_id = ${projectId}
+        union select entry.name from metrics_set_entry entry join metrics_set on id = metrics_set_id where project_id = ${projectId}
+        order by name`,
   );
   return used.map(({ name }) => name);
 }
 
-/** A name that was never used is a slip of the keyboard, not a metric that is missing this time. */
-export function checkPolicyMetrics(policy: Policy, known: string[]): void {
-  const problems = new Problems();
-  for (const { metric } of policy.minimums) {
-    if (known.includes(metric)) continue;
-    const help =
-      didYouMean(metric, known) || (known.length > 0 ? ` The metrics are: ${known.slice(0, 20).join(', ')}.` : '');
-    problems.add(policy.placeOf([metric]), `${metric} is neither a policy key nor a known metric.${help}`);
-  }
-  problems.throwIfAny();
+/** The baseline, or why there is none to compare with. */
+async function chooseBaseline(db: Db, candidate: Experiment, choice: BaselineChoice): Promise<Experiment | string> {
+  const { baselineAlias: alias, withoutBaseline } = choice;
+  if (alias != null && choice.baselineId !== undefined) throw badInput('Give baselineId or baselineAlias, not both.');
+  const baseline = await (alias == null
+    ? findBaseline(db, candidate, choice.baselineId)
+    : aliasTarget(db, candidate.projectId, alias));
+  if (!baseline)
+    return alias == null ? `${quoted(candidate.name)} has no baseline` : `the alias ${quoted(alias)} is not set`;
+  const lenient =
+    (withoutBaseline === 'SKIP' || withoutBaseline === 'FAIL') && baseline.projectId === candidate.projectId;
+  return lenient && baseline.datasetId !== candidate.datasetId
+    ? `the baseline ${quoted(baseline.name)} is on another dataset`
+    : baseline;
 }
 
-function headlineOf(passed: boolean, checks: Check[], candidate: Experiment, baseline: Experiment | undefined): string {
-  const subject = baseline ? `${candidate.name} against ${baseline.name}` : candidate.name;
+function findingsWithoutBaseline(policy: Policy, why: string, { withoutBaseline }: BaselineChoice): Findings {
+  if (withoutBaseline === 'FAIL') {
+    return [
+      {
+        name: 'baseline.required',
+        status: 'FAILED',
+        actual: null,
+        threshold: null,
+        reason: `A baseline is required, but ${why}.`,
+      },
+    ];
+  }
+  const rules = baselineRules(policy);
+  const [first] = rules;
+  if (!first) return [];
+  if (withoutBaseline === 'SKIP') return [{ note: `Not checked, because ${why}: ${listed(rules.map(pathText))}.` }];
+  throw badInput(`${policy.placeOf(first)}: ${pathText(first)} needs a baseline, but ${why}.`);
+}
+
+function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }: Evidence): string {
+  const subject = comparison ? `${candidate.name} against ${comparison.baseline.name}` : candidate.name;
   const tally = (status: Check['status'], word: string): string[] => {
     const count = checks.filter((check) => check.status === status).length;
     return count > 0 ? [`${count} ${word}`] : [];
@@ -53,23 +94,52 @@ function headlineOf(passed: boolean, checks: Check[], candidate: Experiment, bas
   return `Gate failed: ${subject}, ${failures} of ${counted(checks.length, 'check')}`;
 }
 
+function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
+  const { candidate, runs, comparison } = evidence;
+  const checks = findings.filter((finding): finding is Check => 'status' in finding);
+  if (checks.length === 0 && findings.some((finding) => 'waived' in finding)) {
+    const reason = 'There were too few pairs to judge anything, which the policy allows.';
+    checks.push({ name: 'regression.max_delta', status: 'PASSED', actual: null, threshold: null, reason });
+  }
+  const passed = checks.length > 0 && checks.every(({ status }) => status === 'PASSED');
+  return {
+    passed,
+    headline: headlineOf(passed, checks, evidence),
+    checks: checks.map((check) => ({ ...check, experimentId: candidate.id })),
+    notes: findings.flatMap((finding) => ('note' in finding ? [finding.note] : [])),
+    candidate,
+    runs,
+    comparison,
+  };
+}
+
 /** Passes only if there is a check and all pass: what is unknown never does. */
 export async function checkRelease(
   services: Services,
   policy: Policy,
   candidate: Experiment,
-  baseline: Experiment | undefined,
+  choice: BaselineChoice,
 ): Promise<ReleaseCheck> {
   const { db } = services;
   checkPolicyMetrics(policy, await metricsOfProject(db, candidate.projectId));
-  if (policy.regression && !baseline) throw noBaseline(candidate, `${policy.placeOf(['regression'])}: regression`);
-  const comparison = baseline && (await compareExperiments(services, { candidate, baseline }));
-  const findings: Findings = [
-    ...minimumChecks(policy, candidate, await currentRuns(db, candidate.id)),
-    ...(policy.regression && comparison ? regressionFindings(policy.regression, policy.min_coverage, comparison) : []),
-  ];
-  const checks = findings.filter((finding): finding is Check => 'status' in finding);
-  const notes = findings.flatMap((finding) => ('note' in finding ? [finding.note] : []));
-  const passed = checks.length > 0 && checks.every(({ status }) => status === 'PASSED');
-  return { passed, headline: headlineOf(passed, checks, candidate, baseline), checks, notes, candidate, comparison };
+  const baseline = await chooseBaseline(db, candidate, choice);
+  const findings = typeof baseline === 'string' ? findingsWithoutBaseline(policy, baseline, choice) : [];
+  if (typeof baseline !== 'string' && baseline.id === candidate.id)
+    findings.push({ note: `${quoted(candidate.name)} is its own baseline here.` });
+  if (policy.ignored.length > 0)
+    findings.push({ note: `These keys of the policy have no effect: ${listed(policy.ignored)}.` });
+
+  const clusters = policy.cluster_by === undefined ? undefined : await loadFacet(db, candidate, policy.cluster_by);
+  if (clusters?.size === 0)
+    findings.push(
+      unavailable('cluster_by', null, `No item has the metadata field ${quoted(policy.cluster_by ?? '')}.`),
+    );
+  const comparison =
+    typeof baseline === 'string' ? undefined : await compareExperiments(services, { candidate, baseline }, clusters);
+  // The comparison's own runs, so that every rule sees the same ones even if a scoring ends meanwhile.
+  const runs =
+    comparison?.metrics.flatMap(({ candidateRun }) => candidateRun ?? []) ?? (await currentRuns(db, candidate.id));
+  const evidence = { db, policy, candidate, runs, comparison };
+  for (const rule of RULES) findings.push(...(await rule(evidence)));
+  return conclude(findings, evidence);
 }

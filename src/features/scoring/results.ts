@@ -1,7 +1,6 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { Db, EvaluationResult } from '../../db/client.ts';
-import { recordSet, rows, sql } from '../../db/sql.ts';
-import type { Outcome } from '../../plugin-host/host.ts';
+import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 
 const ERROR_SHOWN = 1_000;
 
@@ -20,10 +19,8 @@ function passes(score: number, said: boolean | undefined, threshold: number | nu
   return said === true || threshold !== null || score > 0;
 }
 
-export function verdictOf(outcome: Outcome, threshold: number | null): Verdict {
-  return outcome.status === 'SCORED'
-    ? { ...outcome, passed: passes(outcome.score, outcome.passed, threshold) }
-    : outcome;
+export function verdictOf(outcome: Omit<Verdict, 'passed'> & { passed?: boolean }, threshold: number | null): Verdict {
+  return outcome.score == null ? outcome : { ...outcome, passed: passes(outcome.score, outcome.passed, threshold) };
 }
 
 /** The application's failure is a score, whatever the evaluator. */
@@ -41,23 +38,28 @@ export interface Tally {
   missing: number;
 }
 
-/** Stores the results that do not exist yet, and counts those alone: jobs may run twice, results exist once. */
-export function insertResults(tx: Db, results: NewResult[]): Promise<Tally[]> {
-  const columns = `"runId" int, position int, trial int, status result_status, score float8, "durationMs" real, passed bool,
-    missing bool, label text, explanation text, metrics json, metadata json`;
+function tallyOf(tx: Db, insert: Sql): Promise<Tally[]> {
   return rows(
     tx,
-    sql`with inserted as (
-          insert into evaluation_result (run_id, position, trial, status, score, duration_ms, passed, missing, label,
-                                         explanation, metrics, metadata)
-          select "runId", position, trial, status, score, "durationMs", passed, coalesce(missing, false), label,
-                 explanation, metrics, metadata
-          from ${recordSet(results, 'r', columns)}
-          on conflict do nothing returning run_id, status, missing)
+    sql`with inserted as (${insert} returning run_id, status, missing)
         select run_id, count(*) filter (where status = 'SCORED')::int as scored,
                count(*) filter (where status = 'SKIPPED')::int as skipped,
                count(*) filter (where status = 'ERROR')::int as errors, count(*) filter (where missing)::int as missing
         from inserted group by run_id`,
+  );
+}
+
+/** Stores the results that do not exist yet, and counts those alone: jobs may run twice, results exist once. */
+export function insertResults(tx: Db, results: NewResult[]): Promise<Tally[]> {
+  const columns = `"runId" int, position int, trial int, status result_status, score float8, "durationMs" real, passed bool,
+    missing bool, label text, explanation text, metrics json, metadata json`;
+  return tallyOf(
+    tx,
+    sql`insert into evaluation_result (run_id, position, trial, status, score, duration_ms, passed, missing, label,
+                                       explanation, metrics, metadata)
+        select "runId", position, trial, status, score, "durationMs", passed, coalesce(missing, false), label,
+               explanation, metrics, metadata
+        from ${recordSet(results, 'r', columns)} on conflict do nothing`,
   );
 }
 
@@ -68,4 +70,12 @@ export async function addTallies(tx: Db, tallies: Tally[]): Promise<void> {
         missing = run.missing + t.missing
     from ${recordSet(tallies, 't', '"runId" int, scored int, skipped int, errors int, missing int')}
     where run.id = any (${tallies.map(({ runId }) => runId)}::int[]) and run.id = t."runId"`;
+}
+
+/** Gives a new, empty run the results of an old one that meet a condition. */
+export async function copyResults(tx: Db, fromRunId: number, toRunId: number, condition: Sql): Promise<void> {
+  const columns = sql`position, trial, status, score, duration_ms, passed, missing, label, explanation, metrics, metadata`;
+  const copy = sql`insert into evaluation_result (run_id, ${columns})
+    select ${toRunId}, ${columns} from evaluation_result where run_id = ${fromRunId} and ${condition}`;
+  await addTallies(tx, await tallyOf(tx, copy));
 }

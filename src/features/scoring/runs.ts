@@ -13,14 +13,14 @@ export function coverageOf({ scored, total, skipped }: EvaluationRun, wronglySki
 }
 
 /** It skipped every output that it was shown. Zeros for failed outputs are given without asking it. */
-export const skippedEverything = ({ total, skipped, missing }: EvaluationRun): boolean =>
-  skipped > 0 && skipped + missing === total;
+export const skippedEverything = ({ total, skipped, missing, skipReason }: EvaluationRun): boolean =>
+  skipReason !== null || (skipped > 0 && skipped + missing === total);
 
-/** The latest summarised run of each metric of an experiment. */
+/** The latest summarised run of each metric of an experiment. One that could not run hides none that did. */
 export const currentRunsOf = (experimentId: number | Sql): Sql => sql`
   select * from (
     select distinct on (name) * from evaluation_run
-    where experiment_id = ${experimentId} and status = 'COMPLETED' order by name, id desc
+    where experiment_id = ${experimentId} and status = 'COMPLETED' order by name, skip_reason is null desc, id desc
   ) run order by id`;
 
 export const currentRuns = (db: Db, experimentId: number): Promise<EvaluationRun[]> =>

@@ -1,18 +1,32 @@
 import type { Db, EvaluationRun } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
+import { meanInterval } from '../../stats/mean-interval.ts';
+import { passAllK, passAtK } from '../../stats/pass-at-k.ts';
 import { type ItemScore, loadItemScores } from './item-scores.ts';
 
 const BINS = 10;
 
 export type ScoredItem = ItemScore & { score: number };
 
-export type Statistics = {
+/** What a set of items says about a metric. */
+export type Estimate = {
   /** Items with at least one scored trial. */
   items: number;
+  mean: number | null;
+  interval: { low: number; high: number } | null;
+  passRate: number | null;
+};
+
+export type Statistics = Pick<Estimate, 'items' | 'interval'> & {
   histogram: number[];
   /** The plain mean of each number that the plugin reported beside its scores. */
   metrics: Record<string, number>;
+  passed: number;
+  flakyItems: number;
+  trialRates: TrialRate[];
 };
+
+export type TrialRate = { k: number; passAtK: number; passAllK: number; items: number };
 
 export const scoredOnly = (items: ItemScore[]): ScoredItem[] =>
   items.filter((item): item is ScoredItem => item.score !== null);
@@ -47,15 +61,46 @@ async function meansOfMetrics(db: Db, runId: number): Promise<Record<string, num
   return Object.fromEntries(means.map(({ name, mean }) => [name, mean]));
 }
 
-/** Averages each item's trials, then takes the weighted mean over items. Lists read this, never the results. */
+/** Averages each item's trials, then takes the weighted mean over items. Trials of one item are not independent evidence. */
+export function estimate(all: ItemScore[]): Estimate {
+  const items = scoredOnly(all);
+  const mean = weightedMean(items, ({ score }) => score);
+  const passRate = weightedMean(items, ({ passed, scored }) => passed / scored);
+  if (mean === null) return { items: items.length, mean, interval: null, passRate };
+  const weights = items.reduce((sum, { weight }) => sum + weight, 0);
+  const interval = meanInterval({
+    n: weights ** 2 / items.reduce((sum, { weight }) => sum + weight ** 2, 0),
+    mean,
+    variance: weightedMean(items, ({ score }) => (score - mean) ** 2) ?? 0,
+    binary: items.every(({ score }) => score === 0 || score === 1),
+  });
+  return { items: items.length, mean, interval, passRate };
+}
+
+function trialRatesOf(items: ScoredItem[]): TrialRate[] {
+  const most = items.reduce((max, { scored }) => Math.max(max, scored), 0);
+  return Array.from({ length: most }, (_, at) => at + 1).flatMap((k) => {
+    const enough = items.filter(({ scored }) => scored >= k);
+    const any = weightedMean(enough, ({ scored, passed }) => passAtK(scored, passed, k) ?? 0);
+    const all = weightedMean(enough, ({ scored, passed }) => passAllK(scored, passed, k) ?? 0);
+    return any === null || all === null ? [] : [{ k, passAtK: any, passAllK: all, items: enough.length }];
+  });
+}
+
+/** Lists read this, never the results. */
 export async function summarise(
   db: Db,
   run: EvaluationRun,
-): Promise<{ mean: number | null; passRate: number | null; statistics: Statistics }> {
+): Promise<Pick<Estimate, 'mean' | 'passRate'> & { statistics: Statistics }> {
   const items = scoredOnly(await loadItemScores(db, run));
-  return {
-    mean: weightedMean(items, ({ score }) => score),
-    passRate: weightedMean(items, ({ passed, scored }) => passed / scored),
-    statistics: { items: items.length, histogram: histogramOf(items), metrics: await meansOfMetrics(db, run.id) },
+  const { mean, passRate, ...rest } = estimate(items);
+  const statistics = {
+    ...rest,
+    histogram: histogramOf(items),
+    metrics: await meansOfMetrics(db, run.id),
+    passed: items.reduce((sum, { passed }) => sum + passed, 0),
+    flakyItems: items.filter(({ scored, passed }) => passed > 0 && passed < scored).length,
+    trialRates: trialRatesOf(items),
   };
+  return { mean, passRate, statistics };
 }

@@ -1,5 +1,8 @@
+import { badInput } from '../../../base/errors.ts';
+import { quoted } from '../../../base/words.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { loadFacet } from '../../experiments/facets.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
 import {
@@ -8,7 +11,6 @@ import {
   findBaseline,
   headlineOf,
   type MetricComparison as MetricShape,
-  noBaseline,
 } from '../compare.ts';
 import { PairedChange } from './finding.ts';
 
@@ -58,11 +60,19 @@ builder.prismaObjectField(Experiment, 'comparison', (t) =>
   t.field({
     type: Comparison,
     description: 'This experiment, as the candidate, against another on the same dataset.',
-    args: { baselineId: t.arg.globalID({ for: Experiment, description: 'Its own `baseline` unless given.' }) },
-    async resolve(candidate, { baselineId }, context) {
+    args: {
+      baselineId: t.arg.globalID({ for: Experiment, description: 'Its own `baseline` unless given.' }),
+      clusterBy: t.arg.string({
+        description:
+          'A metadata field, such as the source document. Items that share its value are resampled together.',
+      }),
+    },
+    async resolve(candidate, { baselineId, clusterBy }, context) {
       const baseline = await findBaseline(context.db, candidate, idOf(baselineId));
-      if (!baseline) throw noBaseline(candidate, 'A comparison');
-      return compareExperiments(context, { candidate, baseline });
+      if (!baseline) throw badInput(`A comparison needs a baseline, and ${quoted(candidate.name)} has none. Name one.`);
+      const clusters = clusterBy == null ? undefined : await loadFacet(context.db, candidate, clusterBy);
+      if (clusters?.size === 0) throw badInput(`clusterBy: no item has the metadata field ${quoted(clusterBy ?? '')}.`);
+      return compareExperiments(context, { candidate, baseline }, clusters);
     },
   }),
 );

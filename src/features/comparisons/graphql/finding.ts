@@ -1,5 +1,7 @@
+import { badInput } from '../../../base/errors.ts';
 import { builder } from '../../../graphql/builder.ts';
-import { Interval } from '../../scoring/graphql/summary.ts';
+import { Interval } from '../../../graphql/values.ts';
+import { itemsNeeded, minDetectableDelta } from '../../../stats/power.ts';
 import { COMPARISON_STATUSES, type Finding } from '../pairs.ts';
 
 const ComparisonStatus = builder.enumType('ComparisonStatus', {
@@ -40,6 +42,26 @@ export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implem
         resolve: ({ statistics }) => statistics?.guardedInterval,
       }),
       pValue: figure('pValue', 'Two-sided. Exact for pass/fail scores; otherwise from 10,000 random sign flips.'),
+      adjustedPValue: t.exposeFloat('adjustedPValue', {
+        nullable: true,
+        description:
+          "Holm's adjustment for the other metrics of the comparison, or for all the metrics and groups of a grouping.",
+      }),
+      minDetectableDelta: t.float({
+        nullable: true,
+        description: 'The smallest true change in a score that this many pairs would reveal 80% of the time.',
+        resolve: ({ statistics }) => (statistics?.guardedInterval ? minDetectableDelta(statistics) : null),
+      }),
+      itemsNeeded: t.int({
+        nullable: true,
+        description: 'How many pairs, or clusters, would reveal a true change of `delta` in a score 80% of the time.',
+        args: { delta: t.arg.float({ required: true }) },
+        resolve({ statistics }, args) {
+          const delta = Math.abs(args.delta);
+          if (delta < 1e-4 || delta > 1) throw badInput(`delta is ${args.delta}. Its size must be from 0.0001 to 1.`);
+          return statistics?.guardedInterval ? itemsNeeded(statistics, delta) : null;
+        },
+      }),
       better: count('improved', 'Pairs where the candidate did better.'),
       worse: count('worsened', 'Pairs where the candidate did worse.'),
       same: count('unchanged', 'Pairs that did not move.'),

@@ -1,1 +1,3 @@
 import './items.ts';
+import './context.ts';
+import './slices.ts';

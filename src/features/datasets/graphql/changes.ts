@@ -2,11 +2,12 @@ import { checkBatch, placed } from '../../../graphql/batch-input.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { type FileReading, importItems } from '../import-items.ts';
+import { type FileReading, importItems, previewItems } from '../import-items.ts';
 import type { ItemDraft } from '../item-draft.ts';
 import type { DatasetChange as Change } from '../versions.ts';
 import { setArchived, upsertItems } from '../write-items.ts';
 import { Dataset } from './dataset.ts';
+import { TaskType } from './task-type.ts';
 import { DatasetVersion } from './version.ts';
 
 const ItemPreview = builder.objectRef<ItemDraft>('ItemPreview').implement({
@@ -31,6 +32,7 @@ export const DatasetChange = builder.objectRef<Change & { reading?: FileReading 
     created: t.exposeInt('created'),
     updated: t.exposeInt('updated', { description: 'Items that were replaced, archived or restored.' }),
     unchanged: t.exposeInt('unchanged'),
+    archived: t.exposeInt('archived', { description: 'Items that `archiveOthers` took out.' }),
     columns: t.field({
       type: [ImportedColumn],
       description: 'For an import, where each column went.',
@@ -89,7 +91,32 @@ const ColumnMappingInput = builder.inputType('ColumnMappingInput', {
 
 const ImportDatasetItemsInput = builder.inputType('ImportDatasetItemsInput', {
   description: 'A file of items for one dataset.',
-  fields: (t) => ({ ...writeFields(t), ...fileFields(t), columns: t.field({ type: ColumnMappingInput }) }),
+  fields: (t) => ({
+    ...writeFields(t),
+    ...fileFields(t),
+    columns: t.field({ type: ColumnMappingInput }),
+    archiveOthers: t.boolean({
+      description: 'Archives the items that are not in the file, so that the dataset mirrors it.',
+    }),
+  }),
+});
+
+const PreviewItemsFileInput = builder.inputType('PreviewItemsFileInput', {
+  description: 'A file of items, for no dataset in particular.',
+  fields: (t) => ({
+    ...fileFields(t),
+    columns: t.field({ type: ColumnMappingInput }),
+    taskType: t.field({ type: TaskType }),
+  }),
+});
+
+const ItemsFilePreview = builder.objectRef<FileReading>('ItemsFilePreview').implement({
+  description: 'How a file of items reads.',
+  fields: (t) => ({
+    items: t.exposeInt('items'),
+    columns: t.expose('columns', { type: [ImportedColumn] }),
+    preview: t.expose('preview', { type: [ItemPreview], description: 'The first ten.' }),
+  }),
 });
 
 builder.mutationFields((t) => ({
@@ -102,6 +129,13 @@ builder.mutationFields((t) => ({
       db.$transaction((tx) =>
         upsertItems(tx, idOf(input.datasetId), () => [placed(input.items, 'items') as ItemDraft[]], input),
       ),
+  }),
+  previewItemsFile: t.field({
+    type: ItemsFilePreview,
+    description: 'Checks a file as an import into a new dataset would, and writes nothing.',
+    extensions: { forProjectKeys: true },
+    args: { input: t.arg({ type: PreviewItemsFileInput, required: true }) },
+    resolve: (_, { input }) => previewItems(input.file, readOptions(input), input.taskType ?? null),
   }),
   importDatasetItems: t.field({
     type: DatasetChange,

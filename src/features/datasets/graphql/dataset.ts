@@ -6,7 +6,7 @@ import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
-import { deleteDataset, insertDataset, updateDataset } from '../datasets.ts';
+import { insertDataset, updateDataset } from '../datasets.ts';
 import { TaskType } from './task-type.ts';
 import { DatasetVersion } from './version.ts';
 
@@ -118,6 +118,6 @@ builder.mutationFields((t) => ({
   }),
 }));
 
-deletionField('deleteDataset', Dataset, deleteDataset, {
+deletionField('Dataset', Dataset, {
   description: 'Deletes every version. A CONFLICT while experiments use it.',
 });

@@ -30,5 +30,10 @@ const TaskTypeGuide = builder.objectRef<Guide>('TaskTypeGuide').implement({
 });
 
 builder.queryField('taskTypes', (t) =>
-  t.field({ type: [TaskTypeGuide], description: 'A guide to each task type.', resolve: () => guides }),
+  t.field({
+    type: [TaskTypeGuide],
+    description: 'A guide to each task type.',
+    extensions: { forProjectKeys: true },
+    resolve: () => guides,
+  }),
 );

@@ -6,7 +6,7 @@ import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
 import { Project } from '../../projects/graphql.ts';
-import { createEvaluator, deleteEvaluator } from '../evaluators.ts';
+import { createEvaluator } from '../evaluators.ts';
 
 export const THRESHOLD =
   'The lowest score that passes. Without one, the plugin decides, or else any score above 0 passes.';
@@ -70,6 +70,6 @@ builder.mutationField('createEvaluator', (t) =>
   }),
 );
 
-deletionField('deleteEvaluator', Evaluator, deleteEvaluator, {
+deletionField('Evaluator', Evaluator, {
   description: 'Deletes one version. A CONFLICT while anything refers to it.',
 });

@@ -30,17 +30,20 @@ builder.queryFields((t) => ({
   evaluatorKinds: t.field({
     type: [EvaluatorKind],
     description: 'The built-in kinds, and those from plugin folders.',
+    extensions: { forProjectKeys: true },
     resolve: async (_, __, { plugins }) => (await plugins.catalog()).plugins,
   }),
   evaluatorConfig: t.field({
     type: 'JSON',
     description: 'A config with its defaults filled in, or the error that `createEvaluator` would give for it.',
     args: { kind: t.arg.string({ required: true }), config: t.arg({ type: 'JSON' }) },
+    extensions: { forProjectKeys: true },
     resolve: (_, { kind, config }, { plugins }) => plugins.resolveConfig(kind, checkObject(config, 'config') ?? {}),
   }),
   pluginProblems: t.field({
     type: [PluginProblem],
     description: 'The files that failed to load, with the reason.',
+    extensions: { forProjectKeys: true },
     resolve: async (_, __, { plugins }) => (await plugins.catalog()).problems,
   }),
 }));

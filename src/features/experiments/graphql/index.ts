@@ -1,3 +1,4 @@
 import './lists.ts';
 import './mutations.ts';
 import './output.ts';
+import './aliases.ts';

@@ -1,10 +1,83 @@
+import { badInput } from '../../../base/errors.ts';
+import { checkObject } from '../../../base/json.ts';
 import type { Experiment as ExperimentRow } from '../../../db/client.ts';
-import { sql } from '../../../db/sql.ts';
+import { allOf, containing, type Sql, sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { pageArgs } from '../../../graphql/connections.ts';
-import { page } from '../../../graphql/paging.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { page, type SortKey } from '../../../graphql/paging.ts';
+import { SortDirection } from '../../../graphql/values.ts';
+import { AppConfig } from '../../app-configs/graphql.ts';
+import { Dataset } from '../../datasets/graphql/dataset.ts';
 import { Project } from '../../projects/graphql.ts';
-import { Experiment, ExperimentConnection } from './experiment.ts';
+import { Experiment, ExperimentConnection, ExperimentStatus } from './experiment.ts';
+
+export const ExperimentFilter = builder.inputType('ExperimentFilter', {
+  description: 'An experiment must meet every condition that is given.',
+  fields: (t) => ({
+    name: t.string(),
+    search: t.string({ description: 'Text in the name, description or version label, in any letter case.' }),
+    datasetId: t.globalID({ for: Dataset }),
+    appConfigId: t.globalID({ for: AppConfig }),
+    status: t.field({ type: [ExperimentStatus], description: 'Any of these.' }),
+    branch: t.string(),
+    commit: t.string({ description: 'Its start is enough.' }),
+    parameters: t.field({ type: 'JSON', description: 'An object that the parameters contain.' }),
+    createdAfter: t.field({ type: 'DateTime' }),
+    createdBefore: t.field({ type: 'DateTime' }),
+  }),
+});
+
+/** Conditions on the table `experiment`. */
+export function experimentsMatching(
+  projectId: number,
+  filter: typeof ExperimentFilter.$inferInput | null | undefined,
+): Sql {
+  const { name, search, datasetId, appConfigId, status, branch, commit, createdAfter, createdBefore } = filter ?? {};
+  const parameters = checkObject(filter?.parameters, 'filter.parameters');
+  return allOf(
+    sql`experiment.project_id = ${projectId}`,
+    name != null && sql`experiment.name = ${name}`,
+    search && sql`concat_ws(' ', experiment.name, description, version_label) ilike ${containing(search)}`,
+    datasetId && sql`dataset_id = ${idOf(datasetId)}`,
+    appConfigId && sql`app_config_id = ${idOf(appConfigId)}`,
+    status && sql`experiment.status::text = any (${status}::text[])`,
+    branch != null && sql`git_branch = ${branch}`,
+    commit != null && sql`starts_with(git_commit, ${commit.toLowerCase()})`,
+    parameters && sql`parameters::jsonb @> ${JSON.stringify(parameters)}::jsonb`,
+    createdAfter && sql`experiment.created_at > ${createdAfter}`,
+    createdBefore && sql`experiment.created_at < ${createdBefore}`,
+  );
+}
+
+const ExperimentSortField = builder.enumType('ExperimentSortField', {
+  description: 'What experiments can be sorted by.',
+  values: {
+    CREATED_AT: {},
+    NAME: {},
+    METRIC: { description: "A run's mean, or else a logged metric. Experiments that have neither come last." },
+  },
+});
+
+const ExperimentOrder = builder.inputType('ExperimentOrder', {
+  description: 'How to sort experiments.',
+  fields: (t) => ({
+    field: t.field({ type: ExperimentSortField, required: true }),
+    metric: t.string({ description: 'Its name, when sorting by METRIC.' }),
+    direction: t.field({ type: SortDirection, required: true, defaultValue: 'DESC' }),
+  }),
+});
+
+function sortKeys({ field, metric, direction }: typeof ExperimentOrder.$inferInput): SortKey[] {
+  if (field !== 'METRIC') return field === 'NAME' ? [[sql`name`, 'text']] : [];
+  if (metric == null) throw badInput('orderBy.metric is missing. Name the metric to sort by.');
+  const value = sql`coalesce(
+    (select mean from evaluation_run run where experiment_id = experiment.id and run.name = ${metric}
+       and run.status = 'COMPLETED' and skip_reason is null order by run.id desc limit 1),
+    (select value from experiment_metric logged where experiment_id = experiment.id and logged.name = ${metric}),
+    ${direction === 'DESC' ? sql`-1e308` : sql`1e308`}::float8)`;
+  return [[value, 'float8']];
+}
 
 builder.prismaObjectFields(Project, (t) => ({
   experiment: t.field({
@@ -19,16 +92,16 @@ builder.prismaObjectFields(Project, (t) => ({
   }),
   experiments: t.field({
     type: ExperimentConnection,
-    description: 'Newest first.',
-    args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
+    description: 'Newest first unless another order is given.',
+    args: { ...pageArgs(t.arg), filter: t.arg({ type: ExperimentFilter }), orderBy: t.arg({ type: ExperimentOrder }) },
+    resolve: ({ id }, { filter, orderBy, ...args }, context) =>
       page<ExperimentRow>(context, args, {
         select: sql`*`,
         from: sql`experiment`,
-        where: sql`project_id = ${id}`,
+        where: experimentsMatching(id, filter),
         parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
+        orderBy: [...(orderBy ? sortKeys(orderBy) : []), [sql`id`, 'int']],
+        descending: orderBy?.direction !== 'ASC',
       }),
   }),
 }));

@@ -1,11 +1,13 @@
+import { type Db, rolledBack } from '../../../db/client.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
-import { fileFields, readOptions } from '../../../graphql/file-types.ts';
+import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
-import { deleteExperiment, insertExperiment, updateExperiment } from '../experiments.ts';
-import { importOutputs } from '../import-outputs.ts';
+import { insertExperiment, updateExperiment } from '../experiments.ts';
+import { importOutputs, type OutputImport } from '../import-outputs.ts';
 import { Experiment } from './experiment.ts';
+import { provenanceFields } from './provenance.ts';
 import { OutputColumnMappingInput } from './record.ts';
 
 const ItemSelectionInput = builder.inputType('ItemSelectionInput', {
@@ -29,6 +31,7 @@ const CreateExperimentInput = builder.inputType('CreateExperimentInput', {
     selection: t.field({ type: ItemSelectionInput, description: 'Every active item unless given.' }),
     trials: t.int({ description: 'From 1 to 100. Unless given: the highest in `outputsFile`, or else 1.' }),
     baselineId: t.globalID({ for: Experiment }),
+    ...provenanceFields(t),
     outputsFile: t.field({
       type: OutputsFileInput,
       description: 'Imported at once. If it is bad, nothing is created.',
@@ -47,19 +50,50 @@ const UpdateExperimentInput = builder.inputType('UpdateExperimentInput', {
   }),
 });
 
+type Creation = Pick<OutputImport, 'experiment' | 'columns'>;
+
+async function create(tx: Db, { outputsFile, ...input }: typeof CreateExperimentInput.$inferInput): Promise<Creation> {
+  const experiment = await insertExperiment(tx, {
+    ...input,
+    datasetId: idOf(input.datasetId),
+    baselineId: idOf(input.baselineId),
+    metricsSetId: idOf(input.metricsSetId),
+    appConfigId: idOf(input.appConfigId),
+  });
+  if (!outputsFile) return { experiment, columns: [] };
+  return importOutputs(tx, experiment.id, outputsFile.file, {
+    ...readOptions(outputsFile),
+    growTrials: input.trials == null,
+  });
+}
+
+const ExperimentPreview = builder.objectRef<Creation>('ExperimentPreview').implement({
+  description: 'What an experiment would hold.',
+  fields: (t) => {
+    const count = (name: 'itemCount' | 'trials' | 'outputCount' | 'failedOutputCount') =>
+      t.int({ resolve: ({ experiment }) => experiment[name] });
+    return {
+      itemCount: count('itemCount'),
+      trials: count('trials'),
+      outputCount: count('outputCount'),
+      failedOutputCount: count('failedOutputCount'),
+      columns: t.expose('columns', { type: [ImportedColumn] }),
+    };
+  },
+});
+
 builder.mutationFields((t) => ({
   createExperiment: t.field({
     type: Experiment,
     description: 'Pins and freezes a version of the dataset.',
     args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
-    resolve: (_, { input: { outputsFile, ...input } }, { db }) =>
-      db.$transaction(async (tx) => {
-        const ids = { datasetId: idOf(input.datasetId), baselineId: idOf(input.baselineId) };
-        const experiment = await insertExperiment(tx, { ...input, ...ids });
-        if (!outputsFile) return experiment;
-        const options = { ...readOptions(outputsFile), growTrials: input.trials == null };
-        return (await importOutputs(tx, experiment.id, outputsFile.file, options)).experiment;
-      }),
+    resolve: async (_, { input }, { db }) => (await db.$transaction((tx) => create(tx, input))).experiment,
+  }),
+  previewExperiment: t.field({
+    type: ExperimentPreview,
+    description: 'Checks all that `createExperiment` would, its file too, and writes nothing.',
+    args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
+    resolve: (_, { input }, { db }) => rolledBack(db, (tx) => create(tx, input)),
   }),
   updateExperiment: t.field({
     type: Experiment,
@@ -70,6 +104,7 @@ builder.mutationFields((t) => ({
   }),
 }));
 
-deletionField('deleteExperiment', Experiment, deleteExperiment, {
-  description: 'Deletes it with its outputs and results. A CONFLICT while anything else refers to it.',
+deletionField('Experiment', Experiment, {
+  description:
+    'Deletes it with its outputs and results. A CONFLICT while it is a baseline, or an alias or a decision refers to it.',
 });

@@ -74,7 +74,7 @@ export const Output = builder.objectRef<Slot>('Output').implement({
   }),
 });
 
-const OutputConnection = connectionOf(Output, 'Output');
+export const OutputConnection = connectionOf(Output, 'Output');
 
 const OutputFilter = builder.inputType('OutputFilter', {
   description: 'An output must meet every condition that is given.',

@@ -1,2 +1,3 @@
 import './release-check.ts';
 import './validate.ts';
+import './decisions.ts';

@@ -1,9 +1,10 @@
-import { builder } from '../../../graphql/builder.ts';
+import type { ArgBuilder } from '@pothos/core';
+import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { findBaseline } from '../../comparisons/compare.ts';
 import { Comparison } from '../../comparisons/graphql/comparison.ts';
+import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
-import type { Check } from '../checks.ts';
+import { loadCoveredItems } from '../../experiments/outputs.ts';
 import { parsePolicy } from '../policy.ts';
 import { checkRelease, type ReleaseCheck as ReleaseCheckShape } from '../release-check.ts';
 
@@ -16,7 +17,9 @@ const CheckStatus = builder.enumType('CheckStatus', {
   },
 });
 
-export const PolicyCheck = builder.objectRef<Check>('PolicyCheck').implement({
+type ShownCheck = ReleaseCheckShape['checks'][number];
+
+export const PolicyCheck = builder.objectRef<ShownCheck>('PolicyCheck').implement({
   description: 'One rule of a policy, applied.',
   fields: (t) => ({
     name: t.exposeString('name', { description: 'Such as `accuracy.min` or `regression.accuracy.mean_score`.' }),
@@ -24,6 +27,19 @@ export const PolicyCheck = builder.objectRef<Check>('PolicyCheck').implement({
     actual: t.exposeFloat('actual', { nullable: true, description: 'What was measured.' }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: "The policy's bound, which is inclusive." }),
     reason: t.exposeString('reason', { description: 'In plain words.' }),
+    items: t.loadableList({
+      type: DatasetItem,
+      description: 'For a check that counts items, the first 20 that count against it.',
+      loaderOptions,
+      async load(checks: ShownCheck[], { db }) {
+        const keys = checks.flatMap(({ experimentId, positions = [] }) =>
+          positions.map((position) => ({ experimentId, position })),
+        );
+        const items = await loadCoveredItems(db, keys);
+        return checks.map(({ positions = [] }) => items.splice(0, positions.length).filter((item) => item !== null));
+      },
+      resolve: (check) => check,
+    }),
   }),
 });
 
@@ -38,20 +54,31 @@ export const ReleaseCheck = builder.objectRef<ReleaseCheckShape>('ReleaseCheck')
   }),
 });
 
+export const WithoutBaseline = builder.enumType('WithoutBaseline', {
+  description: 'What a release check does when there is no baseline, or it is on another dataset.',
+  values: {
+    ERROR: { description: 'An error, if any rule needs a baseline. The default.' },
+    SKIP: { description: 'Leaves those rules out, and says so in a note. For the first run of a pipeline.' },
+    FAIL: { description: 'Leaves them out and fails the check `baseline.required`.' },
+  },
+});
+
+export const BASELINE_ID = "With neither this nor an alias: the experiment's own `baseline`.";
+
+export function baselineArgs(arg: ArgBuilder<typeof builder.$inferSchemaTypes>) {
+  return {
+    baselineId: arg.globalID({ for: Experiment, description: BASELINE_ID }),
+    baselineAlias: arg.string(),
+    withoutBaseline: arg({ type: WithoutBaseline }),
+  };
+}
+
 builder.prismaObjectField(Experiment, 'releaseCheck', (t) =>
   t.field({
     type: ReleaseCheck,
     description: 'Judges this experiment by a YAML policy and stores nothing.',
-    args: {
-      policy: t.arg.string({ required: true }),
-      baselineId: t.arg.globalID({ for: Experiment, description: 'Its own `baseline` unless given.' }),
-    },
-    resolve: async (candidate, { policy, baselineId }, context) =>
-      checkRelease(
-        context,
-        parsePolicy(policy),
-        candidate,
-        await findBaseline(context.db, candidate, idOf(baselineId)),
-      ),
+    args: { policy: t.arg.string({ required: true }), ...baselineArgs(t.arg) },
+    resolve: (candidate, { policy, ...choice }, context) =>
+      checkRelease(context, parsePolicy(policy), candidate, { ...choice, baselineId: idOf(choice.baselineId) }),
   }),
 );

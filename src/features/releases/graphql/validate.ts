@@ -1,10 +1,10 @@
 import { builder } from '../../../graphql/builder.ts';
-import { parsePolicy } from '../policy.ts';
-import { checkPolicyMetrics } from '../release-check.ts';
+import { checkPolicyMetrics, parsePolicy } from '../policy.ts';
 
 builder.queryField('validatePolicy', (t) =>
   t.boolean({
     description: 'True, or the error that a release check would give. It lets a script fail before any work is done.',
+    extensions: { forProjectKeys: true },
     args: {
       policy: t.arg.string({ required: true }),
       metrics: t.arg.stringList({ description: 'The names that the policy may use. Any name will do unless given.' }),

@@ -1,12 +1,17 @@
-import { counted, quoted, signed } from '../../../base/words.ts';
-import type { Comparison, MetricComparison } from '../../comparisons/compare.ts';
+import { counted, fixed, quoted } from '../../../base/words.ts';
+import type { PairedComparison } from '../../../stats/pool.ts';
+import { itemsNeeded, minDetectableDelta } from '../../../stats/power.ts';
+import type { MetricComparison } from '../../comparisons/compare.ts';
 import { skippedEverything } from '../../scoring/runs.ts';
-import { atLeast, type Findings, unavailable, whyUncovered } from '../checks.ts';
-import type { Policy } from '../policy.ts';
+import { atMost, type Check, type Findings, isUsageMetric, unavailable, whyUncovered } from '../checks.ts';
+import type { Evidence } from '../evidence.ts';
 
-type Rule = NonNullable<Policy['regression']>;
+import { meanCheck, newFailuresCheck, nonInferiorityCheck, powerCheck, type Rule } from './paired-checks.ts';
 
-function whyUnknown(metric: MetricComparison, minCoverage: number): string | undefined {
+/** A gate that could not see a drop of this size says so, unless the policy names another. */
+const USUAL_DROP = 0.05;
+
+export function whyUnknown(metric: MetricComparison, minCoverage: number): string | undefined {
   const { sides, baselineRun, candidateRun, pairing } = metric;
   if (!pairing || !baselineRun || !candidateRun) return metric.explanation;
   return (
@@ -15,39 +20,129 @@ function whyUnknown(metric: MetricComparison, minCoverage: number): string | und
   );
 }
 
+/** Why a metric is reported and not gated, if it is. */
+export function whyExempt({ baselineRun, candidateRun }: MetricComparison): string | undefined {
+  if (!baselineRun) return 'the baseline was not scored on it.';
+  if (baselineRun.skipReason) return `it could not run on the baseline. ${baselineRun.skipReason}`;
+  const idle = [baselineRun, candidateRun].every((run) => run && !run.stale && skippedEverything(run));
+  return idle ? 'it skipped every item on both sides.' : undefined;
+}
+
+interface Planned {
+  name: string;
+  threshold: number | undefined;
+  /** It counts items, and so needs no interval. */
+  counts?: boolean;
+  check(statistics: PairedComparison): Check;
+}
+
+function plannedChecks(metric: MetricComparison, rule: Rule): Planned[] {
+  const nameOf = (check: string): string => `regression.${metric.name}.${check}`;
+  const ofQuality = <Bound>(bound: Bound): Bound | undefined =>
+    metric.baselineRun && isUsageMetric(metric.baselineRun) ? undefined : bound;
+  const perMetric = rule.max_new_failures;
+  const newFailures =
+    typeof perMetric === 'object' ? new Map(Object.entries(perMetric)).get(metric.name) : ofQuality(perMetric);
+  const bounded = (
+    check: string,
+    threshold: number | undefined,
+    make: (name: string, statistics: PairedComparison, bound: number) => Check,
+  ): Planned[] =>
+    threshold === undefined
+      ? []
+      : [
+          {
+            name: nameOf(check),
+            threshold,
+            counts: check === 'new_failures',
+            check: (statistics) => make(nameOf(check), statistics, threshold),
+          },
+        ];
+  const mean = nameOf('mean_score');
+  return [
+    {
+      name: mean,
+      threshold: rule.max_delta,
+      check: (statistics) => meanCheck(mean, metric.name, metric, statistics, rule),
+    },
+    ...bounded('min_detectable_delta', ofQuality(rule.max_detectable_delta), (name, statistics, limit) =>
+      powerCheck(name, metric.name, statistics, limit),
+    ),
+    ...bounded('non_inferiority', ofQuality(rule.non_inferiority_margin), (name, statistics, margin) =>
+      nonInferiorityCheck(name, metric.name, statistics, margin),
+    ),
+    ...bounded('new_failures', newFailures, (name, _, limit) =>
+      newFailuresCheck(name, metric.name, metric.pairing?.pairs ?? [], limit),
+    ),
+  ];
+}
+
+function weaknessNote({ name, status, statistics, baselineRun }: MetricComparison, rule: Rule): Findings {
+  const [wanted, detectable] = [
+    Math.abs(rule.max_delta ?? 0) || USUAL_DROP,
+    statistics && minDetectableDelta(statistics),
+  ];
+  const gated = rule.max_detectable_delta !== undefined || rule.non_inferiority_margin !== undefined;
+  if (
+    gated ||
+    status !== 'UNCHANGED' ||
+    !statistics ||
+    !detectable ||
+    atMost(detectable, wanted) ||
+    (baselineRun && isUsageMetric(baselineRun))
+  )
+    return [];
+  return [
+    {
+      note: `${name}: a drop under ${fixed(detectable)} could easily go unseen. Seeing one of ${wanted} takes about ${counted(itemsNeeded(statistics, wanted), 'item')}.`,
+    },
+  ];
+}
+
 function metricFindings(metric: MetricComparison, rule: Rule, minCoverage: number): Findings {
-  const { baselineRun, candidateRun, statistics } = metric;
-  const name = `regression.${metric.name}.mean_score`;
-  if (!baselineRun)
-    return [{ note: `${metric.name} is not checked for regression: the baseline was not scored on it.` }];
-  if (metric.pairing && candidateRun && skippedEverything(baselineRun) && skippedEverything(candidateRun)) {
-    return [{ note: `${metric.name} is not checked for regression: it skipped every item on both sides.` }];
+  const planned = plannedChecks(metric, rule);
+  const exempt = whyExempt(metric);
+  if (exempt) {
+    // A metric that the policy names must be checked.
+    const named = typeof rule.max_new_failures === 'object' ? planned.filter(({ counts }) => counts) : [];
+    const unchecked = named.map(({ name, threshold }) =>
+      unavailable(name, threshold, `${metric.name} cannot be checked: ${exempt}`),
+    );
+    return [{ note: `${metric.name} is not checked for regression: ${exempt}` }, ...unchecked];
   }
   const unknown = whyUnknown(metric, minCoverage);
-  if (unknown) return [unavailable(name, rule.max_delta, unknown)];
-  if (metric.status === 'INSUFFICIENT_N' || !statistics) {
-    if (rule.allow_insufficient_n)
-      return [{ note: `${metric.name} is not checked for regression: ${metric.explanation}.` }];
-    return [unavailable(name, rule.max_delta, `${metric.name} cannot be judged: ${metric.explanation}.`)];
-  }
-  const { delta, interval } = statistics;
-  const belowFloor = rule.max_delta !== undefined && !atLeast(delta, rule.max_delta);
-  const change = `${metric.name} changed by ${signed(delta)} [${signed(interval.low)}, ${signed(interval.high)}]`;
-  const reason = `${change}, ${belowFloor ? `below the floor of ${rule.max_delta}` : metric.explanation}.`;
-  const status = belowFloor || metric.status === 'REGRESSION' ? 'FAILED' : 'PASSED';
-  return [{ name, status, actual: delta, threshold: rule.max_delta ?? null, reason }];
+  if (unknown) return planned.map(({ name, threshold }) => unavailable(name, threshold, unknown));
+
+  const { statistics } = metric;
+  const tooFew = metric.status === 'INSUFFICIENT_N';
+  const checks = planned.flatMap(({ name, threshold, counts, check }) => {
+    if (statistics && (counts || !tooFew)) return [check(statistics)];
+    return rule.allow_insufficient_n
+      ? []
+      : [unavailable(name, threshold, `${metric.name} cannot be judged: ${metric.explanation}.`)];
+  });
+  const waived = tooFew && rule.allow_insufficient_n;
+  return [
+    ...checks,
+    ...(waived
+      ? [{ note: `${metric.name} is not checked for regression: ${metric.explanation}.`, waived }]
+      : weaknessNote(metric, rule)),
+  ];
 }
 
 /** Covers every metric that the baseline was scored on, so that a candidate cannot pass by leaving one out. */
-export function regressionFindings(
-  rule: Rule,
-  minCoverage: number,
-  { baseline, metrics, overlap }: Comparison,
-): Findings {
-  if (!metrics.some(({ baselineRun }) => baselineRun)) {
+export function regressionFindings({ policy, comparison }: Evidence): Findings {
+  const rule = policy.regression;
+  if (!rule || !comparison) return [];
+  const { baseline, metrics, overlap } = comparison;
+  if (!metrics.some(({ baselineRun }) => baselineRun && !baselineRun.skipReason)) {
     return [unavailable('regression', null, `The baseline ${quoted(baseline.name)} has not been scored.`)];
   }
-  const findings = metrics.flatMap((metric) => metricFindings(metric, rule, minCoverage));
+  const findings = metrics.flatMap((metric) => metricFindings(metric, rule, policy.min_coverage));
+  for (const [name, limit] of Object.entries(typeof rule.max_new_failures === 'object' ? rule.max_new_failures : {})) {
+    if (metrics.some((metric) => metric.name === name)) continue;
+    findings.push(unavailable(`regression.${name}.new_failures`, limit, `Neither side has been scored on ${name}.`));
+  }
   const leftOut = overlap.changed + overlap.baselineOnly;
   if (leftOut > 0) {
     findings.push({

@@ -1,2 +1,4 @@
 import './result.ts';
 import './scoring.ts';
+import './record.ts';
+import './across.ts';

@@ -3,6 +3,7 @@ import { allOf, rowsForEach, sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { page, type SortKey } from '../../../graphql/paging.ts';
+import { NamedValue, namedValues } from '../../../graphql/values.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { positionOfKey } from '../../datasets/revisions.ts';
 import { Output } from '../../experiments/graphql/output.ts';
@@ -10,7 +11,6 @@ import { type ItemKey, loadCoveredItems, loadSlots, type SlotKey } from '../../e
 import type { Result } from '../results.ts';
 import { currentRunsOf, doneOf } from '../runs.ts';
 import { EvaluationRun } from './run.ts';
-import { NamedValue, namedValues } from './summary.ts';
 
 export const ResultStatus = builder.enumType('ResultStatus', {
   description: 'What came of asking an evaluator about one output.',
@@ -74,6 +74,7 @@ const ResultFilter = builder.inputType('ResultFilter', {
     status: t.field({ type: [ResultStatus], description: 'Any of these.' }),
     passed: t.boolean(),
     label: t.string(),
+    flaky: t.boolean({ description: 'Its item passed in some trials and failed in others.' }),
     itemKey: t.string(),
   }),
 });
@@ -105,11 +106,14 @@ builder.prismaObjectField(EvaluationRun, 'results', (t) =>
     resolve: (run, { filter, orderBy, ...args }, context) =>
       page<Result>(context, args, {
         select: sql`*, ${run.experimentId}::int as experiment_id`,
-        from: sql`evaluation_result`,
+        from: sql`evaluation_result result`,
         where: allOf(
           sql`run_id = ${run.id}`,
           filter?.status && sql`status = any (${filter.status}::text[]::result_status[])`,
           filter?.passed != null && sql`passed = ${filter.passed}`,
+          filter?.flaky != null &&
+            sql`(select count(distinct passed) = 2 from evaluation_result
+                 where (run_id, position) = (result.run_id, result.position)) = ${filter.flaky}`,
           filter?.label != null && sql`label = ${filter.label}`,
           filter?.itemKey != null &&
             sql`position = ${positionOfKey(sql`(select dataset_id from experiment where id = ${run.experimentId})`, filter.itemKey)}`,

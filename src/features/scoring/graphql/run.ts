@@ -22,6 +22,15 @@ export const ScoringStatus = builder.enumType('ScoringStatus', {
   },
 });
 
+export const RunSource = builder.enumType('RunSource', {
+  description: "Where a run's results come from.",
+  values: {
+    SERVER: { description: 'A plugin.' },
+    CLIENT: { description: 'A program, through `recordResults`.' },
+    HUMAN: { description: 'People, through `recordResults`.' },
+  },
+});
+
 export const EvaluationRun = builder.prismaNode('EvaluationRun', {
   ...nodeById,
   description: 'One metric over one experiment, with everything that decided its scores.',
@@ -30,7 +39,12 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
     experiment: t.relation('experiment'),
     scoring: t.relation('scoring', { nullable: true }),
     evaluator: t.relation('evaluator', { nullable: true }),
-    kind: t.exposeString('kind', { description: "The plugin's kind." }),
+    source: t.expose('source', { type: RunSource }),
+    kind: t.exposeString('kind', { description: "The plugin's kind, or `client` or `manual`." }),
+    skipReason: t.exposeString('skipReason', {
+      nullable: true,
+      description: 'Why it could not run at all. It then has no results.',
+    }),
     pluginVersion: t.exposeString('pluginVersion', { nullable: true }),
     sourceHash: t.exposeString('sourceHash', { nullable: true, description: "Of the plugin's code." }),
     config: t.expose('config', { type: 'JSON', description: 'In full, defaults included.' }),
@@ -49,7 +63,7 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
   }),
 });
 
-const EvaluationRunConnection = connectionOf(EvaluationRun, 'EvaluationRun');
+export const EvaluationRunConnection = connectionOf(EvaluationRun, 'EvaluationRun');
 
 builder.prismaObjectFields(Experiment, (t) => ({
   runs: t.field({

@@ -7,6 +7,7 @@ import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { Evaluator } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { Project } from '../../projects/graphql.ts';
 import { cancelScoring, scoringTopic } from '../lifecycle.ts';
 import { isActive } from '../runs.ts';
@@ -19,6 +20,7 @@ export const Scoring = builder.prismaNode('Scoring', {
     'One request to score an experiment: a run for each evaluator. It is COMPLETED even where some results are errors.',
   fields: (t) => ({
     experiment: t.relation('experiment'),
+    metricsSet: t.relation('metricsSet', { nullable: true }),
     status: t.expose('status', { type: ScoringStatus }),
     total: t.exposeInt('total', { description: 'Results expected, over all runs.' }),
     done: t.exposeInt('done', { description: 'Results stored, over all runs.' }),
@@ -59,6 +61,10 @@ const StartScoringInput = builder.inputType('StartScoringInput', {
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
     evaluatorIds: t.globalIDList({ for: Evaluator }),
+    metricsSetId: t.globalID({
+      for: MetricsSet,
+      description: "With neither this nor evaluators: the experiment's set, or else the project's default.",
+    }),
   }),
 });
 
@@ -68,7 +74,10 @@ builder.mutationFields((t) => ({
     description: 'Returns once the work is durably queued. It adds runs and overwrites nothing.',
     args: { input: t.arg({ type: StartScoringInput, required: true }) },
     resolve: (_, { input }, context) =>
-      startScoring(context, idOf(input.experimentId), input.evaluatorIds?.map((id) => idOf(id)) ?? []),
+      startScoring(context, idOf(input.experimentId), {
+        evaluatorIds: input.evaluatorIds?.map((id) => idOf(id)),
+        metricsSetId: idOf(input.metricsSetId),
+      }),
   }),
   cancelScoring: t.field({
     type: Scoring,

@@ -1,20 +1,20 @@
 import type { EvaluationRun } from '../../../db/client.ts';
 import { builder } from '../../../graphql/builder.ts';
+import { Interval, NamedValue, namedValues } from '../../../graphql/values.ts';
 import { coverageOf } from '../runs.ts';
-import type { Statistics } from '../summary.ts';
+import type { Statistics, TrialRate as TrialRateShape } from '../summary.ts';
 
-export const Interval = builder.objectRef<{ low: number; high: number }>('Interval').implement({
-  description: 'A range of numbers, both ends included.',
-  fields: (t) => ({ low: t.exposeFloat('low'), high: t.exposeFloat('high') }),
+const TrialRate = builder.objectRef<TrialRateShape>('TrialRate').implement({
+  description: 'How reliably items pass when they are tried `k` times.',
+  fields: (t) => ({
+    k: t.exposeInt('k'),
+    passAtK: t.exposeFloat('passAtK', { description: 'pass@k: the chance that at least one of the tries passes.' }),
+    passAllK: t.exposeFloat('passAllK', { description: 'pass^k: the chance that all of them pass.' }),
+    items: t.exposeInt('items', {
+      description: 'Those with at least `k` scored trials, which are all that count here.',
+    }),
+  }),
 });
-
-export const NamedValue = builder.objectRef<{ name: string; value: number }>('NamedValue').implement({
-  description: 'A number with a name.',
-  fields: (t) => ({ name: t.exposeString('name'), value: t.exposeFloat('value') }),
-});
-
-export const namedValues = (values: Record<string, number> | null | undefined): { name: string; value: number }[] =>
-  Object.entries(values ?? {}).map(([name, value]) => ({ name, value }));
 
 const HistogramBin = builder.objectRef<{ low: number; high: number; items: number }>('HistogramBin').implement({
   description: 'The items whose score is at least `low` and below `high`. The last bin includes 1.',
@@ -29,6 +29,27 @@ export const RunSummary = builder.objectRef<EvaluationRun>('RunSummary').impleme
     mean: t.exposeFloat('mean', {
       nullable: true,
       description: "Each item's scored trials are averaged, then the items by weight. Errors and skips are left out.",
+    }),
+    interval: t.field({
+      type: Interval,
+      nullable: true,
+      description: 'The 95% interval of the mean.',
+      resolve: (run) => statisticsOf(run)?.interval,
+    }),
+    passed: t.int({
+      nullable: true,
+      description: 'Scored results that passed.',
+      resolve: (run) => statisticsOf(run)?.passed,
+    }),
+    flakyItems: t.int({
+      nullable: true,
+      description: 'Items that passed in some trials and failed in others.',
+      resolve: (run) => statisticsOf(run)?.flakyItems,
+    }),
+    trialRates: t.field({
+      type: [TrialRate],
+      description: 'For each `k` up to the number of trials.',
+      resolve: (run) => statisticsOf(run)?.trialRates ?? [],
     }),
     passRate: t.exposeFloat('passRate', {
       nullable: true,

@@ -1,0 +1,72 @@
+import { compareUrl } from '../../base/git-remote.ts';
+import { canonicalJson, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import type { Db, Experiment } from '../../db/client.ts';
+import { labelOf } from '../metrics-sets/metrics-sets.ts';
+import type { Sides } from './shared-items.ts';
+
+export interface Difference {
+  path: string;
+  baseline: Json;
+  candidate: Json;
+}
+
+async function setupOf(db: Db, experiment: Experiment): Promise<JsonObject> {
+  const { metricsSetId, appConfigId } = experiment;
+  const set = metricsSetId === null ? null : await db.metricsSet.findUnique({ where: { id: metricsSetId } });
+  const config = (experiment.modelConfig ?? {}) as JsonObject;
+  const { app_config_id: _id, content_hash: _hash, name, version, ...content } = config;
+  return {
+    datasetVersion: experiment.datasetVersionNumber,
+    trials: experiment.trials,
+    metricsSet: set && labelOf(set),
+    appConfig: appConfigId === null ? null : `${name} v${version}`,
+    modelConfig: appConfigId === null ? config : content,
+    parameters: experiment.parameters as Json,
+    versionLabel: experiment.versionLabel,
+    git: { commit: experiment.gitCommit, branch: experiment.gitBranch, dirty: experiment.gitDirty },
+  };
+}
+
+function differencesAt(path: string[], baseline: Json, candidate: Json): Difference[] {
+  if (canonicalJson(baseline) === canonicalJson(candidate)) return [];
+  const [before, after] = [baseline ?? {}, candidate ?? {}];
+  if (!isObject(before) || !isObject(after)) return [{ path: path.join('.'), baseline, candidate }];
+  const at = (side: JsonObject, key: string): Json => (Object.hasOwn(side, key) ? (side[key] ?? null) : null);
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) =>
+    differencesAt([...path, key], at(before, key), at(after, key)),
+  );
+}
+
+/** What was set up differently, leaf by leaf. */
+export async function differencesOf(db: Db, { baseline, candidate }: Sides): Promise<Difference[]> {
+  const [before, after] = await Promise.all([setupOf(db, baseline), setupOf(db, candidate)]);
+  return differencesAt([], before, after);
+}
+
+export function codeDiffUrlOf({ baseline, candidate }: Sides): string | undefined {
+  const [from, to, remote] = [baseline.gitCommit, candidate.gitCommit, candidate.gitRemoteUrl ?? baseline.gitRemoteUrl];
+  return from && to && remote && from !== to ? compareUrl(remote, from, to) : undefined;
+}
+
+export interface LoggedChange {
+  name: string;
+  baseline?: number;
+  candidate?: number;
+}
+
+export async function loggedChanges(
+  db: Db,
+  candidateId: number,
+  baselineId: number | undefined,
+): Promise<LoggedChange[]> {
+  const where = { experimentId: { in: [candidateId, baselineId ?? candidateId] } };
+  const changes = new Map<string, LoggedChange>();
+  for (const { experimentId, name, value } of await db.experimentMetric.findMany({ where, orderBy: { name: 'asc' } })) {
+    const sides = {
+      ...(experimentId === candidateId && { candidate: value }),
+      ...(experimentId === baselineId && { baseline: value }),
+    };
+    changes.set(name, { name, ...changes.get(name), ...sides });
+  }
+  return [...changes.values()];
+}

@@ -1,0 +1,69 @@
+import { conflict, found } from '../../base/errors.ts';
+import { checkName } from '../../base/names.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, Experiment, ExperimentAlias } from '../../db/client.ts';
+import { holdRow } from '../../db/references.ts';
+import { lockProject } from '../projects/projects.ts';
+
+export interface AliasMove {
+  name: string;
+  experimentId: number;
+  /** Where the alias must point now; null for nowhere. Not checked when undefined. */
+  expectedExperimentId?: number | null;
+  /** Allows a move to another dataset or metrics set. */
+  force?: boolean | null;
+  note?: string | null;
+  movedBy?: string;
+}
+
+export async function aliasTarget(db: Db, projectId: number, name: string): Promise<Experiment | undefined> {
+  const where = { projectId_name: { projectId, name } };
+  return (await db.experimentAlias.findUnique({ where, include: { experiment: true } }))?.experiment;
+}
+
+function checkMove(
+  { name, expectedExperimentId, force }: AliasMove,
+  from: Experiment | undefined,
+  to: Experiment,
+): void {
+  if (expectedExperimentId !== undefined && expectedExperimentId !== (from?.id ?? null)) {
+    throw conflict(
+      `${quoted(name)} has moved meanwhile, and now points at ${from ? quoted(from.name) : 'nothing'}. Check against it again.`,
+    );
+  }
+  if (!['CREATED', 'COMPLETED'].includes(to.status)) {
+    throw conflict(`${quoted(name)} cannot point at ${quoted(to.name)}, whose status is ${to.status}.`);
+  }
+  if (!from || force) return;
+  const other = from.datasetId !== to.datasetId ? 'dataset' : from.metricsSetId !== to.metricsSetId && 'metrics set';
+  if (other) {
+    throw conflict(
+      `${quoted(name)} points at ${quoted(from.name)}, and ${quoted(to.name)} uses another ${other}. Force the move if that is meant.`,
+    );
+  }
+}
+
+/** Creates or moves an alias and logs the move. Call it in a transaction. */
+export async function moveAlias(tx: Db, move: AliasMove): Promise<ExperimentAlias> {
+  const { experimentId, note, movedBy } = move;
+  const name = checkName(move.name, 'alias');
+  const to = await holdRow<Experiment>(tx, 'experiment', experimentId);
+  const { id: projectId } = await lockProject(tx, to.projectId);
+  const from = await aliasTarget(tx, projectId, name);
+  const where = { projectId_name: { projectId, name } };
+  if (from?.id === experimentId) return tx.experimentAlias.findUniqueOrThrow({ where });
+  checkMove(move, from, to);
+  await tx.experimentAliasMove.create({
+    data: { projectId, alias: name, experimentId, experimentName: to.name, previousName: from?.name, note, movedBy },
+  });
+  return tx.experimentAlias.upsert({ where, create: { projectId, name, experimentId }, update: { experimentId } });
+}
+
+export async function deleteAlias(tx: Db, id: number, movedBy: string | undefined): Promise<void> {
+  const read = async () =>
+    found(await tx.experimentAlias.findUnique({ where: { id }, include: { experiment: true } }), 'alias');
+  await lockProject(tx, (await read()).projectId);
+  const { projectId, name, experiment } = await read();
+  await tx.experimentAliasMove.create({ data: { projectId, alias: name, previousName: experiment.name, movedBy } });
+  await tx.experimentAlias.delete({ where: { id } });
+}

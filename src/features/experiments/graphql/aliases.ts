@@ -1,0 +1,117 @@
+import type { ExperimentAlias as AliasRow, ExperimentAliasMove as MoveRow } from '../../../db/client.ts';
+import { sql } from '../../../db/sql.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { deletionField } from '../../../graphql/deletion.ts';
+import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import { Project } from '../../projects/graphql.ts';
+import { deleteAlias, moveAlias } from '../aliases.ts';
+import { Experiment } from './experiment.ts';
+
+const ExperimentAlias = builder.prismaNode('ExperimentAlias', {
+  ...nodeById,
+  description: 'A name, such as `main`, that points at one experiment.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'Unique in its project.' }),
+    experiment: t.relation('experiment'),
+    updatedAt: t.expose('updatedAt', { type: 'DateTime' }),
+  }),
+});
+
+const ExperimentAliasMove = builder.prismaObject('ExperimentAliasMove', {
+  description: "One step in an alias's history.",
+  fields: (t) => ({
+    experiment: t.relation('experiment', {
+      nullable: true,
+      description: 'Null when it, or the alias, has been deleted.',
+    }),
+    experimentName: t.exposeString('experimentName', {
+      nullable: true,
+      description: 'Null when this step deleted the alias.',
+    }),
+    previousName: t.exposeString('previousName', {
+      nullable: true,
+      description: 'Of the experiment that it pointed at before.',
+    }),
+    note: t.exposeString('note', { nullable: true }),
+    movedBy: t.exposeString('movedBy', { nullable: true, description: "The key's name." }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+  }),
+});
+
+const ExperimentAliasConnection = connectionOf(ExperimentAlias, 'ExperimentAlias');
+const ExperimentAliasMoveConnection = connectionOf(ExperimentAliasMove, 'ExperimentAliasMove');
+
+builder.prismaObjectField(Experiment, 'aliases', (t) =>
+  t.relation('aliases', { description: 'Those that point at it now.', query: { orderBy: { name: 'asc' } } }),
+);
+
+builder.prismaObjectFields(Project, (t) => ({
+  experimentAlias: t.prismaField({
+    type: ExperimentAlias,
+    nullable: true,
+    args: { name: t.arg.string({ required: true }) },
+    resolve: (query, { id }, { name }, { db }) =>
+      db.experimentAlias.findUnique({ ...query, where: { projectId_name: { projectId: id, name } } }),
+  }),
+  experimentAliases: t.field({
+    type: ExperimentAliasConnection,
+    description: 'By name.',
+    args: pageArgs(t.arg),
+    resolve: ({ id }, args, context) =>
+      page<AliasRow>(context, args, {
+        select: sql`*`,
+        from: sql`experiment_alias`,
+        where: sql`project_id = ${id}`,
+        parent: id,
+        orderBy: [[sql`name`, 'text']],
+      }),
+  }),
+  experimentAliasHistory: t.field({
+    type: ExperimentAliasMoveConnection,
+    description: 'Every move of an alias, newest first. It outlives the alias and its experiments.',
+    args: { name: t.arg.string({ required: true }), ...pageArgs(t.arg) },
+    resolve: ({ id }, { name, ...args }, context) =>
+      page<MoveRow>(context, args, {
+        select: sql`*`,
+        from: sql`experiment_alias_move`,
+        where: sql`project_id = ${id} and alias = ${name}`,
+        parent: id,
+        orderBy: [[sql`id`, 'int']],
+        descending: true,
+      }),
+  }),
+}));
+
+const SetExperimentAliasInput = builder.inputType('SetExperimentAliasInput', {
+  description: 'Where an alias should point.',
+  fields: (t) => ({
+    name: t.string({ required: true }),
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    expectedExperimentId: t.globalID({
+      for: Experiment,
+      description: 'A CONFLICT unless the alias points there now. An explicit null expects it to be unset.',
+    }),
+    force: t.boolean({ description: 'Allows a move to an experiment with another dataset or metrics set.' }),
+    note: t.string(),
+  }),
+});
+
+builder.mutationField('setExperimentAlias', (t) =>
+  t.field({
+    type: ExperimentAlias,
+    description: 'Creates the alias or moves it. The experiment cannot be RUNNING, FAILED or CANCELLED.',
+    args: { input: t.arg({ type: SetExperimentAliasInput, required: true }) },
+    resolve(_, { input }, { db, caller }) {
+      const expectedExperimentId = input.expectedExperimentId && idOf(input.expectedExperimentId);
+      const move = { ...input, experimentId: idOf(input.experimentId), expectedExperimentId, movedBy: caller.name };
+      return db.$transaction((tx) => moveAlias(tx, move));
+    },
+  }),
+);
+
+deletionField('ExperimentAlias', ExperimentAlias, {
+  description: 'The experiment and the history stay.',
+  remove: (tx, id, caller) => deleteAlias(tx, id, caller.name),
+});

@@ -1,0 +1,53 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { badInput, found } from '../../base/errors.ts';
+import { checkName } from '../../base/names.ts';
+import type { ApiKey, Database, Db } from '../../db/client.ts';
+import { type Caller, callerWith, type Scope } from '../../graphql/access.ts';
+import { lockProject } from '../projects/projects.ts';
+
+const PREFIX_LENGTH = 10;
+const USE_RECORDED_EVERY_MS = 60_000;
+
+export const hashOfSecret = (secret: string): string => createHash('sha256').update(secret).digest('hex');
+
+export interface KeyInput {
+  name: string;
+  scopes: Scope[];
+  projectId?: number;
+}
+
+/** The first key closes the server for good: revoking every key must not open it to all. */
+export function createKey(db: Database, caller: Caller, input: KeyInput): Promise<{ apiKey: ApiKey; secret: string }> {
+  const name = checkName(input.name);
+  const projectId = input.projectId ?? caller.projectId;
+  if (input.scopes.length === 0) throw badInput('scopes is empty. Give at least one of INGEST, READ, WRITE and ADMIN.');
+  const secret = `eg_${randomBytes(32).toString('base64url')}`;
+  const stored = {
+    prefix: secret.slice(0, PREFIX_LENGTH),
+    hash: hashOfSecret(secret),
+    scopes: [...new Set(input.scopes)],
+  };
+  return db.$transaction(async (tx) => {
+    if (projectId !== undefined) await lockProject(tx, projectId);
+    await tx.instance.updateMany({ data: { keysRequired: true } });
+    return { secret, apiKey: await tx.apiKey.create({ data: { name, projectId, ...stored } }) };
+  });
+}
+
+export async function revokeKey(db: Db, id: number): Promise<ApiKey> {
+  await db.apiKey.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+  return found(await db.apiKey.findUnique({ where: { id } }), 'API key');
+}
+
+export const keysRequired = async (db: Db): Promise<boolean> =>
+  (await db.instance.count({ where: { keysRequired: true } })) > 0;
+
+/** Never cached, so that a revocation holds at once in every process. */
+export async function callerOfSecret(db: Db, secret: string): Promise<Caller | undefined> {
+  const key = await db.apiKey.findUnique({ where: { hash: hashOfSecret(secret) } });
+  if (!key || key.revokedAt) return undefined;
+  if (Date.now() - (key.lastUsedAt?.getTime() ?? 0) > USE_RECORDED_EVERY_MS) {
+    await db.apiKey.updateMany({ where: { id: key.id }, data: { lastUsedAt: new Date() } });
+  }
+  return callerWith(key.scopes as Scope[], { name: key.name, projectId: key.projectId ?? undefined });
+}

@@ -1,0 +1,105 @@
+import { builder } from '../../../graphql/builder.ts';
+import { deletionField } from '../../../graphql/deletion.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { Evaluator, THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
+import { Project } from '../../projects/graphql.ts';
+import { defaultSet, makeDefaultSet } from '../default-set.ts';
+import {
+  createMetricsSet,
+  deleteMetricsSet,
+  type SetEdits,
+  updateMetricsSet,
+  versionMetricsSet,
+} from '../metrics-sets.ts';
+import { MetricsSet } from './metrics-set.ts';
+
+const MetricsSetEntryInput = builder.inputType('MetricsSetEntryInput', {
+  description: 'A new entry needs a kind or an evaluator. In an existing one, fields that are left out stay.',
+  fields: (t) => ({
+    name: t.string({ description: "The evaluator's name, or else the kind, unless given." }),
+    kind: t.string(),
+    evaluatorId: t.globalID({ for: Evaluator, description: 'Starts from its kind, config and threshold.' }),
+    config: t.field({ type: 'JSON', description: 'Keys to set. A null takes one away.' }),
+    threshold: t.float({ description: THRESHOLD }),
+    enabled: t.boolean(),
+  }),
+});
+
+function editFields(t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) {
+  return {
+    description: t.string(),
+    entries: t.field({ type: [MetricsSetEntryInput], description: 'Added at the end, or changed by name.' }),
+    remove: t.stringList({ description: 'Names of entries.' }),
+    order: t.stringList({ description: 'Names of entries to put first, in this order.' }),
+  };
+}
+
+const CreateMetricsSetInput = builder.inputType('CreateMetricsSetInput', {
+  description: 'A new set.',
+  fields: (t) => ({
+    projectId: t.globalID({ for: Project, required: true }),
+    name: t.string({ required: true }),
+    description: t.string(),
+    entries: t.field({ type: [MetricsSetEntryInput], required: true }),
+  }),
+});
+
+const UpdateMetricsSetInput = builder.inputType('UpdateMetricsSetInput', {
+  description: 'Edits to a set.',
+  fields: (t) => ({ id: t.globalID({ for: MetricsSet, required: true }), ...editFields(t) }),
+});
+
+const CreateMetricsSetVersionInput = builder.inputType('CreateMetricsSetVersionInput', {
+  description: 'A set to copy, and edits to the copy.',
+  fields: (t) => ({ id: t.globalID({ for: MetricsSet, required: true }), ...editFields(t) }),
+});
+
+const UpdateMetricsPackInput = builder.inputType('UpdateMetricsPackInput', {
+  description: "Edits to a project's default set.",
+  fields: (t) => ({ projectId: t.globalID({ for: Project, required: true }), ...editFields(t) }),
+});
+
+const editsOf = (input: Omit<typeof UpdateMetricsSetInput.$inferInput, 'id'>): SetEdits => ({
+  ...input,
+  entries: input.entries?.map((entry) => ({ ...entry, evaluatorId: idOf(entry.evaluatorId) })),
+});
+
+builder.mutationFields((t) => ({
+  createMetricsSet: t.field({
+    type: MetricsSet,
+    description: 'An existing name gets its next version, with these entries alone.',
+    args: { input: t.arg({ type: CreateMetricsSetInput, required: true }) },
+    resolve: (_, { input }, context) =>
+      createMetricsSet(context, idOf(input.projectId), { ...editsOf(input), name: input.name }),
+  }),
+  createMetricsSetVersion: t.field({
+    type: MetricsSet,
+    description: "Copies a set to the next version of its name. The copy is not the project's default.",
+    args: { input: t.arg({ type: CreateMetricsSetVersionInput, required: true }) },
+    resolve: (_, { input }, context) => versionMetricsSet(context, idOf(input.id), editsOf(input)),
+  }),
+  updateMetricsSet: t.field({
+    type: MetricsSet,
+    description: 'A CONFLICT once an experiment pins the set.',
+    args: { input: t.arg({ type: UpdateMetricsSetInput, required: true }) },
+    resolve: (_, { input }, context) => updateMetricsSet(context, idOf(input.id), editsOf(input)),
+  }),
+  updateMetricsPack: t.field({
+    type: MetricsSet,
+    description: "`updateMetricsSet` on the project's default set.",
+    args: { input: t.arg({ type: UpdateMetricsPackInput, required: true }) },
+    resolve: async (_, { input }, context) =>
+      updateMetricsSet(context, (await defaultSet(context.db, idOf(input.projectId))).id, editsOf(input)),
+  }),
+  setDefaultMetricsSet: t.field({
+    type: MetricsSet,
+    description: "Makes this set its project's default.",
+    args: { id: t.arg.globalID({ for: MetricsSet, required: true }) },
+    resolve: (_, { id }, { db }) => makeDefaultSet(db, idOf(id)),
+  }),
+}));
+
+deletionField('MetricsSet', MetricsSet, {
+  description: "Deletes one version. A CONFLICT while it is the project's default or anything refers to it.",
+  remove: deleteMetricsSet,
+});

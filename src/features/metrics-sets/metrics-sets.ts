@@ -1,0 +1,83 @@
+import { conflict } from '../../base/errors.ts';
+import { checkName } from '../../base/names.ts';
+import { counted, listed, quoted } from '../../base/words.ts';
+import type { Db, MetricsSet } from '../../db/client.ts';
+import { deleteUnreferenced, holdRow, referencesTo, seizeRow } from '../../db/references.ts';
+import type { Services } from '../../graphql/context.ts';
+import { nextVersion } from '../projects/next-version.ts';
+import { ensureDefaultSet } from './default-set.ts';
+import { applyEdits, type Entry, type EntryEdits, entriesOf, storeEntries } from './entries.ts';
+
+export type SetEdits = EntryEdits & { description?: string | null };
+type Tools = Pick<Services, 'db' | 'plugins'>;
+
+export const labelOf = ({ name, version }: MetricsSet): string => `${name} v${version}`;
+
+async function insertSet(
+  tx: Db,
+  set: Pick<MetricsSet, 'projectId' | 'name' | 'description'>,
+  entries: Entry[],
+): Promise<MetricsSet> {
+  const { projectId, name, description } = set;
+  // First, so that the default is always version 1 of its name.
+  await ensureDefaultSet(tx, projectId);
+  const version = await nextVersion(tx, 'metrics_set', projectId, name);
+  const created = await tx.metricsSet.create({ data: { projectId, name, version, description } });
+  await storeEntries(tx, created.id, entries);
+  return created;
+}
+
+export function createMetricsSet(
+  { db, plugins }: Tools,
+  projectId: number,
+  input: SetEdits & { name: string },
+): Promise<MetricsSet> {
+  const set = { projectId, name: checkName(input.name), description: input.description ?? null };
+  return db.$transaction(async (tx) => insertSet(tx, set, await applyEdits({ tx, plugins, projectId }, [], input)));
+}
+
+/** The next version of a set's name, with that set's entries and then the edits. */
+export function versionMetricsSet({ db, plugins }: Tools, id: number, edits: SetEdits): Promise<MetricsSet> {
+  return db.$transaction(async (tx) => {
+    const set = await holdRow<MetricsSet>(tx, 'metrics_set', id);
+    const copies = (await entriesOf(tx, id)).map((entry) => ({ ...entry, isDefault: false, createdAt: undefined }));
+    const entries = await applyEdits({ tx, plugins, projectId: set.projectId }, copies, edits);
+    return insertSet(tx, { ...set, description: edits.description ?? set.description }, entries);
+  });
+}
+
+async function checkEditable(tx: Db, set: MetricsSet, removed: Entry[]): Promise<void> {
+  const pins = await tx.experiment.count({ where: { metricsSetId: set.id } });
+  if (pins > 0)
+    throw conflict(
+      `${quoted(labelOf(set))} is pinned by ${counted(pins, 'experiment')}. Make a new version of it instead.`,
+    );
+  const seed = set.isProjectDefault && removed.find(({ isDefault }) => isDefault);
+  const references = seed ? await referencesTo(tx, 'metrics_set', set.id) : [];
+  if (seed && references.length > 0) {
+    throw conflict(
+      `${quoted(seed.name)} is one of the default set's own entries, and the set is used by ${listed(references)}. Disable the entry instead.`,
+    );
+  }
+}
+
+export function updateMetricsSet({ db, plugins }: Tools, id: number, edits: SetEdits): Promise<MetricsSet> {
+  return db.$transaction(async (tx) => {
+    const set = await seizeRow<MetricsSet>(tx, 'metrics_set', id);
+    const before = await entriesOf(tx, id);
+    await checkEditable(
+      tx,
+      set,
+      before.filter(({ name }) => edits.remove?.includes(name)),
+    );
+    await storeEntries(tx, id, await applyEdits({ tx, plugins, projectId: set.projectId }, before, edits));
+    return tx.metricsSet.update({ where: { id }, data: { description: edits.description, updatedAt: new Date() } });
+  });
+}
+
+export async function deleteMetricsSet(tx: Db, id: number): Promise<void> {
+  const set = await seizeRow<MetricsSet>(tx, 'metrics_set', id);
+  if (set.isProjectDefault)
+    throw conflict(`${quoted(labelOf(set))} is the project's default. Make another set the default first.`);
+  await deleteUnreferenced(tx, 'metrics_set', id);
+}

@@ -1,0 +1,100 @@
+import { badInput, conflict, found } from '../../base/errors.ts';
+import { canonicalJson } from '../../base/json.ts';
+import { checkName } from '../../base/names.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, Experiment, ReleaseDecision, ReleasePolicy } from '../../db/client.ts';
+import { holdRow } from '../../db/references.ts';
+import type { Context } from '../../graphql/context.ts';
+import type { Finding } from '../comparisons/pairs.ts';
+import { aliasTarget, moveAlias } from '../experiments/aliases.ts';
+import { lockExperiment } from '../experiments/experiments.ts';
+import { currentRuns } from '../scoring/runs.ts';
+import { parsePolicy } from './policy.ts';
+import { type BaselineChoice, checkRelease, type ReleaseCheck } from './release-check.ts';
+
+export interface DecisionInput extends BaselineChoice {
+  experimentId: number;
+  policy?: string | null;
+  policyId?: number;
+  promote?: string | null;
+  note?: string | null;
+}
+
+export interface DecisionEvidence extends Pick<ReleaseCheck, 'checks' | 'notes'> {
+  metrics: (Finding & { name: string })[];
+  runIds: number[];
+}
+
+function evidenceOf({ checks, notes, runs, comparison }: ReleaseCheck): DecisionEvidence {
+  const metrics = comparison?.metrics ?? [];
+  return {
+    checks,
+    notes,
+    metrics: metrics.map(({ name, status, explanation, pairs, statistics, adjustedPValue }) => ({
+      name,
+      status,
+      explanation,
+      pairs,
+      statistics,
+      adjustedPValue,
+    })),
+    runIds: [...runs, ...metrics.flatMap(({ baselineRun }) => baselineRun ?? [])].map(({ id }) => id),
+  };
+}
+
+async function policySource(db: Db, { projectId }: Experiment, { policy, policyId }: DecisionInput): Promise<string> {
+  if (policy != null && policyId === undefined) return policy;
+  if (policy != null || policyId === undefined) throw badInput('Give policy or policyId, and not both.');
+  return (await holdRow<ReleasePolicy>(db, 'release_policy', policyId, projectId)).source;
+}
+
+/** The check ran outside any transaction, so make sure that what it read still stands. */
+async function checkUnchanged(tx: Db, { candidate, runs }: ReleaseCheck): Promise<void> {
+  const state = ({ outputCount }: Experiment, current: typeof runs): string =>
+    canonicalJson([outputCount, current.map(({ id, stale, finishedAt }) => [id, stale, finishedAt]).sort()]);
+  const experiment = await lockExperiment(tx, candidate.id);
+  if (state(experiment, await currentRuns(tx, candidate.id)) === state(candidate, runs)) return;
+  throw conflict(`${quoted(candidate.name)} changed while it was being checked. Check it again.`);
+}
+
+/** Runs a release check and keeps it. On a pass it moves the alias too, unless someone else moved it meanwhile. */
+export async function recordDecision(
+  context: Context,
+  input: DecisionInput,
+): Promise<ReleaseDecision & { check: ReleaseCheck }> {
+  const { db, caller } = context;
+  const { experimentId, policyId, note } = input;
+  const candidate = found(await db.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
+  const { projectId } = candidate;
+  const source = await policySource(db, candidate, input);
+  const promote = input.promote == null ? null : checkName(input.promote, 'promote');
+  const holder = promote === null ? undefined : await aliasTarget(db, projectId, promote);
+  const check = await checkRelease(context, parsePolicy(source), candidate, input);
+  const { passed, headline, comparison } = check;
+
+  return db.$transaction(async (tx) => {
+    await checkUnchanged(tx, check);
+    if (comparison) await holdRow(tx, 'experiment', comparison.baseline.id);
+    if (policyId !== undefined) await holdRow(tx, 'release_policy', policyId);
+    const promotedAlias = passed ? promote : null;
+    if (promotedAlias !== null) {
+      await moveAlias(tx, {
+        name: promotedAlias,
+        experimentId,
+        expectedExperimentId: holder?.id ?? null,
+        note: note ?? headline,
+        movedBy: caller.name,
+      });
+    }
+    const verdict = {
+      passed,
+      headline,
+      evidence: evidenceOf(check) as object,
+      promotedAlias,
+      note,
+      decidedBy: caller.name,
+    };
+    const subjects = { projectId, experimentId, baselineId: comparison?.baseline.id, policyId, policySource: source };
+    return { ...(await tx.releaseDecision.create({ data: { ...subjects, ...verdict } })), check };
+  });
+}

@@ -1,0 +1,81 @@
+import type { Experiment as ExperimentRow, ReleasePolicy as PolicyRow } from '../../../db/client.ts';
+import { holdRow } from '../../../db/references.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { deletionField } from '../../../graphql/deletion.ts';
+import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { Project } from '../../projects/graphql.ts';
+import { createPolicy } from '../policies.ts';
+import { parsePolicy } from '../policy.ts';
+import { checkRelease } from '../release-check.ts';
+import { baselineArgs, ReleaseCheck } from './release-check.ts';
+
+export const ReleasePolicy = builder.prismaNode('ReleasePolicy', {
+  ...nodeById,
+  description: 'A policy that is stored under a name. A version never changes.',
+  fields: (t) => ({
+    project: t.relation('project'),
+    name: t.exposeString('name'),
+    version: t.exposeInt('version', { description: 'Counts from 1 for each name.' }),
+    description: t.exposeString('description', { nullable: true }),
+    source: t.exposeString('source', { description: 'The YAML, as it was written.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    check: t.field({
+      type: ReleaseCheck,
+      description: 'Judges an experiment by this policy and stores nothing.',
+      args: { experimentId: t.arg.globalID({ for: Experiment, required: true }), ...baselineArgs(t.arg) },
+      async resolve({ source, projectId }, { experimentId, ...choice }, context) {
+        const candidate = await holdRow<ExperimentRow>(context.db, 'experiment', idOf(experimentId), projectId);
+        return checkRelease(context, parsePolicy(source), candidate, {
+          ...choice,
+          baselineId: idOf(choice.baselineId),
+        });
+      },
+    }),
+  }),
+});
+
+const ReleasePolicyConnection = connectionOf(ReleasePolicy, 'ReleasePolicy');
+
+builder.prismaObjectFields(Project, (t) => ({
+  releasePolicy: t.field({
+    type: ReleasePolicy,
+    nullable: true,
+    description: 'The latest version when none is given.',
+    args: { name: t.arg.string({ required: true }), version: t.arg.int() },
+    resolve: ({ id }, args, context) => findVersioned<PolicyRow>(context, 'release_policy', id, args),
+  }),
+  releasePolicies: t.field({
+    type: ReleasePolicyConnection,
+    description: 'By name, and newest version first.',
+    args: { ...pageArgs(t.arg), filter: t.arg({ type: VersionedFilter }) },
+    resolve: ({ id }, args, context) =>
+      page<PolicyRow>(context, args, versionedListing('release_policy', id, args.filter)),
+  }),
+}));
+
+const CreateReleasePolicyInput = builder.inputType('CreateReleasePolicyInput', {
+  description: 'A new policy, or the next version of one.',
+  fields: (t) => ({
+    projectId: t.globalID({ for: Project, required: true }),
+    name: t.string({ required: true }),
+    source: t.string({ required: true, description: 'YAML.' }),
+    description: t.string(),
+  }),
+});
+
+builder.mutationField('createReleasePolicy', (t) =>
+  t.field({
+    type: ReleasePolicy,
+    description: 'An existing name gets its next version.',
+    args: { input: t.arg({ type: CreateReleasePolicyInput, required: true }) },
+    resolve: (_, { input }, { db }) => createPolicy(db, idOf(input.projectId), input),
+  }),
+);
+
+deletionField('ReleasePolicy', ReleasePolicy, {
+  description: 'Deletes one version. A CONFLICT while a decision rests on it.',
+});

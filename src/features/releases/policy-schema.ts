@@ -1,0 +1,71 @@
+import { z } from 'zod';
+
+const share = z.number().min(0).max(1);
+const amount = z.number().min(0).optional();
+const count = z.int().min(0);
+const floor = z.number().min(-1).max(1).optional();
+const field = z.string().min(1);
+const metrics = z
+  .preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string()).min(1))
+  .optional();
+
+const needsABound = [
+  (bounds: object) => Object.keys(bounds).length > 0,
+  'has no bound. Give one, or remove the block.',
+] as const;
+
+/** `regression:` with nothing after it is how people type an empty block. */
+const block = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === null ? {} : value), schema).optional();
+
+const LoggedBounds = z
+  .strictObject({
+    min: z.number().optional(),
+    max: z.number().optional(),
+    max_increase: amount,
+    max_decrease: amount,
+    max_increase_pct: amount,
+    max_decrease_pct: amount,
+  })
+  .refine(...needsABound)
+  .refine(({ min = -Infinity, max = Infinity }) => min <= max, 'has a min above its max, which nothing could meet.');
+
+export type LoggedBounds = z.output<typeof LoggedBounds>;
+
+/** Every other top-level key names a metric. */
+export const Blocks = z.object({
+  min_coverage: share.default(1),
+  cluster_by: field.optional(),
+  regression: block(
+    z.strictObject({
+      max_delta: floor,
+      allow_insufficient_n: z.boolean().default(false),
+      adjust: z.enum(['none', 'holm']).default('none'),
+      max_detectable_delta: z.number().gt(0).max(1).optional(),
+      non_inferiority_margin: share.optional(),
+      max_new_failures: z
+        .union(
+          [count, z.record(z.string(), count)],
+          'must be a whole number from 0, or a block with one for each metric.',
+        )
+        .optional(),
+    }),
+  ),
+  // `min` is for a metric of the same name; the other bounds read the outputs.
+  latency: block(
+    z.strictObject({ p95_max_ms: amount, max_increase_pct: amount, min: share.optional() }).refine(...needsABound),
+  ),
+  cost: block(
+    z
+      .strictObject({ max_per_request_usd: amount, max_increase_pct: amount, min: share.optional() })
+      .refine(...needsABound),
+  ),
+  experiment_metrics: block(z.record(z.string(), LoggedBounds).refine(...needsABound)),
+  critical: block(z.strictObject({ by: field.default('critical'), metrics, max_failures: count.default(0) })),
+  groups: block(z.strictObject({ by: field, min_items: z.int().min(1).default(5), metrics, max_delta: floor })),
+});
+
+export const MetricBlock = z.strictObject({ min: share });
+
+/** Other tools keep their connection settings in the same file. */
+export const IGNORED_KEYS = ['api_base_url', 'base_url', 'project_id', 'experiment_id', 'baseline_experiment_id'];

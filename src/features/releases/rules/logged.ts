@@ -1,0 +1,49 @@
+import { quoted } from '../../../base/words.ts';
+import { type LoggedChange, loggedChanges } from '../../comparisons/differences.ts';
+import { atLeast, type Check, capped, cappedPercent, unavailable } from '../checks.ts';
+import type { Evidence } from '../evidence.ts';
+import type { LoggedBounds } from '../policy-schema.ts';
+
+function boundCheck(
+  { candidate: experiment, comparison }: Evidence,
+  logged: LoggedChange,
+  bound: keyof LoggedBounds,
+  limit: number,
+): Check[] {
+  const { name: metric, baseline, candidate } = logged;
+  const name = `experiment_metrics.${metric}.${bound}`;
+  const neverLogged = (side: string): Check[] => [
+    unavailable(name, limit, `${metric} was never logged for ${quoted(side)}.`),
+  ];
+  if (bound !== 'min' && bound !== 'max' && !comparison) return [];
+  if (candidate === undefined) return neverLogged(experiment.name);
+  if (bound === 'max') return [capped(name, candidate, limit, (figure) => `${metric} is ${figure}`)];
+  if (bound === 'min') {
+    const passed = atLeast(candidate, limit);
+    const reason = `${metric} is ${candidate}, ${passed ? 'which meets' : 'below'} the minimum of ${limit}.`;
+    return [{ name, status: passed ? 'PASSED' : 'FAILED', actual: candidate, threshold: limit, reason }];
+  }
+  if (baseline === undefined) return neverLogged(comparison?.baseline.name ?? '');
+  const [moved, verb] = bound.startsWith('max_increase')
+    ? [candidate - baseline, 'rose']
+    : [baseline - candidate, 'fell'];
+  if (bound.endsWith('_pct')) return [cappedPercent(name, metric, moved, baseline, limit, verb)];
+  return [capped(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
+}
+
+/** For a relative bound, `actual` is the movement in the guarded direction, so an improvement is negative. */
+export async function loggedFindings(evidence: Evidence): Promise<Check[]> {
+  const { db, policy, candidate, comparison } = evidence;
+  if (!policy.experiment_metrics) return [];
+  const changes = await loggedChanges(db, candidate.id, comparison?.baseline.id);
+  return Object.entries(policy.experiment_metrics).flatMap(([name, bounds]) =>
+    Object.entries(bounds).flatMap(([bound, limit]) =>
+      boundCheck(
+        evidence,
+        changes.find((change) => change.name === name) ?? { name },
+        bound as keyof LoggedBounds,
+        limit,
+      ),
+    ),
+  );
+}

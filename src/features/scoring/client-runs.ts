@@ -1,0 +1,63 @@
+// Runs that a program or people fill, instead of a plugin.
+import { conflict } from '../../base/errors.ts';
+import { canonicalJson, checkObject, type Json } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import { sql } from '../../db/sql.ts';
+import { checkMetricName, checkThreshold } from '../evaluators/evaluators.ts';
+import { copyResults } from './results.ts';
+
+export interface ClientRunInput {
+  name: string;
+  source: 'CLIENT' | 'HUMAN';
+  version?: string | null;
+  config?: Json;
+  threshold?: number | null;
+  /** Starts over instead of adding to the metric's latest run. */
+  newRun?: boolean | null;
+}
+
+async function checkNameIsFree(tx: Db, { id, projectId }: Experiment, name: string): Promise<void> {
+  const uses =
+    (await tx.evaluator.count({ where: { projectId, name } })) +
+    (await tx.metricsSetEntry.count({
+      where: { name, enabled: true, metricsSet: { experiments: { some: { id } } } },
+    })) +
+    (await tx.evaluationRun.count({ where: { projectId, name, source: 'SERVER', skipReason: null } }));
+  if (uses > 0)
+    throw conflict(`${quoted(name)} is the name of a metric that the server scores. Give these results another.`);
+}
+
+/** The run that takes a batch of results. Call it under the experiment's lock. */
+export async function openClientRun(tx: Db, experiment: Experiment, input: ClientRunInput): Promise<EvaluationRun> {
+  const { id: experimentId, projectId } = experiment;
+  const name = checkMetricName(input.name);
+  const latest = await tx.evaluationRun.findFirst({
+    where: { experimentId, name, source: { not: 'SERVER' } },
+    orderBy: { id: 'desc' },
+  });
+  if (!latest) await checkNameIsFree(tx, experiment, name);
+  const previous = input.newRun ? null : latest;
+  const settings = {
+    source: input.source,
+    kind: input.source === 'HUMAN' ? 'manual' : 'client',
+    pluginVersion: input.version ?? previous?.pluginVersion ?? null,
+    config: checkObject(input.config, 'config') ?? previous?.config ?? {},
+    threshold: checkThreshold(input.threshold) ?? previous?.threshold ?? null,
+  };
+  if (previous && canonicalJson({ ...previous, ...settings }) !== canonicalJson(previous)) {
+    throw conflict(
+      `The run of ${quoted(name)} began with another source, version, config or threshold. Pass newRun to start over.`,
+    );
+  }
+  if (previous && !previous.stale) return previous;
+
+  const total = experiment.itemCount * experiment.trials;
+  const run = await tx.evaluationRun.create({
+    data: { projectId, experimentId, name, ...settings, total, status: 'COMPLETED', startedAt: new Date() },
+  });
+  if (!previous) return run;
+  // The stale run stays as a record; its successor inherits what is still true.
+  await copyResults(tx, previous.id, run.id, sql`not outdated`);
+  return tx.evaluationRun.findUniqueOrThrow({ where: { id: run.id } });
+}

@@ -1,0 +1,103 @@
+// Results seen across groups of items, and across experiments.
+import { allFound } from '../../../base/errors.ts';
+import type { EvaluationRun as RunRow } from '../../../db/client.ts';
+import { sql } from '../../../db/sql.ts';
+import { builder, loaderOptions } from '../../../graphql/builder.ts';
+import { pageArgs } from '../../../graphql/connections.ts';
+import { page } from '../../../graphql/paging.ts';
+import { Interval } from '../../../graphql/values.ts';
+import { DatasetItem } from '../../datasets/graphql/item.ts';
+import { groupBy, loadGroupFacet } from '../../experiments/facets.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { ExperimentFilter, experimentsMatching } from '../../experiments/graphql/lists.ts';
+import { Output, OutputConnection } from '../../experiments/graphql/output.ts';
+import { joinSlots, type Slot, slotColumns } from '../../experiments/outputs.ts';
+import { Project } from '../../projects/graphql.ts';
+import { loadItemScores } from '../item-scores.ts';
+import { currentRunsOf } from '../runs.ts';
+import { type Estimate, estimate } from '../summary.ts';
+import { EvaluationRun, EvaluationRunConnection } from './run.ts';
+
+export const GROUP_BY = '`tags`, or a metadata field, by name or dotted path. It may make up to 50 groups.';
+
+const GroupSummary = builder.objectRef<Estimate & { group: string }>('GroupSummary').implement({
+  description: 'A run over the items of one group. An item with a list of values is in each of their groups.',
+  fields: (t) => ({
+    group: t.exposeString('group', { description: 'The value, or `(none)` for the items that have none.' }),
+    items: t.exposeInt('items', { description: 'Those with a score.' }),
+    mean: t.exposeFloat('mean', { nullable: true }),
+    interval: t.expose('interval', { type: Interval, nullable: true, description: 'The 95% interval of the mean.' }),
+    passRate: t.exposeFloat('passRate', { nullable: true }),
+  }),
+});
+
+builder.prismaObjectField(EvaluationRun, 'groups', (t) =>
+  t.field({
+    type: [GroupSummary],
+    description: 'The results by tag or metadata field. It reads the whole run.',
+    args: { by: t.arg.string({ required: true, description: GROUP_BY }) },
+    select: { experiment: true },
+    async resolve(run, { by }, { db }) {
+      const groups = groupBy(
+        await loadItemScores(db, run),
+        ({ position }) => position,
+        await loadGroupFacet(db, run.experiment, by),
+      );
+      return [...groups].map(([group, items]) => ({ group, ...estimate(items) }));
+    },
+  }),
+);
+
+builder.prismaObjectField(Project, 'trend', (t) =>
+  t.field({
+    type: EvaluationRunConnection,
+    description: "One metric over time: each experiment's current run of it, newest experiment first.",
+    args: { metric: t.arg.string({ required: true }), filter: t.arg({ type: ExperimentFilter }), ...pageArgs(t.arg) },
+    resolve: ({ id }, { metric, filter, ...args }, context) =>
+      page<RunRow>(context, args, {
+        select: sql`run.*`,
+        from: sql`experiment cross join lateral (
+          select * from (${currentRunsOf(sql`experiment.id`)}) runs where name = ${metric} and skip_reason is null) run`,
+        where: experimentsMatching(id, filter),
+        parent: id,
+        orderBy: [[sql`experiment.id`, 'int']],
+        descending: true,
+      }),
+  }),
+);
+
+builder.objectField(Output, 'experiment', (t) =>
+  t.loadable({
+    type: Experiment,
+    loaderOptions,
+    async load(ids: number[], { db }) {
+      const found = new Map(
+        (await db.experiment.findMany({ where: { id: { in: [...new Set(ids)] } } })).map((row) => [row.id, row]),
+      );
+      return allFound(ids.map((id) => found.get(id)));
+    },
+    resolve: ({ experimentId }) => experimentId,
+  }),
+);
+
+builder.objectField(DatasetItem, 'history', (t) =>
+  t.field({
+    type: OutputConnection,
+    description: 'Its outputs, with their results, in every experiment that covers it, newest experiment first.',
+    args: pageArgs(t.arg),
+    resolve: ({ datasetId, position }, args, context) =>
+      page<Slot>(context, args, {
+        select: slotColumns,
+        from: sql`experiment cross join lateral (
+            select * from experiment_item where experiment_id = experiment.id and position = ${position} limit 1
+          ) covered ${joinSlots(sql`experiment.trials`)}`,
+        where: sql`experiment.dataset_id = ${datasetId}`,
+        parent: position,
+        orderBy: [
+          [sql`experiment.id`, 'int'],
+          [sql`-trial.trial`, 'int'],
+        ],
+        descending: true,
+      }),
+  }),
+);

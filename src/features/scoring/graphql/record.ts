@@ -1,0 +1,52 @@
+import { badInput } from '../../../base/errors.ts';
+import { placed } from '../../../graphql/batch-input.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { recordResults } from '../record-results.ts';
+import { EvaluationRun, RunSource } from './run.ts';
+
+const ResultInput = builder.inputType('ResultInput', {
+  description: 'A verdict on one output: a score or `passed` (or both), or else `skip`, or else `error`.',
+  fields: (t) => ({
+    itemKey: t.string({ required: true }),
+    trial: t.int({ description: 'Counts from 1, which is the default.' }),
+    score: t.float({ description: 'From 0 to 1, higher is better.' }),
+    passed: t.boolean(),
+    skip: t.string({ description: 'Why the evaluator does not apply.' }),
+    error: t.string({ description: 'How the evaluator failed.' }),
+    label: t.string(),
+    explanation: t.string(),
+    metadata: t.field({ type: 'JSON', description: 'An object.' }),
+  }),
+});
+
+const RecordResultsInput = builder.inputType('RecordResultsInput', {
+  description: 'Up to 5,000 results of one metric. Later batches may leave the settings out.',
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    name: t.string({ required: true, description: "The metric's. It cannot be that of one which the server scores." }),
+    source: t.field({ type: RunSource, required: true, defaultValue: 'CLIENT' }),
+    version: t.string({ description: 'Of the evaluator. Runs with different versions are not compared.' }),
+    config: t.field({ type: 'JSON', description: 'An object. Runs with different configs are not compared.' }),
+    threshold: t.float({ description: THRESHOLD }),
+    newRun: t.boolean({ description: "Starts a new run instead of adding to the metric's latest." }),
+    results: t.field({ type: [ResultInput], required: true }),
+  }),
+});
+
+builder.mutationField('recordResults', (t) =>
+  t.field({
+    type: EvaluationRun,
+    description:
+      'Fills a run with results that were worked out elsewhere. Safe to repeat; another result for the same output is a CONFLICT. Outputs without a result count against its coverage.',
+    args: { input: t.arg({ type: RecordResultsInput, required: true }) },
+    resolve(_, { input: { source, ...input } }, { db }) {
+      if (source === 'SERVER') throw badInput('source must be CLIENT or HUMAN.');
+      return db.$transaction((tx) =>
+        recordResults(tx, idOf(input.experimentId), { ...input, source }, placed(input.results, 'results')),
+      );
+    },
+  }),
+);

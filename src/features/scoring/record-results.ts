@@ -1,0 +1,120 @@
+import { Problems } from '../../base/errors.ts';
+import { canonicalJson, isObject, type Json } from '../../base/json.ts';
+import type { Db, EvaluationRun } from '../../db/client.ts';
+import { rowForEach, rows, sql } from '../../db/sql.ts';
+import { lockExperiment } from '../experiments/experiments.ts';
+import { OutputLocator } from '../experiments/locate-outputs.ts';
+import { type ClientRunInput, openClientRun } from './client-runs.ts';
+import {
+  addTallies,
+  insertResults,
+  type NewResult,
+  type Result,
+  type Verdict,
+  verdictOf,
+  verdictOfFailure,
+} from './results.ts';
+import { summarise } from './summary.ts';
+
+export interface ResultDraft {
+  place: string;
+  itemKey: string;
+  trial?: number | null;
+  score?: number | null;
+  passed?: boolean | null;
+  skip?: string | null;
+  error?: string | null;
+  label?: string | null;
+  explanation?: string | null;
+  metadata?: Json;
+}
+
+function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string | undefined {
+  if ([score ?? passed, skip, error].filter((given) => given != null).length !== 1) {
+    return 'give exactly one of: a score or passed, a reason to skip, or an error.';
+  }
+  if (score != null && !(score >= 0 && score <= 1))
+    return `score is ${score}. It must be from 0 to 1, higher being better.`;
+  return metadata == null || isObject(metadata) ? undefined : 'metadata must be a JSON object.';
+}
+
+function verdictOfDraft(draft: ResultDraft, threshold: number | null): Verdict {
+  const { score, passed, skip, error, label, explanation } = draft;
+  if (skip != null || error != null) return { status: skip == null ? 'ERROR' : 'SKIPPED', explanation: skip ?? error };
+  const judged = verdictOf(
+    { status: 'SCORED', score: score ?? Number(passed), passed: passed ?? undefined },
+    threshold,
+  );
+  return { ...judged, label, explanation, metadata: draft.metadata as Verdict['metadata'] };
+}
+
+const essenceOf = ({ status, score, passed, label, explanation, metadata }: Verdict): string =>
+  canonicalJson([status, score, passed, label, explanation, metadata]);
+
+/** Failed outputs get their zeros whatever the client says, and whether or not it mentions them. */
+async function zerosForFailures(tx: Db, { id: runId, experimentId }: EvaluationRun): Promise<NewResult[]> {
+  const failures = await rows<{ position: number; trial: number; error: string | null }>(
+    tx,
+    sql`select position, trial, error from output where experiment_id = ${experimentId} and failed`,
+  );
+  return failures.map(({ position, trial, error }) => ({
+    runId,
+    position,
+    trial,
+    ...verdictOfFailure({ failed: true, error }),
+  }));
+}
+
+async function newResults(
+  tx: Db,
+  run: EvaluationRun,
+  drafts: (ResultDraft & { position: number; trial: number })[],
+  problems: Problems,
+): Promise<NewResult[]> {
+  const standing = await rowForEach<{ failed: boolean; result: Result | null }>(
+    tx,
+    drafts.map(({ position, trial }) => ({ experimentId: run.experimentId, runId: run.id, position, trial })),
+    '"experimentId" int, "runId" int, position int, trial int',
+    sql`select failed, (select to_json(r) from evaluation_result r where (run_id, position, trial) = (k."runId", k.position, k.trial)) as result
+        from output where (experiment_id, position, trial) = (k."experimentId", k.position, k.trial)`,
+  );
+  const conflicts = new Problems();
+  const results = drafts.flatMap((draft, at) => {
+    const { position, trial, place } = draft;
+    const [slot, verdict] = [standing[at], verdictOfDraft(draft, run.threshold)];
+    if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
+    if (slot?.result && !slot.failed && essenceOf(slot.result) !== essenceOf(verdict)) {
+      conflicts.add(place, 'the run already has another result for this output. Pass newRun to score again.');
+    }
+    return slot && !slot.failed && !slot.result ? [{ runId: run.id, position, trial, ...verdict }] : [];
+  });
+  problems.throwIfAny();
+  conflicts.throwIfAny('CONFLICT');
+  return results;
+}
+
+/** Adds a batch of results to a metric's run, all or none, and summarises it again. Call it in a transaction. */
+export async function recordResults(
+  tx: Db,
+  experimentId: number,
+  input: ClientRunInput,
+  drafts: ResultDraft[],
+): Promise<EvaluationRun> {
+  const experiment = await lockExperiment(tx, experimentId);
+  const run = await openClientRun(tx, experiment, input);
+  const problems = new Problems();
+  for (const draft of drafts) {
+    const fault = faultOf(draft);
+    if (fault) problems.add(draft.place, fault);
+  }
+  const located = await new OutputLocator(tx, experiment, problems).locate(drafts);
+  const results = await newResults(tx, run, located, problems);
+  const zeros = experiment.failedOutputCount > run.missing ? await zerosForFailures(tx, run) : [];
+  await addTallies(tx, await insertResults(tx, [...results, ...zeros]));
+  if (experiment.status === 'CREATED')
+    await tx.experiment.update({ where: { id: experimentId }, data: { status: 'COMPLETED' } });
+  return tx.evaluationRun.update({
+    where: { id: run.id },
+    data: { ...(await summarise(tx, run)), finishedAt: new Date() },
+  });
+}
