@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { graphql } from '../../sdk/graphql.ts';
+import { comparisonReport } from '../../sdk/reports/comparison.ts';
+import { ComparisonFields, comparisonVariables } from '../../sdk/reports/data.ts';
+import { type ReportOptions, withReport } from '../gate.ts';
+import { type ClientOptions, examples, withConnection } from '../options.ts';
+import { show } from '../output.ts';
+import { inSession } from '../session.ts';
+
+const Compare = graphql(
+  `query Compare($id: ID!, $baselineId: ID, $clusterBy: String, $cases: Int!, $groupBy: String!, $grouped: Boolean!) {
+    node(id: $id) { __typename ... on Experiment { comparison(baselineId: $baselineId, clusterBy: $clusterBy) { ...ComparisonFields } } }
+  }`,
+  [ComparisonFields],
+);
+
+export function compareCommand(program: Command): void {
+  const command = program
+    .command('compare')
+    .summary('show what changed between two experiments')
+    .description('Compares a candidate with a baseline, item by item. It gates nothing: see "check".')
+    .argument('<candidate>', 'a name, an alias or an id')
+    .argument('[baseline]', "the candidate's own baseline unless given")
+    .option('--cluster-by <field>', 'a metadata field; items that share its value are resampled together');
+  withConnection(withReport(command))
+    .addHelpText('after', examples('compare rerank-v2 main --group-by topic'))
+    .action(
+      (
+        candidate: string,
+        baseline: string | undefined,
+        options: ClientOptions & ReportOptions & { clusterBy?: string },
+      ) =>
+        inSession(options, async (session) => {
+          const { id } = await session.experiment(candidate);
+          const baselineId = baseline && (await session.experiment(baseline, 'baseline')).id;
+          const shown = comparisonVariables(options.cases, options.groupBy);
+          const { node } = await session.api.request(Compare, {
+            id,
+            baselineId,
+            clusterBy: options.clusterBy,
+            ...shown,
+          });
+          const comparison = await session.found(
+            node?.__typename === 'Experiment' ? node.comparison : null,
+            'experiment',
+            candidate,
+          );
+          await show(options, comparison, comparisonReport(comparison, options.cases));
+        }),
+    );
+}

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { runsReport } from '../../sdk/reports/runs.ts';
+import { type MetricOptions, planMetrics, SPEC_HELP, withMetrics } from '../evaluators.ts';
+import { type ClientOptions, examples, withConnection } from '../options.ts';
+import { show } from '../output.ts';
+import { scoreExperiment } from '../scoring.ts';
+import { inSession } from '../session.ts';
+
+export function scoreCommand(program: Command): void {
+  const command = program
+    .command('score')
+    .summary("score an experiment's outputs")
+    .description('Scores an experiment. It adds runs and overwrites nothing. Ctrl-C cancels it.')
+    .argument('<experiment>', 'a name, an alias or an id');
+  withConnection(withMetrics(command))
+    .addHelpText('after', `${SPEC_HELP}\n${examples('score rerank-v2 -e recall_at_k:k=10 -e must_contain')}`)
+    .action((reference: string, options: ClientOptions & MetricOptions) =>
+      inSession(options, async (session) => {
+        const experiment = await session.experiment(reference);
+        const runs = await scoreExperiment(session, experiment, await planMetrics(session, options));
+        await show(options, { experiment, runs }, runsReport(experiment.name, runs));
+      }),
+    );
+}

@@ -1,0 +1,119 @@
+import { type Command, Option } from 'commander';
+import { badInput } from '../../base/errors.ts';
+import { createLogger, type Logger } from '../../base/log.ts';
+import { EXIT } from '../exit.ts';
+import { examples, type StorageOptions, storageSettings, wholeNumber, withStorage } from '../options.ts';
+
+interface ProcessOptions extends StorageOptions {
+  poolSize?: number;
+  logLevel: string;
+}
+
+interface ServeOptions extends ProcessOptions {
+  host: string;
+  port: number;
+  worker: boolean;
+  allowedOrigins?: string[];
+  allowedHosts?: string[];
+}
+
+const commaList = (text: string, before: string[] = []): string[] => [
+  ...before,
+  ...text
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean),
+];
+
+const withProcessOptions = (command: Command): Command =>
+  withStorage(command)
+    .addOption(
+      new Option('--pool-size <n>', 'database connections; the threads plus 13 unless given')
+        .env('EVALGRAPH_POOL_SIZE')
+        .argParser(wholeNumber(4)),
+    )
+    .addOption(
+      new Option('--log-level <level>', 'the least that is logged')
+        .env('EVALGRAPH_LOG_LEVEL')
+        .choices(['debug', 'info', 'warn', 'error', 'silent'])
+        .default('info'),
+    );
+
+/** The first signal shuts down cleanly, even one that comes during start-up. A second does not wait. */
+async function runUntilStopped(log: Logger, start: () => Promise<{ close(): Promise<void> }>): Promise<void> {
+  const stopped = new Promise<string>((resolve) => {
+    let firstAt: number | undefined;
+    for (const signal of ['SIGINT', 'SIGTERM']) {
+      process.on(signal, () => {
+        firstAt ??= Date.now();
+        // npm passes on a Ctrl-C that the terminal has already sent, so one press can arrive twice.
+        if (Date.now() - firstAt > 500) process.exit(EXIT.interrupted);
+        resolve(signal);
+      });
+    }
+  });
+  const running = await start();
+  log.info({ signal: await stopped }, 'shutting down');
+  await running.close();
+}
+
+export function serveCommand(program: Command): void {
+  const command = program
+    .command('serve')
+    .summary('run the API, and a worker with it')
+    .description('Runs the GraphQL API. On any host but loopback it needs a key: set EVALGRAPH_API_KEY.')
+    .addOption(
+      new Option('--port <n>', 'the port').env('EVALGRAPH_PORT').argParser(wholeNumber(0, 65_535)).default(4000),
+    )
+    .addOption(new Option('--host <address>', 'the address to listen on').env('EVALGRAPH_HOST').default('127.0.0.1'))
+    .addOption(
+      new Option('--allowed-origins <list>', 'other sites whose pages may call it')
+        .env('EVALGRAPH_ALLOWED_ORIGINS')
+        .argParser(commaList),
+    )
+    .addOption(
+      new Option('--allowed-hosts <list>', 'names by which it is reached')
+        .env('EVALGRAPH_ALLOWED_HOSTS')
+        .argParser(commaList),
+    )
+    .option('--no-worker', 'leave jobs to "evalgraph worker" processes');
+  withProcessOptions(command)
+    .addHelpText('after', examples('serve --plugins ./evaluators'))
+    .action(({ allowedOrigins = [], allowedHosts = [], ...options }: ServeOptions) => {
+      const log = createLogger(options.logLevel);
+      return runUntilStopped(log, async () => {
+        const { startServer } = await import('../../server/serve.ts');
+        const access = { allowedOrigins, allowedHosts, apiKey: process.env.EVALGRAPH_API_KEY };
+        const server = await startServer({ ...options, ...storageSettings(options), ...access, log });
+        log.info({ url: server.url }, 'listening');
+        console.log(`Evalgraph is ready at ${server.url}/graphql`);
+        return server;
+      });
+    });
+}
+
+export function workerCommand(program: Command): void {
+  const command = program
+    .command('worker')
+    .summary('run only jobs')
+    .description('Runs jobs from the Postgres server at DATABASE_URL, and serves nothing.');
+  withProcessOptions(command)
+    .addHelpText('after', examples('worker --threads 4 --plugins ./evaluators'))
+    .action((options: ProcessOptions) => {
+      const [settings, log] = [storageSettings(options), createLogger(options.logLevel)];
+      if (!settings.databaseUrl)
+        throw badInput(
+          'A worker needs DATABASE_URL. The embedded database serves one process, and "evalgraph serve" runs its jobs.',
+        );
+      return runUntilStopped(log, async () => {
+        const app = await (await import('../../server/app.ts')).openApp({
+          ...settings,
+          poolSize: options.poolSize,
+          worker: true,
+          log,
+        });
+        log.info('waiting for jobs');
+        return app;
+      });
+    });
+}

@@ -1,0 +1,78 @@
+import { delimiter } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { didYouMean } from '../base/suggest.ts';
+
+export interface StorageOptions {
+  data: string;
+  plugins?: string[];
+  threads?: number;
+}
+
+export interface ClientOptions extends StorageOptions {
+  url?: string;
+  project: string;
+  json?: boolean;
+}
+
+export const repeated = (value: string, before: string[] = []): string[] => [...before, value];
+
+export const wholeNumber =
+  (min: number, max = 2 ** 31 - 1) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${min}${max < 2 ** 31 - 1 ? ` to ${max}` : ''}.`);
+  };
+
+/** One of some upper-case names, typed in any case and with "-" for "_". */
+export const oneOf =
+  <Name extends string>(names: readonly Name[]) =>
+  (text: string): Name => {
+    const name = names.find((known) => known === text.trim().toUpperCase().replaceAll('-', '_'));
+    if (name) return name;
+    const typeable = names.map((known) => known.toLowerCase());
+    throw new InvalidArgumentError(`It must be one of: ${typeable.join(', ')}.${didYouMean(text, typeable)}`);
+  };
+
+/** Collects NAME=VALUE. */
+export function pairs(text: string, before: [string, string][] = []): [string, string][] {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name || value === undefined) throw new InvalidArgumentError('Write it as name=value.');
+  return [...before, [name.trim(), value]];
+}
+
+export function withStorage(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--data <dir>', 'folder of the embedded database, used unless DATABASE_URL is set')
+        .env('EVALGRAPH_DATA')
+        .default('.evalgraph'),
+    )
+    .option('--plugins <dir>', 'a folder of evaluators to load; repeatable (env: EVALGRAPH_PLUGINS)', repeated)
+    .addOption(
+      new Option('--threads <n>', 'threads for plugins; one for each core, up to 8, unless given')
+        .env('EVALGRAPH_THREADS')
+        .argParser(wholeNumber(1, 256)),
+    );
+}
+
+export function withConnection(command: Command): Command {
+  command
+    .optionsGroup('Where:')
+    .addOption(
+      new Option('--url <url>', 'a running server; its key is read from EVALGRAPH_API_KEY').env('EVALGRAPH_URL'),
+    )
+    .addOption(
+      new Option('-p, --project <slug>', 'the project, made when first written to')
+        .env('EVALGRAPH_PROJECT')
+        .default('default'),
+    );
+  return withStorage(command).optionsGroup('Options:').option('--json', 'print the result as JSON');
+}
+
+export function storageSettings({ data, plugins, threads }: StorageOptions) {
+  const pluginFolders = plugins ?? process.env.EVALGRAPH_PLUGINS?.split(delimiter).filter(Boolean) ?? [];
+  return { databaseUrl: process.env.DATABASE_URL || undefined, dataDir: data, pluginFolders, threads };
+}
+
+export const examples = (...lines: string[]): string =>
+  `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  evalgraph ${line}`).join('\n')}`;

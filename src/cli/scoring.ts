@@ -1,0 +1,63 @@
+import { counted } from '../base/words.ts';
+import { EvalgraphError } from '../sdk/errors.ts';
+import { graphql } from '../sdk/graphql.ts';
+import { type RunData, RunFields } from '../sdk/reports/data.ts';
+import type { MetricPlan } from './evaluators.ts';
+import { notice } from './output.ts';
+import { createProgress } from './progress.ts';
+import type { Named, Session } from './session.ts';
+
+const StartScoring = graphql(
+  `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id } }`,
+);
+const CancelScoring = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { id } }`);
+const Progress = graphql(`
+  subscription Progress($id: ID!) { scoringProgress(id: $id) { status runs { name done total summary { errors } } } }
+`);
+const Outcome = graphql(
+  `query Outcome($id: ID!) { node(id: $id) { __typename ... on Scoring { status error runs { ...RunFields } } } }`,
+  [RunFields],
+);
+
+/** Shows a scoring's progress until it ends. Ctrl-C cancels it. */
+export async function followScoring({ api }: Session, id: string, title: string): Promise<RunData[]> {
+  const cancel = (): void => void api.request(CancelScoring, { id }).catch(() => {});
+  const progress = await createProgress(`Scoring ${title}`);
+  process.once('SIGINT', cancel);
+  try {
+    for await (const { scoringProgress } of api.subscribe(Progress, { id })) {
+      const bars = scoringProgress.runs.map(({ name, done, total, summary: { errors } }) => ({
+        name,
+        done,
+        total,
+        remark: errors ? counted(errors, 'error') : '',
+      }));
+      progress.update(
+        bars.filter(({ total }) => total > 0),
+        scoringProgress.status === 'QUEUED' ? 'waiting for a worker' : '',
+      );
+    }
+  } finally {
+    process.off('SIGINT', cancel);
+    progress.end();
+  }
+  const { node } = await api.request(Outcome, { id });
+  if (node?.__typename !== 'Scoring')
+    throw new EvalgraphError('NOT_FOUND', `${title} was deleted while it was being scored.`);
+  if (node.status === 'CANCELLED') throw new EvalgraphError('INTERRUPTED', `The scoring of ${title} was cancelled.`);
+  if (node.status === 'FAILED')
+    throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
+  for (const { name, skipReason } of node.runs) if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
+  return node.runs;
+}
+
+export async function scoreExperiment(session: Session, experiment: Named, plan: MetricPlan): Promise<RunData[]> {
+  const input = {
+    experimentId: experiment.id,
+    evaluatorIds: await plan.evaluatorIds(),
+    metricsSetId: plan.metricsSetId,
+  };
+  const { startScoring } = await session.api.request(StartScoring, { input });
+  session.keep();
+  return followScoring(session, startScoring.id, experiment.name);
+}

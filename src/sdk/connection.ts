@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createLogger } from '../base/log.ts';
+import { DataFolderBusyError } from '../db/embedded/lock.ts';
+import { readAddress } from '../server/address-file.ts';
+import type { Transport } from './transport.ts';
+
+const WAIT_FOR_FOLDER_MS = 120_000;
+
+export interface ConnectionOptions {
+  /** A running server. Without it, this process opens the database itself. */
+  url?: string;
+  apiKey?: string;
+  databaseUrl?: string;
+  dataDir: string;
+  pluginFolders?: string[];
+  threads?: number;
+  /** Told what the user might want to know, such as that it is waiting. */
+  onNotice?(message: string): void;
+}
+
+export interface Connection {
+  api: Transport;
+  /** False when the server runs inside this process, and so ends with it. */
+  remote: boolean;
+  close(): Promise<void>;
+}
+
+async function reach(url: string, key: string | undefined, stopServer?: () => Promise<void>): Promise<Connection> {
+  const api = new (await import('./transport.ts')).Transport(url, key);
+  return { api, remote: !stopServer, close: () => api.close().finally(stopServer) };
+}
+
+/** Even with no server running, everything goes through the schema: a private one starts in this process. */
+async function startOwnServer({
+  databaseUrl,
+  dataDir,
+  pluginFolders = [],
+  threads,
+}: ConnectionOptions): Promise<Connection> {
+  const { startServer } = await import('../server/serve.ts');
+  const access = { private: true, host: '127.0.0.1', port: 0, allowedHosts: [], allowedOrigins: [] };
+  const server = await startServer({
+    databaseUrl,
+    dataDir,
+    pluginFolders,
+    threads,
+    worker: true,
+    log: createLogger('error'),
+    ...access,
+  });
+  return reach(server.url, server.token, server.close);
+}
+
+/** The address may be that of a server which was killed. */
+async function runningServer(dataDir: string): Promise<Connection | undefined> {
+  const address = await readAddress(dataDir);
+  const alive = address && (await fetch(`${address.url}/health`).catch(() => undefined))?.ok;
+  return alive ? reach(address.url, address.token) : undefined;
+}
+
+export async function openConnection(options: ConnectionOptions): Promise<Connection> {
+  const { url, apiKey, dataDir, pluginFolders, onNotice } = options;
+  const noteIgnoredPlugins = (connection: Connection): Connection => {
+    if (pluginFolders?.length)
+      onNotice?.(
+        `The server at ${connection.api.url} scores with its own plugins; the folders given here are not loaded.`,
+      );
+    return connection;
+  };
+  if (url) return noteIgnoredPlugins(await reach(url, apiKey));
+  for (let waitingSince: number | undefined; ; await sleep(250)) {
+    try {
+      return await startOwnServer(options);
+    } catch (error) {
+      if (!(error instanceof DataFolderBusyError)) throw error;
+      const running = await runningServer(dataDir);
+      if (running) return noteIgnoredPlugins(running);
+      if (!waitingSince) onNotice?.(`Waiting for another Evalgraph process to finish with ${dataDir}…`);
+      waitingSince ??= Date.now();
+      if (Date.now() - waitingSince > WAIT_FOR_FOLDER_MS) throw error;
+    }
+  }
+}

@@ -1,0 +1,28 @@
+/** Any failure of a call. `code` is the server's, or UNREACHABLE when no Evalgraph answered. */
+export class EvalgraphError extends Error {
+  override readonly name = 'EvalgraphError';
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export interface ReplyError {
+  message: string;
+  extensions?: Record<string, unknown>;
+}
+
+export const errorOfReply = ({ message, extensions }: ReplyError): EvalgraphError =>
+  new EvalgraphError(typeof extensions?.code === 'string' ? extensions.code : 'BAD_REQUEST', message);
+
+export function unreachable(url: string, error: unknown): EvalgraphError {
+  if (error instanceof EvalgraphError) return error;
+  let cause = error as Error & { errors?: Error[] };
+  while (cause.cause instanceof Error || cause.errors?.[0]) cause = cause.errors?.[0] ?? (cause.cause as Error);
+  return new EvalgraphError(
+    'UNREACHABLE',
+    `Cannot reach Evalgraph at ${url}: ${cause.message}. Check the address and that it is running.`,
+  );
+}

@@ -1,0 +1,47 @@
+import { fixed } from '../../base/words.ts';
+import { type Block, type Cell, excerpt } from './blocks.ts';
+import type { RunData } from './data.ts';
+
+const grouped = (count: number): string => count.toLocaleString('en-US');
+
+function remarksOf({
+  summary: { skipped, errors, missing, flakyItems },
+  skipReason,
+  error,
+  status,
+  stale,
+}: RunData): Cell {
+  if (skipReason) return { text: `did not run: ${skipReason}`, tone: 'unsure' };
+  if (status !== 'COMPLETED') return { text: `${status.toLowerCase()}${error ? `: ${error}` : ''}`, tone: 'bad' };
+  const counts: [number | null, string][] = [
+    [errors, 'evaluator errors'],
+    [skipped, 'skipped'],
+    [missing, 'failed or missing outputs, scored 0'],
+    [flakyItems, 'flaky items'],
+  ];
+  const remarks = counts.flatMap(([count, what]) => (count ? [`${grouped(count)} ${what}`] : []));
+  return { text: [...(stale ? ['stale'] : []), ...remarks].join(', '), tone: errors > 0 || stale ? 'bad' : undefined };
+}
+
+/** Each metric of an experiment, with whatever went wrong in scoring it. */
+export function runsReport(name: string, runs: RunData[]): Block[] {
+  const rows = runs.map((run) => {
+    const { mean, interval, passed, scored } = run.summary;
+    const passes = passed === null || scored === 0 ? '' : `${grouped(passed)} of ${grouped(scored)}`;
+    return [
+      run.name,
+      mean === null ? '' : fixed(mean),
+      interval ? `[${fixed(interval.low)}, ${fixed(interval.high)}]` : '',
+      passes,
+      remarksOf(run),
+    ];
+  });
+  const items = runs.flatMap((run) =>
+    run.firstErrors.nodes.map(({ item, explanation }) => `${run.name} failed on ${item.key}: ${excerpt(explanation)}`),
+  );
+  return [
+    { kind: 'heading', text: name },
+    { kind: 'table', header: ['metric', 'mean', '95% interval', 'passed', ''], rows },
+    ...(items.length > 0 ? [{ kind: 'list' as const, items }] : []),
+  ];
+}

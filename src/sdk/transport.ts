@@ -1,0 +1,134 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { print } from '@0no-co/graphql.web';
+import { createClient } from 'graphql-sse';
+import { Agent, FormData, fetch, type RequestInit, type Response } from 'undici';
+import { EvalgraphError, errorOfReply, type ReplyError, unreachable } from './errors.ts';
+import type { TadaDocumentNode } from './graphql.ts';
+
+/** How long a subscription keeps trying to get back to a server that has gone. */
+const OUTAGE_MS = 30_000;
+const RETRY_MS = 500;
+
+interface Reply<Result> {
+  data?: Result | null;
+  errors?: readonly ReplyError[];
+}
+
+function baseOf(typed: string): string {
+  const url = URL.parse(typed);
+  if (url?.protocol.startsWith('http') && !url.username)
+    return `${url.origin}${url.pathname.replace(/(\/graphql)?\/*$/, '')}`;
+  throw new EvalgraphError(
+    'BAD_USER_INPUT',
+    "The server's URL must look like http://127.0.0.1:4000, with no user or password in it.",
+  );
+}
+
+/** JSON, or a GraphQL multipart request when there is a file among the variables. */
+function encode(query: string, variables: unknown): Pick<RequestInit, 'body'> & { headers?: Record<string, string> } {
+  const files: [path: string, file: File][] = [];
+  const withoutFiles = (value: unknown, path: string): unknown => {
+    if (value instanceof File) return files.push([path, value]) && null;
+    if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, entry]) => [key, withoutFiles(entry, `${path}.${key}`)]),
+    );
+  };
+  const operations = JSON.stringify({ query, variables: withoutFiles(variables, 'variables') });
+  if (files.length === 0) return { body: operations, headers: { 'content-type': 'application/json' } };
+  const body = new FormData();
+  body.set('operations', operations);
+  body.set('map', JSON.stringify({ ...files.map(([path]) => [path]) }));
+  for (const [at, [, file]] of files.entries()) body.set(String(at), file);
+  return { body };
+}
+
+/** Sends operations to one server. */
+export class Transport {
+  readonly url: string;
+  readonly #headers: Record<string, string>;
+  /** Without timeouts, since an import answers only when it is done. */
+  readonly #agent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+  constructor(url: string, apiKey?: string) {
+    this.url = baseOf(url);
+    if (/[^\x20-\x7e]/.test(apiKey?.trim() ?? ''))
+      throw new EvalgraphError('BAD_USER_INPUT', 'The API key holds a character that no key has.');
+    this.#headers = apiKey ? { authorization: `Bearer ${apiKey.trim()}` } : {};
+  }
+
+  async request<Result, Variables>(
+    operation: TadaDocumentNode<Result, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<Result> {
+    const { body, headers } = encode(print(operation), variables);
+    return this.#dataOf<Result>(
+      await this.#fetch('/graphql', { method: 'POST', body, headers: { ...headers, accept: 'application/json' } }),
+    );
+  }
+
+  /** The events of a subscription. After a lost connection it subscribes again, so an event may come twice. */
+  async *subscribe<Result, Variables>(
+    operation: TadaDocumentNode<Result, Variables>,
+    variables: NoInfer<Variables>,
+  ): AsyncGenerator<Result> {
+    for (let lostAt: number | undefined; ; await sleep(RETRY_MS)) {
+      let refusal: unknown;
+      const fetchFn = async (_: string, init: RequestInit): Promise<Response> => {
+        const response = await this.#fetch('/graphql', init);
+        if (!response.ok) refusal = await this.#dataOf(response).catch((error: unknown) => error);
+        return response;
+      };
+      const client = createClient({ url: this.url, fetchFn, retryAttempts: 0 });
+      try {
+        for await (const { data, errors } of client.iterate<Result>({
+          query: print(operation),
+          variables: variables as Record<string, unknown>,
+        })) {
+          if (errors?.[0]) throw errorOfReply(errors[0]);
+          lostAt = undefined;
+          yield data as Result;
+        }
+        return;
+      } catch (thrown) {
+        const error = unreachable(this.url, refusal ?? thrown);
+        lostAt ??= Date.now();
+        if (error.code !== 'UNREACHABLE' || Date.now() - lostAt > OUTAGE_MS) throw error;
+      } finally {
+        client.dispose();
+      }
+    }
+  }
+
+  /** The bytes behind a `Download`. */
+  async *download({ url }: { url: string }): AsyncGenerator<Uint8Array> {
+    const response = await this.#fetch(url, {});
+    if (!response.ok) await this.#dataOf(response);
+    try {
+      yield* response.body ?? [];
+    } catch (error) {
+      throw unreachable(this.url, error);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+
+  #fetch(path: string, init: RequestInit): Promise<Response> {
+    const headers = { ...(init.headers as Record<string, string>), ...this.#headers };
+    return fetch(`${this.url}${path}`, { ...init, headers, dispatcher: this.#agent }).catch((error: unknown) => {
+      throw unreachable(this.url, error);
+    });
+  }
+
+  async #dataOf<Result>(response: Response): Promise<Result> {
+    const reply = (await response.json().catch(() => undefined)) as Reply<Result> | undefined;
+    if (typeof reply?.errors?.[0]?.message === 'string') throw errorOfReply(reply.errors[0]);
+    if (response.ok && reply?.data) return reply.data;
+    throw new EvalgraphError(
+      'UNREACHABLE',
+      `What answered at ${this.url} is not Evalgraph, or is not ready (HTTP ${response.status}).`,
+    );
+  }
+}
