@@ -1,0 +1,4 @@
+- { name: top_hit, kind: hit_at_k, config: { k: 1 } }
+- { name: mrr, kind: mrr, config: { k: 3 } }
+- { name: key_facts, kind: must_contain }
+- { name: brief, kind: word_limit, config: { max: 20 } } # from plugins/
