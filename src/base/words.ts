@@ -6,7 +6,8 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 export const quoted = (text: string, max = 80): string =>
   JSON.stringify(text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text);
 
-export const fixed = (value: number, digits = 3): string => value.toFixed(digits);
+/** Drops the noise of floating point first, so that one mean summed in two orders is shown the same. */
+export const fixed = (value: number, digits = 3): string => Number(value.toPrecision(9)).toFixed(digits);
 
 export const signed = (value: number, digits = 3): string =>
   `${value < 0 ? '-' : '+'}${fixed(Math.abs(value), digits)}`;

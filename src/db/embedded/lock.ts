@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
@@ -23,7 +23,9 @@ export function lockDataFolder(dataDir: string): () => void {
   // Loaded here, so that a process that uses a Postgres server never needs the native addon.
   // Its version is pinned because 1.6.0 crashes Node 20.
   const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions');
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const isNew = mkdirSync(dataDir, { recursive: true, mode: 0o700 }) !== undefined;
+  // The folder is usually inside a checkout, where a database must not be committed by accident.
+  if (isNew) writeFileSync(join(dataDir, '.gitignore'), '*\n');
   const fd = openSync(join(dataDir, 'lock'), 'a+', 0o600);
   try {
     if (!tryLock(fd)) throw new DataFolderBusyError(dataDir);

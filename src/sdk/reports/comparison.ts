@@ -112,7 +112,12 @@ export function worseCaseBlocks(comparison: ComparisonData, limit: number): Bloc
   ];
 }
 
-export function differenceBlocks({ differences, codeDiffUrl }: ComparisonData): Block[] {
+export function differenceBlocks({ differences: all, codeDiffUrl }: ComparisonData): Block[] {
+  // Code that one side did not record is not known to differ.
+  const differences = all.filter(
+    ({ path, baseline, candidate }) =>
+      !/^(git\.|versionLabel$)/.test(path) || (baseline !== null && candidate !== null),
+  );
   const shown = (value: unknown): string => (value === null ? '(none)' : excerpt(value, 80));
   const items = differences
     .slice(0, DIFFERENCES_SHOWN)

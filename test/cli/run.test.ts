@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { packagePath } from '../../src/base/package.ts';
+import { commandFor, commandLine, jsonLines } from '../support/cli.ts';
+import { createTestDatabase } from '../support/database.ts';
+import { folderWith } from '../support/files.ts';
+import { range, test } from '../support/project.ts';
+
+const answers = (wrong) => jsonLines(range(40).map((at) => ({ id: `c${at}`, output: at < wrong ? 'no' : 'yes' })));
+const files = (more = {}) =>
+  folderWith({
+    'quiz.csv': `id,input,expected\n${range(40)
+      .map((at) => `c${at},Q${at},yes\n`)
+      .join('')}`,
+    'good.jsonl': answers(0),
+    'bad.jsonl': answers(12),
+    ...more,
+  });
+
+test("with no server, the example's command passes, and fails with its outputs swapped", async () => {
+  const { databaseUrl, dataDir, drop } = await createTestDatabase();
+  onTestFinished(drop);
+  const cwd = packagePath('examples/support-bot');
+  const evalgraph = commandLine({ cwd, env: { DATABASE_URL: databaseUrl, EVALGRAPH_DATA: dataDir } });
+  const [, typed] = /```sh\nevalgraph (.*?)\n```/s.exec(readFileSync(join(cwd, 'README.md'), 'utf8'));
+  const command = typed.replace(/\s*\\\n\s*/g, ' ');
+
+  const better = await evalgraph(command);
+  const worse = await evalgraph(command.replace('keywords.jsonl stemmed.jsonl', 'stemmed.jsonl keywords.jsonl'));
+
+  expect(better).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Gate passed: stemmed against keywords/) });
+  expect(better.stdout).toMatch(/top_hit .* 19 of 36/);
+  expect(worse).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Gate failed: keywords against stemmed/) });
+});
+
+test('the steps give the same verdict one at a time, and results export with their zeros', async ({ project }) => {
+  const evalgraph = commandFor(project, files());
+  await evalgraph('import dataset quiz.csv');
+  for (const name of ['good', 'bad']) {
+    await evalgraph(`import outputs ${name}.jsonl --dataset quiz`);
+    await evalgraph(`score ${name} -e right=exact_match`);
+  }
+
+  expect((await evalgraph('compare bad good --json')).json().metrics).toMatchObject([
+    { name: 'right', status: 'REGRESSION', delta: expect.closeTo(-0.3), worse: 12 },
+  ]);
+  expect((await evalgraph('check bad --baseline good')).code).toBe(1);
+  expect((await evalgraph('export results bad --format json')).json()[0]).toMatchObject({ id: 'c0', 'right.score': 0 });
+});
+
+test.for([
+  ['run quiz.csv good.jsonl stray.jsonl -e exact_match', /stray.jsonl, line 2: .* no item "nope"/],
+  ['run quiz.csv good.jsonl bad.jsonl -e exact_mach', /Did you mean "exact_match"/],
+  ['run quiz.csv good.jsonl bad.jsonl -e hit_at_k:k=-1', /hit_at_k, config.k/],
+  ['run quiz.csv good.jsonl bad.jsonl -e exact_match --policy typo.yaml', /typo.yaml, line 1: .*"regression"/],
+  ['run quiz.csv gone.jsonl -e exact_match', /gone.jsonl: there is no such file/],
+  ['run quiz.csv', /missing required argument/],
+])('"%s" exits with 2, says why and writes nothing', async ([command, cause], { api, project }) => {
+  const stray = jsonLines([
+    { id: 'c0', output: 'yes' },
+    { id: 'nope', output: 'yes' },
+  ]);
+  const evalgraph = commandFor(project, files({ 'stray.jsonl': stray, 'typo.yaml': 'regresion: {}' }));
+
+  expect(await evalgraph(command)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(cause) });
+  expect(await api.node(project.id, 'datasets { totalCount } experiments { totalCount }')).toEqual({
+    datasets: { totalCount: 0 },
+    experiments: { totalCount: 0 },
+  });
+});
+
+test('something that is not Evalgraph at the URL is exit code 3', async () => {
+  const other = createServer((_, response) => response.end('<html>')).listen(0, '127.0.0.1');
+  onTestFinished(() => void other.close());
+  await once(other, 'listening');
+  const reply = await commandLine({})(`list --json --url http://127.0.0.1:${other.address().port}`);
+  expect([reply.code, reply.json().error.code]).toEqual([3, 'UNREACHABLE']);
+});
