@@ -1,0 +1,32 @@
+// From files to stored results with one command, start-up included.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { median, onEachDatabase, round, run, seconds, workload, writeJsonLines } from './support.js';
+
+const ROWS = 10_000;
+const EVALUATORS = ['exact_match', 'contains:substring=answer', 'regex:pattern=is \\d+,', 'levenshtein:max_distance=5'];
+
+export default async function mainJob({ beside }) {
+  const peer = beside && (await seconds(() => run('sh', ['-c', beside])));
+  return onEachDatabase(async ({ folder, evalgraph }) => {
+    await writeJsonLines(join(folder, 'rows.jsonl'), workload(ROWS));
+    await evalgraph('list');
+    const times = [];
+    for (const project of ['first', 'second', 'third']) {
+      const args = ['rows.jsonl', 'rows.jsonl', '-p', project, ...EVALUATORS.flatMap((spec) => ['-e', spec])];
+      const time = await seconds(async () => {
+        const [{ runs }] = (await evalgraph('run', ...args)).experiments;
+        assert.deepEqual(
+          runs.map(({ summary }) => summary.passed),
+          [ROWS * 0.8, ROWS, ROWS, ROWS],
+        );
+      });
+      times.push(time);
+    }
+    const time = median(times);
+    return {
+      seconds: round(time),
+      ...(peer && { 'peer, seconds': round(peer), 'times as fast': round(peer / time, 1) }),
+    };
+  });
+}

@@ -1,0 +1,15 @@
+// npm run bench -- [name…] [--beside COMMAND]. docs/performance.md has the method and the figures.
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+
+const NAMES = ['main-job', 'gate'];
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { beside: { type: 'string' } } });
+const unknown = positionals.find((name) => !NAMES.includes(name));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${NAMES.join(', ')}.`);
+
+console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+if (!process.env.DATABASE_URL) console.log('Set DATABASE_URL to measure on a Postgres server too.');
+for (const name of positionals.length > 0 ? positionals : NAMES) {
+  console.log(`\n${name}`);
+  console.table(await (await import(`./${name}.js`)).default(values));
+}

@@ -1,0 +1,58 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import pg from 'pg';
+
+export const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+export const run = promisify(execFile);
+export const round = (value, digits = 2) => Number(value.toFixed(digits));
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export async function seconds(work) {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+/** Runs `work` on a new embedded database and, if DATABASE_URL is set, on a new one on that server. */
+export async function onEachDatabase(work) {
+  const serverUrl = process.env.DATABASE_URL;
+  const results = [];
+  for (const database of serverUrl ? ['embedded', 'server'] : ['embedded']) {
+    const folder = await mkdtemp(join(tmpdir(), 'evalgraph-bench-'));
+    const name = `evalgraph_bench_${randomUUID().slice(0, 8)}`;
+    const admin = database === 'server' ? new pg.Pool({ connectionString: serverUrl }) : undefined;
+    await admin?.query(`create database ${name}`);
+    const databaseUrl = admin && Object.assign(new URL(serverUrl), { pathname: name }).href;
+    const dataDir = join(folder, 'data');
+    const env = { ...process.env, DATABASE_URL: databaseUrl ?? '', EVALGRAPH_DATA: dataDir, EVALGRAPH_URL: '' };
+    const evalgraph = async (...args) =>
+      JSON.parse((await run(process.execPath, [CLI, ...args, '--json'], { env, cwd: folder })).stdout);
+    try {
+      results.push(
+        ...[await work({ folder, dataDir, databaseUrl, env, evalgraph })].flat().map((row) => ({ database, ...row })),
+      );
+    } finally {
+      await admin?.query(`drop database ${name} with (force)`).finally(() => admin.end());
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+  return results;
+}
+
+/** Short answers, of which every fifth has a typo. */
+export const workload = (count) =>
+  Array.from({ length: count }, (_, at) => {
+    const expected = `The answer to question ${at} is ${(at * 7919) % 10007}, according to the reference manual.`;
+    return {
+      input: `Question ${at}?`,
+      expected,
+      output: (at + 1) % 5 ? expected : expected.replace('manual', 'manuel'),
+    };
+  });
+
+export const writeJsonLines = (path, rows) => writeFile(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
