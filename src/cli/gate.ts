@@ -1,13 +1,14 @@
 // What `check` and `run` share.
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { readText } from '../formats/local-file.ts';
 import { EvalgraphError } from '../sdk/errors.ts';
 import { graphql, type SchemaType } from '../sdk/graphql.ts';
 import type { Block } from '../sdk/reports/blocks.ts';
 import { checkReport } from '../sdk/reports/check.ts';
 import { type CheckData, CheckFields, comparisonVariables } from '../sdk/reports/data.ts';
 import { EXIT } from './exit.ts';
-import { prepareToWrite, readText, writeWhole } from './files.ts';
+import { prepareToWrite, writeWhole } from './files.ts';
 import { wholeNumber } from './options.ts';
 import type { Named, Session } from './session.ts';
 import { versioned } from './values.ts';

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { counted } from '../../base/words.ts';
 import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
+import { openFile } from '../../formats/local-file.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import type { Block } from '../../sdk/reports/blocks.ts';
-import { openFile } from '../files.ts';
 import {
   columnMapping,
   createExperiment,

@@ -2,12 +2,12 @@ import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
+import { openFile } from '../../formats/local-file.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import type { Block } from '../../sdk/reports/blocks.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
 import { runsReport } from '../../sdk/reports/runs.ts';
 import { type MetricOptions, planMetrics, SPEC_HELP, withMetrics } from '../evaluators.ts';
-import { openFile } from '../files.ts';
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
   columnMapping,

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
+import { readText } from '../../formats/local-file.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import { readDefinitions } from '../evaluators.ts';
-import { readSettings, readText } from '../files.ts';
+import { readSettings } from '../files.ts';
 import { namingPolicy } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';

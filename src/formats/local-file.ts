@@ -1,0 +1,38 @@
+// Files on this machine, as a command or a config names them.
+import { openAsBlob } from 'node:fs';
+import { access, constants, readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { badInput } from '../base/errors.ts';
+import type { YamlDocument } from './yaml.ts';
+
+export const FILE_FAULTS: Record<string, string> = {
+  ENOENT: 'there is no such file or folder',
+  EACCES: 'permission is denied',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'a part of its path is not a folder',
+  EEXIST: 'a part of its path is not a folder',
+};
+
+export const explained =
+  (path: string) =>
+  (error: NodeJS.ErrnoException): never => {
+    throw error.code && FILE_FAULTS[error.code] ? badInput(`${path}: ${FILE_FAULTS[error.code]}.`) : error;
+  };
+
+/** It is read only as it is consumed. */
+export async function openFile(path: string): Promise<File> {
+  await access(path, constants.R_OK).catch(explained(path));
+  const entry = await stat(path);
+  if (entry.isDirectory()) throw badInput(`${path}: ${FILE_FAULTS.EISDIR}.`);
+  // A pipe has no size to announce, so it must be read first.
+  return new File([entry.isFile() ? await openAsBlob(path) : await readFile(path)], basename(path));
+}
+
+export async function readText(path: string): Promise<string> {
+  const { openText, wholeText } = await import('./text.ts');
+  return wholeText(await openText(await openFile(path)));
+}
+
+export async function readYamlFile(path: string, name = path): Promise<YamlDocument> {
+  return (await import('./yaml.ts')).parseYamlDocument(await readText(path), name);
+}

@@ -1,0 +1,143 @@
+import { cleanText } from '../../base/clean.ts';
+import type { Json } from '../../base/json.ts';
+import type { ChatRequest } from '../calls.ts';
+import { ModelError } from '../failures.ts';
+import type { Route } from '../routes.ts';
+import { type JudgeQuestion, judgeMessages, repairMessages } from './prompt.ts';
+import { readVerdict } from './read-verdict.ts';
+import { type JudgingSession, noSpending, type Spending } from './session.ts';
+
+const DEFAULT_MAX_TOKENS = 4_096;
+export const MAX_QUESTIONS = 200;
+
+/** What an evaluator sends. `id` is its own count; `repair` and `accept` answer the reply to an earlier `judge`. */
+export type Question =
+  | ({ type: 'judge'; id: number } & JudgeQuestion)
+  | { type: 'repair'; id: number; fault: string }
+  | { type: 'accept'; id: number }
+  | { type: 'embed'; id: number; texts: string[] };
+
+interface OpenVerdict {
+  route: Route;
+  request: ChatRequest;
+  key: string;
+  text: string;
+  cached: boolean;
+  repaired: boolean;
+  release(): void;
+}
+
+export const unusable = (fault: string): string => `The judge's reply cannot be used: ${fault}`;
+
+/** The questions of one evaluator about one sample. A verdict is cached only once the evaluator's schema has taken it. */
+export class Consultation {
+  readonly spending: Spending = noSpending();
+  readonly #session: JudgingSession;
+  readonly #trial: number;
+  readonly #signal: AbortSignal | undefined;
+  readonly #open = new Map<number, OpenVerdict>();
+  /** How often each request was made. Asking again is a new sample of the judge's opinion, as in a vote. */
+  readonly #repeats = new Map<string, number>();
+  #questions = 0;
+
+  constructor(session: JudgingSession, trial: number, signal?: AbortSignal) {
+    this.#session = session;
+    this.#trial = trial;
+    this.#signal = signal;
+  }
+
+  /** Throws `Halt`, or a `ModelError` whose message explains this sample's ERROR. */
+  async answer(question: Question): Promise<Json> {
+    if (question.type === 'judge' || question.type === 'embed') {
+      const route = this.#session.panel[question.type];
+      if (!route)
+        throw new ModelError(
+          'rejected',
+          `The evaluator called ${question.type}() without declaring it. Add uses: ['${question.type}'].`,
+        );
+      if (++this.#questions > MAX_QUESTIONS)
+        throw new ModelError('rejected', `The evaluator asked more than ${MAX_QUESTIONS} questions about one sample.`);
+      return question.type === 'judge' ? this.#judge(route, question) : this.#embed(route, question.texts);
+    }
+    const open = this.#open.get(question.id);
+    if (!open) throw new Error(`Question ${question.id} is not open.`);
+    if (question.type === 'repair') return this.#repair(open, question.fault);
+    if (!open.cached) await this.#session.cache?.set(open.key, open.text);
+    open.release();
+    return null;
+  }
+
+  /** Call it when the evaluator has ended, or must start over. */
+  close(): void {
+    for (const { release } of this.#open.values()) release();
+    this.#open.clear();
+    this.#repeats.clear();
+  }
+
+  async #judge(route: Route, question: JudgeQuestion & { id: number }): Promise<Json> {
+    const session = this.#session;
+    const { system, max_tokens: maxTokens = DEFAULT_MAX_TOKENS, temperature = 0 } = session.models.settings.judge ?? {};
+    const request = { messages: judgeMessages(question, system), maxTokens, temperature };
+    const asked = session.keyOf(route, [request, this.#trial]);
+    const repeat = this.#repeats.get(asked) ?? 0;
+    this.#repeats.set(asked, repeat + 1);
+    const key = repeat === 0 ? asked : `${asked}-${repeat}`;
+    // Only a first question waits for another item: two items that each held a key could wait for each other.
+    const release = question.id === 0 ? await session.claim(key) : () => {};
+    const open: OpenVerdict = { route, request, key, release, text: '', cached: false, repaired: false };
+    this.#open.set(question.id, open);
+
+    const cached = await session.cache?.get(key);
+    if (cached === undefined) return this.#ask(open, request);
+    session.charge(this.spending, { cachedCalls: 1 });
+    Object.assign(open, { text: cached, cached: true });
+    return JSON.parse(cached);
+  }
+
+  async #ask(open: OpenVerdict, request: ChatRequest): Promise<Json> {
+    const session = this.#session;
+    const reply = await session.pay(this.spending, this.#signal, (options) =>
+      session.models.chat(open.route, request, options),
+    );
+    const verdict = readVerdict(reply);
+    open.cached = false;
+    open.text = 'value' in verdict ? JSON.stringify(verdict.value) : cleanText(reply.text);
+    return 'value' in verdict ? verdict.value : this.#repair(open, verdict.fault);
+  }
+
+  #repair(open: OpenVerdict, fault: string): Promise<Json> {
+    if (open.repaired) throw new ModelError('rejected', `${unusable(fault)} It was asked twice.`);
+    open.repaired = true;
+    return this.#ask(open, {
+      ...open.request,
+      messages: [...open.request.messages, ...repairMessages(open.text, fault)],
+    });
+  }
+
+  async #embed(route: Route, texts: string[]): Promise<number[][]> {
+    const session = this.#session;
+    const keys = texts.map((text) => session.keyOf(route, text));
+    const stored = await Promise.all(keys.map((key) => session.cache?.get(key)));
+    const lacking = texts.filter((_, at) => stored[at] === undefined);
+    if (lacking.length === 0) session.charge(this.spending, { cachedCalls: 1 });
+    const { vectors } =
+      lacking.length > 0
+        ? await session.pay(this.spending, this.#signal, (options) => session.models.embed(route, lacking, options))
+        : { vectors: [] };
+    if (vectors.length !== lacking.length || vectors.some((vector) => !vector?.length)) {
+      throw new ModelError(
+        'rejected',
+        `The embedding model did not give a vector for each of ${lacking.length} texts.`,
+      );
+    }
+    return Promise.all(
+      keys.map(async (key, at): Promise<number[]> => {
+        const known = stored[at];
+        if (known !== undefined) return JSON.parse(known);
+        const vector = vectors.shift() ?? [];
+        await session.cache?.set(key, JSON.stringify(vector));
+        return vector;
+      }),
+    );
+  }
+}

@@ -1,0 +1,65 @@
+// Which models an evaluator will ask, settled before it runs.
+import { badInput } from '../../base/errors.ts';
+import { contentHash, type JsonObject } from '../../base/json.ts';
+import type { Models } from '../models.ts';
+import { labelOf, type Route } from '../routes.ts';
+import type { ModelChoice } from '../settings.ts';
+
+export interface Panel {
+  judge?: Route;
+  embed?: Route;
+}
+
+/** What a run or a score records of its panel. */
+export interface PanelRecord {
+  judgeModel: string | null;
+  embeddingModel: string | null;
+  promptVersion: string | null;
+}
+
+const NONE = {
+  judge:
+    'No judge is configured. Name a model with --judge, under "judge:" in evalgraph.yaml, or as "model" in its config.',
+  embed:
+    'No embedding model is configured. Name one under "embedding:" in evalgraph.yaml, or as "model" in its config.',
+};
+
+const textAt = (config: JsonObject, key: string): string | undefined =>
+  typeof config[key] === 'string' ? config[key] : undefined;
+
+/** A config can only name a model and a provider. Addresses and keys are the operator's. */
+function routeFor(models: Models, use: keyof Panel, config: JsonObject): Route {
+  const usual: ModelChoice | undefined = use === 'judge' ? models.settings.judge : models.settings.embedding;
+  const [model = usual?.model, provider] = [textAt(config, 'model'), textAt(config, 'provider')];
+  if (model === undefined) throw badInput(NONE[use]);
+  const staysPut =
+    provider === undefined
+      ? model === usual?.model || Boolean(usual?.provider ?? usual?.base_url ?? usual?.api_base)
+      : provider === usual?.provider;
+  return models.route(staysPut ? { ...usual, model } : { model, provider });
+}
+
+/** Throws `badInput` that says what is not configured. */
+export function choosePanel(models: Models, uses: readonly string[], config: JsonObject): Panel {
+  const route = (use: keyof Panel, named: JsonObject) =>
+    uses.includes(use) ? routeFor(models, use, named) : undefined;
+  // Where an evaluator uses both, its `model` is the judge.
+  return { judge: route('judge', config), embed: route('embed', uses.includes('judge') ? {} : config) };
+}
+
+/** The prompt version follows everything but the model that shapes a verdict, so nobody has to remember to raise it. */
+export function recordOf(
+  models: Models,
+  { judge, embed }: Panel,
+  plugin: { version: string; config: JsonObject },
+): PanelRecord {
+  const { model: _, provider: __, ...config } = plugin.config;
+  const { system, temperature } = models.settings.judge ?? {};
+  return {
+    judgeModel: judge ? labelOf(judge) : null,
+    embeddingModel: embed ? labelOf(embed) : null,
+    promptVersion: judge
+      ? `${plugin.version}+${contentHash([config, system, temperature, judge.params]).slice(0, 8)}`
+      : null,
+  };
+}

@@ -1,0 +1,51 @@
+import { parse } from 'lossless-json';
+import { canonicalJson, type JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import type { ChatReply } from '../calls.ts';
+
+/** The outermost stretches in balanced braces that begin as a JSON object does, and whether one was left open. */
+function objectTexts(text: string): { texts: string[]; unclosed: boolean } {
+  const texts: string[] = [];
+  const opening = /\{\s*"/g;
+  const tokens = /"(?:[^"\\]|\\.)*"?|[{}]/gs;
+  for (let start = opening.exec(text); start; start = opening.exec(text)) {
+    tokens.lastIndex = start.index;
+    let depth = 0;
+    do {
+      const token = tokens.exec(text)?.[0];
+      if (!token) return { texts, unclosed: true };
+      depth += Number(token === '{') - Number(token === '}');
+    } while (depth > 0);
+    texts.push(text.slice(start.index, tokens.lastIndex));
+    opening.lastIndex = tokens.lastIndex;
+  }
+  return { texts, unclosed: false };
+}
+
+/** Finds the one JSON object in a reply, in a code fence or between sentences. It never guesses between two. */
+export function readVerdict({
+  text,
+  finish,
+}: Pick<ChatReply, 'text' | 'finish'>): { value: JsonObject } | { fault: string } {
+  if (finish === 'length') return { fault: 'it was cut off at the limit on output tokens (judge.max_tokens).' };
+  if (finish === 'content-filter') return { fault: "the provider's content filter stopped it." };
+  // Reasoning models that run locally think aloud first, drafts and all.
+  const answer = text.replace(/^\s*<think>.*?<\/think>/s, '').trim();
+  if (!answer) return { fault: 'it is empty.' };
+  const { texts, unclosed } = objectTexts(answer);
+  if (unclosed) return { fault: 'its JSON is cut off.' };
+  const objects = new Map<string, JsonObject>();
+  for (const candidate of texts) {
+    try {
+      // JSON.parse would let the last of two values for one key win.
+      parse(candidate);
+      const value: JsonObject = JSON.parse(candidate);
+      objects.set(canonicalJson(value), value);
+    } catch (error) {
+      return { fault: `its JSON is broken or ambiguous (${(error as Error).message}).` };
+    }
+  }
+  const [value, other] = objects.values();
+  if (other) return { fault: `it is ambiguous, with ${objects.size} different JSON objects.` };
+  return value ? { value } : { fault: `it holds no JSON object: ${quoted(answer)}.` };
+}

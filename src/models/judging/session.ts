@@ -1,0 +1,122 @@
+import { ExpectedError } from '../../base/errors.ts';
+import { contentHash } from '../../base/json.ts';
+import type { Billed, TokenUsage } from '../calls.ts';
+import { ModelError } from '../failures.ts';
+import type { CallOptions, Models } from '../models.ts';
+import type { Route } from '../routes.ts';
+import type { ResponseCache } from './cache.ts';
+import type { Panel } from './panel.ts';
+
+/** Calls that failed for good, with no success between, after which the provider counts as down. */
+const OUTAGE_CALLS = 5;
+
+/** No further call can succeed or is allowed. The items that it interrupts get no result. */
+export class Halt extends Error {}
+
+export interface Spending {
+  /** Calls that a provider answered. */
+  calls: number;
+  cachedCalls: number;
+  /** Those among `calls` whose cost is not known. */
+  unpricedCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number;
+}
+
+export const noSpending = (): Spending => ({
+  calls: 0,
+  cachedCalls: 0,
+  unpricedCalls: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  costUsd: 0,
+});
+
+export function addSpending(sum: Spending, more: Partial<Spending>): void {
+  for (const field of Object.keys(more) as (keyof Spending)[]) sum[field] += more[field] ?? 0;
+}
+
+export interface Budget {
+  /** Throws `Halt` once no more may be spent. */
+  check(): void;
+  add(spending: Partial<Spending>): void;
+}
+
+export interface SessionOptions {
+  cache?: ResponseCache;
+  budget?: Budget;
+}
+
+/** The calls of one evaluator over one piece of work: what they cost, and whether there is any point in more. */
+export class JudgingSession {
+  readonly models: Models;
+  readonly panel: Panel;
+  readonly cache: ResponseCache | undefined;
+  readonly #budget: Budget | undefined;
+  readonly #asking = new Map<string, Promise<void>>();
+  #halt: Halt | undefined;
+  #failuresInARow = 0;
+
+  constructor(models: Models, panel: Panel, { cache, budget }: SessionOptions = {}) {
+    this.models = models;
+    this.panel = panel;
+    this.cache = cache;
+    this.#budget = budget;
+  }
+
+  /** Covers all that could change the answer, and no secret. */
+  keyOf({ provider: { kind, base_url }, wireModel, params }: Route, request: unknown): string {
+    return contentHash([kind, base_url, wireModel, params, request]);
+  }
+
+  /** Lets one item at a time hold a key, so that the others find its answer in the cache. Gives the way to let go. */
+  async claim(key: string): Promise<() => void> {
+    for (let other = this.#asking.get(key); other; other = this.#asking.get(key)) await other;
+    let release = (): void => {};
+    const held = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    if (this.cache) this.#asking.set(key, held);
+    return () => {
+      if (this.#asking.get(key) === held) this.#asking.delete(key);
+      release();
+    };
+  }
+
+  charge(own: Spending, spending: Partial<Spending>): void {
+    addSpending(own, spending);
+    this.#budget?.add(spending);
+  }
+
+  /** Makes a call and charges it. Throws `Halt`, or a `ModelError` that concerns this request alone. */
+  async pay<Reply extends { usage: TokenUsage }>(
+    own: Spending,
+    signal: AbortSignal | undefined,
+    call: (options: CallOptions) => Promise<Billed<Reply>>,
+  ): Promise<Reply> {
+    const guard = (): void => {
+      if (this.#halt) throw this.#halt;
+      this.#budget?.check();
+    };
+    try {
+      const reply = await call({ signal, guard });
+      this.#failuresInARow = 0;
+      const { inputTokens, outputTokens } = reply.usage;
+      this.charge(own, {
+        calls: 1,
+        inputTokens,
+        outputTokens,
+        costUsd: reply.costUsd ?? 0,
+        unpricedCalls: Number(reply.costUsd === null),
+      });
+      return reply;
+    } catch (error) {
+      const failure = error instanceof ModelError ? error.failure : error instanceof ExpectedError && 'setup';
+      if (failure === 'setup' || (failure === 'unavailable' && ++this.#failuresInARow >= OUTAGE_CALLS)) {
+        this.#halt ??= new Halt((error as Error).message);
+      }
+      throw failure && this.#halt ? this.#halt : error;
+    }
+  }
+}

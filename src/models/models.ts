@@ -1,0 +1,113 @@
+import { canonicalJson } from '../base/json.ts';
+import type { Billed, ChatReply, ChatRequest, EmbeddingReply, TokenUsage } from './calls.ts';
+import { httpError, ModelError, type RetryPolicy, subjectOf, withRetries } from './failures.ts';
+import { Limiter } from './limiter.ts';
+import { mockChat, mockEmbed } from './mock.ts';
+import { Prices, pricedModelOf } from './prices.ts';
+import { type Credentials, credentialsOf, type Route, routeOf } from './routes.ts';
+import type { ModelChoice, ModelSettings } from './settings.ts';
+
+export interface CallDefaults extends RetryPolicy {
+  timeout_s: number;
+  concurrency?: number;
+}
+
+const DEFAULTS: CallDefaults = { timeout_s: 120, attempts: 4, backoff_s: 1 };
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Runs just before each request is sent, and throws to stop it. */
+  guard?(): void;
+}
+
+/** Calls models within their providers' limits. One process shares one. */
+export class Models {
+  readonly settings: ModelSettings;
+  readonly #defaults: CallDefaults;
+  readonly #limiters = new Map<string, Limiter>();
+  #prices: Promise<Prices> | undefined;
+
+  /** `defaults` hold where a provider has no setting of its own. */
+  constructor(settings: ModelSettings, defaults = DEFAULTS) {
+    this.settings = settings;
+    this.#defaults = defaults;
+  }
+
+  route(choice: ModelChoice): Route {
+    return routeOf(choice, this.settings.providers);
+  }
+
+  prices(): Promise<Prices> {
+    this.#prices ??= Prices.load(this.settings.cards);
+    return this.#prices;
+  }
+
+  async isPriced(route: Route): Promise<boolean> {
+    return (await this.prices()).cardOf(pricedModelOf(route))?.input_usd_per_mtok !== undefined;
+  }
+
+  /** Throws `ModelError` once its retries are used up. */
+  async chat(route: Route, request: ChatRequest, options: CallOptions = {}): Promise<Billed<ChatReply>> {
+    const wire = route.protocol === 'mock' ? undefined : await import('./wire.ts');
+    const texts = request.messages.map(({ content }) => content);
+    return this.#call(route, texts, options, (credentials, signal) =>
+      wire ? wire.chat(route, credentials, request, signal) : mockChat(route, request, signal),
+    );
+  }
+
+  async embed(route: Route, texts: string[], options: CallOptions = {}): Promise<Billed<EmbeddingReply>> {
+    const wire = route.protocol === 'mock' ? undefined : await import('./wire.ts');
+    return this.#call(route, texts, options, async (credentials, signal) =>
+      wire ? wire.embed(route, credentials, texts, signal) : mockEmbed(texts),
+    );
+  }
+
+  #limiterOf({ provider: { id, base_url, rate_limit } }: Route): Limiter {
+    const key = canonicalJson([id, base_url]);
+    const limiter = this.#limiters.get(key) ?? new Limiter({ concurrency: this.#defaults.concurrency, ...rate_limit });
+    this.#limiters.set(key, limiter);
+    return limiter;
+  }
+
+  async #call<Reply extends { usage: TokenUsage; latencyMs?: number }>(
+    route: Route,
+    texts: string[],
+    { signal, guard }: CallOptions,
+    send: (credentials: Credentials, signal: AbortSignal) => Promise<Reply>,
+  ): Promise<Billed<Reply>> {
+    const [credentials, limiter, prices] = [credentialsOf(route.provider), this.#limiterOf(route), await this.prices()];
+    const timeout = route.provider.timeout_s ?? this.#defaults.timeout_s;
+    const estimate = texts.reduce((tokens, text) => tokens + text.length / 4, 0);
+    const stillWanted = (): void => {
+      signal?.throwIfAborted();
+      guard?.();
+    };
+
+    async function attempt(): Promise<Reply & { latencyMs: number }> {
+      stillWanted();
+      await limiter.admit(estimate, signal);
+      stillWanted();
+      const [deadline, started] = [new AbortController(), performance.now()];
+      const timer = setTimeout(() => deadline.abort(), timeout * 1000);
+      try {
+        const reply = await send(credentials, signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal);
+        return { latencyMs: performance.now() - started, ...reply };
+      } catch (error) {
+        signal?.throwIfAborted();
+        if (deadline.signal.aborted)
+          throw new ModelError('unavailable', `${subjectOf(route)} did not answer within ${timeout} s.`);
+        throw error instanceof ModelError ? error : httpError(subjectOf(route), error, credentials.secrets);
+      } finally {
+        clearTimeout(timer);
+      }
+    }
+
+    const policy = { ...this.#defaults, ...route.provider.retry };
+    const { value, attempts } = await limiter.inSlot(() =>
+      withRetries(policy, attempt, { signal, onRetryAfter: (ms) => limiter.pause(ms) }),
+    );
+    const { inputTokens = estimate, outputTokens = 0 } = value.usage;
+    limiter.correct(inputTokens + outputTokens - estimate);
+    return { ...value, attempts, costUsd: prices.costOf(pricedModelOf(route), value.usage) };
+  }
+}
