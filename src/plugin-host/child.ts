@@ -1,7 +1,9 @@
 // The entry of the process that holds the pool. It keeps no state, so the parent can replace it at any moment.
+
 import { Piscina } from 'piscina';
 import { packagePath } from '../base/package.ts';
 import { killTree } from './kill-tree.ts';
+import { laneBalancer } from './lanes.ts';
 import { GRACE_MS, PROCESS_MB_PER_THREAD, THREAD_HEAP_MB } from './limits.ts';
 import type { ToChild, ToParent } from './protocol.ts';
 import { runWatched, WATCH_INTERVAL_MS } from './watchdog.ts';
@@ -23,6 +25,7 @@ const pool = new Piscina({
   // With atomics an idle thread blocks, and a timer that a plugin left behind fires during the next task.
   atomics: 'disabled',
   recordTiming: false,
+  loadBalancer: laneBalancer(),
   resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
 });
 pool.on('error', (error) => console.error('An idle plugin thread failed:', error));
@@ -42,7 +45,7 @@ process.on('message', async (message: ToChild) => {
   }
   const stop = new AbortController();
   running.set(id, stop);
-  const end = await runWatched(pool, message.batch, stop);
+  const end = await runWatched(pool, message.batch, message.lane, stop);
   running.delete(id);
   send({ type: 'end', id, end });
 });

@@ -1,16 +1,31 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { extname, join, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { createJiti } from 'jiti';
 import { badInput } from '../base/errors.ts';
 
 const EXTENSIONS = ['.ts', '.mts', '.js', '.mjs', '.cjs'];
 const PASSED_OVER = /^[_.]|\.test\.|\.d\.[cm]?ts$|^node_modules$/;
 
-const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
-/** The entry file of each plugin in a folder, by name. */
+/** Resolved from the working folder, as `import` would. Node itself can do that only for the module that asks. */
+function entryOfPackage(name: string): string | undefined {
+  if (!/^(@[\w.-]+\/)?\w[\w./-]*$/.test(name) || existsSync(name)) return undefined;
+  const jiti: { createJiti: typeof createJiti } = createRequire(import.meta.url)('jiti');
+  const url = jiti.createJiti(pathToFileURL(resolve('_')).href, { fsCache: false }).esmResolve(name, { try: true });
+  return url?.startsWith('file:') ? fileURLToPath(url) : undefined;
+}
+
+/** The entry file of each plugin in a folder, by name, or else that of the installed package so named. */
 export function findPluginFiles(folder: string): string[] {
   if (!isFolder(folder)) {
-    const cause = existsSync(folder) ? 'is a file. Name the folder that holds it' : 'does not exist. Check its path';
+    const entry = entryOfPackage(folder);
+    if (entry) return [entry];
+    const cause = existsSync(folder)
+      ? 'is a file. Name the folder that holds it'
+      : 'does not exist, and no such package is installed. Check its path';
     throw badInput(`The plugin folder ${resolve(folder)} ${cause} in --plugins or EVALGRAPH_PLUGINS.`);
   }
   const root = realpathSync(folder);

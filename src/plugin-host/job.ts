@@ -1,22 +1,25 @@
 import { BATCH_CHARACTERS, BATCH_ITEMS } from './limits.ts';
-import type { Answer, Batch } from './protocol.ts';
+import type { Batch, Step } from './protocol.ts';
 
 /** One task over many items, which are handed out in batches and may come back unanswered. */
 export class Job {
-  readonly done: Promise<Answer[]>;
+  readonly done: Promise<Step[]>;
   /** Cancels each batch that is in a thread now. */
   readonly cancellers = new Set<() => void>();
+  /** The only thread that can do it, if it resumes an item. */
+  readonly lane: number | undefined;
   readonly #work: Batch;
-  readonly #answers: Answer[];
+  readonly #answers: Step[];
   readonly #largestBatch: number;
   #waiting: number[];
   #unanswered: number;
   #batchSize: number;
   #failed = false;
-  #resolve: (answers: Answer[]) => void = () => {};
+  #resolve: (answers: Step[]) => void = () => {};
   #reject: (reason: unknown) => void = () => {};
 
-  constructor(work: Batch, threads: number) {
+  constructor(work: Batch, threads: number, lane?: number) {
+    this.lane = lane;
     this.#work = work;
     this.#waiting = [...work.items.keys()];
     this.#answers = new Array(work.items.length);
@@ -58,7 +61,7 @@ export class Job {
   }
 
   /** Records answers to the first of `indexes`, and sizes the next batch by how many there were. */
-  answer(indexes: number[], answers: Answer[]): void {
+  answer(indexes: number[], answers: Step[]): void {
     indexes.forEach((index, at) => {
       const answer = answers[at];
       if (answer) this.#answers[index] = answer;

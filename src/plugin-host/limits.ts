@@ -24,3 +24,11 @@ export const VERDICT_DEPTH = 64;
 export const FAULT_CHARACTERS = 2_000;
 
 export const timedOut = (timeoutMs: number): string => `did not finish within ${timeoutMs} ms.`;
+
+export const QUESTION_CHARACTERS = 4_000_000;
+/** How often an item starts over because its thread was replaced while it waited for a model. */
+export const RESTARTS = 10;
+/** All that a run evaluator is shown, as JSON. Parsed, it must fit a thread's heap. */
+export const RUN_CHARACTERS = 100_000_000;
+/** Earlier versions of reloaded plugins, kept for the scorings that began with them. */
+export const VERSIONS_KEPT = 100;

@@ -44,10 +44,10 @@ export class PluginProcess {
     return this.#alive;
   }
 
-  run(batch: Batch): { end: Promise<BatchEnd>; cancel(): void } {
+  run(batch: Batch, lane: number): { end: Promise<BatchEnd>; cancel(): void } {
     const id = this.#nextId++;
     const end = new Promise<BatchEnd>((resolve) => this.#running.set(id, resolve));
-    this.#send({ type: 'run', id, batch });
+    this.#send({ type: 'run', id, lane, batch });
     return { end, cancel: () => this.#send({ type: 'cancel', id }) };
   }
 

@@ -1,4 +1,6 @@
-import type { JsonObject } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
+import type { Question } from '../models/judging/consultation.ts';
+import type { Facility } from '../plugin/index.ts';
 import type { PluginInfo } from './types.ts';
 
 export interface CompiledModule {
@@ -24,14 +26,34 @@ export interface Source {
 export type Task =
   | { type: 'describe' } // a file's path → Described
   | { type: 'configure'; source: Source; kind: string } // a config → Configured
-  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject }; // a Sample → Outcome without its duration
+  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject } // a Sample → Outcome without its duration, or RunItem[] → RunOutcome
+  | { type: 'resume' }; // a Resumption → what the waiting item's task gives
+
+/** Without replies, the item is given up. */
+export interface Resumption {
+  ticket: string;
+  replies?: [id: number, reply: Json][];
+}
 
 export type Description = Omit<PluginInfo, 'sourceHash' | 'file' | 'builtIn'>;
 export type Described = { source: Source; evaluators: Description[] } | { problem: string };
-export type Configured = { config: JsonObject } | { problem: string };
+export type Configured = { config: JsonObject; uses: Facility[] } | { problem: string };
 
 /** `fault` continues a sentence such as "The evaluator …". */
-export type Answer<Value = unknown> = { value: Value; durationMs: number } | { fault: string; durationMs: number };
+export type Answer<Value = unknown> = ({ value: Value } | { fault: string }) & {
+  durationMs: number;
+  questions?: Question[];
+};
+
+/** The item stays in its thread, which is free for others, until it is resumed with the replies to its questions. */
+export interface Waiting {
+  ticket: string;
+  questions: Question[];
+  lane: number;
+}
+
+/** `lost` answers a resumption whose thread has been replaced. */
+export type Step<Value = unknown> = Answer<Value> | Waiting | { lost: true };
 
 export interface Batch {
   task: Task;
@@ -50,15 +72,16 @@ export interface Death {
   started: boolean;
 }
 
-/** `answers` is a JSON list of `Answer`s for the first items, at least one. */
+/** `answers` is a JSON list of `Step`s for the first items, at least one. */
 export type BatchEnd = { type: 'answers'; answers: string } | Death;
 
-export type ToChild = { type: 'run'; id: number; batch: Batch } | { type: 'cancel'; id: number };
+export type ToChild = { type: 'run'; id: number; lane: number; batch: Batch } | { type: 'cancel'; id: number };
 export type ToParent = { type: 'ready' } | { type: 'end'; id: number; end: BatchEnd } | { type: 'outOfMemory' };
 
 /** A thread publishes where it is in shared memory, which can be read while it spins and after it dies. */
 export interface ThreadBatch extends Batch {
   progress: Int32Array;
+  lane: number;
 }
 
 /** Slots of `progress`: an item's index or a `Stage`, and 1 while only that item's code can be running. */

@@ -3,8 +3,13 @@ import type { Described, Source } from './protocol.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { PluginInfo, PluginProblem } from './types.ts';
 
+export interface Plugin {
+  info: PluginInfo;
+  source: Source;
+}
+
 export interface Registry {
-  byKind: Map<string, { info: PluginInfo; source: Source }>;
+  byKind: Map<string, Plugin>;
   problems: PluginProblem[];
 }
 
@@ -12,7 +17,7 @@ export interface Registry {
 export async function loadRegistry(scheduler: Scheduler, builtIn: string[], others: string[]): Promise<Registry> {
   const files = [...new Set([...builtIn, ...others])];
   const items = files.map((file) => JSON.stringify(file));
-  const answers = await scheduler.run<Described>({ task: { type: 'describe' }, items, timeoutMs: LOAD_TIMEOUT_MS });
+  const answers = await scheduler.answers<Described>({ task: { type: 'describe' }, items, timeoutMs: LOAD_TIMEOUT_MS });
   const { byKind, problems }: Registry = { byKind: new Map(), problems: [] };
 
   for (const [at, answer] of answers.entries()) {

@@ -2,7 +2,7 @@ import type { Logger } from '../base/log.ts';
 import { Job } from './job.ts';
 import { SLICE_MS } from './limits.ts';
 import { PluginProcess } from './plugin-process.ts';
-import type { Answer, Batch, BatchEnd } from './protocol.ts';
+import type { Answer, Batch, BatchEnd, Resumption, Step, Waiting } from './protocol.ts';
 
 const FALSE_STARTS_ALLOWED = 3;
 
@@ -21,27 +21,46 @@ export class Scheduler {
   readonly #jobs = new Set<Job>();
   readonly #suspects: Suspects[] = [];
   #process: PluginProcess;
-  #busyThreads = 0;
+  /** A lane is a place for one thread. */
+  readonly #idleLanes: Set<number>;
   #falseStarts = 0;
   #closed: Error | undefined;
 
   constructor(threads: number, log: Logger) {
     this.#threads = threads;
     this.#log = log;
+    this.#idleLanes = new Set(Array(threads).keys());
     this.#process = new PluginProcess(threads, log);
   }
 
-  /** An answer for each item. `Value` is what the task gives, as `Task` lists. */
-  async run<Value>(work: Batch, signal?: AbortSignal): Promise<Answer<Value>[]> {
+  /** A step for each item. `Value` is what the task gives, as `Task` lists. */
+  run<Value>(work: Batch, signal?: AbortSignal): Promise<Step<Value>[]> {
+    return this.#start(new Job(work, this.#threads), signal) as Promise<Step<Value>[]>;
+  }
+
+  /** For tasks that have no way to ask a model, and so never wait. */
+  answers<Value>(work: Batch): Promise<Answer<Value>[]> {
+    return this.run(work) as Promise<Answer<Value>[]>;
+  }
+
+  async resume<Value>(
+    { ticket, lane }: Waiting,
+    replies: Resumption['replies'],
+    timeoutMs: number,
+  ): Promise<Step<Value>> {
+    const work: Batch = { task: { type: 'resume' }, items: [JSON.stringify({ ticket, replies })], timeoutMs };
+    return (await this.#start(new Job(work, 1, lane)))[0] as Step<Value>;
+  }
+
+  async #start(job: Job, signal?: AbortSignal): Promise<Step[]> {
     if (this.#closed) throw this.#closed;
     signal?.throwIfAborted();
-    const job = new Job(work, this.#threads);
     const abort = (): void => job.fail(signal?.reason);
     signal?.addEventListener('abort', abort);
     this.#jobs.add(job);
     this.#dispatch();
     try {
-      return (await job.done) as Answer<Value>[];
+      return await job.done;
     } finally {
       this.#jobs.delete(job);
       signal?.removeEventListener('abort', abort);
@@ -57,32 +76,37 @@ export class Scheduler {
   #dispatch(): void {
     if (this.#closed) return;
     if (this.#suspects.length > 0) {
-      const suspects = this.#busyThreads === 0 && this.#suspects.shift();
-      if (suspects) this.#occupy(this.#threads, suspects.job, () => this.#runAlone(suspects));
+      const suspects = this.#idleLanes.size === this.#threads && this.#suspects.shift();
+      if (suspects) this.#occupy([...this.#idleLanes], suspects.job, () => this.#runAlone(suspects));
       return;
     }
-    while (this.#busyThreads < this.#threads) {
-      const job = [...this.#jobs].find((candidate) => candidate.hasWaiting);
-      if (!job) return;
+    for (const lane of this.#idleLanes) {
+      const job = this.#nextJob(lane);
+      if (!job) continue;
       this.#jobs.delete(job);
       this.#jobs.add(job);
-      this.#occupy(1, job, () => this.#runBatch(job));
+      this.#occupy([lane], job, () => this.#runBatch(job, lane));
     }
   }
 
-  #occupy(threads: number, job: Job, work: () => Promise<void>): void {
-    this.#busyThreads += threads;
+  #nextJob(lane: number): Job | undefined {
+    for (const job of this.#jobs) if (job.hasWaiting && (job.lane ?? lane) === lane) return job;
+    return undefined;
+  }
+
+  #occupy(lanes: number[], job: Job, work: () => Promise<void>): void {
+    for (const lane of lanes) this.#idleLanes.delete(lane);
     work()
       .catch((error) => job.fail(error))
       .finally(() => {
-        this.#busyThreads -= threads;
+        for (const lane of lanes) this.#idleLanes.add(lane);
         this.#dispatch();
       });
   }
 
-  async #runBatch(job: Job): Promise<void> {
+  async #runBatch(job: Job, lane: number): Promise<void> {
     const indexes = job.take();
-    const end = await this.#send(job, indexes);
+    const end = await this.#send(job, indexes, lane);
     if (job.failed) return;
     if (end.type === 'answers') job.answer(indexes, JSON.parse(end.answers));
     else if (!end.started) job.putBack(indexes);
@@ -98,7 +122,7 @@ export class Scheduler {
     // A batch starts no item after its slice, so items well beyond that point were never reached.
     let spentMs = 0;
     while (indexes.length > 0 && spentMs < 2 * SLICE_MS && !job.failed) {
-      const end = await this.#send(job, indexes.slice(0, 1));
+      const end = await this.#send(job, indexes.slice(0, 1), job.lane ?? 0);
       if (end.type === 'death' && !end.started) continue;
       const answers: Answer[] = end.type === 'answers' ? JSON.parse(end.answers) : [end];
       if (end.type === 'answers') spentMs += answers[0]?.durationMs ?? 0;
@@ -107,9 +131,9 @@ export class Scheduler {
     job.putBack(indexes);
   }
 
-  async #send(job: Job, indexes: number[]): Promise<BatchEnd> {
+  async #send(job: Job, indexes: number[], lane: number): Promise<BatchEnd> {
     if (!this.#process.alive) this.#process = new PluginProcess(this.#threads, this.#log);
-    const running = this.#process.run(job.batchOf(indexes));
+    const running = this.#process.run(job.batchOf(indexes), lane);
     job.cancellers.add(running.cancel);
     const end = await running.end;
     job.cancellers.delete(running.cancel);

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
-import type { Sample } from '../plugin/sample.ts';
+import type { JudgingSession } from '../models/judging/session.ts';
+import type { Facility, RunItem, Sample } from '../plugin/index.ts';
 
 export interface PluginInfo {
   kind: string;
@@ -9,7 +10,11 @@ export interface PluginInfo {
   sourceHash: string;
   file: string;
   builtIn: boolean;
+  /** A RUN evaluator gives figures about a whole experiment. */
+  scope: 'ITEM' | 'RUN';
   needs: string[];
+  /** Whatever its config. */
+  uses: Facility[];
   /** JSON Schema, when the plugin has a config schema that can be written as one. */
   configSchema: JsonObject | null;
   timeoutMs: number;
@@ -28,6 +33,10 @@ export interface Catalog {
 export interface Evaluation {
   kind: string;
   config: JsonObject;
+  /** Asks for the plugin as it was then. The latest unless given. */
+  sourceHash?: string | null;
+  /** Answers its calls to `judge()` and `embed()`. */
+  session?: JudgingSession;
 }
 
 export type Outcome =
@@ -43,15 +52,38 @@ export type Outcome =
     }
   | { status: 'SKIPPED' | 'ERROR'; explanation: string; durationMs: number };
 
+/** The sample has no result, and neither would any other: the provider is down, or the money is spent. */
+export interface Halted {
+  status: 'HALTED';
+  explanation: string;
+}
+
+export type RunOutcome =
+  | { status: 'SCORED'; value?: number; metrics?: Record<string, number> }
+  | { status: 'SKIPPED' | 'ERROR'; explanation: string };
+
 export interface PluginHost {
   readonly threads: number;
   catalog(): Promise<Catalog>;
   /** The config with its defaults filled in. Throws `badInput` for an unknown kind, an unknown key or a wrong value. */
   resolveConfig(kind: string, config: JsonObject): Promise<JsonObject>;
+  /** The same, with what the evaluator uses under that config. */
+  configure(kind: string, config: JsonObject): Promise<{ config: JsonObject; uses: Facility[] }>;
+  /** Every plugin that it can still run, those from before a reload too. */
+  versions(): Promise<PluginInfo[]>;
+  /** Reads the plugins again. Work that names an earlier source hash goes on with that code. */
+  reload(): Promise<void>;
+  /** The folders and files whose change calls for a reload. */
+  sources(): Promise<string[]>;
   /**
    * `outcomes[e][s]` for evaluation `e` and sample `s`.
    * Rejects only when aborted or closed, or when the host cannot start: never for a plugin's fault.
    */
-  evaluate(evaluations: Evaluation[], samples: Sample[], options?: { signal?: AbortSignal }): Promise<Outcome[][]>;
+  evaluate(
+    evaluations: Evaluation[],
+    samples: Sample[],
+    options?: { signal?: AbortSignal },
+  ): Promise<(Outcome | Halted)[][]>;
+  evaluateRun(evaluation: Evaluation, items: RunItem[], signal?: AbortSignal): Promise<RunOutcome>;
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import type { Piscina } from 'piscina';
+import { Piscina } from 'piscina';
 import { messageOf } from '../base/errors.ts';
 import { GRACE_MS, LOAD_TIMEOUT_MS, THREAD_HEAP_MB, timedOut } from './limits.ts';
 import { type Batch, type BatchEnd, Slot, Stage, type ThreadBatch } from './protocol.ts';
@@ -6,7 +6,7 @@ import { type Batch, type BatchEnd, Slot, Stage, type ThreadBatch } from './prot
 export const WATCH_INTERVAL_MS = 50;
 
 /** Runs a batch, and stops its thread when it stays on one item for too long. */
-export async function runWatched(pool: Piscina, batch: Batch, stop: AbortController): Promise<BatchEnd> {
+export async function runWatched(pool: Piscina, batch: Batch, lane: number, stop: AbortController): Promise<BatchEnd> {
   const progress = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
   let position: number = Stage.queued;
   let since = performance.now();
@@ -27,7 +27,7 @@ export async function runWatched(pool: Piscina, batch: Batch, stop: AbortControl
   }, WATCH_INTERVAL_MS);
 
   try {
-    const task: ThreadBatch = { ...batch, progress };
+    const task: ThreadBatch = { ...batch, progress, lane, [Piscina.queueOptionsSymbol]: { lane } };
     return { type: 'answers', answers: await pool.run(task, { signal: stop.signal }) };
   } catch (error) {
     look();

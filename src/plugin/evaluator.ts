@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { JsonObject } from '../base/json.ts';
+import type { Embed, Facility, Judge } from './models.ts';
 import type { Sample } from './sample.ts';
 
 /** The fields that a sample may lack. */
@@ -30,6 +31,10 @@ export interface EvaluatorContext<Config = JsonObject> {
   config: Config;
   /** Fires when this sample's time is up. */
   signal: AbortSignal;
+  /** Asks a model for a verdict. Needs `uses: ['judge']`. The sample's clock stops while it waits. */
+  judge: Judge;
+  /** Needs `uses: ['embed']`. */
+  embed: Embed;
 }
 
 export interface Evaluator<Config = JsonObject, Needs extends Need = never> {
@@ -42,6 +47,8 @@ export interface Evaluator<Config = JsonObject, Needs extends Need = never> {
   config?: StandardSchemaV1<unknown, Config>;
   /** A sample that lacks one of these is skipped, with that reason. */
   needs?: readonly Needs[];
+  /** Declared, so that a run records its model, and one that has none says so before it starts. */
+  uses?: readonly Facility[] | ((config: Config) => readonly Facility[]);
   /** The time allowed for one sample. 30,000 by default. */
   timeoutMs?: number;
   evaluate(sample: SampleWith<Needs>, context: EvaluatorContext<Config>): Verdict | Promise<Verdict>;

@@ -45,6 +45,7 @@ export async function evaluateCases(
     return cases.map((row) => {
       const outcome = row.failed === false ? outcomes[nth]?.[at++] : null;
       if (outcome === undefined) throw new Error('The plugin host gave fewer outcomes than samples.');
+      if (outcome?.status === 'HALTED') throw new Error(outcome.explanation);
       const verdict = outcome ? verdictOf(cleanText(outcome), threshold) : verdictOfFailure(row);
       return { runId, position: row.position, trial: row.trial, ...verdict };
     });

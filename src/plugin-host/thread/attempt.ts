@@ -1,7 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
+import type { Json } from '../../base/json.ts';
+import type { Question } from '../../models/judging/consultation.ts';
 import { FAULT_CHARACTERS, timedOut } from '../limits.ts';
+import type { Resumption } from '../protocol.ts';
 import { PluginMistake } from './mistake.ts';
+import type { Asker } from './questions.ts';
 
 /** Follows an item into its timers and promises, so that an error thrown there is charged to it. */
 const current = new AsyncLocalStorage<Attempt>();
@@ -18,19 +24,32 @@ export function faultOf(error: unknown): string {
   }
 }
 
-/** One item's turn in a thread. */
-export class Attempt {
+/** Items that wait for a model, by ticket. */
+const waiting = new Map<string, Attempt>();
+
+/** One item's time in a thread. Its clock runs only during its turns: a turn ends when it answers or asks a model. */
+export class Attempt implements Asker {
   readonly #timeoutMs: number;
-  readonly #startedAt = performance.now();
+  #turnStartedAt = 0;
   #durationMs = 0;
-  #json = 'null';
+  #json: string | undefined;
   #fault: string | undefined;
   #reported = false;
   #controller: AbortController | undefined;
   #wake: (() => void) | undefined;
+  #ids = 0;
+  #unsent: Question[] = [];
+  #onReply: Map<number, (reply: Json) => void> | undefined;
 
   constructor(timeoutMs: number) {
     this.#timeoutMs = timeoutMs;
+  }
+
+  /** Takes the item out of those that wait. */
+  static withTicket(ticket: string): Attempt | undefined {
+    const attempt = waiting.get(ticket);
+    waiting.delete(ticket);
+    return attempt;
   }
 
   /** Made on demand: it costs more than most evaluators do. */
@@ -40,20 +59,63 @@ export class Attempt {
   }
 
   get characters(): number {
-    return this.#json.length;
+    return this.#json?.length ?? 0;
+  }
+
+  get #ended(): boolean {
+    return this.#json !== undefined || this.#fault !== undefined;
+  }
+
+  get #asking(): boolean {
+    return this.#unsent.some(({ type }) => type !== 'accept');
   }
 
   /** Gives a promise only when the work does. One that outlasts its signal is ended by the watchdog. */
   run(work: Work, item: string): Promise<void> | undefined {
+    this.#turnStartedAt = performance.now();
     try {
       const json = current.run(this, work, item, this);
-      if (typeof json !== 'string') return this.#wait(json);
+      if (typeof json !== 'string') {
+        const succeed = (text: string): void => {
+          this.#json = text;
+          this.#wake?.();
+        };
+        json.then(succeed, (error) => this.fail(faultOf(error)));
+        return this.#finishTurn();
+      }
       this.#json = json;
     } catch (error) {
       this.fail(faultOf(error));
     }
     this.#stopClock();
     return undefined;
+  }
+
+  resume(replies: Resumption['replies']): Promise<void> {
+    this.#turnStartedAt = performance.now();
+    if (!replies) {
+      this.fail('was given up.');
+      current.run(this, () => this.#controller?.abort());
+    }
+    for (const [id, reply] of replies ?? []) this.#onReply?.get(id)?.(reply);
+    return this.#finishTurn();
+  }
+
+  nextId(): number {
+    return this.#ids++;
+  }
+
+  tell(question: Question): void {
+    this.#unsent.push(question);
+  }
+
+  ask(question: Question): Promise<Json> {
+    this.tell(question);
+    this.#wake?.();
+    return new Promise((resolve) => {
+      this.#onReply ??= new Map();
+      this.#onReply.set(question.id, resolve);
+    });
   }
 
   /** The first fault stands, even over a verdict. False when the answer has left and it is too late. */
@@ -63,36 +125,41 @@ export class Attempt {
     return !this.#reported;
   }
 
-  /** The JSON of an `Answer`. */
-  report(): string {
+  /** The JSON of a `Step`. */
+  report(lane: number): string {
+    if (!this.#ended) {
+      const ticket = randomUUID();
+      waiting.set(ticket, this);
+      return JSON.stringify({ ticket, lane, questions: this.#unsent.splice(0) });
+    }
     this.#reported = true;
     const durationMs = Math.round(this.#durationMs * 1000) / 1000;
-    if (this.#fault !== undefined) return JSON.stringify({ fault: this.#fault, durationMs });
-    return `{"value":${this.#json},"durationMs":${durationMs}}`;
+    const questions = this.#ids > 0 ? this.#unsent.filter(({ type }) => type === 'accept') : undefined;
+    if (this.#fault !== undefined) return JSON.stringify({ fault: this.#fault, durationMs, questions });
+    return `{"value":${this.#json},"durationMs":${durationMs}${questions ? `,"questions":${JSON.stringify(questions)}` : ''}}`;
   }
 
-  async #wait(pending: Promise<string>): Promise<void> {
+  async #finishTurn(): Promise<void> {
     const expire = (): void => {
       this.#fault ??= timedOut(this.#timeoutMs);
       this.#controller ??= new AbortController();
       this.#controller.abort(new DOMException(`The evaluator ${timedOut(this.#timeoutMs)}`, 'TimeoutError'));
     };
-    const leftMs = Math.max(1, Math.ceil(this.#timeoutMs - (performance.now() - this.#startedAt)));
-    const timer = setTimeout(() => current.run(this, expire), leftMs);
-    await new Promise<void>((resolve) => {
-      this.#wake = resolve;
-      const succeed = (json: string): void => {
-        this.#json = json;
-        resolve();
-      };
-      pending.then(succeed, (error) => this.fail(faultOf(error)));
-    });
-    clearTimeout(timer);
+    if (!this.#ended && !this.#asking) {
+      const leftMs = this.#timeoutMs - this.#durationMs - (performance.now() - this.#turnStartedAt);
+      const timer = setTimeout(() => current.run(this, expire), Math.max(1, Math.ceil(leftMs)));
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+      clearTimeout(timer);
+    }
+    // Questions that are asked together leave together.
+    if (!this.#ended) await nextTurn();
     this.#stopClock();
   }
 
   #stopClock(): void {
-    this.#durationMs = performance.now() - this.#startedAt;
+    this.#durationMs += performance.now() - this.#turnStartedAt;
     if (this.#durationMs > this.#timeoutMs) this.fail(timedOut(this.#timeoutMs));
   }
 }

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { isObject } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import type { Evaluator, Need } from '../../plugin/index.ts';
+import type { Evaluator, Facility, Need, RunEvaluator } from '../../plugin/index.ts';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../limits.ts';
 import type { Description, Source } from '../protocol.ts';
 import { jsonSchemaOf } from './config.ts';
 import { PluginMistake } from './mistake.ts';
 import { runSource } from './modules.ts';
 
-export type AnyEvaluator = Evaluator<unknown>;
+export type AnyEvaluator = Evaluator<unknown> | RunEvaluator<unknown>;
 
 const NEEDS = [
   'input',
@@ -21,6 +21,10 @@ const NEEDS = [
   'tokens',
   'costUsd',
 ] as const satisfies Need[];
+
+const FACILITIES = z.array(z.enum(['judge', 'embed', 'exec'] satisfies Facility[]));
+const USES = "must be a list of 'judge', 'embed' or 'exec', or a function from the config to one";
+const aFunction = z.custom((value) => typeof value === 'function', 'must be a function');
 
 const KIND = 'must be up to 64 letters, digits, "_" or "-", starting with a letter, as in "word_limit"';
 const TIMEOUT = `must be a whole number of milliseconds from 1 to ${MAX_TIMEOUT_MS}`;
@@ -38,10 +42,14 @@ const shape = z.object(
       .optional(),
     needs: z.array(z.enum(NEEDS, `must be one of ${NEEDS.join(', ')}`), 'must be a list').optional(),
     timeoutMs: z.int(TIMEOUT).min(1, TIMEOUT).max(MAX_TIMEOUT_MS, TIMEOUT).optional(),
-    evaluate: z.custom((value) => typeof value === 'function', 'must be a function'),
+    uses: z.union([FACILITIES, aFunction], USES).optional(),
+    evaluate: aFunction,
   },
   'must be an object with kind, version, description and evaluate',
 );
+
+const runShape = shape.omit({ evaluate: true, uses: true }).extend({ evaluateRun: aFunction });
+const shapeOf = (evaluator: unknown) => (isObject(evaluator) && 'evaluateRun' in evaluator ? runShape : shape);
 
 const loaded = new Map<string, Promise<AnyEvaluator[]>>();
 
@@ -53,7 +61,7 @@ export function evaluatorsOf(source: Source): Promise<AnyEvaluator[]> {
   return evaluators;
 }
 
-function checkExports(exports: unknown): AnyEvaluator[] {
+export function checkExports(exports: unknown): AnyEvaluator[] {
   const exported: unknown = isObject(exports) && exports.__esModule ? exports.default : exports;
   if (exported == null || (typeof exported === 'object' && Object.keys(exported).length === 0)) {
     throw new PluginMistake(
@@ -63,7 +71,7 @@ function checkExports(exports: unknown): AnyEvaluator[] {
   const evaluators: unknown[] = [exported].flat();
   const mistakes = evaluators.flatMap((evaluator, at) => {
     const place = Array.isArray(exported) ? `Evaluator ${at + 1} of the default export` : 'The default export';
-    const issues = shape.safeParse(evaluator).error?.issues ?? [];
+    const issues = shapeOf(evaluator).safeParse(evaluator).error?.issues ?? [];
     return [
       ...issues.map(({ path, message }) => `${place}${path.length ? `: ${z.core.toDotPath(path)}` : ''} ${message}.`),
       ...misspeltFields(evaluator).map((mistake) => `${place}: ${mistake}`),
@@ -76,14 +84,34 @@ function checkExports(exports: unknown): AnyEvaluator[] {
 /** An evaluator may keep helpers on itself, but `timeout` for `timeoutMs` would silently do nothing. */
 function misspeltFields(evaluator: unknown): string[] {
   if (!isObject(evaluator)) return [];
-  const unset = Object.keys(shape.shape).filter((field) => !(field in evaluator));
+  const fields = shapeOf(evaluator).shape;
+  const unset = Object.keys(fields).filter((field) => !(field in evaluator));
   return Object.keys(evaluator).flatMap((key) => {
-    const suggestion = key in shape.shape ? '' : didYouMean(key, unset);
+    const suggestion = key in fields ? '' : didYouMean(key, unset);
     return suggestion ? `"${key}" is not a field.${suggestion}` : [];
   });
 }
 
 export function describe(evaluator: AnyEvaluator): Description {
   const { kind, version, description, needs = [], timeoutMs = DEFAULT_TIMEOUT_MS } = evaluator;
-  return { kind, version, description, needs: [...needs], timeoutMs, configSchema: jsonSchemaOf(evaluator.config) };
+  const scope = 'evaluateRun' in evaluator ? 'RUN' : 'ITEM';
+  // What depends on the config is known only once there is one.
+  const uses = 'uses' in evaluator && Array.isArray(evaluator.uses) ? evaluator.uses : [];
+  return {
+    kind,
+    version,
+    description,
+    scope,
+    uses,
+    needs: [...needs],
+    timeoutMs,
+    configSchema: jsonSchemaOf(evaluator.config),
+  };
+}
+
+export function usesOf(evaluator: AnyEvaluator, config: unknown): Facility[] {
+  const { uses = [] } = 'uses' in evaluator ? evaluator : {};
+  const { data } = FACILITIES.safeParse(typeof uses === 'function' ? uses(config) : uses);
+  if (!data) throw new PluginMistake(`has a "uses" that ${USES}.`);
+  return data;
 }

@@ -4,20 +4,28 @@ import type { Configured, Described, Source, Task } from '../protocol.ts';
 import type { Attempt, Work } from './attempt.ts';
 import { compilePlugin } from './compile.ts';
 import { parseConfig, resolveConfig } from './config.ts';
-import { type AnyEvaluator, describe, evaluatorsOf } from './evaluators.ts';
+import { type AnyEvaluator, describe, evaluatorsOf, usesOf } from './evaluators.ts';
 import { PluginMistake } from './mistake.ts';
-import { outcomeJson } from './verdict.ts';
+import { embedThrough, judgeThrough } from './questions.ts';
+import { outcomeJson, runOutcomeJson } from './verdict.ts';
 
 const CONFIGS_KEPT = 100;
 
 /** Loads what a task needs, outside any item's deadline, and gives what to do with each item. */
-export async function prepare(task: Task): Promise<Work> {
+export async function prepare(task: Exclude<Task, { type: 'resume' }>): Promise<Work> {
   if (task.type === 'describe') return async (file) => JSON.stringify(await describeFile(JSON.parse(file)));
   const evaluator = await findEvaluator(task.source, task.kind);
   if (task.type === 'configure')
     return async (config) => JSON.stringify(await configure(evaluator, JSON.parse(config)));
 
-  const config = await parsedConfig(evaluator, task.source, task.config);
+  return workOf(evaluator, await parsedConfig(evaluator, task.source, task.config));
+}
+
+export function workOf(evaluator: AnyEvaluator, config: unknown): Work {
+  if ('evaluateRun' in evaluator) {
+    return async (items, { signal }) =>
+      runOutcomeJson(await evaluator.evaluateRun(JSON.parse(items), { config, signal }));
+  }
   return (sample, attempt) => {
     const verdict: unknown = evaluator.evaluate(JSON.parse(sample), contextOf(config, attempt));
     return isThenable(verdict) ? Promise.resolve(verdict).then(outcomeJson) : outcomeJson(verdict);
@@ -32,6 +40,8 @@ const contextOf = (config: unknown, attempt: Attempt) => ({
   get signal() {
     return attempt.signal;
   },
+  judge: judgeThrough(attempt),
+  embed: embedThrough(attempt),
 });
 
 async function describeFile(file: string): Promise<Described> {
@@ -52,7 +62,10 @@ async function findEvaluator(source: Source, kind: string): Promise<AnyEvaluator
 
 async function configure(evaluator: AnyEvaluator, config: JsonObject): Promise<Configured> {
   try {
-    return { config: await resolveConfig(evaluator, config) };
+    return {
+      config: await resolveConfig(evaluator, config),
+      uses: usesOf(evaluator, await parseConfig(evaluator, config)),
+    };
   } catch (error) {
     if (error instanceof ExpectedError) return { problem: error.message };
     throw error;

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { z } from 'zod';
 import { isObject } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { VERDICT_CHARACTERS, VERDICT_DEPTH } from '../limits.ts';
@@ -76,4 +77,21 @@ function checkMetadata(metadata: unknown): void {
     parents.pop();
   };
   visit(metadata);
+}
+
+const RUN_VERDICT = z.union([
+  z.number().transform((value) => ({ status: 'SCORED', value })),
+  z.strictObject({ skip: z.string().min(1) }).transform(({ skip }) => ({ status: 'SKIPPED', explanation: skip })),
+  z
+    .strictObject({ value: z.number().optional(), metrics: z.record(z.string(), z.number()).optional() })
+    .refine(({ value, metrics = {} }) => value !== undefined || Object.keys(metrics).length > 0)
+    .transform((figures) => ({ status: 'SCORED', ...figures })),
+]);
+
+/** What a run evaluator returned, as the JSON of a `RunOutcome`. */
+export function runOutcomeJson(verdict: unknown): string {
+  const { data } = RUN_VERDICT.safeParse(verdict);
+  return data
+    ? JSON.stringify(data)
+    : refuse(`${show(verdict)}. Return a finite number, { value, metrics } of them, or { skip }`);
 }

@@ -1,0 +1,106 @@
+// Takes samples through one plugin, answering the questions that it asks on the way.
+import type { Json } from '../base/json.ts';
+import { ModelError } from '../models/failures.ts';
+import { Consultation, type Question } from '../models/judging/consultation.ts';
+import { Halt } from '../models/judging/session.ts';
+import type { Sample } from '../plugin/sample.ts';
+import { RESTARTS } from './limits.ts';
+import type { Answer, Batch, Step, Waiting } from './protocol.ts';
+import type { Plugin } from './registry.ts';
+import type { Scheduler } from './scheduler.ts';
+import type { Evaluation, Halted, Outcome, PluginInfo } from './types.ts';
+
+export interface SampleRow {
+  sample: Sample;
+  json: string;
+}
+
+export const failed = (explanation: string): Outcome => ({ status: 'ERROR', explanation, durationMs: 0 });
+
+export function skipFor({ kind, needs }: Pick<PluginInfo, 'kind' | 'needs'>, sample: Sample): Outcome | undefined {
+  const need = needs.find((field) => sample[field as keyof Sample] === undefined);
+  return need
+    ? { status: 'SKIPPED', explanation: `The sample has no ${need}, which ${kind} needs.`, durationMs: 0 }
+    : undefined;
+}
+
+function outcomeOf(answer: Answer<Outcome>): Outcome {
+  const { durationMs } = answer;
+  if ('fault' in answer) return { status: 'ERROR', explanation: `The evaluator ${answer.fault}`, durationMs };
+  answer.value.durationMs = durationMs;
+  return answer.value;
+}
+
+/** Lets every call end before it reports a failure, so that none is paid for and not counted. */
+async function answerAll(consultation: Consultation, questions: Question[]): Promise<[number, Json][]> {
+  const settled = await Promise.allSettled(questions.map((question) => consultation.answer(question)));
+  return questions.flatMap(({ id, type }, at): [number, Json][] => {
+    const reply = settled[at];
+    if (reply?.status !== 'fulfilled') throw reply?.reason;
+    return type === 'accept' ? [] : [[id, reply.value]];
+  });
+}
+
+async function converse(
+  scheduler: Scheduler,
+  work: Batch,
+  first: Waiting,
+  consultation: Consultation | undefined,
+): Promise<Outcome | Halted> {
+  let step: Step<Outcome> = first;
+  try {
+    if (!consultation)
+      return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
+    for (let restarts = 0; restarts <= RESTARTS; ) {
+      if ('ticket' in step)
+        step = await scheduler.resume(step, await answerAll(consultation, step.questions), work.timeoutMs);
+      else if ('lost' in step) {
+        restarts++;
+        consultation.close();
+        step = (await scheduler.run<Outcome>(work))[0] ?? step;
+      } else {
+        await answerAll(consultation, step.questions ?? []);
+        return outcomeOf(step);
+      }
+    }
+    return failed(
+      `The evaluator lost its thread ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`,
+    );
+  } catch (error) {
+    if (error instanceof Halt) return { status: 'HALTED', explanation: error.message };
+    if (error instanceof ModelError) return failed(error.message);
+    throw error;
+  } finally {
+    consultation?.close();
+    if ('ticket' in step) scheduler.resume(step, undefined, work.timeoutMs).catch(() => {});
+  }
+}
+
+export async function evaluateRows(
+  scheduler: Scheduler,
+  { info, source }: Plugin,
+  { kind, config, session }: Evaluation,
+  rows: SampleRow[],
+  signal: AbortSignal | undefined,
+): Promise<(Outcome | Halted)[]> {
+  const skips = rows.map(({ sample }) => skipFor(info, sample));
+  const work = (items: string[]): Batch => ({
+    task: { type: 'evaluate', source, kind, config },
+    items,
+    timeoutMs: info.timeoutMs,
+  });
+  const steps = (
+    await scheduler.run<Outcome>(work(rows.filter((_, at) => !skips[at]).map(({ json }) => json)), signal)
+  ).values();
+  return Promise.all(
+    rows.map(({ sample, json }, at) => {
+      const skip = skips[at];
+      if (skip) return skip;
+      const step = steps.next().value as Answer<Outcome> | Waiting;
+      if (!('ticket' in step)) return outcomeOf(step);
+      // Each sample listens to the signal, and Node warns of a leak beyond ten listeners on one.
+      const consultation = session && new Consultation(session, sample.trial, signal && AbortSignal.any([signal]));
+      return converse(scheduler, work([json]), step, consultation);
+    }),
+  );
+}

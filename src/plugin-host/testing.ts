@@ -1,0 +1,118 @@
+// `evalgraph/plugin/testing`: runs an evaluator in the test's own process, by the rules that the server applies.
+import type { Json, JsonObject } from '../base/json.ts';
+import { type Question, unusable } from '../models/judging/consultation.ts';
+import { readVerdict } from '../models/judging/read-verdict.ts';
+import type { Evaluator, Need, RunEvaluator, RunItem, Sample } from '../plugin/index.ts';
+import { skipFor } from './evaluation.ts';
+import type { Answer, Step } from './protocol.ts';
+import { Attempt, type Work } from './thread/attempt.ts';
+import { parseConfig } from './thread/config.ts';
+import { type AnyEvaluator, checkExports, describe, usesOf } from './thread/evaluators.ts';
+import { workOf } from './thread/tasks.ts';
+import type { Outcome, RunOutcome } from './types.ts';
+
+export type { Outcome, RunOutcome };
+
+export interface AskedQuestion {
+  instructions: string;
+  data: Record<string, Json>;
+}
+
+/** A verdict as an object, or the model's reply as text. */
+export type ScriptedReply = JsonObject | string;
+
+export interface TestOptions {
+  config?: JsonObject;
+  /** A reply for each question in turn, or a function that gives one. A reply that does not fit is not repaired. */
+  judge?: ScriptedReply[] | ((question: AskedQuestion) => ScriptedReply | Promise<ScriptedReply>);
+  embed?(text: string): number[];
+}
+
+/** A reply that the server, too, would turn into an ERROR. */
+class Unusable extends Error {}
+
+function scriptOf({ judge = [], embed }: TestOptions, uses: string[], asked: AskedQuestion[]) {
+  return async (question: Question): Promise<Json> => {
+    if (question.type === 'accept') return null;
+    if (question.type === 'repair') throw new Unusable(unusable(question.fault));
+    if (!uses.includes(question.type))
+      throw new Unusable(
+        `The evaluator called ${question.type}() without declaring it. Add uses: ['${question.type}'].`,
+      );
+    if (question.type === 'embed') {
+      if (!embed) throw new Error('The evaluator called embed(). Give the test an `embed` option.');
+      return question.texts.map((text) => embed(text));
+    }
+    const { instructions, data } = question;
+    const count = asked.push({ instructions, data });
+    const reply = typeof judge === 'function' ? await judge({ instructions, data }) : judge[count - 1];
+    if (reply === undefined)
+      throw new Error(`The evaluator asked the judge a question that the script has no reply for: number ${count}.`);
+    const verdict = readVerdict({ text: typeof reply === 'string' ? reply : JSON.stringify(reply), finish: 'stop' });
+    if ('fault' in verdict) throw new Unusable(unusable(verdict.fault));
+    return verdict.value;
+  };
+}
+
+async function prepare(evaluator: unknown, given: JsonObject = {}) {
+  const [checked] = checkExports(evaluator) as [AnyEvaluator];
+  const config = await parseConfig(checked, given);
+  return { info: describe(checked), uses: usesOf(checked, config), work: workOf(checked, config) };
+}
+
+async function play<Value>(
+  work: Work,
+  item: unknown,
+  timeoutMs: number,
+  reply?: (question: Question) => Promise<Json>,
+) {
+  const attempt = new Attempt(timeoutMs);
+  // There is no watchdog here to end an evaluator that ignores its signal.
+  attempt.signal.addEventListener('abort', () => attempt.fail('timed out.'));
+  await attempt.run(work, JSON.stringify(item));
+  for (;;) {
+    const step: Step<Value> = JSON.parse(attempt.report(0));
+    if (!('ticket' in step)) {
+      const answer = step as Answer<Value>;
+      return 'fault' in answer
+        ? { status: 'ERROR' as const, explanation: `The evaluator ${answer.fault}` }
+        : answer.value;
+    }
+    Attempt.withTicket(step.ticket);
+    const replies: [number, Json][] = [];
+    for (const question of step.questions)
+      if (reply && question.type !== 'accept') replies.push([question.id, await reply(question)]);
+    await attempt.resume(replies);
+  }
+}
+
+/**
+ * What the server would store for one sample, with the questions that the judge was asked.
+ * Throws when the evaluator or the config is malformed, or the script runs out.
+ */
+export async function testEvaluator<Config, Needs extends Need>(
+  evaluator: Evaluator<Config, Needs>,
+  fields: Partial<Sample>,
+  options: TestOptions = {},
+): Promise<Outcome & { questions: AskedQuestion[] }> {
+  const { info, uses, work } = await prepare(evaluator, options.config);
+  const sample: Sample = { key: 'test', trial: 1, metadata: {}, tags: [], outputMetadata: {}, ...fields };
+  const questions: AskedQuestion[] = [];
+  const outcome =
+    skipFor(info, sample) ??
+    (await play<Outcome>(work, sample, info.timeoutMs, scriptOf(options, uses, questions)).catch((error: unknown) => {
+      if (error instanceof Unusable) return { status: 'ERROR' as const, explanation: error.message };
+      throw error;
+    }));
+  return { durationMs: 0, ...outcome, questions };
+}
+
+export async function testRunEvaluator<Config>(
+  evaluator: RunEvaluator<Config>,
+  items: Partial<RunItem>[],
+  { config }: Pick<TestOptions, 'config'> = {},
+): Promise<RunOutcome> {
+  const { info, work } = await prepare(evaluator, config);
+  const whole = items.map((item, at) => ({ key: String(at), trial: 1, tags: [], metadata: {}, results: {}, ...item }));
+  return play<RunOutcome>(work, whole, info.timeoutMs);
+}
