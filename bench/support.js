@@ -1,8 +1,10 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import pg from 'pg';
@@ -56,3 +58,17 @@ export const workload = (count) =>
   });
 
 export const writeJsonLines = (path, rows) => writeFile(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+
+/** Runs `work` beside a server on the database of `onEachDatabase`. */
+export async function serving({ env, folder }, work, flags = []) {
+  const args = [CLI, 'serve', '--port', '0', '--log-level', 'error', ...flags];
+  const child = spawn(process.execPath, args, { env, cwd: folder, stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(child, 'exit');
+  try {
+    const [ready] = await once(createInterface(child.stdout), 'line');
+    return await work({ url: new URL(/http\S+/.exec(ready)[0]).origin, pid: child.pid });
+  } finally {
+    child.kill();
+    await exited;
+  }
+}

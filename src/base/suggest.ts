@@ -8,7 +8,8 @@ export function didYouMean(word: string, known: Iterable<string>): string {
     const lower = candidate.toLowerCase();
     const edits = distance(typed, lower);
     const shortened = Math.min(typed.length, lower.length) >= 3 && (typed.startsWith(lower) || lower.startsWith(typed));
-    if ((shortened || edits <= Math.max(1, typed.length / 3)) && edits < (best?.edits ?? Infinity)) {
+    const swapped = edits === 2 && [...typed].sort().join() === [...lower].sort().join();
+    if ((shortened || swapped || edits <= Math.max(1, typed.length / 3)) && edits < (best?.edits ?? Infinity)) {
       best = { word: candidate, edits };
     }
   }

@@ -13,3 +13,7 @@ export const signed = (value: number, digits = 3): string =>
   `${value < 0 ? '-' : '+'}${fixed(Math.abs(value), digits)}`;
 
 export const listed = (words: string[]): string => new Intl.ListFormat('en-GB').format(words);
+
+/** Small sums keep two significant digits. */
+export const dollars = (usd: number): string =>
+  `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(2)).toLocaleString('en-US', { maximumFractionDigits: 12 }) : usd.toFixed(2)}`;

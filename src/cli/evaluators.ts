@@ -6,12 +6,22 @@ import { isObject, type JsonObject } from '../base/json.ts';
 import { quoted } from '../base/words.ts';
 import { graphql } from '../sdk/graphql.ts';
 import { readSettings } from './files.ts';
-import { repeated } from './options.ts';
+import { amount, repeated } from './options.ts';
 import { notice } from './output.ts';
 import type { Session } from './session.ts';
 import { typedValue, versioned } from './values.ts';
 
-export interface MetricOptions {
+export interface SpendingOptions {
+  maxCost?: number;
+  cache?: boolean;
+}
+
+export const spendingOf = ({ maxCost, cache }: SpendingOptions) => ({
+  maxCostUsd: maxCost,
+  bypassCache: cache === false,
+});
+
+export interface MetricOptions extends SpendingOptions {
   evaluator?: string[];
   evaluators?: string;
   metricsSet?: string;
@@ -29,6 +39,7 @@ export interface MetricPlan {
   /** Every metric that will be scored, when that is known. */
   names: string[];
   metricsSetId?: string;
+  spending: ReturnType<typeof spendingOf>;
   /** Saves the evaluators that are new. */
   evaluatorIds(): Promise<string[] | undefined>;
 }
@@ -40,8 +51,13 @@ An evaluator is the name of a saved one, or [name=]kind[:config][@threshold]:
   -e 'intent=classification:{labels: [billing, refund]}'
 "evalgraph list kinds" shows the kinds. With no evaluator, the metrics set is used.`;
 
-export const withMetrics = (command: Command): Command =>
+export const withSpending = (command: Command): Command =>
   command
+    .option('--max-cost <usd>', 'stop a scoring once its judges have cost this much', amount)
+    .option('--no-cache', 'ask the judges again');
+
+export const withMetrics = (command: Command): Command =>
+  withSpending(command)
     .option('-e, --evaluator <spec>', 'an evaluator; repeatable', repeated)
     .option('--evaluators <file>', 'a YAML list of evaluators: name, kind, config, threshold')
     .option('--metrics-set <name>', 'a saved metrics set, as NAME or NAME@VERSION');
@@ -95,7 +111,9 @@ const SavedEvaluator = graphql(
   `query SavedEvaluator($slug: String!, $name: String!) { project(slug: $slug) { evaluator(name: $name) { id name } } }`,
 );
 const CheckConfig = graphql(
-  `query CheckConfig($kind: String!, $config: JSON) { evaluatorConfig(kind: $kind, config: $config) }`,
+  `query CheckConfig($kind: String!, $config: JSON) {
+    evaluatorConfig(kind: $kind, config: $config) evaluatorObstacle(kind: $kind, config: $config)
+  }`,
 );
 const PluginProblems = graphql(`query PluginProblems { pluginProblems { file message } }`);
 const SaveEvaluator = graphql(
@@ -137,7 +155,9 @@ export async function planMetrics(session: Session, options: MetricOptions): Pro
   for (const [at, metric] of wanted.entries()) {
     if (names.indexOf(metric.name) < at)
       throw badInput(`Two evaluators are named ${quoted(metric.name)}. Name each, as in -e hit1=hit_at_k:k=1.`);
-    if ('kind' in metric) await api.request(CheckConfig, { kind: metric.kind, config: metric.config });
+    if (!('kind' in metric)) continue;
+    const { evaluatorObstacle } = await api.request(CheckConfig, { kind: metric.kind, config: metric.config });
+    if (evaluatorObstacle) throw badInput(`The evaluator ${quoted(metric.name)} cannot run. ${evaluatorObstacle}`);
   }
   const set = options.metricsSet === undefined ? undefined : await findMetricsSet(session, options.metricsSet);
 
@@ -153,5 +173,10 @@ export async function planMetrics(session: Session, options: MetricOptions): Pro
     }
     return metrics.length > 0 ? ids : undefined;
   }
-  return { names: [...names, ...(set?.entries.map(({ name }) => name) ?? [])], metricsSetId: set?.id, evaluatorIds };
+  return {
+    names: [...names, ...(set?.entries.map(({ name }) => name) ?? [])],
+    metricsSetId: set?.id,
+    spending: spendingOf(options),
+    evaluatorIds,
+  };
 }

@@ -12,6 +12,8 @@ import { importCommand } from './commands/import.ts';
 import { keysCommand } from './commands/keys.ts';
 import { listCommand } from './commands/list.ts';
 import { logCommand } from './commands/log.ts';
+import { pluginCommand } from './commands/plugin.ts';
+import { retryCommand } from './commands/retry.ts';
 import { runCommand } from './commands/run.ts';
 import { saveCommand } from './commands/save.ts';
 import { scoreCommand } from './commands/score.ts';
@@ -35,7 +37,7 @@ Exit codes: 0 passed, 1 the gate failed, 2 bad usage or input, 3 infrastructure.
   );
 
 const groups: Record<string, ((program: Command) => void)[]> = {
-  'From files to a verdict:': [runCommand, importCommand, scoreCommand, compareCommand, checkCommand],
+  'From files to a verdict:': [runCommand, importCommand, scoreCommand, retryCommand, compareCommand, checkCommand],
   'Looking and keeping:': [
     listCommand,
     diffCommand,
@@ -45,7 +47,7 @@ const groups: Record<string, ((program: Command) => void)[]> = {
     aliasCommand,
     deleteCommand,
   ],
-  'Operating:': [serveCommand, workerCommand, keysCommand],
+  'Operating:': [serveCommand, workerCommand, keysCommand, pluginCommand],
 };
 for (const [heading, commands] of Object.entries(groups)) {
   program.commandsGroup(heading);

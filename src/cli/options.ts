@@ -1,11 +1,16 @@
+import { existsSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { didYouMean } from '../base/suggest.ts';
+
+const CONFIG_FILE = 'evalgraph.yaml';
 
 export interface StorageOptions {
   data: string;
   plugins?: string[];
   threads?: number;
+  config?: string;
+  judge?: string;
 }
 
 export interface ClientOptions extends StorageOptions {
@@ -22,6 +27,11 @@ export const wholeNumber =
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`It must be a whole number from ${min}${max < 2 ** 31 - 1 ? ` to ${max}` : ''}.`);
   };
+
+export function amount(text: string): number {
+  if (/^\$?\d*\.?\d+$/.test(text)) return Number(text.replace('$', ''));
+  throw new InvalidArgumentError('It must be a number, as in 2.50.');
+}
 
 /** One of some upper-case names, typed in any case and with "-" for "_". */
 export const oneOf =
@@ -47,7 +57,17 @@ export function withStorage(command: Command): Command {
         .env('EVALGRAPH_DATA')
         .default('.evalgraph'),
     )
-    .option('--plugins <dir>', 'a folder of evaluators to load; repeatable (env: EVALGRAPH_PLUGINS)', repeated)
+    .option(
+      '--plugins <dir>',
+      'a folder or an installed package of evaluators; repeatable (env: EVALGRAPH_PLUGINS)',
+      repeated,
+    )
+    .addOption(
+      new Option('--config <file>', `providers, the judge and prices; ./${CONFIG_FILE} if it exists`).env(
+        'EVALGRAPH_CONFIG',
+      ),
+    )
+    .addOption(new Option('--judge <model>', 'the model that judges, such as gpt-4o-mini').env('EVALGRAPH_JUDGE'))
     .addOption(
       new Option('--threads <n>', 'threads for plugins; one for each core, up to 8, unless given')
         .env('EVALGRAPH_THREADS')
@@ -69,9 +89,17 @@ export function withConnection(command: Command): Command {
   return withStorage(command).optionsGroup('Options:').option('--json', 'print the result as JSON');
 }
 
-export function storageSettings({ data, plugins, threads }: StorageOptions) {
+export function storageSettings({ data, plugins, threads, config, judge }: StorageOptions) {
   const pluginFolders = plugins ?? process.env.EVALGRAPH_PLUGINS?.split(delimiter).filter(Boolean) ?? [];
-  return { databaseUrl: process.env.DATABASE_URL || undefined, dataDir: data, pluginFolders, threads };
+  const configFile = config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+  return {
+    configFile,
+    judge,
+    databaseUrl: process.env.DATABASE_URL || undefined,
+    dataDir: data,
+    pluginFolders,
+    threads,
+  };
 }
 
 export const examples = (...lines: string[]): string =>

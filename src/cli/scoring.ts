@@ -1,4 +1,4 @@
-import { counted } from '../base/words.ts';
+import { counted, fixed } from '../base/words.ts';
 import { EvalgraphError } from '../sdk/errors.ts';
 import { graphql } from '../sdk/graphql.ts';
 import { type RunData, RunFields } from '../sdk/reports/data.ts';
@@ -15,7 +15,8 @@ const Progress = graphql(`
   subscription Progress($id: ID!) { scoringProgress(id: $id) { status runs { name done total summary { errors } } } }
 `);
 const Outcome = graphql(
-  `query Outcome($id: ID!) { node(id: $id) { __typename ... on Scoring { status error runs { ...RunFields } } } }`,
+  `query Outcome($id: ID!) { node(id: $id) { __typename ... on Scoring { status error runs { ...RunFields }
+    runEvaluations { name skipReason } experiment { metrics { name value } } } } }`,
   [RunFields],
 );
 
@@ -47,7 +48,11 @@ export async function followScoring({ api }: Session, id: string, title: string)
   if (node.status === 'CANCELLED') throw new EvalgraphError('INTERRUPTED', `The scoring of ${title} was cancelled.`);
   if (node.status === 'FAILED')
     throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
-  for (const { name, skipReason } of node.runs) if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
+  for (const { name, skipReason } of [...node.runs, ...node.runEvaluations])
+    if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
+  for (const { name, value } of node.experiment.metrics) {
+    if (node.runEvaluations.some((computed) => computed.name === name)) notice(`${title}: ${name} is ${fixed(value)}`);
+  }
   return node.runs;
 }
 
@@ -56,6 +61,7 @@ export async function scoreExperiment(session: Session, experiment: Named, plan:
     experimentId: experiment.id,
     evaluatorIds: await plan.evaluatorIds(),
     metricsSetId: plan.metricsSetId,
+    ...plan.spending,
   };
   const { startScoring } = await session.api.request(StartScoring, { input });
   session.keep();

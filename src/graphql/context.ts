@@ -1,11 +1,20 @@
 import type { Logger } from '../base/log.ts';
 import type { Database } from '../db/client.ts';
 import type { Hints } from '../db/hints.ts';
+import type { Models } from '../models/models.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import type { StatsPool } from '../stats/pool.ts';
 import type { Caller } from './access.ts';
 import type { Links } from './links.ts';
 import { createQueryBatcher, type QueryBatcher } from './query-batcher.ts';
+
+/** The operator's decisions, which no caller can change. */
+export interface Rules {
+  /** The most that one scoring may spend on models. */
+  maxRunUsd?: number;
+  /** Evaluators may run the code in outputs. */
+  allowExec: boolean;
+}
 
 /** What a process has one of. */
 export interface Services {
@@ -13,6 +22,8 @@ export interface Services {
   hints: Hints;
   links: Links;
   plugins: PluginHost;
+  models: Models;
+  rules: Rules;
   stats: StatsPool;
   log: Logger;
 }

@@ -43,9 +43,16 @@ export interface JobRun {
   signal: AbortSignal;
 }
 
+export type Handlers = Record<string, (payload: unknown, run: JobRun) => Promise<void>>;
+
+/** How many jobs of a worker may wait for other servers at once. */
+export const WAITING_SLOTS = 8;
+
 /** What a feature adds to a worker. Jobs may run twice, so every handler must be safe to repeat. */
 export interface Duty {
-  handlers: Record<string, (payload: unknown, run: JobRun) => Promise<void>>;
+  handlers?: Handlers;
+  /** Jobs that mostly wait for another server. They have their own slots, so they hold up no computing. */
+  waitingHandlers?: Handlers;
   /** What this worker tells the others that it can do. */
   abilities?(): Promise<string[]>;
   /** Flags of the jobs that this worker must leave to others. */
@@ -57,4 +64,4 @@ export interface Duty {
 export const handle = <Payload>(
   type: JobType<Payload>,
   handler: (payload: Payload, run: JobRun) => Promise<void>,
-): Duty['handlers'] => ({ [type.name]: (payload, run) => handler(payload as Payload, run) });
+): Handlers => ({ [type.name]: (payload, run) => handler(payload as Payload, run) });

@@ -4,7 +4,7 @@ import type { Logger } from '../base/log.ts';
 import type { Database } from '../db/client.ts';
 import type { Postgres } from '../db/postgres.ts';
 import { beat, freeAllJobs, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
-import type { Duty } from './queue.ts';
+import { type Duty, WAITING_SLOTS } from './queue.ts';
 
 export interface WorkerOptions {
   postgres: Postgres;
@@ -19,9 +19,12 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-function startPool({ postgres, duties, concurrency, log }: WorkerOptions): WorkerPool {
+function startPool(
+  { postgres, duties, concurrency, log }: WorkerOptions,
+  kind: 'handlers' | 'waitingHandlers',
+): WorkerPool {
   const tasks = duties
-    .flatMap((duty) => Object.entries(duty.handlers))
+    .flatMap((duty) => Object.entries(duty[kind] ?? {}))
     .map(([name, handler]): [string, Task] => [
       name,
       (payload, { job, abortSignal }) => handler(payload, { attempt: job.attempts, signal: abortSignal }),
@@ -30,7 +33,7 @@ function startPool({ postgres, duties, concurrency, log }: WorkerOptions): Worke
     log[level === 'error' || level === 'warning' ? 'warn' : 'debug'](message);
   });
   const options = {
-    concurrency,
+    concurrency: kind === 'handlers' ? concurrency : WAITING_SLOTS,
     logger,
     noHandleSignals: true,
     noPreparedStatements: true,
@@ -46,15 +49,15 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
 
   const stopping = new AbortController();
   const pause = (): Promise<void> => sleep(HEARTBEAT_MS, undefined, { signal: stopping.signal }).catch(() => {});
-  let pool = startPool(options);
+  const lanes = (['handlers', 'waitingHandlers'] as const).map((kind) => ({ kind, pool: startPool(options, kind) }));
 
   // graphile-worker gives up when it cannot record a job's outcome, as in a long database outage.
-  async function keepPoolRunning(): Promise<void> {
+  async function keepPoolRunning(lane: (typeof lanes)[number]): Promise<void> {
     for (;;) {
-      await pool.promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
+      await lane.pool.promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
       await pause();
       if (stopping.signal.aborted) return;
-      pool = startPool(options);
+      lane.pool = startPool(options, lane.kind);
     }
   }
 
@@ -62,7 +65,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     while (!stopping.signal.aborted) {
       try {
         const abilities = await Promise.all(duties.map((duty) => duty.abilities?.() ?? []));
-        await beat(db, pool.id, abilities.flat());
+        for (const { pool } of lanes) await beat(db, pool.id, abilities.flat());
         // On the embedded database one long transaction stalls the heartbeat, and no other worker exists.
         if (!postgres.embedded) await freeJobsOfDeadWorkers(db);
         for (const duty of duties) await duty.sweep?.();
@@ -73,13 +76,13 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     }
   }
 
-  const loops = Promise.all([keepPoolRunning(), keepBeating()]);
+  const loops = Promise.all([...lanes.map(keepPoolRunning), keepBeating()]);
   return {
     async stop() {
       stopping.abort();
-      await Promise.resolve(pool.gracefulShutdown('shutting down')).catch(() => {});
+      await Promise.allSettled(lanes.map(({ pool }) => pool.gracefulShutdown('shutting down')));
       await loops;
-      await db.worker.deleteMany({ where: { id: pool.id } }).catch(() => {});
+      await db.worker.deleteMany({ where: { id: { in: lanes.map(({ pool }) => pool.id) } } }).catch(() => {});
     },
   };
 }

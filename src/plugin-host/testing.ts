@@ -57,7 +57,7 @@ function scriptOf({ judge = [], embed }: TestOptions, uses: string[], asked: Ask
 async function prepare(evaluator: unknown, given: JsonObject = {}) {
   const [checked] = checkExports(evaluator) as [AnyEvaluator];
   const config = await parseConfig(checked, given);
-  return { info: describe(checked), uses: usesOf(checked, config), work: workOf(checked, config) };
+  return { info: await describe(checked), uses: usesOf(checked, config), work: workOf(checked, config) };
 }
 
 async function play<Value>(

@@ -13,7 +13,7 @@ export interface PluginInfo {
   /** A RUN evaluator gives figures about a whole experiment. */
   scope: 'ITEM' | 'RUN';
   needs: string[];
-  /** Whatever its config. */
+  /** With its default config. */
   uses: Facility[];
   /** JSON Schema, when the plugin has a config schema that can be written as one. */
   configSchema: JsonObject | null;

@@ -14,6 +14,8 @@ export interface ConnectionOptions {
   dataDir: string;
   pluginFolders?: string[];
   threads?: number;
+  configFile?: string;
+  judge?: string;
   /** Told what the user might want to know, such as that it is waiting. */
   onNotice?(message: string): void;
 }
@@ -36,6 +38,8 @@ async function startOwnServer({
   dataDir,
   pluginFolders = [],
   threads,
+  configFile,
+  judge,
 }: ConnectionOptions): Promise<Connection> {
   const { startServer } = await import('../server/serve.ts');
   const access = { private: true, host: '127.0.0.1', port: 0, allowedHosts: [], allowedOrigins: [] };
@@ -44,6 +48,8 @@ async function startOwnServer({
     dataDir,
     pluginFolders,
     threads,
+    configFile,
+    judge,
     worker: true,
     log: createLogger('error'),
     ...access,
@@ -59,11 +65,11 @@ async function runningServer(dataDir: string): Promise<Connection | undefined> {
 }
 
 export async function openConnection(options: ConnectionOptions): Promise<Connection> {
-  const { url, apiKey, dataDir, pluginFolders, onNotice } = options;
+  const { url, apiKey, dataDir, pluginFolders, judge, onNotice } = options;
   const noteIgnoredPlugins = (connection: Connection): Connection => {
-    if (pluginFolders?.length)
+    if (pluginFolders?.length || judge)
       onNotice?.(
-        `The server at ${connection.api.url} scores with its own plugins; the folders given here are not loaded.`,
+        `The server at ${connection.api.url} scores with its own plugins and judge; those given here are not used.`,
       );
     return connection;
   };

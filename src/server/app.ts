@@ -2,7 +2,10 @@ import { badInput } from '../base/errors.ts';
 import { openPostgres } from '../db/postgres.ts';
 import type { Services } from '../graphql/context.ts';
 import { createPluginHost } from '../plugin-host/host.ts';
+import type { Config } from './config.ts';
 import type { AppSettings } from './settings.ts';
+
+const NO_CONFIG: Config = { models: {}, rules: { allowExec: false }, pluginFolders: [] };
 
 export interface App {
   services: Services;
@@ -18,7 +21,14 @@ export async function openApp(settings: AppSettings): Promise<App> {
       'The embedded database serves one process, which must run the jobs. Set DATABASE_URL to run workers apart.',
     );
   }
-  const plugins = createPluginHost({ folders: settings.pluginFolders, threads: settings.threads, log });
+  const { configFile, judge } = settings;
+  // Most commands have no config, and need not wait for its parser to load.
+  const config = configFile || judge ? await (await import('./config.ts')).loadConfig(configFile, judge) : NO_CONFIG;
+  const plugins = createPluginHost({
+    folders: [...config.pluginFolders, ...settings.pluginFolders],
+    threads: settings.threads,
+    log,
+  });
   // One more job than threads, so that a chunk is read or stored while the others are scored.
   const concurrency = plugins.threads + 1;
   const closers: (() => Promise<unknown>)[] = [() => plugins.close()];
@@ -31,11 +41,12 @@ export async function openApp(settings: AppSettings): Promise<App> {
 
   try {
     // The plugin process and the embedded database boot while this thread loads the rest.
-    const opening = openPostgres({ ...settings, poolSize: settings.poolSize ?? concurrency + 12 });
+    const opening = openPostgres({ ...settings, poolSize: settings.poolSize ?? concurrency + 16 });
     const [postgres, { createServices, startJobs }] = await Promise.all([opening, import('./services.ts')]);
     closers.push(() => postgres.close());
-    const services = await createServices(postgres, plugins, log);
+    const services = await createServices(postgres, plugins, config, log);
     closers.push(() => Promise.all([services.hints.close(), services.stats.close(), services.db.$disconnect()]));
+    if (settings.watch) closers.push(await (await import('../plugin-host/watch.ts')).reloadOnChange(plugins, log));
     if (settings.worker) closers.push((await startJobs(services, postgres, concurrency)).stop);
     return { services, embedded: postgres.embedded, close };
   } catch (error) {

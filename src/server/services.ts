@@ -7,13 +7,29 @@ import { scoringDuty } from '../features/scoring/duty.ts';
 import type { Services } from '../graphql/context.ts';
 import { Links } from '../graphql/links.ts';
 import { startWorker, type Worker } from '../jobs/worker.ts';
+import { Models } from '../models/models.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { createStatsPool } from '../stats/pool.ts';
+import type { Config } from './config.ts';
 
-export async function createServices({ pool }: Postgres, plugins: PluginHost, log: Logger): Promise<Services> {
+export async function createServices(
+  { pool }: Postgres,
+  plugins: PluginHost,
+  config: Config,
+  log: Logger,
+): Promise<Services> {
   const db = createDatabase(pool);
   const { linkSecret } = await loadInstance(db);
-  return { db, plugins, log, hints: new Hints(pool, log), links: new Links(linkSecret), stats: createStatsPool() };
+  return {
+    db,
+    plugins,
+    log,
+    models: new Models(config.models),
+    rules: config.rules,
+    hints: new Hints(pool, log),
+    links: new Links(linkSecret),
+    stats: createStatsPool(),
+  };
 }
 
 export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {

@@ -6,6 +6,12 @@ export interface AppSettings {
   databaseUrl?: string;
   dataDir: string;
   pluginFolders: string[];
+  /** Reloads the plugins when their files change. */
+  watch?: boolean;
+  /** Providers, the judge and the operator's other decisions. */
+  configFile?: string;
+  /** A model, in place of the config's judge. */
+  judge?: string;
   /** For plugins. One for each core unless given. */
   threads?: number;
   /** Database connections. Enough for this process's jobs and ten requests unless given. */

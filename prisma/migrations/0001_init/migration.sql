@@ -214,6 +214,7 @@ CREATE TABLE "experiment_metric" (
     "experiment_id" INTEGER NOT NULL,
     "name" TEXT NOT NULL,
     "value" DOUBLE PRECISION NOT NULL,
+    "computed_by" TEXT,
 
     CONSTRAINT "experiment_metric_pkey" PRIMARY KEY ("experiment_id","name")
 );
@@ -287,6 +288,8 @@ CREATE TABLE "scoring" (
     "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
     "total" INTEGER NOT NULL,
     "done" INTEGER NOT NULL DEFAULT 0,
+    "max_cost_usd" DOUBLE PRECISION,
+    "bypass_cache" BOOLEAN NOT NULL DEFAULT false,
     "error" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "started_at" TIMESTAMPTZ(3),
@@ -307,6 +310,12 @@ CREATE TABLE "evaluation_run" (
     "kind" TEXT NOT NULL,
     "plugin_version" TEXT,
     "source_hash" TEXT,
+    "built_in" BOOLEAN NOT NULL DEFAULT false,
+    "uses" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "judge_model" TEXT,
+    "embedding_model" TEXT,
+    "prompt_version" TEXT,
+    "retry_of_id" INTEGER,
     "config" JSON NOT NULL,
     "threshold" DOUBLE PRECISION,
     "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
@@ -321,11 +330,42 @@ CREATE TABLE "evaluation_run" (
     "mean" DOUBLE PRECISION,
     "pass_rate" DOUBLE PRECISION,
     "statistics" JSONB,
+    "model_calls" INTEGER NOT NULL DEFAULT 0,
+    "cached_calls" INTEGER NOT NULL DEFAULT 0,
+    "unpriced_calls" INTEGER NOT NULL DEFAULT 0,
+    "input_tokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "output_tokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "cost_usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "started_at" TIMESTAMPTZ(3),
     "finished_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "evaluation_run_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "run_evaluation" (
+    "scoring_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "plugin_version" TEXT NOT NULL,
+    "source_hash" TEXT NOT NULL,
+    "config" JSON NOT NULL,
+    "status" "scoring_status" NOT NULL DEFAULT 'QUEUED',
+    "error" TEXT,
+    "skip_reason" TEXT,
+
+    CONSTRAINT "run_evaluation_pkey" PRIMARY KEY ("scoring_id","name")
+);
+
+-- CreateTable
+CREATE TABLE "model_response" (
+    "project_id" INTEGER NOT NULL,
+    "key" TEXT NOT NULL,
+    "response" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "model_response_pkey" PRIMARY KEY ("project_id","key")
 );
 
 -- CreateTable
@@ -555,6 +595,12 @@ ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_scoring_id_fkey" FOR
 
 -- AddForeignKey
 ALTER TABLE "evaluation_run" ADD CONSTRAINT "evaluation_run_evaluator_id_fkey" FOREIGN KEY ("evaluator_id") REFERENCES "evaluator"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "run_evaluation" ADD CONSTRAINT "run_evaluation_scoring_id_fkey" FOREIGN KEY ("scoring_id") REFERENCES "scoring"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "model_response" ADD CONSTRAINT "model_response_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "release_policy" ADD CONSTRAINT "release_policy_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;

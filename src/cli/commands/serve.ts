@@ -13,6 +13,7 @@ interface ServeOptions extends ProcessOptions {
   host: string;
   port: number;
   worker: boolean;
+  watch?: boolean;
   allowedOrigins?: string[];
   allowedHosts?: string[];
 }
@@ -28,7 +29,7 @@ const commaList = (text: string, before: string[] = []): string[] => [
 const withProcessOptions = (command: Command): Command =>
   withStorage(command)
     .addOption(
-      new Option('--pool-size <n>', 'database connections; the threads plus 13 unless given')
+      new Option('--pool-size <n>', 'database connections; the threads plus 17 unless given')
         .env('EVALGRAPH_POOL_SIZE')
         .argParser(wholeNumber(4)),
     )
@@ -76,6 +77,7 @@ export function serveCommand(program: Command): void {
         .env('EVALGRAPH_ALLOWED_HOSTS')
         .argParser(commaList),
     )
+    .option('--watch', 'reload plugins when their files change')
     .option('--no-worker', 'leave jobs to "evalgraph worker" processes');
   withProcessOptions(command)
     .addHelpText('after', examples('serve --plugins ./evaluators'))

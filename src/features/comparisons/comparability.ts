@@ -22,7 +22,12 @@ function settingsOf(run: EvaluationRun): Map<string, unknown> {
   return new Map<string, unknown>([
     ['kind', run.kind],
     ['version', run.pluginVersion],
+    // A built-in plugin's version changes whenever its scores do. Anyone else may forget.
+    ['code', run.builtIn ? null : run.sourceHash?.slice(0, 12)],
     ['threshold', run.threshold],
+    ['judge', run.judgeModel],
+    ['prompt version', run.promptVersion],
+    ['embedding model', run.embeddingModel],
     ...config,
   ]);
 }

@@ -31,7 +31,12 @@ export function logParameters(db: Database, id: number, given: Json | undefined)
 }
 
 /** The last value written under a name stands. Call it in a transaction. */
-export async function logMetrics(tx: Db, id: number, metrics: { name: string; value: number }[]): Promise<Experiment> {
+export async function logMetrics(
+  tx: Db,
+  id: number,
+  metrics: { name: string; value: number }[],
+  computedBy: string | null = null,
+): Promise<Experiment> {
   const problems = new Problems();
   for (const [at, { name }] of metrics.entries()) {
     if (METRIC_NAME.test(name)) continue;
@@ -44,9 +49,9 @@ export async function logMetrics(tx: Db, id: number, metrics: { name: string; va
   const experiment = await lockExperiment(tx, id);
   const latest = [...new Map(metrics.map(({ name, value }) => [name, { name, value }])).values()];
   await tx.$executeRaw`
-    insert into experiment_metric (experiment_id, name, value)
-    select ${id}, name, value from ${recordSet(latest, 'm', 'name text, value float8')}
-    on conflict (experiment_id, name) do update set value = excluded.value`;
+    insert into experiment_metric (experiment_id, computed_by, name, value)
+    select ${id}, ${computedBy}::text, name, value from ${recordSet(latest, 'm', 'name text, value float8')}
+    on conflict (experiment_id, name) do update set value = excluded.value, computed_by = excluded.computed_by`;
   if ((await tx.experimentMetric.count({ where: { experimentId: id } })) > MAX_LOGGED_METRICS) {
     throw limitExceeded(`An experiment holds at most ${MAX_LOGGED_METRICS} logged metrics.`);
   }

@@ -5,6 +5,7 @@ import { recordSet } from '../../db/sql.ts';
 export async function outdateServerRuns(tx: Db, experimentId: number): Promise<void> {
   const where = { experimentId, source: 'SERVER', skipReason: null, stale: false } as const;
   await tx.evaluationRun.updateMany({ where, data: { stale: true } });
+  await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: { not: null } } });
 }
 
 /** A client's run grows as outputs come, so only a change to an output that it has judged outdates it. */

@@ -1,10 +1,12 @@
-import type { Db, Experiment } from '../../db/client.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
-import { type Job, jobType } from '../../jobs/queue.ts';
+import { type Job, jobType, WAITING_SLOTS } from '../../jobs/queue.ts';
 
 /** The queue does about 200 jobs a second, so a job must carry many outputs; but progress should still move. */
 const OUTPUTS_PER_CHUNK = { min: 10, max: 1_000 };
 const CHUNKS_WANTED = 10;
+/** Enough to fill every slot that waits for a model, however few the outputs. */
+const JUDGE_CHUNKS_WANTED = 2 * WAITING_SLOTS;
 
 /** The items with positions in (after, through], to be scored by some runs of one scoring. */
 export interface Chunk {
@@ -17,34 +19,47 @@ export interface Chunk {
 }
 
 export const scoreChunkJob = jobType<Chunk>('score_chunk');
+export const judgeChunkJob = jobType<Chunk>('judge_chunk');
 
 export const runFlag = (runId: number): string => `run ${runId}`;
+export const asksModels = ({ uses }: EvaluationRun): boolean => uses.includes('judge') || uses.includes('embed');
 
-export const chunkJob = (chunk: Chunk): Job<Chunk> => ({
-  payload: chunk,
-  priority: chunk.turn,
-  flags: chunk.runIds.map(runFlag),
-});
-
-export async function enqueueChunks(
-  tx: Db,
-  experiment: Experiment,
-  scoringId: number,
-  runIds: number[],
-): Promise<void> {
-  const { id, itemCount, trials } = experiment;
-  const outputs = Math.min(
-    Math.max((itemCount * trials) / CHUNKS_WANTED, OUTPUTS_PER_CHUNK.min),
-    OUTPUTS_PER_CHUNK.max,
+export function queueChunks(db: Db, runs: EvaluationRun[], chunks: Chunk[]): Promise<void> {
+  const jobs = chunks.map(
+    (chunk): Job<Chunk> => ({ payload: chunk, priority: chunk.turn, flags: chunk.runIds.map(runFlag) }),
   );
+  return (runs.some(asksModels) ? judgeChunkJob : scoreChunkJob).enqueue(db, jobs);
+}
+
+/** The last position of each chunk. */
+async function chunkEnds(tx: Db, { id, itemCount, trials }: Experiment, outputs: number): Promise<number[]> {
   const ends = await rows<{ position: number }>(
     tx,
     sql`select position from (
           select position, row_number() over (order by position) as nth from experiment_item where experiment_id = ${id}
-        ) numbered where nth % ${Math.ceil(outputs / trials)} = 0 or nth = ${itemCount} order by position`,
+        ) numbered where nth % ${Math.ceil(Math.min(outputs, OUTPUTS_PER_CHUNK.max) / trials)} = 0 or nth = ${itemCount} order by position`,
   );
-  const jobs = ends.map(({ position }, turn) =>
-    chunkJob({ scoringId, runIds, after: ends[turn - 1]?.position ?? 0, through: position, turn }),
-  );
-  await scoreChunkJob.enqueue(tx, jobs);
+  return ends.map(({ position }) => position);
+}
+
+/** Runs that only compute share their chunks, so that outputs are read once. One that asks a model has its own, so that it holds up no other. */
+export async function enqueueChunks(
+  tx: Db,
+  experiment: Experiment,
+  scoringId: number,
+  runs: EvaluationRun[],
+): Promise<void> {
+  const outputs = experiment.itemCount * experiment.trials;
+  const groups = [runs.filter((run) => !asksModels(run)), ...runs.filter(asksModels).map((run) => [run])];
+  for (const group of groups.filter(({ length }) => length > 0)) {
+    const size = group.some(asksModels)
+      ? outputs / JUDGE_CHUNKS_WANTED
+      : Math.max(outputs / CHUNKS_WANTED, OUTPUTS_PER_CHUNK.min);
+    const [ends, runIds] = [await chunkEnds(tx, experiment, size), group.map(({ id }) => id)];
+    await queueChunks(
+      tx,
+      group,
+      ends.map((through, turn) => ({ scoringId, runIds, after: ends[turn - 1] ?? 0, through, turn })),
+    );
+  }
 }

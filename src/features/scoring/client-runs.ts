@@ -19,9 +19,9 @@ export interface ClientRunInput {
 
 async function checkNameIsFree(tx: Db, { id, projectId }: Experiment, name: string): Promise<void> {
   const uses =
-    (await tx.evaluator.count({ where: { projectId, name } })) +
+    (await tx.evaluator.count({ where: { projectId, name, kind: { not: 'manual' } } })) +
     (await tx.metricsSetEntry.count({
-      where: { name, enabled: true, metricsSet: { experiments: { some: { id } } } },
+      where: { name, enabled: true, kind: { not: 'manual' }, metricsSet: { experiments: { some: { id } } } },
     })) +
     (await tx.evaluationRun.count({ where: { projectId, name, source: 'SERVER', skipReason: null } }));
   if (uses > 0)

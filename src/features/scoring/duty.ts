@@ -1,13 +1,17 @@
+import { ExpectedError } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { EvaluationRun } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
 import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
-import { type Chunk, chunkJob, runFlag, scoreChunkJob } from './chunks.ts';
-import { failRuns } from './lifecycle.ts';
+import { pinnedPanel } from '../evaluators/pin.ts';
+import { asksModels, type Chunk, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
+import { evaluateRunsJob, failRuns } from './lifecycle.ts';
 import { Pace } from './pace.ts';
+import { evaluateRuns } from './run-evaluations.ts';
 import { ACTIVE } from './runs.ts';
 import { scoreChunk } from './score-chunk.ts';
+import { Sessions } from './sessions.ts';
 
 /** With the queue's growing delays, the last attempt comes about four minutes after the first. */
 const MAX_ATTEMPTS = 6;
@@ -20,10 +24,10 @@ const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | nu
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
 export function scoringDuty(services: Services): Duty {
   const { db, plugins, log } = services;
-  const pace = new Pace();
+  const [pace, sessions] = [new Pace(), new Sessions(services)];
   /** Runs that this worker cannot score, each with the last time that some worker could. */
   const refused = new Map<number, number>();
-  const abilities = async (): Promise<string[]> => (await plugins.catalog()).plugins.map(abilityOf);
+  const abilities = async (): Promise<string[]> => (await plugins.versions()).map(abilityOf);
 
   async function run(chunk: Chunk, { attempt, signal }: JobRun): Promise<void> {
     const scoring = await db.scoring.findUnique({
@@ -35,9 +39,13 @@ export function scoringDuty(services: Services): Duty {
       const mine = await abilities();
       const lacking = scoring.runs.filter((candidate) => !mine.includes(abilityOf(candidate)));
       for (const { id } of lacking) refused.set(id, refused.get(id) ?? Date.now());
-      if (lacking.length > 0) return await scoreChunkJob.enqueue(db, [chunkJob(chunk)]);
-      await scoreChunk(services, chunk, { scoring, runs: scoring.runs, pace, signal });
+      if (lacking.length > 0) return await queueChunks(db, scoring.runs, [chunk]);
+      for (const planned of scoring.runs) pinnedPanel(services, planned);
+      const judged = scoring.runs.find(asksModels);
+      const judging = judged && (await sessions.of(scoring, judged));
+      await scoreChunk(services, chunk, { scoring, runs: scoring.runs, pace, judging, signal });
     } catch (error) {
+      if (error instanceof ExpectedError) return failRuns(db, scoring, chunk.runIds, error.message);
       if (signal.aborted || attempt < MAX_ATTEMPTS) throw error;
       log.error({ err: error, scoringId: scoring.id }, 'giving up on a scoring');
       await failRuns(db, scoring, chunk.runIds, `Scoring failed ${attempt} times. The worker's log has the cause.`);
@@ -63,7 +71,11 @@ export function scoringDuty(services: Services): Duty {
   }
 
   return {
-    handlers: handle(scoreChunkJob, run),
+    handlers: {
+      ...handle(scoreChunkJob, run),
+      ...handle(evaluateRunsJob, ({ scoringId }, { signal }) => evaluateRuns(services, scoringId, signal)),
+    },
+    waitingHandlers: handle(judgeChunkJob, run),
     abilities,
     sweep,
     refusedFlags: () => [...refused.keys()].map(runFlag),

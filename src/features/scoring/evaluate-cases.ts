@@ -1,12 +1,13 @@
 import { cleanText } from '../../base/clean.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { EvaluationRun } from '../../db/client.ts';
+import type { JudgingSession } from '../../models/judging/session.ts';
 import type { Sample } from '../../plugin/sample.ts';
 import type { PluginHost } from '../../plugin-host/host.ts';
 import { type Case, totalTokensOf } from '../experiments/outputs.ts';
-import { type NewResult, verdictOf, verdictOfFailure } from './results.ts';
+import { type NewResult, type Verdict, verdictOf, verdictOfFailure } from './results.ts';
 
-function sampleOf(row: Case): Sample {
+export function sampleOf(row: Case): Sample {
   const tokens = {
     input: row.inputTokens ?? undefined,
     output: row.outputTokens ?? undefined,
@@ -30,24 +31,47 @@ function sampleOf(row: Case): Sample {
   };
 }
 
-/** A result for each run and case. Plugins see only the outputs that the application did give. */
+/** A judged result says by whom, so that it can be read without its run. */
+function withJudge(verdict: Verdict, { judgeModel, embeddingModel, promptVersion }: EvaluationRun): Verdict {
+  const model = judgeModel ?? embeddingModel;
+  if (model === null || verdict.status === 'SKIPPED') return verdict;
+  return {
+    ...verdict,
+    metadata: { ...verdict.metadata, model, ...(promptVersion && { prompt_version: promptVersion }) },
+  };
+}
+
+/**
+ * A result for each run and case, but for those that a halt cut short.
+ * Plugins see only the outputs that the application did give.
+ */
 export async function evaluateCases(
   plugins: PluginHost,
   runs: EvaluationRun[],
   cases: Case[],
-  signal: AbortSignal,
-): Promise<NewResult[]> {
+  { signal, session }: { signal: AbortSignal; session?: JudgingSession },
+): Promise<{ results: NewResult[]; halt?: string }> {
   const answered = cases.filter(({ failed }) => failed === false);
-  const evaluations = runs.map(({ kind, config }) => ({ kind, config: config as JsonObject }));
+  const evaluations = runs.map(({ kind, config, sourceHash }) => ({
+    kind,
+    config: config as JsonObject,
+    sourceHash,
+    session,
+  }));
   const outcomes = await plugins.evaluate(evaluations, answered.map(sampleOf), { signal });
-  return runs.flatMap(({ id: runId, threshold }, nth) => {
+  const results: NewResult[] = [];
+  let halt: string | undefined;
+  for (const [nth, run] of runs.entries()) {
     let at = 0;
-    return cases.map((row) => {
+    for (const row of cases) {
       const outcome = row.failed === false ? outcomes[nth]?.[at++] : null;
       if (outcome === undefined) throw new Error('The plugin host gave fewer outcomes than samples.');
-      if (outcome?.status === 'HALTED') throw new Error(outcome.explanation);
-      const verdict = outcome ? verdictOf(cleanText(outcome), threshold) : verdictOfFailure(row);
-      return { runId, position: row.position, trial: row.trial, ...verdict };
-    });
-  });
+      if (outcome?.status === 'HALTED') halt = cleanText(outcome.explanation);
+      else {
+        const verdict = outcome ? withJudge(verdictOf(cleanText(outcome), run.threshold), run) : verdictOfFailure(row);
+        results.push({ runId: run.id, position: row.position, trial: row.trial, ...verdict });
+      }
+    }
+  }
+  return { results, halt };
 }

@@ -1,21 +1,34 @@
 // How runs, scorings and experiments change status. Every function here works under the experiment's lock.
+
 import { found } from '../../base/errors.ts';
-import type { Database, Db, Scoring, ScoringStatus } from '../../db/client.ts';
+import type { Database, Db, RunEvaluation, Scoring, ScoringStatus } from '../../db/client.ts';
 import { hint } from '../../db/hints.ts';
+import { jobType } from '../../jobs/queue.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
 import { ACTIVE, doneOf, isActive } from './runs.ts';
 import { summarise } from './summary.ts';
 
 export const scoringTopic = (id: number): string => `scoring ${id}`;
 
+export const evaluateRunsJob = jobType<{ scoringId: number }>('evaluate_runs');
+
 type ScoringKey = Pick<Scoring, 'id' | 'experimentId'>;
 
 function overallStatus(statuses: ScoringStatus[]): ScoringStatus {
-  if (statuses.every((status) => status === 'QUEUED')) return 'QUEUED';
+  if (statuses.length > 0 && statuses.every((status) => status === 'QUEUED')) return 'QUEUED';
   if (statuses.some((status) => ACTIVE.includes(status))) return 'RUNNING';
   return (
     statuses.find((status) => status === 'CANCELLED') ?? statuses.find((status) => status === 'FAILED') ?? 'COMPLETED'
   );
+}
+
+/** Run evaluators start once every run is complete, and never see part of a scoring. */
+async function advanceRunEvaluations(tx: Db, scoringId: number, runs: ScoringStatus): Promise<RunEvaluation[]> {
+  const all = await tx.runEvaluation.findMany({ where: { scoringId }, orderBy: { name: 'asc' } });
+  if (ACTIVE.includes(runs) || !all.some(({ status }) => status === 'QUEUED')) return all;
+  const status = runs === 'COMPLETED' ? 'RUNNING' : runs;
+  if (status === 'RUNNING') await evaluateRunsJob.enqueue(tx, [{ payload: { scoringId } }]);
+  return tx.runEvaluation.updateManyAndReturn({ where: { scoringId }, data: { status } });
 }
 
 /** Summarises the runs that have all their results, and brings the scoring and its experiment in line with its runs. */
@@ -27,13 +40,14 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
     const data = { ...(await summarise(tx, run)), status: run.status, finishedAt: new Date() };
     await tx.evaluationRun.update({ where: { id: run.id }, data });
   }
-  const status = overallStatus(runs.map((run) => run.status));
-  const failures = runs.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
+  const parts = [...runs, ...(await advanceRunEvaluations(tx, id, overallStatus(runs.map((run) => run.status))))];
+  const status = overallStatus(parts.map((part) => part.status));
+  const failures = parts.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
   const scoring = await tx.scoring.update({
     where: { id },
     data: {
       status,
-      done: runs.reduce((sum, run) => sum + doneOf(run), 0),
+      done: runs.reduce((sum, run) => sum + (run.source === 'SERVER' ? doneOf(run) : 0), 0),
       error: failures.join('\n') || null,
       finishedAt: isActive({ status }) ? null : new Date(),
     },
@@ -47,7 +61,11 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
 }
 
 /** Runs `change` on a scoring that is still going, and settles it. One that has ended, or is gone, is left alone. */
-function changeScoring(db: Database, key: ScoringKey, change: (tx: Db) => Promise<unknown>): Promise<Scoring | null> {
+export function changeScoring(
+  db: Database,
+  key: ScoringKey,
+  change: (tx: Db) => Promise<unknown>,
+): Promise<Scoring | null> {
   return db.$transaction(async (tx) => {
     await tryLockExperiment(tx, key.experimentId);
     const scoring = await tx.scoring.findUnique({ where: { id: key.id } });
@@ -79,8 +97,9 @@ export async function failRuns(db: Database, scoring: ScoringKey, runIds: number
 export async function cancelScoring(db: Database, id: number): Promise<Scoring> {
   const scoring = found(await db.scoring.findUnique({ where: { id } }), 'scoring');
   const where = { scoringId: id, status: { in: ACTIVE } };
-  const cancelled = await changeScoring(db, scoring, (tx) =>
-    tx.evaluationRun.updateMany({ where, data: { status: 'CANCELLED', finishedAt: new Date() } }),
-  );
+  const cancelled = await changeScoring(db, scoring, async (tx) => {
+    await tx.evaluationRun.updateMany({ where, data: { status: 'CANCELLED', finishedAt: new Date() } });
+    await tx.runEvaluation.updateMany({ where, data: { status: 'CANCELLED' } });
+  });
   return found(cancelled, 'scoring');
 }

@@ -1,4 +1,6 @@
 import type { EvaluationRun } from '../../db/client.ts';
+import type { Panel } from '../../models/judging/panel.ts';
+import { DEFAULT_CONCURRENCY } from '../../models/limiter.ts';
 import type { NewResult } from './results.ts';
 
 const SLICE_MS = 1_000;
@@ -7,6 +9,11 @@ const MAX_SLICE = 1_000;
 const REMEMBERED = 1_000;
 
 const keyOf = (runs: EvaluationRun[]): string => runs.map(({ id }) => id).join();
+
+/** With every waiting slot in use, that queues a few calls for each that the provider takes at once, so it never idles. */
+export function outputsToJudge({ judge, embed }: Panel): number {
+  return Math.max((judge ?? embed)?.provider.rate_limit?.concurrency ?? DEFAULT_CONCURRENCY, FIRST_SLICE) / 2;
+}
 
 /** Learns how fast the runs of a scoring go on this worker. */
 export class Pace {

@@ -3,8 +3,8 @@ import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Evaluator, Experiment, MetricsSet } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
-import type { PluginHost } from '../../plugin-host/host.ts';
 import { MAX_METRICS } from '../evaluators/evaluators.ts';
+import { type Facilities, type Pin, pinEvaluator } from '../evaluators/pin.ts';
 import { ensureDefaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { labelOf } from '../metrics-sets/metrics-sets.ts';
@@ -22,32 +22,29 @@ export interface Metric {
   evaluatorId: number | null;
 }
 
-export type PlannedRun = Metric & { pluginVersion?: string; sourceHash?: string; skipReason?: string };
+export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string };
 
-/** Fixes the code and the full config that a metric will be scored with, or says why it cannot be. */
+/** Fixes the code, the full config and the models that a metric will be scored with, or says why it cannot be. */
 export async function planRun(
-  plugins: PluginHost,
+  facilities: Facilities,
   { name, kind, config, threshold, evaluatorId }: Metric,
 ): Promise<PlannedRun> {
   const metric = { name, kind, config, threshold, evaluatorId };
-  const plugin = (await plugins.catalog()).plugins.find((candidate) => candidate.kind === kind);
-  if (!plugin) return { ...metric, skipReason: `The plugin ${quoted(kind)} is not loaded.` };
   try {
-    const code = { pluginVersion: plugin.version, sourceHash: plugin.sourceHash };
-    return { ...metric, ...code, config: await plugins.resolveConfig(kind, config) };
+    return { ...metric, ...(await pinEvaluator(facilities, kind, config)) };
   } catch (error) {
     if (!(error instanceof ExpectedError)) throw error;
-    return { ...metric, skipReason: `Its config no longer fits the plugin. ${error.message}` };
+    return { ...metric, skipReason: error.message };
   }
 }
 
 /** Whoever names an evaluator wants it run, so one that cannot be is an error. */
-async function planEvaluators(tx: Db, plugins: PluginHost, projectId: number, ids: number[]): Promise<PlannedRun[]> {
+async function planEvaluators(tx: Db, facilities: Facilities, projectId: number, ids: number[]): Promise<PlannedRun[]> {
   if (ids.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
   const runs: PlannedRun[] = [];
   for (const [at, id] of ids.entries()) {
     const evaluator = await holdRow<Evaluator>(tx, 'evaluator', id, projectId);
-    const run = await planRun(plugins, { ...evaluator, config: evaluator.config as JsonObject, evaluatorId: id });
+    const run = await planRun(facilities, { ...evaluator, config: evaluator.config as JsonObject, evaluatorId: id });
     if (runs.some(({ name }) => name === run.name))
       throw badInput(`evaluatorIds[${at}]: the metric ${quoted(run.name)} is named twice.`);
     if (run.skipReason) throw badInput(`The evaluator ${quoted(run.name)} cannot run. ${run.skipReason}`);
@@ -59,11 +56,11 @@ async function planEvaluators(tx: Db, plugins: PluginHost, projectId: number, id
 /** The runs of a scoring: the set's enabled entries, then the named evaluators, which take the place of namesakes. */
 export async function planRuns(
   tx: Db,
-  plugins: PluginHost,
+  facilities: Facilities,
   { projectId, metricsSetId: pinned }: Experiment,
   { evaluatorIds, metricsSetId }: Choice,
 ): Promise<{ set?: MetricsSet; runs: PlannedRun[] }> {
-  const named = await planEvaluators(tx, plugins, projectId, evaluatorIds ?? []);
+  const named = await planEvaluators(tx, facilities, projectId, evaluatorIds ?? []);
   if (evaluatorIds && metricsSetId === undefined) {
     if (named.length === 0)
       throw badInput('evaluatorIds is empty. Name an evaluator, or leave it out to use a metrics set.');
@@ -74,7 +71,7 @@ export async function planRuns(
   const entries = (await entriesOf(tx, set.id)).filter(
     ({ name, enabled }) => enabled && !named.some((run) => run.name === name),
   );
-  const runs = [...(await Promise.all(entries.map((entry) => planRun(plugins, entry)))), ...named];
+  const runs = [...(await Promise.all(entries.map((entry) => planRun(facilities, entry)))), ...named];
   if (runs.length === 0) throw conflict(`The metrics set ${quoted(labelOf(set))} has no enabled entry.`);
   return { set, runs };
 }

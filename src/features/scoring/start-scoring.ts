@@ -1,46 +1,135 @@
-import { conflict, limitExceeded } from '../../base/errors.ts';
+import { badInput, conflict, found, limitExceeded } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
-import type { Scoring } from '../../db/client.ts';
+import type { Db, EvaluationRun, Experiment, Scoring } from '../../db/client.ts';
+import { sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
+import { labelOf } from '../../models/routes.ts';
+import { pinnedPanel } from '../evaluators/pin.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { enqueueChunks } from './chunks.ts';
 import { settleScoring } from './lifecycle.ts';
-import { type Choice, planRuns } from './plan-runs.ts';
+import { type Choice, type PlannedRun, planRun, planRuns } from './plan-runs.ts';
+import { copyResults } from './results.ts';
+import { isActive } from './runs.ts';
+
+export interface SpendingOptions {
+  maxCostUsd?: number | null;
+  bypassCache?: boolean | null;
+}
+
+/** The lower of the caller's cap and the operator's. */
+function capOf({ rules }: Services, { maxCostUsd }: SpendingOptions): number | undefined {
+  if (maxCostUsd != null && maxCostUsd < 0) throw badInput(`maxCostUsd is ${maxCostUsd}. It cannot be negative.`);
+  const caps = [maxCostUsd, rules.maxRunUsd].filter((cap) => cap != null);
+  return caps.length > 0 ? Math.min(...caps) : undefined;
+}
+
+async function checkPriced(services: Services, run: EvaluationRun): Promise<void> {
+  for (const route of Object.values(pinnedPanel(services, run))) {
+    if (!route || (await services.models.isPriced(route))) continue;
+    throw badInput(
+      `The spend cap cannot hold for ${quoted(run.name)}, since ${labelOf(route)} has no known price. Give it one under "pricing:" in evalgraph.yaml.`,
+    );
+  }
+}
+
+/** People fill a manual run afterwards, so one that they have begun is kept. */
+async function withoutBegunManual(tx: Db, experimentId: number, planned: PlannedRun[]): Promise<PlannedRun[]> {
+  if (!planned.some(({ kind }) => kind === 'manual')) return planned;
+  const begun = await tx.evaluationRun.findMany({ where: { experimentId, source: 'HUMAN' }, select: { name: true } });
+  return planned.filter(({ kind, name }) => kind !== 'manual' || !begun.some((run) => run.name === name));
+}
+
+async function insertScoring(
+  tx: Db,
+  services: Services,
+  experiment: Experiment,
+  planned: (PlannedRun & { retryOfId?: number })[],
+  options: SpendingOptions & { metricsSetId?: number },
+): Promise<Scoring> {
+  const owner = { projectId: experiment.projectId, experimentId: experiment.id };
+  const outputs = experiment.itemCount * experiment.trials;
+  const perItem = planned.filter(({ scope }) => scope !== 'RUN');
+  const total = outputs * perItem.filter(({ skipReason, kind }) => !skipReason && kind !== 'manual').length;
+  if (total > MAX_INT) throw limitExceeded(`One scoring makes at most ${MAX_INT} results.`);
+
+  const spending = { maxCostUsd: capOf(services, options), bypassCache: Boolean(options.bypassCache) };
+  const scoring = await tx.scoring.create({
+    data: { ...owner, ...spending, metricsSetId: options.metricsSetId, total },
+  });
+  const ended = { status: 'COMPLETED', finishedAt: new Date() } as const;
+  const runs = await tx.evaluationRun.createManyAndReturn({
+    data: perItem.map(({ scope: _, ...run }) => ({
+      ...run,
+      ...owner,
+      scoringId: scoring.id,
+      total: outputs,
+      ...(run.skipReason
+        ? { ...ended, total: 0 }
+        : run.kind === 'manual' && { ...ended, source: 'HUMAN' as const, sourceHash: null }),
+    })),
+  });
+  for (const { name, kind, config, pluginVersion = '', sourceHash = '' } of planned.filter(
+    ({ scope }) => scope === 'RUN',
+  )) {
+    await tx.runEvaluation.create({ data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash } });
+  }
+  for (const run of runs.filter(isActive)) {
+    if (scoring.maxCostUsd !== null) await checkPriced(services, run);
+    if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, sql`status <> 'ERROR'`);
+  }
+  await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });
+  await enqueueChunks(tx, experiment, scoring.id, runs.filter(isActive));
+  return total === 0 || planned.some(({ retryOfId }) => retryOfId) ? settleScoring(tx, scoring) : scoring;
+}
 
 /** Adds a run for each metric and queues the work, in one transaction. Earlier runs stay as they are. */
-export async function startScoring({ db, plugins }: Services, experimentId: number, choice: Choice): Promise<Scoring> {
+export async function startScoring(
+  services: Services,
+  experimentId: number,
+  choice: Choice & SpendingOptions,
+): Promise<Scoring> {
   // The plugins may still be loading, and no lock should be held meanwhile.
-  await plugins.catalog();
-  return db.$transaction(async (tx) => {
+  await services.plugins.catalog();
+  return services.db.$transaction(async (tx) => {
     const experiment = await lockExperiment(tx, experimentId);
     if (experiment.outputCount === 0)
       throw conflict(`Experiment ${quoted(experiment.name)} has no outputs to score yet.`);
-    const { set, runs: planned } = await planRuns(tx, plugins, experiment, choice);
-    const owner = { projectId: experiment.projectId, experimentId };
-    const outputs = experiment.itemCount * experiment.trials;
-    const total = outputs * planned.filter(({ skipReason }) => !skipReason).length;
-    if (total > MAX_INT) throw limitExceeded(`One scoring makes at most ${MAX_INT} results.`);
-
-    const scoring = await tx.scoring.create({ data: { ...owner, metricsSetId: set?.id, total } });
-    const skipped = { status: 'COMPLETED', total: 0, finishedAt: new Date() } as const;
-    const runs = await tx.evaluationRun.createManyAndReturn({
-      data: planned.map((run) => ({
-        ...run,
-        ...owner,
-        scoringId: scoring.id,
-        total: outputs,
-        ...(run.skipReason && skipped),
-      })),
+    const { set, runs } = await planRuns(tx, services, experiment, choice);
+    return insertScoring(tx, services, experiment, await withoutBegunManual(tx, experimentId, runs), {
+      ...choice,
+      metricsSetId: set?.id,
     });
-    await tx.experiment.update({ where: { id: experimentId }, data: { status: 'RUNNING' } });
-    if (total === 0) return settleScoring(tx, scoring);
-    await enqueueChunks(
-      tx,
-      experiment,
-      scoring.id,
-      runs.flatMap(({ id, skipReason }) => (skipReason ? [] : [id])),
-    );
-    return scoring;
+  });
+}
+
+function whyNotRetried(run: EvaluationRun, again: PlannedRun): string | undefined {
+  if (run.source !== 'SERVER') return 'was not scored by the server.';
+  if (isActive(run)) return 'is still being scored.';
+  if (run.skipReason) return 'never ran. Score again.';
+  if (run.scored + run.skipped === run.total) return 'has no errors.';
+  if (run.stale) return 'is stale, since outputs changed after it began. Score again.';
+  if (again.skipReason) return `cannot run. ${again.skipReason}`;
+  const same = (['sourceHash', 'judgeModel', 'embeddingModel', 'promptVersion'] as const).every(
+    (field) => run[field] === again[field],
+  );
+  return same
+    ? undefined
+    : 'was scored with other code or another model, so old and new results would not be alike. Score again: cached answers are free.';
+}
+
+/** A new run that keeps the good results of an old one, and scores its errors and whatever it never reached. */
+export async function retryErrors(services: Services, runId: number, options: SpendingOptions): Promise<Scoring> {
+  await services.plugins.catalog();
+  return services.db.$transaction(async (tx) => {
+    const read = async () => found(await tx.evaluationRun.findUnique({ where: { id: runId } }), 'evaluation run');
+    const experiment = await lockExperiment(tx, (await read()).experimentId);
+    const run = await read();
+    const again = await planRun(services, { ...run, config: run.config as JsonObject });
+    const refusal = whyNotRetried(run, again);
+    if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
+    return insertScoring(tx, services, experiment, [{ ...again, retryOfId: run.id }], options);
   });
 }

@@ -38,6 +38,8 @@ export class Consultation {
   readonly #open = new Map<number, OpenVerdict>();
   /** How often each request was made. Asking again is a new sample of the judge's opinion, as in a vote. */
   readonly #repeats = new Map<string, number>();
+  /** By key. They outlive a restart, which would otherwise pay for them again. */
+  readonly #earlier = new Map<string, OpenVerdict>();
   #questions = 0;
 
   constructor(session: JudgingSession, trial: number, signal?: AbortSignal) {
@@ -72,6 +74,7 @@ export class Consultation {
     for (const { release } of this.#open.values()) release();
     this.#open.clear();
     this.#repeats.clear();
+    this.#questions = 0;
   }
 
   async #judge(route: Route, question: JudgeQuestion & { id: number }): Promise<Json> {
@@ -87,6 +90,9 @@ export class Consultation {
     const open: OpenVerdict = { route, request, key, release, text: '', cached: false, repaired: false };
     this.#open.set(question.id, open);
 
+    const earlier = this.#earlier.get(key);
+    this.#earlier.set(key, open);
+    if (earlier) return JSON.parse(Object.assign(open, { ...earlier, release }).text);
     const cached = await session.cache?.get(key);
     if (cached === undefined) return this.#ask(open, request);
     session.charge(this.spending, { cachedCalls: 1 });

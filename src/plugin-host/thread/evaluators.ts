@@ -4,7 +4,7 @@ import { didYouMean } from '../../base/suggest.ts';
 import type { Evaluator, Facility, Need, RunEvaluator } from '../../plugin/index.ts';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../limits.ts';
 import type { Description, Source } from '../protocol.ts';
-import { jsonSchemaOf } from './config.ts';
+import { jsonSchemaOf, parseConfig } from './config.ts';
 import { PluginMistake } from './mistake.ts';
 import { runSource } from './modules.ts';
 
@@ -92,11 +92,17 @@ function misspeltFields(evaluator: unknown): string[] {
   });
 }
 
-export function describe(evaluator: AnyEvaluator): Description {
+export async function describe(evaluator: AnyEvaluator): Promise<Description> {
   const { kind, version, description, needs = [], timeoutMs = DEFAULT_TIMEOUT_MS } = evaluator;
   const scope = 'evaluateRun' in evaluator ? 'RUN' : 'ITEM';
-  // What depends on the config is known only once there is one.
-  const uses = 'uses' in evaluator && Array.isArray(evaluator.uses) ? evaluator.uses : [];
+  const byConfig = 'uses' in evaluator && typeof evaluator.uses === 'function';
+  // A config with required keys has no default to ask about.
+  const uses = byConfig
+    ? await parseConfig(evaluator, {}).then(
+        (config) => usesOf(evaluator, config),
+        () => [],
+      )
+    : usesOf(evaluator, undefined);
   return {
     kind,
     version,

@@ -47,7 +47,7 @@ const contextOf = (config: unknown, attempt: Attempt) => ({
 async function describeFile(file: string): Promise<Described> {
   try {
     const source = compilePlugin(file);
-    return { source, evaluators: (await evaluatorsOf(source)).map(describe) };
+    return { source, evaluators: await Promise.all((await evaluatorsOf(source)).map(describe)) };
   } catch (error) {
     if (error instanceof PluginMistake) return { problem: error.message };
     throw error;

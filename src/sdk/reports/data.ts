@@ -4,6 +4,7 @@ import { graphql, type ResultOf } from '../graphql.ts';
 export const RunFields = graphql(`
   fragment RunFields on EvaluationRun {
     id name kind status error skipReason stale total
+    judgeModel modelUsage { calls cachedCalls costUsd }
     summary { mean interval { low high } passRate scored passed skipped errors missing flakyItems }
     firstErrors: results(first: 3, filter: { status: [ERROR] }) { nodes { item { key } explanation } }
   }

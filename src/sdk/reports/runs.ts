@@ -1,4 +1,4 @@
-import { fixed } from '../../base/words.ts';
+import { counted, dollars, fixed } from '../../base/words.ts';
 import { type Block, type Cell, excerpt } from './blocks.ts';
 import type { RunData } from './data.ts';
 
@@ -23,6 +23,15 @@ function remarksOf({
   return { text: [...(stale ? ['stale'] : []), ...remarks].join(', '), tone: errors > 0 || stale ? 'bad' : undefined };
 }
 
+function spendingOf({ name, judgeModel, modelUsage }: RunData): string[] {
+  if (!modelUsage) return [];
+  const { calls, cachedCalls, costUsd } = modelUsage;
+  const cost = costUsd === null ? 'at an unknown price' : `for ${dollars(costUsd)}`;
+  return [
+    `${name} made ${counted(calls, 'call')}${judgeModel ? ` to ${judgeModel}` : ''} ${cost}; ${grouped(cachedCalls)} more came from the cache.`,
+  ];
+}
+
 /** Each metric of an experiment, with whatever went wrong in scoring it. */
 export function runsReport(name: string, runs: RunData[]): Block[] {
   const rows = runs.map((run) => {
@@ -39,6 +48,7 @@ export function runsReport(name: string, runs: RunData[]): Block[] {
   const items = runs.flatMap((run) =>
     run.firstErrors.nodes.map(({ item, explanation }) => `${run.name} failed on ${item.key}: ${excerpt(explanation)}`),
   );
+  items.push(...runs.flatMap(spendingOf));
   return [
     { kind: 'heading', text: name },
     { kind: 'table', header: ['metric', 'mean', '95% interval', 'passed', ''], rows },

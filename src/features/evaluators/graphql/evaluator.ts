@@ -73,3 +73,12 @@ builder.mutationField('createEvaluator', (t) =>
 deletionField('Evaluator', Evaluator, {
   description: 'Deletes one version. A CONFLICT while anything refers to it.',
 });
+
+builder.mutationField('clearModelCache', (t) =>
+  t.int({
+    description: "Deletes a project's cached answers of judges and embedding models, and says how many there were.",
+    args: { projectId: t.arg.globalID({ for: Project, required: true }) },
+    resolve: async (_, { projectId }, { db }) =>
+      (await db.modelResponse.deleteMany({ where: { projectId: idOf(projectId) } })).count,
+  }),
+);

@@ -1,6 +1,16 @@
+import { ExpectedError } from '../../../base/errors.ts';
 import { checkObject } from '../../../base/json.ts';
 import { builder } from '../../../graphql/builder.ts';
 import type { PluginInfo, PluginProblem as Problem } from '../../../plugin-host/host.ts';
+import { pinEvaluator } from '../pin.ts';
+
+const EvaluatorScope = builder.enumType('EvaluatorScope', {
+  description: 'What an evaluator looks at.',
+  values: {
+    ITEM: { description: 'One output, which it scores.' },
+    RUN: { description: 'All results, from which it computes experiment metrics.' },
+  },
+});
 
 export const EvaluatorKind = builder.objectRef<PluginInfo>('EvaluatorKind').implement({
   description: 'A way of scoring, provided by a plugin that this server loaded.',
@@ -14,6 +24,10 @@ export const EvaluatorKind = builder.objectRef<PluginInfo>('EvaluatorKind').impl
       description: 'A JSON Schema of its config, or null when it publishes none.',
     }),
     needs: t.exposeStringList('needs', { description: 'An item that lacks one of these fields is skipped.' }),
+    scope: t.expose('scope', { type: EvaluatorScope }),
+    uses: t.exposeStringList('uses', {
+      description: 'Which of `judge`, `embed` and `exec` it uses with its default config.',
+    }),
     timeoutMs: t.exposeInt('timeoutMs', { description: 'How long it may take for one item.' }),
     builtIn: t.exposeBoolean('builtIn'),
     file: t.exposeString('file', { description: 'Where it was loaded from.' }),
@@ -39,6 +53,17 @@ builder.queryFields((t) => ({
     args: { kind: t.arg.string({ required: true }), config: t.arg({ type: 'JSON' }) },
     extensions: { forProjectKeys: true },
     resolve: (_, { kind, config }, { plugins }) => plugins.resolveConfig(kind, checkObject(config, 'config') ?? {}),
+  }),
+  evaluatorObstacle: t.string({
+    nullable: true,
+    description: 'Why this server could not run an evaluator, such as that it has no judge. Null when it could.',
+    args: { kind: t.arg.string({ required: true }), config: t.arg({ type: 'JSON' }) },
+    extensions: { forProjectKeys: true },
+    resolve: (_, { kind, config }, context) =>
+      pinEvaluator(context, kind, checkObject(config, 'config') ?? {}).then(
+        () => null,
+        (error: unknown) => (error instanceof ExpectedError ? error.message : Promise.reject(error)),
+      ),
   }),
   pluginProblems: t.field({
     type: [PluginProblem],

@@ -7,6 +7,7 @@ import { nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { asksModels } from '../chunks.ts';
 import { resultsFile } from '../export-results.ts';
 import { currentRunsOf, doneOf } from '../runs.ts';
 import { RunSummary } from './summary.ts';
@@ -31,6 +32,21 @@ export const RunSource = builder.enumType('RunSource', {
   },
 });
 
+const ModelUsage = builder.objectRef<RunRow>('ModelUsage').implement({
+  description: "What a run's own calls to models took. Repairs count, and so do calls whose verdict was unusable.",
+  fields: (t) => ({
+    calls: t.exposeInt('modelCalls', { description: 'Those that a provider answered.' }),
+    cachedCalls: t.exposeInt('cachedCalls', { description: 'Those that the cache answered, for nothing.' }),
+    inputTokens: t.exposeFloat('inputTokens'),
+    outputTokens: t.exposeFloat('outputTokens'),
+    costUsd: t.float({
+      nullable: true,
+      description: 'Null when any call has no known price or usage.',
+      resolve: ({ unpricedCalls, costUsd }) => (unpricedCalls > 0 ? null : costUsd),
+    }),
+  }),
+});
+
 export const EvaluationRun = builder.prismaNode('EvaluationRun', {
   ...nodeById,
   description: 'One metric over one experiment, with everything that decided its scores.',
@@ -47,6 +63,18 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
     }),
     pluginVersion: t.exposeString('pluginVersion', { nullable: true }),
     sourceHash: t.exposeString('sourceHash', { nullable: true, description: "Of the plugin's code." }),
+    judgeModel: t.exposeString('judgeModel', { nullable: true, description: 'As provider/model.' }),
+    embeddingModel: t.exposeString('embeddingModel', { nullable: true }),
+    promptVersion: t.exposeString('promptVersion', {
+      nullable: true,
+      description: "The plugin's version, and a hash of the settings that shape the judge's prompt.",
+    }),
+    modelUsage: t.field({
+      type: ModelUsage,
+      nullable: true,
+      description: 'Null unless it uses a model.',
+      resolve: (run) => (asksModels(run) ? run : null),
+    }),
     config: t.expose('config', { type: 'JSON', description: 'In full, defaults included.' }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     status: t.expose('status', { type: ScoringStatus }),

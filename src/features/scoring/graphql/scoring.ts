@@ -11,8 +11,21 @@ import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { Project } from '../../projects/graphql.ts';
 import { cancelScoring, scoringTopic } from '../lifecycle.ts';
 import { isActive } from '../runs.ts';
-import { startScoring } from '../start-scoring.ts';
-import { ScoringStatus } from './run.ts';
+import { retryErrors, startScoring } from '../start-scoring.ts';
+import { EvaluationRun, ScoringStatus } from './run.ts';
+
+const RunEvaluation = builder.prismaObject('RunEvaluation', {
+  description: "A run evaluator's part in a scoring. Its figures become experiment metrics under its name.",
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    kind: t.exposeString('kind'),
+    pluginVersion: t.exposeString('pluginVersion'),
+    config: t.expose('config', { type: 'JSON' }),
+    status: t.expose('status', { type: ScoringStatus }),
+    error: t.exposeString('error', { nullable: true }),
+    skipReason: t.exposeString('skipReason', { nullable: true }),
+  }),
+});
 
 export const Scoring = builder.prismaNode('Scoring', {
   ...nodeById,
@@ -26,6 +39,8 @@ export const Scoring = builder.prismaNode('Scoring', {
     done: t.exposeInt('done', { description: 'Results stored, over all runs.' }),
     error: t.exposeString('error', { nullable: true, description: 'Which runs failed, and why.' }),
     runs: t.relation('runs', { query: { orderBy: { id: 'asc' } } }),
+    runEvaluations: t.relation('runEvaluations', { type: RunEvaluation, query: { orderBy: { name: 'asc' } } }),
+    maxCostUsd: t.exposeFloat('maxCostUsd', { nullable: true, description: 'The spend cap that holds for it.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true }),
     finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
@@ -56,10 +71,24 @@ for (const [owner, column] of [
   );
 }
 
+const spendingFields = (t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) => ({
+  maxCostUsd: t.float({
+    description:
+      "No call to a model starts once this much is spent, and the runs that need one fail. It cannot raise the operator's cap.",
+  }),
+  bypassCache: t.boolean({ description: 'Asks the models again, and caches the new answers.' }),
+});
+
+const RetryErrorsInput = builder.inputType('RetryErrorsInput', {
+  description: 'The run to take up again.',
+  fields: (t) => ({ runId: t.globalID({ for: EvaluationRun, required: true }), ...spendingFields(t) }),
+});
+
 const StartScoringInput = builder.inputType('StartScoringInput', {
   description: 'What to score, and with what.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
+    ...spendingFields(t),
     evaluatorIds: t.globalIDList({ for: Evaluator }),
     metricsSetId: t.globalID({
       for: MetricsSet,
@@ -75,9 +104,17 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: StartScoringInput, required: true }) },
     resolve: (_, { input }, context) =>
       startScoring(context, idOf(input.experimentId), {
+        ...input,
         evaluatorIds: input.evaluatorIds?.map((id) => idOf(id)),
         metricsSetId: idOf(input.metricsSetId),
       }),
+  }),
+  retryErrors: t.field({
+    type: Scoring,
+    description:
+      "Adds a run that keeps this one's good results, and scores only its errors and the outputs that it never reached.",
+    args: { input: t.arg({ type: RetryErrorsInput, required: true }) },
+    resolve: (_, { input }, context) => retryErrors(context, idOf(input.runId), input),
   }),
   cancelScoring: t.field({
     type: Scoring,

@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { notFound } from '../../base/errors.ts';
+import { quoted } from '../../base/words.ts';
+import { graphql } from '../../sdk/graphql.ts';
+import type { RunData } from '../../sdk/reports/data.ts';
+import { runsReport } from '../../sdk/reports/runs.ts';
+import { type SpendingOptions, spendingOf, withSpending } from '../evaluators.ts';
+import { type ClientOptions, examples, withConnection } from '../options.ts';
+import { show } from '../output.ts';
+import { followScoring } from '../scoring.ts';
+import { inSession } from '../session.ts';
+
+const History = graphql(`
+  query RunHistory($id: ID!) {
+    node(id: $id) { __typename ... on Experiment { runHistory(first: 1000) { nodes { id name source status summary { errors } } } } }
+  }
+`);
+const Retry = graphql(`mutation RetryErrors($input: RetryErrorsInput!) { retryErrors(input: $input) { id } }`);
+
+export function retryCommand(program: Command): void {
+  const command = program
+    .command('retry')
+    .summary("score a run's errors again")
+    .description(
+      'Takes up the latest run of each metric that has errors, failed or was cancelled. Its good results are kept.',
+    )
+    .argument('<experiment>', 'a name, an alias or an id')
+    .argument('[metric]', 'only this one');
+  withConnection(withSpending(command))
+    .addHelpText('after', examples('retry rerank-v2 correctness --max-cost 5'))
+    .action((reference: string, metric: string | undefined, options: ClientOptions & SpendingOptions) =>
+      inSession(options, async (session) => {
+        const experiment = await session.experiment(reference);
+        const { node } = await session.api.request(History, { id: experiment.id });
+        const history = node?.__typename === 'Experiment' ? node.runHistory.nodes : [];
+        const latest = [...new Map(history.toReversed().map((run) => [run.name, run])).values()].filter(
+          ({ name }) => name === (metric ?? name),
+        );
+        if (metric !== undefined && latest.length === 0)
+          throw notFound(`${experiment.name} has not been scored on ${quoted(metric)}.`);
+        const runs: RunData[] = [];
+        for (const { id, source, status, summary } of latest) {
+          if (source !== 'SERVER' || (status === 'COMPLETED' && summary.errors === 0)) continue;
+          const { retryErrors } = await session.api.request(Retry, { input: { runId: id, ...spendingOf(options) } });
+          runs.push(...(await followScoring(session, retryErrors.id, experiment.name)));
+        }
+        await show(
+          options,
+          { experiment, runs },
+          runs.length > 0 ? runsReport(experiment.name, runs) : 'There is nothing to retry.',
+        );
+      }),
+    );
+}

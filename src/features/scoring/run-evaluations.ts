@@ -1,0 +1,115 @@
+// Run evaluators: from all of an experiment's results to its metrics.
+import { cleanText } from '../../base/clean.ts';
+import { ExpectedError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import type { Db, Experiment, RunEvaluation } from '../../db/client.ts';
+import { rows, sql } from '../../db/sql.ts';
+import type { Services } from '../../graphql/context.ts';
+import type { ItemResult, RunItem } from '../../plugin/index.ts';
+import type { RunOutcome } from '../../plugin-host/host.ts';
+import { allCases } from '../experiments/export-outputs.ts';
+import { logMetrics } from '../experiments/logging.ts';
+import { sampleOf } from './evaluate-cases.ts';
+import { changeScoring } from './lifecycle.ts';
+import type { Result } from './results.ts';
+import { currentRuns } from './runs.ts';
+
+const itemResultOf = ({ status, score, passed, missing, label, metrics, metadata }: Result): ItemResult => ({
+  status,
+  missing,
+  score: score ?? undefined,
+  passed: passed ?? undefined,
+  label: label ?? undefined,
+  metrics: metrics ?? undefined,
+  metadata: metadata ?? undefined,
+});
+
+async function readItems(db: Db, experiment: Experiment, needs: string[]): Promise<RunItem[]> {
+  const runs = (await currentRuns(db, experiment.id)).filter(({ stale }) => !stale);
+  const nameOf = new Map(runs.map(({ id, name }) => [id, name]));
+  const kept = new Set(['key', 'trial', 'tags', 'metadata', ...needs]);
+  const items: RunItem[] = [];
+  for await (const cases of allCases(db, experiment)) {
+    const bySlot = new Map(
+      cases.map((row) => [`${row.position} ${row.trial}`, { row, results: [] as [string, ItemResult][] }]),
+    );
+    const results = await rows<Result>(
+      db,
+      sql`select run_id, position, trial, status, score, passed, missing, label, metrics, metadata from evaluation_result
+          where run_id = any (${[...nameOf.keys()]}::int[]) and position between ${cases[0]?.position} and ${cases.at(-1)?.position}`,
+    );
+    for (const result of results)
+      bySlot
+        .get(`${result.position} ${result.trial}`)
+        ?.results.push([nameOf.get(result.runId) ?? '', itemResultOf(result)]);
+    for (const { row, results } of bySlot.values()) {
+      const fields = Object.entries(sampleOf(row)).filter(([field]) => kept.has(field));
+      items.push({ ...Object.fromEntries(fields), results: Object.fromEntries(results) } as RunItem);
+    }
+  }
+  return items;
+}
+
+/** Its earlier figures go whatever the outcome, so that a gate never reads one which could not be computed again. */
+async function store(
+  tx: Db,
+  experimentId: number,
+  { scoringId, name }: RunEvaluation,
+  outcome: RunOutcome,
+): Promise<void> {
+  await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: name } });
+  if (outcome.status === 'SCORED') {
+    const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+    await logMetrics(
+      tx,
+      experimentId,
+      outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts],
+      name,
+    );
+  }
+  const data =
+    outcome.status === 'ERROR'
+      ? ({ status: 'FAILED', error: outcome.explanation } as const)
+      : ({ status: 'COMPLETED', skipReason: outcome.status === 'SKIPPED' ? outcome.explanation : null } as const);
+  await tx.runEvaluation.update({ where: { scoringId_name: { scoringId, name } }, data });
+}
+
+const lastRecorded = async (db: Db, experimentId: number): Promise<number | undefined> =>
+  (await db.output.aggregate({ where: { experimentId }, _max: { recordedAt: true } }))._max.recordedAt?.getTime();
+
+export async function evaluateRuns({ db, plugins }: Services, scoringId: number, signal: AbortSignal): Promise<void> {
+  const include = { experiment: true, runEvaluations: { where: { status: 'RUNNING' } } } as const;
+  const scoring = await db.scoring.findUnique({ where: { id: scoringId }, include });
+  if (!scoring) return;
+  const { experiment, experimentId } = scoring;
+  for (const evaluation of scoring.runEvaluations) {
+    const { kind, sourceHash } = evaluation;
+    const plugin = (await plugins.versions()).find((known) => known.kind === kind && known.sourceHash === sourceHash);
+    const asRead = await lastRecorded(db, experimentId);
+    const outcome: RunOutcome = plugin
+      ? await plugins.evaluateRun(
+          { kind, sourceHash, config: evaluation.config as JsonObject },
+          await readItems(db, experiment, plugin.needs),
+          signal,
+        )
+      : {
+          status: 'ERROR',
+          explanation:
+            'This worker lacks the plugin as it was when scoring began. Give every process the same plugins.',
+        };
+    const finish = (ending: RunOutcome) =>
+      changeScoring(db, scoring, async (tx) => {
+        const outdated = (await lastRecorded(tx, experimentId)) !== asRead;
+        await store(
+          tx,
+          experimentId,
+          evaluation,
+          outdated ? { status: 'ERROR', explanation: 'Outputs changed meanwhile. Score again.' } : cleanText(ending),
+        );
+      });
+    await finish(outcome).catch((error: unknown) => {
+      if (!(error instanceof ExpectedError)) throw error;
+      return finish({ status: 'ERROR', explanation: error.message });
+    });
+  }
+}

@@ -1,0 +1,66 @@
+// evalgraph.yaml: what only the operator may decide. docs/models.md describes it.
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { badInput, ExpectedError } from '../base/errors.ts';
+import type { Path } from '../base/shape.ts';
+import { readYamlFile } from '../formats/local-file.ts';
+import { checkDocument, placesIn } from '../formats/settings.ts';
+import type { Rules } from '../graphql/context.ts';
+import { loadCards } from '../models/price-file.ts';
+import { routeOf } from '../models/routes.ts';
+import { judgeBlock, type ModelSettings, modelBlock, pricingBlock, providersBlock } from '../models/settings.ts';
+
+const orName = <Block extends z.ZodType>(block: Block) =>
+  z.preprocess((value) => (typeof value === 'string' ? { model: value } : value), block);
+
+const schema = z.preprocess(
+  (value) => value ?? {},
+  z.strictObject({
+    providers: providersBlock.optional(),
+    judge: orName(judgeBlock).optional(),
+    embedding: orName(modelBlock).optional(),
+    pricing: pricingBlock.optional(),
+    budgets: z.strictObject({ max_run_usd: z.number().min(0).optional() }).optional(),
+    code_exec: z.strictObject({ enabled: z.boolean() }).optional(),
+    plugins: z.array(z.string()).optional(),
+  }),
+);
+
+export interface Config {
+  models: ModelSettings;
+  rules: Rules;
+  pluginFolders: string[];
+}
+
+export async function loadConfig(file: string | undefined, judge: string | undefined): Promise<Config> {
+  const document = file === undefined ? { value: null, lineOf: () => undefined } : await readYamlFile(file);
+  const [name, folder] = [file ?? '', dirname(file ?? '.')];
+  const config = checkDocument(schema, document, name);
+  const providers = config.providers?.map(({ verify_tls, ...provider }) => ({
+    ...provider,
+    verify_tls: typeof verify_tls === 'string' ? resolve(folder, verify_tls) : verify_tls,
+  }));
+  const models: ModelSettings = {
+    providers,
+    judge: judge ? { ...config.judge, model: judge } : config.judge,
+    embedding: config.embedding,
+    cards: await loadCards(config.pricing, folder),
+  };
+  for (const block of ['judge', 'embedding'] as const) {
+    const place = (path: Path): string => (block === 'judge' && judge ? '--judge' : placesIn(document, name)(path));
+    try {
+      if (models[block]) routeOf(models[block], providers);
+    } catch (error) {
+      throw error instanceof ExpectedError ? badInput(`${place([block])}: ${error.message}`) : error;
+    }
+  }
+  return {
+    models,
+    rules: { maxRunUsd: config.budgets?.max_run_usd, allowExec: config.code_exec?.enabled ?? false },
+    // What is no folder beside the file may be a package.
+    pluginFolders: (config.plugins ?? []).map((entry) =>
+      /^\./.test(entry) || existsSync(resolve(folder, entry)) ? resolve(folder, entry) : entry,
+    ),
+  };
+}
