@@ -1,0 +1,22 @@
+import answerRelevance from './answer-relevance.ts';
+import citationAccuracy from './citation-accuracy.ts';
+import { contextPrecision, contextRecall } from './context.ts';
+import { conversationConsistency, queryRewriteFaithfulness, resolution } from './conversation.ts';
+import correctness from './correctness.ts';
+import groundedness from './groundedness.ts';
+import llmJudge from './llm-judge.ts';
+import refusal from './refusal.ts';
+
+export default [
+  groundedness,
+  correctness,
+  answerRelevance,
+  contextPrecision,
+  contextRecall,
+  citationAccuracy,
+  refusal,
+  queryRewriteFaithfulness,
+  conversationConsistency,
+  resolution,
+  llmJudge,
+];
