@@ -15,7 +15,10 @@ const contains = defineEvaluator({
   version: '1.0.0',
   description: 'Passes when the output contains `substring`, or else the expected output.',
   config: z.strictObject({
-    substring: z.string().min(1).optional().describe("The text to look for. By default, the item's expected output."),
+    substring: z
+      .union([z.string().min(1), z.number()])
+      .optional()
+      .describe("The text to look for. By default, the item's expected output."),
     case_sensitive: caseSensitive(true),
     mode: z
       .enum(['whole', 'all', 'any'])
