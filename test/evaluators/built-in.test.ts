@@ -82,6 +82,7 @@ claims('exact_match', [
 claims('contains', [
   ['looks for the expected output', said('It is Oslo.', 'Oslo'), pass],
   ['prefers its substring', said('It is Oslo.', 'Oslo'), fail('"Bergen"'), { substring: 'Bergen' }],
+  ['reads a number as text', said('It costs 0 kroner.', 'Oslo'), pass, { substring: 0 }],
   ['minds case', said('oslo', 'Oslo'), fail()],
   ['can ignore case', said('oslo', 'Oslo'), pass, { case_sensitive: false }],
   ['scores the share of a list', said('a b', [...'abcd']), scores(0.5, { passed: false }), { mode: 'all' }],
@@ -213,6 +214,8 @@ claims('tool_call_success', [
   ['does not pass a call of unknown outcome', calls(true, undefined), skip],
 ]);
 
+claims('manual', [['leaves every output to people', said('a'), skip, { instructions: 'Is it kind?' }]]);
+
 test.each([
   ['regex', { pattern: '(' }, /pattern.*Unterminated group/],
   ['json_schema', { schema: { type: 'text' } }, /schema.*type/],
@@ -221,6 +224,12 @@ test.each([
   ['classification', { labels: ['Spam', 'spam'] }, /labels.*differ only/],
   ['latency', {}, /max_ms/],
   ['ndcg', { k: 0 }, /\bk\b/],
+  ['llm_judge', {}, /rubric.*required/],
+  ['llm_judge', { prompt: 'Apply {rubric} to {output}.' }, /rubric.*required/],
+  ['correctness', { method: 'rubric', scoring: 'f1' }, /scoring.*counts claims/],
+  ['citation_accuracy', { pattern: '(' }, /pattern.*Unterminated group/],
+  ['semantic', { method: 'words', model: 'embedder' }, /method.*asks no model/],
+  ['code_exec', { timeout_s: 601 }, /timeout_s/],
   ['exact_match', { case_sensitve: false }, /case_sensitve/],
 ])('%s refuses the config %j before anything is scored', async (kind, config, message) => {
   await expect(host.resolveConfig(kind, config)).rejects.toThrow(message);

@@ -24,7 +24,17 @@ const RAG_HINTS = [
   optional('metadata.must_contain', 'Phrases that the answer has to include.'),
   optional('metadata.answerable', 'False when the application should decline to answer.'),
 ];
-const RAG_EVALUATORS = ['hit_at_k', 'recall_at_k', 'mrr', 'ndcg', 'must_contain', 'latency'];
+const RAG_EVALUATORS = [
+  'hit_at_k',
+  'recall_at_k',
+  'mrr',
+  'ndcg',
+  'context_precision',
+  'must_contain',
+  'groundedness',
+  'correctness',
+  'latency',
+];
 
 export const TASK_TYPES: Record<TaskType, TaskTypeInfo> = {
   RAG_QA: {
@@ -39,12 +49,12 @@ export const TASK_TYPES: Record<TaskType, TaskTypeInfo> = {
       optional('input.history', 'The earlier turns, each with a role (user, assistant or system) and content.'),
       ...RAG_HINTS,
     ],
-    recommendedEvaluators: RAG_EVALUATORS,
+    recommendedEvaluators: [...RAG_EVALUATORS, 'query_rewrite_faithfulness', 'conversation_consistency', 'resolution'],
   },
   CLASSIFICATION: {
     description: 'Inputs that each belong under one label.',
     fieldHints: [optional('input', 'What is to be classified.'), optional('expectedOutput', 'The right label.')],
-    recommendedEvaluators: ['classification', 'exact_match'],
+    recommendedEvaluators: ['classification', 'macro_f1', 'exact_match'],
   },
   AGENT_TOOLS: {
     description: 'Tasks that an agent carries out by calling tools.',
@@ -58,7 +68,7 @@ export const TASK_TYPES: Record<TaskType, TaskTypeInfo> = {
       optional('expectedOutput', 'What it should return.'),
       optional('context', 'Anything else that the application or an evaluator needs.'),
     ],
-    recommendedEvaluators: ['exact_match', 'contains', 'levenshtein'],
+    recommendedEvaluators: ['exact_match', 'contains', 'levenshtein', 'semantic', 'llm_judge'],
   },
 };
 
