@@ -153,3 +153,9 @@ test('a bad policy is an error that names the line and the cause', async ({ proj
     });
   }
 });
+
+test('fixing a crash on an item that the evaluator skips passes', async ({ project }) => {
+  const { run } = await project.yesNo(10, (at) => (at ? {} : { expectedOutput: null }));
+  const baseline = await run(0, (at) => (at ? {} : { output: null, error: 'crashed' }));
+  expect((await project.gate(await run(0), 'regression: {}', baseline)).passed).toBe(true);
+});

@@ -48,7 +48,7 @@ export interface ValuePair {
 
 export interface Pairing {
   pairs: Pair[];
-  /** The candidate's skipped results on items that the baseline has a score for. */
+  /** The candidate's skipped results on items that the evaluator did score in the baseline. */
   newlySkipped: number;
 }
 
@@ -60,8 +60,9 @@ export function pairUp(baselines: ItemScore[], candidates: ItemScore[], shared: 
   for (const candidate of candidates) {
     const baseline = scored.get(candidate.position);
     if (!baseline || !shared.has(candidate.position)) continue;
-    if (candidate.score === null) pairing.newlySkipped += candidate.skipped;
-    else pairing.pairs.push({ baseline, candidate: candidate as ScoredItem });
+    if (candidate.score !== null) pairing.pairs.push({ baseline, candidate: candidate as ScoredItem });
+    // A crash scores 0 unseen, so it does not show that the evaluator applies to the item.
+    else if (baseline.scored > baseline.missing) pairing.newlySkipped += candidate.skipped;
   }
   return pairing;
 }
