@@ -125,7 +125,9 @@ test('max_delta fails an improvement that is too small', async ({ project }) => 
 test('allow_insufficient_n is a soft pass by itself, but still counts new failures', async ({ project }) => {
   const { run } = await project.yesNo(4);
   const [baseline, candidate] = [await run(0), await run(1)];
-  expect((await project.gate(candidate, 'regression: {allow_insufficient_n: true}', baseline)).passed).toBe(true);
+  expect(outcomes(await project.gate(candidate, 'regression: {allow_insufficient_n: true}', baseline))).toEqual({
+    'regression.insufficient_n': ['PASSED', null],
+  });
   expect(
     (await project.gate(candidate, 'regression: {allow_insufficient_n: true, max_new_failures: 0}', baseline)).passed,
   ).toBe(false);

@@ -159,3 +159,12 @@ test('fixing a crash on an item that the evaluator skips passes', async ({ proje
   const baseline = await run(0, (at) => (at ? {} : { output: null, error: 'crashed' }));
   expect((await project.gate(await run(0), 'regression: {}', baseline)).passed).toBe(true);
 });
+
+test('allow_insufficient_n does not excuse having no pairs at all', async ({ project }) => {
+  const { dataset, run } = await project.yesNo(1);
+  const baseline = await run(0);
+  await project.upsert(dataset, [{ key: 'c0', input: 'edited', expectedOutput: 'yes' }]);
+  const candidate = await run(1);
+  const { checks } = await project.gate(candidate, 'regression: {allow_insufficient_n: true}', baseline);
+  expect(checks[REGRESSION].status).toBe('UNAVAILABLE');
+});

@@ -99,7 +99,7 @@ function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
   const checks = findings.filter((finding): finding is Check => 'status' in finding);
   if (checks.length === 0 && findings.some((finding) => 'waived' in finding)) {
     const reason = 'There were too few pairs to judge anything, which the policy allows.';
-    checks.push({ name: 'regression.max_delta', status: 'PASSED', actual: null, threshold: null, reason });
+    checks.push({ name: 'regression.insufficient_n', status: 'PASSED', actual: null, threshold: null, reason });
   }
   const passed = checks.length > 0 && checks.every(({ status }) => status === 'PASSED');
   return {

@@ -115,13 +115,12 @@ function metricFindings(metric: MetricComparison, rule: Rule, minCoverage: numbe
 
   const { statistics } = metric;
   const tooFew = metric.status === 'INSUFFICIENT_N';
+  // No pairs at all is not a small sample: nothing was compared.
+  const waived = tooFew && rule.allow_insufficient_n && metric.pairs > 0;
   const checks = planned.flatMap(({ name, threshold, counts, check }) => {
     if (statistics && (counts || !tooFew)) return [check(statistics)];
-    return rule.allow_insufficient_n
-      ? []
-      : [unavailable(name, threshold, `${metric.name} cannot be judged: ${metric.explanation}.`)];
+    return waived ? [] : [unavailable(name, threshold, `${metric.name} cannot be judged: ${metric.explanation}.`)];
   });
-  const waived = tooFew && rule.allow_insufficient_n;
   return [
     ...checks,
     ...(waived
