@@ -93,7 +93,7 @@ test('a metric that skipped everything on both sides is reported and not gated, 
   const [baseline, candidate] = [await run(), await run()];
   expect(await project.gate(candidate, 'regression: {}', baseline)).toEqual({
     passed: false,
-    checks: {},
+    checks: { 'regression.answers': expect.objectContaining({ status: 'UNAVAILABLE' }) },
     notes: ['sum is not checked for regression: it skipped every item on both sides.'],
   });
 });
@@ -167,4 +167,67 @@ test('allow_insufficient_n does not excuse having no pairs at all', async ({ pro
   const candidate = await run(1);
   const { checks } = await project.gate(candidate, 'regression: {allow_insufficient_n: true}', baseline);
   expect(checks[REGRESSION].status).toBe('UNAVAILABLE');
+});
+
+test('editing the items that broke does not hide a regression', async ({ project }) => {
+  const { dataset, run } = await project.yesNo(40);
+  const baseline = await run(0);
+  const editAndBreak = async (count) => {
+    await project.upsert(
+      dataset,
+      range(count).map((at) => ({ key: `c${at}`, input: at, expectedOutput: 'yes', tags: ['edited'] })),
+    );
+    return run(count);
+  };
+  const overlap = async (candidate, policy = 'regression: {}') => {
+    const { passed, checks } = await project.gate(candidate, policy, baseline);
+    return { passed, ...checks['regression.overlap'] };
+  };
+
+  expect(await overlap(await run(0))).toEqual({ passed: true });
+  expect(await overlap(await editAndBreak(8))).toMatchObject({ passed: true, status: 'PASSED', actual: 0.8 });
+  const candidate = await editAndBreak(35);
+  expect(await overlap(candidate)).toMatchObject({
+    passed: false,
+    status: 'UNAVAILABLE',
+    reason: expect.stringMatching(/Only 12.5% of the 40 items .* 35 changed.* lower min_overlap/),
+  });
+  expect((await overlap(candidate, 'groups: {by: tags, max_delta: 0}')).status).toBe('UNAVAILABLE');
+  expect((await overlap(candidate, 'regression: {min_overlap: 0.1}')).passed).toBe(true);
+});
+
+test('latency cannot stand in for metrics of quality that judged nothing', async ({ project }) => {
+  const { dataset } = await project.yesNo(10);
+  const speed = await project.evaluator('speed', 'latency', { max_ms: 100 });
+  const gate = async (evaluators?) => {
+    const sides = [];
+    for (const output of ['no', 'yes']) {
+      const outputs = range(10).map((at) => ({ itemKey: `c${at}`, output, latencyMs: 1 }));
+      sides.push(await project.experiment(dataset, outputs));
+      await project.score(sides.at(-1), evaluators);
+    }
+    return project.gate(sides[0], 'regression: {}', sides[1]);
+  };
+
+  expect(await gate()).toMatchObject({
+    passed: false,
+    checks: { 'regression.answers': { status: 'UNAVAILABLE', reason: expect.stringContaining('Choose evaluators') } },
+  });
+  expect((await gate([speed])).passed).toBe(true);
+});
+
+test('a metric that could not run is exempt only while the candidate has no score either', async ({ project }) => {
+  const { run } = await project.yesNo(5);
+  const [baseline, candidate] = [await run(0), await run(0)];
+  // The default set's judges have no model here.
+  for (const side of [baseline, candidate]) await project.score(side);
+  expect((await project.gate(candidate, 'regression: {}', baseline)).passed).toBe(true);
+
+  await project.score(candidate, [await project.evaluator('correctness', 'contains')]);
+  expect(
+    (await project.gate(candidate, 'regression: {}', baseline)).checks['regression.correctness.mean_score'],
+  ).toMatchObject({
+    status: 'UNAVAILABLE',
+    reason: expect.stringContaining('could not run'),
+  });
 });

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 
+export const MIN_OVERLAP = 0.8;
+
 const share = z.number().min(0).max(1);
 const amount = z.number().min(0).optional();
 const count = z.int().min(0);
@@ -39,6 +41,7 @@ export const Blocks = z.object({
   regression: block(
     z.strictObject({
       max_delta: floor,
+      min_overlap: share.default(MIN_OVERLAP),
       allow_insufficient_n: z.boolean().default(false),
       adjust: z.enum(['none', 'holm']).default('none'),
       max_detectable_delta: z.number().gt(0).max(1).optional(),

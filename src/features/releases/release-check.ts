@@ -12,13 +12,22 @@ import { type Check, type Findings, unavailable } from './checks.ts';
 import type { Evidence } from './evidence.ts';
 import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
 import { criticalFindings } from './rules/critical.ts';
+import { footingFindings, OVERLAP } from './rules/footing.ts';
 import { groupFindings } from './rules/groups.ts';
 import { loggedFindings } from './rules/logged.ts';
 import { minimumFindings } from './rules/minimum.ts';
 import { regressionFindings } from './rules/regression.ts';
 import { usageFindings } from './rules/usage.ts';
 
-const RULES = [minimumFindings, usageFindings, loggedFindings, regressionFindings, criticalFindings, groupFindings];
+const RULES = [
+  minimumFindings,
+  usageFindings,
+  loggedFindings,
+  footingFindings,
+  regressionFindings,
+  criticalFindings,
+  groupFindings,
+];
 
 export interface BaselineChoice {
   baselineId?: number;
@@ -97,7 +106,7 @@ function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }:
 function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
   const { candidate, runs, comparison } = evidence;
   const checks = findings.filter((finding): finding is Check => 'status' in finding);
-  if (checks.length === 0 && findings.some((finding) => 'waived' in finding)) {
+  if (checks.every(({ name }) => name === OVERLAP) && findings.some((finding) => 'waived' in finding)) {
     const reason = 'There were too few pairs to judge anything, which the policy allows.';
     checks.push({ name: 'regression.insufficient_n', status: 'PASSED', actual: null, threshold: null, reason });
   }

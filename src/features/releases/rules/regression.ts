@@ -23,9 +23,11 @@ export function whyUnknown(metric: MetricComparison, minCoverage: number): strin
 /** Why a metric is reported and not gated, if it is. */
 export function whyExempt({ baselineRun, candidateRun }: MetricComparison): string | undefined {
   if (!baselineRun) return 'the baseline was not scored on it.';
-  if (baselineRun.skipReason) return `it could not run on the baseline. ${baselineRun.skipReason}`;
-  const idle = [baselineRun, candidateRun].every((run) => run && !run.stale && skippedEverything(run));
-  return idle ? 'it skipped every item on both sides.' : undefined;
+  const idle = candidateRun && !candidateRun.stale && skippedEverything(candidateRun);
+  if (baselineRun.skipReason && (idle || !candidateRun))
+    return `it could not run on the baseline, and the candidate has no score either. ${baselineRun.skipReason}`;
+  const neverJudged = !baselineRun.stale && baselineRun.skipped + baselineRun.missing === baselineRun.total;
+  return idle && neverJudged ? 'it skipped every item on both sides.' : undefined;
 }
 
 interface Planned {
@@ -133,7 +135,7 @@ function metricFindings(metric: MetricComparison, rule: Rule, minCoverage: numbe
 export function regressionFindings({ policy, comparison }: Evidence): Findings {
   const rule = policy.regression;
   if (!rule || !comparison) return [];
-  const { baseline, metrics, overlap } = comparison;
+  const { baseline, metrics } = comparison;
   if (!metrics.some(({ baselineRun }) => baselineRun && !baselineRun.skipReason)) {
     return [unavailable('regression', null, `The baseline ${quoted(baseline.name)} has not been scored.`)];
   }
@@ -141,12 +143,6 @@ export function regressionFindings({ policy, comparison }: Evidence): Findings {
   for (const [name, limit] of Object.entries(typeof rule.max_new_failures === 'object' ? rule.max_new_failures : {})) {
     if (metrics.some((metric) => metric.name === name)) continue;
     findings.push(unavailable(`regression.${name}.new_failures`, limit, `Neither side has been scored on ${name}.`));
-  }
-  const leftOut = overlap.changed + overlap.baselineOnly;
-  if (leftOut > 0) {
-    findings.push({
-      note: `Left out of the comparison: ${counted(leftOut, 'item')} of the baseline that changed or that the candidate does not cover.`,
-    });
   }
   return findings;
 }
