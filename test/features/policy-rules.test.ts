@@ -284,3 +284,17 @@ test('every rule that compares needs a baseline, and every mistake is named', as
     });
   }
 });
+
+test('a critical item that every metric skipped is unknown, and one metric is enough to know it', async ({
+  project,
+}) => {
+  const { run } = await project.yesNo(2, (at) => ({ tags: ['critical'], ...(at && { expectedOutput: null }) }));
+  const experiment = await run(0);
+  expect(outcomes(await project.gate(experiment, 'critical: {}'))).toEqual({
+    'critical.quality.failures': ['PASSED', 0],
+    'critical.critical.items': ['UNAVAILABLE', null],
+  });
+
+  await project.score(experiment, [await project.evaluator('polite', 'regex', { pattern: 'yes' })]);
+  expect((await project.gate(experiment, 'critical: {}')).passed).toBe(true);
+});
