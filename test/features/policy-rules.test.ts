@@ -9,14 +9,17 @@ const log = (api, experimentId, values) =>
     metrics: Object.entries(values).map(([name, value]) => ({ name, value })),
   });
 
-test('latency is the nearest-rank 95th percentile of the outputs that report it', async ({ project }) => {
+test('latency is the nearest-rank 95th percentile of the outputs, if enough of them report it', async ({ project }) => {
   const experiment = await (await project.yesNo(25)).run(0, (at) => (at < 20 ? { latencyMs: 100 * (at + 1) } : {}));
-  expect((await project.gate(experiment, 'latency: {p95_max_ms: 1900}')).checks['latency.p95']).toMatchObject({
+  const check = async (limit, more = 'min_coverage: 0.8') =>
+    (await project.gate(experiment, `latency: {p95_max_ms: ${limit}}\n${more}`)).checks['latency.p95'];
+  expect(await check(1900)).toMatchObject({
     status: 'PASSED',
     actual: 1900,
     reason: expect.stringContaining('over the 20 of 25 outputs that report it'),
   });
-  expect((await project.gate(experiment, 'latency: {p95_max_ms: 1899}')).passed).toBe(false);
+  expect((await check(1899)).status).toBe('FAILED');
+  expect(await check(1900, '')).toMatchObject({ status: 'UNAVAILABLE', reason: expect.stringContaining('Only 80%') });
 });
 
 test('a failed or missing output with no latency fails the latency check', async ({ project }) => {

@@ -21,12 +21,28 @@ const outputsOf = ({ itemCount, trials }: Experiment): number => itemCount * tri
 const over = (known: number, experiment: Experiment): string =>
   known < outputsOf(experiment) ? ` over the ${known} of ${outputsOf(experiment)} outputs that report it` : '';
 
+/** A figure counts only if enough outputs report it: the silent ones may be the slow or dear ones. */
+function covered(
+  experiment: Experiment,
+  what: string,
+  value: number | null,
+  known: number,
+  minCoverage: number,
+): Reading {
+  const coverage = known / outputsOf(experiment);
+  if (value === null) return { problem: `No output of ${quoted(experiment.name)} has ${what}.` };
+  if (atLeast(coverage, minCoverage)) return { value, over: over(known, experiment) };
+  return {
+    problem: `Only ${percent(coverage)} of the outputs of ${quoted(experiment.name)} have ${what}; min_coverage asks for ${percent(minCoverage)}.`,
+  };
+}
+
 const LATENCY: Measure = {
   amount: 'latency_ms',
   subject: 'The 95th percentile of latency',
   unit: ' ms',
   names: ['latency.p95', 'latency.p95.max_increase_pct'],
-  read(experiment, { p95LatencyMs, timedOutputs, untimedFailures }) {
+  read(experiment, { p95LatencyMs, timedOutputs, untimedFailures }, minCoverage) {
     // The calls that never came back are the slow ones, so the others' latency proves nothing.
     const lost = outputsOf(experiment) - experiment.outputCount + untimedFailures;
     if (lost > 0)
@@ -34,8 +50,7 @@ const LATENCY: Measure = {
         problem: `${quoted(experiment.name)} has ${counted(lost, 'failed or missing output')} with no latency.`,
         fails: true,
       };
-    if (p95LatencyMs === null) return { problem: `No output of ${quoted(experiment.name)} has a latency.` };
-    return { value: p95LatencyMs, over: over(timedOutputs, experiment) };
+    return covered(experiment, 'a latency', p95LatencyMs, timedOutputs, minCoverage);
   },
 };
 
@@ -44,14 +59,8 @@ const COST: Measure = {
   subject: 'The mean cost of a request',
   unit: ' USD',
   names: ['cost.max_per_request_usd', 'cost.mean_per_request_usd.max_increase_pct'],
-  read(experiment, { meanCostUsd, pricedOutputs }, minCoverage) {
-    const coverage = pricedOutputs / outputsOf(experiment);
-    if (meanCostUsd === null) return { problem: `No output of ${quoted(experiment.name)} has a cost.` };
-    if (atLeast(coverage, minCoverage)) return { value: meanCostUsd, over: over(pricedOutputs, experiment) };
-    return {
-      problem: `Only ${percent(coverage)} of the outputs of ${quoted(experiment.name)} have a cost; min_coverage asks for ${percent(minCoverage)}.`,
-    };
-  },
+  read: (experiment, { meanCostUsd, pricedOutputs }, minCoverage) =>
+    covered(experiment, 'a cost', meanCostUsd, pricedOutputs, minCoverage),
 };
 
 const lacking = (name: string, limit: number, { problem, fails }: { problem: string; fails?: boolean }): Check => ({
