@@ -115,3 +115,24 @@ test('of pipelines that promote at once, each winner was checked against the one
     nodes.slice(1).map(({ experiment }) => experiment.id),
   );
 });
+
+test('only an unset alias is skipped: one on another dataset blocks the gate', async ({ api, project }) => {
+  await decide(api, await (await project.yesNo(5)).run(0), { withoutBaseline: 'SKIP' });
+  const elsewhere = await (await project.yesNo(5)).run(0);
+
+  expect(await decide(api, elsewhere, { withoutBaseline: 'SKIP' })).toMatchObject({
+    passed: false,
+    checks: [{ name: 'baseline.dataset', status: 'UNAVAILABLE' }, { name: 'quality.min' }],
+  });
+  await expect(decide(api, elsewhere, { withoutBaseline: 'SKIP', baselineAlias: null })).rejects.toThrow(
+    /needs a baseline/,
+  );
+});
+
+test('an experiment is its own baseline only through an alias that points at it', async ({ api, project }) => {
+  const experiment = await (await project.yesNo(5)).run(0);
+  expect((await project.gate(experiment, POLICY, experiment)).checks['baseline.distinct'].status).toBe('UNAVAILABLE');
+
+  await decide(api, experiment, { withoutBaseline: 'SKIP' });
+  expect((await decide(api, experiment)).passed).toBe(true);
+});

@@ -56,39 +56,64 @@ export async function metricsOfProject(db: Db, projectId: number): Promise<strin
   return used.map(({ name }) => name);
 }
 
-/** The baseline, or why there is none to compare with. */
-async function chooseBaseline(db: Db, candidate: Experiment, choice: BaselineChoice): Promise<Experiment | string> {
+/** Why there is nothing to compare with. */
+interface NoBaseline {
+  why: string;
+  cause: 'unset alias' | 'none named' | 'other dataset';
+}
+
+async function chooseBaseline(db: Db, candidate: Experiment, choice: BaselineChoice): Promise<Experiment | NoBaseline> {
   const { baselineAlias: alias, withoutBaseline } = choice;
   if (alias != null && choice.baselineId !== undefined) throw badInput('Give baselineId or baselineAlias, not both.');
   const baseline = await (alias == null
     ? findBaseline(db, candidate, choice.baselineId)
     : aliasTarget(db, candidate.projectId, alias));
-  if (!baseline)
-    return alias == null ? `${quoted(candidate.name)} has no baseline` : `the alias ${quoted(alias)} is not set`;
-  const lenient =
+  if (!baseline) {
+    return alias == null
+      ? { cause: 'none named', why: `${quoted(candidate.name)} has no baseline` }
+      : { cause: 'unset alias', why: `the alias ${quoted(alias)} is not set` };
+  }
+  const wantsVerdict =
     (withoutBaseline === 'SKIP' || withoutBaseline === 'FAIL') && baseline.projectId === candidate.projectId;
-  return lenient && baseline.datasetId !== candidate.datasetId
-    ? `the baseline ${quoted(baseline.name)} is on another dataset`
+  return wantsVerdict && baseline.datasetId !== candidate.datasetId
+    ? { cause: 'other dataset', why: `the baseline ${quoted(baseline.name)} is on another dataset` }
     : baseline;
 }
 
-function findingsWithoutBaseline(policy: Policy, why: string, { withoutBaseline }: BaselineChoice): Findings {
-  if (withoutBaseline === 'FAIL') {
+function findingsWithoutBaseline(
+  policy: Policy,
+  { why, cause }: NoBaseline,
+  { withoutBaseline }: BaselineChoice,
+): Findings {
+  const wayOut =
+    cause === 'other dataset'
+      ? ' Name its dataset with --dataset or, to start afresh, move the alias with "evalgraph alias set --force".'
+      : '';
+  if (withoutBaseline === 'FAIL')
     return [
-      {
-        name: 'baseline.required',
-        status: 'FAILED',
-        actual: null,
-        threshold: null,
-        reason: `A baseline is required, but ${why}.`,
-      },
+      { ...unavailable('baseline.required', null, `A baseline is required, but ${why}.${wayOut}`), status: 'FAILED' },
     ];
-  }
+  if (cause === 'other dataset')
+    return [unavailable('baseline.dataset', null, `Nothing was compared, because ${why}.${wayOut}`)];
   const rules = baselineRules(policy);
   const [first] = rules;
   if (!first) return [];
-  if (withoutBaseline === 'SKIP') return [{ note: `Not checked, because ${why}: ${listed(rules.map(pathText))}.` }];
+  if (withoutBaseline === 'SKIP' && cause === 'unset alias')
+    return [{ note: `Not checked, because ${why}: ${listed(rules.map(pathText))}.` }];
   throw badInput(`${policy.placeOf(first)}: ${pathText(first)} needs a baseline, but ${why}.`);
+}
+
+/** Nothing is worse than itself. Only a pipeline that checks again what it has promoted means to ask that. */
+function findingsOnItself({ name }: Experiment, { baselineAlias }: BaselineChoice): Findings {
+  if (baselineAlias != null)
+    return [{ note: `${quoted(baselineAlias)} already points at ${quoted(name)}, so it is its own baseline.` }];
+  return [
+    unavailable(
+      'baseline.distinct',
+      null,
+      `${quoted(name)} is its own baseline. Name another experiment to compare with.`,
+    ),
+  ];
 }
 
 function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }: Evidence): string {
@@ -132,9 +157,8 @@ export async function checkRelease(
   const { db } = services;
   checkPolicyMetrics(policy, await metricsOfProject(db, candidate.projectId));
   const baseline = await chooseBaseline(db, candidate, choice);
-  const findings = typeof baseline === 'string' ? findingsWithoutBaseline(policy, baseline, choice) : [];
-  if (typeof baseline !== 'string' && baseline.id === candidate.id)
-    findings.push({ note: `${quoted(candidate.name)} is its own baseline here.` });
+  const findings = 'why' in baseline ? findingsWithoutBaseline(policy, baseline, choice) : [];
+  if ('id' in baseline && baseline.id === candidate.id) findings.push(...findingsOnItself(candidate, choice));
   if (policy.ignored.length > 0)
     findings.push({ note: `These keys of the policy have no effect: ${listed(policy.ignored)}.` });
 
@@ -144,7 +168,7 @@ export async function checkRelease(
       unavailable('cluster_by', null, `No item has the metadata field ${quoted(policy.cluster_by ?? '')}.`),
     );
   const comparison =
-    typeof baseline === 'string' ? undefined : await compareExperiments(services, { candidate, baseline }, clusters);
+    'why' in baseline ? undefined : await compareExperiments(services, { candidate, baseline }, clusters);
   // The comparison's own runs, so that every rule sees the same ones even if a scoring ends meanwhile.
   const runs =
     comparison?.metrics.flatMap(({ candidateRun }) => candidateRun ?? []) ?? (await currentRuns(db, candidate.id));

@@ -55,10 +55,13 @@ export const ReleaseCheck = builder.objectRef<ReleaseCheckShape>('ReleaseCheck')
 });
 
 export const WithoutBaseline = builder.enumType('WithoutBaseline', {
-  description: 'What a release check does when there is no baseline, or it is on another dataset.',
+  description: 'What a release check does when there is no baseline. One on another dataset never passes.',
   values: {
     ERROR: { description: 'An error, if any rule needs a baseline. The default.' },
-    SKIP: { description: 'Leaves those rules out, and says so in a note. For the first run of a pipeline.' },
+    SKIP: {
+      description:
+        'While `baselineAlias` is not set, leaves those rules out and says so in a note. For the first run of a pipeline.',
+    },
     FAIL: { description: 'Leaves them out and fails the check `baseline.required`.' },
   },
 });
