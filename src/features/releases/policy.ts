@@ -17,7 +17,21 @@ export type Policy = z.output<typeof Blocks> & {
   placeOf(path: Path): string;
 };
 
+/** The docs name rules as `accuracy.min`, so people type that as a key. Gives the block that was meant. */
+function nestedForm(key: string, value: Json): string | undefined {
+  const [block = '', ...rest] = key.split('.');
+  const last = rest.at(-1);
+  if (last === undefined || isObject(value)) return undefined;
+  const shown = JSON.stringify(value).slice(0, 60);
+  if (block === 'experiment_metrics' && rest.length > 1)
+    return `${block}: {${rest.slice(0, -1).join('.')}: {${last}: ${shown}}}`;
+  if (BLOCK_KEYS.includes(block)) return `${block}: ${rest.reduceRight((inner, name) => `{${name}: ${inner}}`, shown)}`;
+  return last.startsWith('min') ? `${key.slice(0, -last.length - 1)}: {min: ${shown}}` : undefined;
+}
+
 function minimumOf(metric: string, rule: Json, placeOf: Policy['placeOf']): number {
+  const nested = nestedForm(metric, rule);
+  if (nested) throw badInput(`${placeOf([metric])}: ${metric} is not a known key. Write it as a block: "${nested}".`);
   const meant = isObject(rule) && 'min' in rule ? '' : didYouMean(metric, BLOCK_KEYS);
   if (meant) throw badInput(`${placeOf([metric])}: ${metric} is not a known key.${meant}`);
   if (!isObject(rule))
