@@ -11,6 +11,7 @@ import { lockExperiment } from '../experiments/experiments.ts';
 import { currentRuns } from '../scoring/runs.ts';
 import { parsePolicy } from './policy.ts';
 import { type BaselineChoice, checkRelease, type ReleaseCheck } from './release-check.ts';
+import { loadLogged } from './rules/logged.ts';
 
 export interface DecisionInput extends BaselineChoice {
   experimentId: number;
@@ -49,12 +50,23 @@ async function policySource(db: Db, { projectId }: Experiment, { policy, policyI
 }
 
 /** The check ran outside any transaction, so make sure that what it read still stands. */
-async function checkUnchanged(tx: Db, { candidate, runs }: ReleaseCheck): Promise<void> {
+async function checkUnchanged(tx: Db, { policy, candidate, runs, logged, comparison }: ReleaseCheck): Promise<void> {
   const state = ({ outputCount }: Experiment, current: typeof runs): string =>
     canonicalJson([outputCount, current.map(({ id, stale, finishedAt }) => [id, stale, finishedAt]).sort()]);
-  const experiment = await lockExperiment(tx, candidate.id);
-  if (state(experiment, await currentRuns(tx, candidate.id)) === state(candidate, runs)) return;
-  throw conflict(`${quoted(candidate.name)} changed while it was being checked. Check it again.`);
+  const changed = (what: string) => conflict(`${what} changed during the check. Check it again.`);
+  const sides = [{ experiment: candidate, runs }];
+  if (comparison) {
+    const baselineRuns = comparison.metrics.flatMap(({ baselineRun }) => baselineRun ?? []);
+    sides.push({ experiment: comparison.baseline, runs: baselineRuns });
+  }
+  // In order of id, so that two checks with the sides swapped cannot deadlock.
+  for (const side of sides.sort((a, b) => a.experiment.id - b.experiment.id)) {
+    const { id, name } = side.experiment;
+    const now = state(await lockExperiment(tx, id), await currentRuns(tx, id));
+    if (now !== state(side.experiment, side.runs)) throw changed(quoted(name));
+  }
+  if (canonicalJson(await loadLogged(tx, policy, candidate, comparison?.baseline)) !== canonicalJson(logged))
+    throw changed('A logged metric');
 }
 
 /** Runs a release check and keeps it. On a pass it moves the alias too, unless someone else moved it meanwhile. */
@@ -74,7 +86,6 @@ export async function recordDecision(
 
   return db.$transaction(async (tx) => {
     await checkUnchanged(tx, check);
-    if (comparison) await holdRow(tx, 'experiment', comparison.baseline.id);
     if (policyId !== undefined) await holdRow(tx, 'release_policy', policyId);
     const promotedAlias = passed ? promote : null;
     if (promotedAlias !== null) {

@@ -1,5 +1,6 @@
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Comparison } from '../comparisons/compare.ts';
+import type { LoggedChange } from '../comparisons/differences.ts';
 import type { Policy } from './policy.ts';
 
 /** What every rule is given. Without a comparison, the rules that need a baseline say nothing. */
@@ -8,5 +9,7 @@ export interface Evidence {
   policy: Policy;
   candidate: Experiment;
   runs: EvaluationRun[];
+  /** The logged metrics that the policy names. */
+  logged: LoggedChange[];
   comparison?: Comparison;
 }

@@ -1,10 +1,10 @@
 import { badInput } from '../../base/errors.ts';
 import { pathText } from '../../base/shape.ts';
 import { counted, listed, quoted } from '../../base/words.ts';
-import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import type { Db, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
-import { type Comparison, compareExperiments, findBaseline } from '../comparisons/compare.ts';
+import { compareExperiments, findBaseline } from '../comparisons/compare.ts';
 import { aliasTarget } from '../experiments/aliases.ts';
 import { loadFacet } from '../experiments/facets.ts';
 import { currentRuns } from '../scoring/runs.ts';
@@ -14,7 +14,7 @@ import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
 import { criticalFindings } from './rules/critical.ts';
 import { footingFindings, OVERLAP } from './rules/footing.ts';
 import { groupFindings } from './rules/groups.ts';
-import { loggedFindings } from './rules/logged.ts';
+import { loadLogged, loggedFindings } from './rules/logged.ts';
 import { minimumFindings } from './rules/minimum.ts';
 import { regressionFindings } from './rules/regression.ts';
 import { usageFindings } from './rules/usage.ts';
@@ -35,14 +35,11 @@ export interface BaselineChoice {
   withoutBaseline?: 'ERROR' | 'SKIP' | 'FAIL' | null;
 }
 
-export interface ReleaseCheck {
+export interface ReleaseCheck extends Omit<Evidence, 'db'> {
   passed: boolean;
   headline: string;
   checks: (Check & { experimentId: number })[];
   notes: string[];
-  candidate: Experiment;
-  runs: EvaluationRun[];
-  comparison?: Comparison;
 }
 
 export async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
@@ -129,7 +126,7 @@ function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }:
 }
 
 function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
-  const { candidate, runs, comparison } = evidence;
+  const { policy, candidate, runs, logged, comparison } = evidence;
   const checks = findings.filter((finding): finding is Check => 'status' in finding);
   if (checks.every(({ name }) => name === OVERLAP) && findings.some((finding) => 'waived' in finding)) {
     const reason = 'There were too few pairs to judge anything, which the policy allows.';
@@ -141,8 +138,10 @@ function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
     headline: headlineOf(passed, checks, evidence),
     checks: checks.map((check) => ({ ...check, experimentId: candidate.id })),
     notes: findings.flatMap((finding) => ('note' in finding ? [finding.note] : [])),
+    policy,
     candidate,
     runs,
+    logged,
     comparison,
   };
 }
@@ -172,7 +171,8 @@ export async function checkRelease(
   // The comparison's own runs, so that every rule sees the same ones even if a scoring ends meanwhile.
   const runs =
     comparison?.metrics.flatMap(({ candidateRun }) => candidateRun ?? []) ?? (await currentRuns(db, candidate.id));
-  const evidence = { db, policy, candidate, runs, comparison };
+  const logged = await loadLogged(db, policy, candidate, comparison?.baseline);
+  const evidence = { db, policy, candidate, runs, logged, comparison };
   for (const rule of RULES) findings.push(...(await rule(evidence)));
   return conclude(findings, evidence);
 }

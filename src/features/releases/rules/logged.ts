@@ -1,7 +1,9 @@
 import { quoted } from '../../../base/words.ts';
+import type { Db, Experiment } from '../../../db/client.ts';
 import { type LoggedChange, loggedChanges } from '../../comparisons/differences.ts';
 import { atLeast, type Check, capped, cappedPercent, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
+import type { Policy } from '../policy.ts';
 import type { LoggedBounds } from '../policy-schema.ts';
 
 function boundCheck(
@@ -31,16 +33,27 @@ function boundCheck(
   return [capped(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
 }
 
+/** The values on both sides of the logged metrics that the policy names. */
+export async function loadLogged(
+  db: Db,
+  policy: Policy,
+  candidate: Experiment,
+  baseline?: Experiment,
+): Promise<LoggedChange[]> {
+  const bounds = policy.experiment_metrics;
+  if (!bounds) return [];
+  return (await loggedChanges(db, candidate.id, baseline?.id)).filter(({ name }) => Object.hasOwn(bounds, name));
+}
+
 /** For a relative bound, `actual` is the movement in the guarded direction, so an improvement is negative. */
-export async function loggedFindings(evidence: Evidence): Promise<Check[]> {
-  const { db, policy, candidate, comparison } = evidence;
+export function loggedFindings(evidence: Evidence): Check[] {
+  const { policy, logged } = evidence;
   if (!policy.experiment_metrics) return [];
-  const changes = await loggedChanges(db, candidate.id, comparison?.baseline.id);
   return Object.entries(policy.experiment_metrics).flatMap(([name, bounds]) =>
     Object.entries(bounds).flatMap(([bound, limit]) =>
       boundCheck(
         evidence,
-        changes.find((change) => change.name === name) ?? { name },
+        logged.find((change) => change.name === name) ?? { name },
         bound as keyof LoggedBounds,
         limit,
       ),
