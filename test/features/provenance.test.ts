@@ -234,7 +234,7 @@ test('an alias moves to another dataset only by force, and only from where the c
   await expect(point(api, 'main', second, { expectedExperimentId: null })).rejects.toThrow(/has moved meanwhile/);
   await expect(point(api, 'main', elsewhere)).rejects.toMatchObject({
     code: 'CONFLICT',
-    message: expect.stringMatching(/another dataset/),
+    message: expect.stringMatching(/another dataset.*alias set --force/),
   });
   await point(api, 'main', elsewhere, { force: true });
   expect(await api.node(elsewhere, 'aliases { name }')).toEqual({ aliases: [{ name: 'main' }] });

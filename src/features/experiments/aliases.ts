@@ -31,16 +31,21 @@ function checkMove(
       `${quoted(name)} has moved meanwhile, and now points at ${from ? quoted(from.name) : 'nothing'}. Check against it again.`,
     );
   }
-  if (!['CREATED', 'COMPLETED'].includes(to.status)) {
-    throw conflict(`${quoted(name)} cannot point at ${quoted(to.name)}, whose status is ${to.status}.`);
-  }
   if (!from || force) return;
   const other = from.datasetId !== to.datasetId ? 'dataset' : from.metricsSetId !== to.metricsSetId && 'metrics set';
   if (other) {
     throw conflict(
-      `${quoted(name)} points at ${quoted(from.name)}, and ${quoted(to.name)} uses another ${other}. Force the move if that is meant.`,
+      `${quoted(name)} points at ${quoted(from.name)}, and ${quoted(to.name)} uses another ${other}. If that is meant, use "evalgraph alias set --force", or force in the API.`,
     );
   }
+}
+
+/** A baseline needs settled scores. A later scoring that failed or was cancelled takes none away. */
+async function checkScored(tx: Db, alias: string, { id, name, status }: Experiment): Promise<void> {
+  const refuse = (why: string) => conflict(`${quoted(alias)} cannot point at ${quoted(name)}, ${why}`);
+  if (status === 'RUNNING') throw refuse('which is being scored. Wait for that to end, or cancel it.');
+  if ((await tx.evaluationRun.count({ where: { experimentId: id, status: 'COMPLETED' } })) === 0)
+    throw refuse('which has no completed run. Score it first.');
 }
 
 /** Creates or moves an alias and logs the move. Call it in a transaction. */
@@ -53,6 +58,7 @@ export async function moveAlias(tx: Db, move: AliasMove): Promise<ExperimentAlia
   const where = { projectId_name: { projectId, name } };
   if (from?.id === experimentId) return tx.experimentAlias.findUniqueOrThrow({ where });
   checkMove(move, from, to);
+  await checkScored(tx, name, to);
   await tx.experimentAliasMove.create({
     data: { projectId, alias: name, experimentId, experimentName: to.name, previousName: from?.name, note, movedBy },
   });

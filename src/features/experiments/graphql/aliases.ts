@@ -101,7 +101,7 @@ const SetExperimentAliasInput = builder.inputType('SetExperimentAliasInput', {
 builder.mutationField('setExperimentAlias', (t) =>
   t.field({
     type: ExperimentAlias,
-    description: 'Creates the alias or moves it. The experiment cannot be RUNNING, FAILED or CANCELLED.',
+    description: 'Creates the alias or moves it. The experiment needs a completed run, and cannot be RUNNING.',
     args: { input: t.arg({ type: SetExperimentAliasInput, required: true }) },
     resolve(_, { input }, { db, caller }) {
       const expectedExperimentId = input.expectedExperimentId && idOf(input.expectedExperimentId);
