@@ -8,6 +8,7 @@ query Overview {
       id
       slug
       datasets { nodes { id name version { number itemCount } } }
+      evaluators { nodes { id name } }
       experiments(first: 10) {
         nodes { id name status runs { id name summary { mean errors } } }
       }

@@ -183,6 +183,9 @@ test('a comparison shows what differed and links the code diff', async ({ api, p
     candidate,
     'comparison { codeDiffUrl differences { path baseline candidate } experimentMetrics { name delta } }',
   );
+  expect(await api.node(candidate, 'experimentMetrics { name value }')).toEqual({
+    experimentMetrics: [{ name: 'f1', value: 0.75 }],
+  });
   expect(comparison.differences.map(Object.values)).toEqual([
     ['datasetVersion', 1, 2],
     ['appConfig', 'bot v1', 'bot v2'],

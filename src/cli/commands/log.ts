@@ -7,7 +7,7 @@ import { show } from '../output.ts';
 import { inSession } from '../session.ts';
 
 const LogMetrics = graphql(
-  `mutation LogMetrics($input: LogExperimentMetricsInput!) { logExperimentMetrics(input: $input) { name metrics { name value } } }`,
+  `mutation LogMetrics($input: LogExperimentMetricsInput!) { logExperimentMetrics(input: $input) { name experimentMetrics { name value } } }`,
 );
 
 export function logCommand(program: Command): void {

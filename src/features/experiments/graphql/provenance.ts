@@ -44,7 +44,7 @@ builder.prismaObjectFields(Experiment, (t) => ({
     resolve: ({ gitCommit: commit, gitBranch: branch, gitDirty: dirty, gitRemoteUrl: remoteUrl }) =>
       commit === null ? null : { commit, branch, dirty, remoteUrl },
   }),
-  metrics: t.field({
+  experimentMetrics: t.field({
     type: [NamedValue],
     description: 'Numbers that were logged for the whole experiment, by name.',
     select: { metrics: { orderBy: { name: 'asc' } } },
