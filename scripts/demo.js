@@ -22,7 +22,7 @@ const { server, url } = await serve();
 
 const files = ['cases.csv', 'keywords.jsonl', 'stemmed.jsonl'].map(example);
 const rules = ['--evaluators', example('metrics.yaml'), '--policy', example('policy.yaml')];
-const where = ['--url', url, '--project', 'demo', '--task-type', 'rag_qa', '--no-git'];
+const where = ['--url', url, '--project', 'demo', '--dataset', 'support-bot', '--task-type', 'rag_qa', '--no-git'];
 const [code] = await once(evalgraph(['run', ...files, ...rules, ...where], 'inherit'), 'exit');
 if (code > 1) {
   server.removeAllListeners('exit').kill();

@@ -65,8 +65,11 @@ export function columnMapping(given: [string, string][] | undefined, fields: str
   return Object.fromEntries(entries);
 }
 
+/** Never after its folder, which differs between checkouts that must share one dataset. */
+export const datasetNameOf = (path: string): string => basename(path, extname(path));
+
 /** A file's name without its ending and, where that says nothing, its folder's. */
-export function nameOfFile(path: string): string {
+export function experimentNameOf(path: string): string {
   const name = basename(path, extname(path));
   const saysNothing = /^(data|dataset|cases|tests?|test[-_]?(set|cases)|items|outputs?|results|answers)$/i.test(name);
   return (saysNothing && basename(dirname(resolve(path)))) || name.replace(/^outputs?[-_.]|[-_.]outputs?$/i, '');

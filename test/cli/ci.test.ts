@@ -108,7 +108,7 @@ test('the command records the commit, but not with --no-git', async ({ project }
   await evalgraph('import dataset evals/cases.csv');
 
   const label = async (flags) =>
-    (await evalgraph(`import outputs o.jsonl --dataset evals ${flags}`)).json().versionLabel;
+    (await evalgraph(`import outputs o.jsonl --dataset cases ${flags}`)).json().versionLabel;
 
   expect([await label('--json'), await label('--json --no-git')]).toEqual(['ccccccc', null]);
 });

@@ -79,3 +79,13 @@ test('something that is not Evalgraph at the URL is exit code 3', async () => {
   const reply = await commandLine({})(`list --json --url http://127.0.0.1:${other.address().port}`);
   expect([reply.code, reply.json().error.code]).toEqual([3, 'UNREACHABLE']);
 });
+
+test('cases.csv is the same dataset in every checkout', async ({ project }) => {
+  const cases = 'id,input\na,Why?\n';
+  const evalgraph = commandFor(project, folderWith({ 'one/cases.csv': cases, 'two/cases.csv': cases }));
+  await evalgraph('import dataset one/cases.csv');
+  expect((await evalgraph('import dataset two/cases.csv --json')).json()).toMatchObject({
+    unchanged: 1,
+    version: { dataset: { name: 'cases' } },
+  });
+});

@@ -8,12 +8,13 @@ import type { Block } from '../../sdk/reports/blocks.ts';
 import {
   columnMapping,
   createExperiment,
+  datasetNameOf,
   describeImport,
   describeOutputs,
+  experimentNameOf,
   findDataset,
   ITEM_FIELDS,
   importDataset,
-  nameOfFile,
   OUTPUT_FIELDS,
   PreviewExperiment,
   type ProvenanceOptions,
@@ -73,7 +74,7 @@ const withColumns = (text: string, { columns }: { columns: { column: string; fie
 ];
 
 async function importItems(path: string, options: DatasetOptions): Promise<void> {
-  const { name = nameOfFile(path), format, sheet, dryRun, archiveOthers } = options;
+  const { name = datasetNameOf(path), format, sheet, dryRun, archiveOthers } = options;
   const reading = { file: await openFile(path), format, sheet, columns: columnMapping(options.column, ITEM_FIELDS) };
   await inSession(options, async (session) => {
     if (dryRun && !(await findDataset(session, name))) {
@@ -99,7 +100,17 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
 }
 
 async function importOutputs(path: string, options: OutputsOptions): Promise<void> {
-  const { name = nameOfFile(path), format, sheet, dryRun, dataset, into, datasetVersion, trials, baseline } = options;
+  const {
+    name = experimentNameOf(path),
+    format,
+    sheet,
+    dryRun,
+    dataset,
+    into,
+    datasetVersion,
+    trials,
+    baseline,
+  } = options;
   for (const flag of [
     'dataset',
     'name',
@@ -157,7 +168,7 @@ export function importCommand(program: Command): void {
   const command = program.command('import').description('read test cases or outputs from a file');
   const dataset = withFile(command.command('dataset'))
     .description('Adds or replaces items by key, all or none. The dataset is made if it does not exist.')
-    .option('--name <name>', "the dataset; from the file's name unless given")
+    .option('--name <name>', "the dataset; the file's name without its ending unless given")
     .option(
       '--task-type <type>',
       'for a new dataset: rag_qa, rag_chat, classification, agent_tools or generic',
@@ -177,7 +188,10 @@ export function importCommand(program: Command): void {
   const outputs = withFile(command.command('outputs'))
     .description('Makes an experiment from what an application answered, all or none.')
     .option('--dataset <name>', 'the dataset that the outputs answer')
-    .option('--name <name>', "the new experiment; from the file's name unless given")
+    .option(
+      '--name <name>',
+      "the new experiment; unless given, the file's name, or its folder's for one like outputs.jsonl",
+    )
     .option('--into <experiment>', 'add to an existing experiment instead')
     .option('--dataset-version <n>', 'the latest unless given', wholeNumber(1))
     .option('--trials <n>', 'outputs for each item; the highest trial in the file unless given', wholeNumber(1, 100))

@@ -12,13 +12,14 @@ import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
   columnMapping,
   createExperiment,
+  datasetNameOf,
   describeImport,
   describeOutputs,
+  experimentNameOf,
   ITEM_FIELDS,
   type ItemImport,
   importDataset,
   type NewExperiment,
-  nameOfFile,
   OUTPUT_FIELDS,
   PreviewExperiment,
   type ProvenanceOptions,
@@ -50,7 +51,7 @@ interface Side {
 }
 
 async function sidesOf(datasetPath: string, paths: string[], options: RunOptions): Promise<Side[]> {
-  const names = paths.map(nameOfFile);
+  const names = paths.map(experimentNameOf);
   const distinct =
     names[0] !== names[1]
       ? names
@@ -104,7 +105,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
     const provenance = await provenanceOf(session, options);
     const dataset = await importDataset(
       session,
-      { name: options.dataset ?? nameOfFile(datasetPath), taskType: options.taskType },
+      { name: options.dataset ?? datasetNameOf(datasetPath), taskType: options.taskType },
       items,
     );
     notice(describeImport(dataset));
@@ -154,8 +155,8 @@ export function runCommand(program: Command): void {
     .argument('<dataset>', 'a file of test cases')
     .argument('<outputs>', "a file of the application's outputs")
     .argument('[candidate-outputs]', 'a second such file, to compare with the first')
-    .option('--dataset <name>', "the dataset; from the file's name unless given")
-    .option('--name <name>', "the candidate; from the file's name unless given")
+    .option('--dataset <name>', "the dataset; the file's name without its ending unless given")
+    .option('--name <name>', "the candidate; unless given, the file's name, or its folder's for one like outputs.jsonl")
     .option('--baseline-name <name>', 'the same for the first of two files')
     .option(
       '--task-type <type>',
