@@ -1,15 +1,17 @@
 // What `check` and `run` share.
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { quoted } from '../base/words.ts';
 import { readText } from '../formats/local-file.ts';
 import { EvalgraphError } from '../sdk/errors.ts';
 import { graphql, type SchemaType } from '../sdk/graphql.ts';
 import type { Block } from '../sdk/reports/blocks.ts';
 import { checkReport } from '../sdk/reports/check.ts';
-import { type CheckData, CheckFields, comparisonVariables } from '../sdk/reports/data.ts';
+import { type CheckData, CheckFields, type ComparisonData, comparisonVariables } from '../sdk/reports/data.ts';
 import { EXIT } from './exit.ts';
 import { prepareToWrite, writeWhole } from './files.ts';
 import { wholeNumber } from './options.ts';
+import { notice } from './output.ts';
 import type { Named, Session } from './session.ts';
 import { versioned } from './values.ts';
 
@@ -34,6 +36,14 @@ export const withReport = (command: Command): Command =>
   command
     .option('--cases <n>', 'how many of the cases that got worse to show', wholeNumber(0, 1000), 5)
     .option('--group-by <field>', 'also show the changes by "tags" or a metadata field');
+
+/** A warning and no error, since the verdict stands and may have been recorded. */
+export function warnOfNoGroups(comparison: ComparisonData | null, { groupBy }: ReportOptions): void {
+  const groups = comparison?.groups ?? [];
+  if (groupBy === undefined || groups.length === 0 || groups.some(({ group }) => group !== '(none)')) return;
+  const what = groupBy === 'tags' ? 'a tag' : `the metadata field ${quoted(groupBy)}`;
+  notice(`warning: --group-by: no item that was compared has ${what}.`);
+}
 
 export const withGate = (command: Command): Command =>
   withReport(command.optionsGroup('The gate:'))
@@ -150,6 +160,7 @@ async function judge(
 export async function passGate(session: Session, candidate: Named, gate: Gate, options: GateOptions): Promise<Verdict> {
   const { promote, markdown, junit, jsonFile } = options;
   const data = await judge(session, candidate, gate, options).catch(namingPolicy(options.policy));
+  warnOfNoGroups(data.comparison, options);
   const outcome =
     promote === undefined
       ? []

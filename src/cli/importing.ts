@@ -10,6 +10,7 @@ import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
 import { findMetricsSet } from './evaluators.ts';
 import { readSettings } from './files.ts';
 import { oneOf, pairs } from './options.ts';
+import { notice } from './output.ts';
 import type { Session } from './session.ts';
 import { typedValue, versioned } from './values.ts';
 
@@ -84,7 +85,7 @@ const CreateDataset = graphql(
 const DeleteDataset = graphql(`mutation DeleteDataset($id: ID!) { deleteDataset(id: $id) { deletedId } }`);
 const ImportItems = graphql(`
   mutation ImportItems($input: ImportDatasetItemsInput!) {
-    importDatasetItems(input: $input) { created updated unchanged archived forked dryRun columns { column field } version { number itemCount dataset { id name } } }
+    importDatasetItems(input: $input) { created updated unchanged archived forked dryRun warnings columns { column field } version { number itemCount dataset { id name } } }
   }
 `);
 
@@ -115,6 +116,10 @@ export async function importDataset(
       .createDataset.id;
   if (!existing) session.undoOnFailure(() => api.request(DeleteDataset, { id }));
   return (await api.request(ImportItems, { input: { ...input, datasetId: id } })).importDatasetItems;
+}
+
+export function reportWarnings({ warnings }: { warnings: string[] }): void {
+  for (const warning of warnings) notice(`warning: ${warning}`);
 }
 
 export function describeImport({ created, updated, unchanged, archived, forked, dryRun, version }: ItemImport): string {

@@ -89,3 +89,20 @@ test('cases.csv is the same dataset in every checkout', async ({ project }) => {
     version: { dataset: { name: 'cases' } },
   });
 });
+
+test('--group-by says when no item has the field', async ({ project }) => {
+  const evalgraph = commandFor(project, files());
+  for (const command of ['run quiz.csv bad.jsonl good.jsonl -e exact_match', 'compare good bad'])
+    expect((await evalgraph(`${command} --group-by topc`)).stderr).toMatch(/no item .* has the metadata field "topc"/);
+});
+
+test('expected ids with commas or semicolons between them get a warning', async ({ project }) => {
+  const rag = 'id,input,expected_doc_ids\na,A,"d1, d2"\nb,B,d1|d2\nc,C,d3;d4\n';
+  const evalgraph = commandFor(project, files({ 'rag.csv': rag }));
+  for (const command of ['import dataset rag.csv --dry-run', 'import dataset rag.csv']) {
+    expect((await evalgraph(command)).stderr.match(/^warning.*/gm)).toEqual([
+      expect.stringMatching(/row 2: .* "d1, d2".* as in "d1\|d2"/),
+      expect.stringMatching(/row 4: .* as in "d3\|d4"/),
+    ]);
+  }
+});

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { graphql } from '../../sdk/graphql.ts';
 import { comparisonReport } from '../../sdk/reports/comparison.ts';
 import { ComparisonFields, comparisonVariables } from '../../sdk/reports/data.ts';
-import { type ReportOptions, withReport } from '../gate.ts';
+import { type ReportOptions, warnOfNoGroups, withReport } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
 import { inSession } from '../session.ts';
@@ -45,6 +45,7 @@ export function compareCommand(program: Command): void {
             'experiment',
             candidate,
           );
+          warnOfNoGroups(comparison, options);
           await show(options, comparison, comparisonReport(comparison, options.cases));
         }),
     );

@@ -19,6 +19,7 @@ import {
   PreviewExperiment,
   type ProvenanceOptions,
   provenanceOf,
+  reportWarnings,
   taskType,
   withProvenance,
 } from '../importing.ts';
@@ -51,7 +52,7 @@ interface OutputsOptions extends FileOptions, ProvenanceOptions {
 }
 
 const PreviewItems = graphql(
-  `mutation PreviewItems($input: PreviewItemsFileInput!) { previewItemsFile(input: $input) { items columns { column field } } }`,
+  `mutation PreviewItems($input: PreviewItemsFileInput!) { previewItemsFile(input: $input) { items warnings columns { column field } } }`,
 );
 const AddOutputs = graphql(`
   mutation AddOutputs($input: ImportOutputsInput!) { importOutputs(input: $input) { created updated unchanged columns { column field } experiment { id name } } }
@@ -81,6 +82,7 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
       const { previewItemsFile: preview } = await session.api.request(PreviewItems, {
         input: { ...reading, taskType: options.taskType },
       });
+      reportWarnings(preview);
       return show(
         options,
         preview,
@@ -95,6 +97,7 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
       { name, taskType: options.taskType },
       { ...reading, dryRun, archiveOthers },
     );
+    reportWarnings(change);
     await show(options, change, withColumns(describeImport(change), change));
   });
 }

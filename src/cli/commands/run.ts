@@ -24,6 +24,7 @@ import {
   PreviewExperiment,
   type ProvenanceOptions,
   provenanceOf,
+  reportWarnings,
   taskType,
   withProvenance,
 } from '../importing.ts';
@@ -109,6 +110,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
       items,
     );
     notice(describeImport(dataset));
+    reportWarnings(dataset);
 
     const experiments: NewExperiment[] = [];
     for (const side of sides) {

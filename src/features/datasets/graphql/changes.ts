@@ -10,6 +10,8 @@ import { Dataset } from './dataset.ts';
 import { TaskType } from './task-type.ts';
 import { DatasetVersion } from './version.ts';
 
+const WARNINGS = 'What was accepted from a file, but is probably a mistake.';
+
 const ItemPreview = builder.objectRef<ItemDraft>('ItemPreview').implement({
   description: 'An item as it was read from a file.',
   fields: (t) => ({
@@ -43,6 +45,7 @@ export const DatasetChange = builder.objectRef<Change & { reading?: FileReading 
       description: "For an import, the file's first ten items.",
       resolve: ({ reading }) => reading?.preview ?? [],
     }),
+    warnings: t.stringList({ description: WARNINGS, resolve: ({ reading }) => reading?.warnings ?? [] }),
   }),
 });
 
@@ -116,6 +119,7 @@ const ItemsFilePreview = builder.objectRef<FileReading>('ItemsFilePreview').impl
     items: t.exposeInt('items'),
     columns: t.expose('columns', { type: [ImportedColumn] }),
     preview: t.expose('preview', { type: [ItemPreview], description: 'The first ten.' }),
+    warnings: t.exposeStringList('warnings', { description: WARNINGS }),
   }),
 });
 
