@@ -13,7 +13,7 @@ test('an alias needs a completed run and no scoring under way, however the last 
   const point = () => api.mutate('setExperimentAlias', { name: 'main', experimentId }, '{ name }');
   await expect(point()).rejects.toThrow(/no completed run/);
 
-  await api.mutate('recordResults', { experimentId, metric: 'human', results: [{ itemKey: 'a', score: 1 }] });
+  await api.mutate('recordResults', { experimentId, name: 'tone', results: [{ itemKey: 'a', score: 1 }] });
   const evaluatorIds = [await project.evaluator('quality', 'exact_match')];
   const scoring = await api.mutate('startScoring', { experimentId, evaluatorIds });
   await expect(point()).rejects.toThrow(/is being scored/);

@@ -72,7 +72,7 @@ test('relative bounds report the change in percent, fail on any rise from 0, and
     ['PASSED', -20],
     ['PASSED', -100],
   ]);
-  expect(await gate(free, free)).toEqual([
+  expect(await gate(await using(100, 0), free)).toEqual([
     ['PASSED', 0],
     ['PASSED', 0],
   ]);
