@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { badInput, conflict } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { counted, quoted } from '../base/words.ts';
+import { EvalgraphError } from '../sdk/errors.ts';
 import { detectGit } from '../sdk/git.ts';
 import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
 import { findMetricsSet } from './evaluators.ts';
@@ -83,13 +84,22 @@ const CreateDataset = graphql(
   `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id } }`,
 );
 const DeleteDataset = graphql(`mutation DeleteDataset($id: ID!) { deleteDataset(id: $id) { deletedId } }`);
-const ImportItems = graphql(`
-  mutation ImportItems($input: ImportDatasetItemsInput!) {
-    importDatasetItems(input: $input) { created updated unchanged archived forked dryRun warnings columns { column field } version { number itemCount dataset { id name } } }
+const ImportFields = graphql(`
+  fragment ImportFields on DatasetChange {
+    created updated unchanged archived forked dryRun warnings columns { column field } version { number itemCount dataset { id name } }
   }
 `);
+const ImportItems = graphql(
+  `mutation ImportItems($input: ImportDatasetItemsInput!) { importDatasetItems(input: $input) { ...ImportFields } }`,
+  [ImportFields],
+);
 
-export type ItemImport = ResultOf<typeof ImportItems>['importDatasetItems'];
+export type ItemImport = ResultOf<typeof ImportFields>;
+
+interface DatasetChoice {
+  name: string;
+  taskType?: SchemaType<'TaskType'>;
+}
 
 export async function findDataset(
   { api, slug }: Session,
@@ -98,24 +108,35 @@ export async function findDataset(
   return (await api.request(FindDataset, { slug, name })).project?.dataset ?? undefined;
 }
 
+/** The dataset's id. It is made if it does not exist. */
+async function ensureDataset(session: Session, { name, taskType: wanted }: DatasetChoice): Promise<string> {
+  const { api } = session;
+  let existing = await findDataset(session, name);
+  if (!existing) {
+    try {
+      const input = { projectId: await session.projectId(), name, taskType: wanted };
+      const { id } = (await api.request(CreateDataset, { input })).createDataset;
+      session.undoOnFailure(() => api.request(DeleteDataset, { id }));
+      return id;
+    } catch (error) {
+      // Another command may have made it just now.
+      if (error instanceof EvalgraphError && error.code === 'CONFLICT') existing = await findDataset(session, name);
+      if (!existing) throw error;
+    }
+  }
+  if (!wanted || existing.taskType === wanted) return existing.id;
+  throw conflict(
+    `The dataset ${quoted(name)} exists with ${existing.taskType ? `the task type ${existing.taskType.toLowerCase()}` : 'no task type'}, which cannot change. Use another name.`,
+  );
+}
+
 export async function importDataset(
   session: Session,
-  { name, taskType: wanted }: { name: string; taskType?: SchemaType<'TaskType'> },
+  dataset: DatasetChoice,
   input: Omit<SchemaType<'ImportDatasetItemsInput'>, 'datasetId'>,
 ): Promise<ItemImport> {
-  const { api } = session;
-  const existing = await findDataset(session, name);
-  if (existing && wanted && existing.taskType !== wanted) {
-    throw conflict(
-      `The dataset ${quoted(name)} exists with ${existing.taskType ? `the task type ${existing.taskType.toLowerCase()}` : 'no task type'}, which cannot change. Use another name.`,
-    );
-  }
-  const id =
-    existing?.id ??
-    (await api.request(CreateDataset, { input: { projectId: await session.projectId(), name, taskType: wanted } }))
-      .createDataset.id;
-  if (!existing) session.undoOnFailure(() => api.request(DeleteDataset, { id }));
-  return (await api.request(ImportItems, { input: { ...input, datasetId: id } })).importDatasetItems;
+  const datasetId = await ensureDataset(session, dataset);
+  return (await session.api.request(ImportItems, { input: { ...input, datasetId } })).importDatasetItems;
 }
 
 export function reportWarnings({ warnings }: { warnings: string[] }): void {
@@ -131,11 +152,19 @@ export function describeImport({ created, updated, unchanged, archived, forked, 
   return `Dataset ${version.dataset.name}, ${forked ? 'new ' : ''}version ${version.number}: ${counted(version.itemCount, 'item')} (${counts.join(', ')}).`;
 }
 
-const CreateExperiment = graphql(`
-  mutation CreateExperiment($input: CreateExperimentInput!) {
-    createExperiment(input: $input) { id name itemCount trials outputCount failedOutputCount versionLabel }
-  }
-`);
+const NewExperimentFields = graphql(
+  `fragment NewExperimentFields on Experiment { id name itemCount trials outputCount failedOutputCount versionLabel }`,
+);
+const CreateExperiment = graphql(
+  `mutation CreateExperiment($input: CreateExperimentInput!) { createExperiment(input: $input) { ...NewExperimentFields } }`,
+  [NewExperimentFields],
+);
+const ImportExperiments = graphql(
+  `mutation ImportExperiments($input: ImportExperimentsInput!) {
+    importExperiments(input: $input) { items { ...ImportFields } baseline { ...NewExperimentFields } candidate { ...NewExperimentFields } }
+  }`,
+  [ImportFields, NewExperimentFields],
+);
 const DeleteExperiment = graphql(`mutation DeleteExperiment($id: ID!) { deleteExperiment(id: $id) { deletedId } }`);
 export const PreviewExperiment = graphql(`
   mutation PreviewExperiment($input: CreateExperimentInput!) {
@@ -143,12 +172,25 @@ export const PreviewExperiment = graphql(`
   }
 `);
 
-export type NewExperiment = ResultOf<typeof CreateExperiment>['createExperiment'];
+export type NewExperiment = ResultOf<typeof NewExperimentFields>;
 
 export async function createExperiment(session: Session, input: ExperimentInput): Promise<NewExperiment> {
   const { createExperiment: experiment } = await session.api.request(CreateExperiment, { input });
   session.undoOnFailure(() => session.api.request(DeleteExperiment, { id: experiment.id }));
   return experiment;
+}
+
+/** One request, so that no other command can change the items in between. The candidate comes last. */
+export async function importExperiments(
+  session: Session,
+  dataset: DatasetChoice,
+  files: Omit<SchemaType<'ImportExperimentsInput'>, 'datasetId'>,
+): Promise<{ dataset: ItemImport; experiments: NewExperiment[] }> {
+  const input = { ...files, datasetId: await ensureDataset(session, dataset) };
+  const { items, baseline, candidate } = (await session.api.request(ImportExperiments, { input })).importExperiments;
+  const experiments = baseline ? [baseline, candidate] : [candidate];
+  for (const { id } of experiments) session.undoOnFailure(() => session.api.request(DeleteExperiment, { id }));
+  return { dataset: items, experiments };
 }
 
 export function describeOutputs({
@@ -189,7 +231,12 @@ const FindAppConfig = graphql(`
   }
 `);
 
-export async function provenanceOf(session: Session, options: ProvenanceOptions): Promise<Partial<ExperimentInput>> {
+type Provenance = Pick<
+  ExperimentInput,
+  'versionLabel' | 'parameters' | 'appConfigId' | 'modelConfig' | 'metricsSetId' | 'git'
+>;
+
+export async function provenanceOf(session: Session, options: ProvenanceOptions): Promise<Provenance> {
   const { label, param = [], appConfig, modelConfig, metricsSet } = options;
   const configs =
     appConfig &&

@@ -106,3 +106,48 @@ test('expected ids with commas or semicolons between them get a warning', async 
     ]);
   }
 });
+
+test('runs at the same time on one dataset each score their own cases', async ({ project }) => {
+  const branches = range(4).flatMap((at) => [
+    [`${at}/cases.csv`, `id,input,expected\na,Q,answer-${at}\n`],
+    [`${at}/outputs.jsonl`, jsonLines([{ id: 'a', output: `answer-${at}` }])],
+  ]);
+  const evalgraph = commandFor(project, folderWith(Object.fromEntries(branches)));
+  await project.evaluator('right', 'exact_match');
+
+  const replies = await Promise.all(
+    range(4).map((at) => evalgraph(`run ${at}/cases.csv ${at}/outputs.jsonl -e right --json`)),
+  );
+
+  expect(replies.map((reply) => reply.json().experiments[0].runs[0].summary.mean)).toEqual([1, 1, 1, 1]);
+  expect(replies.map((reply) => reply.json().dataset.version.number).sort()).toEqual([1, 2, 3, 4]);
+});
+
+test('a rejected run leaves an existing dataset as it was', async ({ api, project }) => {
+  const evalgraph = commandFor(
+    project,
+    files({ 'one.csv': 'id,input,answer\nc0,Edited,yes\n', 'one.jsonl': jsonLines([{ id: 'c0', output: 'yes' }]) }),
+  );
+  await evalgraph('import dataset quiz.csv');
+  const state = () =>
+    api.node(project.id, 'datasets { nodes { version { number itemCount frozen } } } experiments { totalCount }');
+  const before = await state();
+
+  for (const [outputs, cause] of [
+    ['one.jsonl good.jsonl', /good.jsonl, line 2/],
+    ['one.csv', /"answer" would be both the expected output and the output/],
+  ]) {
+    expect(await evalgraph(`run one.csv ${outputs} --dataset quiz -e exact_match`)).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(cause),
+    });
+    expect(await state()).toEqual(before);
+  }
+});
+
+test('one file can hold both the cases and the outputs', async ({ project }) => {
+  const evalgraph = commandFor(project, files({ 'all.csv': 'id,input,expected,output\na,A,yes,yes\nb,B,yes,no\n' }));
+  expect((await evalgraph('run all.csv all.csv -e exact_match --json')).json().experiments).toMatchObject([
+    { name: 'all', runs: [{ summary: { mean: 0.5 } }] },
+  ]);
+});

@@ -1,7 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
-import { quoted } from '../../base/words.ts';
 import { openFile } from '../../formats/local-file.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import type { Block } from '../../sdk/reports/blocks.ts';
@@ -11,17 +10,14 @@ import { type MetricOptions, planMetrics, SPEC_HELP, withMetrics } from '../eval
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
   columnMapping,
-  createExperiment,
   datasetNameOf,
   describeImport,
   describeOutputs,
   experimentNameOf,
   ITEM_FIELDS,
-  type ItemImport,
-  importDataset,
+  importExperiments,
   type NewExperiment,
   OUTPUT_FIELDS,
-  PreviewExperiment,
   type ProvenanceOptions,
   provenanceOf,
   reportWarnings,
@@ -31,7 +27,7 @@ import {
 import { type ClientOptions, examples, pairs, withConnection } from '../options.ts';
 import { notice, show } from '../output.ts';
 import { scoreExperiment } from '../scoring.ts';
-import { inSession, type Session } from '../session.ts';
+import { inSession } from '../session.ts';
 import { notBoth } from '../values.ts';
 
 interface RunOptions extends ClientOptions, MetricOptions, GateOptions, ProvenanceOptions {
@@ -46,54 +42,43 @@ interface RunOptions extends ClientOptions, MetricOptions, GateOptions, Provenan
 
 interface Side {
   name: string;
-  file: File;
-  /** The dataset's own file. */
-  isDataset: boolean;
+  /** Absent when the outputs are in the dataset's own file. */
+  file?: File;
 }
 
-async function sidesOf(datasetPath: string, paths: string[], options: RunOptions): Promise<Side[]> {
-  const names = paths.map(experimentNameOf);
-  const distinct =
-    names[0] !== names[1]
-      ? names
-      : paths[0] !== paths[1]
-        ? paths.map((path) => relative('', path))
-        : ['baseline', 'candidate'];
-  const given = [options.baselineName, options.name].slice(-paths.length);
-  return Promise.all(
-    paths.map(async (path, at) => ({
-      name: given[at] ?? distinct[at] ?? path,
-      file: await openFile(path),
-      isDataset: resolve(path) === resolve(datasetPath),
-    })),
-  );
-}
-
-/** A lone "answer" column would be read as both the expected and the actual one, and score perfectly. */
-async function checkNotSelfGraded(
-  { api }: Session,
-  input: SchemaType<'CreateExperimentInput'>,
-  dataset: ItemImport,
-): Promise<void> {
-  const { columns } = (await api.request(PreviewExperiment, { input })).previewExperiment;
-  const output = columns.find(({ field }) => field === 'output')?.column;
-  if (!dataset.columns.some(({ column, field }) => column === output && field === 'expectedOutput')) return;
-  throw badInput(
-    `The column ${quoted(output ?? '')} would be both the expected output and the output. Say which is which with --column and --output-column.`,
-  );
+async function sidesOf(
+  datasetPath: string,
+  first: string,
+  second: string | undefined,
+  options: RunOptions,
+): Promise<{ baseline?: Side; candidate: Side }> {
+  const side = async (path: string, name: string): Promise<Side> => ({
+    name,
+    file: resolve(path) === resolve(datasetPath) ? undefined : await openFile(path),
+  });
+  if (!second) return { candidate: await side(first, options.name ?? experimentNameOf(first)) };
+  const choices: [string, string][] = [
+    [experimentNameOf(first), experimentNameOf(second)],
+    [relative('', first), relative('', second)],
+  ];
+  const [before, after] = choices.find(([a, b]) => a !== b) ?? ['baseline', 'candidate'];
+  return {
+    baseline: await side(first, options.baselineName ?? before),
+    candidate: await side(second, options.name ?? after),
+  };
 }
 
 async function run(datasetPath: string, first: string, second: string | undefined, options: RunOptions): Promise<void> {
   if (second && options.baseline) throw badInput('Give a file of baseline outputs or --baseline, not both.');
   notBoth(options, 'appConfig', 'modelConfig');
-  const items = {
+  const itemsFile = {
     file: await openFile(datasetPath),
     sheet: options.sheet,
     columns: columnMapping(options.column, ITEM_FIELDS),
     archiveOthers: true,
   };
   const columns = columnMapping(options.outputColumn, OUTPUT_FIELDS);
-  const sides = await sidesOf(datasetPath, second ? [first, second] : [first], options);
+  const sides = await sidesOf(datasetPath, first, second, options);
   const gated =
     Boolean(second) ||
     (['policy', 'baseline', 'promote', 'record', 'requireBaseline', 'markdown', 'junit', 'jsonFile'] as const).some(
@@ -104,34 +89,19 @@ async function run(datasetPath: string, first: string, second: string | undefine
     const plan = await planMetrics(session, options);
     const gate = gated && (await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined));
     const provenance = await provenanceOf(session, options);
-    const dataset = await importDataset(
+    const { dataset, experiments } = await importExperiments(
       session,
       { name: options.dataset ?? datasetNameOf(datasetPath), taskType: options.taskType },
-      items,
+      {
+        itemsFile,
+        candidate: { ...sides.candidate, ...provenance, columns },
+        // The checkout and the flags describe the candidate. Where the baseline's file came from is not known.
+        baseline: sides.baseline && { ...sides.baseline, metricsSetId: provenance.metricsSetId, columns },
+      },
     );
     notice(describeImport(dataset));
     reportWarnings(dataset);
-
-    const experiments: NewExperiment[] = [];
-    for (const side of sides) {
-      // The checkout and the flags describe the candidate. Where the baseline's file came from is not known.
-      const origin =
-        side === sides.at(-1)
-          ? { ...provenance, baselineId: experiments[0]?.id }
-          : { metricsSetId: provenance.metricsSetId };
-      const outputsFile = { file: side.file, columns, sheet: side.isDataset ? options.sheet : undefined };
-      const input = {
-        ...origin,
-        datasetId: dataset.version.dataset.id,
-        datasetVersion: dataset.version.number,
-        name: side.name,
-        outputsFile,
-      };
-      if (side.isDataset) await checkNotSelfGraded(session, input, dataset);
-      const experiment = await createExperiment(session, input);
-      notice(`Experiment ${experiment.name}: ${describeOutputs(experiment)}`);
-      experiments.push(experiment);
-    }
+    for (const experiment of experiments) notice(`Experiment ${experiment.name}: ${describeOutputs(experiment)}`);
 
     const scored: (NewExperiment & { runs: RunData[] })[] = [];
     for (const experiment of experiments)

@@ -1,6 +1,6 @@
 import { Problems } from '../../base/errors.ts';
 import { counted, quoted } from '../../base/words.ts';
-import type { Database, TaskType } from '../../db/client.ts';
+import type { Db, TaskType } from '../../db/client.ts';
 import { itemChecker } from './check-items.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
 import type { ItemDraft } from './item-draft.ts';
@@ -51,20 +51,21 @@ async function* readInto(
     reading.warnings.push(`The same goes for ${counted(warned - WARNINGS_SHOWN, 'more item')}.`);
 }
 
+export type ItemImport = DatasetChange & { reading: FileReading };
+
+/** Call it in a transaction. */
 export async function importItems(
-  db: Database,
+  tx: Db,
   datasetId: number,
   file: File,
   options: ReadOptions & Parameters<typeof upsertItems>[3],
-): Promise<DatasetChange & { reading: FileReading }> {
+): Promise<ItemImport> {
   const reading = emptyReading();
-  const change = await db.$transaction((tx) =>
-    upsertItems(
-      tx,
-      datasetId,
-      ({ taskType }, problems) => readInto(reading, file, { ...options, taskType }, problems),
-      options,
-    ),
+  const change = await upsertItems(
+    tx,
+    datasetId,
+    ({ taskType }, problems) => readInto(reading, file, { ...options, taskType }, problems),
+    options,
   );
   return { ...change, reading };
 }

@@ -92,16 +92,21 @@ const ColumnMappingInput = builder.inputType('ColumnMappingInput', {
   }),
 });
 
-const ImportDatasetItemsInput = builder.inputType('ImportDatasetItemsInput', {
-  description: 'A file of items for one dataset.',
-  fields: (t) => ({
-    ...writeFields(t),
+export function itemsFileFields(
+  t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>,
+) {
+  return {
     ...fileFields(t),
     columns: t.field({ type: ColumnMappingInput }),
     archiveOthers: t.boolean({
       description: 'Archives the items that are not in the file, so that the dataset mirrors it.',
     }),
-  }),
+  };
+}
+
+const ImportDatasetItemsInput = builder.inputType('ImportDatasetItemsInput', {
+  description: 'A file of items for one dataset.',
+  fields: (t) => ({ ...writeFields(t), ...itemsFileFields(t) }),
 });
 
 const PreviewItemsFileInput = builder.inputType('PreviewItemsFileInput', {
@@ -146,7 +151,7 @@ builder.mutationFields((t) => ({
     description: 'Does what `upsertDatasetItems` does, from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.',
     args: { input: t.arg({ type: ImportDatasetItemsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
-      importItems(db, idOf(input.datasetId), input.file, { ...input, ...readOptions(input) }),
+      db.$transaction((tx) => importItems(tx, idOf(input.datasetId), input.file, { ...input, ...readOptions(input) })),
   }),
 }));
 

@@ -1,4 +1,5 @@
 import './lists.ts';
 import './mutations.ts';
+import './import.ts';
 import './output.ts';
 import './aliases.ts';

@@ -20,18 +20,26 @@ const OutputsFileInput = builder.inputType('OutputsFileInput', {
   fields: (t) => ({ ...fileFields(t), columns: t.field({ type: OutputColumnMappingInput }) }),
 });
 
-const CreateExperimentInput = builder.inputType('CreateExperimentInput', {
-  description: 'A new experiment.',
-  fields: (t) => ({
-    datasetId: t.globalID({ for: Dataset, required: true }),
+export function experimentFields(
+  t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>,
+) {
+  return {
     name: t.string({ required: true }),
     description: t.string(),
     metadata: t.field({ type: 'JSON', description: 'An object.' }),
-    datasetVersion: t.int({ description: 'The latest unless given.' }),
     selection: t.field({ type: ItemSelectionInput, description: 'Every active item unless given.' }),
-    trials: t.int({ description: 'From 1 to 100. Unless given: the highest in `outputsFile`, or else 1.' }),
-    baselineId: t.globalID({ for: Experiment }),
+    trials: t.int({ description: 'From 1 to 100. Unless given: the highest in the file of outputs, or else 1.' }),
     ...provenanceFields(t),
+  };
+}
+
+const CreateExperimentInput = builder.inputType('CreateExperimentInput', {
+  description: 'A new experiment.',
+  fields: (t) => ({
+    ...experimentFields(t),
+    datasetId: t.globalID({ for: Dataset, required: true }),
+    datasetVersion: t.int({ description: 'The latest unless given.' }),
+    baselineId: t.globalID({ for: Experiment }),
     outputsFile: t.field({
       type: OutputsFileInput,
       description: 'Imported at once. If it is bad, nothing is created.',

@@ -1,0 +1,53 @@
+import { badInput } from '../../base/errors.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, Experiment } from '../../db/client.ts';
+import { type ItemImport, importItems } from '../datasets/import-items.ts';
+import { type ExperimentInput, insertExperiment } from './experiments.ts';
+import { importOutputs, type OutputImport } from './import-outputs.ts';
+
+type ItemsFile = Parameters<typeof importItems>[3] & { file: File };
+
+export interface ImportedExperiment extends Omit<ExperimentInput, 'datasetId' | 'datasetVersion' | 'baselineId'> {
+  /** Without a file, the outputs are columns of the items' own. */
+  outputs: Parameters<typeof importOutputs>[3] & { file?: File | null };
+}
+
+export interface ExperimentsImport {
+  items: ItemImport;
+  baseline?: Experiment;
+  candidate: Experiment;
+}
+
+/** A lone "answer" column would be read as both the expected and the actual one, and score perfectly. */
+function checkNotSelfGraded({ reading }: ItemImport, { columns }: OutputImport): void {
+  const output = columns.find(({ field }) => field === 'output')?.column;
+  if (!reading.columns.some(({ column, field }) => column === output && field === 'expectedOutput')) return;
+  throw badInput(
+    `The column ${quoted(output ?? '')} would be both the expected output and the output. Say which is which with the column mappings (--column and --output-column).`,
+  );
+}
+
+/** Call it in a transaction, whose lock on the dataset keeps other writers out until the version is frozen. */
+export async function importExperiments(
+  tx: Db,
+  datasetId: number,
+  itemsFile: ItemsFile,
+  sides: { baseline?: ImportedExperiment; candidate: ImportedExperiment },
+): Promise<ExperimentsImport> {
+  const items = await importItems(tx, datasetId, itemsFile.file, itemsFile);
+
+  async function create({ outputs, ...input }: ImportedExperiment, baselineId?: number): Promise<Experiment> {
+    const { id } = await insertExperiment(tx, { ...input, datasetId, baselineId });
+    const { file, format, sheet } = outputs.file ? { ...outputs, file: outputs.file } : itemsFile;
+    const options = { format, sheet, columns: outputs.columns, growTrials: input.trials == null };
+    const imported = await importOutputs(tx, id, file, options);
+    if (!outputs.file) checkNotSelfGraded(items, imported);
+    return imported.experiment;
+  }
+
+  const baseline = sides.baseline && (await create(sides.baseline));
+  const candidate = await create(sides.candidate, baseline?.id);
+  // Read again, since the experiments have frozen it.
+  const where = { datasetId_number: { datasetId, number: items.version.number } };
+  return { items: { ...items, version: await tx.datasetVersion.findUniqueOrThrow({ where }) }, baseline, candidate };
+}
