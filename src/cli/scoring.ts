@@ -16,7 +16,7 @@ const Progress = graphql(`
 `);
 const Outcome = graphql(
   `query Outcome($id: ID!) { node(id: $id) { __typename ... on Scoring { status error runs { ...RunFields }
-    runEvaluations { name skipReason } experiment { metrics { name value } } } } }`,
+    runEvaluations { name skipReason } experiment { experimentMetrics { name value } } } } }`,
   [RunFields],
 );
 
@@ -50,7 +50,7 @@ export async function followScoring({ api }: Session, id: string, title: string)
     throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
   for (const { name, skipReason } of [...node.runs, ...node.runEvaluations])
     if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
-  for (const { name, value } of node.experiment.metrics) {
+  for (const { name, value } of node.experiment.experimentMetrics) {
     if (node.runEvaluations.some((computed) => computed.name === name)) notice(`${title}: ${name} is ${fixed(value)}`);
   }
   return node.runs;
