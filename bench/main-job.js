@@ -1,13 +1,13 @@
 // From files to stored results with one command, start-up included.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { median, onEachDatabase, round, run, seconds, workload, writeJsonLines } from './support.js';
+import { median, onEachDatabase, peerFigure, round, seconds, workload, writeJsonLines } from './support.js';
 
 const ROWS = 10_000;
 const EVALUATORS = ['exact_match', 'contains:substring=answer', 'regex:pattern=is \\d+,', 'levenshtein:max_distance=5'];
 
-export default async function mainJob({ beside }) {
-  const peer = beside && (await seconds(() => run('sh', ['-c', beside])));
+export default async function mainJob({ peers }) {
+  const peer = await peerFigure(peers, 'main-job');
   return onEachDatabase(async ({ folder, evalgraph }) => {
     await writeJsonLines(join(folder, 'rows.jsonl'), workload(ROWS));
     await evalgraph('list');

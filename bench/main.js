@@ -1,9 +1,9 @@
-// npm run bench -- [name…] [--beside COMMAND]. docs/performance.md has the method and the figures.
+// npm run bench -- [name…] [--peers PROGRAM]. docs/performance.md has the method and the figures.
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 
-const NAMES = ['main-job', 'judges', 'gate'];
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { beside: { type: 'string' } } });
+const NAMES = ['main-job', 'judges', 'ingest', 'gate'];
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'string' } } });
 const unknown = positionals.find((name) => !NAMES.includes(name));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${NAMES.join(', ')}.`);
 

@@ -72,3 +72,19 @@ export async function serving({ env, folder }, work, flags = []) {
     await exited;
   }
 }
+
+export async function graphql(url, query, variables) {
+  const reply = await fetch(`${url}/graphql`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ query, variables }),
+  });
+  const { data, errors } = await reply.json();
+  if (errors) throw new Error(errors[0].message);
+  return data;
+}
+
+/** Runs `PROGRAM NAME`, which does the same work with a peer and prints its figure as the last line. */
+export async function peerFigure(program, name) {
+  return program && Number((await run(program, [name])).stdout.trim().split('\n').at(-1));
+}

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 
 const FEATURES = `projects keys datasets media evaluators metrics-sets app-configs experiments scoring
-  comparisons releases scores traces live reviews arenas langfuse`.split(/\s+/);
+  comparisons releases scores traces live reviews promotions arenas langfuse`.split(/\s+/);
 
 /** From the bottom up. A layer imports only from itself and those before it. */
 const LAYERS = [

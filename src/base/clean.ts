@@ -4,7 +4,7 @@ export const MAX_NESTING = 100;
 
 const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
 
-function cleanString(text: string): string {
+export function cleanString(text: string): string {
   return text.includes('\0') || !text.isWellFormed() ? text.toWellFormed().replaceAll('\0', '\uFFFD') : text;
 }
 

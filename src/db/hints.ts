@@ -4,10 +4,13 @@ import { Repeater } from '@repeaterjs/repeater';
 import type pg from 'pg';
 import type { Logger } from '../base/log.ts';
 import type { Db } from './client.ts';
+import { onlyRow, raw, rows, sql } from './sql.ts';
 
 const CHANNEL = 'evalgraph';
 const MIN_GAP_MS = 100;
 const POLL_MS = 2_000;
+const LOOK_BACK_MS = 10_000;
+const FEED_BATCH = 200;
 
 /** Tells every process, when the transaction commits, that `topic` is worth reading again. */
 export async function hint(db: Db, topic: string): Promise<void> {
@@ -19,6 +22,14 @@ export interface Watch<State> {
   /** The current state, or null once its subject is gone. */
   read(): Promise<State | null>;
   isFinal(state: State): boolean;
+}
+
+export interface Feed<Row> {
+  topic: string;
+  /** A table with `id`, `project_id` and an `updated_at` that writers set to `clock_timestamp()`. */
+  table: string;
+  projectId: number;
+  load(ids: number[]): Promise<Row[]>;
 }
 
 /** The row is the truth and NOTIFY only a hint: a lost hint or connection delays a watcher until its next poll. */
@@ -67,6 +78,39 @@ export class Hints {
       } finally {
         this.#topics.off(topic, onHint);
       }
+    });
+  }
+
+  /** Each row that is written from now on. Rows commit out of order, so it keeps looking a little way back. */
+  async follow<Row>(db: Db, { topic, table, projectId, load }: Feed<Row>): Promise<AsyncIterableIterator<Row>> {
+    const clock = async (): Promise<number> =>
+      (await onlyRow<{ now: Date }>(db, sql`select clock_timestamp() as now`)).now.getTime();
+    const start = await clock();
+    let [from, seen, round] = [start, new Set<string>(), 0];
+    const read = async (): Promise<{ round: number; ids: number[] }> => {
+      const now = await clock();
+      const recent = await rows<{ id: number; updatedAt: Date }>(
+        db,
+        sql`select id, updated_at from ${raw(table)} where project_id = ${projectId} and updated_at >= ${new Date(from)} order by updated_at, id`,
+      );
+      const stamps = recent.map(({ id, updatedAt }) => `${id} ${updatedAt.getTime()}`);
+      const ids = recent.filter((_, at) => !seen.has(stamps[at] ?? '')).map(({ id }) => id);
+      [from, seen] = [Math.max(start, now - LOOK_BACK_MS), new Set(stamps)];
+      return { round: ids.length > 0 ? ++round : round, ids };
+    };
+    return new Repeater<Row>(async (push, stop) => {
+      const changes = this.watch({ topic, read, isFinal: () => false });
+      let stopped = false;
+      void stop.then(() => {
+        stopped = true;
+        return changes.return?.();
+      });
+      for await (const { ids } of changes) {
+        for (let at = 0; at < ids.length && !stopped; at += FEED_BATCH) {
+          for (const row of await load(ids.slice(at, at + FEED_BATCH))) await push(row);
+        }
+      }
+      stop();
     });
   }
 

@@ -6,6 +6,8 @@ export const { sql, raw, join, empty } = Prisma;
 
 const camelCase = (column: string): string => column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
+export const snakeCase = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
 /** Runs a query. Columns come back in camel case, so `select *` gives the same rows as Prisma's models. */
 export async function rows<Row>(db: Db, query: Sql): Promise<Row[]> {
   const found = await db.$queryRaw<Record<string, unknown>[]>(query);

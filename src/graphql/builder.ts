@@ -49,3 +49,6 @@ export const builder = new SchemaBuilder<{
 
 /** For loadable fields. They batch but never cache, because a subscription's context lives through many events. */
 export const loaderOptions = { cache: false };
+
+/** For functions that give fields which several input types share. */
+export type InputFields = PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>;

@@ -14,6 +14,7 @@ export interface Rules {
   maxRunUsd?: number;
   /** Evaluators may run the code in outputs. */
   allowExec: boolean;
+  traceRetentionDays?: number;
 }
 
 /** What a process has one of. */

@@ -1,5 +1,5 @@
 import { FILE_FORMATS } from '../formats/format.ts';
-import { builder } from './builder.ts';
+import { builder, type InputFields } from './builder.ts';
 import type { SignedLink } from './links.ts';
 
 export const FileFormat = builder.enumType('FileFormat', {
@@ -26,7 +26,7 @@ export const ImportedColumn = builder.objectRef<{ column: string; field: string 
 });
 
 /** The input fields that every import has. */
-export function fileFields(t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) {
+export function fileFields(t: InputFields) {
   return {
     file: t.field({ type: 'File', required: true }),
     format: t.field({ type: FileFormat, description: "Taken from the file's name unless given." }),

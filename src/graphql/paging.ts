@@ -34,6 +34,7 @@ export interface Listing {
   descending?: boolean;
   /** The total, where a counter already holds it. */
   count?: number;
+  maxSize?: number;
 }
 
 export interface Page<Row> {
@@ -42,10 +43,10 @@ export interface Page<Row> {
   totalCount(): Promise<number>;
 }
 
-function pageSize(first: number | null | undefined): number {
+function pageSize(first: number | null | undefined, maxSize = MAX_PAGE_SIZE): number {
   const size = first ?? DEFAULT_PAGE_SIZE;
   if (size < 0) throw badInput(`first is ${size}. It cannot be negative.`);
-  if (size > MAX_PAGE_SIZE) throw limitExceeded(`first is ${size}. A page holds at most ${MAX_PAGE_SIZE}.`);
+  if (size > maxSize) throw limitExceeded(`first is ${size}. A page holds at most ${maxSize}.`);
   return size;
 }
 
@@ -67,7 +68,7 @@ function readCursor(cursor: string, order: string, keys: SortKey[]): Sql[] {
  */
 export async function page<Row>({ batch }: Context, args: PageArgs, listing: Listing): Promise<Page<Row>> {
   const { select, from, where, orderBy, descending } = listing;
-  const size = pageSize(args.first);
+  const size = pageSize(args.first, listing.maxSize);
   const keys = join(orderBy.map(([expression]) => expression));
   const order = contentHash([from.text, listing.parent, keys.text, Boolean(descending)]).slice(0, 6);
   const cursor = args.after && readCursor(args.after, order, orderBy);

@@ -60,15 +60,18 @@ async function converse(
         step = (await scheduler.run<Outcome>(work))[0] ?? step;
       } else {
         await answerAll(consultation, step.questions ?? []);
-        return outcomeOf(step);
+        const { costUsd, unpricedCalls } = consultation.spending;
+        const outcome = outcomeOf(step);
+        return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
       }
     }
     return failed(
       `The evaluator lost its thread ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`,
     );
   } catch (error) {
-    if (error instanceof Halt) return { status: 'HALTED', explanation: error.message };
-    if (error instanceof ModelError) return failed(error.message);
+    if (error instanceof Halt) return { status: 'HALTED', explanation: error.message, passing: error.passing };
+    if (error instanceof ModelError)
+      return { status: 'ERROR', explanation: error.message, durationMs: 0, passing: error.failure === 'unavailable' };
     throw error;
   } finally {
     consultation?.close();

@@ -49,12 +49,20 @@ export type Outcome =
       metrics?: Record<string, number>;
       metadata?: JsonObject;
       durationMs: number;
+      /** Of its calls to models, if it made any. Null when one has no price. */
+      costUsd?: number | null;
     }
-  | { status: 'SKIPPED' | 'ERROR'; explanation: string; durationMs: number };
+  | {
+      status: 'SKIPPED' | 'ERROR';
+      explanation: string;
+      durationMs: number /** A provider was away, so trying later may help. */;
+      passing?: boolean;
+    };
 
 /** The sample has no result, and neither would any other: the provider is down, or the money is spent. */
 export interface Halted {
   status: 'HALTED';
+  passing?: boolean;
   explanation: string;
 }
 

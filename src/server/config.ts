@@ -23,6 +23,7 @@ const schema = z.preprocess(
     pricing: pricingBlock.optional(),
     budgets: z.strictObject({ max_run_usd: z.number().min(0).optional() }).optional(),
     code_exec: z.strictObject({ enabled: z.boolean() }).optional(),
+    traces: z.strictObject({ retention_days: z.number().positive().max(36_500).optional() }).optional(),
     plugins: z.array(z.string()).optional(),
   }),
 );
@@ -57,7 +58,11 @@ export async function loadConfig(file: string | undefined, judge: string | undef
   }
   return {
     models,
-    rules: { maxRunUsd: config.budgets?.max_run_usd, allowExec: config.code_exec?.enabled ?? false },
+    rules: {
+      maxRunUsd: config.budgets?.max_run_usd,
+      allowExec: config.code_exec?.enabled ?? false,
+      traceRetentionDays: config.traces?.retention_days,
+    },
     // What is no folder beside the file may be a package.
     pluginFolders: (config.plugins ?? []).map((entry) =>
       /^\./.test(entry) || existsSync(resolve(folder, entry)) ? resolve(folder, entry) : entry,

@@ -11,6 +11,7 @@ import { downloadHandler } from './downloads.ts';
 import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts';
 import { createGraphqlSockets } from './graphql-ws.ts';
 import { createOriginGuard } from './origins.ts';
+import { otlpHandler, projectByHeader } from './otlp.ts';
 import { type Handler, sendError, sendJson } from './replies.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -60,9 +61,11 @@ export async function createRoutes(
   const yoga = createGraphql(services, MAX_BODY_BYTES);
   const sockets = createGraphqlSockets(yoga, authenticate, log);
   const health = healthHandler(services, embedded);
+  const otlp = otlpHandler(services);
   /** A path that ends in "/" takes everything below it. */
   const handlers: [path: string, handler: Handler][] = [
     ['/graphql', graphqlHandler(services, yoga, authenticate)],
+    ['/v1/traces', otlp(projectByHeader(services, authenticate))],
     [DOWNLOAD_PATH, downloadHandler(services)],
   ];
 

@@ -11,6 +11,11 @@ import '../features/experiments/graphql/index.ts';
 import '../features/scoring/graphql/index.ts';
 import '../features/comparisons/graphql/index.ts';
 import '../features/releases/graphql/index.ts';
+import '../features/scores/graphql.ts';
+import '../features/traces/graphql/index.ts';
+import '../features/live/graphql/index.ts';
+import '../features/reviews/graphql/index.ts';
+import '../features/promotions/graphql.ts';
 
 export const schema: GraphQLSchema = builder.toSchema();
 

@@ -3,7 +3,6 @@ import { createDatabase } from '../db/client.ts';
 import { Hints } from '../db/hints.ts';
 import { loadInstance } from '../db/instance.ts';
 import type { Postgres } from '../db/postgres.ts';
-import { scoringDuty } from '../features/scoring/duty.ts';
 import type { Services } from '../graphql/context.ts';
 import { Links } from '../graphql/links.ts';
 import { startWorker, type Worker } from '../jobs/worker.ts';
@@ -11,6 +10,7 @@ import { Models } from '../models/models.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { createStatsPool } from '../stats/pool.ts';
 import type { Config } from './config.ts';
+import { dutiesOf } from './duties.ts';
 
 export async function createServices(
   { pool }: Postgres,
@@ -34,5 +34,5 @@ export async function createServices(
 
 export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {
   const { db, log } = services;
-  return startWorker({ postgres, db, log, concurrency, duties: [scoringDuty(services)] });
+  return startWorker({ postgres, db, log, concurrency, duties: dutiesOf(services) });
 }

@@ -172,8 +172,21 @@ describe('every field of the schema', () => {
   };
 
   test('is closed to a key without a scope, and to an ingest key, but for these', async () => {
-    expect(await openTo([])).toEqual(['Query.viewer', 'Viewer.name', 'Viewer.projectSlug', 'Viewer.scopes']);
-    expect(await gained(['INGEST'], [])).toEqual([]);
+    expect(await openTo([])).toEqual([
+      'LiveInteraction.externalId',
+      'LiveInteraction.id',
+      'LiveInteraction.judgeStatus',
+      'Query.viewer',
+      'Score.id',
+      'Viewer.name',
+      'Viewer.projectSlug',
+      'Viewer.scopes',
+    ]);
+    expect(await gained(['INGEST'], [])).toEqual([
+      'Mutation.recordScores',
+      'Mutation.submitLiveInteraction',
+      'Mutation.submitLiveInteractions',
+    ]);
   });
 
   test('that is a mutation is closed to a read key, and these are for admins alone', async () => {

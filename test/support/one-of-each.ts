@@ -1,3 +1,5 @@
+import { newTraceId, send, span, traceOf } from './traces.ts';
+
 /** Fills a project with one object of every type that has an id. */
 export async function oneOfEach(project) {
   const { api, id: projectId } = project;
@@ -7,7 +9,20 @@ export async function oneOfEach(project) {
   const { runs, scorings } = await api.node(experimentId, 'runs { id } scorings { nodes { id } }');
   const appConfigId = await made('createAppConfig', { projectId, name: 'bot' });
   const policyId = await made('createReleasePolicy', { projectId, name: 'release', source: 'quality: {min: 0}' });
+  const traceId = newTraceId();
+  await send(project, span(traceId, 1));
+  const judge = { kind: 'tone', model: 'm', promptVersion: '1' };
+  const [{ id: scoreId }] = await api.mutate('recordScores', {
+    projectId,
+    scores: [{ name: 'tone', value: true, traceId, judge }],
+  });
   return {
+    Trace: (await traceOf(project, traceId, 'id')).id,
+    Score: scoreId,
+    Review: await made('reviewScore', { scoreId, verdict: 'AGREE' }),
+    Audit: await made('createAudit', { projectId, judge }),
+    LiveRule: await made('setLiveRule', { projectId, name: 'all' }),
+    LiveInteraction: await made('submitLiveInteraction', { projectId, question: 'Why?', answer: 'Because.' }),
     Project: projectId,
     ApiKey: (await api.mutate('createApiKey', { name: 'key', scopes: ['READ'], projectId }, '{ apiKey { id } }')).apiKey
       .id,

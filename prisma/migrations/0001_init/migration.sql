@@ -16,6 +16,27 @@ CREATE TYPE "run_source" AS ENUM ('SERVER', 'CLIENT', 'HUMAN');
 -- CreateEnum
 CREATE TYPE "result_status" AS ENUM ('SCORED', 'SKIPPED', 'ERROR');
 
+-- CreateEnum
+CREATE TYPE "score_type" AS ENUM ('NUMERIC', 'BOOLEAN', 'CATEGORICAL', 'TEXT');
+
+-- CreateEnum
+CREATE TYPE "score_source" AS ENUM ('API', 'HUMAN', 'EVALUATOR');
+
+-- CreateEnum
+CREATE TYPE "span_status" AS ENUM ('UNSET', 'OK', 'ERROR');
+
+-- CreateEnum
+CREATE TYPE "span_kind" AS ENUM ('SPAN', 'LLM', 'EMBEDDING', 'CHAIN', 'RETRIEVER', 'RERANKER', 'TOOL', 'AGENT', 'GUARDRAIL', 'EVALUATOR', 'PROMPT');
+
+-- CreateEnum
+CREATE TYPE "binding_status" AS ENUM ('PENDING', 'BOUND', 'FAILED');
+
+-- CreateEnum
+CREATE TYPE "judge_status" AS ENUM ('PENDING', 'RUNNING', 'SCORED', 'ERROR');
+
+-- CreateEnum
+CREATE TYPE "review_verdict" AS ENUM ('AGREE', 'DISAGREE');
+
 -- CreateTable
 CREATE TABLE "instance" (
     "id" INTEGER NOT NULL,
@@ -102,6 +123,7 @@ CREATE TABLE "item_revision" (
     "tags" TEXT[],
     "weight" DOUBLE PRECISION NOT NULL DEFAULT 1,
     "eval_type" TEXT,
+    "source" JSON,
     "content_hash" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -419,6 +441,177 @@ CREATE TABLE "release_decision" (
     CONSTRAINT "release_decision_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "score" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "current_key" TEXT,
+    "external_id" TEXT,
+    "trace_id" TEXT,
+    "span_id" TEXT,
+    "interaction_key" TEXT,
+    "session_id" TEXT,
+    "name" TEXT NOT NULL,
+    "type" "score_type" NOT NULL,
+    "value" DOUBLE PRECISION,
+    "label" TEXT,
+    "passed" BOOLEAN,
+    "explanation" TEXT,
+    "metadata" JSON,
+    "source" "score_source" NOT NULL,
+    "author" TEXT,
+    "kind" TEXT,
+    "judge_model" TEXT,
+    "prompt_version" TEXT,
+    "cost_usd" DOUBLE PRECISION,
+    "content_hash" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "score_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "trace" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "trace_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "status" "span_status" NOT NULL,
+    "start_time" TIMESTAMPTZ(3) NOT NULL,
+    "duration_ms" DOUBLE PRECISION NOT NULL,
+    "span_count" INTEGER NOT NULL,
+    "root_span_id" TEXT,
+    "input_span_id" TEXT,
+    "output_span_id" TEXT,
+    "documents_span_id" TEXT,
+    "environment" TEXT,
+    "release" TEXT,
+    "user_id" TEXT,
+    "session_id" TEXT,
+    "tags" TEXT[],
+    "metadata" JSON,
+    "model_calls" INTEGER NOT NULL,
+    "unpriced_calls" INTEGER NOT NULL,
+    "input_tokens" INTEGER,
+    "output_tokens" INTEGER,
+    "cost_usd" DOUBLE PRECISION,
+    "requests" JSON,
+    "binding_status" "binding_status",
+    "binding_error" TEXT,
+    "experiment_id" INTEGER,
+    "live_note" TEXT,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "trace_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "span" (
+    "trace_row_id" INTEGER NOT NULL,
+    "span_id" TEXT NOT NULL,
+    "parent_span_id" TEXT,
+    "name" TEXT NOT NULL,
+    "kind" "span_kind" NOT NULL,
+    "status" "span_status" NOT NULL,
+    "start_ms" DOUBLE PRECISION NOT NULL,
+    "duration_ms" DOUBLE PRECISION NOT NULL,
+    "model" TEXT,
+    "input_tokens" INTEGER,
+    "output_tokens" INTEGER,
+    "cost_usd" DOUBLE PRECISION,
+    "facts" JSON NOT NULL,
+    "status_message" TEXT,
+    "attributes" JSON NOT NULL,
+    "resource" JSON NOT NULL,
+    "events" JSON NOT NULL,
+
+    CONSTRAINT "span_pkey" PRIMARY KEY ("trace_row_id","span_id")
+);
+
+-- CreateTable
+CREATE TABLE "live_rule" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "filter" JSON NOT NULL,
+    "sampling_rate" DOUBLE PRECISION NOT NULL,
+    "metrics_set_id" INTEGER,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "live_rule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "live_interaction" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "key" TEXT NOT NULL,
+    "external_id" TEXT,
+    "question" TEXT NOT NULL,
+    "answer" TEXT NOT NULL,
+    "history" JSON,
+    "documents" JSON,
+    "metadata" JSON,
+    "trace_id" TEXT,
+    "metrics_set_id" INTEGER,
+    "judge_status" "judge_status" NOT NULL DEFAULT 'PENDING',
+    "round" INTEGER NOT NULL DEFAULT 1,
+    "score_warning" TEXT,
+    "error_message" TEXT,
+    "unscored" JSON NOT NULL DEFAULT '[]',
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "scored_at" TIMESTAMPTZ(3),
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "live_interaction_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "review" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "score_id" INTEGER,
+    "trace_id" TEXT,
+    "span_id" TEXT,
+    "run_id" INTEGER,
+    "position" INTEGER,
+    "trial" INTEGER,
+    "verdict" "review_verdict",
+    "corrected_explanation" TEXT,
+    "label" TEXT,
+    "score" DOUBLE PRECISION,
+    "comment" TEXT,
+    "reviewer" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "review_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "judge_model" TEXT NOT NULL,
+    "prompt_version" TEXT NOT NULL,
+    "since" TIMESTAMPTZ(3) NOT NULL,
+    "population" INTEGER NOT NULL,
+    "population_passed" INTEGER NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "audit_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_item" (
+    "audit_id" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "score_id" INTEGER NOT NULL,
+
+    CONSTRAINT "audit_item_pkey" PRIMARY KEY ("audit_id","position")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "project_slug_key" ON "project"("slug");
 
@@ -518,6 +711,81 @@ CREATE INDEX "release_decision_baseline_id_idx" ON "release_decision"("baseline_
 -- CreateIndex
 CREATE INDEX "release_decision_policy_id_idx" ON "release_decision"("policy_id");
 
+-- CreateIndex
+CREATE INDEX "score_project_id_id_idx" ON "score"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "score_project_id_trace_id_idx" ON "score"("project_id", "trace_id");
+
+-- CreateIndex
+CREATE INDEX "score_project_id_interaction_key_idx" ON "score"("project_id", "interaction_key");
+
+-- CreateIndex
+CREATE INDEX "score_project_id_kind_judge_model_prompt_version_created_at_idx" ON "score"("project_id", "kind", "judge_model", "prompt_version", "created_at");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "score_project_id_current_key_key" ON "score"("project_id", "current_key");
+
+-- CreateIndex
+CREATE INDEX "trace_project_id_start_time_id_idx" ON "trace"("project_id", "start_time", "id");
+
+-- CreateIndex
+CREATE INDEX "trace_project_id_updated_at_idx" ON "trace"("project_id", "updated_at");
+
+-- CreateIndex
+CREATE INDEX "trace_project_id_name_start_time_idx" ON "trace"("project_id", "name", "start_time");
+
+-- CreateIndex
+CREATE INDEX "trace_project_id_status_start_time_idx" ON "trace"("project_id", "status", "start_time");
+
+-- CreateIndex
+CREATE INDEX "trace_project_id_user_id_start_time_idx" ON "trace"("project_id", "user_id", "start_time");
+
+-- CreateIndex
+CREATE INDEX "trace_project_id_session_id_start_time_idx" ON "trace"("project_id", "session_id", "start_time");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "trace_project_id_trace_id_key" ON "trace"("project_id", "trace_id");
+
+-- CreateIndex
+CREATE INDEX "live_rule_metrics_set_id_idx" ON "live_rule"("metrics_set_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "live_rule_project_id_name_key" ON "live_rule"("project_id", "name");
+
+-- CreateIndex
+CREATE INDEX "live_interaction_project_id_id_idx" ON "live_interaction"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "live_interaction_project_id_updated_at_idx" ON "live_interaction"("project_id", "updated_at");
+
+-- CreateIndex
+CREATE INDEX "live_interaction_project_id_trace_id_idx" ON "live_interaction"("project_id", "trace_id");
+
+-- CreateIndex
+CREATE INDEX "live_interaction_metrics_set_id_idx" ON "live_interaction"("metrics_set_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "live_interaction_project_id_key_key" ON "live_interaction"("project_id", "key");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "review_score_id_key" ON "review"("score_id");
+
+-- CreateIndex
+CREATE INDEX "review_project_id_id_idx" ON "review"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "review_project_id_trace_id_idx" ON "review"("project_id", "trace_id");
+
+-- CreateIndex
+CREATE INDEX "review_run_id_position_trial_idx" ON "review"("run_id", "position", "trial");
+
+-- CreateIndex
+CREATE INDEX "audit_project_id_id_idx" ON "audit"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_item_score_id_idx" ON "audit_item"("score_id");
+
 -- AddForeignKey
 ALTER TABLE "api_key" ADD CONSTRAINT "api_key_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -616,3 +884,42 @@ ALTER TABLE "release_decision" ADD CONSTRAINT "release_decision_baseline_id_fkey
 
 -- AddForeignKey
 ALTER TABLE "release_decision" ADD CONSTRAINT "release_decision_policy_id_fkey" FOREIGN KEY ("policy_id") REFERENCES "release_policy"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "score" ADD CONSTRAINT "score_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "trace" ADD CONSTRAINT "trace_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "span" ADD CONSTRAINT "span_trace_row_id_fkey" FOREIGN KEY ("trace_row_id") REFERENCES "trace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "live_rule" ADD CONSTRAINT "live_rule_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "live_rule" ADD CONSTRAINT "live_rule_metrics_set_id_fkey" FOREIGN KEY ("metrics_set_id") REFERENCES "metrics_set"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "live_interaction" ADD CONSTRAINT "live_interaction_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "live_interaction" ADD CONSTRAINT "live_interaction_metrics_set_id_fkey" FOREIGN KEY ("metrics_set_id") REFERENCES "metrics_set"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "review" ADD CONSTRAINT "review_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "review" ADD CONSTRAINT "review_score_id_fkey" FOREIGN KEY ("score_id") REFERENCES "score"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "review" ADD CONSTRAINT "review_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "evaluation_run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "audit" ADD CONSTRAINT "audit_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "audit_item" ADD CONSTRAINT "audit_item_audit_id_fkey" FOREIGN KEY ("audit_id") REFERENCES "audit"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "audit_item" ADD CONSTRAINT "audit_item_score_id_fkey" FOREIGN KEY ("score_id") REFERENCES "score"("id") ON DELETE CASCADE ON UPDATE CASCADE;

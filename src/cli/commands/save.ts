@@ -33,6 +33,13 @@ function appConfigSchema(zod: typeof z) {
 
 export function saveCommand(program: Command): void {
   const command = program.command('save').description('store a policy, a metrics set or an app config under a name');
+  withConnection(
+    command.command('project').description('Makes a project, unless it exists.').argument('<slug>'),
+  ).action((project: string, options: ClientOptions) =>
+    inSession({ ...options, project }, async (session) =>
+      show(options, { id: await session.projectId(), slug: project }, `The project ${project} is ready.`),
+    ),
+  );
   const subcommand = (name: string, description: string, example: string): Command =>
     withConnection(
       command.command(name).description(description).argument('<name>').argument('<file>', 'YAML or JSON'),

@@ -60,6 +60,6 @@ export function itemChecker(taskType: TaskType | null, problems: Problems): (dra
       weight: draft.weight ?? 1,
       evalType: draft.evalType ?? null,
     };
-    return [{ key, ...content, contentHash: contentHash(content).slice(0, 32) }];
+    return [{ key, ...content, source: draft.source ?? null, contentHash: contentHash(content).slice(0, 32) }];
   };
 }

@@ -11,9 +11,20 @@ export interface ItemContent {
   evalType?: string | null;
 }
 
+/** Where an item came from. */
+export type ItemSource = {
+  traceId?: string | null;
+  spanId?: string | null;
+  liveInteractionId?: number;
+  datasetId?: number;
+  datasetVersion?: number;
+};
+
 /** An item on its way in, from a mutation or a file. */
 export interface ItemDraft extends ItemContent {
   /** Where the user would look for it: "cases.csv, row 14" or "items[3]". */
   place: string;
   key?: string | null;
+  /** Left out, the item keeps the source that it has. */
+  source?: ItemSource | null;
 }

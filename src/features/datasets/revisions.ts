@@ -2,11 +2,13 @@ import type { Json, JsonObject } from '../../base/json.ts';
 import type { Db, ItemRevision } from '../../db/client.ts';
 import { inBatches, raw, recordSet, rowForEach, rows, type Sql, sql } from '../../db/sql.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
+import type { ItemSource } from './item-draft.ts';
 
 /** The `until` of a revision that nothing has replaced. */
 const OPEN = MAX_INT;
 
-export type Item = Omit<ItemRevision, 'input' | 'expectedOutput' | 'context' | 'metadata'> & {
+export type Item = Omit<ItemRevision, 'input' | 'expectedOutput' | 'context' | 'metadata' | 'source'> & {
+  source: ItemSource | null;
   input: Json;
   expectedOutput: Json;
   context: Json;
@@ -80,10 +82,10 @@ export async function insertRevisions(
 ): Promise<void> {
   if (revisions.length === 0) return;
   const columns = `position int, key text, archived bool, input json, "expectedOutput" json, context json, metadata json,
-    tags text[], weight float8, "evalType" text, "contentHash" text`;
+    tags text[], weight float8, "evalType" text, "contentHash" text, source json`;
   await tx.$executeRaw`
     insert into item_revision (dataset_id, since, until, position, key, archived, input, expected_output, context,
-                               metadata, tags, weight, eval_type, content_hash)
+                               metadata, tags, weight, eval_type, content_hash, source)
     select ${datasetId}, ${number}, ${OPEN}, r.* from ${recordSet(revisions, 'r', columns)}`;
 }
 

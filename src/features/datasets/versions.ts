@@ -21,6 +21,8 @@ export interface WriteOptions {
   dryRun?: boolean | null;
   /** Refuses the write unless this is the latest version. */
   expectedVersion?: number | null;
+  /** Leaves alone every item whose key exists, archived or not. */
+  keepExisting?: boolean | null;
 }
 
 export interface DatasetChange {
@@ -40,22 +42,24 @@ export class DatasetWrite {
   activated = 0;
   readonly dataset: Dataset;
   readonly dryRun: boolean;
+  readonly keepExisting: boolean;
   readonly versionNumber: number;
   readonly #latest: DatasetVersion;
 
-  static async begin(tx: Db, datasetId: number, { dryRun, expectedVersion }: WriteOptions): Promise<DatasetWrite> {
+  static async begin(tx: Db, datasetId: number, { expectedVersion, ...options }: WriteOptions): Promise<DatasetWrite> {
     const dataset = await lockDataset(tx, datasetId);
     if (expectedVersion != null && expectedVersion !== dataset.latestVersion) {
       throw conflict(
         `Dataset ${quoted(dataset.name)} is at version ${dataset.latestVersion}, not the expected ${expectedVersion}.`,
       );
     }
-    return new DatasetWrite(dataset, await findVersion(tx, dataset), Boolean(dryRun));
+    return new DatasetWrite(dataset, await findVersion(tx, dataset), options);
   }
 
-  private constructor(dataset: Dataset, latest: DatasetVersion, dryRun: boolean) {
+  private constructor(dataset: Dataset, latest: DatasetVersion, { dryRun, keepExisting }: WriteOptions) {
     this.dataset = dataset;
-    this.dryRun = dryRun;
+    this.dryRun = Boolean(dryRun);
+    this.keepExisting = Boolean(keepExisting);
     this.versionNumber = latest.frozenAt ? latest.number + 1 : latest.number;
     this.#latest = latest;
   }

@@ -1,4 +1,5 @@
 import { Problems } from '../../base/errors.ts';
+import { canonicalJson } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Database, Dataset, Db } from '../../db/client.ts';
 import { type Batches, sql } from '../../db/sql.ts';
@@ -15,7 +16,11 @@ import {
 } from './revisions.ts';
 import { type DatasetChange, DatasetWrite, type WriteOptions } from './versions.ts';
 
-type Standing = RevisionKey & Pick<Item, 'archived' | 'contentHash'>;
+type Standing = RevisionKey & Pick<Item, 'archived' | 'contentHash' | 'source'>;
+
+/** An item that is promoted again from a later version of its source has not changed by that. */
+const originOf = (source: Item['source']): string =>
+  source ? canonicalJson({ ...source, datasetVersion: undefined }) : '';
 
 const latestKeys = ({ id, latestVersion }: Dataset, keys: string[]) =>
   keys.map((key) => ({ datasetId: id, number: latestVersion, key }));
@@ -35,12 +40,14 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
   const standing =
     write.dataset.lastPosition === 0
       ? []
-      : await findByKeys<Standing>(tx, keys, sql`dataset_id, position, since, archived, content_hash`);
+      : await findByKeys<Standing>(tx, keys, sql`dataset_id, position, since, archived, content_hash, source`);
   const replaced: Standing[] = [];
   const revisions: NewRevision[] = [];
   for (const [at, item] of items.entries()) {
     const old = standing[at];
-    if (old && !old.archived && old.contentHash === item.contentHash) {
+    const source = item.source ?? old?.source ?? null;
+    const same = old?.contentHash === item.contentHash && originOf(old.source) === originOf(source);
+    if (old && (write.keepExisting || (same && !old.archived))) {
       write.counts.unchanged++;
       continue;
     }
@@ -49,7 +56,7 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
       if (old.archived) write.activated++;
       replaced.push(old);
     }
-    revisions.push({ ...item, archived: false, position: old?.position ?? write.addItem() });
+    revisions.push({ ...item, source, archived: false, position: old?.position ?? write.addItem() });
   }
   await revise(tx, write, replaced, revisions);
 }

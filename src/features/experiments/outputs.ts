@@ -1,5 +1,5 @@
 import type { Db } from '../../db/client.ts';
-import { raw, rowForEach, rows, type Sql, sql } from '../../db/sql.ts';
+import { raw, rowForEach, rows, type Sql, snakeCase, sql } from '../../db/sql.ts';
 import type { Item } from '../datasets/revisions.ts';
 import type { OutputContent } from './output-draft.ts';
 
@@ -22,7 +22,6 @@ export const OUTPUT_FIELDS = {
 
 export type OutputField = keyof typeof OUTPUT_FIELDS;
 export const outputFields = Object.keys(OUTPUT_FIELDS) as OutputField[];
-export const columnOf = (field: OutputField): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 export interface ItemKey {
   experimentId: number;
@@ -37,7 +36,7 @@ export interface SlotKey extends ItemKey {
 export type Slot = SlotKey & Required<OutputContent> & { failed: boolean | null; recordedAt: Date | null };
 
 const outputColumns = raw(
-  [...outputFields.map(columnOf), 'failed', 'recorded_at'].map((name) => `o.${name}`).join(', '),
+  [...outputFields.map(snakeCase), 'failed', 'recorded_at'].map((name) => `o.${name}`).join(', '),
 );
 export const slotColumns = sql`covered.experiment_id, covered.position, trial.trial, ${outputColumns}`;
 

@@ -3,12 +3,12 @@ import { Problems } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
-import { type Batches, raw, recordSet, rowForEach, sql } from '../../db/sql.ts';
+import { type Batches, raw, recordSet, rowForEach, snakeCase, sql } from '../../db/sql.ts';
 import { lockExperiment, MAX_TRIALS } from './experiments.ts';
 import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
 import { hasFailed, mergeOutput } from './merge-output.ts';
 import type { OutputContent, OutputDraft } from './output-draft.ts';
-import { columnOf, loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
+import { loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
 import { outdateClientResults, outdateServerRuns } from './staleness.ts';
 
 const AMOUNTS = ['latencyMs', 'inputTokens', 'outputTokens', 'totalTokens', 'costUsd', 'attempts'] as const;
@@ -44,7 +44,7 @@ function faultOf(draft: OutputDraft, trials: number): string | undefined {
 async function store(tx: Db, experimentId: number, outputs: Row[]): Promise<void> {
   if (outputs.length === 0) return;
   const types = outputFields.map((field) => `"${field}" ${OUTPUT_FIELDS[field]}`).join(', ');
-  const columns = ['failed', ...outputFields.map(columnOf)];
+  const columns = ['failed', ...outputFields.map(snakeCase)];
   const records = outputs.map((output) => ({
     ...output,
     place: undefined,

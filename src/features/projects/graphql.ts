@@ -1,12 +1,13 @@
 import type { Project as ProjectRow } from '../../db/client.ts';
 import { allOf, sql } from '../../db/sql.ts';
 import { requireProject } from '../../graphql/access.ts';
-import { builder } from '../../graphql/builder.ts';
+import { builder, type InputFields } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
+import type { Context } from '../../graphql/context.ts';
 import { deletionField } from '../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
 import { page } from '../../graphql/paging.ts';
-import { createProject, deleteProject, updateProject } from './projects.ts';
+import { createProject, deleteProject, projectOfSender, updateProject } from './projects.ts';
 
 export const Project = builder.prismaNode('Project', {
   ...nodeById,
@@ -84,3 +85,20 @@ deletionField('Project', Project, {
   scope: 'ADMIN',
   remove: deleteProject,
 });
+
+/** The input fields of a mutation that an ingest key may call. Such a key cannot look a project's id up. */
+export const senderFields = (t: InputFields) => ({
+  projectId: t.globalID({
+    for: Project,
+    description: 'Give this or `projectSlug`, unless the key is limited to one project.',
+  }),
+  projectSlug: t.string(),
+});
+
+export const FOR_SENDERS = { scope: 'INGEST', forProjectKeys: true } as const;
+
+export const sendersProject = (
+  { db, caller }: Context,
+  input: { projectId?: { id: string } | null; projectSlug?: string | null },
+): Promise<number> =>
+  projectOfSender(db, caller, { id: idOf(input.projectId), slug: input.projectSlug }, 'projectId or projectSlug');

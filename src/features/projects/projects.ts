@@ -1,8 +1,9 @@
-import { badInput, conflict, found } from '../../base/errors.ts';
+import { badInput, conflict, found, notFound } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import { type Database, type Db, isUniqueViolation, type Project } from '../../db/client.ts';
 import { firstRow, sql } from '../../db/sql.ts';
+import { type Caller, requireProject } from '../../graphql/access.ts';
 
 const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
@@ -61,4 +62,20 @@ export async function deleteProject(tx: Db, id: number): Promise<void> {
   await tx.$executeRaw`select from experiment where project_id = ${id} for no key update`;
   await lockProject(tx, id);
   await tx.project.delete({ where: { id } });
+}
+
+/** The project that a sender of traffic means: the one that it names, or else the only one that its key reaches. */
+export async function projectOfSender(
+  db: Db,
+  caller: Caller,
+  named: { id?: number; slug?: string | null },
+  advice: string,
+): Promise<number> {
+  const { id = named.slug == null ? caller.projectId : undefined, slug } = named;
+  if (id === undefined && slug == null)
+    throw badInput(`Name the project with ${advice}, or use a key that is limited to one.`);
+  const project = await db.project.findFirst({ where: { id, slug: slug ?? undefined }, select: { id: true } });
+  requireProject(caller, project?.id ?? null);
+  if (project) return project.id;
+  throw notFound(`There is no such project${slug ? `: ${quoted(slug)}` : ''}. Make it with "evalgraph save project".`);
 }

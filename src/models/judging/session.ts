@@ -11,7 +11,10 @@ import type { Panel } from './panel.ts';
 const OUTAGE_CALLS = 5;
 
 /** No further call can succeed or is allowed. The items that it interrupts get no result. */
-export class Halt extends Error {}
+export class Halt extends Error {
+  /** It is an outage, which may end. */
+  passing = false;
+}
 
 export interface Spending {
   /** Calls that a provider answered. */
@@ -114,7 +117,7 @@ export class JudgingSession {
     } catch (error) {
       const failure = error instanceof ModelError ? error.failure : error instanceof ExpectedError && 'setup';
       if (failure === 'setup' || (failure === 'unavailable' && ++this.#failuresInARow >= OUTAGE_CALLS)) {
-        this.#halt ??= new Halt((error as Error).message);
+        this.#halt ??= Object.assign(new Halt((error as Error).message), { passing: failure === 'unavailable' });
       }
       throw failure && this.#halt ? this.#halt : error;
     }

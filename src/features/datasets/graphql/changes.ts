@@ -1,5 +1,5 @@
 import { checkBatch, placed } from '../../../graphql/batch-input.ts';
-import { builder } from '../../../graphql/builder.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { type FileReading, importItems, previewItems } from '../import-items.ts';
@@ -50,7 +50,7 @@ export const DatasetChange = builder.objectRef<Change & { reading?: FileReading 
 });
 
 /** The input fields that every write to a dataset's items has. */
-export function writeFields(t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) {
+export function writeFields(t: InputFields) {
   return {
     datasetId: t.globalID({ for: Dataset, required: true }),
     dryRun: t.boolean({ description: 'Checks everything and counts what would change, but writes nothing.' }),
@@ -69,7 +69,14 @@ const DatasetItemInput = builder.inputType('DatasetItemInput', {
     tags: t.stringList(),
     weight: t.float({ description: '1 unless given.' }),
     evalType: t.string(),
+    sourceTraceId: t.string({ description: 'The trace that it was taken from. Left out, the source stays as it is.' }),
+    sourceSpanId: t.string(),
   }),
+});
+
+const draftOf = ({ sourceTraceId: traceId, sourceSpanId: spanId, ...item }: typeof DatasetItemInput.$inferInput) => ({
+  ...item,
+  source: (traceId ?? spanId) ? { traceId: traceId?.toLowerCase(), spanId: spanId?.toLowerCase() } : undefined,
 });
 
 const UpsertDatasetItemsInput = builder.inputType('UpsertDatasetItemsInput', {
@@ -92,9 +99,7 @@ const ColumnMappingInput = builder.inputType('ColumnMappingInput', {
   }),
 });
 
-export function itemsFileFields(
-  t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>,
-) {
+export function itemsFileFields(t: InputFields) {
   return {
     ...fileFields(t),
     columns: t.field({ type: ColumnMappingInput }),
@@ -136,7 +141,7 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: UpsertDatasetItemsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
       db.$transaction((tx) =>
-        upsertItems(tx, idOf(input.datasetId), () => [placed(input.items, 'items') as ItemDraft[]], input),
+        upsertItems(tx, idOf(input.datasetId), () => [placed(input.items.map(draftOf), 'items') as ItemDraft[]], input),
       ),
   }),
   previewItemsFile: t.field({

@@ -28,6 +28,12 @@ DatasetItem.implement({
     tags: t.exposeStringList('tags'),
     weight: t.exposeFloat('weight', { description: 'How much it counts in a mean. Usually 1.' }),
     evalType: t.exposeString('evalType', { nullable: true, description: 'The scorer that this case asks for.' }),
+    sourceTraceId: t.string({
+      nullable: true,
+      description: 'The trace that it was taken from.',
+      resolve: ({ source }) => source?.traceId,
+    }),
+    sourceSpanId: t.string({ nullable: true, resolve: ({ source }) => source?.spanId }),
     archived: t.exposeBoolean('archived', { description: 'Archived items are left out of new experiments.' }),
     sinceVersion: t.exposeInt('since', { description: 'The version in which it became as it is here.' }),
     updatedAt: t.expose('createdAt', { type: 'DateTime', description: 'When it became as it is here.' }),

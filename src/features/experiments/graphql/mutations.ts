@@ -1,5 +1,5 @@
 import { type Db, rolledBack } from '../../../db/client.ts';
-import { builder } from '../../../graphql/builder.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
@@ -20,9 +20,7 @@ const OutputsFileInput = builder.inputType('OutputsFileInput', {
   fields: (t) => ({ ...fileFields(t), columns: t.field({ type: OutputColumnMappingInput }) }),
 });
 
-export function experimentFields(
-  t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>,
-) {
+export function experimentFields(t: InputFields) {
   return {
     name: t.string({ required: true }),
     description: t.string(),

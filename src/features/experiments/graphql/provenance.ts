@@ -1,5 +1,5 @@
 import { checkBatch } from '../../../graphql/batch-input.ts';
-import { builder } from '../../../graphql/builder.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { NamedValue } from '../../../graphql/values.ts';
 import { AppConfig } from '../../app-configs/graphql.ts';
@@ -62,9 +62,7 @@ const GitStateInput = builder.inputType('GitStateInput', {
   }),
 });
 
-export function provenanceFields(
-  t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>,
-) {
+export function provenanceFields(t: InputFields) {
   return {
     metricsSetId: t.globalID({ for: MetricsSet, description: 'Pins the set, which can then no longer be edited.' }),
     appConfigId: t.globalID({ for: AppConfig }),

@@ -1,4 +1,4 @@
-import { builder } from '../../../graphql/builder.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { Evaluator, THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
@@ -25,7 +25,7 @@ const MetricsSetEntryInput = builder.inputType('MetricsSetEntryInput', {
   }),
 });
 
-function editFields(t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) {
+function editFields(t: InputFields) {
   return {
     description: t.string(),
     entries: t.field({ type: [MetricsSetEntryInput], description: 'Added at the end, or changed by name.' }),

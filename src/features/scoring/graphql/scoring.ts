@@ -1,7 +1,7 @@
 import { found } from '../../../base/errors.ts';
 import type { Scoring as ScoringRow } from '../../../db/client.ts';
 import { allOf, type Sql, sql } from '../../../db/sql.ts';
-import { builder } from '../../../graphql/builder.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
@@ -71,7 +71,7 @@ for (const [owner, column] of [
   );
 }
 
-const spendingFields = (t: PothosSchemaTypes.InputFieldBuilder<typeof builder.$inferSchemaTypes, 'InputObject'>) => ({
+const spendingFields = (t: InputFields) => ({
   maxCostUsd: t.float({
     description:
       "No call to a model starts once this much is spent, and the runs that need one fail. It cannot raise the operator's cap.",

@@ -1,0 +1,84 @@
+// Runs a metrics set's evaluators that need no reference.
+import { cleanText } from '../../base/clean.ts';
+import { ExpectedError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import type { LiveInteraction } from '../../db/client.ts';
+import type { Services } from '../../graphql/context.ts';
+import { responseCache } from '../../models/judging/cache.ts';
+import { JudgingSession } from '../../models/judging/session.ts';
+import type { Document, Sample } from '../../plugin/index.ts';
+import { pinEvaluator, pinnedPanel } from '../evaluators/pin.ts';
+import type { Entry } from '../metrics-sets/entries.ts';
+import type { ScoreDraft } from '../scores/scores.ts';
+import { verdictOf } from '../scoring/results.ts';
+
+export type Unscored = {
+  name: string;
+  /** UNAVAILABLE: the evaluator could not run at all. */
+  status: 'SKIPPED' | 'UNAVAILABLE' | 'ERROR';
+  reason: string;
+  /** Trying later may help. */
+  passing?: boolean;
+};
+
+const amount = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+
+function sampleOf({ key, question, answer, history, documents, ...interaction }: LiveInteraction): Sample {
+  const metadata = (interaction.metadata ?? {}) as JsonObject;
+  return {
+    key,
+    trial: 1,
+    tags: [],
+    input: history ? ({ history, question } as JsonObject) : question,
+    output: answer,
+    documents: (documents as Document[] | null) ?? undefined,
+    metadata,
+    outputMetadata: metadata,
+    latencyMs: amount(metadata.latency_ms),
+    costUsd: amount(metadata.cost_usd),
+  };
+}
+
+/** For each interaction, its score on one entry or why it has none. */
+export async function evaluateEntry(
+  services: Services,
+  { name, kind, config, threshold }: Entry,
+  interactions: LiveInteraction[],
+  { projectId, freshSince, signal }: { projectId: number; freshSince?: Date; signal: AbortSignal },
+): Promise<(ScoreDraft | Unscored)[]> {
+  const { db, plugins, models } = services;
+  const none = (status: Unscored['status'], reason: string): Unscored[] =>
+    interactions.map(() => ({ name, status, reason }));
+  const plugin = (await plugins.catalog()).plugins.find((known) => known.kind === kind);
+  if (plugin?.needs.includes('expectedOutput'))
+    return none('SKIPPED', 'It needs an expected output, which live traffic lacks.');
+  if (plugin?.scope === 'RUN') return none('SKIPPED', 'It judges whole experiments.');
+  const pin = await pinEvaluator(services, kind, config).catch((error: unknown) =>
+    error instanceof ExpectedError ? error : Promise.reject(error),
+  );
+  if (pin instanceof ExpectedError) return none('UNAVAILABLE', pin.message);
+
+  const session = new JudgingSession(models, pinnedPanel(services, pin), {
+    cache: responseCache(db, projectId, freshSince),
+  });
+  const [outcomes = []] = await plugins.evaluate([{ kind, ...pin, session }], interactions.map(sampleOf), { signal });
+  return cleanText(outcomes).map((outcome, at): ScoreDraft | Unscored => {
+    if (outcome.status === 'HALTED')
+      return { name, status: 'ERROR', reason: outcome.explanation, passing: outcome.passing };
+    if (outcome.status !== 'SCORED')
+      return { name, status: outcome.status, reason: outcome.explanation, passing: outcome.passing };
+    const { score: value, label, explanation, metrics, metadata, costUsd } = outcome;
+    return {
+      place: name,
+      interactionKey: interactions[at]?.key,
+      traceId: interactions[at]?.traceId,
+      source: 'EVALUATOR',
+      type: 'NUMERIC',
+      passed: verdictOf(outcome, threshold).passed,
+      metadata: metrics ? { ...metadata, metrics } : metadata,
+      judgeModel: pin.judgeModel,
+      promptVersion: pin.promptVersion,
+      ...{ name, kind, value, label, explanation, costUsd },
+    };
+  });
+}

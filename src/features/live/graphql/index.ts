@@ -1,0 +1,3 @@
+import './interaction.ts';
+import './mutations.ts';
+import './rules.ts';

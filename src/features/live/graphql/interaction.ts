@@ -1,0 +1,217 @@
+import { found } from '../../../base/errors.ts';
+import type { LiveInteraction as Row } from '../../../db/client.ts';
+import { allOf, containing, rows, type Sql, sql } from '../../../db/sql.ts';
+import { builder } from '../../../graphql/builder.ts';
+import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import type { Context } from '../../../graphql/context.ts';
+import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { page } from '../../../graphql/paging.ts';
+import type { Document as DocumentShape } from '../../../plugin/index.ts';
+import { Document } from '../../experiments/graphql/output.ts';
+import { Project } from '../../projects/graphql.ts';
+import { currentScores, Score, ScoreFilter, scoresMatching } from '../../scores/graphql.ts';
+import { ChatMessage } from '../../traces/graphql/span.ts';
+import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
+import type { Unscored } from '../evaluate.ts';
+import { whyIneligible } from '../from-traces.ts';
+import { liveTopic, type Turn } from '../interactions.ts';
+
+const JudgeStatus = builder.enumType('JudgeStatus', {
+  description: 'Where the scoring of a live interaction stands.',
+  values: {
+    PENDING: {},
+    RUNNING: { description: 'Being scored, or waiting for a model to come back.' },
+    SCORED: { description: 'Done. `scoreWarning` says if anything went wrong.' },
+    ERROR: { description: 'Evaluators failed, and none gave a score.' },
+  },
+});
+
+const UnscoredStatus = builder.enumType('UnscoredStatus', {
+  description: 'Why a metric gave no score.',
+  values: {
+    SKIPPED: { description: 'It does not apply.' },
+    UNAVAILABLE: { description: 'It could not run, as when no judge is configured.' },
+    ERROR: { description: 'It failed.' },
+  },
+});
+
+const UnscoredMetric = builder.objectRef<Unscored>('UnscoredMetric').implement({
+  description: 'An entry of the metrics set that gave no score.',
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    status: t.expose('status', { type: UnscoredStatus }),
+    reason: t.exposeString('reason'),
+  }),
+});
+
+function whyNotScored({ judgeStatus, errorMessage, unscored, scoreWarning }: Row, hasScores: boolean): string | null {
+  if (hasScores) return null;
+  if (judgeStatus === 'PENDING') return 'It is waiting for a worker.';
+  if (judgeStatus === 'RUNNING') return 'It is being scored, or waiting for a model to come back.';
+  return (
+    errorMessage ??
+    ((unscored as Unscored[]).map(({ name, reason }) => `${name}: ${reason}`).join('\n') || scoreWarning)
+  );
+}
+
+const onInteraction = (id: number): Sql =>
+  sql`(project_id, interaction_key) = (select project_id, key from live_interaction where id = ${id})`;
+
+async function explain(context: Context, interaction: Row): Promise<string | null> {
+  const scores = await currentScores(context, onInteraction(interaction.id));
+  return whyNotScored(
+    interaction,
+    scores.some(({ source }) => source === 'EVALUATOR'),
+  );
+}
+
+/** What an ingest key may see of what it sent. */
+const toSender = { extensions: { scope: 'ANY' } } as const;
+
+export const LiveInteraction = builder.prismaNode('LiveInteraction', {
+  ...nodeById,
+  id: { ...nodeById.id, ...toSender },
+  description: 'A question and an answer from production, scored without a reference.',
+  fields: (t) => ({
+    project: t.relation('project'),
+    externalId: t.exposeString('externalId', {
+      nullable: true,
+      description: '`trace:ID` for one that was taken from a trace.',
+      ...toSender,
+    }),
+    question: t.exposeString('question'),
+    answer: t.exposeString('answer'),
+    history: t.field({
+      type: [ChatMessage],
+      description: 'The turns before the question.',
+      resolve: ({ history }) => (history ?? []) as Turn[],
+    }),
+    documents: t.field({
+      type: [Document],
+      nullable: true,
+      resolve: ({ documents }) => documents as DocumentShape[] | null,
+    }),
+    metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
+    traceId: t.exposeString('traceId', { nullable: true }),
+    trace: t.loadable(ownTrace),
+    metricsSet: t.relation('metricsSet', { nullable: true, description: "Null for the project's default." }),
+    judgeStatus: t.expose('judgeStatus', { type: JudgeStatus, ...toSender }),
+    scoreWarning: t.exposeString('scoreWarning', { nullable: true }),
+    errorMessage: t.exposeString('errorMessage', { nullable: true }),
+    scores: t.field({
+      type: [Score],
+      description: 'The current ones.',
+      resolve: ({ id }, _, context) => currentScores(context, onInteraction(id)),
+    }),
+    unscored: t.field({ type: [UnscoredMetric], resolve: ({ unscored }) => unscored as Unscored[] }),
+    whyNotScored: t.string({
+      nullable: true,
+      description: 'Null once an evaluator has scored it.',
+      resolve: (interaction, _, context) => explain(context, interaction),
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    scoredAt: t.expose('scoredAt', { type: 'DateTime', nullable: true }),
+  }),
+});
+
+const LiveInteractionConnection = connectionOf(LiveInteraction, 'LiveInteraction');
+
+const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
+  description: 'An interaction must meet every condition that is given.',
+  fields: (t) => ({
+    status: t.field({ type: [JudgeStatus], description: 'Any of these.' }),
+    search: t.string({ description: 'Text in the question or the answer, in any letter case.' }),
+    externalId: t.string(),
+    score: t.field({ type: ScoreFilter, description: 'It has such a score, or its trace has.' }),
+    from: t.field({ type: 'DateTime' }),
+    to: t.field({ type: 'DateTime' }),
+  }),
+});
+
+function matching(projectId: number, filter: typeof LiveInteractionFilter.$inferInput | null | undefined): Sql {
+  const { status, search, externalId, score, from, to } = filter ?? {};
+  const scoreBy = (link: Sql) =>
+    score &&
+    sql`exists (select from score where score.project_id = live.project_id and ${link} and ${scoresMatching(score)})`;
+  return allOf(
+    sql`live.project_id = ${projectId}`,
+    status && sql`judge_status::text = any (${status}::text[])`,
+    search && sql`question ilike ${containing(search)} or answer ilike ${containing(search)}`,
+    externalId != null && sql`key = ${externalId}`,
+    score && sql`${scoreBy(sql`interaction_key = live.key`)} or ${scoreBy(sql`score.trace_id = live.trace_id`)}`,
+    from && sql`live.created_at >= ${from}`,
+    to && sql`live.created_at < ${to}`,
+  );
+}
+
+builder.prismaObjectField(Project, 'liveInteractions', (t) =>
+  t.field({
+    type: LiveInteractionConnection,
+    description: 'Newest first.',
+    args: { ...pageArgs(t.arg), filter: t.arg({ type: LiveInteractionFilter }) },
+    resolve: ({ id }, { filter, ...args }, context) =>
+      page<Row>(context, args, {
+        select: sql`*`,
+        from: sql`live_interaction live`,
+        where: matching(id, filter),
+        parent: id,
+        orderBy: [[sql`id`, 'int']],
+        descending: true,
+      }),
+  }),
+);
+
+const firstWhere = async ({ batch }: Context, condition: Sql): Promise<Row | undefined> =>
+  (await batch<Row>(sql`select * from live_interaction where ${condition} order by id limit 1`))[0];
+
+builder.prismaObjectFields(Trace, (t) => ({
+  liveInteraction: t.field({
+    type: LiveInteraction,
+    nullable: true,
+    resolve: ({ id }, _, context) => firstWhere(context, onTrace(id)),
+  }),
+  whyNotScored: t.string({
+    nullable: true,
+    description: 'Why no evaluator has scored it as live traffic. Null once one has.',
+    async resolve(trace, _, context) {
+      const interaction = await firstWhere(context, onTrace(trace.id));
+      if (interaction) return explain(context, interaction);
+      return (
+        whyIneligible(trace) ??
+        trace.liveNote ??
+        'No live rule was enabled when it arrived, or a worker has yet to look at it.'
+      );
+    },
+  }),
+}));
+
+builder.prismaObjectField(Score, 'liveInteraction', (t) =>
+  t.field({
+    type: LiveInteraction,
+    nullable: true,
+    resolve: ({ id }, _, context) =>
+      firstWhere(context, sql`(project_id, key) = (select project_id, interaction_key from score where id = ${id})`),
+  }),
+);
+
+builder.subscriptionField('liveInteractionUpdated', (t) =>
+  t.field({
+    type: LiveInteraction,
+    description:
+      'From now on, each interaction when it arrives or its status changes. Changes in quick succession come as one.',
+    args: {
+      projectId: t.arg.globalID({ for: Project, required: true }),
+      filter: t.arg({ type: LiveInteractionFilter }),
+    },
+    async subscribe(_, args, { db, hints }) {
+      const { id: projectId } = found(await db.project.findUnique({ where: { id: idOf(args.projectId) } }), 'project');
+      const load = (ids: number[]) =>
+        rows<Row>(
+          db,
+          sql`select * from live_interaction live where id = any (${ids}::int[]) and ${matching(projectId, args.filter)} order by updated_at, id`,
+        );
+      return hints.follow(db, { topic: liveTopic(projectId), table: 'live_interaction', projectId, load });
+    },
+    resolve: (interaction: Row) => interaction,
+  }),
+);

@@ -1,0 +1,2 @@
+import './review.ts';
+import './calibration.ts';

@@ -1,0 +1,57 @@
+// Reading flat attributes. No key is ever used to build a nested object or to index a list.
+import { cleanText } from '../../../base/clean.ts';
+import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+
+export function first(attributes: JsonObject, ...keys: string[]): Json | undefined {
+  for (const key of keys) if (attributes[key] != null && attributes[key] !== '') return attributes[key];
+  return undefined;
+}
+
+export const asName = (value: Json | undefined): string | undefined =>
+  typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+
+export function asAmount(value: Json | undefined): number | undefined {
+  const amount = typeof value === 'string' && value.trim() ? Number(value) : value;
+  return typeof amount === 'number' && amount >= 0 && amount <= 1e9 ? amount : undefined;
+}
+
+/** Text that holds a JSON object or list becomes that. Anything else stays as it is. */
+export function parsed(value: Json | undefined): Json | undefined {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return cleanText(JSON.parse(value));
+  } catch {
+    return value;
+  }
+}
+
+export function asObject(value: Json | undefined): JsonObject {
+  const object = parsed(value);
+  return isObject(object) ? object : {};
+}
+
+export function asList(value: Json | undefined): Json[] {
+  const list = parsed(value);
+  return Array.isArray(list) ? list : [];
+}
+
+/** The attributes under `prefix.`, without it. */
+export const under = (attributes: JsonObject, prefix: string): JsonObject =>
+  Object.fromEntries(
+    Object.entries(attributes).flatMap(([key, value]) =>
+      key.startsWith(`${prefix}.`) ? [[key.slice(prefix.length + 1), value]] : [],
+    ),
+  );
+
+/** A list that was flattened to `prefix.N.field`, in the order of N. Gaps take no room. */
+export function flattened(attributes: JsonObject, prefix: string): JsonObject[] {
+  const entries = new Map<number, [string, Json][]>();
+  for (const [key, value] of Object.entries(under(attributes, prefix))) {
+    const [, index, field] = /^(\d{1,15})\.(.+)$/s.exec(key) ?? [];
+    if (!field) continue;
+    const fields = entries.get(Number(index)) ?? [];
+    entries.set(Number(index), fields);
+    fields.push([field, value]);
+  }
+  return [...entries].sort(([a], [b]) => a - b).map(([, fields]) => Object.fromEntries(fields));
+}

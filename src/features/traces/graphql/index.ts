@@ -1,0 +1,4 @@
+import './span.ts';
+import './trace.ts';
+import './lists.ts';
+import './statistics.ts';

@@ -1,0 +1,38 @@
+// The fields of OTLP that are read or written here, by their numbers in opentelemetry-proto.
+import protobuf from 'protobufjs';
+
+// Spans stay bytes at first, so that a broken one costs no other and their number is known before they are decoded.
+const { root } = protobuf.parse(`
+  syntax = "proto3";
+  message Request { repeated ResourceSpans resourceSpans = 1; }
+  message ResourceSpans { Resource resource = 1; repeated ScopeSpans scopeSpans = 2; }
+  message Resource { repeated KeyValue attributes = 1; }
+  message ScopeSpans { repeated bytes spans = 2; }
+  message Span {
+    bytes traceId = 1; bytes spanId = 2; bytes parentSpanId = 4; string name = 5;
+    fixed64 startTimeUnixNano = 7; fixed64 endTimeUnixNano = 8;
+    repeated KeyValue attributes = 9; repeated Event events = 11; SpanStatus status = 15;
+  }
+  message Event { fixed64 timeUnixNano = 1; string name = 2; repeated KeyValue attributes = 3; }
+  message SpanStatus { string message = 2; int32 code = 3; }
+  message KeyValue { string key = 1; AnyValue value = 2; }
+  message AnyValue {
+    oneof value {
+      string stringValue = 1; bool boolValue = 2; int64 intValue = 3; double doubleValue = 4;
+      ArrayValue arrayValue = 5; KeyValueList kvlistValue = 6; bytes bytesValue = 7;
+    }
+  }
+  message ArrayValue { repeated AnyValue values = 1; }
+  message KeyValueList { repeated KeyValue values = 1; }
+  message Response { PartialSuccess partialSuccess = 1; }
+  message PartialSuccess { int64 rejectedSpans = 1; string errorMessage = 2; }
+  message Status { int32 code = 1; string message = 2; }
+`);
+
+export const decodeMessage = (type: 'Request' | 'Span', bytes: Uint8Array): unknown =>
+  root.lookupType(type).decode(bytes);
+
+export function encodeMessage(type: 'Response' | 'Status', value: object): Uint8Array {
+  const message = root.lookupType(type);
+  return message.encode(message.fromObject(value)).finish();
+}

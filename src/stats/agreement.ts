@@ -1,0 +1,51 @@
+// How far a judge's pass or fail can be trusted, given people's.
+import { type Interval, normalInterval } from './interval.ts';
+import { meanInterval } from './mean-interval.ts';
+
+/** "Positive" is a pass by the judge, and "true" that the person agreed. */
+export interface Confusion {
+  truePositives: number;
+  falsePositives: number;
+  falseNegatives: number;
+  trueNegatives: number;
+}
+
+export const sizeOf = (c: Confusion): number => c.truePositives + c.falsePositives + c.falseNegatives + c.trueNegatives;
+
+/** Cohen's. Null when chance alone would agree on everything, as when all say pass. */
+export function kappaOf({
+  truePositives: tp,
+  falsePositives: fp,
+  falseNegatives: fn,
+  trueNegatives: tn,
+}: Confusion): number | null {
+  const room = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn);
+  return room === 0 ? null : (2 * (tp * tn - fn * fp)) / room;
+}
+
+/**
+ * PPI++ (Angelopoulos, Duchi and Zrnic 2023): the pass rate that people would give, from their labels on a random
+ * sample and the judge's on `others` too. λ weighs the judge by how much it tells, so a useless one does no harm.
+ */
+export function correctedRate(
+  sample: Confusion,
+  others: { count: number; passed: number },
+): { rate: number; interval: Interval } | null {
+  const [n, N] = [sizeOf(sample), others.count];
+  if (n === 0) return null;
+  const human = (sample.truePositives + sample.falseNegatives) / n;
+  const judge = (sample.truePositives + sample.falsePositives) / n;
+  const [rest, pooled] = [N > 0 ? others.passed / N : 0, (judge * n + others.passed) / (n + N)];
+  const spread = (share: number): number => share * (1 - share);
+  const covariance = sample.truePositives / n - human * judge;
+  const lambda =
+    N > 0 && spread(pooled) > 0 ? Math.min(Math.max(covariance / ((1 + n / N) * spread(pooled)), 0), 1) : 0;
+  // With the judge out of it, Wilson's interval holds better than the normal one, and is never of zero width.
+  if (lambda === 0) return { rate: human, interval: meanInterval({ n, mean: human, variance: 0, binary: true }) };
+
+  const rate = Math.min(Math.max(human + lambda * (rest - judge), 0), 1);
+  const residual = spread(human) - 2 * lambda * covariance + lambda ** 2 * spread(judge);
+  // A sample may have met none of the judge's mistakes, so one more of each kind is allowed for.
+  const variance = (lambda ** 2 * spread(rest)) / N + (residual + (2 * lambda ** 2) / n) / n;
+  return { rate, interval: normalInterval(rate, Math.sqrt(variance), { low: 0, high: 1 }) };
+}

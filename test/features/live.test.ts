@@ -1,0 +1,365 @@
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { packagePath } from '../../src/base/package.ts';
+import { runNode } from '../support/cli.ts';
+import { folderWith } from '../support/files.ts';
+import { startModel } from '../support/model.ts';
+import { CHANGE, Project, range, testWith } from '../support/project.ts';
+import { newTraceId, send, span, spanIdOf, traceOf } from '../support/traces.ts';
+
+const model = await startModel();
+const config = `providers: [{id: lab, kind: openai_compatible, base_url: "${model.url}", retry: {attempts: 1}}]\njudge: {provider: lab, model: j}`;
+const test = testWith({ configFile: join(folderWith({ 'c.yaml': config }), 'c.yaml') });
+const verdict = (passed) => ({ reason: 'So it seems.', passed, score: Number(passed) });
+const JUDGE = { name: 'polite', kind: 'llm_judge', config: { rubric: 'Is it polite?' } };
+const STATE =
+  'judgeStatus scoreWarning errorMessage whyNotScored unscored { name status } scores { id name passed judgeModel review { verdict } }';
+
+async function live(project, entries = [JUDGE]) {
+  const { api, id: projectId } = project;
+  const metricsSetId = (await api.mutate('createMetricsSet', { projectId, name: 'live', entries })).id;
+  const settled = async (id) => {
+    await expect
+      .poll(async () => (await api.node(id, 'judgeStatus')).judgeStatus, { timeout: 30_000 })
+      .toMatch(/SCORED|ERROR/);
+    return { id, ...(await api.node(id, STATE)) };
+  };
+  const submit = async (fields) =>
+    (
+      await api.mutate('submitLiveInteraction', {
+        projectId,
+        metricsSetId,
+        question: 'Open today?',
+        answer: 'No.',
+        ...fields,
+      })
+    ).id;
+  return { metricsSetId, settled, submit, scored: async (fields) => settled(await submit(fields)) };
+}
+
+describe('an interaction', () => {
+  test('is scored by the evaluators that need no reference, once however often it is sent', async ({
+    api,
+    project,
+  }) => {
+    Object.assign(model, { reply: () => verdict(true), requests: [] });
+    const { scored, submit } = await live(project, [JUDGE, { kind: 'correctness' }]);
+    await api.mutate('recordScores', {
+      projectId: project.id,
+      scores: [{ name: 'thumbs', value: 'up', interactionExternalId: 'turn-1' }],
+    });
+    const first = await scored({ externalId: 'turn-1' });
+    expect(first).toMatchObject({
+      ...{
+        judgeStatus: 'SCORED',
+        scoreWarning: null,
+        whyNotScored: null,
+        unscored: [{ name: 'correctness', status: 'SKIPPED' }],
+      },
+      scores: [{ name: 'polite', passed: true, judgeModel: 'lab/j' }, { name: 'thumbs' }],
+    });
+    expect([
+      await submit({ externalId: 'turn-1', answer: 'Other.' }),
+      await api.node(first.id, 'answer judgeStatus'),
+      model.requests.length,
+    ]).toEqual([first.id, { answer: 'No.', judgeStatus: 'SCORED' }, 1]);
+  });
+
+  test("says why it has no score, and a judge's failure is never one", async ({ project }) => {
+    model.reply = () => ({ status: 400 });
+    expect(await (await live(project)).scored()).toMatchObject({
+      judgeStatus: 'ERROR',
+      scores: [],
+      whyNotScored: expect.stringContaining('HTTP 400'),
+    });
+    const other = await Project.create(project.api);
+    expect(await (await live(other, [JUDGE, { kind: 'regex', config: { pattern: 'No' } }])).scored()).toMatchObject({
+      judgeStatus: 'SCORED',
+      scoreWarning: expect.stringContaining('polite: '),
+      scores: [{ name: 'regex' }],
+    });
+    expect(await (await live(other, [{ kind: 'exact_match' }])).scored()).toMatchObject({
+      scoreWarning: expect.stringContaining('No evaluator'),
+      whyNotScored: expect.stringContaining('expected output'),
+    });
+  });
+
+  test('waits out an outage, and subscribers hear when it is scored', async ({ api, project }) => {
+    Object.assign(model, { reply: (_, nth) => (nth === 1 ? { status: 503 } : verdict(true)), requests: [] });
+    const { submit } = await live(project);
+    const feed = api.subscribe(
+      `subscription { liveInteractionUpdated(projectId: "${project.id}", filter: {status: [SCORED, ERROR]}) { id judgeStatus } }`,
+    );
+    const [{ value }, id] = await Promise.all([feed.next(), submit()]);
+    expect(value).toEqual({ id, judgeStatus: 'SCORED' });
+    await feed.return();
+  });
+
+  test('batches are all or none', async ({ api, project }) => {
+    const interactions = [
+      { question: 'Q', answer: 'A' },
+      { question: 'Q', answer: ' ' },
+    ];
+    await expect(api.mutate('submitLiveInteractions', { projectSlug: project.slug, interactions })).rejects.toThrow(
+      'interactions[1]: answer is empty',
+    );
+    expect(await api.node(project.id, 'liveInteractions { totalCount }')).toEqual({
+      liveInteractions: { totalCount: 0 },
+    });
+  });
+
+  test('that is rescored leaves its review with the score that was judged', async ({ api, project }) => {
+    model.reply = () => verdict(true);
+    const { scored, settled } = await live(project);
+    const { id, scores } = await scored();
+    await api.mutate('reviewScore', {
+      scoreId: scores[0].id,
+      verdict: 'DISAGREE',
+      correctedExplanation: 'It is curt.',
+    });
+    model.reply = () => verdict(false);
+    await api.mutate('rescoreLiveInteractions', { ids: [id], bypassCache: true });
+    expect((await settled(id)).scores).toMatchObject([{ passed: false, review: null }]);
+    expect(await api.node(scores[0].id, 'superseded passed review { verdict }')).toEqual({
+      superseded: true,
+      passed: true,
+      review: { verdict: 'DISAGREE' },
+    });
+    expect(
+      (
+        await api.node(
+          project.id,
+          'judgeCalibrations { kind scores explanationEdits agreement { reviewed falsePositives } }',
+        )
+      ).judgeCalibrations,
+    ).toEqual([{ kind: 'llm_judge', scores: 1, explanationEdits: 1, agreement: { reviewed: 1, falsePositives: 1 } }]);
+  });
+});
+
+describe('a rule', () => {
+  const chat = (id, environment = 'production') =>
+    span(id, 1, 0, {
+      'deployment.environment': environment,
+      'gen_ai.input.messages': JSON.stringify(
+        ['Hi', 'Hello', 'Open?'].map((content, at) => ({ role: at % 2 ? 'assistant' : 'user', content })),
+      ),
+      'output.value': 'No.',
+    });
+
+  test('takes a stable sample of the traces that match, and each of the others says why it was left', async ({
+    api,
+    project,
+  }) => {
+    const ids = range(60).map((at) => (at + 1).toString(16).padStart(32, '0'));
+    const takenAt = async (samplingRate) => {
+      const own = await Project.create(api);
+      const { metricsSetId } = await live(own, [{ kind: 'regex', config: { pattern: 'No' } }]);
+      await api.mutate('setLiveRule', {
+        projectId: own.id,
+        name: 'some',
+        filter: { environment: 'production' },
+        samplingRate,
+        metricsSetId,
+      });
+      await send(own, ...ids.map((id) => chat(id)), chat(newTraceId(), 'staging'), span(newTraceId(), 2, 1));
+      const reasons = async () => (await api.node(own.id, 'traces { nodes { traceId whyNotScored } }')).traces.nodes;
+      await expect
+        .poll(
+          async () => [...new Set((await reasons()).map(({ whyNotScored }) => whyNotScored?.slice(0, 18)))].sort(),
+          { timeout: 20_000 },
+        )
+        .toEqual(['It matches no live', 'It matches the rul', 'Its root span has ', undefined]);
+      return (await reasons()).flatMap(({ traceId, whyNotScored }) => (whyNotScored ? [] : traceId));
+    };
+    const [few, more] = [await takenAt(0.2), await takenAt(0.6)];
+    expect(few.length).toBeLessThan(more.length);
+    expect(more).toEqual(expect.arrayContaining(few));
+    await send(project, chat(ids[0]));
+    expect((await traceOf(project, ids[0], 'whyNotScored')).whyNotScored).toContain('No live rule');
+  });
+
+  test('reads the conversation, and documents that come after the root', async ({ api, project }) => {
+    await api.mutate('setLiveRule', {
+      projectId: project.id,
+      name: 'all',
+      metricsSetId: (await live(project, [{ kind: 'exact_match' }])).metricsSetId,
+    });
+    const id = newTraceId();
+    const interaction = () =>
+      expect.poll(
+        async () =>
+          (await traceOf(project, id, 'liveInteraction { question answer history { content } documents { id } }'))
+            .liveInteraction,
+        { timeout: 10_000 },
+      );
+    await send(project, chat(id));
+    await interaction().toEqual({
+      question: 'Open?',
+      answer: 'No.',
+      history: [{ content: 'Hi' }, { content: 'Hello' }],
+      documents: null,
+    });
+    await send(project, span(id, 2, 1, { 'retrieval.documents.0.document.id': 'hours' }));
+    await interaction().toMatchObject({ documents: [{ id: 'hours' }] });
+  });
+});
+
+test('an audit corrects a lenient judge from its own reviews alone', async ({ api, project }) => {
+  // The judge passes 80 of 100, and people 50.
+  const judge = { kind: 'tone', model: 'm', promptVersion: '1' };
+  const scores = await api.mutate('recordScores', {
+    projectId: project.id,
+    scores: range(100).map((at) => ({ name: 'tone', value: at < 80, traceId: `t${at}`, judge })),
+  });
+  const review = (id) => {
+    const at = scores.findIndex((score) => score.id === id);
+    return api.mutate('reviewScore', { scoreId: id, verdict: at >= 50 && at < 80 ? 'DISAGREE' : 'AGREE' });
+  };
+  const { id } = await api.mutate('createAudit', { projectId: project.id, judge, size: 60 });
+  const read = () =>
+    api.node(
+      id,
+      'scores(reviewed: false) { nodes { id } } findings { judgePassRate correctedPassRate interval { low high } warnings agreement { reviewed } }',
+    );
+  const queue = (await read()).scores.nodes.map((score) => score.id);
+  for (const score of scores) if (!queue.includes(score.id)) await review(score.id);
+  expect((await read()).findings).toMatchObject({
+    judgePassRate: 0.8,
+    correctedPassRate: null,
+    agreement: { reviewed: 0 },
+  });
+
+  await review(queue[1]);
+  expect((await read()).findings.warnings).toEqual([
+    expect.stringContaining('Only 1 label'),
+    expect.stringContaining('Skipping hard cases'),
+  ]);
+  for (const scoreId of queue) await review(scoreId);
+  const { findings } = await read();
+  expect(findings).toMatchObject({ warnings: [], agreement: { reviewed: 60 } });
+  expect(findings.interval.high).toBeLessThan(0.8);
+  expect(Math.abs(findings.correctedPassRate - 0.5)).toBeLessThan(0.2);
+  expect((await api.node(project.id, 'judgeCalibrations { agreement { rate kappa } }')).judgeCalibrations).toEqual([
+    { agreement: { rate: 0.7, kappa: expect.closeTo(0.4) } },
+  ]);
+});
+
+test("a verdict on an experiment's judged result counts for that judge", async ({ api, project }) => {
+  model.reply = () => verdict(false);
+  const { polite } = await project.score(await (await project.yesNo(1)).run(0), [
+    await project.evaluator('polite', 'llm_judge', JUDGE.config),
+  ]);
+  for (const said of ['AGREE', 'DISAGREE'])
+    await api.mutate('reviewResult', { runId: polite.id, itemKey: 'c0', verdict: said, reviewer: 'a reviewer' });
+  expect((await project.results(polite.id, 'reviews { verdict }')).c0.reviews).toHaveLength(2);
+  expect(
+    (await api.node(project.id, 'judgeCalibrations { agreement { reviewed falseNegatives } }')).judgeCalibrations,
+  ).toEqual([{ agreement: { reviewed: 1, falseNegatives: 1 } }]);
+});
+
+describe('promotion', () => {
+  const itemsOf = async (api, id) =>
+    (
+      await api.node(
+        id,
+        'version { items { nodes { key input expectedOutput metadata sourceTraceId sourceSpanId sourceLiveInteraction { id } sourceDataset { id } } } }',
+      )
+    ).version.items.nodes;
+
+  test('keeps the contract, is all or none, and never assumes that the answer was right', async ({ api, project }) => {
+    const liveInteractionId = await (await live(project, [{ kind: 'exact_match' }])).submit({
+      documents: [{ id: 'wrong-doc' }],
+      history: [{ role: 'user', content: 'Hi' }],
+    });
+    const datasetId = await project.dataset([], { taskType: 'RAG_CHAT' });
+    const promote = (promotion, fields) =>
+      api.mutate(
+        'promoteLiveInteractions',
+        { datasetId, promotions: [{ liveInteractionId, ...promotion }], ...fields },
+        CHANGE,
+      );
+    const gold = { expectedOutput: 'Yes.', expectedDocIds: ['hours'] };
+    await expect(promote({})).rejects.toThrow('say what is expected');
+    await expect(promote({ expectedOutput: 'Yes.' })).rejects.toThrow('promotions[0]: expected_doc_ids is empty');
+    await expect(promote(gold, { expectedVersion: 2 })).rejects.toMatchObject({ code: 'CONFLICT' });
+    expect([(await promote(gold, { dryRun: true })).created, await itemsOf(api, datasetId)]).toEqual([1, []]);
+
+    await promote(gold);
+    expect(await itemsOf(api, datasetId)).toMatchObject([
+      {
+        input: { history: [{ role: 'user', content: 'Hi' }], question: 'Open today?' },
+        expectedOutput: 'Yes.',
+        metadata: { expected_doc_ids: ['hours'], retrieved_doc_ids_at_promotion: ['wrong-doc'] },
+        sourceLiveInteraction: { id: liveInteractionId },
+      },
+    ]);
+    await project.experiment(datasetId);
+    expect([await promote(gold), await promote({ ...gold, expectedOutput: undefined, useAnswer: true })]).toMatchObject(
+      [
+        { unchanged: 1, forked: false },
+        { updated: 1, forked: true },
+      ],
+    );
+  });
+
+  test('goes from traces and spans to staging, and on to golden with its links', async ({ api, project }) => {
+    const [traceId, staging, golden] = [newTraceId(), await project.dataset(), await project.dataset()];
+    await send(
+      project,
+      span(traceId, 1, 0, { 'input.value': 'Outer' }),
+      span(traceId, 2, 1, { 'input.value': 'Inner', 'output.value': 'Fine' }),
+    );
+    await api.mutate(
+      'promoteTraces',
+      {
+        datasetId: staging,
+        promotions: [
+          { traceId, expectedOutput: 'A' },
+          { traceId, spanId: spanIdOf(2), useAnswer: true, tags: ['ready'] },
+        ],
+      },
+      CHANGE,
+    );
+    const onward = () =>
+      api.mutate('promoteDatasetItems', { datasetId: golden, sourceDatasetId: staging, tags: ['ready'] }, CHANGE);
+    expect([await onward(), await onward()]).toMatchObject([{ created: 1 }, { unchanged: 1 }]);
+    await api.act('deleteTrace', (await traceOf(project, traceId, 'id')).id);
+    expect(await itemsOf(api, golden)).toMatchObject([
+      {
+        input: 'Inner',
+        expectedOutput: 'Fine',
+        sourceTraceId: traceId,
+        sourceSpanId: spanIdOf(2),
+        sourceDataset: { id: staging },
+      },
+    ]);
+  });
+
+  test('the nightly example promotes reviewed failures once, and leaves archived ones archived', async ({
+    api,
+    project,
+  }) => {
+    model.reply = () => verdict(false);
+    const [{ scored }, datasetId] = [await live(project), await project.dataset([], { name: 'staging' })];
+    await scored({ answer: 'Unreviewed.' });
+    await api.mutate('reviewScore', {
+      scoreId: (await scored()).scores[0].id,
+      verdict: 'AGREE',
+      comment: 'Sorry, not today.',
+    });
+    const night = async () =>
+      (
+        await runNode([packagePath('examples/promote-nightly.js'), project.slug, 'staging'], {
+          env: { EVALGRAPH_URL: api.url },
+        })
+      ).stdout;
+    expect(await night()).toBe('1 new, 0 already there; version 1\n');
+    const [{ key, expectedOutput }] = await itemsOf(api, datasetId);
+    await api.mutate('archiveDatasetItems', { datasetId, keys: [key] }, CHANGE);
+    expect([expectedOutput, await night(), await itemsOf(api, datasetId)]).toEqual([
+      'Sorry, not today.',
+      '0 new, 1 already there; version 1\n',
+      [],
+    ]);
+  });
+});
