@@ -27,7 +27,8 @@ async function cosine(one: string, other: string, embed: Embed): Promise<number>
   const [a = [], b = []] = await embed([one, other]);
   if (a.length !== b.length) throw new Error(`The embeddings differ in length: ${a.length} and ${b.length}.`);
   const scale = Math.sqrt(dot(a, a) * dot(b, b));
-  return scale === 0 ? 0 : Math.min(1, dot(a, b) / scale);
+  if (scale === 0) throw new Error('The embedding model gave a vector of zeros.');
+  return Math.min(1, dot(a, b) / scale);
 }
 
 const config = z

@@ -3,7 +3,7 @@
 export const STARTED = '.started';
 export const FINISHED = '.finished';
 
-const PYTHON_RUNNER = `import os, sys, traceback, types
+const PYTHON_RUNNER = `import os, sys, traceback, types, unittest
 
 folder = os.getcwd()
 
@@ -22,6 +22,14 @@ main.__file__ = os.path.join(folder, "_code.py")
 exec(load("_code.py"), main.__dict__)
 try:
     exec(tests, main.__dict__)
+    # Tests that are only defined, as for pytest or unittest, would otherwise pass anything.
+    for name in tests.co_names:
+        test = main.__dict__.get(name)
+        if isinstance(test, type) and issubclass(test, unittest.TestCase) and test is not unittest.TestCase:
+            unittest.defaultTestLoader.loadTestsFromTestCase(test).debug()
+        elif name.startswith("test") and isinstance(test, types.FunctionType):
+            if test.__code__.co_filename == "_tests.py" and test.__code__.co_argcount == 0:
+                test()
 except SystemExit as stop:
     # unittest.main() ends by exiting. The code may not do that for it.
     if all(frame.filename != "_code.py" for frame in traceback.extract_tb(stop.__traceback__)):

@@ -2,6 +2,7 @@ import { counted, fixed } from '../base/words.ts';
 import { EvalgraphError } from '../sdk/errors.ts';
 import { graphql } from '../sdk/graphql.ts';
 import { type RunData, RunFields } from '../sdk/reports/data.ts';
+import { runsReport } from '../sdk/reports/runs.ts';
 import type { MetricPlan } from './evaluators.ts';
 import { notice } from './output.ts';
 import { createProgress } from './progress.ts';
@@ -46,8 +47,10 @@ export async function followScoring({ api }: Session, id: string, title: string)
   if (node?.__typename !== 'Scoring')
     throw new EvalgraphError('NOT_FOUND', `${title} was deleted while it was being scored.`);
   if (node.status === 'CANCELLED') throw new EvalgraphError('INTERRUPTED', `The scoring of ${title} was cancelled.`);
-  if (node.status === 'FAILED')
+  if (node.status === 'FAILED') {
+    notice((await import('../sdk/reports/terminal.ts')).renderText(runsReport(title, node.runs)));
     throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
+  }
   for (const { name, skipReason } of [...node.runs, ...node.runEvaluations])
     if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
   for (const { name, value } of node.experiment.experimentMetrics) {

@@ -25,6 +25,8 @@ export interface Services {
   plugins: PluginHost;
   models: Models;
   rules: Rules;
+  /** Set in a process that serves one command or script. Its config and keys are not those that others' work was meant for. */
+  guest?: { scorings: Set<number> };
   stats: StatsPool;
   log: Logger;
 }

@@ -15,6 +15,7 @@ export type Failure =
 export class ModelError extends Error {
   readonly failure: Failure;
   retryAfterMs: number | undefined;
+  status: number | undefined;
   attempts = 1;
 
   constructor(failure: Failure, message: string) {
@@ -30,9 +31,11 @@ export interface HttpFailure {
 }
 
 const EMPTY_BALANCE =
-  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low/;
+  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low|specified API usage limits|budget_exceeded/;
 /** Gemini answers a wrong key with a 400. */
 const WRONG_KEY = /API_KEY_INVALID/;
+/** LiteLLM answers an unknown model with a 400, and OpenRouter a flagged prompt with a 403. */
+const [WRONG_MODEL, FLAGGED] = [/Invalid model name/, /moderation|flagged/i];
 const DETAIL_SHOWN = 300;
 
 function retryAfterMs({ responseHeaders: headers = {}, responseBody = '' }: HttpFailure): number | undefined {
@@ -52,8 +55,10 @@ function classify({ statusCode: status, responseHeaders, responseBody = '' }: Ht
   if (status === undefined) return ['unavailable', 'could not be reached'];
   if (status < 300) return ['unavailable', 'sent a reply that cannot be read'];
   if (status === 402 || EMPTY_BALANCE.test(responseBody)) return ['setup', 'says that the account has no credit left'];
+  if (status === 403 && FLAGGED.test(responseBody)) return ['rejected', 'refused the request'];
   if (status === 401 || status === 403 || WRONG_KEY.test(responseBody)) return ['setup', 'refused the API key'];
-  if (status === 404 || status < 400) return ['setup', 'has no such model, or its base_url is wrong'];
+  if (status === 404 || status < 400 || WRONG_MODEL.test(responseBody))
+    return ['setup', 'has no such model, or its base_url is wrong'];
   const advice = responseHeaders?.['x-should-retry'];
   const passing = advice ? advice === 'true' : [408, 409, 425, 429].includes(status) || status >= 500;
   return passing
@@ -65,10 +70,14 @@ function classify({ statusCode: status, responseHeaders, responseBody = '' }: Ht
 export function httpError(subject: string, error: unknown, secrets: string[]): ModelError {
   const http: HttpFailure = Object(error);
   const [failure, cause] = classify(http);
-  const said = secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), messageOf(error));
+  const said = secrets.reduce(
+    (text, secret) => text.replaceAll(secret, '[redacted]'),
+    ((http.statusCode ?? 500) < 300 && http.responseBody) || messageOf(error),
+  );
   const status = http.statusCode ? ` (HTTP ${http.statusCode})` : '';
   const detail = said.trim() ? `: ${said.slice(0, DETAIL_SHOWN).trim()}` : '.';
   return Object.assign(new ModelError(failure, `${subject} ${cause}${status}${detail}`), {
+    status: http.statusCode,
     retryAfterMs: retryAfterMs(http),
   });
 }

@@ -42,8 +42,11 @@ export class Models {
     return this.#prices;
   }
 
-  async isPriced(route: Route): Promise<boolean> {
-    return (await this.prices()).cardOf(pricedModelOf(route))?.input_usd_per_mtok !== undefined;
+  /** An embedding model needs no price for output. */
+  async isPriced(route: Route, withOutput = true): Promise<boolean> {
+    return (
+      (await this.prices()).costOf(pricedModelOf(route), { inputTokens: 1, outputTokens: Number(withOutput) }) !== null
+    );
   }
 
   /** Throws `ModelError` once its retries are used up. */

@@ -76,7 +76,11 @@ function providerFor(
   providers: ProviderSettings[],
 ): ProviderSettings {
   const guessed = LOCAL_PREFIX.exec(model)?.[1] ?? FAMILIES.find(([family]) => family.test(model))?.[1];
-  const name = id ?? guessed ?? ((api_base ?? base_url) && 'local');
+  const address = api_base ?? base_url;
+  // Open models are sold too, so only an address on this machine means that calls are free.
+  const server =
+    address && (/^(localhost|127\..*|\[::1\])$/.test(new URL(address).hostname) ? 'local' : 'openai_compatible');
+  const name = id ?? (server && (guessed ?? 'local') === 'local' ? server : guessed);
   const kind = PROVIDER_KINDS.find((known) => known === name);
   const profile =
     providers.find((provider) => provider.id === name) ?? providers.find((provider) => !id && provider.kind === kind);

@@ -89,11 +89,15 @@ export async function chat(
     maxRetries: 0,
     abortSignal,
   });
+  if (finishReason === 'error')
+    throw new ModelError('unavailable', `${subjectOf(route)} failed in the middle of its reply.`);
+  // Some servers bill reasoning that they count in the total alone.
+  const beyondInput = (numeric(usage.raw?.total_tokens) ?? 0) - (usage.inputTokens ?? 0);
   // No request has an empty input: a count of 0 means that the server does not count.
   const counted = usage.inputTokens
     ? {
         inputTokens: usage.inputTokens,
-        outputTokens: usage.outputTokens,
+        outputTokens: Math.max(usage.outputTokens ?? 0, beyondInput),
         cacheReadTokens: usage.inputTokenDetails.cacheReadTokens,
         cacheWriteTokens: usage.inputTokenDetails.cacheWriteTokens,
       }

@@ -31,14 +31,14 @@ function outcomeOf(answer: Answer<Outcome>): Outcome {
   return answer.value;
 }
 
-/** Lets every call end before it reports a failure, so that none is paid for and not counted. */
-async function answerAll(consultation: Consultation, questions: Question[]): Promise<[number, Json][]> {
+/** Every call ends before a failure is reported, so that none is paid for and then lost. */
+async function answerAll(consultation: Consultation, questions: Question[] = []) {
   const settled = await Promise.allSettled(questions.map((question) => consultation.answer(question)));
-  return questions.flatMap(({ id, type }, at): [number, Json][] => {
+  const replies = questions.flatMap(({ id, type }, at): [number, Json][] => {
     const reply = settled[at];
-    if (reply?.status !== 'fulfilled') throw reply?.reason;
-    return type === 'accept' ? [] : [[id, reply.value]];
+    return reply?.status === 'fulfilled' && type !== 'accept' ? [[id, reply.value]] : [];
   });
+  return { replies, failure: settled.find((reply) => reply.status === 'rejected') };
 }
 
 async function converse(
@@ -47,36 +47,43 @@ async function converse(
   first: Waiting,
   consultation: Consultation | undefined,
 ): Promise<Outcome | Halted> {
+  if (!consultation) {
+    await scheduler.resume(first, { replies: [], giveUp: true }, work.timeoutMs);
+    return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
+  }
   let step: Step<Outcome> = first;
+  let failure: PromiseRejectedResult | undefined;
   try {
-    if (!consultation)
-      return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
     for (let restarts = 0; restarts <= RESTARTS; ) {
+      const answered: Awaited<ReturnType<typeof answerAll>> = await answerAll(
+        consultation,
+        'lost' in step ? [] : step.questions,
+      );
+      failure ??= answered.failure;
       if ('ticket' in step)
-        step = await scheduler.resume(step, await answerAll(consultation, step.questions), work.timeoutMs);
+        step = await scheduler.resume(step, { replies: answered.replies, giveUp: Boolean(failure) }, work.timeoutMs);
+      else if (failure) return outcomeOfFailure(failure.reason);
       else if ('lost' in step) {
         restarts++;
         consultation.close();
         step = (await scheduler.run<Outcome>(work))[0] ?? step;
       } else {
-        await answerAll(consultation, step.questions ?? []);
-        const { costUsd, unpricedCalls } = consultation.spending;
-        const outcome = outcomeOf(step);
+        const [outcome, { costUsd, unpricedCalls }] = [outcomeOf(step), consultation.spending];
         return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
       }
     }
     return failed(
       `The evaluator lost its thread ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`,
     );
-  } catch (error) {
-    if (error instanceof Halt) return { status: 'HALTED', explanation: error.message, passing: error.passing };
-    if (error instanceof ModelError)
-      return { status: 'ERROR', explanation: error.message, durationMs: 0, passing: error.failure === 'unavailable' };
-    throw error;
   } finally {
-    consultation?.close();
-    if ('ticket' in step) scheduler.resume(step, undefined, work.timeoutMs).catch(() => {});
+    consultation.close();
   }
+}
+
+function outcomeOfFailure(error: unknown): Outcome | Halted {
+  if (error instanceof Halt) return { status: 'HALTED', explanation: error.message, passing: error.passing };
+  if (!(error instanceof ModelError)) throw error;
+  return { status: 'ERROR', explanation: error.message, durationMs: 0, passing: error.failure === 'unavailable' };
 }
 
 export async function evaluateRows(

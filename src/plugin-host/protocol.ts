@@ -29,10 +29,11 @@ export type Task =
   | { type: 'evaluate'; source: Source; kind: string; config: JsonObject } // a Sample → Outcome without its duration, or RunItem[] → RunOutcome
   | { type: 'resume' }; // a Resumption → what the waiting item's task gives
 
-/** Without replies, the item is given up. */
 export interface Resumption {
   ticket: string;
-  replies?: [id: number, reply: Json][];
+  replies: [id: number, reply: Json][];
+  /** Ends the item once it has taken these replies. */
+  giveUp?: boolean;
 }
 
 export type Description = Omit<PluginInfo, 'sourceHash' | 'file' | 'builtIn'>;

@@ -45,10 +45,10 @@ export class Scheduler {
 
   async resume<Value>(
     { ticket, lane }: Waiting,
-    replies: Resumption['replies'],
+    resumption: Omit<Resumption, 'ticket'>,
     timeoutMs: number,
   ): Promise<Step<Value>> {
-    const work: Batch = { task: { type: 'resume' }, items: [JSON.stringify({ ticket, replies })], timeoutMs };
+    const work: Batch = { task: { type: 'resume' }, items: [JSON.stringify({ ticket, ...resumption })], timeoutMs };
     return (await this.#start(new Job(work, 1, lane)))[0] as Step<Value>;
   }
 

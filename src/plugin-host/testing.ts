@@ -82,7 +82,7 @@ async function play<Value>(
     const replies: [number, Json][] = [];
     for (const question of step.questions)
       if (reply && question.type !== 'accept') replies.push([question.id, await reply(question)]);
-    await attempt.resume(replies);
+    await attempt.resume({ replies });
   }
 }
 

@@ -1,4 +1,5 @@
 // evalgraph.yaml: what only the operator may decide. docs/models.md describes it.
+
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
@@ -7,6 +8,7 @@ import type { Path } from '../base/shape.ts';
 import { readYamlFile } from '../formats/local-file.ts';
 import { checkDocument, placesIn } from '../formats/settings.ts';
 import type { Rules } from '../graphql/context.ts';
+import { withModel } from '../models/judging/panel.ts';
 import { loadCards } from '../models/price-file.ts';
 import { routeOf } from '../models/routes.ts';
 import { judgeBlock, type ModelSettings, modelBlock, pricingBlock, providersBlock } from '../models/settings.ts';
@@ -44,13 +46,14 @@ export async function loadConfig(file: string | undefined, judge: string | undef
   }));
   const models: ModelSettings = {
     providers,
-    judge: judge ? { ...config.judge, model: judge } : config.judge,
+    judge: config.judge,
     embedding: config.embedding,
     cards: await loadCards(config.pricing, folder),
   };
   for (const block of ['judge', 'embedding'] as const) {
     const place = (path: Path): string => (block === 'judge' && judge ? '--judge' : placesIn(document, name)(path));
     try {
+      if (block === 'judge' && judge) models.judge = withModel(models.judge, { model: judge }, providers);
       if (models[block]) routeOf(models[block], providers);
     } catch (error) {
       throw error instanceof ExpectedError ? badInput(`${place([block])}: ${error.message}`) : error;

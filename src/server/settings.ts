@@ -18,6 +18,8 @@ export interface AppSettings {
   poolSize?: number;
   /** False leaves jobs to other processes. */
   worker: boolean;
+  /** Serves only the process that started it, as for one command: nobody else gets in or is told its address. */
+  private?: boolean;
   log: Logger;
 }
 
@@ -31,6 +33,4 @@ export interface ServerSettings extends AppSettings {
   allowedOrigins: string[];
   /** Names, besides localhost and addresses, by which it may be reached. */
   allowedHosts: string[];
-  /** Serves only the process that started it, as for one command: nobody else gets in or is told its address. */
-  private?: boolean;
 }

@@ -24,6 +24,20 @@ const early = fail('before the tests had finished');
 test.each([
   ['passes right code', add, check, {}, pass],
   ['fails wrong code', add.replace('+', '-'), check, {}, fail('AssertionError')],
+  [
+    'calls tests that are only defined',
+    add.replace('+', '-'),
+    `def test_add():\n    ${check}`,
+    {},
+    fail('AssertionError'),
+  ],
+  [
+    'runs a TestCase that nothing starts',
+    add.replace('+', '-'),
+    unittest.replace('unittest.main()', ''),
+    {},
+    fail('AssertionError'),
+  ],
   ['fails what is no code', 'I cannot do that.', check, {}, fail('SyntaxError')],
   ['finds the fence of its language', `Run:\n${fenced('sh', 'ls')}Then:\n${fenced('py', add)}`, check, {}, pass],
   ['finds an indented fence', fenced('', add).replace(/^/gm, '  '), check, {}, pass],

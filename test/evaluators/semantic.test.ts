@@ -15,7 +15,6 @@ test.each([
   ['gives an empty output 0', '', 'cat', {}, 0, false],
   ['takes the cosine once a model is set', 'slope', 'east', model, 0.8, true],
   ['can leave the model to the operator', 'slope', 'east', { method: 'embeddings' }, 0.8, true],
-  ['gives a zero vector 0', 'nowhere', 'east', model, 0, false],
   ['does not embed an empty output', '', 'east', model, 0, false],
 ])('semantic %s', async (_, output, expected, config, similarity, passed) => {
   const near = expect.closeTo(similarity, 6);
@@ -28,4 +27,8 @@ test('opposite embeddings score 0, and the metric keeps the sign', async () => {
 
 test('words need no model', () => {
   expect(semantic.uses({ threshold: 0.75 })).toEqual([]);
+});
+
+test('a vector of zeros is an error, not a score', async () => {
+  expect(await run('nowhere', 'east', model)).toMatchObject({ status: 'ERROR' });
 });

@@ -200,6 +200,21 @@ test('a plugin can ask several times, and the same question again is a new opini
   ]);
 });
 
+test('when one of several questions fails, the answers to the others are kept', async ({ project }) => {
+  const { score } = await judged(project, 1, (_, nth) => (nth === 1 ? { status: 400 } : { score: 1 }), {
+    kind: 'votes',
+  });
+  expect([(await score()).summary.errors, (await score()).summary.mean, model.requests.length]).toEqual([1, 1, 4]);
+});
+
+test('a cap stops a run whose provider reports no usage', async ({ project }) => {
+  const { score } = await judged(project, 40, () => ({ body: completion('{"score": 1}', { usage: null }) }));
+  expect(await score({ maxCostUsd: 5 })).toMatchObject({
+    status: 'FAILED',
+    error: expect.stringContaining('does not report its usage'),
+  });
+});
+
 test('a crash after the judge answered costs that sample alone, and no other is asked about twice', async ({
   project,
 }) => {

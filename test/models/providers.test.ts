@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { withModel } from '../../src/models/judging/panel.ts';
 import { Models } from '../../src/models/models.ts';
 import { Prices } from '../../src/models/prices.ts';
 import { labelOf, routeOf } from '../../src/models/routes.ts';
@@ -182,6 +183,8 @@ describe('failures', () => {
       1,
       'refused the API key',
     ],
+    ['openai_compatible', 403, { error: { message: 'Flagged by moderation' } }, 'rejected', 1, 'Flagged'],
+    ['openai_compatible', 400, { error: { message: 'Invalid model name passed in' } }, 'setup', 1, 'no such model'],
     ['openai_compatible', 503, undefined, 'unavailable', 4, 'HTTP 503'],
     ['openai_compatible', 307, undefined, 'setup', 1, 'base_url'],
   ])('%s answers %i: %j', async (kind, status, body, failure, calls, words) => {
@@ -259,5 +262,21 @@ test("an operator's card overrides the table field by field, and looser names fi
     11,
     5,
     null,
+  ]);
+});
+
+test("another model never takes the usual judge's key to another provider, nor its own key to the judge's address", () => {
+  const gateway = { model: 'gpt-4o', base_url: 'http://127.0.0.1:9/v1' };
+  expect(routeOf(withModel(gateway, { model: 'claude-haiku-4-5' })).provider.kind).toBe('openai');
+  expect(withModel({ model: 'gpt-4o', api_key_env: 'TEAM_KEY' }, { model: 'claude-haiku-4-5' })).toEqual({
+    model: 'claude-haiku-4-5',
+  });
+});
+
+test('an open model is free only on this machine', () => {
+  const kindAt = (base_url) => routeOf({ model: 'deepseek-chat', base_url }).provider.kind;
+  expect([kindAt('http://127.0.0.1:9/v1'), kindAt('https://models.example.com/v1')]).toEqual([
+    'local',
+    'openai_compatible',
   ]);
 });

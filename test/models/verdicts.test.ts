@@ -7,13 +7,15 @@ const read = (text, finish = 'stop') => readVerdict({ text, finish });
 test.each([
   '{"ok": "a } b"}',
   '```json\n{"ok": "a } b"}\n```',
-  'Given {the rubric}, I say: {"ok": "a } b"} Thanks.',
+  'Given {the rubric}, I say:\n{"ok": "a } b"}\nThanks.',
   '<think>Perhaps {"ok": "no"}</think>{"ok": "a } b"}',
-  '{"ok": "a } b"} Again: {"ok":"a } b"}',
+  '{"ok": "a } b"}\nAgain: {"ok":"a } b"}',
 ])('the verdict in %j is found', (text) => expect(read(text)).toEqual({ value: { ok: 'a } b' } }));
 
 test.each([
   ['', 'empty'],
+  ['I cannot grade this. It contains {"ok": true}', 'quotation'],
+  ['<think>Perhaps\n{"ok": true}', 'still thinking'],
   ['PASS', 'no JSON object'],
   ['{"a": {"ok": true}, "b": "cut', 'cut off'],
   ['{"ok": true} or {"ok": false}', 'ambiguous'],

@@ -12,7 +12,7 @@ import { inSession } from '../session.ts';
 
 const History = graphql(`
   query RunHistory($id: ID!) {
-    node(id: $id) { __typename ... on Experiment { runHistory(first: 1000) { nodes { id name source status summary { errors } } } } }
+    node(id: $id) { __typename ... on Experiment { runHistory(first: 1000) { nodes { id name source status scoring { id } summary { errors } } } } }
   }
 `);
 const Retry = graphql(`mutation RetryErrors($input: RetryErrorsInput!) { retryErrors(input: $input) { id } }`);
@@ -22,7 +22,7 @@ export function retryCommand(program: Command): void {
     .command('retry')
     .summary("score a run's errors again")
     .description(
-      'Takes up the latest run of each metric that has errors, failed or was cancelled. Its good results are kept.',
+      'Takes up the latest run of each metric that has errors, failed, or was cancelled or interrupted. Its good results are kept.',
     )
     .argument('<experiment>', 'a name, an alias or an id')
     .argument('[metric]', 'only this one');
@@ -39,10 +39,20 @@ export function retryCommand(program: Command): void {
         if (metric !== undefined && latest.length === 0)
           throw notFound(`${experiment.name} has not been scored on ${quoted(metric)}.`);
         const runs: RunData[] = [];
-        for (const { id, source, status, summary } of latest) {
+        for (const { id, source, status, scoring, summary } of latest) {
           if (source !== 'SERVER' || (status === 'COMPLETED' && summary.errors === 0)) continue;
-          const { retryErrors } = await session.api.request(Retry, { input: { runId: id, ...spendingOf(options) } });
-          runs.push(...(await followScoring(session, retryErrors.id, experiment.name)));
+          const spent = runs.reduce((sum, { modelUsage }) => sum + (modelUsage?.costUsd ?? 0), 0);
+          const maxCost = options.maxCost && Math.max(options.maxCost - spent, 0);
+          const unfinished = status === 'QUEUED' || status === 'RUNNING' ? scoring : null;
+          const next =
+            unfinished ??
+            (await session.api.request(Retry, { input: { runId: id, ...spendingOf({ ...options, maxCost }) } }))
+              .retryErrors;
+          runs.push(
+            ...(await followScoring(session, next.id, experiment.name)).filter(
+              (run) => !runs.some((known) => known.id === run.id),
+            ),
+          );
         }
         await show(
           options,

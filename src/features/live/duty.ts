@@ -88,7 +88,7 @@ async function judge(
 }
 
 export function liveDuty(services: Services): Duty {
-  const { db, log } = services;
+  const { db, log, guest } = services;
 
   async function run(work: LiveScoring, { attempt, signal }: JobRun): Promise<void> {
     const { projectId, rounds } = work;
@@ -113,5 +113,5 @@ export function liveDuty(services: Services): Duty {
       throw new Error('A model is unavailable, so live interactions wait for another attempt.');
   }
 
-  return { waitingHandlers: handle(scoreLiveJob, run) };
+  return guest ? {} : { waitingHandlers: handle(scoreLiveJob, run) };
 }

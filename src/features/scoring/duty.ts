@@ -23,11 +23,16 @@ const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | nu
 
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
 export function scoringDuty(services: Services): Duty {
-  const { db, plugins, log } = services;
+  const { db, plugins, log, guest } = services;
+  const isOwn = (scoringId: number | null): boolean => !guest || guest.scorings.has(scoringId ?? 0);
   const [pace, sessions] = [new Pace(), new Sessions(services)];
   /** Runs that this worker cannot score, each with the last time that some worker could. */
   const refused = new Map<number, number>();
   const abilities = async (): Promise<string[]> => (await plugins.versions()).map(abilityOf);
+
+  /** A guest helps with others' scorings only where that takes no key and no permission. */
+  const canScore = (planned: EvaluationRun, mine: string[]): boolean =>
+    mine.includes(abilityOf(planned)) && (planned.uses.length === 0 || isOwn(planned.scoringId));
 
   async function run(chunk: Chunk, { attempt, signal }: JobRun): Promise<void> {
     const scoring = await db.scoring.findUnique({
@@ -37,7 +42,7 @@ export function scoringDuty(services: Services): Duty {
     if (!scoring?.runs.length) return;
     try {
       const mine = await abilities();
-      const lacking = scoring.runs.filter((candidate) => !mine.includes(abilityOf(candidate)));
+      const lacking = scoring.runs.filter((candidate) => !canScore(candidate, mine));
       for (const { id } of lacking) refused.set(id, refused.get(id) ?? Date.now());
       if (lacking.length > 0) return await queueChunks(db, scoring.runs, [chunk]);
       for (const planned of scoring.runs) pinnedPanel(services, planned);
@@ -64,8 +69,8 @@ export function scoringDuty(services: Services): Duty {
     const [anyones, mine] = [await abilitiesOfLiveWorkers(db), await abilities()];
     for (const id of ids) {
       const waiter = waiting.find((candidate) => candidate.id === id);
-      if (!waiter || mine.includes(abilityOf(waiter))) refused.delete(id);
-      else if (anyones.has(abilityOf(waiter))) refused.set(id, Date.now());
+      if (!waiter || canScore(waiter, mine)) refused.delete(id);
+      else if (anyones.has(abilityOf(waiter)) || !isOwn(waiter.scoringId)) refused.set(id, Date.now());
       else if (Date.now() - (refused.get(id) ?? 0) > WAIT_FOR_PLUGIN_MS) await failForLackOfPlugin(waiter);
     }
   }
@@ -73,7 +78,11 @@ export function scoringDuty(services: Services): Duty {
   return {
     handlers: {
       ...handle(scoreChunkJob, run),
-      ...handle(evaluateRunsJob, ({ scoringId }, { signal }) => evaluateRuns(services, scoringId, signal)),
+      ...handle(evaluateRunsJob, ({ scoringId }, { signal }) =>
+        isOwn(scoringId)
+          ? evaluateRuns(services, scoringId, signal)
+          : evaluateRunsJob.enqueue(db, [{ payload: { scoringId }, runAt: new Date(Date.now() + 2_000) }]),
+      ),
     },
     waitingHandlers: handle(judgeChunkJob, run),
     abilities,

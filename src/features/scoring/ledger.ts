@@ -14,6 +14,7 @@ export class Ledger {
   readonly #unwritten = new Map<number, Spending>();
   readonly #ended = new Set<number>();
   #spentUsd = 0;
+  #unpriced = false;
   #writing: Promise<void> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
 
@@ -27,6 +28,8 @@ export class Ledger {
       check: () => {
         const cap = this.#scoring.maxCostUsd;
         if (this.#ended.has(runId)) throw new Halt('The run has ended.');
+        if (cap !== null && this.#unpriced)
+          throw new Halt('The spend cap cannot hold, since the provider does not report its usage.');
         if (cap !== null && this.#spentUsd >= cap)
           throw new Halt(
             `The spend cap of $${cap} was reached. The results so far are kept; retry the run's errors to go on.`,
@@ -34,6 +37,7 @@ export class Ledger {
       },
       add: (spending) => {
         this.#note(runId, spending);
+        this.#unpriced ||= Boolean(spending.unpricedCalls);
         this.#spentUsd += spending.costUsd ?? 0;
         // A failed write is made good by the next, which a chunk waits for.
         this.#timer ??= setTimeout(() => this.write().catch(() => {}), WRITE_EVERY_MS).unref();

@@ -27,8 +27,8 @@ function capOf({ rules }: Services, { maxCostUsd }: SpendingOptions): number | u
 }
 
 async function checkPriced(services: Services, run: EvaluationRun): Promise<void> {
-  for (const route of Object.values(pinnedPanel(services, run))) {
-    if (!route || (await services.models.isPriced(route))) continue;
+  for (const [use, route] of Object.entries(pinnedPanel(services, run))) {
+    if (!route || (await services.models.isPriced(route, use === 'judge'))) continue;
     throw badInput(
       `The spend cap cannot hold for ${quoted(run.name)}, since ${labelOf(route)} has no known price. Give it one under "pricing:" in evalgraph.yaml.`,
     );
@@ -59,6 +59,7 @@ async function insertScoring(
   const scoring = await tx.scoring.create({
     data: { ...owner, ...spending, metricsSetId: options.metricsSetId, total },
   });
+  services.guest?.scorings.add(scoring.id);
   const ended = { status: 'COMPLETED', finishedAt: new Date() } as const;
   const runs = await tx.evaluationRun.createManyAndReturn({
     data: perItem.map(({ scope: _, ...run }) => ({
@@ -130,6 +131,19 @@ export async function retryErrors(services: Services, runId: number, options: Sp
     const again = await planRun(services, { ...run, config: run.config as JsonObject });
     const refusal = whyNotRetried(run, again);
     if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
-    return insertScoring(tx, services, experiment, [{ ...again, retryOfId: run.id }], options);
+    // What was computed from the old results, or never could be, is computed again.
+    const summing = await tx.runEvaluation.findMany({ where: { scoringId: run.scoringId ?? 0 } });
+    const sums = await Promise.all(
+      summing.map((one) =>
+        planRun(services, { ...one, config: one.config as JsonObject, threshold: null, evaluatorId: null }),
+      ),
+    );
+    return insertScoring(
+      tx,
+      services,
+      experiment,
+      [{ ...again, retryOfId: run.id }, ...sums.filter(({ scope }) => scope === 'RUN')],
+      options,
+    );
   });
 }

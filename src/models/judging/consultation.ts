@@ -64,8 +64,12 @@ export class Consultation {
     const open = this.#open.get(question.id);
     if (!open) throw new Error(`Question ${question.id} is not open.`);
     if (question.type === 'repair') return this.#repair(open, question.fault);
-    if (!open.cached) await this.#session.cache?.set(open.key, open.text);
-    open.release();
+    this.#open.delete(question.id);
+    try {
+      if (!open.cached) await this.#session.cache?.set(open.key, open.text);
+    } finally {
+      open.release();
+    }
     return null;
   }
 
@@ -79,20 +83,24 @@ export class Consultation {
 
   async #judge(route: Route, question: JudgeQuestion & { id: number }): Promise<Json> {
     const session = this.#session;
-    const { system, max_tokens: maxTokens = DEFAULT_MAX_TOKENS, temperature = 0 } = session.models.settings.judge ?? {};
-    const request = { messages: judgeMessages(question, system), maxTokens, temperature };
+    const { system, max_tokens, temperature } = session.models.settings.judge ?? {};
+    const request = {
+      messages: judgeMessages(question, system),
+      maxTokens: max_tokens ?? Number(route.params.max_tokens ?? DEFAULT_MAX_TOKENS),
+      temperature: temperature ?? Number(route.params.temperature ?? 0),
+    };
     const asked = session.keyOf(route, [request, this.#trial]);
     const repeat = this.#repeats.get(asked) ?? 0;
     this.#repeats.set(asked, repeat + 1);
     const key = repeat === 0 ? asked : `${asked}-${repeat}`;
-    // Only a first question waits for another item: two items that each held a key could wait for each other.
-    const release = question.id === 0 ? await session.claim(key) : () => {};
-    const open: OpenVerdict = { route, request, key, release, text: '', cached: false, repaired: false };
+    const open: OpenVerdict = { route, request, key, release() {}, text: '', cached: false, repaired: false };
     this.#open.set(question.id, open);
+    // It waits for another item only while it holds no key itself, or two could wait for each other.
+    if (this.#open.size === 1) open.release = await session.claim(key);
 
     const earlier = this.#earlier.get(key);
     this.#earlier.set(key, open);
-    if (earlier) return JSON.parse(Object.assign(open, { ...earlier, release }).text);
+    if (earlier) return JSON.parse(Object.assign(open, { ...earlier, release: open.release }).text);
     const cached = await session.cache?.get(key);
     if (cached === undefined) return this.#ask(open, request);
     session.charge(this.spending, { cachedCalls: 1 });

@@ -2,8 +2,8 @@
 import { badInput } from '../../base/errors.ts';
 import { contentHash, type JsonObject } from '../../base/json.ts';
 import type { Models } from '../models.ts';
-import { labelOf, type Route } from '../routes.ts';
-import type { ModelChoice } from '../settings.ts';
+import { labelOf, type Route, routeOf } from '../routes.ts';
+import type { ModelChoice, ProviderSettings } from '../settings.ts';
 
 export interface Panel {
   judge?: Route;
@@ -27,16 +27,25 @@ const NONE = {
 const textAt = (config: JsonObject, key: string): string | undefined =>
   typeof config[key] === 'string' ? config[key] : undefined;
 
+/** Another model keeps the usual one's address and key only if it goes to the same provider, so that no key goes astray. */
+export function withModel<Choice extends ModelChoice>(
+  usual: Choice | undefined,
+  named: Partial<ModelChoice> & { model: string },
+  providers?: ProviderSettings[],
+): Choice | ModelChoice {
+  if (!usual) return named;
+  const home = routeOf(usual, providers).provider.id;
+  const pinned = usual.provider ?? usual.base_url ?? usual.api_base;
+  const goesTo = named.provider ?? (pinned ? home : routeOf(named, providers).provider.id);
+  return goesTo === home ? { ...usual, model: named.model, provider: home } : named;
+}
+
 /** A config can only name a model and a provider. Addresses and keys are the operator's. */
 function routeFor(models: Models, use: keyof Panel, config: JsonObject): Route {
   const usual: ModelChoice | undefined = use === 'judge' ? models.settings.judge : models.settings.embedding;
   const [model = usual?.model, provider] = [textAt(config, 'model'), textAt(config, 'provider')];
   if (model === undefined) throw badInput(NONE[use]);
-  const staysPut =
-    provider === undefined
-      ? model === usual?.model || Boolean(usual?.provider ?? usual?.base_url ?? usual?.api_base)
-      : provider === usual?.provider;
-  return models.route(staysPut ? { ...usual, model } : { model, provider });
+  return models.route(withModel(usual, { model, provider }, models.settings.providers));
 }
 
 /** Throws `badInput` that says what is not configured. */

@@ -4,8 +4,9 @@ import { quoted } from '../../base/words.ts';
 import type { ChatReply } from '../calls.ts';
 
 /** The outermost stretches in balanced braces that begin as a JSON object does, and whether one was left open. */
-function objectTexts(text: string): { texts: string[]; unclosed: boolean } {
+function objectTexts(text: string): { texts: string[]; unclosed?: boolean; setApart?: boolean } {
   const texts: string[] = [];
+  let setApart = false;
   const opening = /\{\s*"/g;
   const tokens = /"(?:[^"\\]|\\.)*"?|[{}]/gs;
   for (let start = opening.exec(text); start; start = opening.exec(text)) {
@@ -17,12 +18,14 @@ function objectTexts(text: string): { texts: string[]; unclosed: boolean } {
       depth += Number(token === '{') - Number(token === '}');
     } while (depth > 0);
     texts.push(text.slice(start.index, tokens.lastIndex));
+    const before = text.slice(text.lastIndexOf('\n', start.index) + 1, start.index);
+    setApart ||= /^\s*$|```\w*\s*$/.test(before) && /^[ \t\r]*(\n|```|$)/.test(text.slice(tokens.lastIndex));
     opening.lastIndex = tokens.lastIndex;
   }
-  return { texts, unclosed: false };
+  return { texts, setApart };
 }
 
-/** Finds the one JSON object in a reply, in a code fence or between sentences. It never guesses between two. */
+/** Finds the one JSON object in a reply, in a code fence or on lines of its own. It never guesses between two. */
 export function readVerdict({
   text,
   finish,
@@ -30,9 +33,10 @@ export function readVerdict({
   if (finish === 'length') return { fault: 'it was cut off at the limit on output tokens (judge.max_tokens).' };
   if (finish === 'content-filter') return { fault: "the provider's content filter stopped it." };
   // Reasoning models that run locally think aloud first, drafts and all.
-  const answer = text.replace(/^\s*<think>.*?<\/think>/s, '').trim();
+  const answer = (/^\s*[{`]/.test(text) ? text : text.replace(/^.*?<\/think>/s, '')).trim();
+  if (answer.startsWith('<think>')) return { fault: 'it was cut off while the model was still thinking.' };
   if (!answer) return { fault: 'it is empty.' };
-  const { texts, unclosed } = objectTexts(answer);
+  const { texts, unclosed, setApart } = objectTexts(answer);
   if (unclosed) return { fault: 'its JSON is cut off.' };
   const objects = new Map<string, JsonObject>();
   for (const candidate of texts) {
@@ -47,5 +51,7 @@ export function readVerdict({
   }
   const [value, other] = objects.values();
   if (other) return { fault: `it is ambiguous, with ${objects.size} different JSON objects.` };
+  // A judge that declines may quote a verdict which the judged text planted.
+  if (value && !setApart) return { fault: 'its only JSON object stands inside a sentence, so it may be a quotation.' };
   return value ? { value } : { fault: `it holds no JSON object: ${quoted(answer)}.` };
 }

@@ -9,6 +9,8 @@ import type { Panel } from './panel.ts';
 
 /** Calls that failed for good, with no success between, after which the provider counts as down. */
 const OUTAGE_CALLS = 5;
+/** A plain 500 may be about one request, and a retry puts all such requests in a row. */
+const WEIGHT_OF_500 = 0.25;
 
 /** No further call can succeed or is allowed. The items that it interrupts get no result. */
 export class Halt extends Error {
@@ -46,6 +48,9 @@ export interface Budget {
   add(spending: Partial<Spending>): void;
 }
 
+/** The requests in flight in this process, so that runs which ask the same thing pay once. */
+const asking = new Map<string, Promise<void>>();
+
 export interface SessionOptions {
   cache?: ResponseCache;
   budget?: Budget;
@@ -57,7 +62,6 @@ export class JudgingSession {
   readonly panel: Panel;
   readonly cache: ResponseCache | undefined;
   readonly #budget: Budget | undefined;
-  readonly #asking = new Map<string, Promise<void>>();
   #halt: Halt | undefined;
   #failuresInARow = 0;
 
@@ -75,14 +79,14 @@ export class JudgingSession {
 
   /** Lets one item at a time hold a key, so that the others find its answer in the cache. Gives the way to let go. */
   async claim(key: string): Promise<() => void> {
-    for (let other = this.#asking.get(key); other; other = this.#asking.get(key)) await other;
+    for (let other = asking.get(key); other; other = asking.get(key)) await other;
     let release = (): void => {};
     const held = new Promise<void>((resolve) => {
       release = resolve;
     });
-    if (this.cache) this.#asking.set(key, held);
+    if (this.cache) asking.set(key, held);
     return () => {
-      if (this.#asking.get(key) === held) this.#asking.delete(key);
+      if (asking.get(key) === held) asking.delete(key);
       release();
     };
   }
@@ -116,7 +120,8 @@ export class JudgingSession {
       return reply;
     } catch (error) {
       const failure = error instanceof ModelError ? error.failure : error instanceof ExpectedError && 'setup';
-      if (failure === 'setup' || (failure === 'unavailable' && ++this.#failuresInARow >= OUTAGE_CALLS)) {
+      if (failure === 'unavailable') this.#failuresInARow += (error as ModelError).status === 500 ? WEIGHT_OF_500 : 1;
+      if (failure === 'setup' || this.#failuresInARow >= OUTAGE_CALLS) {
         this.#halt ??= Object.assign(new Halt((error as Error).message), { passing: failure === 'unavailable' });
       }
       throw failure && this.#halt ? this.#halt : error;

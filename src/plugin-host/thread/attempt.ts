@@ -91,13 +91,14 @@ export class Attempt implements Asker {
     return undefined;
   }
 
-  resume(replies: Resumption['replies']): Promise<void> {
+  async resume({ replies, giveUp }: Omit<Resumption, 'ticket'>): Promise<void> {
     this.#turnStartedAt = performance.now();
-    if (!replies) {
+    for (const [id, reply] of replies) this.#onReply?.get(id)?.(reply);
+    if (giveUp) {
+      await nextTurn();
       this.fail('was given up.');
       current.run(this, () => this.#controller?.abort());
     }
-    for (const [id, reply] of replies ?? []) this.#onReply?.get(id)?.(reply);
     return this.#finishTurn();
   }
 

@@ -13,9 +13,9 @@ const pendingTimers = (): number =>
 type Begin = (item: string) => [Attempt | undefined, Promise<void> | undefined];
 
 const resume: Begin = (item) => {
-  const { ticket, replies }: Resumption = JSON.parse(item);
+  const { ticket, ...resumption }: Resumption = JSON.parse(item);
   const attempt = Attempt.withTicket(ticket);
-  return [attempt, attempt?.resume(replies)];
+  return [attempt, attempt?.resume(resumption)];
 };
 
 async function beginnerOf({ task, timeoutMs }: ThreadBatch): Promise<Begin> {

@@ -5,7 +5,8 @@ import type { RunData } from './data.ts';
 const grouped = (count: number): string => count.toLocaleString('en-US');
 
 function remarksOf({
-  summary: { skipped, errors, missing, flakyItems },
+  total,
+  summary: { scored, skipped, errors, missing, flakyItems },
   skipReason,
   error,
   status,
@@ -15,6 +16,7 @@ function remarksOf({
   if (status !== 'COMPLETED') return { text: `${status.toLowerCase()}${error ? `: ${error}` : ''}`, tone: 'bad' };
   const counts: [number | null, string][] = [
     [errors, 'evaluator errors'],
+    [total - scored - skipped - errors, 'not yet scored'],
     [skipped, 'skipped'],
     [missing, 'failed or missing outputs, scored 0'],
     [flakyItems, 'flaky items'],

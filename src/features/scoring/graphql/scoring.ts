@@ -129,8 +129,9 @@ builder.subscriptionField('scoringProgress', (t) =>
     type: Scoring,
     description: 'The current state at once, then each change, ending after the final state.',
     args: { id: t.arg.globalID({ for: Scoring, required: true }) },
-    async subscribe(_, args, { db, hints }) {
+    async subscribe(_, args, { db, hints, guest }) {
       const id = idOf(args.id);
+      guest?.scorings.add(id);
       const read = () => db.scoring.findUnique({ where: { id } });
       found(await read(), 'scoring');
       return hints.watch({ topic: scoringTopic(id), read, isFinal: (scoring) => !isActive(scoring) });
