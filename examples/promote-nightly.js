@@ -3,7 +3,10 @@
 //   EVALGRAPH_URL=http://127.0.0.1:4000 node promote-nightly.js PROJECT DATASET [--dry-run]
 //
 // A failure counts once a reviewer has agreed with the judge and has written the right answer as the comment.
-const [slug, datasetName, flag] = process.argv.slice(2);
+import { parseArgs } from 'node:util';
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'dry-run': { type: 'boolean' } } });
+const [slug, datasetName] = positionals;
 const { EVALGRAPH_URL = 'http://127.0.0.1:4000', EVALGRAPH_API_KEY = '' } = process.env;
 
 async function request(query, variables) {
@@ -49,7 +52,7 @@ for (let page = { hasNextPage: true }; page.hasNextPage; ) {
     promotions,
     keepExisting: true,
     expectedVersion: version.number,
-    dryRun: flag === '--dry-run',
+    dryRun: values['dry-run'],
   };
   const { promoteLiveInteractions: change } = await request(PROMOTE, { input });
   console.log(`${change.created} new, ${change.unchanged} already there; version ${change.version.number}`);

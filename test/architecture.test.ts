@@ -3,7 +3,7 @@ import { posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 
-const FEATURES = `projects keys datasets media evaluators metrics-sets app-configs experiments scoring
+const FEATURES = `projects keys datasets media remote evaluators metrics-sets app-configs experiments scoring
   comparisons releases scores traces live reviews promotions arenas langfuse`.split(/\s+/);
 
 /** From the bottom up. A layer imports only from itself and those before it. */

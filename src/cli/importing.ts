@@ -8,12 +8,13 @@ import { counted, quoted } from '../base/words.ts';
 import { EvalgraphError } from '../sdk/errors.ts';
 import { detectGit } from '../sdk/git.ts';
 import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
-import { findMetricsSet } from './evaluators.ts';
+import { findMetricsSet } from '../sdk/metrics.ts';
+import { notice } from '../sdk/notice.ts';
+import type { Session } from '../sdk/session.ts';
+import { versioned } from '../sdk/session.ts';
+import { typedValue } from '../sdk/typed-value.ts';
 import { readSettings } from './files.ts';
 import { oneOf, pairs } from './options.ts';
-import { notice } from './output.ts';
-import type { Session } from './session.ts';
-import { typedValue, versioned } from './values.ts';
 
 type ExperimentInput = SchemaType<'CreateExperimentInput'>;
 

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../base/errors.ts';
 import { packageVersion } from '../base/package.ts';
+import { notice } from '../sdk/notice.ts';
 import { aliasCommand } from './commands/alias.ts';
 import { checkCommand } from './commands/check.ts';
 import { compareCommand } from './commands/compare.ts';
@@ -19,7 +20,6 @@ import { saveCommand } from './commands/save.ts';
 import { scoreCommand } from './commands/score.ts';
 import { serveCommand, workerCommand } from './commands/serve.ts';
 import { EXIT, exitCodeOf } from './exit.ts';
-import { notice } from './output.ts';
 
 const program = new Command('evalgraph')
   .description('Tells you whether a change to an LLM application made it better, and whether it may ship.')

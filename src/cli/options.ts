@@ -1,17 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { didYouMean } from '../base/suggest.ts';
-
-const CONFIG_FILE = 'evalgraph.yaml';
-
-export interface StorageOptions {
-  data: string;
-  plugins?: string[];
-  threads?: number;
-  config?: string;
-  judge?: string;
-}
+import { CONFIG_FILE, type StorageOptions } from '../sdk/settings.ts';
 
 export interface ClientOptions extends StorageOptions {
   url?: string;
@@ -87,19 +76,6 @@ export function withConnection(command: Command): Command {
         .default('default'),
     );
   return withStorage(command).optionsGroup('Options:').option('--json', 'print the result as JSON');
-}
-
-export function storageSettings({ data, plugins, threads, config, judge }: StorageOptions) {
-  const pluginFolders = plugins ?? process.env.EVALGRAPH_PLUGINS?.split(delimiter).filter(Boolean) ?? [];
-  const configFile = config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
-  return {
-    configFile,
-    judge,
-    databaseUrl: process.env.DATABASE_URL || undefined,
-    dataDir: data,
-    pluginFolders,
-    threads,
-  };
 }
 
 export const examples = (...lines: string[]): string =>

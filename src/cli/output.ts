@@ -1,9 +1,4 @@
-import { type Block, oneLine } from '../sdk/reports/blocks.ts';
-
-/** For people, on standard error, so that standard output holds the result alone. */
-export function notice(message: string): void {
-  process.stderr.write(`${message.split('\n').map(oneLine).join('\n')}\n`);
-}
+import type { Block } from '../sdk/reports/blocks.ts';
 
 /** A command's result: its data with --json, and otherwise its report. */
 export async function show({ json }: { json?: boolean }, data: unknown, report: Block[] | string): Promise<void> {

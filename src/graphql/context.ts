@@ -15,6 +15,7 @@ export interface Rules {
   /** Evaluators may run the code in outputs. */
   allowExec: boolean;
   traceRetentionDays?: number;
+  webhooks?: { allowed_hosts: string[]; timeout_s?: number };
 }
 
 /** What a process has one of. */

@@ -3,6 +3,7 @@ import { forbidden } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 
 export const DOWNLOAD_PATH = '/downloads/';
+export const UPLOAD_PATH = '/uploads/';
 const LIFETIME_MS = 3_600_000;
 
 export interface Link {
@@ -30,14 +31,14 @@ export class Links {
     this.#secret = secret;
   }
 
-  sign(link: Link, expiresAt = new Date(Date.now() + LIFETIME_MS)): SignedLink {
+  sign(link: Link, expiresAt = new Date(Date.now() + LIFETIME_MS), path = DOWNLOAD_PATH): SignedLink {
     const body = Buffer.from(JSON.stringify({ ...link, expires: expiresAt.getTime() })).toString('base64url');
-    const url = `${DOWNLOAD_PATH}${body}.${this.#signature(body)}/${encodeURIComponent(link.fileName)}`;
+    const url = `${path}${body}.${this.#signature(body)}/${encodeURIComponent(link.fileName)}`;
     return { url, fileName: link.fileName, expiresAt };
   }
 
   verify(path: string): Link {
-    const [body = '', signature = ''] = path.slice(DOWNLOAD_PATH.length).split(/[./]/);
+    const [, , body = '', signature = ''] = path.split(/[./]/);
     const [given, expected] = [Buffer.from(signature), Buffer.from(this.#signature(body))];
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
       throw forbidden('This link was altered or is not from this server.');

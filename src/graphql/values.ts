@@ -17,3 +17,8 @@ export const SortDirection = builder.enumType('SortDirection', {
   description: 'Lowest first, or highest first.',
   values: ['ASC', 'DESC'] as const,
 });
+
+export const NamedValueInput = builder.inputType('NamedValueInput', {
+  description: 'A number with a name.',
+  fields: (t) => ({ name: t.string({ required: true }), value: t.float({ required: true }) }),
+});

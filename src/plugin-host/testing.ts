@@ -1,14 +1,11 @@
 // `evalgraph/plugin/testing`: runs an evaluator in the test's own process, by the rules that the server applies.
+
 import type { Json, JsonObject } from '../base/json.ts';
 import { type Question, unusable } from '../models/judging/consultation.ts';
 import { readVerdict } from '../models/judging/read-verdict.ts';
 import type { Evaluator, Need, RunEvaluator, RunItem, Sample } from '../plugin/index.ts';
 import { skipFor } from './evaluation.ts';
-import type { Answer, Step } from './protocol.ts';
-import { Attempt, type Work } from './thread/attempt.ts';
-import { parseConfig } from './thread/config.ts';
-import { type AnyEvaluator, checkExports, describe, usesOf } from './thread/evaluators.ts';
-import { workOf } from './thread/tasks.ts';
+import { play, prepare } from './in-process.ts';
 import type { Outcome, RunOutcome } from './types.ts';
 
 export type { Outcome, RunOutcome };
@@ -52,38 +49,6 @@ function scriptOf({ judge = [], embed }: TestOptions, uses: string[], asked: Ask
     if ('fault' in verdict) throw new Unusable(unusable(verdict.fault));
     return verdict.value;
   };
-}
-
-async function prepare(evaluator: unknown, given: JsonObject = {}) {
-  const [checked] = checkExports(evaluator) as [AnyEvaluator];
-  const config = await parseConfig(checked, given);
-  return { info: await describe(checked), uses: usesOf(checked, config), work: workOf(checked, config) };
-}
-
-async function play<Value>(
-  work: Work,
-  item: unknown,
-  timeoutMs: number,
-  reply?: (question: Question) => Promise<Json>,
-) {
-  const attempt = new Attempt(timeoutMs);
-  // There is no watchdog here to end an evaluator that ignores its signal.
-  attempt.signal.addEventListener('abort', () => attempt.fail('timed out.'));
-  await attempt.run(work, JSON.stringify(item));
-  for (;;) {
-    const step: Step<Value> = JSON.parse(attempt.report(0));
-    if (!('ticket' in step)) {
-      const answer = step as Answer<Value>;
-      return 'fault' in answer
-        ? { status: 'ERROR' as const, explanation: `The evaluator ${answer.fault}` }
-        : answer.value;
-    }
-    Attempt.withTicket(step.ticket);
-    const replies: [number, Json][] = [];
-    for (const question of step.questions)
-      if (reply && question.type !== 'accept') replies.push([question.id, await reply(question)]);
-    await attempt.resume({ replies });
-  }
 }
 
 /**

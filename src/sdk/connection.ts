@@ -1,7 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createLogger } from '../base/log.ts';
-import { DataFolderBusyError } from '../db/embedded/lock.ts';
-import { readAddress } from '../server/address-file.ts';
 import type { Transport } from './transport.ts';
 
 const WAIT_FOR_FOLDER_MS = 120_000;
@@ -41,7 +38,10 @@ async function startOwnServer({
   configFile,
   judge,
 }: ConnectionOptions): Promise<Connection> {
-  const { startServer } = await import('../server/serve.ts');
+  const [{ startServer }, { createLogger }] = await Promise.all([
+    import('../server/serve.ts'),
+    import('../base/log.ts'),
+  ]);
   const access = { private: true, host: '127.0.0.1', port: 0, allowedHosts: [], allowedOrigins: [] };
   const server = await startServer({
     databaseUrl,
@@ -59,7 +59,7 @@ async function startOwnServer({
 
 /** The address may be that of a server which was killed. */
 async function runningServer(dataDir: string): Promise<Connection | undefined> {
-  const address = await readAddress(dataDir);
+  const address = await (await import('../server/address-file.ts')).readAddress(dataDir);
   const alive = address && (await fetch(`${address.url}/health`).catch(() => undefined))?.ok;
   return alive ? reach(address.url, address.token) : undefined;
 }
@@ -78,7 +78,7 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
     try {
       return await startOwnServer(options);
     } catch (error) {
-      if (!(error instanceof DataFolderBusyError)) throw error;
+      if (!(error instanceof (await import('../db/embedded/lock.ts')).DataFolderBusyError)) throw error;
       const running = await runningServer(dataDir);
       if (running) return noteIgnoredPlugins(running);
       if (!waitingSince) onNotice?.(`Waiting for another Evalgraph process to finish with ${dataDir}…`);

@@ -2,6 +2,8 @@
 export class EvalgraphError extends Error {
   override readonly name = 'EvalgraphError';
   readonly code: string;
+  /** The connection was refused, so the server cannot have acted on the request. */
+  neverSent = false;
 
   constructor(code: string, message: string) {
     super(message);
@@ -21,8 +23,12 @@ export function unreachable(url: string, error: unknown): EvalgraphError {
   if (error instanceof EvalgraphError) return error;
   let cause = error as Error & { errors?: Error[] };
   while (cause.cause instanceof Error || cause.errors?.[0]) cause = cause.errors?.[0] ?? (cause.cause as Error);
-  return new EvalgraphError(
+  const failure = new EvalgraphError(
     'UNREACHABLE',
     `Cannot reach Evalgraph at ${url}: ${cause.message}. Check the address and that it is running.`,
   );
+  return Object.assign(failure, { neverSent: (cause as NodeJS.ErrnoException).code === 'ECONNREFUSED' });
 }
+
+export const badInput = (message: string): EvalgraphError => new EvalgraphError('BAD_USER_INPUT', message);
+export const notFound = (message: string): EvalgraphError => new EvalgraphError('NOT_FOUND', message);

@@ -5,7 +5,7 @@ import { Agent, FormData, fetch, type RequestInit, type Response } from 'undici'
 import { EvalgraphError, errorOfReply, type ReplyError, unreachable } from './errors.ts';
 import type { TadaDocumentNode } from './graphql.ts';
 
-/** How long a subscription keeps trying to get back to a server that has gone. */
+/** How long to keep trying to get back to a server that has gone. */
 const OUTAGE_MS = 30_000;
 const RETRY_MS = 500;
 
@@ -50,6 +50,9 @@ export class Transport {
   /** Without timeouts, since an import answers only when it is done. */
   readonly #agent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
+  #answeredOnce = false;
+  outageMs = OUTAGE_MS;
+
   constructor(url: string, apiKey?: string) {
     this.url = baseOf(url);
     if (/[^\x20-\x7e]/.test(apiKey?.trim() ?? ''))
@@ -57,14 +60,53 @@ export class Transport {
     this.#headers = apiKey ? { authorization: `Bearer ${apiKey.trim()}` } : {};
   }
 
-  async request<Result, Variables>(
+  /** Queries are tried again through a brief outage, and so are mutations that the caller says are `repeatable`. */
+  request<Result, Variables>(
     operation: TadaDocumentNode<Result, Variables>,
     variables: NoInfer<Variables>,
+    { repeatable = false } = {},
   ): Promise<Result> {
-    const { body, headers } = encode(print(operation), variables);
-    return this.#dataOf<Result>(
-      await this.#fetch('/graphql', { method: 'POST', body, headers: { ...headers, accept: 'application/json' } }),
-    );
+    const query = print(operation);
+    return this.#patiently(repeatable || !/^mutation\b/m.test(query), async () => {
+      const { body, headers } = encode(query, variables);
+      return this.#dataOf<Result>(
+        await this.#fetch('/graphql', { method: 'POST', body, headers: { ...headers, accept: 'application/json' } }),
+      );
+    });
+  }
+
+  /** Sends an OTLP/JSON export. */
+  exportTraces(slug: string, body: Uint8Array): Promise<void> {
+    return this.#patiently(true, async () => {
+      const response = await this.#fetch('/v1/traces', {
+        method: 'POST',
+        body,
+        headers: { 'content-type': 'application/json', 'x-project-slug': slug },
+      });
+      const { message = `HTTP ${response.status}` } = (await response.json().catch(() => ({}))) as { message?: string };
+      if (!response.ok)
+        throw new EvalgraphError(
+          response.status === 429 || response.status >= 500 ? 'UNREACHABLE' : 'BAD_REQUEST',
+          message,
+        );
+    });
+  }
+
+  /** An address that has never answered is more likely wrong than away, so it fails at once. */
+  async #patiently<Result>(repeatable: boolean, send: () => Promise<Result>): Promise<Result> {
+    for (let lostAt: number | undefined; ; await sleep(RETRY_MS)) {
+      try {
+        const result = await send();
+        this.#answeredOnce = true;
+        return result;
+      } catch (error) {
+        if (!(error instanceof EvalgraphError) || !this.#answeredOnce || this.#agent.destroyed) throw error;
+        const passing =
+          error.neverSent || (repeatable && ['UNREACHABLE', 'INTERNAL_SERVER_ERROR'].includes(error.code));
+        lostAt ??= Date.now();
+        if (!passing || Date.now() - lostAt > this.outageMs) throw error;
+      }
+    }
   }
 
   /** The events of a subscription. After a lost connection it subscribes again, so an event may come twice. */
@@ -93,7 +135,7 @@ export class Transport {
       } catch (thrown) {
         const error = unreachable(this.url, refusal ?? thrown);
         lostAt ??= Date.now();
-        if (error.code !== 'UNREACHABLE' || Date.now() - lostAt > OUTAGE_MS) throw error;
+        if (error.code !== 'UNREACHABLE' || Date.now() - lostAt > this.outageMs) throw error;
       } finally {
         client.dispose();
       }

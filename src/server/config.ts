@@ -26,6 +26,19 @@ const schema = z.preprocess(
     budgets: z.strictObject({ max_run_usd: z.number().min(0).optional() }).optional(),
     code_exec: z.strictObject({ enabled: z.boolean() }).optional(),
     traces: z.strictObject({ retention_days: z.number().positive().max(36_500).optional() }).optional(),
+    webhooks: z
+      .strictObject({
+        allowed_hosts: z.array(
+          z
+            .string()
+            .regex(
+              /^[^/*\s]+$/,
+              'must be a host, with its port unless that is the usual one, as in ci.example.com:8443.',
+            ),
+        ),
+        timeout_s: z.number().positive().max(300).optional(),
+      })
+      .optional(),
     plugins: z.array(z.string()).optional(),
   }),
 );
@@ -64,6 +77,7 @@ export async function loadConfig(file: string | undefined, judge: string | undef
     rules: {
       maxRunUsd: config.budgets?.max_run_usd,
       allowExec: config.code_exec?.enabled ?? false,
+      webhooks: config.webhooks,
       traceRetentionDays: config.traces?.retention_days,
     },
     // What is no folder beside the file may be a package.

@@ -3,12 +3,13 @@ import { create as contentDisposition } from 'content-disposition';
 import { notFound } from '../base/errors.ts';
 import { itemsFile } from '../features/datasets/export-items.ts';
 import { outputsFile } from '../features/experiments/export-outputs.ts';
+import { mediaFile } from '../features/media/media.ts';
 import { resultsFile } from '../features/scoring/export-results.ts';
 import type { Services } from '../graphql/context.ts';
 import type { FileSource } from '../graphql/files.ts';
 import type { Handler } from './replies.ts';
 
-const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [itemsFile, outputsFile, resultsFile];
+const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [itemsFile, outputsFile, resultsFile, mediaFile];
 
 export function downloadHandler({ db, links }: Services): Handler {
   return async (_, response, url) => {

@@ -4,12 +4,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, notFound } from '../base/errors.ts';
 import { packageVersion } from '../base/package.ts';
 import type { Services } from '../graphql/context.ts';
-import { DOWNLOAD_PATH } from '../graphql/links.ts';
+import { DOWNLOAD_PATH, UPLOAD_PATH } from '../graphql/links.ts';
 import type { App } from './app.ts';
 import { createAuthenticator } from './authenticate.ts';
 import { downloadHandler } from './downloads.ts';
 import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts';
 import { createGraphqlSockets } from './graphql-ws.ts';
+import { langfuseHandler, uploadHandler } from './langfuse.ts';
 import { createOriginGuard } from './origins.ts';
 import { otlpHandler, projectByHeader } from './otlp.ts';
 import { type Handler, sendError, sendJson } from './replies.ts';
@@ -66,6 +67,8 @@ export async function createRoutes(
   const handlers: [path: string, handler: Handler][] = [
     ['/graphql', graphqlHandler(services, yoga, authenticate)],
     ['/v1/traces', otlp(projectByHeader(services, authenticate))],
+    ['/api/public/', langfuseHandler(services, authenticate, otlp)],
+    [UPLOAD_PATH, uploadHandler(services)],
     [DOWNLOAD_PATH, downloadHandler(services)],
   ];
 

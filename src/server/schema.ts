@@ -4,6 +4,8 @@ import '../graphql/roots.ts';
 import '../features/projects/graphql.ts';
 import '../features/keys/graphql.ts';
 import '../features/datasets/graphql/index.ts';
+import '../features/media/graphql.ts';
+import '../features/remote/graphql.ts';
 import '../features/evaluators/graphql/index.ts';
 import '../features/metrics-sets/graphql/index.ts';
 import '../features/app-configs/graphql.ts';

@@ -129,10 +129,12 @@ describe('an interaction', () => {
       (
         await api.node(
           project.id,
-          'judgeCalibrations { kind scores explanationEdits agreement { reviewed falsePositives } }',
+          'judgeCalibrations { kind scoreCount explanationEdits agreement { reviewed falsePositives } }',
         )
       ).judgeCalibrations,
-    ).toEqual([{ kind: 'llm_judge', scores: 1, explanationEdits: 1, agreement: { reviewed: 1, falsePositives: 1 } }]);
+    ).toEqual([
+      { kind: 'llm_judge', scoreCount: 1, explanationEdits: 1, agreement: { reviewed: 1, falsePositives: 1 } },
+    ]);
   });
 });
 
@@ -209,7 +211,7 @@ test('an audit corrects a lenient judge from its own reviews alone', async ({ ap
   const judge = { kind: 'tone', model: 'm', promptVersion: '1' };
   const scores = await api.mutate('recordScores', {
     projectId: project.id,
-    scores: range(100).map((at) => ({ name: 'tone', value: at < 80, traceId: `t${at}`, judge })),
+    scores: range(100).map((at) => ({ name: 'tone', value: at < 80, traceId: newTraceId(), judge })),
   });
   const review = (id) => {
     const at = scores.findIndex((score) => score.id === id);
@@ -230,10 +232,9 @@ test('an audit corrects a lenient judge from its own reviews alone', async ({ ap
   });
 
   await review(queue[1]);
-  expect((await read()).findings.warnings).toEqual([
-    expect.stringContaining('Only 1 label'),
-    expect.stringContaining('Skipping hard cases'),
-  ]);
+  expect((await read()).findings.correctedPassRate).toBeNull();
+  await review(queue[0]);
+  expect((await read()).findings.warnings).toEqual([expect.stringContaining('Only 2 labels')]);
   for (const scoreId of queue) await review(scoreId);
   const { findings } = await read();
   expect(findings).toMatchObject({ warnings: [], agreement: { reviewed: 60 } });
@@ -320,6 +321,13 @@ describe('promotion', () => {
       },
       CHANGE,
     );
+    await expect(
+      api.mutate(
+        'promoteTraces',
+        { datasetId: staging, promotions: [{ traceId, key: `span:${traceId}:${spanIdOf(2)}`, expectedOutput: 'A' }] },
+        CHANGE,
+      ),
+    ).rejects.toThrow('came from elsewhere');
     const onward = () =>
       api.mutate('promoteDatasetItems', { datasetId: golden, sourceDatasetId: staging, tags: ['ready'] }, CHANGE);
     expect([await onward(), await onward()]).toMatchObject([{ created: 1 }, { unchanged: 1 }]);

@@ -101,6 +101,7 @@ describe('the endpoint', () => {
       expect.stringContaining('must be a list'),
     ]);
     expect(await outcome('{}', { 'content-encoding': 'gzip' })).toMatchObject({ 0: 400 });
+    expect(await outcome(Buffer.from('0a00'.repeat(3e6), 'hex'), protobuf)).toMatchObject({ 0: 413 });
     expect(await outcome('{}', { 'content-type': 'text/plain' })).toMatchObject({ 0: 415 });
     expect(await outcome('{}', { 'x-project-slug': 'nowhere' })).toMatchObject({ 0: 404 });
     expect(await outcome(gzipSync(Buffer.alloc(200 * 2 ** 20)), { 'content-encoding': 'gzip' })).toEqual([
@@ -229,6 +230,36 @@ describe('a trace', () => {
     await fc.assert(property, { seed: 5, numRuns: 8 });
   });
 
+  test("has the last model call's answer, not a helper's, and a call without usage has no price", async ({
+    project,
+  }) => {
+    const id = newTraceId();
+    const says = (name, text) => ({ ...kind(name), 'output.value': text });
+    await send(
+      project,
+      span(id, 1, 0, {}, { ms: 900 }),
+      span(id, 2, 1),
+      span(id, 3, 2, { ...says('LLM', 'A step.'), ...call(1000, 100) }),
+      span(id, 4, 1, {}, { at: 200 }),
+      span(id, 5, 4, says('LLM', 'The answer.'), { at: 200 }),
+      span(id, 6, 1, says('GUARDRAIL', 'Safe.'), { at: 500 }),
+    );
+    expect(await traceOf(project, id, 'output modelCalls unpricedCalls')).toEqual({
+      output: 'The answer.',
+      modelCalls: 2,
+      unpricedCalls: 1,
+    });
+  });
+
+  test('that is large catches up with its later spans', async ({ project }) => {
+    const id = newTraceId();
+    await send(project, ...range(1000).map((at) => span(id, at + 2, 1)));
+    await send(project, span(id, 1));
+    await expect
+      .poll(() => traceOf(project, id, 'ended spanCount'), { timeout: 10_000 })
+      .toEqual({ ended: true, spanCount: 1001 });
+  });
+
   test('whose spans are their own ancestors is still summed up', async ({ project }) => {
     const id = newTraceId();
     await send(project, span(id, 1, 2, call(5, 5)), span(id, 2, 1), span(id, 3, 3));
@@ -326,6 +357,25 @@ describe('binding', () => {
       { status: 'MISSING' },
       { output: 'Paris', inputTokens: 1000, documents: [{ id: 'd1' }], trace: { traceId: id } },
     ]);
+  });
+
+  test("a late span of an earlier attempt does not take a retry's output back", async ({ api, project }) => {
+    const [experiment, first, retry] = [
+      await project.experiment(await project.dataset([{ key: 'a' }])),
+      newTraceId(),
+      newTraceId(),
+    ];
+    for (const [at, id] of [first, retry].entries()) {
+      await send(
+        project,
+        span(id, 1, 0, { 'evalgraph.experiment_id': experiment, 'output.value': id }, { at }),
+        span(id, 2, 1, { 'evalgraph.item_key': 'a' }, { at }),
+      );
+      await bindingOf(project, id).toMatchObject({ status: 'BOUND' });
+    }
+    await send(project, span(first, 3, 1));
+    await bindingOf(project, first).toMatchObject({ error: expect.stringContaining('A later trace') });
+    expect((await api.node(experiment, 'outputs { nodes { output } }')).outputs.nodes).toEqual([{ output: retry }]);
   });
 
   test('one that fails says why on its trace, and costs no other', async ({ api, project }) => {

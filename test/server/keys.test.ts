@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import {
   getNamedType,
   isEnumType,
@@ -15,13 +16,24 @@ import { callerWith } from '../../src/graphql/access.ts';
 import { schema } from '../../src/server/schema.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
+import { startModel } from '../support/model.ts';
 import { oneOfEach } from '../support/one-of-each.ts';
 import { Project, testWith } from '../support/project.ts';
 import { Api, startTestServer } from '../support/server.ts';
 
 const stuck =
   "export default { kind: 'stuck', version: '1', description: 'Never answers.', evaluate: () => new Promise(() => {}) };";
-const test = testWith({ apiKey: 'the-operators-key', pluginFolders: [folderWith({ 'stuck.js': stuck })], threads: 2 });
+const receiver = await startModel(() => ({ status: 200 }));
+const configFile = join(
+  folderWith({ 'c.yaml': `webhooks: {allowed_hosts: ["${new URL(receiver.url).host}"]}` }),
+  'c.yaml',
+);
+const test = testWith({
+  configFile,
+  apiKey: 'the-operators-key',
+  pluginFolders: [folderWith({ 'stuck.js': stuck })],
+  threads: 2,
+});
 
 const makeKey = (api, scopes, projectId?, name = 'script') =>
   api.mutate('createApiKey', { name, scopes, projectId }, '{ secret apiKey { id prefix } }');
@@ -202,7 +214,10 @@ describe('every field of the schema', () => {
   });
 
   test("that takes an id refuses another project's, wherever in the arguments it stands", async ({ api, project }) => {
-    const [own, foreign] = [await oneOfEach(project), await oneOfEach(await Project.create(api))];
+    const [own, foreign] = [
+      await oneOfEach(project, receiver.url),
+      await oneOfEach(await Project.create(api), receiver.url),
+    ];
     expect(Object.keys(own).sort()).toEqual(NODES.map(({ name }) => name).sort());
     const keyed = await withKey(api, ['ADMIN'], project.id);
 

@@ -1,7 +1,7 @@
 import { newTraceId, send, span, traceOf } from './traces.ts';
 
 /** Fills a project with one object of every type that has an id. */
-export async function oneOfEach(project) {
+export async function oneOfEach(project, webhook) {
   const { api, id: projectId } = project;
   const made = async (mutation, input) => (await api.mutate(mutation, input)).id;
   const { dataset, quality, run } = await project.yesNo(1);
@@ -9,6 +9,7 @@ export async function oneOfEach(project) {
   const { runs, scorings } = await api.node(experimentId, 'runs { id } scorings { nodes { id } }');
   const appConfigId = await made('createAppConfig', { projectId, name: 'bot' });
   const policyId = await made('createReleasePolicy', { projectId, name: 'release', source: 'quality: {min: 0}' });
+  await api.mutate('setRemoteExperiment', { datasetId: dataset, url: webhook }, '{ secret }');
   const traceId = newTraceId();
   await send(project, span(traceId, 1));
   const judge = { kind: 'tone', model: 'm', promptVersion: '1' };
@@ -17,6 +18,7 @@ export async function oneOfEach(project) {
     scores: [{ name: 'tone', value: true, traceId, judge }],
   });
   return {
+    RemoteTrigger: await made('triggerRemoteExperiment', { datasetId: dataset }),
     Trace: (await traceOf(project, traceId, 'id')).id,
     Score: scoreId,
     Review: await made('reviewScore', { scoreId, verdict: 'AGREE' }),

@@ -37,6 +37,9 @@ CREATE TYPE "judge_status" AS ENUM ('PENDING', 'RUNNING', 'SCORED', 'ERROR');
 -- CreateEnum
 CREATE TYPE "review_verdict" AS ENUM ('AGREE', 'DISAGREE');
 
+-- CreateEnum
+CREATE TYPE "delivery_status" AS ENUM ('PENDING', 'DELIVERED', 'FAILED');
+
 -- CreateTable
 CREATE TABLE "instance" (
     "id" INTEGER NOT NULL,
@@ -90,6 +93,9 @@ CREATE TABLE "dataset" (
     "metadata" JSON,
     "task_type" "task_type",
     "latest_version" INTEGER NOT NULL DEFAULT 1,
+    "remote_url" TEXT,
+    "remote_payload" JSON,
+    "remote_secret" TEXT,
     "last_position" INTEGER NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -221,6 +227,7 @@ CREATE TABLE "experiment" (
     "app_config_id" INTEGER,
     "model_config" JSON,
     "parameters" JSON NOT NULL DEFAULT '{}',
+    "run_key" TEXT,
     "version_label" TEXT,
     "git_commit" TEXT,
     "git_branch" TEXT,
@@ -450,6 +457,7 @@ CREATE TABLE "score" (
     "trace_id" TEXT,
     "span_id" TEXT,
     "interaction_key" TEXT,
+    "run_key" TEXT,
     "session_id" TEXT,
     "name" TEXT NOT NULL,
     "type" "score_type" NOT NULL,
@@ -550,6 +558,7 @@ CREATE TABLE "live_interaction" (
     "external_id" TEXT,
     "question" TEXT NOT NULL,
     "answer" TEXT NOT NULL,
+    "tool_calls" JSON,
     "history" JSON,
     "documents" JSON,
     "metadata" JSON,
@@ -612,6 +621,48 @@ CREATE TABLE "audit_item" (
     CONSTRAINT "audit_item_pkey" PRIMARY KEY ("audit_id","position")
 );
 
+-- CreateTable
+CREATE TABLE "media" (
+    "project_id" INTEGER NOT NULL,
+    "media_id" TEXT NOT NULL,
+    "content_type" TEXT NOT NULL,
+    "content_length" INTEGER NOT NULL,
+    "content" BYTEA NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "media_pkey" PRIMARY KEY ("project_id","media_id")
+);
+
+-- CreateTable
+CREATE TABLE "remote_trigger" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "dataset_id" INTEGER NOT NULL,
+    "url" TEXT NOT NULL,
+    "body" JSON NOT NULL,
+    "status" "delivery_status" NOT NULL DEFAULT 'PENDING',
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "response_status" INTEGER,
+    "error" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "remote_trigger_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "run_item" (
+    "project_id" INTEGER NOT NULL,
+    "trace_id" TEXT NOT NULL,
+    "span_id" TEXT NOT NULL,
+    "experiment_id" INTEGER NOT NULL,
+    "item_key" TEXT NOT NULL,
+    "trial" INTEGER NOT NULL,
+    "recorded" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "run_item_pkey" PRIMARY KEY ("project_id","trace_id","span_id","experiment_id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "project_slug_key" ON "project"("slug");
 
@@ -662,6 +713,9 @@ CREATE INDEX "experiment_metrics_set_id_idx" ON "experiment"("metrics_set_id");
 
 -- CreateIndex
 CREATE INDEX "experiment_app_config_id_idx" ON "experiment"("app_config_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "experiment_project_id_run_key_key" ON "experiment"("project_id", "run_key");
 
 -- CreateIndex
 CREATE INDEX "experiment_alias_experiment_id_idx" ON "experiment_alias"("experiment_id");
@@ -719,6 +773,9 @@ CREATE INDEX "score_project_id_trace_id_idx" ON "score"("project_id", "trace_id"
 
 -- CreateIndex
 CREATE INDEX "score_project_id_interaction_key_idx" ON "score"("project_id", "interaction_key");
+
+-- CreateIndex
+CREATE INDEX "score_project_id_run_key_idx" ON "score"("project_id", "run_key");
 
 -- CreateIndex
 CREATE INDEX "score_project_id_kind_judge_model_prompt_version_created_at_idx" ON "score"("project_id", "kind", "judge_model", "prompt_version", "created_at");
@@ -785,6 +842,12 @@ CREATE INDEX "audit_project_id_id_idx" ON "audit"("project_id", "id");
 
 -- CreateIndex
 CREATE INDEX "audit_item_score_id_idx" ON "audit_item"("score_id");
+
+-- CreateIndex
+CREATE INDEX "remote_trigger_dataset_id_id_idx" ON "remote_trigger"("dataset_id", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "run_item_experiment_id_item_key_trial_key" ON "run_item"("experiment_id", "item_key", "trial");
 
 -- AddForeignKey
 ALTER TABLE "api_key" ADD CONSTRAINT "api_key_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -923,3 +986,12 @@ ALTER TABLE "audit_item" ADD CONSTRAINT "audit_item_audit_id_fkey" FOREIGN KEY (
 
 -- AddForeignKey
 ALTER TABLE "audit_item" ADD CONSTRAINT "audit_item_score_id_fkey" FOREIGN KEY ("score_id") REFERENCES "score"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "media" ADD CONSTRAINT "media_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "remote_trigger" ADD CONSTRAINT "remote_trigger_dataset_id_fkey" FOREIGN KEY ("dataset_id") REFERENCES "dataset"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "run_item" ADD CONSTRAINT "run_item_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;

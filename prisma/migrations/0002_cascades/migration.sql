@@ -32,3 +32,6 @@ BEGIN
   END LOOP;
 END
 $$;
+
+-- Media is read in pieces, which is quick only when it is stored uncompressed.
+ALTER TABLE media ALTER COLUMN content SET STORAGE EXTERNAL;

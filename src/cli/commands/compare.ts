@@ -1,18 +1,10 @@
 import type { Command } from 'commander';
-import { graphql } from '../../sdk/graphql.ts';
 import { comparisonReport } from '../../sdk/reports/comparison.ts';
-import { ComparisonFields, comparisonVariables } from '../../sdk/reports/data.ts';
+import { Compare, comparisonVariables } from '../../sdk/reports/data.ts';
 import { type ReportOptions, warnOfNoGroups, withReport } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
 import { inSession } from '../session.ts';
-
-const Compare = graphql(
-  `query Compare($id: ID!, $baselineId: ID, $clusterBy: String, $cases: Int!, $groupBy: String!, $grouped: Boolean!) {
-    node(id: $id) { __typename ... on Experiment { comparison(baselineId: $baselineId, clusterBy: $clusterBy) { ...ComparisonFields } } }
-  }`,
-  [ComparisonFields],
-);
 
 export function compareCommand(program: Command): void {
   const command = program

@@ -1,9 +1,10 @@
 import { Argument, type Command } from 'commander';
 import { graphql } from '../../sdk/graphql.ts';
+import type { Session } from '../../sdk/session.ts';
 import { findDataset } from '../importing.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
-import { inSession, type Session } from '../session.ts';
+import { inSession } from '../session.ts';
 
 const FindAlias = graphql(
   `query FindAlias($slug: String!, $name: String!) { project(slug: $slug) { experimentAlias(name: $name) { id } } }`,

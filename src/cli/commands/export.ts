@@ -3,10 +3,11 @@ import { Argument, type Command } from 'commander';
 import { badInput, notFound } from '../../base/errors.ts';
 import { FILE_FORMATS, type FileFormat, formatOf } from '../../formats/format.ts';
 import { graphql } from '../../sdk/graphql.ts';
+import type { Session } from '../../sdk/session.ts';
 import { writeWhole } from '../files.ts';
 import { type ClientOptions, examples, oneOf, wholeNumber, withConnection } from '../options.ts';
 import { show } from '../output.ts';
-import { inSession, type Session } from '../session.ts';
+import { inSession } from '../session.ts';
 
 interface ExportOptions extends ClientOptions {
   output?: string;

@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import { badInput, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import { graphql, type ResultOf, type SchemaType } from '../../sdk/graphql.ts';
+import { notice } from '../../sdk/notice.ts';
+import type { Session } from '../../sdk/session.ts';
 import { type ClientOptions, examples, oneOf, withConnection } from '../options.ts';
-import { notice, show, table, when } from '../output.ts';
-import { inSession, type Session } from '../session.ts';
+import { show, table, when } from '../output.ts';
+import { inSession } from '../session.ts';
 
 type Scope = SchemaType<'Scope'>;
 

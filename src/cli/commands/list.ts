@@ -2,10 +2,12 @@ import { Argument, type Command } from 'commander';
 import { notFound } from '../../base/errors.ts';
 import { fixed, quoted } from '../../base/words.ts';
 import { graphql, type TadaDocumentNode } from '../../sdk/graphql.ts';
-import { reportPluginProblems } from '../evaluators.ts';
+import { reportPluginProblems } from '../../sdk/metrics.ts';
+import { notice } from '../../sdk/notice.ts';
+import type { Session } from '../../sdk/session.ts';
 import { type ClientOptions, examples, wholeNumber, withConnection } from '../options.ts';
-import { notice, show, table, when } from '../output.ts';
-import { inSession, type Session } from '../session.ts';
+import { show, table, when } from '../output.ts';
+import { inSession } from '../session.ts';
 
 type ListOptions = ClientOptions & { limit: number };
 type Lister = (session: Session, options: ListOptions) => Promise<void>;

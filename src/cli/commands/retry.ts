@@ -4,10 +4,10 @@ import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
 import { runsReport } from '../../sdk/reports/runs.ts';
+import { followScoring } from '../../sdk/scoring.ts';
 import { type SpendingOptions, spendingOf, withSpending } from '../evaluators.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
-import { followScoring } from '../scoring.ts';
 import { inSession } from '../session.ts';
 
 const History = graphql(`

@@ -3,10 +3,12 @@ import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { openFile } from '../../formats/local-file.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
+import { notice } from '../../sdk/notice.ts';
 import type { Block } from '../../sdk/reports/blocks.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
 import { runsReport } from '../../sdk/reports/runs.ts';
-import { type MetricOptions, planMetrics, SPEC_HELP, withMetrics } from '../evaluators.ts';
+import { scoreExperiment } from '../../sdk/scoring.ts';
+import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
   columnMapping,
@@ -25,8 +27,7 @@ import {
   withProvenance,
 } from '../importing.ts';
 import { type ClientOptions, examples, pairs, withConnection } from '../options.ts';
-import { notice, show } from '../output.ts';
-import { scoreExperiment } from '../scoring.ts';
+import { show } from '../output.ts';
 import { inSession } from '../session.ts';
 import { notBoth } from '../values.ts';
 
@@ -86,7 +87,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
     );
 
   await inSession(options, async (session) => {
-    const plan = await planMetrics(session, options);
+    const plan = await planMetricsOf(session, options);
     const gate = gated && (await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined));
     const provenance = await provenanceOf(session, options);
     const { dataset, experiments } = await importExperiments(

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
 import { readText } from '../../formats/local-file.ts';
+import { namingPolicy } from '../../sdk/gate.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import { readDefinitions } from '../evaluators.ts';
 import { readSettings } from '../files.ts';
-import { namingPolicy } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
 import { inSession } from '../session.ts';

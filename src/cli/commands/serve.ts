@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { createLogger, type Logger } from '../../base/log.ts';
+import { type StorageOptions, storageSettings } from '../../sdk/settings.ts';
 import { EXIT } from '../exit.ts';
-import { examples, type StorageOptions, storageSettings, wholeNumber, withStorage } from '../options.ts';
+import { examples, wholeNumber, withStorage } from '../options.ts';
 
 interface ProcessOptions extends StorageOptions {
   poolSize?: number;

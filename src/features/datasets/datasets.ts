@@ -46,3 +46,14 @@ export function updateDataset(
     return tx.dataset.update({ where: { id }, data }).catch(nameTaken(name));
   });
 }
+
+/** The dataset of this name, made if there is none. */
+export async function ensureDataset(tx: Db, projectId: number, typed: string): Promise<Dataset> {
+  const name = checkName(typed);
+  const find = () => tx.dataset.findUnique({ where: { projectId_name: { projectId, name } } });
+  // Writers lock a dataset before its project, so the project is locked only when there is no dataset yet.
+  const existing = await find();
+  if (existing) return existing;
+  await lockProject(tx, projectId);
+  return (await find()) ?? insertDataset(tx, projectId, { name });
+}

@@ -1,7 +1,7 @@
 import { Problems } from '../../base/errors.ts';
 import { canonicalJson } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
-import type { Database, Dataset, Db } from '../../db/client.ts';
+import type { Dataset, Db } from '../../db/client.ts';
 import { type Batches, sql } from '../../db/sql.ts';
 import { type CheckedItem, itemChecker } from './check-items.ts';
 import type { ItemDraft } from './item-draft.ts';
@@ -97,33 +97,31 @@ export async function upsertItems(
 }
 
 /** Archiving and restoring are revisions like any other, so earlier versions stay as they were. */
-export function setArchived(
-  db: Database,
+export async function setArchived(
+  tx: Db,
   datasetId: number,
   keys: string[],
   archived: boolean,
   options: WriteOptions,
 ): Promise<DatasetChange> {
-  return db.$transaction(async (tx) => {
-    const write = await DatasetWrite.begin(tx, datasetId, options);
-    const items = await findByKeys(tx, latestKeys(write.dataset, keys));
-    const problems = new Problems();
-    for (const [at, key] of keys.entries()) {
-      if (!items[at]) problems.add(`keys[${at}]`, `dataset ${quoted(write.dataset.name)} has no item ${quoted(key)}.`);
-    }
-    problems.throwIfAny('NOT_FOUND');
+  const write = await DatasetWrite.begin(tx, datasetId, options);
+  const items = await findByKeys(tx, latestKeys(write.dataset, keys));
+  const problems = new Problems();
+  for (const [at, key] of keys.entries()) {
+    if (!items[at]) problems.add(`keys[${at}]`, `dataset ${quoted(write.dataset.name)} has no item ${quoted(key)}.`);
+  }
+  problems.throwIfAny('NOT_FOUND');
 
-    const distinct = [...new Map(items.flatMap((item) => (item ? [[item.key, item]] : []))).values()];
-    const changing = distinct.filter((item) => item.archived !== archived);
-    write.counts.updated = changing.length;
-    write.counts.unchanged = distinct.length - changing.length;
-    write.activated = archived ? -changing.length : changing.length;
-    await revise(
-      tx,
-      write,
-      changing,
-      changing.map((item) => ({ ...item, archived })),
-    );
-    return write.finish(tx);
-  });
+  const distinct = [...new Map(items.flatMap((item) => (item ? [[item.key, item]] : []))).values()];
+  const changing = distinct.filter((item) => item.archived !== archived);
+  write.counts.updated = changing.length;
+  write.counts.unchanged = distinct.length - changing.length;
+  write.activated = archived ? -changing.length : changing.length;
+  await revise(
+    tx,
+    write,
+    changing,
+    changing.map((item) => ({ ...item, archived })),
+  );
+  return write.finish(tx);
 }

@@ -7,7 +7,7 @@ import type { PluginHost } from '../../plugin-host/host.ts';
 import { nextVersion } from '../projects/next-version.ts';
 
 /** A release policy has a block for each metric beside these blocks of its own. */
-const POLICY_BLOCKS = ['regression', 'min_coverage', 'cluster_by', 'experiment_metrics', 'groups', 'critical'];
+export const POLICY_BLOCKS = ['regression', 'min_coverage', 'cluster_by', 'experiment_metrics', 'groups', 'critical'];
 
 /** In one set, and in one scoring. */
 export const MAX_METRICS = 100;

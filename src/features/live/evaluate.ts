@@ -1,12 +1,12 @@
 // Runs a metrics set's evaluators that need no reference.
 import { cleanText } from '../../base/clean.ts';
 import { ExpectedError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { contentHash, type JsonObject } from '../../base/json.ts';
 import type { LiveInteraction } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import { responseCache } from '../../models/judging/cache.ts';
 import { JudgingSession } from '../../models/judging/session.ts';
-import type { Document, Sample } from '../../plugin/index.ts';
+import type { Document, Sample, ToolCall } from '../../plugin/index.ts';
 import { pinEvaluator, pinnedPanel } from '../evaluators/pin.ts';
 import type { Entry } from '../metrics-sets/entries.ts';
 import type { ScoreDraft } from '../scores/scores.ts';
@@ -36,6 +36,8 @@ function sampleOf({ key, question, answer, history, documents, ...interaction }:
     outputMetadata: metadata,
     latencyMs: amount(metadata.latency_ms),
     costUsd: amount(metadata.cost_usd),
+    tokens: amount(metadata.total_tokens) === undefined ? undefined : { total: amount(metadata.total_tokens) },
+    toolCalls: (interaction.toolCalls as ToolCall[] | null) ?? undefined,
   };
 }
 
@@ -67,11 +69,13 @@ export async function evaluateEntry(
       return { name, status: 'ERROR', reason: outcome.explanation, passing: outcome.passing };
     if (outcome.status !== 'SCORED')
       return { name, status: outcome.status, reason: outcome.explanation, passing: outcome.passing };
+    const { question, answer, history, documents } = interactions[at] ?? {};
     const { score: value, label, explanation, metrics, metadata, costUsd } = outcome;
     return {
       place: name,
       interactionKey: interactions[at]?.key,
       traceId: interactions[at]?.traceId,
+      subjectHash: contentHash([question, answer, history, documents]),
       source: 'EVALUATOR',
       type: 'NUMERIC',
       passed: verdictOf(outcome, threshold).passed,

@@ -1,8 +1,10 @@
 // Live rules take interactions from traces.
+
 import { createHash } from 'node:crypto';
 import { quoted } from '../../base/words.ts';
 import type { Database, Db, LiveRule, Trace } from '../../db/client.ts';
 import { recordSet, rows, sql } from '../../db/sql.ts';
+import { totalTokensOf } from '../experiments/outputs.ts';
 import { requestsOf } from '../traces/binding.ts';
 import { loadContents, outputOfTrace, type TraceContent } from '../traces/contents.ts';
 import { type TraceTraits, tracesWith } from '../traces/filter.ts';
@@ -46,7 +48,13 @@ function draftOf(trace: Trace, content: TraceContent, metricsSetId: number | nul
     place: trace.traceId,
     answer,
     documents: content.documents,
-    metadata: { ...metadata, latency_ms: trace.durationMs, cost_usd: costUsd },
+    toolCalls: content.toolCalls,
+    metadata: {
+      ...metadata,
+      latency_ms: trace.durationMs,
+      cost_usd: costUsd,
+      total_tokens: totalTokensOf({ inputTokens: trace.inputTokens, outputTokens: trace.outputTokens }),
+    },
     externalId: `trace:${trace.traceId}`,
     traceId: trace.traceId,
     metricsSetId,

@@ -7,7 +7,7 @@ import { hint } from '../../db/hints.ts';
 import { holdRow } from '../../db/references.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 import { jobType } from '../../jobs/queue.ts';
-import type { Document } from '../../plugin/index.ts';
+import type { Document, ToolCall } from '../../plugin/index.ts';
 import { MAX_ID_LENGTH } from '../scores/scores.ts';
 
 const INTERACTIONS_PER_JOB = 10;
@@ -20,6 +20,7 @@ export interface InteractionDraft {
   answer: string;
   history?: Turn[] | null;
   documents?: Document[] | null;
+  toolCalls?: ToolCall[] | null;
   metadata?: Json;
   externalId?: string | null;
   traceId?: string | null;
@@ -63,7 +64,7 @@ function faultOf({ question, answer, history, metadata, externalId, traceId }: I
 }
 
 const content = (table: Sql): Sql =>
-  sql`(${table}.question, ${table}.answer, ${table}.documents::text, ${table}.history::text)`;
+  sql`(${table}.question, ${table}.answer, ${table}.documents::text, ${table}.history::text, ${table}.tool_calls::text)`;
 const startOver = sql`judge_status = 'PENDING', round = live_interaction.round + 1, updated_at = clock_timestamp()`;
 
 /**
@@ -92,15 +93,15 @@ export async function submitInteractions(
     traceId: draft.traceId?.toLowerCase(),
   }));
   const columns =
-    'at int, key text, "externalId" text, question text, answer text, history json, documents json, metadata json, "traceId" text, "metricsSetId" int';
+    'at int, key text, "externalId" text, question text, answer text, history json, documents json, "toolCalls" json, metadata json, "traceId" text, "metricsSetId" int';
   const onConflict = revise
-    ? sql`update set (question, answer, documents, history, metadata) = (excluded.question, excluded.answer, excluded.documents, excluded.history, excluded.metadata), ${startOver}
+    ? sql`update set (question, answer, documents, history, metadata, tool_calls) = (excluded.question, excluded.answer, excluded.documents, excluded.history, excluded.metadata, excluded.tool_calls), ${startOver}
           where ${content(sql`live_interaction`)} is distinct from ${content(sql`excluded`)}`
     : sql`nothing`;
   const written = await rows<{ id: number; round: number }>(
     tx,
-    sql`insert into live_interaction (project_id, key, external_id, question, answer, history, documents, metadata, trace_id, metrics_set_id, updated_at)
-        select distinct on (key) ${projectId}, key, "externalId", question, answer, history, documents, metadata, "traceId", "metricsSetId", clock_timestamp()
+    sql`insert into live_interaction (project_id, key, external_id, question, answer, history, documents, tool_calls, metadata, trace_id, metrics_set_id, updated_at)
+        select distinct on (key) ${projectId}, key, "externalId", question, answer, history, documents, "toolCalls", metadata, "traceId", "metricsSetId", clock_timestamp()
         from ${recordSet(keyed, 'r', columns)} order by key, at on conflict (project_id, key) do ${onConflict} returning id, round`,
   );
   await queueScoring(tx, projectId, written);

@@ -79,6 +79,22 @@ function draftsOf<Given extends Promotion>(
   });
 }
 
+/** A key that the caller chose must not overwrite a case that came from something else. */
+async function withoutClashes(tx: Db, dataset: Dataset, problems: Problems, drafts: ItemDraft[]): Promise<ItemDraft[]> {
+  const origin = (source: ItemSource | null | undefined): string =>
+    [source?.traceId ?? source?.liveInteractionId, source?.spanId].join();
+  const standing = await findByKeys(
+    tx,
+    drafts.map(({ key }) => ({ datasetId: dataset.id, number: dataset.latestVersion, key: key ?? '' })),
+  );
+  for (const [at, { place, key, source }] of drafts.entries()) {
+    const old = standing[at];
+    if (!old || origin(old.source) === origin(source)) continue;
+    problems.add(place, `the item ${quoted(key ?? '')} came from elsewhere. Choose another key.`);
+  }
+  return drafts;
+}
+
 export async function* fromInteractions(
   tx: Db,
   dataset: Dataset,
@@ -89,7 +105,7 @@ export async function* fromInteractions(
     where: { projectId: dataset.projectId, id: { in: promotions.map(({ id }) => id) } },
   });
   const byId = new Map(found.map((interaction) => [interaction.id, interaction]));
-  yield draftsOf(dataset, problems, promotions, ({ id }) => {
+  const drafts = draftsOf(dataset, problems, promotions, ({ id }) => {
     const interaction = byId.get(id);
     if (!interaction) return "the dataset's project has no such live interaction.";
     const { key, question, answer, history, traceId } = interaction;
@@ -102,6 +118,7 @@ export async function* fromInteractions(
       source: { liveInteractionId: id, traceId: traceId ?? undefined },
     };
   });
+  yield await withoutClashes(tx, dataset, problems, drafts);
 }
 
 export async function* fromTraces(
@@ -120,7 +137,7 @@ export async function* fromTraces(
     tx,
     promotions.map(({ spanId }, at) => ({ traceRowId: traces[at]?.id ?? 0, spanId: spanId?.toLowerCase() ?? null })),
   );
-  yield draftsOf(dataset, problems, promotions, (promotion, at) => {
+  const drafts = draftsOf(dataset, problems, promotions, (promotion, at) => {
     const [trace, span] = [traces[at], spans[at]];
     if (!trace) return `the dataset's project has no trace ${quoted(promotion.traceId)}.`;
     const { traceId } = trace;
@@ -138,6 +155,7 @@ export async function* fromTraces(
       source: { traceId, spanId },
     };
   });
+  yield await withoutClashes(tx, dataset, problems, drafts);
 }
 
 export interface ItemChoice {

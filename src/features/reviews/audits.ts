@@ -32,14 +32,15 @@ export async function drawAudit(tx: Db, judge: JudgeKey, size: number, since: Da
   return tx.audit.update({ where: { id }, data: counts });
 }
 
-export type AuditTally = Confusion & { size: number; passedOver: number };
+export type AuditTally = Confusion & { size: number };
 
+/** Only the unbroken run of reviews from the start is a random sample. Any later one was chosen by somebody. */
 export const tallyOf = (auditId: number): Sql => sql`
-  select ${confusionColumns}, count(*)::int as size,
-    (count(*) filter (where verdict is null and audit_item.position < (
-      select max(audit_item.position) from audit_item join review using (score_id) where audit_id = ${auditId})))::int as passed_over
-  from audit_item join score on score.id = audit_item.score_id left join review on review.score_id = score.id
-  where audit_id = ${auditId}`;
+  select ${confusionColumns}, count(*)::int as size from (
+    select passed, case when bool_and(verdict is not null) over (order by audit_item.position) then verdict end as verdict
+    from audit_item join score on score.id = audit_item.score_id left join review on review.score_id = score.id
+    where audit_id = ${auditId}
+  ) drawn`;
 
 export interface AuditFindings {
   size: number;
@@ -58,8 +59,6 @@ export function findingsOf({ population, populationPassed }: Audit, tally: Audit
     labels >= ENOUGH_LABELS &&
       rarer < ENOUGH_OF_EACH &&
       `People gave the rarer verdict only ${counted(rarer, 'time')}, so the interval may be too narrow.`,
-    tally.passedOver > 0 &&
-      `${counted(tally.passedOver, 'score')} before the last reviewed one ${tally.passedOver === 1 ? 'has' : 'have'} no review. Skipping hard cases biases the rate.`,
   ];
   const others = { count: population - labels, passed: populationPassed - tally.truePositives - tally.falsePositives };
   return {

@@ -195,6 +195,10 @@ builder.mutationField('recordScores', (t) =>
       const keys = new Map(interactions.map(({ id, key }) => [id, key]));
       const drafts = scores.map(
         ({ value, liveInteractionId: id, interactionExternalId, judge, ...score }): ScoreDraft => {
+          if (score.traceId != null && !/^[\da-f]{32}$/i.test(score.traceId))
+            throw badInput(`${score.place}: traceId must be 32 hex digits.`);
+          if (typeof value === 'boolean' && score.passed === !value)
+            throw badInput(`${score.place}: value and passed contradict each other.`);
           if (score.source === 'EVALUATOR') throw badInput(`${score.place}: source must be API or HUMAN.`);
           const interactionKey = id
             ? found(id.typename === 'LiveInteraction' ? keys.get(idOf(id)) : null, 'live interaction')

@@ -13,6 +13,7 @@ type Optional =
   | 'spanId'
   | 'interactionKey'
   | 'sessionId'
+  | 'runKey'
   | 'value'
   | 'label'
   | 'passed'
@@ -29,17 +30,30 @@ export interface ScoreDraft extends Partial<Pick<Score, Optional>> {
   type: ScoreType;
   source: ScoreSource;
   metadata?: Json;
+  /** Of what was scored, where that can change. The same value for other content is another score. */
+  subjectHash?: string;
 }
 
 export function faultOfScore(draft: ScoreDraft): string | undefined {
-  const { name, traceId, spanId, interactionKey, sessionId, externalId, kind, judgeModel, promptVersion, metadata } =
-    draft;
+  const {
+    name,
+    traceId,
+    spanId,
+    interactionKey,
+    sessionId,
+    runKey,
+    externalId,
+    kind,
+    judgeModel,
+    promptVersion,
+    metadata,
+  } = draft;
   if (!name.trim() || name.length > MAX_NAME_LENGTH) return `name must have 1 to ${MAX_NAME_LENGTH} characters.`;
-  if (!(traceId || interactionKey || sessionId))
+  if (!(traceId || interactionKey || sessionId || runKey))
     return 'it has no subject. Name a trace, a live interaction or a session.';
   if (spanId && !traceId) return 'spanId needs its traceId.';
   if (
-    [traceId, spanId, interactionKey, sessionId, externalId, kind, judgeModel, promptVersion].some(
+    [traceId, spanId, interactionKey, sessionId, runKey, externalId, kind, judgeModel, promptVersion].some(
       (id) => (id?.length ?? 0) > MAX_ID_LENGTH,
     )
   ) {
@@ -51,8 +65,8 @@ export function faultOfScore(draft: ScoreDraft): string | undefined {
 
 function rowOf({ place: _, costUsd, ...draft }: ScoreDraft) {
   const row = { ...cleanText(draft), traceId: draft.traceId?.toLowerCase(), spanId: draft.spanId?.toLowerCase() };
-  const { externalId, traceId, spanId, interactionKey, sessionId, name, source, author } = row;
-  const identity = externalId ?? [traceId, spanId, interactionKey, sessionId, name, source, author];
+  const { externalId, traceId, spanId, interactionKey, sessionId, runKey, name, source, author } = row;
+  const identity = externalId ?? [traceId, spanId, interactionKey, sessionId, runKey, name, source, author];
   const content = Object.entries(row)
     .filter(([, value]) => value != null)
     .sort(([a], [b]) => a.localeCompare(b));
@@ -65,7 +79,7 @@ function rowOf({ place: _, costUsd, ...draft }: ScoreDraft) {
 }
 
 const COLUMNS = `"currentKey" text, "contentHash" text, "externalId" text, "traceId" text, "spanId" text, "interactionKey" text,
-  "sessionId" text, name text, type score_type, value float8, label text, passed bool, explanation text, metadata json,
+  "sessionId" text, "runKey" text, name text, type score_type, value float8, label text, passed bool, explanation text, metadata json,
   source score_source, author text, kind text, "judgeModel" text, "promptVersion" text, "costUsd" float8`;
 
 /**
@@ -89,13 +103,16 @@ export async function recordScores(tx: Db, projectId: number, drafts: ScoreDraft
     waiting = waiting.filter((row) => stored.get(row.currentKey)?.contentHash !== row.contentHash)
   ) {
     const keys = waiting.map(({ currentKey }) => currentKey);
-    const hashes = JSON.stringify(Object.fromEntries(waiting.map((row) => [row.currentKey, row.contentHash])));
+    const hashes = new Set(waiting.map((row) => row.contentHash));
+    const standing = await rows<Pick<Score, 'id' | 'contentHash'>>(
+      tx,
+      sql`select id, content_hash from score where project_id = ${projectId} and current_key = any (${keys}::text[]) order by current_key for no key update`,
+    );
+    const replaced = standing.flatMap(({ id, contentHash: hash }) => (hashes.has(hash) ? [] : id));
+    if (replaced.length > 0)
+      await tx.$executeRaw`update score set current_key = null where id = any (${replaced}::int[])`;
     await tx.$executeRaw`
-      update score set current_key = null where id = any (array(
-        select id from score where project_id = ${projectId} and current_key = any (${keys}::text[])
-          and content_hash <> ${hashes}::jsonb ->> current_key order by current_key for no key update))`;
-    await tx.$executeRaw`
-      insert into score (project_id, current_key, content_hash, external_id, trace_id, span_id, interaction_key, session_id, name,
+      insert into score (project_id, current_key, content_hash, external_id, trace_id, span_id, interaction_key, session_id, run_key, name,
         type, value, label, passed, explanation, metadata, source, author, kind, judge_model, prompt_version, cost_usd)
       select ${projectId}, r.* from ${recordSet(waiting, 'r', COLUMNS)} order by "currentKey" on conflict do nothing`;
     const found = await rows<Score>(

@@ -17,15 +17,14 @@ export interface ClientRunInput {
   newRun?: boolean | null;
 }
 
-async function checkNameIsFree(tx: Db, { id, projectId }: Experiment, name: string): Promise<void> {
+export async function isServersMetric(tx: Db, { id, projectId }: Experiment, name: string): Promise<boolean> {
   const uses =
     (await tx.evaluator.count({ where: { projectId, name, kind: { not: 'manual' } } })) +
     (await tx.metricsSetEntry.count({
       where: { name, enabled: true, kind: { not: 'manual' }, metricsSet: { experiments: { some: { id } } } },
     })) +
     (await tx.evaluationRun.count({ where: { projectId, name, source: 'SERVER', skipReason: null } }));
-  if (uses > 0)
-    throw conflict(`${quoted(name)} is the name of a metric that the server scores. Give these results another.`);
+  return uses > 0;
 }
 
 /** The run that takes a batch of results. Call it under the experiment's lock. */
@@ -36,7 +35,8 @@ export async function openClientRun(tx: Db, experiment: Experiment, input: Clien
     where: { experimentId, name, source: { not: 'SERVER' } },
     orderBy: { id: 'desc' },
   });
-  if (!latest) await checkNameIsFree(tx, experiment, name);
+  if (!latest && (await isServersMetric(tx, experiment, name)))
+    throw conflict(`${quoted(name)} is the name of a metric that the server scores. Give these results another.`);
   const previous = input.newRun ? null : latest;
   const settings = {
     source: input.source,

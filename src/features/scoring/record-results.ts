@@ -26,6 +26,7 @@ export interface ResultDraft {
   error?: string | null;
   label?: string | null;
   explanation?: string | null;
+  metrics?: { name: string; value: number }[] | null;
   metadata?: Json;
 }
 
@@ -45,7 +46,10 @@ function verdictOfDraft(draft: ResultDraft, threshold: number | null): Verdict {
     { status: 'SCORED', score: score ?? Number(passed), passed: passed ?? undefined },
     threshold,
   );
-  return { ...judged, label, explanation, metadata: draft.metadata as Verdict['metadata'] };
+  const metrics = draft.metrics?.length
+    ? Object.fromEntries(draft.metrics.map(({ name, value }) => [name, value]))
+    : null;
+  return { ...judged, metrics, label, explanation, metadata: draft.metadata as Verdict['metadata'] };
 }
 
 const essenceOf = ({ status, score, passed, label, explanation, metadata }: Verdict): string =>

@@ -10,11 +10,15 @@ import { type SpanOutline, type Summary, summarise } from './summary.ts';
 
 export const MAX_SPANS_PER_TRACE = 100_000;
 const TRACES_PER_JOB = 500;
+/** From this size on, a trace is summed up once a second by a job, since doing so for each export would be quadratic. */
+const LARGE_TRACE = 1_000;
 
 export const tracesTopic = (projectId: number): string => `traces ${projectId}`;
 
 /** Traces whose root has ended, or that have gained spans since. Later features act on them. */
 export const settleTracesJob = jobType<{ projectId: number; ids: number[] }>('settle_traces');
+
+export const summariseTraceJob = jobType<{ projectId: number; traceId: string }>('summarise_trace');
 
 const SUMMARY_TYPES: Record<keyof Summary, string> = {
   name: 'text',
@@ -108,6 +112,20 @@ async function summariseAgain(tx: Db, ids: number[]): Promise<(Summary & { id: n
   return summaries;
 }
 
+async function announce(tx: Db, projectId: number, changed: (Partial<Summary> & { id: number })[]): Promise<void> {
+  const ended = changed.flatMap(({ id, rootSpanId, requests }) => (rootSpanId || requests?.langfuseRun ? id : []));
+  await settleTracesJob.enqueue(
+    tx,
+    piecesOf(ended, TRACES_PER_JOB).map((ids) => ({ payload: { projectId, ids } })),
+  );
+  if (changed.length > 0) await hint(tx, tracesTopic(projectId));
+}
+
+export async function summariseTrace(tx: Db, projectId: number, traceId: string): Promise<void> {
+  const ids = (await lockTraces(tx, projectId, [traceId])).map(({ id }) => id);
+  await announce(tx, projectId, await summariseAgain(tx, ids));
+}
+
 /** Commits spans, in any order. One that is already stored changes nothing. Gives why any were left out. */
 export async function ingestSpans({ db, models }: Services, projectId: number, spans: RawSpan[]): Promise<string[]> {
   if (spans.length === 0) return [];
@@ -141,17 +159,22 @@ export async function ingestSpans({ db, models }: Services, projectId: number, s
       tx,
       [...created, ...open].flatMap(({ id, traceId }) => spansOf(traceId).map((span) => ({ ...span, traceRowId: id }))),
     );
+    const growing = open.filter(({ id }) => gained.has(id));
+    const runAt = new Date(Math.ceil(Date.now() / 1000) * 1000);
+    const large = growing.filter(({ spanCount }) => spanCount >= LARGE_TRACE);
+    await summariseTraceJob.enqueue(
+      tx,
+      large.map(({ id, traceId }) => ({
+        payload: { projectId, traceId },
+        key: `trace ${id} ${runAt.getTime()}`,
+        runAt,
+      })),
+    );
     const grown = await summariseAgain(
       tx,
-      open.flatMap(({ id }) => (gained.has(id) ? id : [])),
+      growing.flatMap(({ id, spanCount }) => (spanCount < LARGE_TRACE ? id : [])),
     );
-    const changed = [...created.map(({ id, traceId }) => ({ id, ...summaries.get(traceId) })), ...grown];
-    const ended = changed.flatMap(({ id, rootSpanId, requests }) => (rootSpanId || requests?.langfuseRun ? id : []));
-    await settleTracesJob.enqueue(
-      tx,
-      piecesOf(ended, TRACES_PER_JOB).map((ids) => ({ payload: { projectId, ids } })),
-    );
-    if (changed.length > 0) await hint(tx, tracesTopic(projectId));
+    await announce(tx, projectId, [...created.map(({ id, traceId }) => ({ id, ...summaries.get(traceId) })), ...grown]);
     return full.flatMap(({ traceId }) =>
       spansOf(traceId).map(() => `Trace ${traceId} already has ${MAX_SPANS_PER_TRACE} spans, which is the most.`),
     );

@@ -2,7 +2,7 @@
 import { groupBy } from '../../base/lists.ts';
 import type { SpanKind, Trace } from '../../db/client.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { type Description, type Facts, label, type Requests } from './conventions/describe.ts';
+import { type Binding, type Description, type Facts, label, type Requests } from './conventions/describe.ts';
 import type { RawSpan } from './otlp/decode.ts';
 
 export type SpanOutline = Description &
@@ -30,9 +30,11 @@ const reportsUsage = ({ inputTokens, outputTokens, costUsd }: SpanOutline): bool
 
 /** Frameworks, clients and agents each repeat or add up the usage below them, so the innermost report is the call. */
 function modelCalls(spans: SpanOutline[], parentOf: ParentOf): SpanOutline[] {
-  const reporting = spans.filter(reportsUsage);
+  // A call that reports no usage still cost something, unless it is the same call as one around it.
+  const silent = (span: SpanOutline): boolean => span.kind === 'LLM' && parentOf(span)?.kind !== 'LLM';
+  const reporting = spans.filter((span) => reportsUsage(span) || silent(span));
   const [aboveAny, wrapping] = [new Set<SpanOutline>(), new Set<SpanOutline>()];
-  for (const span of reporting) {
+  for (const span of reporting.filter(reportsUsage)) {
     let separate = SEPARATE.includes(span.kind);
     for (let above = parentOf(span); above && above !== span; above = parentOf(above)) {
       if (aboveAny.has(above) && (separate || wrapping.has(above))) break;
@@ -41,7 +43,13 @@ function modelCalls(spans: SpanOutline[], parentOf: ParentOf): SpanOutline[] {
       separate ||= SEPARATE.includes(above.kind);
     }
   }
+  // An agent's own total stands for the silent calls below it.
+  const covered = (span: SpanOutline): boolean => {
+    const above = parentOf(span);
+    return !reportsUsage(span) && above !== undefined && reportsUsage(above) && !aboveAny.has(above);
+  };
   return reporting
+    .filter((span) => !covered(span))
     .filter((span) => !(span.kind === 'LLM' ? wrapping : aboveAny).has(span))
     .map((call) => {
       // A wrapper with the same counts is the same call, and may know its price.
@@ -78,6 +86,16 @@ function sum(calls: SpanOutline[], field: 'inputTokens' | 'outputTokens' | 'cost
     : null;
 }
 
+/** What these take and give is not the application's question and answer, unless they are all there is. */
+const HELPERS: SpanKind[] = SEPARATE.filter((kind) => kind !== 'AGENT');
+
+const mergeBindings = (bindings: Binding[]): Binding =>
+  bindings.reduce((sum, { experiment, itemKey, trial }) => ({
+    experiment: sum.experiment ?? experiment,
+    itemKey: sum.itemKey ?? itemKey,
+    trial: sum.trial ?? trial,
+  }));
+
 const endOf = ({ startMs, durationMs }: SpanOutline): number => startMs + durationMs;
 
 export function summarise(spans: SpanOutline[]): Summary {
@@ -89,9 +107,20 @@ export function summarise(spans: SpanOutline[]): Summary {
   const lastEnding = (candidates: SpanOutline[]) => candidates.toSorted((a, b) => endOf(b) - endOf(a))[0];
   const [top, calls] = [ordered[0], modelCalls(ordered, parentOf)];
   const startMs = spans.reduce((earliest, span) => Math.min(earliest, span.startMs), Infinity);
-  // Of the topmost spans that answer, the last: an agent's earlier model calls are only steps.
-  const answering = ordered.filter(({ facts }) => facts.hasOutput);
-  const requests = { binding: fact('binding'), live: fact('live'), langfuseRun: fact('langfuseRun') };
+  const speaking = ordered.filter((span) => span === top || !HELPERS.includes(span.kind));
+  // Of the spans that answer with none above them that does, the last: an agent's earlier model calls are only steps.
+  const below = new Set<SpanOutline | undefined>();
+  const outermost = ordered.filter((span) => {
+    const [hidden, helper] = [below.has(parentOf(span)), span !== top && HELPERS.includes(span.kind)];
+    if (hidden || helper || span.facts.hasOutput) below.add(span);
+    return span.facts.hasOutput && !hidden && !helper;
+  });
+  const asked = ordered.flatMap(({ facts }) => facts.binding ?? []);
+  const requests = {
+    binding: asked.length > 0 ? mergeBindings(asked) : undefined,
+    live: fact('live'),
+    langfuseRun: fact('langfuseRun'),
+  };
   return {
     name: fact('traceName') ?? label(top?.name ?? ''),
     status: (['ERROR', 'OK'] as const).find((status) => spans.some((span) => span.status === status)) ?? 'UNSET',
@@ -99,9 +128,8 @@ export function summarise(spans: SpanOutline[]): Summary {
     durationMs: spans.reduce((longest, span) => Math.max(longest, span.startMs - startMs + span.durationMs), 0),
     spanCount: spans.length,
     rootSpanId: top?.parentSpanId === null ? top.spanId : null,
-    inputSpanId: ordered.find(({ facts }) => facts.hasInput)?.spanId ?? null,
-    outputSpanId:
-      lastEnding(answering.filter(({ parentSpanId }) => parentSpanId === answering[0]?.parentSpanId))?.spanId ?? null,
+    inputSpanId: speaking.find(({ facts }) => facts.hasInput)?.spanId ?? null,
+    outputSpanId: lastEnding(outermost)?.spanId ?? null,
     documentsSpanId: lastEnding(ordered.filter(({ facts }) => facts.hasDocuments))?.spanId ?? null,
     environment: fact('environment') ?? null,
     release: fact('release') ?? null,

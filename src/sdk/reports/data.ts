@@ -63,3 +63,10 @@ export const comparisonVariables = (cases: number, groupBy?: string) => ({
   groupBy: groupBy ?? 'tags',
   grouped: groupBy !== undefined,
 });
+
+export const Compare = graphql(
+  `query Compare($id: ID!, $baselineId: ID, $clusterBy: String, $cases: Int!, $groupBy: String!, $grouped: Boolean!) {
+    node(id: $id) { __typename ... on Experiment { comparison(baselineId: $baselineId, clusterBy: $clusterBy) { ...ComparisonFields } } }
+  }`,
+  [ComparisonFields],
+);

@@ -174,7 +174,9 @@ for (const [verb, archived, description] of [
       description,
       args: { input: t.arg({ type: Input, required: true }) },
       resolve: (_, { input }, { db }) =>
-        setArchived(db, idOf(input.datasetId), checkBatch(input.keys, 'keys'), archived, input),
+        db.$transaction((tx) =>
+          setArchived(tx, idOf(input.datasetId), checkBatch(input.keys, 'keys'), archived, input),
+        ),
     }),
   );
 }

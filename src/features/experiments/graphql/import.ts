@@ -1,17 +1,12 @@
 import { builder } from '../../../graphql/builder.ts';
 import { fileFields, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { DatasetChange, itemsFileFields } from '../../datasets/graphql/changes.ts';
+import { DatasetChange } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
 import { type ExperimentsImport as Import, type ImportedExperiment, importExperiments } from '../import-experiments.ts';
 import { Experiment } from './experiment.ts';
-import { experimentFields } from './mutations.ts';
+import { experimentFields, ItemsFileInput } from './mutations.ts';
 import { OutputColumnMappingInput } from './record.ts';
-
-const ItemsFileInput = builder.inputType('ItemsFileInput', {
-  description: 'A file of items.',
-  fields: itemsFileFields,
-});
 
 const ImportedExperimentInput = builder.inputType('ImportedExperimentInput', {
   description: 'A new experiment with its file of outputs.',

@@ -3,7 +3,9 @@ import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { itemsFileFields } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
+import { importItems } from '../../datasets/import-items.ts';
 import { insertExperiment, updateExperiment } from '../experiments.ts';
 import { importOutputs, type OutputImport } from '../import-outputs.ts';
 import { Experiment } from './experiment.ts';
@@ -13,6 +15,11 @@ import { OutputColumnMappingInput } from './record.ts';
 const ItemSelectionInput = builder.inputType('ItemSelectionInput', {
   description: 'Some of the active items of a version. An item must meet every condition that is given.',
   fields: (t) => ({ keys: t.stringList(), tags: t.stringList({ description: 'Any of these.' }) }),
+});
+
+export const ItemsFileInput = builder.inputType('ItemsFileInput', {
+  description: 'A file of items.',
+  fields: itemsFileFields,
 });
 
 const OutputsFileInput = builder.inputType('OutputsFileInput', {
@@ -38,6 +45,10 @@ const CreateExperimentInput = builder.inputType('CreateExperimentInput', {
     datasetId: t.globalID({ for: Dataset, required: true }),
     datasetVersion: t.int({ description: 'The latest unless given.' }),
     baselineId: t.globalID({ for: Experiment }),
+    itemsFile: t.field({
+      type: ItemsFileInput,
+      description: 'Imported first, so that the experiment is on exactly these items.',
+    }),
     outputsFile: t.field({
       type: OutputsFileInput,
       description: 'Imported at once. If it is bad, nothing is created.',
@@ -58,7 +69,12 @@ const UpdateExperimentInput = builder.inputType('UpdateExperimentInput', {
 
 type Creation = Pick<OutputImport, 'experiment' | 'columns'>;
 
-async function create(tx: Db, { outputsFile, ...input }: typeof CreateExperimentInput.$inferInput): Promise<Creation> {
+async function create(
+  tx: Db,
+  { outputsFile, itemsFile, ...input }: typeof CreateExperimentInput.$inferInput,
+): Promise<Creation> {
+  if (itemsFile)
+    await importItems(tx, idOf(input.datasetId), itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) });
   const experiment = await insertExperiment(tx, {
     ...input,
     datasetId: idOf(input.datasetId),

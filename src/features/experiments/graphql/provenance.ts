@@ -1,7 +1,7 @@
 import { checkBatch } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { NamedValue } from '../../../graphql/values.ts';
+import { NamedValue, NamedValueInput } from '../../../graphql/values.ts';
 import { AppConfig } from '../../app-configs/graphql.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { logMetrics, logParameters } from '../logging.ts';
@@ -80,11 +80,6 @@ const LogParametersInput = builder.inputType('LogParametersInput', {
     experimentId: t.globalID({ for: Experiment, required: true }),
     parameters: t.field({ type: 'JSON', required: true, description: 'An object.' }),
   }),
-});
-
-const NamedValueInput = builder.inputType('NamedValueInput', {
-  description: 'A number with a name.',
-  fields: (t) => ({ name: t.string({ required: true }), value: t.float({ required: true }) }),
 });
 
 const LogExperimentMetricsInput = builder.inputType('LogExperimentMetricsInput', {

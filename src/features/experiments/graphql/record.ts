@@ -18,7 +18,7 @@ export const DocumentInput = builder.inputType('DocumentInput', {
   }),
 });
 
-const ToolCallInput = builder.inputType('ToolCallInput', {
+export const ToolCallInput = builder.inputType('ToolCallInput', {
   description: 'A tool that the application called.',
   fields: (t) => ({
     name: t.string({ required: true }),

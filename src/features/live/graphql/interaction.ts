@@ -6,8 +6,8 @@ import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
-import type { Document as DocumentShape } from '../../../plugin/index.ts';
-import { Document } from '../../experiments/graphql/output.ts';
+import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/index.ts';
+import { Document, ToolCall } from '../../experiments/graphql/output.ts';
 import { Project } from '../../projects/graphql.ts';
 import { currentScores, Score, ScoreFilter, scoresMatching } from '../../scores/graphql.ts';
 import { ChatMessage } from '../../traces/graphql/span.ts';
@@ -90,6 +90,11 @@ export const LiveInteraction = builder.prismaNode('LiveInteraction', {
       type: [Document],
       nullable: true,
       resolve: ({ documents }) => documents as DocumentShape[] | null,
+    }),
+    toolCalls: t.field({
+      type: [ToolCall],
+      nullable: true,
+      resolve: ({ toolCalls }) => toolCalls as ToolCallShape[] | null,
     }),
     metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
     traceId: t.exposeString('traceId', { nullable: true }),

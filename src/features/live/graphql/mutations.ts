@@ -5,7 +5,8 @@ import { builder, type InputFields } from '../../../graphql/builder.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { DocumentInput, withoutNulls } from '../../experiments/graphql/record.ts';
+import type { ToolCall } from '../../../plugin/index.ts';
+import { DocumentInput, ToolCallInput, withoutNulls } from '../../experiments/graphql/record.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { FOR_SENDERS, senderFields, sendersProject } from '../../projects/graphql.ts';
 import { rescoreInteractions, submitInteractions } from '../interactions.ts';
@@ -24,7 +25,11 @@ const interactionFields = (t: InputFields) => ({
   answer: t.string({ required: true }),
   history: t.field({ type: [ChatMessageInput] }),
   documents: t.field({ type: [DocumentInput], description: 'What the application retrieved, best first.' }),
-  metadata: t.field({ type: 'JSON', description: 'An object. Evaluators read `latency_ms` and `cost_usd` from it.' }),
+  metadata: t.field({
+    type: 'JSON',
+    description: 'An object. Evaluators read `latency_ms`, `cost_usd` and `total_tokens` from it.',
+  }),
+  toolCalls: t.field({ type: [ToolCallInput] }),
   externalId: t.string({ description: 'Your own id. Sending it again returns the stored interaction, unchanged.' }),
   traceId: t.string(),
   metricsSetId: t.globalID({ for: MetricsSet, description: "The project's default unless given." }),
@@ -63,6 +68,7 @@ async function submit(
   const drafts = inputs.map((input) => ({
     ...input,
     documents: withoutNulls(input.documents),
+    toolCalls: withoutNulls(input.toolCalls) as ToolCall[] | undefined,
     metricsSetId: idOf(input.metricsSetId),
   }));
   return context.db.$transaction((tx) => submitInteractions(tx, projectId, drafts));

@@ -34,7 +34,7 @@ const Agreement = builder.objectRef<Confusion>('Agreement').implement({
 });
 
 const AuditFindings = builder.objectRef<Findings>('AuditFindings').implement({
-  description: 'What the reviews of an audit show so far.',
+  description: 'What the reviews of an audit show so far. They count up to the first score that has none.',
   fields: (t) => ({
     size: t.exposeInt('size', { description: 'The scores that were drawn.' }),
     agreement: t.expose('confusion', { type: Agreement }),
@@ -59,7 +59,7 @@ const Audit = builder.prismaNode('Audit', {
   description: "A random sample of one judge's scores, for people to review in order.",
   fields: (t) => ({
     kind: t.exposeString('kind'),
-    model: t.exposeString('judgeModel'),
+    judgeModel: t.exposeString('judgeModel'),
     promptVersion: t.exposeString('promptVersion'),
     population: t.exposeInt('population', {
       description: 'The scores that it was drawn from: those current at `createdAt` and given from `since` on.',
@@ -96,9 +96,9 @@ const JudgeCalibration = builder.objectRef<Calibration>('JudgeCalibration').impl
   description: 'How one judge, with one model and one prompt, fares with reviewers.',
   fields: (t) => ({
     kind: t.exposeString('kind'),
-    model: t.exposeString('judgeModel'),
+    judgeModel: t.exposeString('judgeModel'),
     promptVersion: t.exposeString('promptVersion'),
-    scores: t.exposeInt('scores', { description: 'Its current scores on production traffic.' }),
+    scoreCount: t.exposeInt('scores', { description: 'Its current scores on production traffic.' }),
     passRate: t.float({
       nullable: true,
       description: 'Of those, by its own word.',
@@ -158,7 +158,8 @@ const CreateAuditInput = builder.inputType('CreateAuditInput', {
 builder.mutationField('createAudit', (t) =>
   t.field({
     type: Audit,
-    description: 'Draws the sample. A drawn score that already has a review keeps it.',
+    description:
+      'Draws the sample. A drawn score that already has a review keeps it, and counts when the queue reaches it.',
     args: { input: t.arg({ type: CreateAuditInput, required: true }) },
     resolve: (
       _,

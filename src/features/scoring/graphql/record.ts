@@ -2,6 +2,7 @@ import { badInput } from '../../../base/errors.ts';
 import { placed } from '../../../graphql/batch-input.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { NamedValueInput } from '../../../graphql/values.ts';
 import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { recordResults } from '../record-results.ts';
@@ -17,6 +18,7 @@ const ResultInput = builder.inputType('ResultInput', {
     skip: t.string({ description: 'Why the evaluator does not apply.' }),
     error: t.string({ description: 'How the evaluator failed.' }),
     label: t.string(),
+    metrics: t.field({ type: [NamedValueInput], description: 'Other figures, on any scale.' }),
     explanation: t.string(),
     metadata: t.field({ type: 'JSON', description: 'An object.' }),
   }),

@@ -98,6 +98,7 @@ function usageOf(attributes: JsonObject, prices: Prices): Omit<Description, 'kin
       cacheWriteTokens: count(
         [],
         'gen_ai.usage.cache_creation.input_tokens',
+        'gen_ai.usage.cache_write.input_tokens',
         'llm.token_count.prompt_details.cache_write',
       ),
     };
@@ -141,7 +142,7 @@ function factsOf({ attributes, resource }: RawSpan, kind: SpanKind): Facts {
     hasOutput: hasContent(attributes, 'output') || undefined,
     hasDocuments: hasDocuments(attributes) || (kind === 'RETRIEVER' && !hasContent(attributes, 'output')) || undefined,
     binding: bindingOf(attributes),
-    live: String(first(attributes, 'evalgraph.live', 'opengrade.live')) === 'true' || undefined,
+    live: [true, 'true'].includes(first(attributes, 'evalgraph.live', 'opengrade.live') as string) || undefined,
     langfuseRun: 'langfuse.experiment.id' in attributes || undefined,
   };
 }
@@ -150,7 +151,7 @@ export function describeSpan(span: RawSpan, prices: Prices): Description {
   const { attributes } = span;
   const usage = usageOf(attributes, prices);
   const named = ['openinference.span.kind', 'gen_ai.operation.name', 'langfuse.observation.type'].map((key) =>
-    KINDS.get(String(attributes[key]).toLowerCase()),
+    KINDS.get(asName(attributes[key])?.toLowerCase() ?? ''),
   );
   const kind = named.find(Boolean) ?? (usage.model && usage.inputTokens !== null ? 'LLM' : 'SPAN');
   return { kind, ...usage, facts: factsOf(span, kind) };

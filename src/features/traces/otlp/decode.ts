@@ -1,12 +1,13 @@
 // From an export request, in either encoding, to plain spans.
 import { cleanString } from '../../../base/clean.ts';
-import { badInput, limitExceeded, messageOf } from '../../../base/errors.ts';
+import { badInput, ExpectedError, limitExceeded, messageOf } from '../../../base/errors.ts';
 import type { Json, JsonObject } from '../../../base/json.ts';
 import { quoted } from '../../../base/words.ts';
 import type { SpanStatus } from '../../../db/client.ts';
-import { decodeMessage } from './protobuf.ts';
+import { messageDecoder, tooManyValues } from './protobuf.ts';
 
 export const MAX_SPANS_PER_REQUEST = 50_000;
+const MAX_JSON_OBJECTS = 2_000_000;
 const MAX_DEPTH = 32;
 /** The year 9999. */
 const MAX_TIME_MS = 253_402_300_799_000;
@@ -106,7 +107,7 @@ function spanOf(span: Fields, resource: JsonObject): RawSpan {
     spanId,
     parentSpanId: hexId(span.parentSpanId, 'parentSpanId', 16),
     name: textOf(span.name),
-    startMs: Number(start) / 1e6,
+    startMs: Number(start / 1000n) / 1000,
     durationMs: Math.max(0, Number(end - start) / 1e6),
     status: (Object.hasOwn(STATUSES, String(code)) && STATUSES[String(code)]) || 'UNSET',
     statusMessage: textOf(message) || null,
@@ -122,9 +123,20 @@ function spanOf(span: Fields, resource: JsonObject): RawSpan {
   };
 }
 
-function groupsOf(body: Uint8Array, json: boolean): { place: string; resource: JsonObject; spans: unknown[] }[] {
+function parseJson(body: Uint8Array): unknown {
+  let objects = 0;
+  for (let at = body.indexOf(0x7b); at >= 0; at = body.indexOf(0x7b, at + 1))
+    if (++objects > MAX_JSON_OBJECTS) throw tooManyValues();
+  return JSON.parse(new TextDecoder().decode(body) || '{}');
+}
+
+function groupsOf(
+  body: Uint8Array,
+  json: boolean,
+  decodeMessage: ReturnType<typeof messageDecoder>,
+): { place: string; resource: JsonObject; spans: unknown[] }[] {
   try {
-    const request: unknown = json ? JSON.parse(new TextDecoder().decode(body) || '{}') : decodeMessage('Request', body);
+    const request: unknown = json ? parseJson(body) : decodeMessage('Request', body);
     if (Array.isArray(request) || request !== fieldsOf(request)) throw new Error('it must be an object');
     if ('resource_spans' in fieldsOf(request))
       throw new Error('its keys must be in lowerCamelCase, as in resourceSpans');
@@ -137,6 +149,7 @@ function groupsOf(body: Uint8Array, json: boolean): { place: string; resource: J
       }));
     });
   } catch (error) {
+    if (error instanceof ExpectedError) throw error;
     throw badInput(`The body is not an OTLP trace export in ${json ? 'JSON' : 'protobuf'}: ${messageOf(error)}.`);
   }
 }
@@ -145,7 +158,8 @@ function groupsOf(body: Uint8Array, json: boolean): { place: string; resource: J
 const MAX_RESOURCE_CHARACTERS = 256 * 2 ** 20;
 
 export function decodeExport(body: Uint8Array, json: boolean): Export {
-  const groups = groupsOf(body, json);
+  const decodeMessage = messageDecoder();
+  const groups = groupsOf(body, json, decodeMessage);
   const count = groups.reduce((sum, { spans }) => sum + spans.length, 0);
   if (count > MAX_SPANS_PER_REQUEST)
     throw limitExceeded(`The request has ${count} spans. Send at most ${MAX_SPANS_PER_REQUEST} at once.`);
@@ -159,6 +173,7 @@ export function decodeExport(body: Uint8Array, json: boolean): Export {
       try {
         decoded.spans.push(spanOf(fieldsOf(span instanceof Uint8Array ? decodeMessage('Span', span) : span), resource));
       } catch (error) {
+        if (error instanceof ExpectedError) throw error;
         decoded.rejections.push(`${place}.spans[${at}]: ${messageOf(error)}.`);
       }
     }

@@ -1,5 +1,7 @@
 // The fields of OTLP that are read or written here, by their numbers in opentelemetry-proto.
+
 import protobuf from 'protobufjs';
+import { limitExceeded } from '../../../base/errors.ts';
 
 // Spans stay bytes at first, so that a broken one costs no other and their number is known before they are decoded.
 const { root } = protobuf.parse(`
@@ -29,8 +31,25 @@ const { root } = protobuf.parse(`
   message Status { int32 code = 1; string message = 2; }
 `);
 
-export const decodeMessage = (type: 'Request' | 'Span', bytes: Uint8Array): unknown =>
-  root.lookupType(type).decode(bytes);
+/** Two bytes can become an object, so the bytes of a request do not bound its memory. An attribute takes three fields. */
+const MAX_FIELDS = 2_000_000;
+
+/** Decodes the messages of one request, within one allowance. */
+export function messageDecoder(): (type: 'Request' | 'Span', bytes: Uint8Array) => unknown {
+  let fields = 0;
+  return (type, bytes) => {
+    const reader = protobuf.Reader.create(bytes);
+    const { tag } = reader;
+    reader.tag = () => {
+      if (++fields > MAX_FIELDS) throw tooManyValues();
+      return tag.call(reader);
+    };
+    return root.lookupType(type).decode(reader);
+  };
+}
+
+export const tooManyValues = (): Error =>
+  limitExceeded('The request has too many attributes and events. Send fewer spans at once.');
 
 export function encodeMessage(type: 'Response' | 'Status', value: object): Uint8Array {
   const message = root.lookupType(type);

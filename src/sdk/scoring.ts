@@ -1,11 +1,11 @@
 import { counted, fixed } from '../base/words.ts';
-import { EvalgraphError } from '../sdk/errors.ts';
-import { graphql } from '../sdk/graphql.ts';
-import { type RunData, RunFields } from '../sdk/reports/data.ts';
-import { runsReport } from '../sdk/reports/runs.ts';
-import type { MetricPlan } from './evaluators.ts';
-import { notice } from './output.ts';
+import { EvalgraphError } from './errors.ts';
+import { graphql } from './graphql.ts';
+import type { MetricPlan } from './metrics.ts';
+import { notice } from './notice.ts';
 import { createProgress } from './progress.ts';
+import { type RunData, RunFields } from './reports/data.ts';
+import { runsReport } from './reports/runs.ts';
 import type { Named, Session } from './session.ts';
 
 const StartScoring = graphql(
@@ -22,9 +22,9 @@ const Outcome = graphql(
 );
 
 /** Shows a scoring's progress until it ends. Ctrl-C cancels it. */
-export async function followScoring({ api }: Session, id: string, title: string): Promise<RunData[]> {
+export async function followScoring({ api, quiet }: Session, id: string, title: string): Promise<RunData[]> {
   const cancel = (): void => void api.request(CancelScoring, { id }).catch(() => {});
-  const progress = await createProgress(`Scoring ${title}`);
+  const progress = await createProgress(`Scoring ${title}`, quiet);
   process.once('SIGINT', cancel);
   try {
     for await (const { scoringProgress } of api.subscribe(Progress, { id })) {
@@ -48,13 +48,14 @@ export async function followScoring({ api }: Session, id: string, title: string)
     throw new EvalgraphError('NOT_FOUND', `${title} was deleted while it was being scored.`);
   if (node.status === 'CANCELLED') throw new EvalgraphError('INTERRUPTED', `The scoring of ${title} was cancelled.`);
   if (node.status === 'FAILED') {
-    notice((await import('../sdk/reports/terminal.ts')).renderText(runsReport(title, node.runs)));
+    notice((await import('./reports/terminal.ts')).renderText(runsReport(title, node.runs)));
     throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
   }
   for (const { name, skipReason } of [...node.runs, ...node.runEvaluations])
     if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
   for (const { name, value } of node.experiment.experimentMetrics) {
-    if (node.runEvaluations.some((computed) => computed.name === name)) notice(`${title}: ${name} is ${fixed(value)}`);
+    if (!quiet && node.runEvaluations.some((computed) => computed.name === name))
+      notice(`${title}: ${name} is ${fixed(value)}`);
   }
   return node.runs;
 }

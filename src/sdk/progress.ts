@@ -1,5 +1,5 @@
-import { excerpt, oneLine } from '../sdk/reports/blocks.ts';
-import { notice } from './output.ts';
+import { notice } from './notice.ts';
+import { excerpt, oneLine } from './reports/blocks.ts';
 
 const BAR_WIDTH = 24;
 const LOG_EVERY_MS = 10_000;
@@ -26,7 +26,8 @@ function draw(bars: Bar[]): string[] {
 }
 
 /** Bars on a terminal; anywhere else, a line now and then. Both go to standard error. */
-export async function createProgress(title: string): Promise<Progress> {
+export async function createProgress(title: string, quiet = false): Promise<Progress> {
+  if (quiet) return { update() {}, end() {} };
   if (process.stderr.isTTY) {
     const { logUpdateStderr } = await import('log-update');
     return {

@@ -1,0 +1,31 @@
+import type { z } from 'zod';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { checkShape } from '../../base/shape.ts';
+import type { Project } from '../../db/client.ts';
+import type { Scope } from '../../graphql/access.ts';
+import type { Services } from '../../graphql/context.ts';
+
+/** One request of Langfuse's SDK, already authenticated. */
+export interface Call extends Services {
+  project: Project;
+  /** What the route's pattern captured. */
+  id: string;
+  query: Record<string, string>;
+  body: unknown;
+  /** This server, as the caller reached it. */
+  origin: string;
+}
+
+export type Route = [
+  method: string,
+  path: string,
+  scope: Scope | 'ANY',
+  answer: (call: Call) => Promise<[status: number, body?: unknown]>,
+];
+
+export const read = <Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> =>
+  checkShape(schema, value, () => 'The request');
+
+/** Langfuse takes any JSON as metadata, and Evalgraph an object. */
+export const asMetadata = (value: Json | undefined): JsonObject | undefined =>
+  value == null ? undefined : isObject(value) ? value : { value };

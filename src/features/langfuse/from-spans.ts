@@ -1,0 +1,88 @@
+// The SDK marks the span of each item of a run with all that there is to know about it.
+import { ExpectedError } from '../../base/errors.ts';
+import { groupBy } from '../../base/lists.ts';
+import type { Database, Trace } from '../../db/client.ts';
+import { rowsForEach, sql } from '../../db/sql.ts';
+import { decodeGlobalID, idOf } from '../../graphql/global-id.ts';
+import { ensureDataset } from '../datasets/datasets.ts';
+import type { Span } from '../traces/contents.ts';
+import { asName, parsed, under } from '../traces/conventions/attributes.ts';
+import { contentOf } from '../traces/conventions/content.ts';
+import { asMetadata } from './call.ts';
+import { linkItems, type Sighting } from './runs.ts';
+
+type ItemSpan = Pick<Span, 'spanId' | 'attributes'> & { trace: Trace };
+
+const marksOf = ({ attributes }: ItemSpan) => under(attributes, 'langfuse.experiment');
+
+function sightingOf(span: ItemSpan, local: boolean): Sighting {
+  const marks = marksOf(span);
+  const content = {
+    input: contentOf(span.attributes, 'input'),
+    expectedOutput: parsed(marks['item.expected_output']),
+    metadata: asMetadata(parsed(marks['item.metadata'])),
+  };
+  return {
+    traceId: span.trace.traceId,
+    spanId: span.spanId,
+    itemKey: asName(marks['item.id']) ?? '',
+    content: local ? content : undefined,
+  };
+}
+
+async function linkRun(db: Database, projectId: number, runKey: string, spans: ItemSpan[]): Promise<void> {
+  const [first] = spans as [ItemSpan];
+  const marks = marksOf(first);
+  const [hosted, name = runKey] = [asName(marks['dataset.id']), asName(marks.name)];
+  // Version 6 writes every metadata value as JSON, and version 5 leaves text bare.
+  const family =
+    asName(first.attributes['langfuse.observation.metadata.experiment_name'])?.replace(/^"(.*)"$/s, '$1') ?? name;
+  const datasetId = hosted
+    ? idOf(decodeGlobalID(hosted))
+    : (
+        await db.$transaction((tx) =>
+          ensureDataset(tx, projectId, `${family.slice(0, 150).toWellFormed()} (local data)`),
+        )
+      ).id;
+  const run = {
+    projectId,
+    datasetId,
+    runKey,
+    name,
+    description: asName(marks.description),
+    metadata: parsed(marks.metadata),
+    version: asName(marks['item.version']),
+  };
+  await db.$transaction((tx) =>
+    linkItems(
+      tx,
+      run,
+      spans.map((span) => sightingOf(span, !hosted)),
+    ),
+  );
+}
+
+/** Says on its trace why a span did not become an output. */
+export const markFailed = (db: Pick<Database, 'trace'>, ids: number[], bindingError: string): Promise<unknown> =>
+  db.trace.updateMany({ where: { id: { in: ids } }, data: { bindingStatus: 'FAILED', bindingError } });
+
+export async function linkSpans(db: Database, projectId: number, traces: Trace[]): Promise<void> {
+  if (traces.length === 0) return;
+  const found = await rowsForEach<Span>(
+    db,
+    traces.map(({ id }) => ({ id })),
+    'id int',
+    sql`select span_id, attributes from span where trace_row_id = k.id and attributes ->> 'langfuse.experiment.item.root_observation_id' = span_id order by start_ms`,
+  );
+  const spans = traces.flatMap((trace, at) => found[at]?.map((span): ItemSpan => ({ ...span, trace })) ?? []);
+  for (const [runKey, group] of groupBy(spans, (span) => asName(marksOf(span).id)?.slice(0, 255) ?? '')) {
+    await linkRun(db, projectId, runKey, group).catch((error: unknown) => {
+      if (!(error instanceof ExpectedError)) throw error;
+      return markFailed(
+        db,
+        group.map(({ trace }) => trace.id),
+        error.message,
+      );
+    });
+  }
+}

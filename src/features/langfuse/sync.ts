@@ -1,0 +1,189 @@
+// Brings an experiment in line with the spans and scores that have arrived for it. Each arrival runs this again.
+import { ExpectedError } from '../../base/errors.ts';
+import type { Json } from '../../base/json.ts';
+import { groupBy, piecesOf } from '../../base/lists.ts';
+import type { Database, Db, Experiment, RunItem, Score } from '../../db/client.ts';
+import { allOf, rows, type Sql, sql } from '../../db/sql.ts';
+import { jobType } from '../../jobs/queue.ts';
+import { POLICY_BLOCKS } from '../evaluators/evaluators.ts';
+import { lockExperiment, tryLockExperiment } from '../experiments/experiments.ts';
+import { logMetrics } from '../experiments/logging.ts';
+import type { OutputDraft } from '../experiments/output-draft.ts';
+import { recordOutputs } from '../experiments/record-outputs.ts';
+import { isServersMetric } from '../scoring/client-runs.ts';
+import { recordResults } from '../scoring/record-results.ts';
+import { findTraces, loadContents, loadSpans, outputOfTrace } from '../traces/contents.ts';
+import { contentOf } from '../traces/conventions/content.ts';
+import { markFailed } from './from-spans.ts';
+
+export interface Arrivals {
+  projectId: number;
+  traceIds: string[];
+  runKeys?: string[];
+}
+
+export const syncRunsJob = jobType<Arrivals>('sync_runs');
+
+export const queueSync = (tx: Db, { projectId, traceIds, runKeys = [] }: Arrivals): Promise<void> =>
+  syncRunsJob.enqueue(tx, [
+    { payload: { projectId, traceIds: [...new Set(traceIds)], runKeys: [...new Set(runKeys)] } },
+  ]);
+
+/** The outputs whose spans have arrived. A span that is not its trace's root has no claim to the trace's usage. */
+async function outputsOf(db: Db, links: RunItem[]): Promise<(OutputDraft & { link: RunItem; traceRowId: number })[]> {
+  const traces = await findTraces(db, links);
+  const present = traces.filter((trace) => trace !== null);
+  const contents = new Map((await loadContents(db, present)).map((content, at) => [present[at]?.id, content]));
+  const spans = await loadSpans(
+    db,
+    links.map(({ spanId }, at) => ({
+      traceRowId: traces[at]?.id ?? 0,
+      spanId: spanId || (traces[at]?.rootSpanId ?? null),
+    })),
+  );
+  return links.flatMap((link, at) => {
+    const [trace, span] = [traces[at], spans[at]];
+    if (!trace || !span) return [];
+    const whole = span.spanId === trace.rootSpanId ? outputOfTrace(trace, contents.get(trace.id) ?? {}) : {};
+    const error = span.status === 'ERROR' ? (span.statusMessage ?? 'The task failed.') : undefined;
+    const own = {
+      output: error ? undefined : (contentOf(span.attributes, 'output') ?? whole.output),
+      error,
+      latencyMs: span.durationMs,
+    };
+    return {
+      ...whole,
+      ...own,
+      place: 'The trace',
+      itemKey: link.itemKey,
+      trial: link.trial,
+      traceId: link.traceId,
+      spanId: span.spanId,
+      link,
+      traceRowId: trace.id,
+    };
+  });
+}
+
+async function recordSpans(db: Database, experimentId: number, links: RunItem[]): Promise<void> {
+  try {
+    await db.$transaction(async (tx) => {
+      await lockExperiment(tx, experimentId);
+      const outputs = await outputsOf(
+        tx,
+        links.filter(({ recorded }) => !recorded),
+      );
+      if (outputs.length === 0) return;
+      await recordOutputs(tx, experimentId, () => [outputs.map(({ link: _, traceRowId: __, ...output }) => output)]);
+      const slots = outputs.map(({ itemKey, trial }) => `${trial} ${itemKey}`);
+      await tx.$executeRaw`
+        update run_item set recorded = true where experiment_id = ${experimentId}
+          and item_key = any (${outputs.map(({ itemKey }) => itemKey)}::text[]) and trial || ' ' || item_key = any (${slots}::text[])`;
+    });
+  } catch (error) {
+    if (!(error instanceof ExpectedError)) throw error;
+    if (links.length > 1) for (const link of links) await recordSpans(db, experimentId, [link]);
+    else
+      await markFailed(
+        db,
+        (await findTraces(db, links)).flatMap((trace) => trace?.id ?? []),
+        error.message,
+      );
+  }
+}
+
+type ItemScore = Pick<Score, 'name' | 'value' | 'passed' | 'explanation' | 'metadata'> &
+  Pick<RunItem, 'itemKey' | 'trial'>;
+
+/** Of an output's scores of one name, the latest. */
+const itemScores = (tx: Db, experimentId: number, condition: Sql): Promise<ItemScore[]> =>
+  rows(
+    tx,
+    sql`select item_key, trial, found.* from run_item link cross join lateral (
+          select distinct on (name) name, value, passed, explanation, metadata from score
+          where (project_id, trace_id) = (link.project_id, link.trace_id) and current_key is not null and source <> 'EVALUATOR'
+            and (span_id is null or link.span_id in ('', span_id)) order by name, id desc
+        ) found where ${allOf(sql`experiment_id = ${experimentId} and recorded`, condition)}`,
+  );
+
+const isFraction = ({ value }: ItemScore): boolean => value !== null && value >= 0 && value <= 1;
+
+/** A metric becomes a run only while all its values are from 0 to 1: a 1 on a scale to 5 is no perfect score. */
+async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, arrived: ItemScore[]): Promise<void> {
+  const { id: experimentId } = experiment;
+  const plain = scoreName
+    .replace(/\p{Cc}/gu, ' ')
+    .trim()
+    .slice(0, 180)
+    .toWellFormed();
+  const own = (name: string) =>
+    tx.evaluationRun.findFirst({ where: { experimentId, name, source: 'CLIENT' }, orderBy: { id: 'desc' } });
+  const taken =
+    !(await own(plain)) && (POLICY_BLOCKS.includes(plain) || (await isServersMetric(tx, experiment, plain)));
+  const name = taken ? `${plain} (langfuse)` : plain;
+  const record = (scores: ItemScore[], newRun: boolean) =>
+    recordResults(
+      tx,
+      experimentId,
+      { name, source: 'CLIENT', newRun },
+      scores.map(({ value, metadata, ...score }) => ({
+        ...score,
+        score: value,
+        metadata: metadata as Json,
+        place: name,
+      })),
+    );
+
+  if (arrived.every(isFraction) && (await own(name))) {
+    // A conflict is found before anything is written, and means that a score was changed.
+    const changed = await record(arrived, false).then(
+      () => false,
+      (error: unknown) => (error instanceof ExpectedError && error.code === 'CONFLICT' ? true : Promise.reject(error)),
+    );
+    if (!changed) return;
+  }
+  const all = arrived.every(isFraction) ? await itemScores(tx, experimentId, sql`name = ${scoreName}`) : arrived;
+  if (all.every(isFraction)) await record(all, true);
+  else await tx.evaluationRun.deleteMany({ where: { experimentId, name, source: 'CLIENT' } });
+}
+
+async function recordRunScores(tx: Db, { id, projectId, runKey }: Experiment): Promise<void> {
+  const scores = await tx.score.findMany({
+    where: { projectId, runKey: runKey ?? '', currentKey: { not: null }, value: { not: null } },
+    orderBy: { id: 'asc' },
+    take: 500,
+  });
+  const metrics = scores.map(({ name, value }) => ({
+    name: name.replace(/[^\p{L}\p{N}_.\-/@ ]/gu, '_'),
+    value: value ?? 0,
+  }));
+  if (metrics.length > 0) await logMetrics(tx, id, metrics);
+}
+
+export async function syncRuns(db: Database, { projectId, traceIds, runKeys = [] }: Arrivals): Promise<void> {
+  const links = await rows<RunItem>(
+    db,
+    sql`select * from run_item where project_id = ${projectId} and trace_id = any (${traceIds}::text[])`,
+  );
+  const byExperiment = groupBy(links, ({ experimentId }) => experimentId);
+  const named =
+    runKeys.length > 0
+      ? await db.experiment.findMany({ where: { projectId, runKey: { in: runKeys } }, select: { id: true } })
+      : [];
+  for (const experimentId of new Set([...byExperiment.keys(), ...named.map(({ id }) => id)])) {
+    for (const piece of piecesOf(byExperiment.get(experimentId) ?? [], 1_000))
+      await recordSpans(db, experimentId, piece);
+    await db.$transaction(async (tx) => {
+      const experiment = await tryLockExperiment(tx, experimentId);
+      if (!experiment) return;
+      const arrived = await itemScores(
+        tx,
+        experimentId,
+        sql`link.project_id = ${projectId} and link.trace_id = any (${traceIds}::text[])`,
+      );
+      for (const [name, scores] of groupBy(arrived, (score) => score.name))
+        await recordMetric(tx, experiment, name, scores);
+      await recordRunScores(tx, experiment);
+    });
+  }
+}

@@ -1,0 +1,47 @@
+const BATCH = { entries: 1_000, characters: 8_000_000 };
+
+/**
+ * Sends entries as they come: at once when idle, and otherwise together after the send that is under way.
+ * So a slow producer loses nothing in a crash, and a fast one pays for few requests.
+ */
+export class Outbox<Entry> {
+  readonly #send: (entries: Entry[]) => Promise<void>;
+  readonly #waiting: [entry: Entry, size: number][] = [];
+  #sending: Promise<void> | undefined;
+  #failure: { error: unknown } | undefined;
+
+  constructor(send: (entries: Entry[]) => Promise<void>) {
+    this.#send = send;
+  }
+
+  add(entry: Entry, size = JSON.stringify(entry).length): void {
+    if (this.#failure) return;
+    this.#waiting.push([entry, size]);
+    this.#sending ??= this.#drain();
+  }
+
+  /** Holds a producer back while too much waits. Throws what made a send fail. */
+  async ready(): Promise<void> {
+    if (this.#waiting.length >= 5 * BATCH.entries) await this.#sending;
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  async flush(): Promise<void> {
+    await this.#sending;
+    await this.ready();
+  }
+
+  async #drain(): Promise<void> {
+    try {
+      do {
+        let [count, characters] = [0, 0];
+        while (count < BATCH.entries && characters < BATCH.characters && this.#waiting[count])
+          characters += this.#waiting[count++]?.[1] ?? 0;
+        await this.#send(this.#waiting.splice(0, count).map(([entry]) => entry));
+      } while (this.#waiting.length > 0);
+    } catch (error) {
+      this.#failure = { error };
+    }
+    this.#sending = undefined;
+  }
+}

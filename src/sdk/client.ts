@@ -1,0 +1,195 @@
+import { createHash } from 'node:crypto';
+import type { Json } from '../base/json.ts';
+import { type Connection, openConnection } from './connection.ts';
+import { Dataset, type DatasetDetails } from './datasets.ts';
+import { notFound } from './errors.ts';
+import type { ExperimentOptions } from './experiment/options.ts';
+import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
+import { runExperiment } from './experiment/run.ts';
+import { type GateChoice, judge, planGate } from './gate.ts';
+import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
+import { type MetricChoice, planMetrics } from './metrics.ts';
+import { notice } from './notice.ts';
+import { Compare, type ComparisonData, comparisonVariables } from './reports/data.ts';
+import { scoreExperiment } from './scoring.ts';
+import { Session } from './session.ts';
+import { type StorageOptions, storageSettings, variable } from './settings.ts';
+
+export interface ConnectOptions extends StorageOptions {
+  /** A running server, or else EVALGRAPH_URL. With neither, the database is opened in this process. */
+  url?: string;
+  apiKey?: string;
+  /** Its slug: `default` unless given. It is made when first written to. */
+  project?: string;
+  /** Shows no progress. */
+  quiet?: boolean;
+  /** How long to keep trying when the server has gone. 30,000 unless given. */
+  outageMs?: number;
+}
+
+const Viewer = graphql(`query Viewer { viewer { projectSlug } }`);
+const Submit = graphql(
+  `mutation Submit($input: SubmitLiveInteractionsInput!) { submitLiveInteractions(input: $input) { id externalId judgeStatus } }`,
+);
+const RecordScores = graphql(
+  `mutation RecordScores($input: RecordScoresInput!) { recordScores(input: $input) { id } }`,
+);
+const Updates = graphql(`
+  subscription LiveUpdates($projectId: ID!, $filter: LiveInteractionFilter) {
+    liveInteractionUpdated(projectId: $projectId, filter: $filter) {
+      id externalId question answer judgeStatus whyNotScored scores { id name value passed explanation }
+    }
+  }
+`);
+const MediaFields = graphql(`fragment MediaFields on Media { mediaId contentType contentLength referenceString }`);
+const FindMedia = graphql(
+  `query FindMedia($slug: String!, $id: String!) { project(slug: $slug) { media(mediaId: $id) { ...MediaFields } } }`,
+  [MediaFields],
+);
+const Upload = graphql(`mutation Upload($input: UploadMediaInput!) { uploadMedia(input: $input) { ...MediaFields } }`, [
+  MediaFields,
+]);
+
+/** One project on one server. Experiments are named by name, alias or id. */
+export class Evalgraph {
+  readonly url: string;
+  readonly project: string;
+  readonly #connection: Connection;
+  readonly #session: Session;
+
+  static async connect(options: ConnectOptions = {}): Promise<Evalgraph> {
+    const {
+      url = variable('EVALGRAPH_URL'),
+      apiKey = variable('EVALGRAPH_API_KEY'),
+      project = variable('EVALGRAPH_PROJECT'),
+      quiet,
+      outageMs,
+    } = options;
+    const connection = await openConnection({ ...storageSettings(options), url, apiKey, onNotice: notice });
+    try {
+      connection.api.outageMs = outageMs ?? connection.api.outageMs;
+      const { viewer } = await connection.api.request(Viewer, {});
+      return new Evalgraph(connection, new Session(connection, project ?? viewer.projectSlug ?? 'default', quiet));
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  private constructor(connection: Connection, session: Session) {
+    this.#connection = connection;
+    this.#session = session;
+    this.url = connection.api.url;
+    this.project = session.slug;
+  }
+
+  /** Sends any operation. Write it with `graphql`, and its variables and result are typed. */
+  request<Result, Variables>(
+    operation: TadaDocumentNode<Result, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<Result> {
+    return this.#session.api.request(operation, variables);
+  }
+
+  /** The events of any subscription. It subscribes again after a lost connection. */
+  subscribe<Result, Variables>(
+    operation: TadaDocumentNode<Result, Variables>,
+    variables: NoInfer<Variables>,
+  ): AsyncGenerator<Result> {
+    return this.#session.api.subscribe(operation, variables);
+  }
+
+  projectId(): Promise<string> {
+    return this.#session.projectId();
+  }
+
+  /** With `details`, even empty ones, it is made if it does not exist. */
+  dataset(name: string, details?: DatasetDetails): Promise<Dataset> {
+    return Dataset.open(this.#session, name, details);
+  }
+
+  runExperiment<Input = Json>(options: ExperimentOptions<Input>): Promise<ExperimentResult> {
+    return runExperiment(this.#session, options);
+  }
+
+  /** An experiment as it stands. */
+  async experiment(experiment: string): Promise<ExperimentResult> {
+    return ExperimentResult.load(this.#session, (await this.#session.experiment(experiment)).id);
+  }
+
+  /** Scores stored outputs on the server, and waits. */
+  async score(experiment: string, choice: MetricChoice = {}): Promise<ExperimentResult> {
+    const found = await this.#session.experiment(experiment);
+    await scoreExperiment(this.#session, found, await planMetrics(this.#session, choice));
+    return ExperimentResult.load(this.#session, found.id);
+  }
+
+  async compare(
+    candidate: string,
+    baseline: string,
+    { groupBy, clusterBy }: { groupBy?: string; clusterBy?: string } = {},
+  ): Promise<ComparisonData> {
+    const [{ id }, { id: baselineId }] = [
+      await this.#session.experiment(candidate),
+      await this.#session.experiment(baseline, 'baseline'),
+    ];
+    const { node } = await this.request(Compare, {
+      id,
+      baselineId,
+      clusterBy,
+      ...comparisonVariables(CASES_SHOWN, groupBy),
+    });
+    if (node?.__typename !== 'Experiment') throw notFound('The experiment has been deleted.');
+    return node.comparison;
+  }
+
+  /** Judges an experiment by a policy. */
+  async check(candidate: string, choice: GateChoice = {}): Promise<ExperimentResult> {
+    const [found, gate] = [await this.#session.experiment(candidate), await planGate(this.#session, choice)];
+    return ExperimentResult.load(
+      this.#session,
+      found.id,
+      await judge(this.#session, found, gate, { ...choice, cases: CASES_SHOWN }),
+    );
+  }
+
+  /** Up to 5,000 turns from production. A key with the ingest scope is enough. */
+  async submitLiveInteractions(
+    interactions: SchemaType<'LiveInteractionInput'>[],
+  ): Promise<ResultOf<typeof Submit>['submitLiveInteractions']> {
+    const repeatable = interactions.every(({ externalId }) => externalId);
+    return (
+      await this.#session.api.request(Submit, { input: { projectSlug: this.project, interactions } }, { repeatable })
+    ).submitLiveInteractions;
+  }
+
+  async recordScores(scores: SchemaType<'ScoreInput'>[]): Promise<void> {
+    await this.#session.api.request(
+      RecordScores,
+      { input: { projectSlug: this.project, scores } },
+      { repeatable: true },
+    );
+  }
+
+  /** Each live interaction from now on, when it arrives or its status changes. */
+  async *liveUpdates(
+    filter?: SchemaType<'LiveInteractionFilter'>,
+  ): AsyncGenerator<ResultOf<typeof Updates>['liveInteractionUpdated']> {
+    for await (const event of this.subscribe(Updates, { projectId: await this.projectId(), filter }))
+      yield event.liveInteractionUpdated;
+  }
+
+  /** Bytes that the project already has are not sent again. Put the `referenceString` in an item. */
+  async uploadMedia(content: Uint8Array, contentType: string): Promise<ResultOf<typeof MediaFields>> {
+    const id = createHash('sha256').update(content).digest('base64url').slice(0, 22);
+    const known = (await this.request(FindMedia, { slug: this.project, id })).project?.media;
+    if (known) return known;
+    const input = { projectId: await this.projectId(), file: new File([Buffer.from(content)], 'media'), contentType };
+    return (await this.#session.api.request(Upload, { input }, { repeatable: true })).uploadMedia;
+  }
+
+  /** A program that opened the database itself does not end until this is called. */
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+}

@@ -1,0 +1,156 @@
+import { openFile } from '../formats/local-file.ts';
+import type { EvalgraphError } from './errors.ts';
+import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
+import { paginate } from './paging.ts';
+import type { Session } from './session.ts';
+
+export type ItemInput = SchemaType<'DatasetItemInput'>;
+export type DatasetDetails = Omit<SchemaType<'CreateDatasetInput'>, 'projectId' | 'name'>;
+export type WriteOptions = Pick<SchemaType<'PromoteTracesInput'>, 'dryRun' | 'expectedVersion'>;
+type PromotionOptions = WriteOptions & { keepExisting?: boolean };
+
+export const ItemFields = graphql(`
+  fragment ItemFields on DatasetItem {
+    key input expectedOutput context metadata tags weight evalType sourceTraceId sourceSpanId
+    mediaReferences { field referenceString jsonPath media { mediaId contentType contentLength url urlExpiry } }
+  }
+`);
+const ChangeFields = graphql(
+  `fragment DatasetChangeFields on DatasetChange { created updated unchanged forked dryRun version { number itemCount } }`,
+);
+
+export type Item = ResultOf<typeof ItemFields>;
+export type DatasetChange = ResultOf<typeof ChangeFields>;
+
+const Find = graphql(
+  `query FindDataset($slug: String!, $name: String!) { project(slug: $slug) { dataset(name: $name) { id name } } }`,
+);
+const Create = graphql(
+  `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id name } }`,
+);
+const Items = graphql(
+  `query Items($id: ID!, $version: Int, $after: String) {
+    node(id: $id) { __typename ... on Dataset { version(number: $version) { number items(first: 1000, after: $after) { nodes { ...ItemFields } pageInfo { hasNextPage endCursor } } } } }
+  }`,
+  [ItemFields],
+);
+const Upsert = graphql(
+  `mutation Upsert($input: UpsertDatasetItemsInput!) { change: upsertDatasetItems(input: $input) { ...DatasetChangeFields } }`,
+  [ChangeFields],
+);
+const Import = graphql(
+  `mutation Import($input: ImportDatasetItemsInput!) { change: importDatasetItems(input: $input) { ...DatasetChangeFields } }`,
+  [ChangeFields],
+);
+const Archive = graphql(
+  `mutation Archive($input: ArchiveDatasetItemsInput!) { change: archiveDatasetItems(input: $input) { ...DatasetChangeFields } }`,
+  [ChangeFields],
+);
+const FromLive = graphql(
+  `mutation FromLive($input: PromoteLiveInteractionsInput!) { change: promoteLiveInteractions(input: $input) { ...DatasetChangeFields } }`,
+  [ChangeFields],
+);
+const FromTraces = graphql(
+  `mutation FromTraces($input: PromoteTracesInput!) { change: promoteTraces(input: $input) { ...DatasetChangeFields } }`,
+  [ChangeFields],
+);
+const FromDataset = graphql(
+  `mutation FromDataset($input: PromoteDatasetItemsInput!) { change: promoteDatasetItems(input: $input) { ...DatasetChangeFields } }`,
+  [ChangeFields],
+);
+
+/** Items as a file, since that has no limit of length. */
+export const itemsFile = (items: ItemInput[], name: string): File =>
+  new File(
+    items.map(
+      ({ key: id, input, expectedOutput: expected_output, context, metadata, tags, weight, evalType: eval_type }) =>
+        `${JSON.stringify({ id, input, expected_output, context, metadata, tags, weight, eval_type })}\n`,
+    ),
+    name,
+  );
+
+export class Dataset {
+  readonly id: string;
+  readonly name: string;
+  readonly #session: Session;
+
+  private constructor(session: Session, { id, name }: { id: string; name: string }) {
+    this.#session = session;
+    this.id = id;
+    this.name = name;
+  }
+
+  /** With `details`, it is made if it does not exist. */
+  static async open(session: Session, name: string, details?: DatasetDetails): Promise<Dataset> {
+    const { api, slug } = session;
+    const find = async () => (await api.request(Find, { slug, name })).project?.dataset;
+    const create = async () =>
+      api.request(Create, { input: { ...details, name, projectId: await session.projectId() } }).then(
+        ({ createDataset }) => createDataset,
+        (error: EvalgraphError) => (error.code === 'CONFLICT' ? find() : Promise.reject(error)),
+      );
+    return new Dataset(session, await session.found((await find()) ?? (details && (await create())), 'dataset', name));
+  }
+
+  /** The active items of a version, the latest unless given. */
+  items(version?: number): AsyncGenerator<Item> {
+    let number = version;
+    return paginate(async (after) => {
+      const { node } = await this.#session.api.request(Items, { id: this.id, version: number, after });
+      const read = await this.#session.found(
+        node?.__typename === 'Dataset' ? node.version : null,
+        'dataset',
+        `${this.name}@${number}`,
+      );
+      number = read.number;
+      return read.items;
+    });
+  }
+
+  /** Adds or replaces up to 5,000 items by key, all or none. */
+  async upsert(items: ItemInput[], options?: WriteOptions): Promise<DatasetChange> {
+    return (await this.#session.api.request(Upsert, { input: { ...options, datasetId: this.id, items } })).change;
+  }
+
+  /** The same from a file of any length. */
+  async import(
+    file: File | string,
+    options?: Omit<SchemaType<'ImportDatasetItemsInput'>, 'datasetId' | 'file'>,
+  ): Promise<DatasetChange> {
+    const opened = typeof file === 'string' ? await openFile(file) : file;
+    return (await this.#session.api.request(Import, { input: { ...options, datasetId: this.id, file: opened } }))
+      .change;
+  }
+
+  /** Leaves items out of new experiments. */
+  async archive(keys: string[], options?: WriteOptions): Promise<DatasetChange> {
+    return (await this.#session.api.request(Archive, { input: { ...options, datasetId: this.id, keys } })).change;
+  }
+
+  async promoteLiveInteractions(
+    promotions: SchemaType<'PromotionInput'>[],
+    options?: PromotionOptions,
+  ): Promise<DatasetChange> {
+    return (await this.#session.api.request(FromLive, { input: { ...options, datasetId: this.id, promotions } }))
+      .change;
+  }
+
+  async promoteTraces(
+    promotions: SchemaType<'TracePromotionInput'>[],
+    options?: PromotionOptions,
+  ): Promise<DatasetChange> {
+    return (await this.#session.api.request(FromTraces, { input: { ...options, datasetId: this.id, promotions } }))
+      .change;
+  }
+
+  async promoteItems(
+    source: Dataset,
+    options?: Omit<SchemaType<'PromoteDatasetItemsInput'>, 'datasetId' | 'sourceDatasetId'>,
+  ): Promise<DatasetChange> {
+    return (
+      await this.#session.api.request(FromDataset, {
+        input: { ...options, datasetId: this.id, sourceDatasetId: source.id },
+      })
+    ).change;
+  }
+}

@@ -1,0 +1,168 @@
+// Evaluators that are functions of the user's program. They read what was stored, so a resumed run is scored whole.
+import type { JsonObject } from '../../base/json.ts';
+import type { RunItem, Sample } from '../../plugin/index.ts';
+import { skipFor } from '../../plugin-host/evaluation.ts';
+import { play, prepare } from '../../plugin-host/in-process.ts';
+import type { Outcome, RunOutcome } from '../../plugin-host/types.ts';
+import { Outbox } from '../../runner/outbox.ts';
+import { runEach } from '../../runner/run-each.ts';
+import { badInput, EvalgraphError } from '../errors.ts';
+import { graphql, type SchemaType } from '../graphql.ts';
+import { paginate } from '../paging.ts';
+import { createProgress } from '../progress.ts';
+import type { Named, Session } from '../session.ts';
+
+const Outputs = graphql(`
+  query StoredOutputs($id: ID!, $after: String, $withResults: Boolean!) {
+    node(id: $id) { __typename ... on Experiment {
+      outputs(first: 500, after: $after) {
+        nodes {
+          status trial output metadata latencyMs inputTokens outputTokens totalTokens costUsd
+          documents { id text title score metadata } toolCalls { name arguments result success }
+          item { key input expectedOutput context metadata tags }
+          results @include(if: $withResults) { run { name } status score passed missing label metadata metrics { name value } }
+        }
+        pageInfo { hasNextPage endCursor }
+      }
+    } }
+  }
+`);
+const RecordResults = graphql(
+  `mutation RecordResults($input: RecordResultsInput!) { recordResults(input: $input) { id } }`,
+);
+const LogMetrics = graphql(
+  `mutation LogMetrics($input: LogExperimentMetricsInput!) { logExperimentMetrics(input: $input) { id } }`,
+);
+
+/** GraphQL spells "not recorded" as null, and evaluators know it as undefined. */
+const present = <Shape>(fields: object): Shape =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Shape;
+
+async function* storedOutputs(
+  { api }: Session,
+  id: string,
+  withResults: boolean,
+): AsyncGenerator<{ ok: boolean; sample: Sample; results: RunItem['results'] }> {
+  const outputs = paginate(async (after) => {
+    const { node } = await api.request(Outputs, { id, after, withResults });
+    return node?.__typename === 'Experiment' ? node.outputs : null;
+  });
+  for await (const {
+    status,
+    item,
+    results = [],
+    metadata,
+    documents,
+    toolCalls,
+    inputTokens,
+    outputTokens,
+    totalTokens,
+    ...output
+  } of outputs) {
+    const tokens = present<object>({ input: inputTokens, output: outputTokens, total: totalTokens });
+    const sample = present<Sample>({
+      ...item,
+      ...output,
+      metadata: item.metadata ?? {},
+      outputMetadata: metadata ?? {},
+      documents: documents?.map(present),
+      toolCalls: toolCalls?.map(present),
+      tokens: Object.keys(tokens).length > 0 ? tokens : null,
+    });
+    const named = results.map(({ run, metrics, ...result }) => [
+      run.name,
+      present({ ...result, metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) }),
+    ]);
+    yield { ok: status === 'OK', sample, results: Object.fromEntries(named) };
+  }
+}
+
+export type Local = Awaited<ReturnType<typeof prepare>> & { name: string; threshold?: number };
+
+/** Takes a function, an object with a name, or a plugin's evaluator. */
+export async function prepareLocal(choice: object, method: 'evaluate' | 'evaluateRun'): Promise<Local> {
+  const given: { name?: string; kind?: string; threshold?: number } =
+    typeof choice === 'function' ? { name: choice.name, [method]: choice } : choice;
+  const { name = given.kind, threshold, ...evaluator } = given;
+  if (!name)
+    throw badInput('A local evaluator needs a name for its metric. Use a named function, or { name, evaluate }.');
+  const prepared = await prepare({ kind: 'local', version: '1', description: name, ...evaluator }).catch(
+    (error: Error) => {
+      throw badInput(`The evaluator ${name}: ${error.message}`);
+    },
+  );
+  if (prepared.uses.length > 0)
+    throw badInput(
+      `The evaluator ${name} uses ${prepared.uses[0]}, which only the server provides. Load it with "plugins", and name its kind.`,
+    );
+  return { ...prepared, name, threshold };
+}
+
+export function resultOf(
+  { key: itemKey, trial }: Pick<Sample, 'key' | 'trial'>,
+  outcome: Outcome | { status: 'ERROR'; explanation: string },
+): SchemaType<'ResultInput'> {
+  if (outcome.status !== 'SCORED')
+    return { itemKey, trial, [outcome.status === 'ERROR' ? 'error' : 'skip']: outcome.explanation };
+  const { score, passed, label, explanation, metadata, metrics = {} } = outcome;
+  return {
+    itemKey,
+    trial,
+    score,
+    passed,
+    label,
+    explanation,
+    metadata: metadata as JsonObject,
+    metrics: Object.entries(metrics).map(([name, value]) => ({ name, value })),
+  };
+}
+
+export async function scoreLocally(
+  session: Session,
+  { id: experimentId, name, total }: Named & { total: number },
+  locals: Local[],
+  pace: { concurrency: number; signal: AbortSignal },
+): Promise<void> {
+  const { api } = session;
+  const scorers: (Local & { outbox: Outbox<SchemaType<'ResultInput'>> })[] = [];
+  for (const local of locals) {
+    const input = { experimentId, name: local.name, version: local.info.version, threshold: local.threshold };
+    await api.request(RecordResults, { input: { ...input, newRun: true, results: [] } }, { repeatable: true });
+    const send = async (results: SchemaType<'ResultInput'>[]) =>
+      void (await api.request(RecordResults, { input: { ...input, results } }, { repeatable: true }));
+    scorers.push({ ...local, outbox: new Outbox(send) });
+  }
+  const progress = await createProgress(`Evaluating ${name}`, session.quiet);
+  let done = 0;
+  const drawing = setInterval(() => progress.update([{ name: 'outputs', done, total, remark: '' }], ''), 100);
+  try {
+    await runEach(storedOutputs(session, experimentId, false), pace, async ({ ok, sample }) => {
+      // The server gives failed outputs their zeros.
+      for (const { info, work, outbox, name: kind } of ok ? scorers : []) {
+        await outbox.ready();
+        outbox.add(
+          resultOf(sample, skipFor({ ...info, kind }, sample) ?? (await play<Outcome>(work, sample, info.timeoutMs))),
+        );
+      }
+      done++;
+    });
+    await Promise.all(scorers.map(({ outbox }) => outbox.flush()));
+  } finally {
+    clearInterval(drawing);
+    progress.end();
+  }
+}
+
+export async function summariseLocally(session: Session, experimentId: string, locals: Local[]): Promise<void> {
+  const items: RunItem[] = [];
+  for await (const { sample, results } of storedOutputs(session, experimentId, true))
+    items.push({ ...sample, results });
+  for (const { name, work, info } of locals) {
+    const outcome = await play<RunOutcome>(work, items, info.timeoutMs);
+    if (outcome.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${outcome.explanation}`);
+    if (outcome.status !== 'SCORED') continue;
+    const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+    const metrics = outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
+    await session.api.request(LogMetrics, { input: { experimentId, metrics } }, { repeatable: true });
+  }
+}

@@ -1,0 +1,77 @@
+import type { Json, JsonObject } from '../../base/json.ts';
+import type { Evaluator, Need, RunEvaluator, RunItem, RunVerdict, Sample, Verdict } from '../../plugin/index.ts';
+import type { Item, ItemInput } from '../datasets.ts';
+import type { GateChoice } from '../gate.ts';
+import type { SchemaType } from '../graphql.ts';
+import type { Spending } from '../metrics.ts';
+
+/** A test case without its expected output. */
+export interface TaskItem<Input = Json> {
+  key: string;
+  /** Counts from 1. */
+  trial: number;
+  input: Input;
+  context: Json;
+  metadata: JsonObject;
+  tags: string[];
+  /** Those in the input and the metadata, with whole URLs. */
+  mediaReferences: Item['mediaReferences'];
+}
+
+/** Returns the answer, or a `TaskResult`. The signal fires when time is up or the run is interrupted. */
+export type Task<Input = Json> = (item: TaskItem<Input>, context: { signal: AbortSignal }) => unknown;
+
+export type LocalFunction = (sample: Sample) => Verdict | Promise<Verdict>;
+
+export interface LocalEvaluator {
+  name: string;
+  evaluate: LocalFunction;
+  /** Change it when scores change: runs of different versions are not compared. */
+  version?: string;
+  threshold?: number;
+  timeoutMs?: number;
+}
+
+export interface ServerEvaluator {
+  kind: string;
+  name?: string;
+  config?: JsonObject;
+  threshold?: number;
+}
+
+/** Text is a saved evaluator's name, or `[name=]kind[:config][@threshold]`. A function's name is its metric's. */
+export type EvaluatorChoice = string | ServerEvaluator | LocalFunction | LocalEvaluator | Evaluator<never, Need>;
+
+export type RunFunction = (items: RunItem[]) => RunVerdict | Promise<RunVerdict>;
+export type RunEvaluatorChoice = string | ServerEvaluator | RunFunction | RunEvaluator<never>;
+
+type Described = Pick<
+  SchemaType<'CreateExperimentInput'>,
+  'description' | 'metadata' | 'parameters' | 'versionLabel' | 'modelConfig' | 'appConfigAlias' | 'selection'
+>;
+
+export interface ExperimentOptions<Input = Json> extends Described, GateChoice, Spending {
+  name: string;
+  /** NAME or NAME@VERSION. With `data`, the dataset that is made to mirror it: `local-data` unless given. */
+  dataset?: string;
+  data?: (Omit<ItemInput, 'input' | 'sourceTraceId' | 'sourceSpanId'> & { input: Input })[];
+  task: Task<Input>;
+  evaluators?: EvaluatorChoice[];
+  runEvaluators?: RunEvaluatorChoice[];
+  /** A saved set, as NAME or NAME@VERSION. */
+  metricsSet?: string;
+  /** How often each item is run. 1 unless given. */
+  trials?: number;
+  /** Tasks at once. 8 unless given. */
+  concurrency?: number;
+  /** For one task. Five minutes unless given. */
+  timeoutMs?: number;
+  /** Takes up the newest experiment of this name, if there is one, and runs only what is missing or failed. */
+  resume?: boolean;
+  /** False gives items no traces. */
+  tracing?: boolean;
+  /** False records no commit. */
+  git?: boolean;
+  /** Interrupts the run, as Ctrl-C does. */
+  signal?: AbortSignal;
+}

@@ -1,0 +1,100 @@
+import { inspect } from 'node:util';
+import { fixed } from '../../base/words.ts';
+import { EvalgraphError, notFound } from '../errors.ts';
+import type { Judgement } from '../gate.ts';
+import { graphql, type ResultOf } from '../graphql.ts';
+import { type Block, excerpt } from '../reports/blocks.ts';
+import { checkReport } from '../reports/check.ts';
+import { type ComparisonData, type RunData, RunFields } from '../reports/data.ts';
+import { renderMarkdown } from '../reports/markdown.ts';
+import { runsReport } from '../reports/runs.ts';
+import { renderText } from '../reports/terminal.ts';
+import type { Session } from '../session.ts';
+
+export const CASES_SHOWN = 5;
+
+const Stored = graphql(
+  `query ExperimentResult($id: ID!) {
+    node(id: $id) { __typename ... on Experiment {
+      id name outputCount failedOutputCount missingOutputCount experimentMetrics { name value } runs { ...RunFields }
+      failures: outputs(first: 3, filter: { status: [FAILED] }) { nodes { item { key } error } }
+    } }
+  }`,
+  [RunFields],
+);
+
+type StoredExperiment = Extract<ResultOf<typeof Stored>['node'], { __typename: 'Experiment' }>;
+
+/** Prints as a report, and holds the figures to assert on. */
+export class ExperimentResult {
+  readonly id: string;
+  readonly name: string;
+  /** Whether the gate passed. Undefined when there was neither a policy nor a baseline. */
+  readonly passed: boolean | undefined;
+  /** Each metric's summary, by name. */
+  readonly metrics: Record<string, RunData['summary']>;
+  /** What run evaluators computed, and whatever else was logged. */
+  readonly experimentMetrics: Record<string, number>;
+  readonly outputs: { recorded: number; failed: number; missing: number };
+  readonly check: Judgement | undefined;
+  readonly comparison: ComparisonData | undefined;
+  readonly #stored: StoredExperiment;
+
+  static async load({ api }: Session, id: string, check?: Judgement): Promise<ExperimentResult> {
+    const { node } = await api.request(Stored, { id });
+    if (node?.__typename !== 'Experiment') throw notFound('The experiment has been deleted.');
+    return new ExperimentResult(node, check);
+  }
+
+  private constructor(stored: StoredExperiment, check: Judgement | undefined) {
+    this.#stored = stored;
+    this.id = stored.id;
+    this.name = stored.name;
+    this.passed = check?.passed;
+    this.metrics = Object.fromEntries(stored.runs.map(({ name, summary }) => [name, summary]));
+    this.experimentMetrics = Object.fromEntries(stored.experimentMetrics.map(({ name, value }) => [name, value]));
+    this.outputs = {
+      recorded: stored.outputCount,
+      failed: stored.failedOutputCount,
+      missing: stored.missingOutputCount,
+    };
+    this.check = check;
+    this.comparison = check?.comparison ?? undefined;
+  }
+
+  /** Throws, with the report as its message, unless there was a gate and it passed. */
+  assertPassed(): void {
+    if (this.passed) return;
+    throw new EvalgraphError(
+      'GATE_FAILED',
+      this.check ? this.toString() : 'Nothing was checked. Give a policy or a baseline.',
+    );
+  }
+
+  toString(): string {
+    return renderText(this.#report());
+  }
+
+  toMarkdown(): string {
+    return renderMarkdown(this.#report());
+  }
+
+  [inspect.custom](): string {
+    return this.toString();
+  }
+
+  #report(): Block[] {
+    const { name, runs, failures, experimentMetrics } = this.#stored;
+    const items = [
+      ...experimentMetrics.slice(0, 20).map((metric) => `${metric.name} is ${fixed(metric.value)}`),
+      ...failures.nodes.map(
+        ({ item, error }) => `The task failed on ${item.key}: ${excerpt(error ?? 'it returned nothing.')}`,
+      ),
+    ];
+    return [
+      ...(this.check ? checkReport(this.check, CASES_SHOWN) : []),
+      ...runsReport(name, runs),
+      ...(items.length > 0 ? [{ kind: 'list' as const, items }] : []),
+    ];
+  }
+}

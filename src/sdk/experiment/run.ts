@@ -1,0 +1,151 @@
+import type { Json } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import { interruptible } from '../../runner/interrupt.ts';
+import { Dataset, itemsFile } from '../datasets.ts';
+import { badInput, EvalgraphError } from '../errors.ts';
+import { judge, planGate } from '../gate.ts';
+import { detectGit } from '../git.ts';
+import { graphql, type ResultOf } from '../graphql.ts';
+import { planMetrics } from '../metrics.ts';
+import { scoreExperiment } from '../scoring.ts';
+import { type Session, versioned } from '../session.ts';
+import type { Local } from './local-evaluators.ts';
+import type { EvaluatorChoice, ExperimentOptions, RunEvaluatorChoice, ServerEvaluator } from './options.ts';
+import { CASES_SHOWN, ExperimentResult } from './result.ts';
+import { DEFAULT_CONCURRENCY, runTasks } from './tasks.ts';
+
+const LOCAL_DATASET = 'local-data';
+
+const Counts = graphql(
+  `fragment Counts on Experiment { id name itemCount trials missingOutputCount failedOutputCount }`,
+);
+const Create = graphql(
+  `mutation StartExperiment($input: CreateExperimentInput!) { createExperiment(input: $input) { ...Counts } }`,
+  [Counts],
+);
+const Newest = graphql(
+  `query NewestExperiment($slug: String!, $filter: ExperimentFilter!) { project(slug: $slug) { experiments(first: 1, filter: $filter) { nodes { ...Counts } } } }`,
+  [Counts],
+);
+
+type Choice = EvaluatorChoice | RunEvaluatorChoice;
+const onServer = (choice: Choice): choice is string | ServerEvaluator =>
+  typeof choice === 'string' || (typeof choice === 'object' && !('evaluate' in choice || 'evaluateRun' in choice));
+
+async function localsOf(choices: Choice[], method: 'evaluate' | 'evaluateRun'): Promise<Local[]> {
+  const own = choices.filter((choice) => !onServer(choice)) as object[];
+  // The rules for evaluators are slow to load, and many runs have none of their own.
+  return Promise.all(own.map(async (choice) => (await import('./local-evaluators.ts')).prepareLocal(choice, method)));
+}
+
+function checkOptions({ task, data, dataset, concurrency = 1, timeoutMs = 1 }: ExperimentOptions): void {
+  if (typeof task !== 'function') throw badInput('task must be a function from an item to its output.');
+  if (data ? data.length === 0 : dataset === undefined) throw badInput('Give the name of a dataset, or some data.');
+  if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > 10_000)
+    throw badInput(`concurrency is ${concurrency}. It must be a whole number from 1 to 10,000.`);
+  if (!(timeoutMs > 0 && timeoutMs < 2 ** 31))
+    throw badInput(`timeoutMs is ${timeoutMs}. It must be more than 0, and under 24 days.`);
+}
+
+async function openExperiment(
+  session: Session,
+  options: ExperimentOptions,
+  baselineId: string | null | undefined,
+): Promise<ResultOf<typeof Counts>> {
+  const { api, slug } = session;
+  const {
+    name,
+    data,
+    resume,
+    trials,
+    description,
+    metadata,
+    parameters,
+    versionLabel,
+    modelConfig,
+    appConfigAlias,
+    selection,
+  } = options;
+  const reference = versioned(options.dataset ?? LOCAL_DATASET);
+  const { id: datasetId } = await Dataset.open(session, reference.name, data && {});
+  const [begun] = resume
+    ? ((await api.request(Newest, { slug, filter: { name, datasetId } })).project?.experiments.nodes ?? [])
+    : [];
+  if (begun) return begun;
+  const input = {
+    ...{
+      name,
+      datasetId,
+      trials,
+      baselineId,
+      description,
+      metadata,
+      parameters,
+      versionLabel,
+      modelConfig,
+      appConfigAlias,
+      selection,
+    },
+    datasetVersion: reference.version,
+    git: options.git === false ? undefined : await detectGit(),
+    itemsFile: data && { file: itemsFile(data, 'data'), format: 'JSONL' as const, archiveOthers: true },
+  };
+  return (await api.request(Create, { input })).createExperiment;
+}
+
+/** Everything that can be checked is, before the first task runs. */
+export async function runExperiment<Input>(
+  session: Session,
+  typed: ExperimentOptions<Input>,
+): Promise<ExperimentResult> {
+  const options = typed as unknown as ExperimentOptions<Json>;
+  const {
+    evaluators = [],
+    runEvaluators = [],
+    metricsSet,
+    maxCostUsd,
+    bypassCache,
+    concurrency = DEFAULT_CONCURRENCY,
+  } = options;
+  checkOptions(options);
+  const [locals, runLocals] = [await localsOf(evaluators, 'evaluate'), await localsOf(runEvaluators, 'evaluateRun')];
+  const named = [...evaluators, ...runEvaluators]
+    .filter(onServer)
+    .map((choice) => (typeof choice === 'string' ? choice : { ...choice, name: choice.name ?? choice.kind }));
+  const plan = await planMetrics(session, { evaluators: named, metricsSet, spending: { maxCostUsd, bypassCache } });
+  const names = [...plan.names, ...locals.map(({ name }) => name)];
+  const twice = locals.find(({ name }) => names.indexOf(name) !== names.lastIndexOf(name));
+  if (twice) throw badInput(`Two evaluators are named ${quoted(twice.name)}.`);
+  const gated = [options.policy, options.baseline, options.promote].some((given) => given !== undefined);
+  const gate = gated ? await planGate(session, options, options.resume ? undefined : names) : undefined;
+
+  const experiment = await openExperiment(session, options, gate?.baseline.baselineId);
+  await interruptible(async (signal) => {
+    await runTasks(
+      session,
+      { ...experiment, due: experiment.missingOutputCount + experiment.failedOutputCount },
+      options,
+      signal,
+    );
+    if (locals.length > 0 && !signal.aborted) {
+      const total = experiment.itemCount * experiment.trials;
+      await (await import('./local-evaluators.ts')).scoreLocally(session, { ...experiment, total }, locals, {
+        concurrency,
+        signal,
+      });
+    }
+    if (signal.aborted)
+      throw new EvalgraphError(
+        'INTERRUPTED',
+        `${experiment.name} was interrupted. Its outputs so far are saved: run it again with resume: true.`,
+      );
+  }, options.signal);
+  if (plan.names.length > 0) await scoreExperiment(session, experiment, plan);
+  if (runLocals.length > 0)
+    await (await import('./local-evaluators.ts')).summariseLocally(session, experiment.id, runLocals);
+  return ExperimentResult.load(
+    session,
+    experiment.id,
+    gate && (await judge(session, experiment, gate, { ...options, cases: CASES_SHOWN })),
+  );
+}

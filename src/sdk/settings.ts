@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import { delimiter } from 'node:path';
+
+export const CONFIG_FILE = 'evalgraph.yaml';
+
+/** Each has a variable that stands in for it; docs/cli.md lists them. */
+export interface StorageOptions {
+  /** The folder of the embedded database. */
+  data?: string;
+  /** Folders and packages of evaluators. */
+  plugins?: string[];
+  threads?: number;
+  /** The path of evalgraph.yaml. */
+  config?: string;
+  /** The model that judges. */
+  judge?: string;
+}
+
+/** A variable that CI leaves empty is not set. */
+export const variable = (name: string): string | undefined => process.env[name] || undefined;
+
+export function storageSettings({ data, plugins, threads, config, judge }: StorageOptions) {
+  return {
+    databaseUrl: variable('DATABASE_URL'),
+    dataDir: data ?? variable('EVALGRAPH_DATA') ?? '.evalgraph',
+    pluginFolders: plugins ?? variable('EVALGRAPH_PLUGINS')?.split(delimiter).filter(Boolean) ?? [],
+    threads: threads ?? (Number(variable('EVALGRAPH_THREADS')) || undefined),
+    configFile: config ?? variable('EVALGRAPH_CONFIG') ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined),
+    judge: judge ?? variable('EVALGRAPH_JUDGE'),
+  };
+}
