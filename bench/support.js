@@ -31,7 +31,13 @@ export async function onEachDatabase(work) {
     await admin?.query(`create database ${name}`);
     const databaseUrl = admin && Object.assign(new URL(serverUrl), { pathname: name }).href;
     const dataDir = join(folder, 'data');
-    const env = { ...process.env, DATABASE_URL: databaseUrl ?? '', EVALGRAPH_DATA: dataDir, EVALGRAPH_URL: '' };
+    const env = {
+      ...process.env,
+      DATABASE_URL: databaseUrl ?? '',
+      EVALGRAPH_DATABASE_URL: databaseUrl ?? '',
+      EVALGRAPH_DATA: dataDir,
+      EVALGRAPH_URL: '',
+    };
     const evalgraph = async (...args) =>
       JSON.parse((await run(process.execPath, [CLI, ...args, '--json'], { env, cwd: folder })).stdout);
     try {

@@ -65,5 +65,5 @@ export const planMetricsOf = async (session: Session, options: MetricOptions): P
       ...(options.evaluator ?? []),
     ],
     metricsSet: options.metricsSet,
-    spending: spendingOf(options),
+    ...spendingOf(options),
   });

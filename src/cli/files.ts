@@ -24,7 +24,7 @@ export async function prepareToWrite(path: string): Promise<void> {
 }
 
 /** The file appears whole or not at all. */
-export async function writeWhole(path: string, content: AsyncIterable<Uint8Array> | string[]): Promise<void> {
+export async function writeWhole(path: string, content: AsyncIterable<Uint8Array | string> | string[]): Promise<void> {
   await prepareToWrite(path);
   const isDevice = (await stat(path).catch(() => undefined))?.isFile() === false;
   if (isDevice) return pipeline(content, createWriteStream(path));

@@ -4,6 +4,7 @@ import { messageOf } from '../base/errors.ts';
 import { packageVersion } from '../base/package.ts';
 import { notice } from '../sdk/notice.ts';
 import { aliasCommand } from './commands/alias.ts';
+import { arenaCommand } from './commands/arena.ts';
 import { checkCommand } from './commands/check.ts';
 import { compareCommand } from './commands/compare.ts';
 import { deleteCommand } from './commands/delete.ts';
@@ -38,6 +39,7 @@ Exit codes: 0 passed, 1 the gate failed, 2 bad usage or input, 3 infrastructure.
 
 const groups: Record<string, ((program: Command) => void)[]> = {
   'From files to a verdict:': [runCommand, importCommand, scoreCommand, retryCommand, compareCommand, checkCommand],
+  'Choosing a model:': [arenaCommand],
   'Looking and keeping:': [
     listCommand,
     diffCommand,

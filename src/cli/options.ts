@@ -1,6 +1,20 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { didYouMean } from '../base/suggest.ts';
-import { CONFIG_FILE, type StorageOptions } from '../sdk/settings.ts';
+import {
+  CONFIG_FILE,
+  type StorageOptions as Storage,
+  storageSettings as settingsOf,
+  variable,
+} from '../sdk/settings.ts';
+
+export type StorageOptions = Storage & { data?: string };
+
+export const storageSettings = (options: StorageOptions) =>
+  settingsOf({
+    ...options,
+    dataDir: options.data,
+    databaseUrl: variable('EVALGRAPH_DATABASE_URL') ?? variable('DATABASE_URL'),
+  });
 
 export interface ClientOptions extends StorageOptions {
   url?: string;
@@ -80,3 +94,11 @@ export function withConnection(command: Command): Command {
 
 export const examples = (...lines: string[]): string =>
   `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  evalgraph ${line}`).join('\n')}`;
+
+export const commaList = (text: string, before: string[] = []): string[] => [
+  ...before,
+  ...text
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean),
+];

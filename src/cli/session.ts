@@ -1,8 +1,8 @@
 import { openConnection } from '../sdk/connection.ts';
 import { notice } from '../sdk/notice.ts';
 import { Session } from '../sdk/session.ts';
-import { storageSettings } from '../sdk/settings.ts';
 import type { ClientOptions } from './options.ts';
+import { storageSettings } from './options.ts';
 
 export async function inSession(options: ClientOptions, work: (session: Session) => Promise<void>): Promise<void> {
   const connection = await openConnection({

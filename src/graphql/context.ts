@@ -27,7 +27,7 @@ export interface Services {
   models: Models;
   rules: Rules;
   /** Set in a process that serves one command or script. Its config and keys are not those that others' work was meant for. */
-  guest?: { scorings: Set<number> };
+  guest?: { scorings: Set<number>; arenas: Set<number> };
   stats: StatsPool;
   log: Logger;
 }

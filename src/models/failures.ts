@@ -117,3 +117,23 @@ export async function withRetries<Value>(
     }
   }
 }
+
+/** Calls that failed for good, with no success between, after which the provider counts as down. */
+const OUTAGE_CALLS = 5;
+/** A plain 500 may be about one request, and a retry puts all such requests in a row. */
+const WEIGHT_OF_500 = 0.25;
+
+/** Tells one request's bad luck from a provider that is not worth calling any more. */
+export class Outage {
+  #inARow = 0;
+
+  succeeded(): void {
+    this.#inARow = 0;
+  }
+
+  /** Says whether to give up. */
+  failed({ failure, status }: ModelError): boolean {
+    if (failure === 'unavailable') this.#inARow += status === 500 ? WEIGHT_OF_500 : 1;
+    return failure === 'setup' || this.#inARow >= OUTAGE_CALLS;
+  }
+}

@@ -24,13 +24,20 @@ export interface CallOptions {
 export class Models {
   readonly settings: ModelSettings;
   readonly #defaults: CallDefaults;
-  readonly #limiters = new Map<string, Limiter>();
+  #limiters = new Map<string, Limiter>();
   #prices: Promise<Prices> | undefined;
 
   /** `defaults` hold where a provider has no setting of its own. */
   constructor(settings: ModelSettings, defaults = DEFAULTS) {
     this.settings = settings;
     this.#defaults = defaults;
+  }
+
+  /** The same limits, with other prices. */
+  withCards(cards: ModelSettings['cards']): Models {
+    const priced = new Models({ ...this.settings, cards }, this.#defaults);
+    priced.#limiters = this.#limiters;
+    return priced;
   }
 
   route(choice: ModelChoice): Route {

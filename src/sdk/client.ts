@@ -27,6 +27,9 @@ export interface ConnectOptions extends StorageOptions {
   outageMs?: number;
 }
 
+type Given<Variables> =
+  Record<string, never> extends Variables ? [variables?: NoInfer<Variables>] : [variables: NoInfer<Variables>];
+
 const Viewer = graphql(`query Viewer { viewer { projectSlug } }`);
 const Submit = graphql(
   `mutation Submit($input: SubmitLiveInteractionsInput!) { submitLiveInteractions(input: $input) { id externalId judgeStatus } }`,
@@ -86,7 +89,7 @@ export class Evalgraph {
   /** Sends any operation. Write it with `graphql`, and its variables and result are typed. */
   request<Result, Variables>(
     operation: TadaDocumentNode<Result, Variables>,
-    variables: NoInfer<Variables>,
+    ...[variables = {} as Variables]: Given<Variables>
   ): Promise<Result> {
     return this.#session.api.request(operation, variables);
   }
@@ -94,7 +97,7 @@ export class Evalgraph {
   /** The events of any subscription. It subscribes again after a lost connection. */
   subscribe<Result, Variables>(
     operation: TadaDocumentNode<Result, Variables>,
-    variables: NoInfer<Variables>,
+    ...[variables = {} as Variables]: Given<Variables>
   ): AsyncGenerator<Result> {
     return this.#session.api.subscribe(operation, variables);
   }
@@ -108,7 +111,7 @@ export class Evalgraph {
     return Dataset.open(this.#session, name, details);
   }
 
-  runExperiment<Input = Json>(options: ExperimentOptions<Input>): Promise<ExperimentResult> {
+  runExperiment<Input = Json, Output = unknown>(options: ExperimentOptions<Input, Output>): Promise<ExperimentResult> {
     return runExperiment(this.#session, options);
   }
 

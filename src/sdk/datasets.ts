@@ -1,5 +1,6 @@
+import type { JsonObject } from '../base/json.ts';
 import { openFile } from '../formats/local-file.ts';
-import type { EvalgraphError } from './errors.ts';
+import { badInput, type EvalgraphError } from './errors.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
 import { paginate } from './paging.ts';
 import type { Session } from './session.ts';
@@ -23,10 +24,10 @@ export type Item = ResultOf<typeof ItemFields>;
 export type DatasetChange = ResultOf<typeof ChangeFields>;
 
 const Find = graphql(
-  `query FindDataset($slug: String!, $name: String!) { project(slug: $slug) { dataset(name: $name) { id name } } }`,
+  `query FindDataset($slug: String!, $name: String!) { project(slug: $slug) { dataset(name: $name) { id name metadata } } }`,
 );
 const Create = graphql(
-  `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id name } }`,
+  `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id name metadata } }`,
 );
 const Items = graphql(
   `query Items($id: ID!, $version: Int, $after: String) {
@@ -81,7 +82,7 @@ export class Dataset {
   }
 
   /** With `details`, it is made if it does not exist. */
-  static async open(session: Session, name: string, details?: DatasetDetails): Promise<Dataset> {
+  static async open(session: Session, name: string, details?: DatasetDetails, mirror = false): Promise<Dataset> {
     const { api, slug } = session;
     const find = async () => (await api.request(Find, { slug, name })).project?.dataset;
     const create = async () =>
@@ -89,7 +90,17 @@ export class Dataset {
         ({ createDataset }) => createDataset,
         (error: EvalgraphError) => (error.code === 'CONFLICT' ? find() : Promise.reject(error)),
       );
-    return new Dataset(session, await session.found((await find()) ?? (details && (await create())), 'dataset', name));
+    const found = await session.found((await find()) ?? (details && (await create())), 'dataset', name);
+    if (mirror && !(found.metadata as JsonObject | null)?.mirrors_local_data)
+      throw badInput(
+        `The dataset "${name}" holds cases of its own, which local data would replace. Choose another name.`,
+      );
+    return new Dataset(session, found);
+  }
+
+  /** One that follows a list or files kept elsewhere, so that items which leave them are archived. */
+  static mirror(session: Session, name: string): Promise<Dataset> {
+    return Dataset.open(session, name, { metadata: { mirrors_local_data: true } }, true);
   }
 
   /** The active items of a version, the latest unless given. */

@@ -18,8 +18,8 @@ export type { ConnectOptions, Evalgraph, ExperimentOptions, ExperimentResult };
 export const connect = (options?: ConnectOptions): Promise<Evalgraph> => Evalgraph.connect(options);
 
 /** Connects, runs one experiment and closes. For several, `connect` once. */
-export async function runExperiment<Input = Json>(
-  options: ExperimentOptions<Input> & { connection?: ConnectOptions },
+export async function runExperiment<Input = Json, Output = unknown>(
+  options: ExperimentOptions<Input, Output> & { connection?: ConnectOptions },
 ): Promise<ExperimentResult> {
   const client = await connect(options.connection);
   try {

@@ -11,11 +11,10 @@ export interface Spending {
   bypassCache?: boolean;
 }
 
-export interface MetricChoice {
+export interface MetricChoice extends Spending {
   /** Text is the name of a saved evaluator, or else a spec. */
   evaluators?: (string | Definition)[];
   metricsSet?: string;
-  spending?: Spending;
 }
 
 export interface MetricPlan {
@@ -61,7 +60,7 @@ export async function reportPluginProblems({ api }: Session): Promise<void> {
 /** Checks every evaluator, and writes nothing yet. */
 export async function planMetrics(
   session: Session,
-  { evaluators = [], metricsSet, spending }: MetricChoice,
+  { evaluators = [], metricsSet, maxCostUsd, bypassCache }: MetricChoice,
 ): Promise<MetricPlan> {
   const { api, slug } = session;
   await reportPluginProblems(session);
@@ -97,7 +96,7 @@ export async function planMetrics(
   return {
     names: [...names, ...(set?.entries.map(({ name }) => name) ?? [])],
     metricsSetId: set?.id,
-    spending,
+    spending: { maxCostUsd, bypassCache },
     evaluatorIds,
   };
 }

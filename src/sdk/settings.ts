@@ -6,7 +6,9 @@ export const CONFIG_FILE = 'evalgraph.yaml';
 /** Each has a variable that stands in for it; docs/cli.md lists them. */
 export interface StorageOptions {
   /** The folder of the embedded database. */
-  data?: string;
+  dataDir?: string;
+  /** A Postgres server of Evalgraph's own. DATABASE_URL is not read here, since in an application it is the application's. */
+  databaseUrl?: string;
   /** Folders and packages of evaluators. */
   plugins?: string[];
   threads?: number;
@@ -19,10 +21,10 @@ export interface StorageOptions {
 /** A variable that CI leaves empty is not set. */
 export const variable = (name: string): string | undefined => process.env[name] || undefined;
 
-export function storageSettings({ data, plugins, threads, config, judge }: StorageOptions) {
+export function storageSettings({ dataDir, databaseUrl, plugins, threads, config, judge }: StorageOptions) {
   return {
-    databaseUrl: variable('DATABASE_URL'),
-    dataDir: data ?? variable('EVALGRAPH_DATA') ?? '.evalgraph',
+    databaseUrl: databaseUrl ?? variable('EVALGRAPH_DATABASE_URL'),
+    dataDir: dataDir ?? variable('EVALGRAPH_DATA') ?? '.evalgraph',
     pluginFolders: plugins ?? variable('EVALGRAPH_PLUGINS')?.split(delimiter).filter(Boolean) ?? [],
     threads: threads ?? (Number(variable('EVALGRAPH_THREADS')) || undefined),
     configFile: config ?? variable('EVALGRAPH_CONFIG') ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined),

@@ -1,6 +1,7 @@
 // What a worker does.
 
 import { jsonColumn } from '../db/client.ts';
+import { arenaDuty } from '../features/arenas/duty.ts';
 import { linkSpans } from '../features/langfuse/from-spans.ts';
 import { syncRuns, syncRunsJob } from '../features/langfuse/sync.ts';
 import { liveDuty } from '../features/live/duty.ts';
@@ -40,6 +41,6 @@ const langfuseDuty = ({ db }: Services): Duty => ({
 });
 
 export const dutiesOf = (services: Services): Duty[] =>
-  [scoringDuty, summingDuty, settlingDuty, langfuseDuty, liveDuty, remoteDuty, retentionDuty].map((duty) =>
+  [scoringDuty, summingDuty, settlingDuty, langfuseDuty, liveDuty, arenaDuty, remoteDuty, retentionDuty].map((duty) =>
     duty(services),
   );

@@ -18,6 +18,7 @@ import '../features/traces/graphql/index.ts';
 import '../features/live/graphql/index.ts';
 import '../features/reviews/graphql/index.ts';
 import '../features/promotions/graphql.ts';
+import '../features/arenas/graphql/index.ts';
 
 export const schema: GraphQLSchema = builder.toSchema();
 

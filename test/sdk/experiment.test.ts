@@ -106,6 +106,11 @@ describe('runExperiment', () => {
     await expect(client.runExperiment({ ...basics, task, policy: { exact_match: { mn: 1 } } })).rejects.toThrow(
       'Did you mean "min"',
     );
+    await expect(client.runExperiment({ ...basics, task, polcy: {} })).rejects.toThrow('Did you mean "policy"');
+    await client.dataset('golden', {});
+    await expect(client.runExperiment({ ...basics, task, dataset: 'golden' })).rejects.toThrow(
+      'holds cases of its own',
+    );
     await expect(client.experiment('adder')).rejects.toMatchObject({ code: 'NOT_FOUND' });
   });
 
@@ -126,6 +131,9 @@ describe('runExperiment', () => {
       resume: true,
     });
     expect([ran, result.metrics.exact_match.mean]).toEqual([['k2', 'k6', 'k7', 'k8', 'k9'], 1]);
+    await expect(client.runExperiment({ ...basics, data: sums(9), trials: 2, resume: true })).rejects.toThrow(
+      'differs in its trials and data',
+    );
   });
 
   test("gives each item a trace, with the task's own spans inside", async ({ api, client }) => {

@@ -146,7 +146,13 @@ describe.each([
     const data = range(6).map((n) => ({ input: { n }, expectedOutput: 'yes' }));
     const ids = [];
     for (const answer of ['yes', 'no']) {
-      await langfuse.experiment.run({ name: 'local', runName: answer, data, task: async () => answer, evaluators });
+      await langfuse.experiment.run({
+        name: 'local',
+        runName: answer,
+        data,
+        task: async ({ input }) => (answer === 'no' && input.n < 2 ? Promise.reject(new Error('Boom')) : answer),
+        evaluators,
+      });
       ids.push((await settled(answer, { itemCount: 6, runs: { right: { done: 6 } } })).id);
     }
     expect((await project.compare(ids[1], ids[0], 'delta pairs')).right).toMatchObject({ delta: -1, pairs: 6 });

@@ -18,6 +18,7 @@ export async function oneOfEach(project, webhook) {
     scores: [{ name: 'tone', value: true, traceId, judge }],
   });
   return {
+    Arena: await made('createArena', { datasetId: dataset, name: 'arena', entries: [{ key: 'm', model: 'm' }] }),
     RemoteTrigger: await made('triggerRemoteExperiment', { datasetId: dataset }),
     Trace: (await traceOf(project, traceId, 'id')).id,
     Score: scoreId,

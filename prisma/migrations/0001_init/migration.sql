@@ -40,6 +40,9 @@ CREATE TYPE "review_verdict" AS ENUM ('AGREE', 'DISAGREE');
 -- CreateEnum
 CREATE TYPE "delivery_status" AS ENUM ('PENDING', 'DELIVERED', 'FAILED');
 
+-- CreateEnum
+CREATE TYPE "arena_status" AS ENUM ('RUNNING', 'COMPLETED', 'STOPPED');
+
 -- CreateTable
 CREATE TABLE "instance" (
     "id" INTEGER NOT NULL,
@@ -663,6 +666,43 @@ CREATE TABLE "run_item" (
     CONSTRAINT "run_item_pkey" PRIMARY KEY ("project_id","trace_id","span_id","experiment_id")
 );
 
+-- CreateTable
+CREATE TABLE "arena" (
+    "id" SERIAL NOT NULL,
+    "project_id" INTEGER NOT NULL,
+    "dataset_id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "label" TEXT,
+    "description" TEXT,
+    "status" "arena_status" NOT NULL DEFAULT 'RUNNING',
+    "stop_reason" TEXT,
+    "version" TEXT NOT NULL,
+    "config" JSON NOT NULL,
+    "criteria" JSON NOT NULL,
+    "plan" JSON,
+    "round" INTEGER NOT NULL DEFAULT 1,
+    "measures" JSON,
+    "ranking" JSON,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "arena_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "arena_entry" (
+    "arena_id" INTEGER NOT NULL,
+    "key" TEXT NOT NULL,
+    "experiment_id" INTEGER NOT NULL,
+    "model" TEXT NOT NULL,
+    "provider" TEXT,
+    "label" TEXT,
+    "card" JSON,
+    "stop_reason" TEXT,
+
+    CONSTRAINT "arena_entry_pkey" PRIMARY KEY ("arena_id","key")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "project_slug_key" ON "project"("slug");
 
@@ -849,6 +889,18 @@ CREATE INDEX "remote_trigger_dataset_id_id_idx" ON "remote_trigger"("dataset_id"
 -- CreateIndex
 CREATE UNIQUE INDEX "run_item_experiment_id_item_key_trial_key" ON "run_item"("experiment_id", "item_key", "trial");
 
+-- CreateIndex
+CREATE INDEX "arena_project_id_id_idx" ON "arena"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "arena_dataset_id_idx" ON "arena"("dataset_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "arena_entry_experiment_id_key" ON "arena_entry"("experiment_id");
+
+-- CreateIndex
+CREATE INDEX "arena_entry_key_arena_id_idx" ON "arena_entry"("key", "arena_id");
+
 -- AddForeignKey
 ALTER TABLE "api_key" ADD CONSTRAINT "api_key_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -995,3 +1047,15 @@ ALTER TABLE "remote_trigger" ADD CONSTRAINT "remote_trigger_dataset_id_fkey" FOR
 
 -- AddForeignKey
 ALTER TABLE "run_item" ADD CONSTRAINT "run_item_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "arena" ADD CONSTRAINT "arena_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "project"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "arena" ADD CONSTRAINT "arena_dataset_id_fkey" FOREIGN KEY ("dataset_id") REFERENCES "dataset"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "arena_entry" ADD CONSTRAINT "arena_entry_arena_id_fkey" FOREIGN KEY ("arena_id") REFERENCES "arena"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "arena_entry" ADD CONSTRAINT "arena_entry_experiment_id_fkey" FOREIGN KEY ("experiment_id") REFERENCES "experiment"("id") ON DELETE NO ACTION ON UPDATE CASCADE;

@@ -1,9 +1,8 @@
 import { type Command, Option } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { createLogger, type Logger } from '../../base/log.ts';
-import { type StorageOptions, storageSettings } from '../../sdk/settings.ts';
 import { EXIT } from '../exit.ts';
-import { examples, wholeNumber, withStorage } from '../options.ts';
+import { commaList, examples, type StorageOptions, storageSettings, wholeNumber, withStorage } from '../options.ts';
 
 interface ProcessOptions extends StorageOptions {
   poolSize?: number;
@@ -18,14 +17,6 @@ interface ServeOptions extends ProcessOptions {
   allowedOrigins?: string[];
   allowedHosts?: string[];
 }
-
-const commaList = (text: string, before: string[] = []): string[] => [
-  ...before,
-  ...text
-    .split(',')
-    .map((entry) => entry.trim())
-    .filter(Boolean),
-];
 
 const withProcessOptions = (command: Command): Command =>
   withStorage(command)

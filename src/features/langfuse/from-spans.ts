@@ -1,4 +1,5 @@
 // The SDK marks the span of each item of a run with all that there is to know about it.
+
 import { ExpectedError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { Database, Trace } from '../../db/client.ts';
@@ -9,6 +10,7 @@ import type { Span } from '../traces/contents.ts';
 import { asName, parsed, under } from '../traces/conventions/attributes.ts';
 import { contentOf } from '../traces/conventions/content.ts';
 import { asMetadata } from './call.ts';
+import { itemsWithKey } from './datasets.ts';
 import { linkItems, type Sighting } from './runs.ts';
 
 type ItemSpan = Pick<Span, 'spanId' | 'attributes'> & { trace: Trace };
@@ -30,20 +32,37 @@ function sightingOf(span: ItemSpan, local: boolean): Sighting {
   };
 }
 
+const LOCAL = ' (local data)';
+
+/** Runs of one experiment share a dataset. The span of a task that threw does not say which experiment that is. */
+async function localDataset(db: Database, projectId: number, runKey: string, spans: ItemSpan[]): Promise<number> {
+  const known = await db.experiment.findUnique({ where: { projectId_runKey: { projectId, runKey } } });
+  if (known) return known.datasetId;
+  const marks = marksOf(spans[0] as ItemSpan);
+  // Version 6 writes every metadata value as JSON, and version 5 leaves text bare.
+  const named = spans
+    .map(({ attributes }) => asName(attributes['langfuse.observation.metadata.experiment_name']))
+    .find(Boolean)
+    ?.replace(/^"(.*)"$/s, '$1');
+  const holders = named
+    ? []
+    : (await itemsWithKey(db, projectId, asName(marks['item.id']) ?? '')).map(({ datasetId }) => datasetId);
+  const holder = await db.dataset.findFirst({
+    where: { id: { in: holders }, name: { endsWith: LOCAL } },
+    orderBy: { updatedAt: 'desc' },
+  });
+  const name = named ?? (asName(marks.name) ?? runKey).replace(/ - \d{4}-\S+$/, '');
+  return (
+    holder ??
+    (await db.$transaction((tx) => ensureDataset(tx, projectId, `${name.slice(0, 150).toWellFormed()}${LOCAL}`)))
+  ).id;
+}
+
 async function linkRun(db: Database, projectId: number, runKey: string, spans: ItemSpan[]): Promise<void> {
   const [first] = spans as [ItemSpan];
   const marks = marksOf(first);
   const [hosted, name = runKey] = [asName(marks['dataset.id']), asName(marks.name)];
-  // Version 6 writes every metadata value as JSON, and version 5 leaves text bare.
-  const family =
-    asName(first.attributes['langfuse.observation.metadata.experiment_name'])?.replace(/^"(.*)"$/s, '$1') ?? name;
-  const datasetId = hosted
-    ? idOf(decodeGlobalID(hosted))
-    : (
-        await db.$transaction((tx) =>
-          ensureDataset(tx, projectId, `${family.slice(0, 150).toWellFormed()} (local data)`),
-        )
-      ).id;
+  const datasetId = hosted ? idOf(decodeGlobalID(hosted)) : await localDataset(db, projectId, runKey, spans);
   const run = {
     projectId,
     datasetId,

@@ -67,9 +67,10 @@ async function addLocalItems(
 ): Promise<Experiment> {
   const { datasetId } = run;
   const keys = sightings.map(({ itemKey }) => itemKey);
-  const { version } = await upsertItems(tx, datasetId, () => [
-    sightings.map(({ itemKey: key, content }) => ({ ...content, key, place: `The item ${key}` })),
-  ]);
+  const drafts = sightings.map(({ itemKey: key, content }) => ({ ...content, key, place: `The item ${key}` }));
+  // The span of a task that threw has no input. The item must stay as it is, or the failure would go unpaired.
+  await upsertItems(tx, datasetId, () => [drafts.filter(({ input }) => input === undefined)], { keepExisting: true });
+  const { version } = await upsertItems(tx, datasetId, () => [drafts.filter(({ input }) => input !== undefined)]);
   if (!existing) return createRun(tx, run, keys);
   await freezeVersion(tx, version);
   const items = await findByKeys<{ position: number }>(

@@ -1,4 +1,5 @@
 // Brings an experiment in line with the spans and scores that have arrived for it. Each arrival runs this again.
+
 import { ExpectedError } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import { groupBy, piecesOf } from '../../base/lists.ts';
@@ -12,6 +13,7 @@ import type { OutputDraft } from '../experiments/output-draft.ts';
 import { recordOutputs } from '../experiments/record-outputs.ts';
 import { isServersMetric } from '../scoring/client-runs.ts';
 import { recordResults } from '../scoring/record-results.ts';
+import { currentRuns } from '../scoring/runs.ts';
 import { findTraces, loadContents, loadSpans, outputOfTrace } from '../traces/contents.ts';
 import { contentOf } from '../traces/conventions/content.ts';
 import { markFailed } from './from-spans.ts';
@@ -183,6 +185,12 @@ export async function syncRuns(db: Database, { projectId, traceIds, runKeys = []
       );
       for (const [name, scores] of groupBy(arrived, (score) => score.name))
         await recordMetric(tx, experiment, name, scores);
+      // A failed output gets its 0 with a run's next batch, and there may be none.
+      const runs = experiment.failedOutputCount > 0 ? await currentRuns(tx, experimentId) : [];
+      for (const { name, source, missing } of runs) {
+        if (source === 'CLIENT' && missing < experiment.failedOutputCount)
+          await recordResults(tx, experimentId, { name, source }, []);
+      }
       await recordRunScores(tx, experiment);
     });
   }

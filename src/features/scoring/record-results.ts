@@ -83,10 +83,13 @@ async function newResults(
         from output where (experiment_id, position, trial) = (k."experimentId", k.position, k.trial)`,
   );
   const conflicts = new Problems();
+  const mended: { position: number; trial: number }[] = [];
   const results = drafts.flatMap((draft, at) => {
     const { position, trial, place } = draft;
     const [slot, verdict] = [standing[at], verdictOfDraft(draft, run.threshold)];
     if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
+    // An error is no verdict, so one may take its place.
+    if (slot?.result?.status === 'ERROR' && mended.push({ position, trial })) slot.result = null;
     if (slot?.result && !slot.failed && essenceOf(slot.result) !== essenceOf(verdict)) {
       conflicts.add(place, 'the run already has another result for this output. Pass newRun to score again.');
     }
@@ -94,6 +97,10 @@ async function newResults(
   });
   problems.throwIfAny();
   conflicts.throwIfAny('CONFLICT');
+  if (mended.length > 0) {
+    await tx.evaluationResult.deleteMany({ where: { runId: run.id, OR: mended } });
+    await tx.evaluationRun.update({ where: { id: run.id }, data: { errors: { decrement: mended.length } } });
+  }
   return results;
 }
 

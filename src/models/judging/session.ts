@@ -1,16 +1,11 @@
 import { ExpectedError } from '../../base/errors.ts';
 import { contentHash } from '../../base/json.ts';
 import type { Billed, TokenUsage } from '../calls.ts';
-import { ModelError } from '../failures.ts';
+import { ModelError, Outage } from '../failures.ts';
 import type { CallOptions, Models } from '../models.ts';
 import type { Route } from '../routes.ts';
 import type { ResponseCache } from './cache.ts';
 import type { Panel } from './panel.ts';
-
-/** Calls that failed for good, with no success between, after which the provider counts as down. */
-const OUTAGE_CALLS = 5;
-/** A plain 500 may be about one request, and a retry puts all such requests in a row. */
-const WEIGHT_OF_500 = 0.25;
 
 /** No further call can succeed or is allowed. The items that it interrupts get no result. */
 export class Halt extends Error {
@@ -63,7 +58,7 @@ export class JudgingSession {
   readonly cache: ResponseCache | undefined;
   readonly #budget: Budget | undefined;
   #halt: Halt | undefined;
-  #failuresInARow = 0;
+  readonly #outage = new Outage();
 
   constructor(models: Models, panel: Panel, { cache, budget }: SessionOptions = {}) {
     this.models = models;
@@ -108,7 +103,7 @@ export class JudgingSession {
     };
     try {
       const reply = await call({ signal, guard });
-      this.#failuresInARow = 0;
+      this.#outage.succeeded();
       const { inputTokens, outputTokens } = reply.usage;
       this.charge(own, {
         calls: 1,
@@ -120,8 +115,7 @@ export class JudgingSession {
       return reply;
     } catch (error) {
       const failure = error instanceof ModelError ? error.failure : error instanceof ExpectedError && 'setup';
-      if (failure === 'unavailable') this.#failuresInARow += (error as ModelError).status === 500 ? WEIGHT_OF_500 : 1;
-      if (failure === 'setup' || this.#failuresInARow >= OUTAGE_CALLS) {
+      if (error instanceof ModelError ? this.#outage.failed(error) : failure) {
         this.#halt ??= Object.assign(new Halt((error as Error).message), { passing: failure === 'unavailable' });
       }
       throw failure && this.#halt ? this.#halt : error;

@@ -1,10 +1,11 @@
 // Evaluators that are functions of the user's program. They read what was stored, so a resumed run is scored whole.
-import type { JsonObject } from '../../base/json.ts';
+
 import type { RunItem, Sample } from '../../plugin/index.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
 import { play, prepare } from '../../plugin-host/in-process.ts';
 import type { Outcome, RunOutcome } from '../../plugin-host/types.ts';
 import { Outbox } from '../../runner/outbox.ts';
+import { resultOf } from '../../runner/results.ts';
 import { runEach } from '../../runner/run-each.ts';
 import { badInput, EvalgraphError } from '../errors.ts';
 import { graphql, type SchemaType } from '../graphql.ts';
@@ -84,6 +85,7 @@ export async function prepareLocal(choice: object, method: 'evaluate' | 'evaluat
   const given: { name?: string; kind?: string; threshold?: number } =
     typeof choice === 'function' ? { name: choice.name, [method]: choice } : choice;
   const { name = given.kind, threshold, ...evaluator } = given;
+  if (!(method in given)) throw badInput(`${name} needs a function named ${method} here.`);
   if (!name)
     throw badInput('A local evaluator needs a name for its metric. Use a named function, or { name, evaluate }.');
   const prepared = await prepare({ kind: 'local', version: '1', description: name, ...evaluator }).catch(
@@ -98,23 +100,15 @@ export async function prepareLocal(choice: object, method: 'evaluate' | 'evaluat
   return { ...prepared, name, threshold };
 }
 
-export function resultOf(
-  { key: itemKey, trial }: Pick<Sample, 'key' | 'trial'>,
-  outcome: Outcome | { status: 'ERROR'; explanation: string },
-): SchemaType<'ResultInput'> {
-  if (outcome.status !== 'SCORED')
-    return { itemKey, trial, [outcome.status === 'ERROR' ? 'error' : 'skip']: outcome.explanation };
-  const { score, passed, label, explanation, metadata, metrics = {} } = outcome;
-  return {
-    itemKey,
-    trial,
-    score,
-    passed,
-    label,
-    explanation,
-    metadata: metadata as JsonObject,
-    metrics: Object.entries(metrics).map(([name, value]) => ({ name, value })),
-  };
+/** Before any task runs, so that a name or a threshold which the server refuses costs nothing. */
+export async function openRuns({ api }: Session, experimentId: string, locals: Local[]): Promise<void> {
+  for (const { name, info, threshold } of locals) {
+    await api.request(
+      RecordResults,
+      { input: { experimentId, name, version: info.version, threshold, newRun: true, results: [] } },
+      { repeatable: true },
+    );
+  }
 }
 
 export async function scoreLocally(
@@ -127,9 +121,10 @@ export async function scoreLocally(
   const scorers: (Local & { outbox: Outbox<SchemaType<'ResultInput'>> })[] = [];
   for (const local of locals) {
     const input = { experimentId, name: local.name, version: local.info.version, threshold: local.threshold };
-    await api.request(RecordResults, { input: { ...input, newRun: true, results: [] } }, { repeatable: true });
     const send = async (results: SchemaType<'ResultInput'>[]) =>
       void (await api.request(RecordResults, { input: { ...input, results } }, { repeatable: true }));
+    // It gives the failed outputs their zeros, even if there are no others.
+    await send([]);
     scorers.push({ ...local, outbox: new Outbox(send) });
   }
   const progress = await createProgress(`Evaluating ${name}`, session.quiet);

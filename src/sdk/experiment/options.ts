@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../base/json.ts';
-import type { Evaluator, Need, RunEvaluator, RunItem, RunVerdict, Sample, Verdict } from '../../plugin/index.ts';
+import type { RunItem, RunVerdict, Sample, Verdict } from '../../plugin/index.ts';
 import type { Item, ItemInput } from '../datasets.ts';
 import type { GateChoice } from '../gate.ts';
 import type { SchemaType } from '../graphql.ts';
@@ -19,13 +19,24 @@ export interface TaskItem<Input = Json> {
 }
 
 /** Returns the answer, or a `TaskResult`. The signal fires when time is up or the run is interrupted. */
-export type Task<Input = Json> = (item: TaskItem<Input>, context: { signal: AbortSignal }) => unknown;
+export type Task<Input = Json, Output = unknown> = (
+  item: TaskItem<Input>,
+  context: { signal: AbortSignal },
+) => Output | Promise<Output>;
 
-export type LocalFunction = (sample: Sample) => Verdict | Promise<Verdict>;
+/** A sample whose input and output are typed as the task's. */
+export type TaskSample<Input, Output> = Omit<Sample, 'input' | 'output'> & {
+  input: Input;
+  output: Output extends { output: infer Answer } ? Answer : Output;
+};
 
-export interface LocalEvaluator {
+export type LocalFunction<Input = Json, Output = Json> = (
+  sample: TaskSample<Input, Output>,
+) => Verdict | Promise<Verdict>;
+
+export interface LocalEvaluator<Input = Json, Output = Json> {
   name: string;
-  evaluate: LocalFunction;
+  evaluate: LocalFunction<Input, Output>;
   /** Change it when scores change: runs of different versions are not compared. */
   version?: string;
   threshold?: number;
@@ -40,23 +51,24 @@ export interface ServerEvaluator {
 }
 
 /** Text is a saved evaluator's name, or `[name=]kind[:config][@threshold]`. A function's name is its metric's. */
-export type EvaluatorChoice = string | ServerEvaluator | LocalFunction | LocalEvaluator | Evaluator<never, Need>;
+export type EvaluatorChoice<Input = Json, Output = Json> =
+  string | ServerEvaluator | LocalFunction<Input, Output> | LocalEvaluator<Input, Output>;
 
 export type RunFunction = (items: RunItem[]) => RunVerdict | Promise<RunVerdict>;
-export type RunEvaluatorChoice = string | ServerEvaluator | RunFunction | RunEvaluator<never>;
+export type RunEvaluatorChoice = string | ServerEvaluator | RunFunction;
 
 type Described = Pick<
   SchemaType<'CreateExperimentInput'>,
   'description' | 'metadata' | 'parameters' | 'versionLabel' | 'modelConfig' | 'appConfigAlias' | 'selection'
 >;
 
-export interface ExperimentOptions<Input = Json> extends Described, GateChoice, Spending {
+export interface ExperimentOptions<Input = Json, Output = unknown> extends Described, GateChoice, Spending {
   name: string;
   /** NAME or NAME@VERSION. With `data`, the dataset that is made to mirror it: `local-data` unless given. */
   dataset?: string;
   data?: (Omit<ItemInput, 'input' | 'sourceTraceId' | 'sourceSpanId'> & { input: Input })[];
-  task: Task<Input>;
-  evaluators?: EvaluatorChoice[];
+  task: Task<Input, Output>;
+  evaluators?: EvaluatorChoice<NoInfer<Input>, NoInfer<Output>>[];
   runEvaluators?: RunEvaluatorChoice[];
   /** A saved set, as NAME or NAME@VERSION. */
   metricsSet?: string;

@@ -1,5 +1,6 @@
-import type { Json } from '../../base/json.ts';
-import { quoted } from '../../base/words.ts';
+import { canonicalJson, type Json } from '../../base/json.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { listed, quoted } from '../../base/words.ts';
 import { interruptible } from '../../runner/interrupt.ts';
 import { Dataset, itemsFile } from '../datasets.ts';
 import { badInput, EvalgraphError } from '../errors.ts';
@@ -17,7 +18,7 @@ import { DEFAULT_CONCURRENCY, runTasks } from './tasks.ts';
 const LOCAL_DATASET = 'local-data';
 
 const Counts = graphql(
-  `fragment Counts on Experiment { id name itemCount trials missingOutputCount failedOutputCount }`,
+  `fragment Counts on Experiment { id name parameters git { commit } datasetVersion { number } itemCount trials missingOutputCount failedOutputCount }`,
 );
 const Create = graphql(
   `mutation StartExperiment($input: CreateExperimentInput!) { createExperiment(input: $input) { ...Counts } }`,
@@ -28,7 +29,7 @@ const Newest = graphql(
   [Counts],
 );
 
-type Choice = EvaluatorChoice | RunEvaluatorChoice;
+type Choice = EvaluatorChoice<Json, unknown> | RunEvaluatorChoice;
 const onServer = (choice: Choice): choice is string | ServerEvaluator =>
   typeof choice === 'string' || (typeof choice === 'object' && !('evaluate' in choice || 'evaluateRun' in choice));
 
@@ -38,7 +39,16 @@ async function localsOf(choices: Choice[], method: 'evaluate' | 'evaluateRun'): 
   return Promise.all(own.map(async (choice) => (await import('./local-evaluators.ts')).prepareLocal(choice, method)));
 }
 
-function checkOptions({ task, data, dataset, concurrency = 1, timeoutMs = 1 }: ExperimentOptions): void {
+const OPTIONS =
+  `name dataset data selection task evaluators runEvaluators metricsSet trials concurrency timeoutMs resume tracing git signal
+  baseline policy promote requireBaseline record note maxCostUsd bypassCache description metadata parameters versionLabel modelConfig
+  appConfigAlias connection`.split(/\s+/);
+
+function checkOptions(options: ExperimentOptions): void {
+  const { task, data, dataset, concurrency = 1, timeoutMs = 1 } = options;
+  // A misspelt "policy" would leave a run without its gate.
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown) throw badInput(`There is no option ${quoted(unknown)}.${didYouMean(unknown, OPTIONS)}`);
   if (typeof task !== 'function') throw badInput('task must be a function from an item to its output.');
   if (data ? data.length === 0 : dataset === undefined) throw badInput('Give the name of a dataset, or some data.');
   if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > 10_000)
@@ -67,11 +77,29 @@ async function openExperiment(
     selection,
   } = options;
   const reference = versioned(options.dataset ?? LOCAL_DATASET);
-  const { id: datasetId } = await Dataset.open(session, reference.name, data && {});
+  const dataset = await (data ? Dataset.mirror(session, reference.name) : Dataset.open(session, reference.name));
+  const [datasetId, git] = [dataset.id, options.git === false ? undefined : await detectGit()];
   const [begun] = resume
     ? ((await api.request(Newest, { slug, filter: { name, datasetId } })).project?.experiments.nodes ?? [])
     : [];
-  if (begun) return begun;
+  if (begun) {
+    const change = data && (await dataset.import(itemsFile(data, 'data'), { format: 'JSONL', dryRun: true }));
+    const differences = [
+      begun.trials !== (trials ?? 1) && 'trials',
+      begun.git?.commit !== git?.commit && 'commit',
+      canonicalJson(begun.parameters) !== canonicalJson(parameters ?? {}) && 'parameters',
+      change &&
+        (change.unchanged !== data.length ||
+          change.version.itemCount !== data.length ||
+          change.version.number !== begun.datasetVersion.number) &&
+        'data',
+    ].filter((difference) => typeof difference === 'string');
+    if (differences.length === 0) return begun;
+    throw new EvalgraphError(
+      'CONFLICT',
+      `${name} differs in its ${listed(differences)}, so its outputs say nothing of this run. Run it without resume.`,
+    );
+  }
   const input = {
     ...{
       name,
@@ -87,16 +115,16 @@ async function openExperiment(
       selection,
     },
     datasetVersion: reference.version,
-    git: options.git === false ? undefined : await detectGit(),
+    git,
     itemsFile: data && { file: itemsFile(data, 'data'), format: 'JSONL' as const, archiveOthers: true },
   };
   return (await api.request(Create, { input })).createExperiment;
 }
 
 /** Everything that can be checked is, before the first task runs. */
-export async function runExperiment<Input>(
+export async function runExperiment<Input, Output>(
   session: Session,
-  typed: ExperimentOptions<Input>,
+  typed: ExperimentOptions<Input, Output>,
 ): Promise<ExperimentResult> {
   const options = typed as unknown as ExperimentOptions<Json>;
   const {
@@ -112,7 +140,7 @@ export async function runExperiment<Input>(
   const named = [...evaluators, ...runEvaluators]
     .filter(onServer)
     .map((choice) => (typeof choice === 'string' ? choice : { ...choice, name: choice.name ?? choice.kind }));
-  const plan = await planMetrics(session, { evaluators: named, metricsSet, spending: { maxCostUsd, bypassCache } });
+  const plan = await planMetrics(session, { evaluators: named, metricsSet, maxCostUsd, bypassCache });
   const names = [...plan.names, ...locals.map(({ name }) => name)];
   const twice = locals.find(({ name }) => names.indexOf(name) !== names.lastIndexOf(name));
   if (twice) throw badInput(`Two evaluators are named ${quoted(twice.name)}.`);
@@ -120,6 +148,7 @@ export async function runExperiment<Input>(
   const gate = gated ? await planGate(session, options, options.resume ? undefined : names) : undefined;
 
   const experiment = await openExperiment(session, options, gate?.baseline.baselineId);
+  if (locals.length > 0) await (await import('./local-evaluators.ts')).openRuns(session, experiment.id, locals);
   await interruptible(async (signal) => {
     await runTasks(
       session,

@@ -1,5 +1,4 @@
 import type { TaskOutput } from '../../runner/attempt.ts';
-import { Outbox } from '../../runner/outbox.ts';
 import { EvalgraphError } from '../errors.ts';
 import { graphql } from '../graphql.ts';
 import type { Transport } from '../transport.ts';
@@ -9,7 +8,7 @@ export type SlotOutput = TaskOutput & { itemKey: string; trial: number; traceId?
 const Record = graphql(`mutation RecordOutputs($input: RecordOutputsInput!) { recordOutputs(input: $input) { id } }`);
 
 /** An output that the server refuses becomes a failed one that says why, and costs no other. */
-export function outputSaver(api: Transport, experimentId: string): Outbox<SlotOutput> {
+export function outputSaver(api: Transport, experimentId: string): (outputs: SlotOutput[]) => Promise<void> {
   async function save(outputs: SlotOutput[]): Promise<void> {
     try {
       await api.request(Record, { input: { experimentId, outputs } }, { repeatable: true });
@@ -36,5 +35,5 @@ export function outputSaver(api: Transport, experimentId: string): Outbox<SlotOu
       await api.request(Record, { input: { experimentId, outputs: [failed] } }, { repeatable: true });
     }
   }
-  return new Outbox(save);
+  return save;
 }

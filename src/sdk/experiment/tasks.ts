@@ -1,7 +1,7 @@
-// Calls the task for each item and trial that has no good output yet.
 import type { Json, JsonObject } from '../../base/json.ts';
 import { counted } from '../../base/words.ts';
 import { attemptTask } from '../../runner/attempt.ts';
+import { Outbox } from '../../runner/outbox.ts';
 import { runEach } from '../../runner/run-each.ts';
 import { graphql } from '../graphql.ts';
 import { paginate } from '../paging.ts';
@@ -12,12 +12,13 @@ import { outputSaver } from './saving.ts';
 
 export const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_MS = 300_000;
+const FRESH_FOR_MS = 1_800_000;
 const DRAW_EVERY_MS = 100;
 
 const Due = graphql(`
-  query DueOutputs($id: ID!, $after: String) {
+  query DueOutputs($id: ID!, $after: String, $itemKey: String) {
     node(id: $id) { __typename ... on Experiment {
-      outputs(first: 1000, after: $after, filter: { status: [MISSING, FAILED] }) {
+      outputs(first: 1000, after: $after, filter: { status: [MISSING, FAILED], itemKey: $itemKey }) {
         nodes { trial item { key input context metadata tags mediaReferences { field referenceString jsonPath media { mediaId contentType contentLength url urlExpiry } } } }
         pageInfo { hasNextPage endCursor }
       }
@@ -25,9 +26,9 @@ const Due = graphql(`
   }
 `);
 
-async function* dueItems({ api }: Session, id: string): AsyncGenerator<TaskItem> {
+async function* dueItems({ api }: Session, id: string, itemKey?: string): AsyncGenerator<TaskItem> {
   const slots = paginate(async (after) => {
-    const { node } = await api.request(Due, { id, after });
+    const { node } = await api.request(Due, { id, after, itemKey });
     return node?.__typename === 'Experiment' ? node.outputs : null;
   });
   for await (const { trial, item } of slots) {
@@ -41,6 +42,14 @@ async function* dueItems({ api }: Session, id: string): AsyncGenerator<TaskItem>
   }
 }
 
+/** Items are fetched long before a slow run reaches them, and their URLs last an hour. */
+async function withFreshLinks(session: Session, id: string, item: TaskItem): Promise<TaskItem> {
+  if (!item.mediaReferences.some(({ media }) => media && Date.parse(media.urlExpiry) < Date.now() + FRESH_FOR_MS))
+    return item;
+  for await (const { mediaReferences } of dueItems(session, id, item.key)) return { ...item, mediaReferences };
+  return item;
+}
+
 export async function runTasks(
   session: Session,
   experiment: Named & { due: number },
@@ -50,7 +59,7 @@ export async function runTasks(
   const { task, concurrency = DEFAULT_CONCURRENCY, timeoutMs = DEFAULT_TIMEOUT_MS, tracing = true } = options;
   const tracer = tracing ? new (await import('./tracing.ts')).ItemTracer(session, experiment.name) : undefined;
   const [saver, progress] = [
-    outputSaver(session.api, experiment.id),
+    new Outbox(outputSaver(session.api, experiment.id)),
     await createProgress(`Running ${experiment.name}`, session.quiet),
   ];
   let [done, failed] = [0, 0];
@@ -68,8 +77,9 @@ export async function runTasks(
     );
   const drawing = setInterval(draw, DRAW_EVERY_MS);
   try {
-    await runEach(dueItems(session, experiment.id), { concurrency, signal }, async (item) => {
+    await runEach(dueItems(session, experiment.id), { concurrency, signal }, async (due) => {
       await saver.ready();
+      const item = await withFreshLinks(session, experiment.id, due);
       const call = (signalOf: () => AbortSignal): unknown =>
         task(item, {
           get signal() {

@@ -12,7 +12,7 @@ import { Experiment } from './experiment.ts';
 import { provenanceFields } from './provenance.ts';
 import { OutputColumnMappingInput } from './record.ts';
 
-const ItemSelectionInput = builder.inputType('ItemSelectionInput', {
+export const ItemSelectionInput = builder.inputType('ItemSelectionInput', {
   description: 'Some of the active items of a version. An item must meet every condition that is given.',
   fields: (t) => ({ keys: t.stringList(), tags: t.stringList({ description: 'Any of these.' }) }),
 });

@@ -52,7 +52,7 @@ builder.prismaObjectFields(Experiment, (t) => ({
   }),
 }));
 
-const GitStateInput = builder.inputType('GitStateInput', {
+export const GitStateInput = builder.inputType('GitStateInput', {
   description: 'The code that an experiment runs.',
   fields: (t) => ({
     commit: t.string({ required: true }),

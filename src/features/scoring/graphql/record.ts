@@ -42,7 +42,7 @@ builder.mutationField('recordResults', (t) =>
   t.field({
     type: EvaluationRun,
     description:
-      'Fills a run with results that were worked out elsewhere. Safe to repeat; another result for the same output is a CONFLICT. Outputs without a result count against its coverage.',
+      'Fills a run with results that were worked out elsewhere. Safe to repeat; another result for the same output is a CONFLICT, unless the first was an error. Outputs without a result count against its coverage.',
     args: { input: t.arg({ type: RecordResultsInput, required: true }) },
     resolve(_, { input: { source, ...input } }, { db }) {
       if (source === 'SERVER') throw badInput('source must be CLIENT or HUMAN.');

@@ -1,0 +1,217 @@
+// Reads a project folder and checks all of it. Nothing here calls a model.
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { badInput, ExpectedError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { createLogger } from '../../base/log.ts';
+import type { Path } from '../../base/shape.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { quoted } from '../../base/words.ts';
+import { Models } from '../../models/models.ts';
+import { layerCards, loadCards } from '../../models/price-file.ts';
+import type { Route } from '../../models/routes.ts';
+import { createPluginHost, type PluginHost } from '../../plugin-host/host.ts';
+import {
+  type Contestant,
+  cardOfRoute,
+  type Estimate,
+  estimateOf,
+  modelContestant,
+  whyNoKey,
+} from '../../runner/arena/contestants.ts';
+import type { Hooks } from '../../runner/arena/play.ts';
+import { Scorers } from '../../runner/arena/scorers.ts';
+import type { SchemaType } from '../../sdk/graphql.ts';
+import { type FileCase, loadCases, selectCases } from './case-files.ts';
+import { type ArenaConfig, type EntryConfig, loadArenaConfig, unusedSettings } from './config.ts';
+import { criteriaOf } from './criteria.ts';
+import { targetCall } from './targets.ts';
+import { loadHooks, refusePython } from './user-code.ts';
+
+const JUDGE_MAX_TOKENS = 512;
+
+export interface Overrides {
+  models?: string[];
+  ids?: string[];
+  tags?: string[];
+  excludeTags?: string[];
+  limit?: number;
+  trials?: number;
+  allowExec?: boolean;
+  plugins?: string[];
+}
+
+export interface Entrant {
+  entry: SchemaType<'ArenaEntryInput'>;
+  contestant: Contestant;
+  estimate: Estimate;
+}
+
+export interface Prepared {
+  config: ArenaConfig;
+  cases: FileCase[];
+  selected: FileCase[];
+  entrants: Entrant[];
+  criteria: SchemaType<'ArenaCriteriaInput'>;
+  scorers: Scorers;
+  scoring: JsonObject;
+  hooks: Hooks;
+  warnings: string[];
+}
+
+type Listed = { entry: EntryConfig; key: string; model: string; path: Path; isTarget: boolean };
+
+function listEntries(config: ArenaConfig, only: string[] | undefined): Listed[] {
+  const all = (['models', 'targets'] as const).flatMap((block) =>
+    config[block].flatMap((entry, at) => {
+      const [path, target] = [
+        [block, at],
+        entry.run ?? entry.target ?? entry.callable ?? entry.url ?? entry.command?.toString(),
+      ];
+      const model = entry.model ?? entry.id ?? entry.name ?? (target && entry.key) ?? target;
+      if (!model) throw badInput(`${config.placeOf(path)}: name a model, or a target with run, command or url.`);
+      return entry.enabled === false
+        ? []
+        : { entry, model, key: entry.key ?? entry.id ?? model, path, isTarget: target !== undefined };
+    }),
+  );
+  const keys = all.map(({ key }) => key);
+  const [twice, unknown] = [
+    all.find(({ key }, at) => keys.indexOf(key) < at),
+    only?.find((key) => !keys.includes(key)),
+  ];
+  if (twice)
+    throw badInput(
+      `${config.placeOf(twice.path)}: the key ${quoted(twice.key)} is used twice. Give each its own "key".`,
+    );
+  if (unknown) throw badInput(`There is no model ${quoted(unknown)}.${didYouMean(unknown, keys)}`);
+  if (all.length === 0) throw badInput(`${config.placeOf(['models'])}: list at least one model under "models:".`);
+  return all.filter(({ key }) => !only || only.includes(key));
+}
+
+/** Each has a `Models` of its own card over the shared limits, so two entries for one model can have two prices. */
+async function entrantOf(
+  config: ArenaConfig,
+  shared: Models,
+  { entry, key, model, path, isTarget }: Listed,
+  cases: FileCase[],
+): Promise<Entrant> {
+  const { defaults, budgets, run, placeOf } = config;
+  const models = shared.withCards(layerCards(shared.settings.cards ?? {}, entry.card ? { [model]: entry.card } : {}));
+  const params = { ...defaults.params, ...entry.params };
+  const prompting = {
+    system: defaults.system,
+    maxTokens: 'max_tokens' in params ? undefined : defaults.max_tokens,
+    temperature: 'temperature' in params ? undefined : defaults.temperature,
+  };
+  let route: Route | undefined;
+  try {
+    route = isTarget ? undefined : models.route({ ...entry, model, params });
+  } catch (error) {
+    throw error instanceof ExpectedError ? badInput(`${placeOf(path)}: ${error.message}`) : error;
+  }
+  const contestant = route
+    ? modelContestant(models, key, route, prompting)
+    : { key, prompting, call: await targetCall(config, path, key, { ...entry, model }, models) };
+  const skipReason = route && whyNoKey(route);
+  const capped = budgets.on_exceed === 'stop' && (budgets.max_run_usd ?? budgets.max_model_usd) !== undefined;
+  if (route && capped && !skipReason && !(await models.isPriced(route)))
+    throw badInput(
+      `${placeOf(path)}: no budget can hold for ${quoted(key)}, which has no known price. Give it a card.`,
+    );
+  const card = route ? await cardOfRoute(models, route) : (await models.prices()).cardOf({ model });
+  return {
+    entry: {
+      key,
+      model,
+      provider: route?.provider.id,
+      label: entry.label ?? card?.display_name,
+      params,
+      card,
+      skipReason,
+    },
+    contestant,
+    estimate: await estimateOf(models, { key, prompting, route }, skipReason ? [] : cases, run.trials),
+  };
+}
+
+function hostFor({ folder, scorers, placeOf }: ArenaConfig, { plugins = [] }: Overrides): PluginHost {
+  for (const path of scorers.paths ?? [])
+    refusePython(
+      path,
+      placeOf(['scorers', 'paths']),
+      'Write the scorer as a plugin in a .ts or .js file: "evalgraph plugin new" starts one.',
+    );
+  const paths = (scorers.paths ?? []).map((path) => resolve(folder, path));
+  const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+  return createPluginHost({
+    folders: [...plugins, ...paths.filter((path) => !files.includes(path))],
+    files,
+    log: createLogger('error'),
+  });
+}
+
+export async function withArena<Result>(
+  folder: string,
+  overrides: Overrides,
+  work: (prepared: Prepared) => Promise<Result>,
+): Promise<Result> {
+  const config = await loadArenaConfig(folder);
+  const { run, tests, judge } = config;
+  run.trials = overrides.trials ?? run.trials;
+  const [criteria, listed, warnings] = [
+    criteriaOf(config),
+    listEntries(config, overrides.models),
+    unusedSettings(config),
+  ];
+  const cases = await loadCases(config, (warning) => warnings.length < 10 && warnings.push(warning));
+  const selected = selectCases(cases, {
+    ...tests,
+    ids: overrides.ids ?? tests.ids,
+    tags: overrides.tags ?? tests.tags,
+    exclude_tags: overrides.excludeTags ?? tests.exclude_tags,
+    limit: overrides.limit ?? tests.limit,
+  });
+  const settings = {
+    providers: config.providers?.map((provider) =>
+      typeof provider.verify_tls === 'string'
+        ? { ...provider, verify_tls: resolve(config.folder, provider.verify_tls) }
+        : provider,
+    ),
+    judge: judge?.model ? { max_tokens: JUDGE_MAX_TOKENS, ...judge, model: judge.model } : undefined,
+    cards: await loadCards(config.pricing, config.folder),
+  };
+  const models = new Models(settings, {
+    timeout_s: run.timeout_s,
+    attempts: run.retries + 1,
+    backoff_s: run.retry_backoff_s,
+    concurrency: run.concurrency,
+  });
+  const plugins = hostFor(config, overrides);
+  try {
+    const entrants: Entrant[] = [];
+    for (const one of listed) entrants.push(await entrantOf(config, models, one, selected));
+    const [problem] = (await plugins.catalog()).problems;
+    if (problem) throw badInput(`${problem.file} did not load: ${problem.message}`);
+    const scorers = new Scorers(config.scorers, {
+      plugins,
+      models,
+      allowExec: Boolean(overrides.allowExec),
+      checkKeys: true,
+    });
+    const scoring = await scorers.check(selected, ({ place }) => place);
+    return await work({
+      config,
+      cases,
+      selected,
+      entrants,
+      criteria,
+      scorers,
+      scoring,
+      hooks: await loadHooks(config),
+      warnings,
+    });
+  } finally {
+    await plugins.close();
+  }
+}

@@ -1,0 +1,152 @@
+// Contestants that are not models: a function, a command or an HTTP endpoint.
+import { execFile } from 'node:child_process';
+import { z } from 'zod';
+import { ExpectedError } from '../../base/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { checkShape, type Path } from '../../base/shape.ts';
+import { httpError, ModelError, withRetries } from '../../models/failures.ts';
+import type { Models } from '../../models/models.ts';
+import { credentialsOf } from '../../models/routes.ts';
+import type { Contestant } from '../../runner/arena/contestants.ts';
+import { errorText, outputOf, type TaskOutput, withDeadline } from '../../runner/attempt.ts';
+import type { ArenaConfig, EntryConfig } from './config.ts';
+import { figures, loadFunction } from './user-code.ts';
+
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
+const count = z.number().min(0).nullish();
+const ANSWER = z.object({
+  output: z.unknown(),
+  input_tokens: count,
+  output_tokens: count,
+  cost_usd: count,
+  latency_ms: count,
+  metrics: figures,
+});
+
+type Send = (question: JsonObject & { prompt: string }, reference: Json, signal: AbortSignal) => unknown;
+
+/** Text that is JSON with an `output` is read as that, and any other is the answer itself. */
+function answerIn(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (isObject(value) && 'output' in value) return value;
+  } catch {
+    // It is plain text.
+  }
+  return text.replace(/\r?\n$/, '');
+}
+
+/** The case goes by standard input, so that its text never becomes part of a command line. */
+const commandSender =
+  (command: string | string[], cwd: string): Send =>
+  (question, _, signal) =>
+    new Promise((resolve, reject) => {
+      const [program = '', ...args] = [command].flat();
+      const child = execFile(
+        program,
+        args,
+        { cwd, signal, killSignal: 'SIGKILL', shell: typeof command === 'string', maxBuffer: MAX_ANSWER_BYTES },
+        (error, stdout, stderr) => {
+          if (!error) resolve(answerIn(stdout));
+          else if (error.code === 'ENOENT') reject(new ModelError('setup', `There is no program ${program}.`));
+          else reject(new Error(`The command ended with ${error.code ?? error.signal}. ${stderr.trim().slice(-500)}`));
+        },
+      );
+      child.stdin?.on('error', () => {}).end(`${JSON.stringify(question)}\n`);
+    });
+
+function httpSender(key: string, url: string, given: EntryConfig['headers']): Send {
+  const { headers, secrets } = credentialsOf({ id: key, kind: 'openai_compatible', headers: given });
+  return async (question, _, signal) => {
+    const init = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...headers },
+      body: JSON.stringify(question),
+      redirect: 'manual',
+      signal,
+    } as const;
+    const reply = await fetch(url, init).catch((error: Error) =>
+      Promise.reject(httpError(`The target ${key}`, error.cause ?? error, secrets)),
+    );
+    const text = await reply.text();
+    if (reply.ok) return answerIn(text);
+    throw httpError(
+      `The target ${key}`,
+      Object.assign(new Error(text), { statusCode: reply.status, responseHeaders: Object.fromEntries(reply.headers) }),
+      secrets,
+    );
+  };
+}
+
+async function senderOf(config: ArenaConfig, path: Path, key: string, entry: EntryConfig): Promise<Send> {
+  if (entry.command) return commandSender(entry.command, config.folder);
+  if (entry.url) return httpSender(key, entry.url, entry.headers);
+  const target = await loadFunction(config, path, entry.run ?? entry.target ?? entry.callable ?? '');
+  return ({ prompt, ...details }, reference, signal) => target(prompt, { ...details, reference, signal });
+}
+
+function outputIn(answer: unknown): TaskOutput {
+  if (!isObject(answer) || !('output' in answer)) return outputOf({ output: answer });
+  const { output, input_tokens, output_tokens, cost_usd, latency_ms, metrics } = checkShape(
+    ANSWER,
+    answer,
+    () => "The target's answer",
+  );
+  const usage = {
+    inputTokens: input_tokens ?? undefined,
+    outputTokens: output_tokens ?? undefined,
+    costUsd: cost_usd ?? undefined,
+  };
+  return outputOf({ output, usage, latencyMs: latency_ms ?? undefined, metadata: metrics && { metrics } });
+}
+
+export async function targetCall(
+  config: ArenaConfig,
+  path: Path,
+  key: string,
+  entry: EntryConfig,
+  models: Models,
+): Promise<Contestant['call']> {
+  const [send, prices, { timeout_s, retries, retry_backoff_s }] = [
+    await senderOf(config, path, key, entry),
+    await models.prices(),
+    config.run,
+  ];
+  return async ({ messages, testCase: slot }, { tags, expectedOutput }, { signal, guard }) => {
+    const textOf = (role: string) => messages.findLast((message) => message.role === role)?.content;
+    const params = { ...config.defaults.params, ...entry.params };
+    const question = {
+      prompt: textOf('user') ?? '',
+      messages: messages.map((message) => ({ ...message })),
+      system: textOf('system') ?? null,
+      test_id: slot?.key ?? '',
+      trial: slot?.trial ?? 1,
+      tags,
+      params,
+    };
+    async function attempt(): Promise<TaskOutput> {
+      guard();
+      const started = performance.now();
+      try {
+        const output = outputIn(
+          await withDeadline((own) => send(question, expectedOutput, own()), timeout_s * 1000, signal),
+        );
+        return { latencyMs: performance.now() - started, ...output };
+      } catch (error) {
+        if (error instanceof ModelError || signal.aborted) throw error;
+        throw Object.assign(
+          new ModelError(error instanceof ExpectedError ? 'rejected' : 'unavailable', errorText(error)),
+          { status: 500 },
+        );
+      }
+    }
+    const { value, attempts } = await withRetries({ attempts: retries + 1, backoff_s: retry_backoff_s }, attempt, {
+      signal,
+    });
+    return {
+      ...value,
+      attempts,
+      costUsd: value.costUsd ?? prices.costOf({ model: entry.model ?? key }, value) ?? undefined,
+    };
+  };
+}

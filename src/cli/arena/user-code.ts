@@ -1,0 +1,132 @@
+// Hooks, and the loading of any function that a config names.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createJiti } from 'jiti';
+import { z } from 'zod';
+import { badInput, messageOf } from '../../base/errors.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { checkShape, type Path } from '../../base/shape.ts';
+import type { ChatRequest } from '../../models/calls.ts';
+import { freeForm } from '../../models/settings.ts';
+import type { ArenaCase } from '../../runner/arena/cases.ts';
+import type { Cell, Hooks } from '../../runner/arena/play.ts';
+import type { TaskOutput } from '../../runner/attempt.ts';
+import type { ArenaConfig } from './config.ts';
+
+export type UserFunction = (...args: unknown[]) => unknown;
+
+const jiti = createJiti(import.meta.url, { fsCache: false });
+
+export function refusePython(reference: string, place: string, instead: string): void {
+  if (/\.py(:|$)/.test(reference))
+    throw badInput(`${place}: ${reference} is Python, which cannot be loaded here. ${instead}`);
+}
+
+/** `file:function`, or a file whose default export is the function. */
+export async function loadFunction(
+  { folder, placeOf }: ArenaConfig,
+  path: Path,
+  reference: string,
+): Promise<UserFunction> {
+  const [, file = reference, name = 'default'] = /^(.+):(\w+)$/.exec(reference) ?? [];
+  const asCommand = `Make it a target with "command: [python3, ${file}]": it reads the case as JSON on standard input, and prints its answer.`;
+  refusePython(reference, placeOf(path), path[0] === 'hooks' ? 'Write the hook in a .ts or .js file.' : asCommand);
+  if (!existsSync(resolve(folder, file))) throw badInput(`${placeOf(path)}: there is no file ${file}.`);
+  const module = await jiti.import<Record<string, unknown>>(resolve(folder, file)).catch((error: unknown) => {
+    throw badInput(`${placeOf(path)}: ${file} did not load: ${messageOf(error)}`);
+  });
+  if (typeof module[name] !== 'function') throw badInput(`${placeOf(path)}: ${file} exports no function ${name}.`);
+  return module[name] as UserFunction;
+}
+
+export const figures = z.record(z.string(), z.number()).optional();
+const REQUEST = z.object({
+  messages: z.array(z.object({ role: z.enum(['system', 'user', 'assistant']), content: z.string() })).min(1),
+  max_tokens: z.int().optional(),
+  temperature: z.number().optional(),
+});
+const PROCESSED = z.strictObject({
+  output: z.json().optional(),
+  score: z.number().min(0).max(1).optional(),
+  passed: z.boolean().optional(),
+  reason: z.string().optional(),
+  metrics: figures,
+  detail: freeForm.optional(),
+});
+
+const shownCase = ({
+  key: id,
+  input,
+  expectedOutput: reference,
+  context,
+  evalType: eval_type,
+  tags,
+  metadata,
+}: ArenaCase) => ({ id, input, reference, context, eval_type, tags, metadata });
+
+function processed(output: TaskOutput, returned: unknown): TaskOutput {
+  if (returned == null) return output;
+  const {
+    output: text = output.output,
+    score,
+    passed,
+    reason,
+    metrics,
+    detail,
+  } = checkShape(PROCESSED, isObject(returned) ? returned : { output: returned }, () => 'What it returned');
+  const mark = score ?? Number(passed);
+  const verdict = !Number.isNaN(mark) && {
+    verdict: { status: 'SCORED', score: mark, passed: passed ?? mark >= 0.5, explanation: reason, metadata: detail },
+  };
+  const measured = metrics && { metrics: { ...(output.metadata?.metrics as JsonObject), ...metrics } };
+  return { ...output, output: text, metadata: { ...output.metadata, ...measured, ...verdict } as JsonObject };
+}
+
+export async function loadHooks(config: ArenaConfig): Promise<Hooks> {
+  async function hook<Args extends unknown[], Result>(
+    name: keyof ArenaConfig['hooks'],
+    use: (call: UserFunction, ...args: Args) => Promise<Result>,
+  ) {
+    const reference = config.hooks[name];
+    const call = reference && (await loadFunction(config, ['hooks', name], reference));
+    return call
+      ? (...args: Args) =>
+          use(call, ...args).catch((error: unknown) =>
+            Promise.reject(badInput(`The hook ${name} failed: ${messageOf(error)}`)),
+          )
+      : undefined;
+  }
+  return {
+    preRequest: await hook('pre_request', async (call, request: ChatRequest, { testCase, key }: Cell) => {
+      const shown = { messages: request.messages, max_tokens: request.maxTokens, temperature: request.temperature };
+      const {
+        messages,
+        max_tokens: maxTokens,
+        temperature,
+      } = checkShape(REQUEST, (await call(shown, shownCase(testCase), key)) ?? shown, () => 'What it returned');
+      return { ...request, messages, maxTokens, temperature };
+    }),
+    postProcess: await hook('post_process', async (call, output: TaskOutput, { testCase, key, trial }: Cell) =>
+      processed(output, await call(output.output, shownCase(testCase), { model_key: key, trial })),
+    ),
+    onResult: await hook(
+      'on_result',
+      async (
+        call,
+        ...[{ key, trial, testCase }, { output, error }, outcome]: Parameters<NonNullable<Hooks['onResult']>>
+      ) => {
+        const { score, passed } = outcome?.status === 'SCORED' ? outcome : { score: undefined, passed: undefined };
+        await call({
+          model_key: key,
+          test_id: testCase.key,
+          trial,
+          output,
+          error,
+          score,
+          passed,
+          reason: outcome?.explanation,
+        });
+      },
+    ),
+  };
+}

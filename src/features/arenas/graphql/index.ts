@@ -1,0 +1,3 @@
+import './arena.ts';
+import './cases.ts';
+import './mutations.ts';

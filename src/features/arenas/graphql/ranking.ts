@@ -1,0 +1,91 @@
+import { builder } from '../../../graphql/builder.ts';
+import { Interval, NamedValue, namedValues } from '../../../graphql/values.ts';
+import type { Contribution, Ranking as RankingShape, Standing as StandingShape } from '../ranking.ts';
+import { ArenaCriteria } from './criteria.ts';
+
+const StandingStatus = builder.enumType('StandingStatus', {
+  description: 'Whether a model has a rank.',
+  values: {
+    RANKED: {},
+    DISQUALIFIED: { description: 'It broke a constraint, or stopped early.' },
+    NO_DATA: { description: 'It was skipped, or no call of it succeeded.' },
+  },
+});
+
+const RankRange = builder.objectRef<{ best: number; worst: number }>('RankRange').implement({
+  description: 'The ranks that the data allow, given the uncertainty of accuracy.',
+  fields: (t) => ({ best: t.exposeInt('best'), worst: t.exposeInt('worst') }),
+});
+
+const MetricContribution = builder.objectRef<Contribution>('MetricContribution').implement({
+  description: 'A composite is the sum of `weight` × `normalized`.',
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    weight: t.exposeFloat('weight'),
+    value: t.exposeFloat('value', { nullable: true }),
+    normalized: t.exposeFloat('normalized'),
+  }),
+});
+
+export const Standing = builder.objectRef<StandingShape>('Standing').implement({
+  description: "One model's place in a ranking. Every figure but reliability is over its completed calls.",
+  fields: (t) => {
+    const figure = (name: string, description?: string) =>
+      t.float({ nullable: true, description, resolve: ({ values }) => values[name] });
+    return {
+      key: t.exposeString('key'),
+      status: t.expose('status', { type: StandingStatus }),
+      rank: t.exposeInt('rank', { nullable: true }),
+      rankRange: t.expose('rankRange', { type: RankRange, nullable: true }),
+      composite: t.exposeFloat('composite', { nullable: true }),
+      contributions: t.expose('contributions', { type: [MetricContribution] }),
+      paretoOptimal: t.exposeBoolean('paretoOptimal', {
+        description: 'No ranked model is as good on accuracy, cost and latency and better on one.',
+      }),
+      accuracy: figure('accuracy'),
+      accuracyInterval: t.expose('accuracyInterval', { type: Interval, nullable: true, description: 'At 95%.' }),
+      reliability: figure('reliability', 'Completed calls as a share of those attempted.'),
+      costPer1kCallsUsd: figure('cost', 'Null if any completed call has no price.'),
+      meanLatencyMs: figure('latency'),
+      p95LatencyMs: figure('latency_p95', 'By linear interpolation.'),
+      metrics: t.field({
+        type: [NamedValue],
+        description: 'Every figure that could be measured, by the name that weights use.',
+        resolve: ({ values }) => namedValues(values),
+      }),
+      accuracyByTag: t.expose('byTag', { type: [NamedValue], description: 'Unweighted, for up to 200 tags.' }),
+      attempted: t.exposeInt('attempted'),
+      completed: t.exposeInt('completed'),
+      passedCount: t.exposeInt('passed'),
+      unscored: t.exposeInt('unscored', { description: 'Completed calls that the evaluator gave no score.' }),
+      flakyCases: t.exposeInt('flakyCases'),
+      violations: t.exposeStringList('violations'),
+      warnings: t.exposeStringList('warnings'),
+    };
+  },
+});
+
+export const Ranking = builder.objectRef<RankingShape & { hypothetical: boolean }>('Ranking').implement({
+  description: "An arena's leaderboard.",
+  fields: (t) => ({
+    headline: t.exposeString('headline'),
+    hypothetical: t.exposeBoolean('hypothetical', { description: "It goes by other criteria than the arena's own." }),
+    criteria: t.expose('criteria', { type: ArenaCriteria }),
+    winner: t.field({
+      type: Standing,
+      nullable: true,
+      resolve: ({ standings }) => standings.find(({ rank, composite }) => rank === 1 && composite !== null),
+    }),
+    tooClose: t.exposeBoolean('tooClose', { description: 'The data do not show that the winner is first.' }),
+    casesNeeded: t.exposeInt('casesNeeded', {
+      nullable: true,
+      description: 'About how many cases in all would show it 80% of the time, if the gap is real.',
+    }),
+    rankedCases: t.exposeInt('rankedCases', { description: 'The cases that every model finished.' }),
+    standings: t.expose('standings', {
+      type: [Standing],
+      description: 'By rank, then the disqualified, then those without data.',
+    }),
+    notes: t.exposeStringList('notes'),
+  }),
+});

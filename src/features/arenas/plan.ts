@@ -1,0 +1,217 @@
+// An arena that the server runs. Its caller names models and prompts; addresses, keys, prices and code are the operator's.
+import { badInput } from '../../base/errors.ts';
+import { checkObject, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import { type AppConfig, type Arena, type Db, rolledBack } from '../../db/client.ts';
+import { holdRow } from '../../db/references.ts';
+import { inBatches, rows, sql } from '../../db/sql.ts';
+import type { Services } from '../../graphql/context.ts';
+import { jobType } from '../../jobs/queue.ts';
+import { responseCache } from '../../models/judging/cache.ts';
+import type { Prompting } from '../../runner/arena/cases.ts';
+import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
+import type { Budgets } from '../../runner/arena/purse.ts';
+import { type ScorerSettings, Scorers } from '../../runner/arena/scorers.ts';
+import type { Item } from '../datasets/revisions.ts';
+import { joinItem } from '../experiments/outputs.ts';
+import { type ArenaInput, insertArena } from './arenas.ts';
+
+const DEFAULT_CONCURRENCY = 8;
+
+export type PlannedModel = { key: string; model: string; provider?: string; params: JsonObject; prompting: Prompting };
+export type Plan = {
+  models: PlannedModel[];
+  scorers: ScorerSettings;
+  budgets: Budgets;
+  concurrency: number;
+  failFast: boolean;
+  seed?: number;
+};
+
+export interface ModelInput extends Prompting {
+  key?: string | null;
+  model?: string | null;
+  provider?: string | null;
+  label?: string | null;
+  appConfigId?: number;
+  mock?: Json;
+}
+
+export interface ServerArenaInput extends Omit<ArenaInput, 'entries' | 'config' | 'scoring'> {
+  models: ModelInput[];
+  scorer?: string | null;
+  scorerOptions?: Json;
+  budgets?: Budgets | null;
+  concurrency?: number | null;
+  failFast?: boolean | null;
+  seed?: number | null;
+}
+
+/** Takes the cases after a position. */
+export const playArenaJob = jobType<{ id: number; round: number; after: number }>('play_arena');
+
+export async function* casesOf(
+  db: Db,
+  { id, datasetId }: Pick<Arena, 'id' | 'datasetId'>,
+  after = 0,
+): AsyncGenerator<Item[]> {
+  yield* inBatches<Item>((last) =>
+    rows(
+      db,
+      sql`select item.* from experiment_item covered ${joinItem(datasetId)}
+          where experiment_id = (select min(experiment_id) from arena_entry where arena_id = ${id}) and covered.position > ${last?.position ?? after}
+          order by covered.position limit 100`,
+    ),
+  );
+}
+
+async function* eachCase(db: Db, arena: Arena): AsyncGenerator<Item> {
+  for await (const items of casesOf(db, arena)) yield* items;
+}
+
+/** The usual keys of an app config's `model` and `prompt`. */
+function fromAppConfig({ name, version, model, prompt }: AppConfig): ModelInput {
+  const pick = <Value>(block: unknown, type: string, ...keys: string[]) =>
+    keys.map((key) => (block as JsonObject)[key]).find((value) => typeof value === type) as Value | undefined;
+  return {
+    key: `${name}@${version}`,
+    model: pick(model, 'string', 'model', 'name'),
+    provider: pick(model, 'string', 'provider'),
+    temperature: pick(model, 'number', 'temperature'),
+    maxTokens: pick(model, 'number', 'max_tokens'),
+    system: pick(prompt, 'string', 'system'),
+    template: pick(prompt, 'string', 'template', 'user'),
+  };
+}
+
+async function planModel(
+  tx: Db,
+  { models }: Services,
+  projectId: number,
+  given: ModelInput,
+  at: number,
+): Promise<PlannedModel> {
+  const { appConfigId } = given;
+  const chosen =
+    appConfigId === undefined
+      ? given
+      : {
+          ...fromAppConfig(await holdRow<AppConfig>(tx, 'app_config', appConfigId, projectId)),
+          ...(given.key && { key: given.key }),
+        };
+  const { key, model, provider, system, template, temperature, maxTokens } = chosen;
+  if (!model)
+    throw badInput(
+      `models[${at}]: ${appConfigId ? 'the app config has no model.model' : 'name a model or an app config'}.`,
+    );
+  const params = checkObject(given.mock, `models[${at}].mock`) ?? {};
+  if (given.mock != null && models.route({ model, provider: provider ?? undefined }).protocol !== 'mock')
+    throw badInput(`models[${at}]: only a mock model takes "mock".`);
+  return {
+    key: (key ?? model).trim(),
+    model,
+    provider: provider ?? undefined,
+    params,
+    prompting: { system, template, temperature, maxTokens },
+  };
+}
+
+/** The operator's cap holds whatever the caller asks. */
+export function budgetsOf({ rules: { maxRunUsd: cap } }: Services, asked: Budgets): Budgets {
+  if (cap === undefined) return { ...asked };
+  return { ...asked, maxRunUsd: Math.min(cap, asked.maxRunUsd ?? cap) };
+}
+
+export const scorersOf = (
+  { db, plugins, models, rules }: Services,
+  projectId: number,
+  settings: ScorerSettings,
+  checkKeys: boolean,
+): Scorers =>
+  new Scorers(settings, {
+    plugins,
+    models,
+    allowExec: rules.allowExec,
+    cache: responseCache(db, projectId),
+    checkKeys,
+  });
+
+async function insertPlanned(
+  tx: Db,
+  services: Services,
+  input: ServerArenaInput,
+): Promise<{ arena: Arena; plan: Plan }> {
+  const { models } = services;
+  const { projectId } = await holdRow<{ projectId: number }>(tx, 'dataset', input.datasetId);
+  const [concurrency, options] = [
+    input.concurrency ?? DEFAULT_CONCURRENCY,
+    checkObject(input.scorerOptions, 'scorerOptions') ?? {},
+  ];
+  if (concurrency < 1 || concurrency > 1_024)
+    throw badInput(`concurrency is ${concurrency}. It must be from 1 to 1,024.`);
+  if (!Object.values(options).every(isObject))
+    throw badInput('scorerOptions must hold an object for each scorer, as in {"numeric": {"rel_tol": 0.01}}.');
+  const scorers = { default: input.scorer, options: options as Record<string, JsonObject> };
+  const plan: Plan = {
+    models: [],
+    scorers,
+    budgets: budgetsOf(services, input.budgets ?? {}),
+    concurrency,
+    failFast: Boolean(input.failFast),
+    seed: input.seed ?? undefined,
+  };
+  const entries = [];
+  for (const [at, given] of input.models.entries()) {
+    const planned = await planModel(tx, services, projectId, given, at);
+    const route = models.route(planned);
+    const capped = (plan.budgets.maxRunUsd ?? plan.budgets.maxModelUsd) != null;
+    if (capped && !(await models.isPriced(route)))
+      throw badInput(
+        `No budget can hold for ${quoted(planned.key)}, which has no known price. The operator can give it one under "pricing:".`,
+      );
+    plan.models.push(planned);
+    entries.push({
+      ...planned,
+      provider: route.provider.id,
+      label: given.label,
+      appConfigId: given.appConfigId,
+      card: await cardOfRoute(models, route),
+    });
+  }
+  const arena = await insertArena(tx, { ...input, entries, config: plan }, plan);
+  const config = await scorersOf(services, projectId, scorers, false).check(
+    eachCase(tx, arena),
+    ({ key }) => `The case ${quoted(key)}`,
+  );
+  await tx.evaluationRun.updateMany({ where: { experiment: { arenaEntry: { arenaId: arena.id } } }, data: { config } });
+  return { arena, plan };
+}
+
+/** Checks every model and case, and queues the work. */
+export async function startArena(services: Services, input: ServerArenaInput): Promise<Arena> {
+  await services.plugins.catalog();
+  return services.db.$transaction(async (tx) => {
+    const { arena } = await insertPlanned(tx, services, input);
+    services.guest?.arenas.add(arena.id);
+    await playArenaJob.enqueue(tx, [{ payload: { id: arena.id, round: arena.round, after: 0 } }]);
+    return arena;
+  });
+}
+
+export function estimateArena(services: Services, input: ServerArenaInput): Promise<Estimate[]> {
+  return rolledBack(services.db, async (tx) => {
+    const { arena, plan } = await insertPlanned(tx, services, input);
+    const estimates: Estimate[] = [];
+    for (const planned of plan.models) {
+      estimates.push(
+        await estimateOf(
+          services.models,
+          { ...planned, route: services.models.route(planned) },
+          eachCase(tx, arena),
+          input.trials ?? 1,
+        ),
+      );
+    }
+    return estimates;
+  });
+}

@@ -1,0 +1,89 @@
+import { ExpectedError } from '../../base/errors.ts';
+import type { ChatRequest } from '../../models/calls.ts';
+import type { Models } from '../../models/models.ts';
+import { pricedModelOf } from '../../models/prices.ts';
+import { credentialsOf, type Route } from '../../models/routes.ts';
+import type { Card } from '../../models/settings.ts';
+import { asText } from '../../plugin/text.ts';
+import type { TaskOutput } from '../attempt.ts';
+import { type ArenaCase, type Prompting, requestOf } from './cases.ts';
+
+export interface Contestant {
+  key: string;
+  prompting: Prompting;
+  /** Throws a `ModelError` when the call fails for good. */
+  call(request: ChatRequest, testCase: ArenaCase, options: { signal: AbortSignal; guard(): void }): Promise<TaskOutput>;
+}
+
+export const modelContestant = (models: Models, key: string, route: Route, prompting: Prompting): Contestant => ({
+  key,
+  prompting,
+  async call(request, _, options) {
+    const { text, finish, usage, costUsd, latencyMs, attempts } = await models.chat(route, request, options);
+    const { inputTokens, outputTokens } = usage;
+    return {
+      output: text,
+      inputTokens,
+      outputTokens,
+      costUsd: costUsd ?? undefined,
+      latencyMs,
+      attempts,
+      metadata: finish === 'stop' ? undefined : { finish },
+    };
+  },
+});
+
+/** Which variable a model lacks, if any. */
+export function whyNoKey({ provider }: Route): string | undefined {
+  try {
+    return void credentialsOf(provider);
+  } catch (error) {
+    if (error instanceof ExpectedError) return error.message;
+    throw error;
+  }
+}
+
+export interface Estimate {
+  key: string;
+  calls: number;
+  /** Null when the price is not known. */
+  costUsd: number | null;
+}
+
+const CHARACTERS_PER_TOKEN = 4;
+const SHORTEST_ANSWER_TOKENS = 100;
+
+/** Guesses that an answer is twice as long as its reference, within `maxTokens`. Judges and hidden reasoning are not counted. */
+export async function estimateOf(
+  models: Models,
+  { key, prompting, route }: Pick<Contestant, 'key' | 'prompting'> & { route?: Route },
+  cases: Iterable<ArenaCase> | AsyncIterable<ArenaCase>,
+  trials: number,
+): Promise<Estimate> {
+  const prices = await models.prices();
+  let [calls, costUsd]: [number, number | null] = [0, route ? 0 : null];
+  for await (const testCase of cases) {
+    const { messages, maxTokens = Infinity } = requestOf(testCase, 1, prompting);
+    const inputTokens = Math.ceil(
+      messages.reduce((sum, { content }) => sum + content.length, 0) / CHARACTERS_PER_TOKEN,
+    );
+    const outputTokens = Math.min(
+      maxTokens,
+      Math.max(SHORTEST_ANSWER_TOKENS, Math.ceil((2 * asText(testCase.expectedOutput).length) / CHARACTERS_PER_TOKEN)),
+    );
+    const cost: number | null =
+      route && costUsd !== null ? prices.costOf(pricedModelOf(route), { inputTokens, outputTokens }) : null;
+    costUsd = cost === null ? null : (costUsd ?? 0) + cost * trials;
+    calls += trials;
+  }
+  return { key, calls, costUsd };
+}
+
+const KEPT_AT_HOME = ['dpa', 'training_opt_out', 'zero_data_retention', 'on_prem'];
+
+/** A model on one's own machines keeps every promise of privacy. */
+export async function cardOfRoute(models: Models, route: Route): Promise<Card | undefined> {
+  const priced = pricedModelOf(route);
+  const card = (await models.prices()).cardOf(priced);
+  return card && priced.free ? { privacy: KEPT_AT_HOME, ...card } : card;
+}

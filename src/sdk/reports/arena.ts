@@ -1,0 +1,126 @@
+import { counted, dollars, fixed } from '../../base/words.ts';
+import { graphql, type ResultOf } from '../graphql.ts';
+import { type Block, type Cell, excerpt } from './blocks.ts';
+
+export const ArenaFields = graphql(`
+  fragment ArenaFields on Arena {
+    id name label status stopReason evalgraphVersion createdAt finishedAt config
+    usage { calls plannedCalls unpricedCalls costUsd judgeCostUsd }
+    entries { key model provider experiment { id name git { commit dirty } } }
+    ranking(weights: $weights) {
+      headline hypothetical tooClose casesNeeded rankedCases notes criteria { weights { name value } }
+      standings {
+        key status rank rankRange { best worst } composite paretoOptimal accuracy accuracyInterval { low high } reliability
+        costPer1kCallsUsd meanLatencyMs p95LatencyMs attempted completed passedCount unscored flakyCases violations warnings
+        contributions { name weight value normalized } metrics { name value } accuracyByTag { name value }
+      }
+    }
+    failures: cases(first: 3, filter: { failed: true }) {
+      nodes { item { key input expectedOutput } cells { key output { output } result { passed missing } } }
+    }
+  }
+`);
+
+export type ArenaData = ResultOf<typeof ArenaFields>;
+type Standing = ArenaData['ranking']['standings'][number];
+
+const figure = (value: number | null | undefined, digits = 3): string => (value == null ? '' : fixed(value, digits));
+
+function rankOf({ status, rank, rankRange: range }: Standing): Cell {
+  if (status !== 'RANKED') return { text: status === 'NO_DATA' ? 'no data' : 'disqualified', tone: 'bad' };
+  return range && range.best < range.worst ? `${rank} (${range.best}–${range.worst})` : String(rank);
+}
+
+const rowOf = (standing: Standing): Cell[] => {
+  const {
+    key,
+    paretoOptimal,
+    composite,
+    accuracy,
+    accuracyInterval: interval,
+    passedCount,
+    completed,
+    reliability,
+    costPer1kCallsUsd: cost,
+    meanLatencyMs,
+  } = standing;
+  return [
+    rankOf(standing),
+    `${key}${paretoOptimal ? ' *' : ''}`,
+    figure(composite),
+    interval ? `${figure(accuracy)} [${figure(interval.low)}, ${figure(interval.high)}]` : '',
+    completed > 0 ? `${passedCount} of ${completed}` : '',
+    figure(reliability, 2),
+    cost === null ? '' : dollars(cost),
+    figure(meanLatencyMs, 0),
+  ];
+};
+
+/** A table with a row for each model and a column for each name that any of them has. */
+function byName(
+  heading: string,
+  standings: Standing[],
+  valuesOf: (standing: Standing) => { name: string; value: number }[],
+): Block[] {
+  const names = [...new Set(standings.flatMap((standing) => valuesOf(standing).map(({ name }) => name)))].slice(0, 12);
+  const rows = standings
+    .filter((standing) => valuesOf(standing).length > 0)
+    .map((standing) => [
+      standing.key,
+      ...names.map((name) => figure(valuesOf(standing).find((one) => one.name === name)?.value)),
+    ]);
+  return names.length > 1
+    ? [
+        { kind: 'heading', text: heading },
+        { kind: 'table', header: ['model', ...names], rows },
+      ]
+    : [];
+}
+
+export function arenaReport({ id, name, stopReason, status, usage, ranking, failures }: ArenaData): Block[] {
+  const { headline, hypothetical, tooClose, standings, notes } = ranking;
+  const judging = usage.judgeCostUsd > 0 ? `, and judging ${dollars(usage.judgeCostUsd)}` : '';
+  const remarks = [
+    ...(hypothetical ? ['This is a what-if, under other weights than the arena was run with.'] : []),
+    ...(status === 'COMPLETED'
+      ? []
+      : [stopReason ? `It stopped early. ${stopReason}` : 'It is still running, or its command died.']),
+    ...standings.flatMap(({ key, violations, warnings }) =>
+      [...violations, ...warnings].map((text) => `${key}: ${text}`),
+    ),
+    ...notes,
+    `${counted(usage.calls, 'call')} cost ${dollars(usage.costUsd)}${usage.unpricedCalls ? `, of which ${usage.unpricedCalls} have no price` : ''}${judging}.`,
+    'Ranks in brackets are those that the data allow. * marks the accuracy, cost and latency Pareto front.',
+  ];
+  const cases = failures.nodes.map(({ item, cells }): Block => {
+    const wrong = cells.filter(({ result }) => result?.passed === false && !result.missing).slice(0, 3);
+    return {
+      kind: 'case',
+      title: item.key,
+      fields: [
+        ['input', excerpt(item.input)],
+        ['reference', excerpt(item.expectedOutput)],
+        ...wrong.map(({ key, output }): [string, string] => [key, excerpt(output.output)]),
+      ],
+    };
+  });
+  return [
+    {
+      kind: 'verdict',
+      text: `${name}: ${headline}`,
+      tone: standings[0]?.status !== 'RANKED' ? 'bad' : tooClose ? 'unsure' : 'good',
+    },
+    {
+      kind: 'table',
+      header: ['rank', 'model', 'composite', 'accuracy', 'passed', 'reliability', 'per 1k calls', 'mean ms'],
+      rows: standings.map(rowOf),
+    },
+    { kind: 'list', items: remarks },
+    ...byName('What each composite is made of', standings, ({ contributions }) =>
+      contributions.map((one) => ({ name: one.name, value: one.weight * one.normalized })),
+    ),
+    ...byName('Accuracy by tag', standings, ({ accuracyByTag }) => accuracyByTag),
+    ...(cases.length > 0 ? [{ kind: 'heading', text: 'Some failures' } as const, ...cases] : []),
+    { kind: 'text', text: `See it again with: evalgraph arena report ${id}` },
+  ];
+}
