@@ -1,5 +1,5 @@
 // Fails when the migrations build other tables than prisma/schema.prisma (or the schema given) describes.
-// Triggers, functions and check constraints, which Prisma cannot describe, are not compared.
+// Triggers, functions, checks and indexes on expressions, which Prisma cannot describe, are not compared.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,7 +15,8 @@ const CATALOG = `
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped
   UNION ALL
-  SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
+  SELECT pg_get_indexdef(indexrelid) FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
+  WHERE relnamespace = 'public'::regnamespace AND indexprs IS NULL
   UNION ALL
   SELECT concat('constraint ', conrelid::regclass, '.', conname, ' ', replace(pg_get_constraintdef(oid), ' DEFERRABLE INITIALLY DEFERRED', ''))
   FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype IN ('p', 'u', 'f')

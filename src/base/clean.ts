@@ -4,8 +4,21 @@ export const MAX_NESTING = 100;
 
 const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
 
-export function cleanString(text: string): string {
-  return text.includes('\0') || !text.isWellFormed() ? text.toWellFormed().replaceAll('\0', '\uFFFD') : text;
+const isStorable = (text: string): boolean => !text.includes('\0') && text.isWellFormed();
+
+export const cleanString = (text: string): string =>
+  isStorable(text) ? text : text.toWellFormed().replaceAll('\0', '\uFFFD');
+
+/** Nearly every value is, and looking costs a fraction of copying. */
+function isClean(value: unknown, depth: number): boolean {
+  if (typeof value === 'string') return isStorable(value);
+  if (typeof value !== 'object' || value === null) return true;
+  if (depth > MAX_NESTING) return false;
+  if (Array.isArray(value)) return value.every((entry) => isClean(entry, depth + 1));
+  if (!isPlain(value)) return true;
+  for (const key in value)
+    if (!isStorable(key) || !isClean((value as Record<string, unknown>)[key], depth + 1)) return false;
+  return true;
 }
 
 function cleanAt(value: unknown, depth: number): unknown {
@@ -18,7 +31,7 @@ function cleanAt(value: unknown, depth: number): unknown {
 }
 
 /**
- * A copy in which NUL and lone surrogates, which Postgres refuses, are U+FFFD.
+ * The value, or if need be a copy in which NUL and lone surrogates, which Postgres refuses, are U+FFFD.
  * The nesting limit leaves ten levels for whatever wraps the user's value.
  */
-export const cleanText = <T>(value: T): T => cleanAt(value, 0) as T;
+export const cleanText = <T>(value: T): T => (isClean(value, 0) ? value : (cleanAt(value, 0) as T));

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { configure } from 'safe-stable-stringify';
 import { badInput } from './errors.ts';
 
@@ -20,4 +20,4 @@ const sortedStringify = configure({ deterministic: true });
 export const canonicalJson = (value: unknown): string => sortedStringify(value) ?? 'null';
 
 /** SHA-256, in hex, of a value's canonical JSON. */
-export const contentHash = (value: unknown): string => createHash('sha256').update(canonicalJson(value)).digest('hex');
+export const contentHash = (value: unknown): string => hash('sha256', canonicalJson(value));

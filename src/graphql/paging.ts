@@ -99,3 +99,7 @@ export async function page<Row>({ batch }: Context, args: PageArgs, listing: Lis
       0,
   };
 }
+
+/** With no condition, a list's total is one that a counter holds. */
+export const hasConditions = (filter: object | null | undefined): boolean =>
+  Object.values(filter ?? {}).some((condition) => condition != null);

@@ -225,6 +225,7 @@ CREATE TABLE "experiment" (
     "item_count" INTEGER NOT NULL,
     "output_count" INTEGER NOT NULL DEFAULT 0,
     "failed_output_count" INTEGER NOT NULL DEFAULT 0,
+    "usage" JSON,
     "baseline_id" INTEGER,
     "metrics_set_id" INTEGER,
     "app_config_id" INTEGER,

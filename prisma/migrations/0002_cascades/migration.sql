@@ -35,3 +35,6 @@ $$;
 
 -- Media is read in pieces, which is quick only when it is stored uncompressed.
 ALTER TABLE media ALTER COLUMN content SET STORAGE EXTERNAL;
+
+-- A run's results, lowest score first. Prisma cannot describe an index on an expression.
+CREATE INDEX evaluation_result_lowest_first ON evaluation_result (run_id, coalesce(score, 2), position, trial);

@@ -2,7 +2,7 @@ import { cleanText } from '../../base/clean.ts';
 import { Problems } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
-import type { Db, Experiment } from '../../db/client.ts';
+import { type Db, type Experiment, jsonColumn } from '../../db/client.ts';
 import { type Batches, raw, recordSet, rowForEach, snakeCase, sql } from '../../db/sql.ts';
 import { lockExperiment, MAX_TRIALS } from './experiments.ts';
 import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
@@ -151,13 +151,16 @@ export async function recordOutputs(
   }
   problems.throwIfAny();
   write.conflicts.throwIfAny('CONFLICT');
-  if (dryRun || !write.affectsScores) return { experiment, ...write.counts };
+  if (dryRun || write.counts.created + write.counts.updated === 0) return { experiment, ...write.counts };
 
-  await outdateServerRuns(tx, experimentId);
+  if (write.affectsScores) await outdateServerRuns(tx, experimentId);
   const counters = {
     outputCount: { increment: write.counts.created },
     failedOutputCount: { increment: write.newlyFailed },
   };
-  const updated = await tx.experiment.update({ where: { id: experimentId }, data: { ...counters, trials } });
+  const updated = await tx.experiment.update({
+    where: { id: experimentId },
+    data: { ...counters, trials, usage: jsonColumn(null) },
+  });
   return { experiment: updated, ...write.counts };
 }

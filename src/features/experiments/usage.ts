@@ -1,6 +1,7 @@
-import { type Sql, sql } from '../../db/sql.ts';
+import type { Db } from '../../db/client.ts';
+import { onlyRow, type Sql, sql } from '../../db/sql.ts';
 
-export interface Usage {
+export type Usage = {
   timedOutputs: number;
   untimedFailures: number;
   meanLatencyMs: number | null;
@@ -11,7 +12,7 @@ export interface Usage {
   totalCostUsd: number | null;
   inputTokens: number | null;
   outputTokens: number | null;
-}
+};
 
 /** One Usage row. `percentile_disc` is the nearest-rank percentile. */
 export const usageOf = (experimentId: number): Sql => sql`
@@ -22,3 +23,8 @@ export const usageOf = (experimentId: number): Sql => sql`
          count(cost_usd)::int as priced_outputs, avg(cost_usd) as mean_cost_usd, sum(cost_usd) as total_cost_usd,
          sum(input_tokens)::float8 as input_tokens, sum(output_tokens)::float8 as output_tokens
   from output where experiment_id = ${experimentId}`;
+
+/** Call it under the experiment's lock. */
+export async function keepUsage(tx: Db, id: number): Promise<void> {
+  await tx.experiment.update({ where: { id }, data: { usage: await onlyRow<Usage>(tx, usageOf(id)) } });
+}

@@ -5,6 +5,7 @@ import type { Database, Db, RunEvaluation, Scoring, ScoringStatus } from '../../
 import { hint } from '../../db/hints.ts';
 import { jobType } from '../../jobs/queue.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
+import { keepUsage } from '../experiments/usage.ts';
 import { ACTIVE, doneOf, isActive } from './runs.ts';
 import { summarise } from './summary.ts';
 
@@ -55,6 +56,7 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
   if (status !== 'QUEUED' && status !== 'RUNNING') {
     const others = await tx.scoring.count({ where: { experimentId, status: { in: ACTIVE } } });
     if (others === 0) await tx.experiment.update({ where: { id: experimentId }, data: { status } });
+    await keepUsage(tx, experimentId);
   }
   await hint(tx, scoringTopic(id));
   return scoring;

@@ -62,7 +62,7 @@ export const Experiment = builder.prismaNode('Experiment', {
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     usage: t.field({
       type: ExperimentUsage,
-      resolve: async ({ id }, _, { batch }) => (await batch<Usage>(usageOf(id)))[0] as Usage,
+      resolve: async ({ id, usage }, _, { batch }) => (usage ?? (await batch<Usage>(usageOf(id)))[0]) as Usage,
     }),
     items: t.field({
       type: DatasetItemConnection,

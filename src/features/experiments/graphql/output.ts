@@ -2,7 +2,7 @@ import { allFound } from '../../../base/errors.ts';
 import { allOf, sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
-import { page } from '../../../graphql/paging.ts';
+import { hasConditions, page } from '../../../graphql/paging.ts';
 import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/sample.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { positionOfKey } from '../../datasets/revisions.ts';
@@ -100,7 +100,7 @@ builder.prismaObjectField(Experiment, 'outputs', (t) =>
           [sql`covered.position`, 'int'],
           [sql`trial.trial`, 'int'],
         ],
-        count: filter ? undefined : itemCount * trials,
+        count: hasConditions(filter) ? undefined : itemCount * trials,
       }),
   }),
 );

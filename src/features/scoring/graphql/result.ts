@@ -2,7 +2,7 @@ import { allFound } from '../../../base/errors.ts';
 import { allOf, rowsForEach, sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
-import { page, type SortKey } from '../../../graphql/paging.ts';
+import { hasConditions, page, type SortKey } from '../../../graphql/paging.ts';
 import { NamedValue, namedValues } from '../../../graphql/values.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { positionOfKey } from '../../datasets/revisions.ts';
@@ -120,7 +120,7 @@ builder.prismaObjectField(EvaluationRun, 'results', (t) =>
         ),
         parent: run.id,
         orderBy: [...SORT_KEYS[orderBy], [sql`position`, 'int'], [sql`trial`, 'int']],
-        count: filter ? undefined : doneOf(run),
+        count: hasConditions(filter) ? undefined : doneOf(run),
       }),
   }),
 );
