@@ -1,10 +1,9 @@
 // From files to stored results with one command, start-up included.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { median, onEachDatabase, peerFigure, round, seconds, workload, writeJsonLines } from './support.js';
+import { EVALUATORS, median, onEachDatabase, peerFigure, round, seconds, workload, writeJsonLines } from './support.js';
 
 const ROWS = 10_000;
-const EVALUATORS = ['exact_match', 'contains:substring=answer', 'regex:pattern=is \\d+,', 'levenshtein:max_distance=5'];
 
 export default async function mainJob({ peers }) {
   const peer = await peerFigure(peers, 'main-job');
@@ -13,7 +12,7 @@ export default async function mainJob({ peers }) {
     await evalgraph('list');
     const times = [];
     for (const project of ['first', 'second', 'third']) {
-      const args = ['rows.jsonl', 'rows.jsonl', '-p', project, ...EVALUATORS.flatMap((spec) => ['-e', spec])];
+      const args = ['rows.jsonl', 'rows.jsonl', '-p', project, ...EVALUATORS];
       const time = await seconds(async () => {
         const [{ runs }] = (await evalgraph('run', ...args)).experiments;
         assert.deepEqual(

@@ -2,7 +2,19 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 
-const NAMES = ['main-job', 'judges', 'ingest', 'sdk', 'what-if', 'gate'];
+const NAMES = [
+  'main-job',
+  'scoring',
+  'bootstrap',
+  'ingest',
+  'growth',
+  'lists',
+  'threads',
+  'judges',
+  'sdk',
+  'what-if',
+  'gate',
+];
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'string' } } });
 const unknown = positionals.find((name) => !NAMES.includes(name));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${NAMES.join(', ')}.`);

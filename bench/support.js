@@ -21,10 +21,14 @@ export async function seconds(work) {
 }
 
 /** Runs `work` on a new embedded database and, if DATABASE_URL is set, on a new one on that server. */
-export async function onEachDatabase(work) {
+export const onEachDatabase = (work) => onDatabases(['embedded', 'server'], work);
+
+export const onServer = (work) => onDatabases(['server'], work);
+
+async function onDatabases(kinds, work) {
   const serverUrl = process.env.DATABASE_URL;
   const results = [];
-  for (const database of serverUrl ? ['embedded', 'server'] : ['embedded']) {
+  for (const database of kinds.filter((kind) => serverUrl || kind === 'embedded')) {
     const folder = await mkdtemp(join(tmpdir(), 'evalgraph-bench-'));
     const name = `evalgraph_bench_${randomUUID().slice(0, 8)}`;
     const admin = database === 'server' ? new pg.Pool({ connectionString: serverUrl }) : undefined;
@@ -63,6 +67,13 @@ export const workload = (count) =>
     };
   });
 
+export const EVALUATORS = [
+  'exact_match',
+  'contains:substring=answer',
+  'regex:pattern=is \\d+,',
+  'levenshtein:max_distance=5',
+].flatMap((spec) => ['-e', spec]);
+
 export const writeJsonLines = (path, rows) => writeFile(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
 
 /** Runs `work` beside a server on the database of `onEachDatabase`. */
@@ -77,6 +88,26 @@ export async function serving({ env, folder }, work, flags = []) {
     child.kill();
     await exited;
   }
+}
+
+/** Imports the workload as the dataset and the experiment `name`. */
+export async function importWorkload({ folder, evalgraph }, name, count, flags = []) {
+  await writeJsonLines(
+    join(folder, `${name}.jsonl`),
+    workload(count).map((row, id) => ({ id: `${id}`, ...row })),
+  );
+  await evalgraph('import', 'dataset', `${name}.jsonl`, ...flags);
+  await evalgraph('import', 'outputs', `${name}.jsonl`, '--dataset', name, '--name', name, ...flags);
+}
+
+/** By the server's clock, from the request to the stored summaries. */
+export async function scoringSeconds(url, runId) {
+  const { node } = await graphql(
+    url,
+    'query ($runId: ID!) { node(id: $runId) { ... on EvaluationRun { scoring { createdAt finishedAt } } } }',
+    { runId },
+  );
+  return (Date.parse(node.scoring.finishedAt) - Date.parse(node.scoring.createdAt)) / 1000;
 }
 
 export async function graphql(url, query, variables) {
