@@ -21,15 +21,21 @@ export interface JobType<Payload> {
   enqueue(db: Db, jobs: Job<Payload>[]): Promise<void>;
 }
 
-export function jobType<Payload>(name: string): JobType<Payload> {
+/** Jobs for which `lineOf` gives the same name run one after the other. */
+export function jobType<Payload>(name: string, lineOf?: (payload: Payload) => string): JobType<Payload> {
   return {
     name,
     async enqueue(db, jobs) {
       if (jobs.length === 0) return;
-      const specs = recordSet(jobs, 'job', 'payload json, priority int, flags text[], key text, "runAt" timestamptz');
+      const lined = jobs.map((job) => ({ ...job, line: lineOf?.(job.payload) }));
+      const specs = recordSet(
+        lined,
+        'job',
+        'payload json, line text, priority int, flags text[], key text, "runAt" timestamptz',
+      );
       await db.$executeRaw(sql`
         select count(*) from graphile_worker.add_jobs(array(
-          select (${name}::text, payload, null, "runAt", null, key, least(coalesce(priority, 0), ${LOWEST_PRIORITY}), flags)
+          select (${name}::text, payload, line, "runAt", null, key, least(coalesce(priority, 0), ${LOWEST_PRIORITY}), flags)
                  ::graphile_worker.job_spec
           from ${specs}))`);
     },

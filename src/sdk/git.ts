@@ -24,7 +24,7 @@ function fromCi(env: Env): Partial<GitState> {
 
 /** The checkout's state, or else what CI's variables say. Files that git does not track, such as outputs, do not make it dirty. */
 export async function detectGit(cwd = process.cwd(), env: Env = process.env): Promise<GitState | undefined> {
-  if (/^(1|true|yes)$/i.test(env.EVALGRAPH_DISABLE_GIT ?? '')) return undefined;
+  if (/^(1|true|yes)$/i.test(env.EVALGRAPH_DISABLE_GIT ?? env.OPENGRADE_DISABLE_GIT ?? '')) return undefined;
   const git = (...args: string[]): Promise<string | undefined> =>
     promisify(execFile)('git', ['--no-optional-locks', ...args], {
       cwd,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { commandFor } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
@@ -196,6 +197,37 @@ test("a judge's failure is counted and named, and resuming scores only that agai
   ]);
 });
 
+test.for([
+  ['a prompt', { defaults: { system: 'Be brief.' } }, cases(2)],
+  ['the trials', { run: { trials: 2 } }, cases(2)],
+  ['a case', {}, cases(2).map((one) => ({ ...one, reference: 'no' }))],
+])('an arena is not resumed once %s has changed', async ([, change, tests], { project }) => {
+  await arena(project, { models: ['mock:echo'] }, cases(2)).run();
+  const { error } = await arena(project, { models: ['mock:echo'], ...change }, tests).run('--resume');
+  expect(error.message).toMatch(/has changed since the arena began/);
+});
+
+test('a judge spends from the budget even when its verdicts cannot be read, and needs a price', async ({ project }) => {
+  Object.assign(model, { requests: [], reply: () => 'No verdict.' });
+  const config = {
+    models: ['mock:echo'],
+    judge: { provider: 'lab', model: 'a' },
+    scorers: { default: 'llm_judge' },
+    budgets: { max_run_usd: 0.025 },
+    run: { concurrency: 1 },
+  };
+  expect((await arena(project, config).run()).error.message).toMatch(/has no known price/);
+  const { stopReason } = await arena(project, { ...config, pricing: { models: { a: card } } }).run();
+  expect([stopReason, model.requests.length]).toEqual([expect.stringMatching(/over its budget/), 3]);
+});
+
+test("a target's token is not stored", async ({ api, project }) => {
+  const targets = [{ url: `${model.url}/ask?token=hush` }, { command: ['node', '--version', '--', 'hush'] }];
+  const { id } = await arena(project, { targets }, cases(1)).run();
+  const stored = await api.node(id, 'config entries { key model experiment { name modelConfig } }');
+  expect([stored.entries.length, JSON.stringify(stored)]).toEqual([2, expect.not.stringContaining('hush')]);
+});
+
 describe('on the server', () => {
   async function ended(api, id) {
     let last;
@@ -236,6 +268,24 @@ describe('on the server', () => {
     expect((await api.node(id, 'cases(filter: {contested: true}) { totalCount }')).cases.totalCount).toBe(10);
     await api.act('deleteArena', id);
     expect((await api.node(project.id, 'experiments { totalCount }')).experiments.totalCount).toBe(0);
+  });
+
+  test('stopping and resuming at once pays for no call twice', async ({ api, project }) => {
+    Object.assign(model, { requests: [], reply: () => sleep(700, 'yes') });
+    const models = [{ model: 'a', provider: 'lab' }];
+    const { id } = await api.mutate('startArena', {
+      datasetId: await project.dataset(items.slice(0, 4)),
+      name: 'twice',
+      models,
+      concurrency: 2,
+    });
+    await expect.poll(() => model.requests.length, { timeout: 30_000 }).toBeGreaterThan(0);
+    await api.mutate('finishArena', { id });
+    await api.mutate('resumeArena', { id });
+    expect([await ended(api, id), model.requests.length]).toMatchObject([{ status: 'COMPLETED' }, 4]);
+    await expect(api.node(id, 'ranking(weights: [{name: "acuracy", value: 1}]) { headline }')).rejects.toThrow(
+      /Did you mean "accuracy"/,
+    );
   });
 
   test('an app config brings its model and prompt, and a caller cannot add to a request', async ({ api, project }) => {

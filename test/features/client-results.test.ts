@@ -78,7 +78,7 @@ test('a failed output is a zero whatever the client says, until it is supplied a
   expect((await project.gate(experiment, 'tone: {min: 0}')).checks['tone.min'].status).toBe('UNAVAILABLE');
   const second = await record(api, experiment, [{ itemKey: 'c1', score: 1 }]);
   expect(second).toMatchObject({ stale: false, summary: { mean: 2 / 3, scored: 3, missing: 1 } });
-  expect(await api.node(first.id, 'stale summary { mean }')).toEqual({ stale: true, summary: { mean: 1 / 3 } });
+  expect(second.id).toBe(first.id);
 });
 
 test('outputs that arrive later leave the run fresh', async ({ api, project }) => {

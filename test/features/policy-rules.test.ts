@@ -101,7 +101,9 @@ test('logged metrics take absolute and relative bounds, measured in the guarded 
     recall: {min: 0.95, max_decrease: 0, max_decrease_pct: 0}
     zero: {max_increase_pct: 1000, max_decrease_pct: 0}
     fresh: {max_increase: 5}
-    never: {min: 0}`;
+    never: {min: 0}
+    opengrade.error_rate: {max: 0}
+    opengrade.latency_p95_ms: {max: 100}`;
   const near = (value) => expect.closeTo(value, 9);
 
   expect(outcomes(await project.gate(candidate, policy, baseline))).toEqual({
@@ -115,6 +117,8 @@ test('logged metrics take absolute and relative bounds, measured in the guarded 
     'experiment_metrics.zero.max_decrease_pct': ['PASSED', 0],
     'experiment_metrics.fresh.max_increase': ['UNAVAILABLE', null],
     'experiment_metrics.never.min': ['UNAVAILABLE', null],
+    'experiment_metrics.opengrade.error_rate.max': ['PASSED', 0],
+    'experiment_metrics.opengrade.latency_p95_ms.max': ['UNAVAILABLE', null],
   });
 });
 

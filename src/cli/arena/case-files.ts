@@ -20,7 +20,7 @@ const LIST_KEYS = ['tests', 'cases', 'test_cases'];
 const ALIASES = new Map(
   Object.entries({
     input: 'prompt question messages text',
-    reference: 'expected answer target gold',
+    reference: 'expected expected_output answer target gold',
     context: 'system system_prompt instructions',
     id: 'name',
     eval_type: 'evaluator scorer type',

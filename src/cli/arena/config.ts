@@ -145,16 +145,23 @@ const withoutEmpties = (value: unknown, depth: number): unknown =>
       )
     : value;
 
+/** A URL without its credentials and query. */
+export const withoutSecrets = (url: string): string => url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
+
 export async function loadArenaConfig(folder: string): Promise<ArenaConfig> {
   const name = FILE_NAMES.find((candidate) => existsSync(join(folder, candidate)));
   if (!name) throw badInput(`${folder} has no config.yaml. "evalgraph arena init ${folder}" makes one.`);
   const read = await readYamlFile(join(folder, name), name);
   const document = { ...read, value: withoutEmpties(read.value, 2) as JsonObject };
   const config = checkDocument(schema, document, name);
-  // Headers and proxies may hold secrets that were typed in.
+  // These may hold secrets that were typed in.
   const snapshot = JSON.parse(
     JSON.stringify(document.value, (key, value) =>
-      ['headers', 'proxy', 'webhook'].includes(key) ? '[left out]' : value,
+      ['headers', 'proxy', 'webhook', 'command'].includes(key)
+        ? '[left out]'
+        : key.endsWith('url') && typeof value === 'string'
+          ? withoutSecrets(value)
+          : value,
     ),
   );
   return {

@@ -1,12 +1,14 @@
 // Reads a project folder and checks all of it. Nothing here calls a model.
+
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { badInput, ExpectedError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { contentHash, type JsonObject } from '../../base/json.ts';
 import { createLogger } from '../../base/log.ts';
 import type { Path } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
+import { MOCK_MODES } from '../../models/mock.ts';
 import { Models } from '../../models/models.ts';
 import { layerCards, loadCards } from '../../models/price-file.ts';
 import type { Route } from '../../models/routes.ts';
@@ -23,7 +25,7 @@ import type { Hooks } from '../../runner/arena/play.ts';
 import { Scorers } from '../../runner/arena/scorers.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { type FileCase, loadCases, selectCases } from './case-files.ts';
-import { type ArenaConfig, type EntryConfig, loadArenaConfig, unusedSettings } from './config.ts';
+import { type ArenaConfig, type EntryConfig, loadArenaConfig, unusedSettings, withoutSecrets } from './config.ts';
 import { criteriaOf } from './criteria.ts';
 import { targetCall } from './targets.ts';
 import { loadHooks, refusePython } from './user-code.ts';
@@ -61,12 +63,26 @@ export interface Prepared {
 
 type Listed = { entry: EntryConfig; key: string; model: string; path: Path; isTarget: boolean };
 
+/** The program and its script. Later words may be secrets. */
+const programOf = (command: string | string[]): string =>
+  [command]
+    .flat()
+    .join(' ')
+    .split(/\s+/)
+    .slice(0, 2)
+    .filter((word) => !word.includes('='))
+    .join(' ') || 'command';
+
 function listEntries(config: ArenaConfig, only: string[] | undefined): Listed[] {
   const all = (['models', 'targets'] as const).flatMap((block) =>
     config[block].flatMap((entry, at) => {
       const [path, target] = [
         [block, at],
-        entry.run ?? entry.target ?? entry.callable ?? entry.url ?? entry.command?.toString(),
+        entry.run ??
+          entry.target ??
+          entry.callable ??
+          (entry.url && withoutSecrets(entry.url)) ??
+          (entry.command && programOf(entry.command)),
       ];
       const model = entry.model ?? entry.id ?? entry.name ?? (target && entry.key) ?? target;
       if (!model) throw badInput(`${config.placeOf(path)}: name a model, or a target with run, command or url.`);
@@ -110,6 +126,8 @@ async function entrantOf(
   } catch (error) {
     throw error instanceof ExpectedError ? badInput(`${placeOf(path)}: ${error.message}`) : error;
   }
+  if (route?.protocol === 'mock' && !MOCK_MODES.includes(String(params.mode ?? 'oracle')))
+    throw badInput(`${placeOf(path)}: a mock's mode is one of: ${MOCK_MODES.join(', ')}.`);
   const contestant = route
     ? modelContestant(models, key, route, prompting)
     : { key, prompting, call: await targetCall(config, path, key, { ...entry, model }, models) };
@@ -127,6 +145,21 @@ async function entrantOf(
       provider: route?.provider.id,
       label: entry.label ?? card?.display_name,
       params,
+      setup: JSON.parse(
+        JSON.stringify({
+          ...prompting,
+          hooks: config.hooks,
+          target: isTarget
+            ? contentHash([
+                entry.run,
+                entry.target,
+                entry.callable,
+                entry.url && withoutSecrets(entry.url),
+                entry.command,
+              ]).slice(0, 12)
+            : undefined,
+        }),
+      ),
       card,
       skipReason,
     },
@@ -198,6 +231,7 @@ export async function withArena<Result>(
       models,
       allowExec: Boolean(overrides.allowExec),
       checkKeys: true,
+      capped: config.budgets.on_exceed === 'stop' && config.budgets.max_run_usd !== undefined,
     });
     const scoring = await scorers.check(selected, ({ place }) => place);
     return await work({

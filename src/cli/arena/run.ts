@@ -1,6 +1,7 @@
 // Runs an arena from this machine, and records it through the schema.
+import { setMaxListeners } from 'node:events';
 import { badInput, conflict, messageOf } from '../../base/errors.ts';
-import { canonicalJson, type JsonObject } from '../../base/json.ts';
+import { canonicalJson, contentHash, type JsonObject } from '../../base/json.ts';
 import { dollars } from '../../base/words.ts';
 import { dueCells } from '../../runner/arena/due.ts';
 import { type Cell, type Ending, play } from '../../runner/arena/play.ts';
@@ -19,10 +20,13 @@ import { newestArena, storedCases } from './stored.ts';
 
 export const INTERRUPTED = 'It was interrupted. Go on with --resume.';
 
+/** After Ctrl-C, for the calls that are under way. */
+const WAIT_FOR_CALLS_MS = 30_000;
+
 const Opened = graphql(`
   fragment Opened on Arena {
-    id runsOnServer
-    entries { key model usage { plannedCalls costUsd judgeCostUsd } experiment { id modelConfig outputCount failedOutputCount run(name: "accuracy") { config } } }
+    id runsOnServer config
+    entries { key model usage { plannedCalls costUsd judgeCostUsd } experiment { id trials modelConfig outputCount failedOutputCount run(name: "accuracy") { config } } }
   }
 `);
 const Create = graphql(`mutation CreateArena($input: CreateArenaInput!) { createArena(input: $input) { ...Opened } }`, [
@@ -41,20 +45,35 @@ export interface RunOptions {
   git: boolean;
 }
 
-async function resume(session: Session, id: string, { entrants, scoring }: Prepared): Promise<ResultOf<typeof Opened>> {
+const hashOf = (cases: Prepared['cases']): string =>
+  contentHash(cases.map(({ place: _, ...testCase }) => testCase)).slice(0, 16);
+
+async function resume(
+  session: Session,
+  id: string,
+  { config, cases, entrants, scoring }: Prepared,
+): Promise<ResultOf<typeof Opened>> {
   const { node: arena } = await session.api.request(Read, { id });
   if (arena?.__typename !== 'Arena' || arena.runsOnServer)
     throw conflict('The newest arena of this name is run by the server, so it cannot be resumed from here.');
+  const unlike = (what: string) =>
+    conflict(
+      `${what} has changed since the arena began, so old and new results would not be alike. Run it without --resume.`,
+    );
+  if ((arena.config as JsonObject).cases_hash !== hashOf(cases)) throw unlike('A case');
+  if (arena.entries[0]?.experiment.trials !== config.run.trials) throw unlike('The number of trials');
+  for (const { entry } of entrants)
+    if (!arena.entries.some(({ key }) => key === entry.key))
+      notice(`warning: ${entry.key} was not in the arena when it began, and is left out.`);
   const stopped = arena.entries.flatMap(({ key, model, experiment }) => {
     const entry = entrants.find((entrant) => entrant.entry.key === key)?.entry;
-    const same =
-      entry?.model === model &&
-      canonicalJson([entry.params, scoring]) ===
-        canonicalJson([(experiment.modelConfig as JsonObject).params, experiment.run?.config]);
-    if (entry && !same)
-      throw conflict(
-        `${key} or its scoring has changed since the arena began, so old and new results would not be alike. Run it without --resume.`,
-      );
+    const { params, setup } = experiment.modelConfig as JsonObject;
+    if (
+      entry &&
+      canonicalJson([entry.model, entry.params, entry.setup, scoring]) !==
+        canonicalJson([model, params, setup, experiment.run?.config])
+    )
+      throw unlike(`${key} or its scoring`);
     const reason = entry ? entry.skipReason : 'It was left out when the arena was resumed.';
     return reason ? { key, reason } : [];
   });
@@ -68,7 +87,8 @@ async function open(session: Session, prepared: Prepared, options: RunOptions): 
   const begun = options.resume && (await newestArena(session, name));
   if (begun) return resume(session, begun, prepared);
   const input = {
-    ...{ name, description, criteria, scoring, label: options.label, trials: config.run.trials, config: snapshot },
+    ...{ name, description, criteria, scoring, label: options.label, trials: config.run.trials },
+    config: { ...snapshot, cases_hash: hashOf(cases) },
     datasetId: (await Dataset.mirror(session, name)).id,
     itemsFile: { file: itemsFile(cases, 'cases'), format: 'JSONL' as const, archiveOthers: true },
     selection: selected.length < cases.length ? { keys: selected.map(({ key }) => key) } : undefined,
@@ -139,7 +159,11 @@ export async function runArena(session: Session, prepared: Prepared, options: Ru
   const finish = (ending: Partial<Ending>) => api.request(Finish, { input: { id, ...ending } }, { repeatable: true });
   try {
     const { concurrency, fail_fast: failFast, seed } = config.run;
-    await interruptible(async (signal) => {
+    await interruptible(async (windDown) => {
+      const impatience = new AbortController();
+      const { signal } = impatience;
+      setMaxListeners(0, signal);
+      windDown.addEventListener('abort', () => setTimeout(() => impatience.abort(), WAIT_FOR_CALLS_MS).unref());
       const ending = await play({
         ...saver,
         cells: cells(),
@@ -151,8 +175,9 @@ export async function runArena(session: Session, prepared: Prepared, options: Ru
         failFast,
         seed,
         signal,
+        windDown,
       }).finally(saver.flush);
-      await finish(signal.aborted ? { ...ending, stopReason: INTERRUPTED } : ending);
+      await finish(windDown.aborted ? { ...ending, stopReason: INTERRUPTED } : ending);
     });
   } catch (error) {
     if ((error as { code?: string }).code !== 'UNREACHABLE')

@@ -40,7 +40,7 @@ export async function loadFunction(
 }
 
 export const figures = z.record(z.string(), z.number()).optional();
-const REQUEST = z.object({
+const REQUEST = z.strictObject({
   messages: z.array(z.object({ role: z.enum(['system', 'user', 'assistant']), content: z.string() })).min(1),
   max_tokens: z.int().optional(),
   temperature: z.number().optional(),
@@ -65,7 +65,7 @@ const shownCase = ({
 }: ArenaCase) => ({ id, input, reference, context, eval_type, tags, metadata });
 
 function processed(output: TaskOutput, returned: unknown): TaskOutput {
-  if (returned == null) return output;
+  if (returned == null || returned === output.output) return output;
   const {
     output: text = output.output,
     score,

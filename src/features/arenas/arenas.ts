@@ -26,6 +26,7 @@ export interface EntryInput {
   label?: string | null;
   card?: Json;
   params?: Json;
+  setup?: Json;
   appConfigId?: number;
   skipReason?: string | null;
 }
@@ -53,14 +54,17 @@ export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject):
   const arena = await tx.arena.create({
     data: { projectId, datasetId, name, label, description, version: packageVersion, config, criteria, plan },
   });
-  for (const [at, { model, provider, params, card, appConfigId, skipReason, ...entry }] of entries.entries()) {
+  for (const [at, { model, provider, params, setup, card, appConfigId, skipReason, ...entry }] of entries.entries()) {
     const key = checkName(entry.key, `entries[${at}].key`);
     if (entries.findIndex((other) => other.key.trim() === key) < at)
       throw badInput(`Two models have the key ${quoted(key)}. Give each its own.`);
     const experiment = await insertExperiment(tx, {
       ...{ datasetId, datasetVersion, selection, trials, git, appConfigId },
       name: `${name}/${key}`.slice(-MAX_NAME_LENGTH).toWellFormed(),
-      modelConfig: appConfigId === undefined ? { model, provider: provider ?? null, params: params ?? {} } : undefined,
+      modelConfig:
+        appConfigId === undefined
+          ? { model, provider: provider ?? null, params: params ?? {}, setup: setup ?? {} }
+          : undefined,
     });
     const { id: experimentId, itemCount } = experiment;
     const run = {
@@ -94,8 +98,10 @@ export const lockArena = async (tx: Db, id: number): Promise<Arena> =>
   found(await firstRow<Arena>(tx, sql`select * from arena where id = ${id} for no key update`), 'arena');
 
 export async function stopEntries(tx: Db, arenaId: number, stopped: { key: string; reason: string }[]): Promise<void> {
-  for (const { key, reason: stopReason } of stopped)
-    await tx.arenaEntry.updateMany({ where: { arenaId, key }, data: { stopReason } });
+  for (const { key, reason: stopReason } of stopped) {
+    const { count } = await tx.arenaEntry.updateMany({ where: { arenaId, key }, data: { stopReason } });
+    found(count > 0 ? key : null, `model ${quoted(key)} in the arena`);
+  }
 }
 
 /** Stores the ranking of what has been recorded. Doing it again takes in what has been recorded since. */

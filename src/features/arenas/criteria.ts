@@ -1,5 +1,7 @@
 // What an arena's owner cares about: weights, scales and hard constraints.
+
 import { badInput, Problems } from '../../base/errors.ts';
+import { didYouMean } from '../../base/suggest.ts';
 import { fixed, quoted } from '../../base/words.ts';
 import type { EntryMeasures } from './measures.ts';
 
@@ -51,6 +53,10 @@ export function checkCriteria(given: { [Field in keyof Criteria]?: Criteria[Fiel
     if (target == null ? normalize === 'TARGET' : target < 0)
       problems.add(`scales[${at}]`, `${quoted(name)} needs a target of 0 or more.`);
   }
+  for (const share of ['minAccuracy', 'maxErrorRate'] as const) {
+    const bound = given.constraints?.[share] ?? 0;
+    if (bound < 0 || bound > 1) problems.add(`constraints.${share}`, `it is ${bound}, and must be from 0 to 1.`);
+  }
   problems.throwIfAny();
   const total = weights.reduce((sum, { value }) => sum + value, 0);
   if (!(total > 0 && Number.isFinite(total))) throw badInput('At least one weight must be above 0.');
@@ -64,6 +70,21 @@ export function checkCriteria(given: { [Field in keyof Criteria]?: Criteria[Fiel
     tieBreaker: given.tieBreaker ?? 'accuracy',
     confidence,
   };
+}
+
+/** A what-if may weigh what is built in, what the arena weighed, and what any of its models measured. */
+export function checkWeightNames(weights: Criteria['weights'], own: Criteria, entries: EntryMeasures[]): void {
+  const known = new Set([
+    ...SHARES,
+    'cost',
+    'latency',
+    'latency_p95',
+    'tokens',
+    ...own.weights.map(({ name }) => name),
+    ...entries.flatMap(({ values }) => Object.keys(values)),
+  ]);
+  const unknown = weights.find(({ name }) => !known.has(name));
+  if (unknown) throw badInput(`The arena has no metric ${quoted(unknown.name)}.${didYouMean(unknown.name, known)}`);
 }
 
 export function scaleOf({ scales }: Criteria, name: string): { [Field in keyof Scale]-?: NonNullable<Scale[Field]> } {

@@ -7,7 +7,7 @@ import type { Services } from '../../graphql/context.ts';
 import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
 import { type Contestant, modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
 import { dueCells } from '../../runner/arena/due.ts';
-import { type Cell, type Ending, play } from '../../runner/arena/play.ts';
+import { type Cell, type Ending, type Game, play } from '../../runner/arena/play.ts';
 import { Purse } from '../../runner/arena/purse.ts';
 import { ACCURACY, saverTo } from '../../runner/arena/saver.ts';
 import { recordOutputs } from '../experiments/record-outputs.ts';
@@ -28,7 +28,7 @@ async function playSlice(
   services: Services,
   arena: Arena,
   after: number,
-  signal: AbortSignal,
+  signals: Pick<Game, 'signal' | 'windDown'>,
 ): Promise<Ending & { next?: number }> {
   const { db, models } = services;
   const [plan, entries] = [
@@ -76,8 +76,8 @@ async function playSlice(
   });
   const spent = await rows<Spend>(db, spendOf(arena.id));
   const purse = new Purse(plan.budgets, spent);
-  const scorers = scorersOf(services, arena.projectId, plan.scorers, true);
-  const ending = await play({ ...plan, ...saver, cells: cells(), contestants, scorers, purse, signal }).finally(
+  const scorers = scorersOf(services, arena.projectId, plan, true);
+  const ending = await play({ ...plan, ...saver, cells: cells(), contestants, scorers, purse, ...signals }).finally(
     saver.flush,
   );
   return { ...ending, next: contestants.length > ending.stopped.length ? next : undefined };
@@ -103,9 +103,9 @@ export function arenaDuty(services: Services): Duty {
         ),
       LOOK_EVERY_MS,
     );
-    const signal = AbortSignal.any([job.signal, unwanted.signal]);
+    const signal = AbortSignal.any([job.signal]);
     setMaxListeners(0, signal);
-    const ending = await playSlice(services, arena, slice.after, signal)
+    const ending = await playSlice(services, arena, slice.after, { signal, windDown: unwanted.signal })
       .catch((error: unknown): Ending & { next?: number } => {
         // A conflict means that another worker was given this job too.
         if (error instanceof ExpectedError && error.code !== 'CONFLICT')

@@ -8,7 +8,6 @@ import type { Interval } from '../../stats/interval.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import { estimate, weightedMean } from '../scoring/summary.ts';
 
-export const BUILT_IN_METRICS = ['accuracy', 'pass_rate', 'reliability', 'cost', 'latency', 'latency_p95', 'tokens'];
 const MAX_TAGS = 200;
 
 export type EntryMeasures = Pick<ArenaEntry, 'key' | 'stopReason'> & {
@@ -49,7 +48,7 @@ interface Call {
 type CaseFacts = Map<number, { weight: number; tags: string[] }>;
 
 export const accuracyRunOf = (experimentId: number | Sql): Sql =>
-  sql`(select max(id) from evaluation_run where experiment_id = ${experimentId} and name = ${ACCURACY})`;
+  sql`(select max(id) from evaluation_run where experiment_id = ${experimentId} and name = ${ACCURACY} and source = 'CLIENT')`;
 
 async function callsOf(db: Db, experimentId: number): Promise<Call[]> {
   const { calls } = await onlyRow<{ calls: Call[] | null }>(
@@ -164,7 +163,10 @@ export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
     played.push({ entry, calls, finished, short: entry.stopReason !== null && finished.size < cases.size });
   }
   const going = played.filter(({ short }) => !short);
-  const pacers = going.length > 0 ? going : played.filter(({ calls }) => calls.some(({ failed }) => !failed));
+  // When all stopped early, those that got over half as far as the furthest set the pace.
+  const answered = ({ calls }: { calls: Call[] }): number => calls.filter(({ failed }) => !failed).length;
+  const most = Math.max(...played.map(answered));
+  const pacers = going.length > 0 ? going : played.filter((one) => answered(one) > most / 2);
   const common = new Set(
     [...cases.keys()].filter((position) => pacers.length > 0 && pacers.every(({ finished }) => finished.has(position))),
   );

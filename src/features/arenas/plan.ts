@@ -10,7 +10,7 @@ import { jobType } from '../../jobs/queue.ts';
 import { responseCache } from '../../models/judging/cache.ts';
 import type { Prompting } from '../../runner/arena/cases.ts';
 import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
-import type { Budgets } from '../../runner/arena/purse.ts';
+import { type Budgets, capsJudges } from '../../runner/arena/purse.ts';
 import { type ScorerSettings, Scorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
 import { joinItem } from '../experiments/outputs.ts';
@@ -48,7 +48,10 @@ export interface ServerArenaInput extends Omit<ArenaInput, 'entries' | 'config' 
 }
 
 /** Takes the cases after a position. */
-export const playArenaJob = jobType<{ id: number; round: number; after: number }>('play_arena');
+export const playArenaJob = jobType<{ id: number; round: number; after: number }>(
+  'play_arena',
+  ({ id }) => `arena ${id}`,
+);
 
 export async function* casesOf(
   db: Db,
@@ -92,6 +95,10 @@ async function planModel(
   at: number,
 ): Promise<PlannedModel> {
   const { appConfigId } = given;
+  const own = (['model', 'provider', 'system', 'template', 'temperature', 'maxTokens'] as const).find(
+    (field) => given[field] != null,
+  );
+  if (own && appConfigId !== undefined) throw badInput(`models[${at}]: give ${own} in the app config, not beside it.`);
   const chosen =
     appConfigId === undefined
       ? given
@@ -118,6 +125,7 @@ async function planModel(
 
 /** The operator's cap holds whatever the caller asks. */
 export function budgetsOf({ rules: { maxRunUsd: cap } }: Services, asked: Budgets): Budgets {
+  if (Math.min(asked.maxRunUsd ?? 0, asked.maxModelUsd ?? 0) < 0) throw badInput('A budget cannot be negative.');
   if (cap === undefined) return { ...asked };
   return { ...asked, maxRunUsd: Math.min(cap, asked.maxRunUsd ?? cap) };
 }
@@ -125,10 +133,11 @@ export function budgetsOf({ rules: { maxRunUsd: cap } }: Services, asked: Budget
 export const scorersOf = (
   { db, plugins, models, rules }: Services,
   projectId: number,
-  settings: ScorerSettings,
+  { scorers, budgets }: Plan,
   checkKeys: boolean,
 ): Scorers =>
-  new Scorers(settings, {
+  new Scorers(scorers, {
+    capped: capsJudges(budgets),
     plugins,
     models,
     allowExec: rules.allowExec,
@@ -173,13 +182,14 @@ async function insertPlanned(
     entries.push({
       ...planned,
       provider: route.provider.id,
+      setup: Object.fromEntries(Object.entries(planned.prompting).filter(([, value]) => value != null)),
       label: given.label,
       appConfigId: given.appConfigId,
       card: await cardOfRoute(models, route),
     });
   }
   const arena = await insertArena(tx, { ...input, entries, config: plan }, plan);
-  const config = await scorersOf(services, projectId, scorers, false).check(
+  const config = await scorersOf(services, projectId, plan, false).check(
     eachCase(tx, arena),
     ({ key }) => `The case ${quoted(key)}`,
   );

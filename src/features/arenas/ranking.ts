@@ -54,7 +54,8 @@ function dimensionOf(
 const tradeOffs = ({ values }: EntryMeasures): number[] => [
   -(values.accuracy ?? 0),
   values.cost ?? Infinity,
-  values.latency ?? Infinity,
+  // Less than a millisecond is the timer's noise.
+  Math.round(values.latency ?? Infinity),
 ];
 
 function dominates(one: EntryMeasures, other: EntryMeasures): boolean {
@@ -70,8 +71,8 @@ function certaintyOf({ pairs }: Measures, { confidence }: Criteria, ranked: Stan
   const gapOf = (a?: Standing, b?: Standing): number => (a?.composite ?? 0) - (b?.composite ?? 0);
   function pValueOf(better: number, worse: number): number {
     const [gap, spread] = [gapOf(ranked[better], ranked[worse]), spreadOf(ranked[better], ranked[worse])];
-    if (gap < TIE || slope === 0) return gap < TIE ? 1 : 0;
-    if (!spread || spread.n < MIN_UNITS) return 1;
+    if (gap < TIE || !spread || spread.n < MIN_UNITS) return 1;
+    if (slope === 0) return 0;
     const { low, high } = guardedInterval(spread.n, spread.delta, spread.variance);
     return normalPValue(gap / slope / ((high - low) / (2 * Z_95)));
   }
@@ -184,6 +185,10 @@ export function rank(measures: Measures, criteria: Criteria): Ranking {
     dimensions.map(({ name }) => name),
     ranked,
   );
+  if (slope === 0 && ranked.length > 1)
+    notes.push(
+      'Accuracy has no weight, and the other figures are taken as measured, so the ranks allow nothing for chance.',
+    );
   return {
     cases: measures.cases,
     rankedCases: measures.rankedCases,

@@ -8,7 +8,10 @@ export async function outdateServerRuns(tx: Db, experimentId: number): Promise<v
   await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: { not: null } } });
 }
 
-/** A client's run grows as outputs come, so only a change to an output that it has judged outdates it. */
+/**
+ * A client's run grows as outputs come, so only a change to an output that it has judged outdates it.
+ * The zero for a failed output is no judgement: it goes once the output is mended.
+ */
 export async function outdateClientResults(
   tx: Db,
   experimentId: number,
@@ -21,10 +24,19 @@ export async function outdateClientResults(
     'position int, trial int',
   );
   await tx.$executeRaw`
-    with outdated as (
-      update evaluation_result set outdated = true where ctid = any (array(
-        select (select ctid from evaluation_result where (run_id, position, trial) = (run.id, k.position, k.trial))
-        from evaluation_run run, ${slots} where experiment_id = ${experimentId} and source <> 'SERVER'))
-      returning run_id)
-    update evaluation_run set stale = true where id in (select run_id from outdated)`;
+    with touched as (
+      select result.*, (select failed from output where (experiment_id, position, trial) = (run.experiment_id, k.position, k.trial))
+      from evaluation_run run, ${slots}, lateral (
+        select ctid as address, missing from evaluation_result where (run_id, position, trial) = (run.id, k.position, k.trial) limit 1
+      ) result where experiment_id = ${experimentId} and source <> 'SERVER'
+    ), outdated as (
+      update evaluation_result set outdated = true where ctid = any (array(select address from touched where not missing)) returning run_id
+    ), mended as (
+      delete from evaluation_result where ctid = any (array(select address from touched where missing and not failed)) returning run_id
+    ), changes as (
+      select run_id, bool_or(outdates) as outdates, count(*) filter (where not outdates) as zeros
+      from (select run_id, true as outdates from outdated union all select run_id, false from mended) change group by run_id
+    )
+    update evaluation_run set stale = stale or outdates, scored = scored - zeros, missing = missing - zeros
+    from changes where id = run_id`;
 }

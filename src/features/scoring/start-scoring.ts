@@ -5,7 +5,7 @@ import type { Db, EvaluationRun, Experiment, Scoring } from '../../db/client.ts'
 import { sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { labelOf } from '../../models/routes.ts';
+import { checkPriced } from '../../models/judging/panel.ts';
 import { pinnedPanel } from '../evaluators/pin.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { enqueueChunks } from './chunks.ts';
@@ -24,15 +24,6 @@ function capOf({ rules }: Services, { maxCostUsd }: SpendingOptions): number | u
   if (maxCostUsd != null && maxCostUsd < 0) throw badInput(`maxCostUsd is ${maxCostUsd}. It cannot be negative.`);
   const caps = [maxCostUsd, rules.maxRunUsd].filter((cap) => cap != null);
   return caps.length > 0 ? Math.min(...caps) : undefined;
-}
-
-async function checkPriced(services: Services, run: EvaluationRun): Promise<void> {
-  for (const [use, route] of Object.entries(pinnedPanel(services, run))) {
-    if (!route || (await services.models.isPriced(route, use === 'judge'))) continue;
-    throw badInput(
-      `The spend cap cannot hold for ${quoted(run.name)}, since ${labelOf(route)} has no known price. Give it one under "pricing:" in evalgraph.yaml.`,
-    );
-  }
 }
 
 /** People fill a manual run afterwards, so one that they have begun is kept. */
@@ -78,7 +69,7 @@ async function insertScoring(
     await tx.runEvaluation.create({ data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash } });
   }
   for (const run of runs.filter(isActive)) {
-    if (scoring.maxCostUsd !== null) await checkPriced(services, run);
+    if (scoring.maxCostUsd !== null) await checkPriced(services.models, pinnedPanel(services, run), run.name);
     if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, sql`status <> 'ERROR'`);
   }
   await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });

@@ -1,6 +1,8 @@
 // Which models an evaluator will ask, settled before it runs.
+
 import { badInput } from '../../base/errors.ts';
 import { contentHash, type JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
 import type { Models } from '../models.ts';
 import { labelOf, type Route, routeOf } from '../routes.ts';
 import type { ModelChoice, ProviderSettings } from '../settings.ts';
@@ -71,4 +73,13 @@ export function recordOf(
       ? `${plugin.version}+${contentHash([config, system, temperature, judge.params]).slice(0, 8)}`
       : null,
   };
+}
+
+export async function checkPriced(models: Models, panel: Panel, evaluator: string): Promise<void> {
+  for (const [use, route] of Object.entries(panel)) {
+    if (!route || (await models.isPriced(route, use === 'judge'))) continue;
+    throw badInput(
+      `The spend cap cannot hold for ${quoted(evaluator)}, since ${labelOf(route)} has no known price. Give it one under "pricing:" in the config file.`,
+    );
+  }
 }

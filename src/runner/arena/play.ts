@@ -1,4 +1,5 @@
 // Calls each model on each case and trial, and scores what it said. The command and the server's jobs both run this.
+import { messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { ChatRequest } from '../../models/calls.ts';
 import { ModelError, Outage } from '../../models/failures.ts';
@@ -36,6 +37,9 @@ export interface Game {
   concurrency: number;
   failFast?: boolean | null;
   seed?: number;
+  /** No more calls begin. Those under way, which are paid for, are still recorded. */
+  windDown: AbortSignal;
+  /** Breaks those off too. */
   signal: AbortSignal;
   /** Each resolves once there is room for more, and need not have stored anything yet. */
   saveOutput(cell: Cell, output: TaskOutput): Promise<void>;
@@ -80,7 +84,8 @@ function sampleOf(
 }
 
 export async function play(game: Game): Promise<Ending> {
-  const { scorers, purse, hooks = {}, signal } = game;
+  const { scorers, purse, hooks = {}, signal, windDown } = game;
+  scorers.budget = purse.forJudges();
   const contestants = new Map(
     game.contestants.map((contestant) => [contestant.key, { contestant, outage: new Outage() }]),
   );
@@ -92,7 +97,7 @@ export async function play(game: Game): Promise<Ending> {
     const [all, own] = purse.enforced ? [purse.excess(), purse.excess(key)] : [];
     if (all) stop(all);
     if (own && !stopped.has(key)) stopped.set(key, own);
-    return !enough.signal.aborted && !stopped.has(key);
+    return !enough.signal.aborted && !windDown.aborted && !stopped.has(key);
   }
 
   async function call(cell: Cell): Promise<TaskOutput | undefined> {
@@ -127,7 +132,6 @@ export async function play(game: Game): Promise<Ending> {
     const outcome = verdict ?? (await scorers.score(cell.testCase, sampleOf(cell, output), signal));
     if (outcome.status === 'HALTED') return void stop(`The judge cannot go on. ${outcome.explanation}`);
     if (outcome.status !== 'SCORED') return outcome;
-    purse.add(outcome.costUsd ?? 0);
     const metadata: JsonObject = {
       ...outcome.metadata,
       ...(outcome.costUsd !== undefined && { judge_cost_usd: outcome.costUsd }),
@@ -135,15 +139,25 @@ export async function play(game: Game): Promise<Ending> {
     return { ...outcome, metadata, metrics: { ...metrics, ...outcome.metrics } };
   }
 
+  async function postProcessed(cell: Cell, output: TaskOutput): Promise<TaskOutput> {
+    try {
+      return (await hooks.postProcess?.(output, cell)) ?? output;
+    } catch (error) {
+      // The call was paid for, so its cost stays on record.
+      await game.saveOutput(cell, { ...output, output: undefined, error: messageOf(error) });
+      throw error;
+    }
+  }
+
   await runEach(
     game.cells,
-    { concurrency: game.concurrency, signal: AbortSignal.any([signal, enough.signal]) },
+    { concurrency: game.concurrency, signal: AbortSignal.any([signal, windDown, enough.signal]) },
     async (cell) => {
       let output = cell.output ?? (await call(cell));
       if (!output) return;
       const answered = output.error === undefined && output.output != null;
       if (!cell.output) {
-        output = (answered && (await hooks.postProcess?.(output, cell))) || output;
+        if (answered) output = await postProcessed(cell, output);
         await game.saveOutput(cell, output);
       }
       const outcome = answered

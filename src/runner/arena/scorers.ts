@@ -1,8 +1,11 @@
 // Arena's scorer names and defaults, as configs of the plugins.
+
 import { badInput, ExpectedError, Problems } from '../../base/errors.ts';
 import { canonicalJson, type JsonObject } from '../../base/json.ts';
-import { choosePanel, recordOf } from '../../models/judging/panel.ts';
-import { JudgingSession, type SessionOptions } from '../../models/judging/session.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import type { ResponseCache } from '../../models/judging/cache.ts';
+import { checkPriced, choosePanel, recordOf } from '../../models/judging/panel.ts';
+import { type Budget, JudgingSession } from '../../models/judging/session.ts';
 import type { Models } from '../../models/models.ts';
 import { credentialsOf } from '../../models/routes.ts';
 import type { Sample } from '../../plugin/index.ts';
@@ -43,7 +46,10 @@ interface Scorer extends Evaluation {
   evidence: JsonObject;
 }
 
-interface Means extends SessionOptions {
+interface Means {
+  cache?: ResponseCache;
+  /** A budget is to hold, so judges must have a price. */
+  capped: boolean;
   plugins: PluginHost;
   models: Models;
   allowExec: boolean;
@@ -53,6 +59,8 @@ interface Means extends SessionOptions {
 
 /** Gives each case the scorer that it asks for. */
 export class Scorers {
+  /** Set when play begins. */
+  budget: Budget | undefined;
   readonly #known = new Map<string, Promise<Scorer>>();
   readonly #settings: ScorerSettings;
   readonly #means: Means;
@@ -80,6 +88,10 @@ export class Scorers {
         reported.add(error.message);
       }
     }
+    const kinds = (await this.#means.plugins.catalog()).plugins.map(({ kind }) => kind);
+    for (const kind of Object.keys(this.#settings.options ?? {}))
+      if (!kinds.includes(kind))
+        problems.add("The scorers' options", `there is no scorer "${kind}".${didYouMean(kind, kinds)}`);
     problems.throwIfAny();
     return { default: this.#settings.default ?? 'exact_match', scorers: Object.fromEntries(ways) };
   }
@@ -119,11 +131,13 @@ export class Scorers {
     if (scope === 'RUN') throw badInput(`${kind} judges whole experiments, not cases.`);
     const panel = choosePanel(models, uses, config);
     for (const route of Object.values(panel)) if (route && this.#means.checkKeys) credentialsOf(route.provider);
+    if (this.#means.capped) await checkPriced(models, panel, kind);
+    const budget: Budget = { check: () => this.budget?.check(), add: (spending) => this.budget?.add(spending) };
     const { judgeModel, embeddingModel, promptVersion } = recordOf(models, panel, { version, config });
     const model = judgeModel ?? embeddingModel;
     return {
       ...{ kind, config, version },
-      session: new JudgingSession(models, panel, this.#means),
+      session: new JudgingSession(models, panel, { cache: this.#means.cache, budget }),
       needsReference:
         needs.includes('expectedOutput') ||
         (NEED_A_REFERENCE.includes(kind) && (config.pattern ?? config.substring) === undefined),

@@ -6,7 +6,7 @@ export const ArenaFields = graphql(`
   fragment ArenaFields on Arena {
     id name label status stopReason evalgraphVersion createdAt finishedAt config
     usage { calls plannedCalls unpricedCalls costUsd judgeCostUsd }
-    entries { key model provider experiment { id name git { commit dirty } } }
+    entries { key model provider experiment { id name git { commit dirty } outputs(first: 1, filter: { status: [FAILED] }) { nodes { error } } } }
     ranking(weights: $weights) {
       headline hypothetical tooClose casesNeeded rankedCases notes criteria { weights { name value } }
       standings {
@@ -77,7 +77,7 @@ function byName(
     : [];
 }
 
-export function arenaReport({ id, name, stopReason, status, usage, ranking, failures }: ArenaData): Block[] {
+export function arenaReport({ id, name, stopReason, status, usage, entries, ranking, failures }: ArenaData): Block[] {
   const { headline, hypothetical, tooClose, standings, notes } = ranking;
   const judging = usage.judgeCostUsd > 0 ? `, and judging ${dollars(usage.judgeCostUsd)}` : '';
   const remarks = [
@@ -87,6 +87,11 @@ export function arenaReport({ id, name, stopReason, status, usage, ranking, fail
       : [stopReason ? `It stopped early. ${stopReason}` : 'It is still running, or its command died.']),
     ...standings.flatMap(({ key, violations, warnings }) =>
       [...violations, ...warnings].map((text) => `${key}: ${text}`),
+    ),
+    ...entries.flatMap(({ key, experiment }) =>
+      experiment.outputs.nodes.map(
+        ({ error }) => `${key}: Its first failed call: ${excerpt(error ?? 'It returned nothing.')}`,
+      ),
     ),
     ...notes,
     `${counted(usage.calls, 'call')} cost ${dollars(usage.costUsd)}${usage.unpricedCalls ? `, of which ${usage.unpricedCalls} have no price` : ''}${judging}.`,

@@ -10,7 +10,7 @@ import { NamedValueInput } from '../../../graphql/values.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { arenaTopic, measuresOf, type Spend, spendOf } from '../arenas.ts';
-import { type Criteria, checkCriteria } from '../criteria.ts';
+import { type Criteria, checkCriteria, checkWeightNames } from '../criteria.ts';
 import { type Ranking as RankingShape, rank } from '../ranking.ts';
 import { ArenaConstraintsInput, WEIGHTS } from './criteria.ts';
 import { Ranking, Standing } from './ranking.ts';
@@ -108,7 +108,9 @@ export const Arena = builder.prismaNode('Arena', {
           weights: weights ?? own.weights,
           constraints: constraints ?? own.constraints,
         });
-        return { ...rank(await measuresOf(context.db, arena), criteria), hypothetical: true };
+        const measures = await measuresOf(context.db, arena);
+        checkWeightNames(criteria.weights, own, measures.entries);
+        return { ...rank(measures, criteria), hypothetical: true };
       },
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),

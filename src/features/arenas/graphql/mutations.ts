@@ -34,6 +34,10 @@ const ArenaEntryInput = builder.inputType('ArenaEntryInput', {
     provider: t.string(),
     label: t.string(),
     params: t.field({ type: 'JSON' }),
+    setup: t.field({
+      type: 'JSON',
+      description: 'Whatever else shapes its answers, such as the prompt. Comparisons show where it differs.',
+    }),
     card: t.field({ type: 'JSON', description: 'A model card, as in a config file.' }),
     skipReason: t.string({ description: 'Why it will not be called.' }),
   }),

@@ -1,6 +1,8 @@
 import { quoted } from '../../../base/words.ts';
 import type { Db, Experiment } from '../../../db/client.ts';
+import { onlyRow } from '../../../db/sql.ts';
 import { type LoggedChange, loggedChanges } from '../../comparisons/differences.ts';
+import { type Usage, usageOf } from '../../experiments/usage.ts';
 import { atLeast, type Check, capped, cappedPercent, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Policy } from '../policy.ts';
@@ -33,6 +35,20 @@ function boundCheck(
   return [capped(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
 }
 
+/** OpenGrade's SDK logs these by itself, so its policies expect them. */
+const DERIVED = /^opengrade\.(error_rate|latency_p50_ms|latency_p95_ms)$/;
+
+async function derive(
+  db: Db,
+  { id, itemCount, trials, outputCount, failedOutputCount }: Experiment,
+  name: string,
+): Promise<number | undefined> {
+  const outputs = itemCount * trials;
+  if (name.endsWith('error_rate')) return (outputs - outputCount + failedOutputCount) / outputs;
+  const { timedOutputs, p50LatencyMs, p95LatencyMs } = await onlyRow<Usage>(db, usageOf(id));
+  return timedOutputs < outputs ? undefined : ((name.includes('p50') ? p50LatencyMs : p95LatencyMs) ?? undefined);
+}
+
 /** The values on both sides of the logged metrics that the policy names. */
 export async function loadLogged(
   db: Db,
@@ -42,7 +58,19 @@ export async function loadLogged(
 ): Promise<LoggedChange[]> {
   const bounds = policy.experiment_metrics;
   if (!bounds) return [];
-  return (await loggedChanges(db, candidate.id, baseline?.id)).filter(({ name }) => Object.hasOwn(bounds, name));
+  const logged = await loggedChanges(db, candidate.id, baseline?.id);
+  const changes: LoggedChange[] = [];
+  for (const name of Object.keys(bounds)) {
+    const change = logged.find((known) => known.name === name);
+    if (change) changes.push(change);
+    else if (DERIVED.test(name))
+      changes.push({
+        name,
+        candidate: await derive(db, candidate, name),
+        baseline: baseline && (await derive(db, baseline, name)),
+      });
+  }
+  return changes;
 }
 
 /** For a relative bound, `actual` is the movement in the guarded direction, so an improvement is negative. */
