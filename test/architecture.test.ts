@@ -10,7 +10,7 @@ const FEATURES = `projects keys datasets media remote evaluators metrics-sets ap
 const LAYERS = [
   ...['base', 'db', 'jobs', 'formats', 'stats', 'models', 'plugin', 'plugin-host', 'runner', 'graphql'],
   ...FEATURES.map((feature) => `features/${feature}`),
-  ...['server', 'web', 'sdk', 'cli'],
+  ...['server', 'sdk', 'web', 'cli'],
 ];
 const CLIENTS = ['web', 'sdk', 'cli'];
 /** What clients reach through the schema alone. */

@@ -1,0 +1,83 @@
+import { useEffect, useRef, useState } from 'react';
+import { type AnyVariables, stringifyVariables, type TypedDocumentNode } from 'urql';
+import { client, errorText } from './client.ts';
+import { revision } from './connection.ts';
+import type { Operation } from './hooks.ts';
+
+interface Connection<Row> {
+  nodes: Row[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  totalCount?: number;
+}
+
+export interface Pages<Row> {
+  /** Undefined until the first page has come. */
+  rows: Row[] | undefined;
+  totalCount: number | undefined;
+  error: string | undefined;
+  hasMore: boolean;
+  loadMore(): void;
+  refresh(): void;
+  operation: Operation;
+}
+
+type Loaded<Row> = Pick<Pages<Row>, 'rows' | 'totalCount' | 'error' | 'hasMore'> & { asked?: string };
+const NOTHING = { rows: undefined, totalCount: undefined, error: undefined, hasMore: false };
+
+/** Reads a connection a page at a time. The query takes `$after: String` and selects `nodes` and `pageInfo`. */
+export function usePages<Data, Variables extends AnyVariables, Row>(
+  query: TypedDocumentNode<Data, Variables>,
+  variables: NoInfer<Variables>,
+  connectionOf: (data: Data) => Connection<Row> | null | undefined | false,
+): Pages<Row> {
+  const asked = stringifyVariables(variables);
+  const [loaded, setLoaded] = useState<Loaded<Row>>(NOTHING);
+  const reader = useRef({ loadMore() {}, refresh() {} });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `asked` stands for the variables.
+  useEffect(() => {
+    let rows: Row[] | undefined;
+    let cursor: string | null = null;
+    let turn = 0;
+    let busy = false;
+
+    async function read(start: Row[], from: string | null, atLeast: number): Promise<void> {
+      const mine = ++turn;
+      busy = true;
+      let [all, after] = [start, from];
+      let totalCount: number | undefined;
+      do {
+        const { data, error } = await client.query<Data>(query, { ...variables, after });
+        if (mine !== turn) return;
+        if (error || !data) {
+          busy = false;
+          if (error?.networkError && rows) return;
+          return setLoaded({ ...NOTHING, asked, rows, error: error && errorText(error) });
+        }
+        const page = connectionOf(data) || undefined;
+        all = all.concat(page?.nodes ?? []);
+        after = page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null;
+        totalCount = page?.totalCount;
+      } while (after && all.length < atLeast);
+      [rows, cursor, busy] = [all, after, false];
+      setLoaded({ asked, rows, totalCount, error: undefined, hasMore: cursor !== null });
+    }
+
+    // Reading as far as before keeps the reader's place.
+    const refresh = () => void read([], null, rows?.length ?? 0);
+    reader.current = { refresh, loadMore: () => void (!busy && rows && cursor && read(rows, cursor, 0)) };
+    refresh();
+    const unsubscribe = revision.subscribe(refresh);
+    return () => {
+      turn++;
+      unsubscribe();
+    };
+  }, [query, asked]);
+
+  return {
+    ...(loaded.asked === asked ? loaded : NOTHING),
+    loadMore: () => reader.current.loadMore(),
+    refresh: () => reader.current.refresh(),
+    operation: { query, variables },
+  };
+}

@@ -1,0 +1,19 @@
+import { Database, FlaskConical, GitCompareArrows, House, type LucideIcon } from 'lucide-react';
+
+interface Section {
+  title?: string;
+  links: { to: string; label: string; icon: LucideIcon }[];
+}
+
+/** Paths are under the project's. */
+export const NAVIGATION: Section[] = [
+  { links: [{ to: '', label: 'Home', icon: House }] },
+  {
+    title: 'Evaluate',
+    links: [
+      { to: '/datasets', label: 'Datasets', icon: Database },
+      { to: '/experiments', label: 'Experiments', icon: FlaskConical },
+      { to: '/compare', label: 'Compare', icon: GitCompareArrows },
+    ],
+  },
+];

@@ -1,0 +1,147 @@
+import { Search } from 'lucide-react';
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useState } from 'react';
+import type { Json } from '../../base/json.ts';
+import { Button } from './button.tsx';
+import { Notice } from './states.tsx';
+
+interface Labelled {
+  label: string;
+  hint?: ReactNode;
+  /** Puts the label beside the control, for a toolbar. */
+  inline?: boolean;
+}
+
+type Control<Tag extends 'input' | 'textarea' | 'select'> = Labelled &
+  Omit<ComponentProps<Tag>, 'onChange' | 'value'> & { value: string; onChange(value: string): void };
+
+type Ids = { id: string; 'aria-describedby'?: string };
+
+export function Field({ label, hint, inline, children }: Labelled & { children: (ids: Ids) => ReactNode }) {
+  const id = useId();
+  return (
+    <div className={inline ? 'field inline' : 'field'}>
+      <label htmlFor={id}>{label}</label>
+      {children({ id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+export function TextField({ label, hint, inline, onChange, ...rest }: Control<'input'>) {
+  return (
+    <Field {...{ label, hint, inline }}>
+      {(ids) => <input {...ids} {...rest} onChange={(event) => onChange(event.target.value)} />}
+    </Field>
+  );
+}
+
+export function TextArea({ label, hint, inline, onChange, ...rest }: Control<'textarea'>) {
+  return (
+    <Field {...{ label, hint, inline }}>
+      {(ids) => <textarea rows={3} {...ids} {...rest} onChange={(event) => onChange(event.target.value)} />}
+    </Field>
+  );
+}
+
+type SelectProps = Control<'select'> & { options: (string | { value: string; label: string })[] };
+
+export function Select({ label, hint, inline, onChange, options, ...rest }: SelectProps) {
+  const choices = options.map((option) => (typeof option === 'string' ? { value: option, label: option } : option));
+  return (
+    <Field {...{ label, hint, inline }}>
+      {(ids) => (
+        <select {...ids} {...rest} onChange={(event) => onChange(event.target.value)}>
+          {choices.map((choice) => (
+            <option key={choice.value} value={choice.value}>
+              {choice.label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function Checkbox(props: { label: ReactNode; checked: boolean; onChange(checked: boolean): void }) {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" checked={props.checked} onChange={(event) => props.onChange(event.target.checked)} />
+      {props.label}
+    </label>
+  );
+}
+
+/** Reports once the typing pauses. */
+export function SearchField({ label, value, onChange }: { label: string; value: string; onChange(to: string): void }) {
+  const [typed, setTyped] = useState<string>();
+  const report = useEffectEvent((text: string) => {
+    onChange(text);
+    setTyped(undefined);
+  });
+  useEffect(() => {
+    if (typed === undefined) return;
+    const timer = setTimeout(() => report(typed), 250);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return (
+    <div className="search">
+      <Search />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={typed ?? value}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+    </div>
+  );
+}
+
+interface FormProps {
+  /** What it throws is shown as the form's error. */
+  onSubmit(): unknown;
+  submitLabel: string;
+  error?: string;
+  busy?: boolean;
+  disabled?: boolean;
+  /** Buttons beside the one that submits. */
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Form({ onSubmit, submitLabel, error, busy, disabled, actions, children }: FormProps) {
+  const [thrown, setThrown] = useState<string>();
+  return (
+    <form
+      className="stack"
+      onSubmit={async (event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        setThrown(undefined);
+        try {
+          await onSubmit();
+        } catch (cause) {
+          setThrown(cause instanceof Error ? cause.message : String(cause));
+        }
+      }}
+    >
+      {children}
+      <Notice tone="bad">{thrown ?? error}</Notice>
+      <div className="row end">
+        {actions}
+        <Button type="submit" variant="primary" busy={busy} disabled={disabled}>
+          {submitLabel}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+/** For a Form's onSubmit. An empty field is null. */
+export function parseJsonField(label: string, text: string): Json {
+  try {
+    return text.trim() ? JSON.parse(text) : null;
+  } catch (cause) {
+    throw new Error(`${label} is not valid JSON: ${cause instanceof Error ? cause.message : cause}`);
+  }
+}

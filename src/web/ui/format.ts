@@ -1,0 +1,47 @@
+import { dollars, fixed, signed } from '../../base/words.ts';
+
+export { counted } from '../../base/words.ts';
+
+type Figure = number | null | undefined;
+
+/** What stands for a figure that is not known. */
+export const UNKNOWN = '–';
+
+const known =
+  (format: (value: number) => string) =>
+  (value: Figure): string =>
+    value == null ? UNKNOWN : format(value);
+
+export const formatScore = known((value) => fixed(value));
+export const formatChange = known((value) => signed(value).replace('-', '−'));
+export const formatCount = known((value) => Math.round(value).toLocaleString('en-US'));
+export const formatPercent = known((share) => `${Number((share * 100).toFixed(1))}%`);
+export const formatCost = known(dollars);
+export const formatDuration = known((ms) => {
+  if (ms < 1_000) return `${ms < 10 ? Number(ms.toPrecision(2)) : Math.round(ms)} ms`;
+  return ms < 60_000 ? `${(ms / 1_000).toFixed(2)} s` : `${(ms / 60_000).toFixed(1)} min`;
+});
+
+export const formatInterval = (interval: { low: number; high: number } | null, format = formatScore): string =>
+  interval ? `[${format(interval.low)}, ${format(interval.high)}]` : UNKNOWN;
+
+export const formatTime = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export function formatAgo(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  return new Date(time).toLocaleDateString(undefined, { dateStyle: 'medium' });
+}
+
+/** "RAG_QA" becomes "Rag qa". */
+export const sentenceCase = (name: string): string =>
+  name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replaceAll('_', ' ');
+
+export const asText = (value: unknown): string =>
+  value == null ? '' : typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+
+/** As much of a value as a table's cell can use. */
+export const oneLine = (value: unknown): string => asText(value).slice(0, 400).replace(/\s+/g, ' ');
