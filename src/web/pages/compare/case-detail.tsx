@@ -1,0 +1,98 @@
+import { Link } from 'react-router';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useProject } from '../../shell/project.ts';
+import { Evidence } from '../../ui/evidence.tsx';
+import { formatScore } from '../../ui/format.ts';
+import { Notice } from '../../ui/states.tsx';
+import { TextDiff } from '../../ui/text-diff.tsx';
+import { Value } from '../../ui/value.tsx';
+import { ResultBadge } from '../experiments/result-badge.tsx';
+import type { Comparison } from './comparison.ts';
+
+const SideFields = graphql(`
+  fragment SideFields on EvaluationResult {
+    trial status score passed explanation metadata
+    output { output error traceId documents { id title } toolCalls { name arguments } }
+  }
+`);
+
+export const CaseFields = graphql(
+  `fragment CaseFields on ItemComparison {
+    item { key input expectedOutput }
+    delta baselineScore candidateScore
+    baselineResults { ...SideFields }
+    candidateResults { ...SideFields }
+  }`,
+  [SideFields],
+);
+
+type Side = ResultOf<typeof SideFields>;
+
+const retrievedBy = (side?: Side) => side?.output.documents?.map(({ id, title }) => id ?? title ?? '?').join(', ');
+
+function Judgement({ side, trials }: { side: Side | undefined; trials: number }) {
+  const { path } = useProject();
+  if (!side) return <div />;
+  return (
+    <div className="stack">
+      <Notice tone="unsure">{side.output.error}</Notice>
+      <p>
+        <ResultBadge result={side} /> {trials > 1 && `Trial ${side.trial} of ${trials}. `}
+        <span className="muted">{side.explanation}</span>{' '}
+        {side.output.traceId && <Link to={`${path}/traces/${side.output.traceId}`}>Trace</Link>}
+      </p>
+      <Evidence metadata={side.metadata} />
+    </div>
+  );
+}
+
+interface CaseDetailProps {
+  comparison: Comparison;
+  metric: string;
+  row: ResultOf<typeof CaseFields>;
+}
+
+export function CaseDetail({ comparison: { baseline, candidate }, metric, row }: CaseDetailProps) {
+  // Of several trials, the two furthest apart show the change most clearly.
+  const ranked = (sides: Side[]) =>
+    sides.filter(({ score }) => score !== null).sort((a, b) => (a.score ?? 0) - (b.score ?? 0));
+  const before = ranked(row.baselineResults).at(row.delta < 0 ? -1 : 0);
+  const after = ranked(row.candidateResults).at(row.delta < 0 ? 0 : -1);
+  return (
+    <div className="stack">
+      <div className="row spread">
+        <h3>{row.item.key}</h3>
+        <span className="numeric muted">
+          {metric} {formatScore(row.baselineScore)} → {formatScore(row.candidateScore)}
+        </span>
+      </div>
+      <div className="halves">
+        <Value label="Input" value={row.item.input} />
+        {row.item.expectedOutput !== null && <Value label="Expected" value={row.item.expectedOutput} />}
+      </div>
+      <TextDiff
+        labels={[`Baseline: ${baseline.name}`, `Candidate: ${candidate.name}`]}
+        before={before?.output.output}
+        after={after?.output.output}
+      />
+      {(retrievedBy(before) || retrievedBy(after)) && (
+        <TextDiff
+          labels={['Retrieved before', 'Retrieved after']}
+          before={retrievedBy(before)}
+          after={retrievedBy(after)}
+        />
+      )}
+      {Boolean(before?.output.toolCalls?.length || after?.output.toolCalls?.length) && (
+        <TextDiff
+          labels={['Tool calls before', 'Tool calls after']}
+          before={before?.output.toolCalls}
+          after={after?.output.toolCalls}
+        />
+      )}
+      <div className="halves">
+        <Judgement side={before} trials={row.baselineResults.length} />
+        <Judgement side={after} trials={row.candidateResults.length} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import { ArrowDown, ArrowUp, Equal, type LucideIcon } from 'lucide-react';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { Badge, type Tone } from '../../ui/badge.tsx';
+
+export const ChangeFields = graphql(`
+  fragment ChangeFields on PairedChange {
+    status explanation pairs baselineMean candidateMean delta interval { low high } pValue adjustedPValue better worse same
+  }
+`);
+
+export type Change = ResultOf<typeof ChangeFields>;
+
+export const LOOKS: Record<Change['status'], { label: string; tone: Tone; icon?: LucideIcon }> = {
+  IMPROVED: { label: 'Improved', tone: 'good', icon: ArrowUp },
+  REGRESSION: { label: 'Regression', tone: 'bad', icon: ArrowDown },
+  UNCHANGED: { label: 'No clear change', tone: 'neutral', icon: Equal },
+  INSUFFICIENT_N: { label: 'Too few items', tone: 'unsure' },
+  CONFIG_MISMATCH: { label: 'Configs differ', tone: 'unsure' },
+  UNAVAILABLE: { label: 'Unavailable', tone: 'unsure' },
+};
+
+export function ChangeBadge({ status }: Pick<Change, 'status'>) {
+  const { label, ...look } = LOOKS[status];
+  return <Badge {...look}>{label}</Badge>;
+}
+
+/** The status that matters most among the metrics'. */
+export const overallStatus = (metrics: Pick<Change, 'status'>[]): Change['status'] =>
+  (['REGRESSION', 'IMPROVED', 'UNCHANGED'] as const).find((status) => metrics.some((each) => each.status === status)) ??
+  'UNAVAILABLE';
+
+export const comparePath = (projectPath: string, candidate: string, baseline?: string): string =>
+  `${projectPath}/compare?${new URLSearchParams({ candidate, ...(baseline && { baseline }) })}`;

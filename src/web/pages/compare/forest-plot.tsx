@@ -1,0 +1,106 @@
+import { scaleLinear } from '@visx/scale';
+import { formatChange, formatCount, formatInterval, formatScore } from '../../ui/format.ts';
+import { type Change, ChangeBadge, LOOKS } from './change.tsx';
+
+const MIN_REACH = 0.05;
+
+export type PlotRow = Change & { name: string };
+type Place = (delta: number) => string;
+
+function Whisker({ row: { delta, interval, status }, x }: { row: PlotRow; x: Place }) {
+  const clear = status === 'IMPROVED' || status === 'REGRESSION';
+  return (
+    <svg aria-hidden="true" className="whisker">
+      <line className="zero" x1={x(0)} x2={x(0)} y1="0" y2="100%" />
+      {interval && <line className="range" x1={x(interval.low)} x2={x(interval.high)} y1="50%" y2="50%" />}
+      {delta !== null && <circle className={clear ? 'clear' : undefined} cx={x(delta)} cy="50%" r="4.5" />}
+    </svg>
+  );
+}
+
+function pValueOf({ interval, adjustedPValue, pValue }: Change): string {
+  const p = interval && (adjustedPValue ?? pValue);
+  return p === null ? '' : p < 0.001 ? 'p < 0.001' : `p = ${formatScore(p)}`;
+}
+
+interface ForestPlotProps {
+  subject: string;
+  rows: PlotRow[];
+  selected?: string;
+  onSelect?(name: string): void;
+}
+
+/** Each change as a point on its 95% interval. It is a table, so every mark also stands as a figure. */
+export function ForestPlot({ subject, rows, selected, onSelect }: ForestPlotProps) {
+  const ends = rows.flatMap(({ delta, interval }) => [delta ?? 0, interval?.low ?? 0, interval?.high ?? 0]);
+  const reach = Math.max(MIN_REACH, ...ends.map(Math.abs));
+  // Both sides of zero keep some room, so that the direction can be read at a glance.
+  const domain = [Math.min(-reach / 3, ...ends), Math.max(reach / 3, ...ends)];
+  const scale = scaleLinear({ domain, range: [4, 96] });
+  const x: Place = (delta) => `${scale(delta)}%`;
+  return (
+    <table className="forest plain-table">
+      <thead>
+        <tr>
+          <th>{subject}</th>
+          <th className="numeric">Before → after</th>
+          <th className="plot">
+            <span className="row spread">
+              <span>← worse</span>
+              <span>better →</span>
+            </span>
+          </th>
+          <th className="numeric">Change, 95% interval</th>
+          <th>Verdict</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={row.name} className={`tone-${LOOKS[row.status].tone}`}>
+            <th scope="row">
+              {onSelect ? (
+                <button type="button" aria-pressed={row.name === selected} onClick={() => onSelect(row.name)}>
+                  {row.name}
+                </button>
+              ) : (
+                row.name
+              )}
+              <small>
+                {row.delta === null ? 'no pairs' : `${formatCount(row.better)} better, ${formatCount(row.worse)} worse`}
+              </small>
+            </th>
+            <td className="numeric">
+              <span className="muted">{formatScore(row.baselineMean)} →</span> {formatScore(row.candidateMean)}
+            </td>
+            <td className="plot">
+              {row.delta === null ? <small>{row.explanation}</small> : <Whisker row={row} x={x} />}
+            </td>
+            <td className="numeric">
+              <strong>{formatChange(row.delta)}</strong>
+              {row.interval && <small>{formatInterval(row.interval, formatChange)}</small>}
+            </td>
+            <td title={row.explanation}>
+              <ChangeBadge status={row.status} />
+              <small>{pValueOf(row)}</small>
+            </td>
+          </tr>
+        ))}
+      </tbody>
+      <tfoot>
+        <tr>
+          <td colSpan={2} />
+          <td className="plot">
+            <svg aria-hidden="true" className="chart" height="18">
+              {scale.ticks(4).map((tick) => (
+                <text key={tick} x={x(tick)} y="14" textAnchor="middle">
+                  {tick > 0 ? `+${tick}` : String(tick).replace('-', '−')}
+                </text>
+              ))}
+            </svg>
+          </td>
+          <td colSpan={2} />
+        </tr>
+      </tfoot>
+    </table>
+  );
+}

@@ -1,0 +1,104 @@
+import { Check, TriangleAlert, X } from 'lucide-react';
+import { useState } from 'react';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useParam, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Select } from '../../ui/form.tsx';
+import { Ago, Card } from '../../ui/page.tsx';
+import { Notice, QueryState } from '../../ui/states.tsx';
+import { type Comparison, pairOf } from './comparison.ts';
+import { RecordDecision } from './record-decision.tsx';
+
+const Policies = graphql(`
+  query GatePolicies($slug: String!, $candidate: ID!) {
+    project(slug: $slug) { releasePolicies(filter: { latest: true }) { nodes { id name version source } } }
+    node(id: $candidate) {
+      __typename
+      ... on Experiment { releaseDecisions(first: 1) { nodes { passed createdAt policySource policy { name } } } }
+    }
+  }
+`);
+
+const Gate = graphql(`
+  query Gate($candidate: ID!, $baseline: ID!, $policy: String!) {
+    node(id: $candidate) {
+      __typename
+      ... on Experiment {
+        releaseCheck(baselineId: $baseline, policy: $policy) { passed notes checks { name status reason items { key } } }
+      }
+    }
+  }
+`);
+
+const NO_REGRESSION = { value: ':no-regression', label: 'No regression', source: 'regression: {}', id: undefined };
+const STATUSES = {
+  FAILED: { rank: 0, tone: 'bad', Icon: X },
+  UNAVAILABLE: { rank: 1, tone: 'unsure', Icon: TriangleAlert },
+  PASSED: { rank: 2, tone: 'good', Icon: Check },
+};
+
+export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
+  const pair = pairOf(comparison);
+  const known = useView(Policies, { slug: useProject().slug, candidate: pair.candidate });
+  const last = known.data?.node?.__typename === 'Experiment' ? known.data.node.releaseDecisions.nodes[0] : undefined;
+  const saved = known.data?.project?.releasePolicies.nodes ?? [];
+  const policies = [
+    ...(last && !last.policy
+      ? [{ value: ':last', label: 'As last checked', source: last.policySource, id: undefined }]
+      : []),
+    ...saved.map(({ id, name, version, source }) => ({ value: name, label: `${name} v${version}`, source, id })),
+    NO_REGRESSION,
+  ];
+  const [chosen, choose] = useParam('policy', last?.policy?.name ?? policies[0]?.value);
+  const policy = policies.find(({ value }) => value === chosen) ?? NO_REGRESSION;
+  const view = useView(Gate, { ...pair, policy: policy.source }, { pause: !known.data && !known.error });
+  const check = view.data?.node?.__typename === 'Experiment' ? view.data.node.releaseCheck : undefined;
+  const [recording, setRecording] = useState(false);
+  return (
+    <Card
+      title="Release check"
+      actions={
+        check && <Badge tone={check.passed ? 'good' : 'bad'}>{check.passed ? 'Gate passed' : 'Gate failed'}</Badge>
+      }
+    >
+      <Select inline label="Policy" value={policy.value} onChange={choose} options={policies} />
+      <QueryState view={view}>
+        {() => (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.
+          <ul className="plain-list checks" tabIndex={0} aria-label="Rules">
+            {check?.checks
+              .toSorted((a, b) => STATUSES[a.status].rank - STATUSES[b.status].rank)
+              .map(({ name, status, reason, items }) => {
+                const { tone, Icon } = STATUSES[status];
+                return (
+                  <li key={name} className={`tone-${tone}`}>
+                    <Icon role="img" aria-hidden={false} aria-label={status.toLowerCase()} />
+                    <strong>{name}</strong>
+                    <small>
+                      {reason} {items.length > 0 && `Items: ${items.map(({ key }) => key).join(', ')}.`}
+                    </small>
+                  </li>
+                );
+              })}
+          </ul>
+        )}
+      </QueryState>
+      <Notice>{check?.notes.join('\n')}</Notice>
+      <div className="row spread">
+        <small>
+          {last && (
+            <>
+              Recorded as {last.passed ? 'passed' : 'failed'} <Ago time={last.createdAt} />
+            </>
+          )}
+        </small>
+        <Button disabled={!check} onClick={() => setRecording(true)}>
+          Record…
+        </Button>
+      </div>
+      {recording && <RecordDecision {...pair} policy={policy} onClose={() => setRecording(false)} />}
+    </Card>
+  );
+}

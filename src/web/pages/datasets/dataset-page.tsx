@@ -1,0 +1,103 @@
+import { FileUp } from 'lucide-react';
+import { useState } from 'react';
+import { Link, useParams } from 'react-router';
+import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { client } from '../../api/client.ts';
+import { type Operation, useParam, useView } from '../../api/hooks.ts';
+import { NotFound } from '../../shell/dead-ends.tsx';
+import { useProject } from '../../shell/project.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { ExportMenu } from '../../ui/export-menu.tsx';
+import { Card, PageHeader } from '../../ui/page.tsx';
+import { QueryState } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { type Dataset, DatasetView, latestVersion } from './dataset.ts';
+import { ImportDialog } from './import-dialog.tsx';
+import { Items, itemsOperation } from './items.tsx';
+import { RemoteExperiment } from './remote-experiment.tsx';
+import { TASK_NAMES, TaskGuide } from './task-guide.tsx';
+import { Versions } from './versions.tsx';
+
+const Export = graphql(`
+  query ExportItems($id: ID!, $version: Int!, $format: FileFormat!) {
+    node(id: $id) { __typename ... on Dataset { version(number: $version) { exportItems(format: $format) { url } } } }
+  }
+`);
+
+function Details({ dataset, operation }: { dataset: Dataset; operation: Operation }) {
+  const { path } = useProject();
+  const [tab, setTab] = useParam('tab', 'items');
+  const version = Number(useParam('version')[0]) || latestVersion(dataset);
+  const [importing, setImporting] = useState<{ file?: File }>();
+  const taskName = TASK_NAMES[dataset.taskType ?? 'GENERIC'];
+
+  async function exportItems(format: SchemaType<'FileFormat'>) {
+    const { data, error } = await client.query(Export, { id: dataset.id, version, format });
+    return data?.node?.__typename === 'Dataset' ? data.node.version?.exportItems.url : error;
+  }
+  const tabs = [
+    {
+      value: 'items',
+      label: 'Items',
+      content: <Items dataset={dataset} version={version} onFile={(file) => setImporting({ file })} />,
+    },
+    { value: 'versions', label: 'Versions', content: <Versions dataset={dataset} /> },
+    {
+      value: 'guide',
+      label: 'Fields and evaluators',
+      content: (
+        <Card title={taskName}>
+          <TaskGuide taskType={dataset.taskType} />
+        </Card>
+      ),
+    },
+    { value: 'remote', label: 'Remote experiment', content: <RemoteExperiment dataset={dataset} /> },
+  ];
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: dropping a file is a short cut for the Import button.
+    <div
+      className="stack"
+      onDragOver={(event) => event.dataTransfer.types.includes('Files') && event.preventDefault()}
+      onDrop={(event) => {
+        const [file] = event.dataTransfer.files;
+        if (!file) return;
+        event.preventDefault();
+        setImporting(importing ?? { file });
+      }}
+    >
+      <PageHeader
+        title={dataset.name}
+        parent={{ to: `${path}/datasets`, label: 'Datasets' }}
+        description={
+          <>
+            <Badge>{taskName}</Badge> {dataset.description}
+          </>
+        }
+        operation={tab === 'items' ? itemsOperation(dataset.id, version) : operation}
+      >
+        <Link className="button" to={`${path}/experiments?dataset=${encodeURIComponent(dataset.id)}`}>
+          Its experiments
+        </Link>
+        <ExportMenu sources={{ [`Version ${version}`]: exportItems }} />
+        <Button variant="primary" icon={FileUp} onClick={() => setImporting({})}>
+          Import
+        </Button>
+      </PageHeader>
+      <Tabs label="Dataset" value={tab} onChange={setTab} tabs={tabs} />
+      {importing && <ImportDialog dataset={dataset} dropped={importing.file} onClose={() => setImporting(undefined)} />}
+    </div>
+  );
+}
+
+export function DatasetPage() {
+  const { id = '' } = useParams();
+  const view = useView(DatasetView, { id });
+  return (
+    <QueryState view={view}>
+      {({ node }) =>
+        node?.__typename === 'Dataset' ? <Details dataset={node} operation={view.operation} /> : <NotFound />
+      }
+    </QueryState>
+  );
+}

@@ -1,0 +1,167 @@
+import { useEffect, useState } from 'react';
+import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
+import { client, errorText } from '../../api/client.ts';
+import { useAction } from '../../api/hooks.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { FileDrop } from '../../ui/file-drop.tsx';
+import { Checkbox, Form, TextField } from '../../ui/form.tsx';
+import { formatCount, oneLine } from '../../ui/format.ts';
+import { Facts } from '../../ui/page.tsx';
+import { Loading, Notice } from '../../ui/states.tsx';
+import type { Dataset } from './dataset.ts';
+
+const TYPING_PAUSE_MS = 300;
+
+const ImportItems = graphql(`
+  mutation ImportItems($input: ImportDatasetItemsInput!) {
+    importDatasetItems(input: $input) {
+      created updated unchanged archived forked warnings
+      columns { column field }
+      preview { place key input expectedOutput metadata }
+    }
+  }
+`);
+
+type Outcome = ResultOf<typeof ImportItems>['importDatasetItems'];
+type Mapping = SchemaType<'ColumnMappingInput'>;
+
+const FIELDS: [keyof Mapping, string][] = [
+  ['key', 'Key'],
+  ['input', 'Input'],
+  ['expectedOutput', 'Expected output'],
+  ['expectedDocIds', 'Expected document ids'],
+  ['context', 'Context'],
+  ['tags', 'Tags'],
+  ['weight', 'Weight'],
+  ['metadata', 'Metadata'],
+  ['evalType', 'Scorer'],
+];
+
+const columnFor = (field: string, columns: Outcome['columns']) =>
+  columns.find((each) => each.field === (field === 'expectedDocIds' ? 'metadata.expected_doc_ids' : field))?.column;
+
+function Preview({ outcome }: { outcome: Outcome }) {
+  const { created, updated, unchanged, archived, forked, warnings, preview } = outcome;
+  const short = (value: unknown) => oneLine(value).replace(/^(.{90}).+/u, '$1…');
+  return (
+    <>
+      <Facts
+        facts={{
+          New: formatCount(created),
+          Changed: formatCount(updated),
+          Unchanged: formatCount(unchanged),
+          Archived: archived > 0 && formatCount(archived),
+          Version: forked && 'A new one',
+        }}
+      />
+      <Notice tone="unsure">{warnings.join('\n')}</Notice>
+      <table className="plain-table" aria-label="Preview">
+        <thead>
+          <tr>
+            <th>Key</th>
+            <th>Input</th>
+            <th>Expected</th>
+            <th>Metadata</th>
+          </tr>
+        </thead>
+        <tbody>
+          {preview.slice(0, 4).map(({ place, key, input, expectedOutput, metadata }) => (
+            <tr key={place}>
+              <td>{key ?? <span className="muted">From the input</span>}</td>
+              <td>{short(input)}</td>
+              <td>{short(expectedOutput)}</td>
+              <td className="mono muted">{short(metadata)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; dropped?: File; onClose(): void }) {
+  const [file, setFile] = useState(dropped);
+  const [columns, setColumns] = useState<Mapping>({});
+  const [archiveOthers, setArchiveOthers] = useState(false);
+  const [trial, setTrial] = useState<{ outcome?: Outcome; error?: string; found: Outcome['columns'] }>({ found: [] });
+  const { run, busy, error } = useAction(ImportItems);
+  const datasetId = dataset.id;
+
+  // A dry run after every change shows exactly what the import would do.
+  useEffect(() => {
+    if (!file) return;
+    let current = true;
+    setTrial(({ found }) => ({ found }));
+    const timer = setTimeout(async () => {
+      const reply = await client.mutation(ImportItems, {
+        input: { datasetId, file, columns, archiveOthers, dryRun: true },
+      });
+      const outcome = reply.data?.importDatasetItems;
+      if (current)
+        setTrial(({ found }) => ({
+          outcome,
+          error: reply.error && errorText(reply.error),
+          found: outcome?.columns ?? found,
+        }));
+    }, TYPING_PAUSE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [datasetId, file, columns, archiveOthers]);
+
+  function take(next: File) {
+    setFile(next);
+    setColumns({});
+    setTrial({ found: [] });
+  }
+  const submit = async () => file && (await run({ input: { datasetId, file, columns, archiveOthers } })) && onClose();
+  return (
+    <Dialog
+      shape="wide"
+      title={`Import into ${dataset.name}`}
+      description="Nothing is written until you import."
+      onClose={onClose}
+    >
+      <Form
+        onSubmit={submit}
+        submitLabel="Import items"
+        busy={busy}
+        error={trial.error ?? error}
+        disabled={!trial.outcome}
+      >
+        <FileDrop label="File to import" file={file} onChange={take} />
+        {file && (
+          <>
+            <h3>
+              Columns <small>Name a column to overrule the guess. Those left over go to the metadata.</small>
+            </h3>
+            <div className="grid">
+              {FIELDS.map(([field, label]) => (
+                <TextField
+                  key={field}
+                  label={label}
+                  list="file-columns"
+                  placeholder={columnFor(field, trial.found) ?? '–'}
+                  value={columns[field] ?? ''}
+                  onChange={(column) => setColumns({ ...columns, [field]: column || undefined })}
+                />
+              ))}
+            </div>
+            <datalist id="file-columns">
+              {trial.found.map(({ column }) => (
+                <option key={column} value={column} />
+              ))}
+            </datalist>
+            <Checkbox
+              label="Archive the items that are not in this file"
+              checked={archiveOthers}
+              onChange={setArchiveOthers}
+            />
+            {trial.outcome ? <Preview outcome={trial.outcome} /> : !trial.error && <Loading />}
+          </>
+        )}
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,100 @@
+import { Archive, ArchiveRestore, Pencil } from 'lucide-react';
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Facts } from '../../ui/page.tsx';
+import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { Value } from '../../ui/value.tsx';
+import { type Dataset, ItemFields, latestVersion } from './dataset.ts';
+import { ItemForm } from './item-form.tsx';
+import { MediaPreview } from './media-preview.tsx';
+
+const OneItem = graphql(
+  `query OneItem($id: ID!, $version: Int!, $key: String!) {
+    node(id: $id) {
+      __typename
+      ... on Dataset {
+        version(number: $version) {
+          item(key: $key) {
+            ...ItemFields sinceVersion sourceTraceId sourceSpanId
+            mediaReferences { field jsonPath referenceString media { url contentType contentLength } }
+          }
+        }
+      }
+    }
+  }`,
+  [ItemFields],
+);
+
+const ArchiveItem = graphql(
+  `mutation ArchiveItem($input: ArchiveDatasetItemsInput!) { archiveDatasetItems(input: $input) { forked } }`,
+);
+const RestoreItem = graphql(
+  `mutation RestoreItem($input: RestoreDatasetItemsInput!) { restoreDatasetItems(input: $input) { forked } }`,
+);
+
+interface ItemDrawerProps {
+  dataset: Dataset;
+  version: number;
+  itemKey: string;
+  onClose(): void;
+}
+
+export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerProps) {
+  const { path } = useProject();
+  const view = useView(OneItem, { id: dataset.id, version, key: itemKey });
+  const [editing, setEditing] = useState(false);
+  const [archive, restore] = [useAction(ArchiveItem), useAction(RestoreItem)];
+  return (
+    <Dialog shape="drawer" title={itemKey} onClose={onClose}>
+      <QueryState view={view}>
+        {({ node }) => {
+          const item = node?.__typename === 'Dataset' && node.version?.item;
+          if (!item) return <Empty title={`Version ${version} has no such item`} />;
+          if (editing) return <ItemForm dataset={dataset} item={item} onDone={() => setEditing(false)} />;
+          const move = item.archived ? restore : archive;
+          const facts = {
+            'Last changed in': `v${item.sinceVersion}`,
+            Weight: item.weight,
+            Tags: item.tags.join(', ') || null,
+            Scorer: item.evalType,
+            Source: item.sourceTraceId && <Link to={`${path}/traces/${item.sourceTraceId}`}>Its trace</Link>,
+          };
+          return (
+            <>
+              <Facts facts={facts} />
+              <Value label="Input" value={item.input} />
+              {item.mediaReferences.map((reference) => (
+                <MediaPreview key={reference.field + reference.jsonPath + reference.referenceString} {...reference} />
+              ))}
+              <Value label="Expected output" value={item.expectedOutput} />
+              {item.context !== null && <Value label="Context" value={item.context} />}
+              {item.metadata !== null && <Value label="Metadata" value={item.metadata} />}
+              <Notice tone="bad">{move.error}</Notice>
+              {version === latestVersion(dataset) && (
+                <div className="row end">
+                  <Button
+                    icon={item.archived ? ArchiveRestore : Archive}
+                    busy={move.busy}
+                    onClick={async () =>
+                      (await move.run({ input: { datasetId: dataset.id, keys: [itemKey] } })) && onClose()
+                    }
+                  >
+                    {item.archived ? 'Restore' : 'Archive'}
+                  </Button>
+                  <Button variant="primary" icon={Pencil} onClick={() => setEditing(true)}>
+                    Edit
+                  </Button>
+                </div>
+              )}
+            </>
+          );
+        }}
+      </QueryState>
+    </Dialog>
+  );
+}

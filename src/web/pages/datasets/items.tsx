@@ -1,0 +1,108 @@
+import { Plus } from 'lucide-react';
+import { useState } from 'react';
+import { graphql } from '../../../sdk/graphql.ts';
+import { type Operation, useParam } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { FileDrop } from '../../ui/file-drop.tsx';
+import { Checkbox, SearchField, Select } from '../../ui/form.tsx';
+import { counted, oneLine } from '../../ui/format.ts';
+import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { type Dataset, latestVersion } from './dataset.ts';
+import { ItemDrawer } from './item-drawer.tsx';
+import { ItemForm } from './item-form.tsx';
+
+const DatasetItems = graphql(`
+  query DatasetItems($id: ID!, $version: Int!, $filter: DatasetItemFilter, $after: String) {
+    node(id: $id) {
+      __typename
+      ... on Dataset {
+        version(number: $version) {
+          items(filter: $filter, first: 500, after: $after) {
+            totalCount
+            pageInfo { hasNextPage endCursor }
+            nodes { key input expectedOutput tags }
+          }
+        }
+      }
+    }
+  }
+`);
+
+export const itemsOperation = (id: string, version: number): Operation => ({
+  query: DatasetItems,
+  variables: { id, version },
+});
+
+export function Items({ dataset, version, onFile }: { dataset: Dataset; version: number; onFile(file: File): void }) {
+  const [search, setSearch] = useParam('search');
+  const [archived, setArchived] = useParam('archived');
+  const [itemKey, setItemKey] = useParam('item');
+  const [, setVersion] = useParam('version', String(latestVersion(dataset)));
+  const [adding, setAdding] = useState(false);
+  const filter = { search: search || null, archived: Boolean(archived) };
+  const pages = usePages(
+    DatasetItems,
+    { id: dataset.id, version, filter },
+    ({ node }) => node?.__typename === 'Dataset' && node.version?.items,
+  );
+  const isLatest = version === latestVersion(dataset);
+  const versions = dataset.versions.nodes.map(({ number, itemCount }) => ({
+    value: String(number),
+    label: `v${number}, ${counted(itemCount, 'item')}`,
+  }));
+  return (
+    <>
+      <div className="row spread">
+        <div className="row">
+          <SearchField label="Search items" value={search} onChange={setSearch} />
+          <Select inline label="Version" value={String(version)} onChange={setVersion} options={versions} />
+          <Checkbox label="Archived" checked={Boolean(archived)} onChange={(on) => setArchived(on ? '1' : null)} />
+        </div>
+        {isLatest ? (
+          <Button icon={Plus} onClick={() => setAdding(true)}>
+            Add item
+          </Button>
+        ) : (
+          <small>An earlier version, which cannot change</small>
+        )}
+      </div>
+      <Table
+        label="Items"
+        pages={pages}
+        rowKey={({ key }) => key}
+        selectedKey={itemKey}
+        onOpen={({ key }) => setItemKey(key)}
+        columns={[
+          { header: 'Key', cell: ({ key }) => key },
+          { header: 'Input', width: '3fr', cell: ({ input }) => oneLine(input) },
+          { header: 'Expected', width: '2fr', cell: ({ expectedOutput }) => oneLine(expectedOutput) },
+          { header: 'Tags', cell: ({ tags }) => <span className="muted">{tags.join(', ')}</span> },
+        ]}
+        empty={
+          search || archived || !isLatest ? (
+            <Empty title="No item matches" />
+          ) : (
+            <FileDrop label="File of test cases" onChange={onFile} />
+          )
+        }
+      />
+      {itemKey && (
+        <ItemDrawer
+          key={itemKey}
+          dataset={dataset}
+          version={version}
+          itemKey={itemKey}
+          onClose={() => setItemKey(null)}
+        />
+      )}
+      {adding && (
+        <Dialog shape="drawer" title="Add an item" onClose={() => setAdding(false)}>
+          <ItemForm dataset={dataset} onDone={() => setAdding(false)} />
+        </Dialog>
+      )}
+    </>
+  );
+}

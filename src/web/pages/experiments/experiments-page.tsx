@@ -1,0 +1,166 @@
+import { FlaskConical, GitCompareArrows, Plus } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useParam, useSetParams, useView } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { useProject } from '../../shell/project.ts';
+import { Badge, StatusBadge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { SearchField, Select } from '../../ui/form.tsx';
+import { formatCost, formatCount, formatDuration, formatInterval, formatScore } from '../../ui/format.ts';
+import { Ago, PageHeader } from '../../ui/page.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { comparePath } from '../compare/change.tsx';
+import { DatasetNames, NewExperiment } from './new-experiment.tsx';
+
+const POLL_MS = 3_000;
+
+const Experiments = graphql(`
+  query Experiments($slug: String!, $filter: ExperimentFilter, $orderBy: ExperimentOrder, $after: String) {
+    project(slug: $slug) {
+      experiments(filter: $filter, orderBy: $orderBy, first: 50, after: $after) {
+        totalCount
+        pageInfo { hasNextPage endCursor }
+        nodes {
+          id name status createdAt itemCount
+          aliases { name } dataset { name } datasetVersion { number } usage { p95LatencyMs totalCostUsd }
+          runs { name summary { mean interval { low high } } }
+        }
+      }
+    }
+  }
+`);
+
+/** `sort` is "created", "name" or "metric:NAME". */
+function orderOf(sort: string, direction: 'ASC' | 'DESC') {
+  if (sort.startsWith('metric:')) return { field: 'METRIC', metric: sort.slice('metric:'.length), direction } as const;
+  return { field: sort === 'name' ? 'NAME' : 'CREATED_AT', direction } as const;
+}
+
+export function ExperimentsPage() {
+  const { slug, path } = useProject();
+  const navigate = useNavigate();
+  const setParams = useSetParams();
+  const [search, setSearch] = useParam('search');
+  const [datasetId, setDatasetId] = useParam('dataset');
+  const [sort] = useParam('sort', 'created');
+  const direction = useParam('order')[0] === 'asc' ? 'ASC' : 'DESC';
+  const [picked, setPicked] = useState<{ id: string; createdAt: string }[]>([]);
+  const [creating, setCreating] = useState(false);
+  const datasets = useView(DatasetNames, { slug }).data?.project?.datasets.nodes ?? [];
+  const filter = { search: search || null, datasetId: datasetId || null };
+  const pages = usePages(
+    Experiments,
+    { slug, filter, orderBy: orderOf(sort, direction) },
+    (data) => data.project?.experiments,
+  );
+  const running = pages.rows?.some(({ status }) => status === 'RUNNING');
+  useEffect(() => {
+    const timer = running ? setTimeout(pages.refresh, POLL_MS) : undefined;
+    return () => clearTimeout(timer);
+  });
+
+  type Row = NonNullable<typeof pages.rows>[number];
+  const sortBy = (field: string): Column<Row>['sort'] => ({
+    direction: field === sort ? direction : undefined,
+    toggle: () =>
+      setParams({ sort: field, order: (field === sort ? direction === 'DESC' : field === 'name') ? 'asc' : null }),
+  });
+  const metrics = [
+    ...new Set(
+      pages.rows?.flatMap(({ runs }) => runs.filter(({ summary }) => summary.mean !== null).map(({ name }) => name)),
+    ),
+  ].sort();
+  const columns: Column<Row>[] = [
+    {
+      header: 'Name',
+      width: '1.8fr',
+      sort: sortBy('name'),
+      cell: (row) => (
+        <span className="row unbroken">
+          <input
+            type="checkbox"
+            aria-label={`Compare ${row.name}`}
+            checked={picked.some(({ id }) => id === row.id)}
+            onChange={({ target }) =>
+              setPicked(target.checked ? [...picked.slice(-1), row] : picked.filter(({ id }) => id !== row.id))
+            }
+          />
+          <Link className="truncate" to={row.id}>
+            {row.name}
+          </Link>
+          {row.aliases.map(({ name }) => (
+            <Badge key={name}>{name}</Badge>
+          ))}
+        </span>
+      ),
+    },
+    { header: 'Status', width: 120, cell: ({ status }) => <StatusBadge status={status} /> },
+    { header: 'Dataset', width: 140, cell: (row) => `${row.dataset.name} v${row.datasetVersion.number}` },
+    { header: 'Created', width: 110, sort: sortBy('created'), cell: ({ createdAt }) => <Ago time={createdAt} /> },
+    ...metrics.map(
+      (metric): Column<Row> => ({
+        header: metric,
+        width: Math.min(170, Math.max(76, metric.length * 7 + 42)),
+        numeric: true,
+        sort: sortBy(`metric:${metric}`),
+        cell({ runs }) {
+          const summary = runs.find(({ name }) => name === metric)?.summary;
+          return (
+            <span title={summary && `95% interval ${formatInterval(summary.interval)}`}>
+              {formatScore(summary?.mean)}
+            </span>
+          );
+        },
+      }),
+    ),
+    { header: 'Items', width: 80, numeric: true, cell: ({ itemCount }) => formatCount(itemCount) },
+    { header: 'p95 latency', width: 100, numeric: true, cell: ({ usage }) => formatDuration(usage.p95LatencyMs) },
+    { header: 'Total cost', width: 100, numeric: true, cell: ({ usage }) => formatCost(usage.totalCostUsd) },
+  ];
+  const [older, newer] = picked.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
+  return (
+    <>
+      <PageHeader title="Experiments" operation={pages.operation}>
+        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+          New experiment
+        </Button>
+      </PageHeader>
+      <div className="row spread">
+        <div className="row">
+          <SearchField label="Search experiments" value={search} onChange={setSearch} />
+          <Select
+            inline
+            label="Dataset"
+            value={datasetId}
+            onChange={setDatasetId}
+            options={[{ value: '', label: 'All' }, ...datasets.map(({ id, name }) => ({ value: id, label: name }))]}
+          />
+        </div>
+        <Button
+          icon={GitCompareArrows}
+          disabled={!newer}
+          onClick={() => newer && navigate(comparePath(path, newer.id, older?.id))}
+        >
+          {newer ? 'Compare these two' : 'Tick two to compare'}
+        </Button>
+      </div>
+      <Table
+        label="Experiments"
+        pages={pages}
+        columns={columns}
+        rowKey={({ id }) => id}
+        onOpen={({ id }) => navigate(id)}
+        empty={
+          <Empty icon={FlaskConical} title={search || datasetId ? 'No experiment matches' : 'No experiments yet'}>
+            An experiment holds what one version of your application answered. Upload its outputs, or call{' '}
+            <code>runExperiment</code> from your code.
+          </Empty>
+        }
+      />
+      {creating && <NewExperiment datasetId={datasetId} onClose={() => setCreating(false)} />}
+    </>
+  );
+}

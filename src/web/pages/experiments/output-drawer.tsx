@@ -1,0 +1,87 @@
+import { graphql } from '../../../sdk/graphql.ts';
+import { useParam, useSetParams, useView } from '../../api/hooks.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Evidence } from '../../ui/evidence.tsx';
+import { Empty, QueryState } from '../../ui/states.tsx';
+import type { Experiment } from './experiment.ts';
+import { OutputFields, OutputView } from './output-view.tsx';
+import { ResultBadge } from './result-badge.tsx';
+import { ReviewResult } from './review-result.tsx';
+
+const OneOutput = graphql(
+  `query OneOutput($id: ID!, $itemKey: String!) {
+    node(id: $id) {
+      __typename
+      ... on Experiment {
+        outputs(filter: { itemKey: $itemKey }) {
+          nodes {
+            ...OutputFields
+            results {
+              status score passed missing label explanation metadata
+              run { id name judgeModel }
+              reviews { id verdict reviewer comment correctedExplanation }
+            }
+          }
+        }
+      }
+    }
+  }`,
+  [OutputFields],
+);
+
+/** The output that the address names, with every metric's verdict on it. */
+export function OutputDrawer({ experiment, firstRunId }: { experiment: Experiment; firstRunId?: string }) {
+  const [itemKey] = useParam('item');
+  const trial = Number(useParam('trial', '1')[0]);
+  const setParams = useSetParams();
+  const view = useView(OneOutput, { id: experiment.id, itemKey }, { pause: !itemKey });
+  if (!itemKey) return null;
+  return (
+    <Dialog
+      shape="drawer"
+      title={experiment.trials > 1 ? `${itemKey}, trial ${trial}` : itemKey}
+      onClose={() => setParams({ item: null, trial: null })}
+    >
+      <QueryState view={view}>
+        {({ node }) => {
+          const output = node?.__typename === 'Experiment' && node.outputs.nodes.find((each) => each.trial === trial);
+          if (!output) return <Empty title="This experiment has no such output" />;
+          const results = output.results.toSorted(
+            (a, b) => Number(b.run.id === firstRunId) - Number(a.run.id === firstRunId),
+          );
+          return (
+            <>
+              <OutputView output={output} />
+              <ul className="plain-list">
+                {results.map((result) => (
+                  <li key={result.run.id}>
+                    <div className="row">
+                      <h3>{result.run.name}</h3>
+                      <ResultBadge result={result} />
+                      {result.label && <Badge>{result.label}</Badge>}
+                      <small>{result.run.judgeModel}</small>
+                    </div>
+                    <p className="muted">{result.explanation}</p>
+                    <Evidence metadata={result.metadata} />
+                    {result.reviews.map(({ id, verdict, reviewer, comment, correctedExplanation }) => (
+                      <p key={id}>
+                        <Badge>
+                          {reviewer ?? 'A reviewer'} {verdict ? `${verdict.toLowerCase()}s` : 'notes'}
+                        </Badge>{' '}
+                        {comment} {correctedExplanation}
+                      </p>
+                    ))}
+                    {result.run.judgeModel && result.status === 'SCORED' && !result.missing && (
+                      <ReviewResult runId={result.run.id} itemKey={itemKey} trial={trial} />
+                    )}
+                  </li>
+                ))}
+              </ul>
+            </>
+          );
+        }}
+      </QueryState>
+    </Dialog>
+  );
+}

@@ -1,0 +1,52 @@
+import { Link } from 'react-router';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useProject } from '../../shell/project.ts';
+import { counted, formatCost, formatCount, formatDuration } from '../../ui/format.ts';
+import { Facts } from '../../ui/page.tsx';
+import { Notice } from '../../ui/states.tsx';
+import { Value } from '../../ui/value.tsx';
+
+export const OutputFields = graphql(`
+  fragment OutputFields on Output {
+    trial status output error latencyMs costUsd totalTokens traceId
+    item { key input expectedOutput context }
+    documents { id title text }
+    toolCalls { name arguments result }
+  }
+`);
+
+export function OutputView({ output }: { output: ResultOf<typeof OutputFields> }) {
+  const { path } = useProject();
+  const { item, documents, toolCalls, latencyMs, costUsd, totalTokens, traceId } = output;
+  return (
+    <>
+      <Facts
+        facts={{
+          Latency: latencyMs !== null && formatDuration(latencyMs),
+          Tokens: totalTokens !== null && formatCount(totalTokens),
+          Cost: costUsd !== null && formatCost(costUsd),
+          Trace: traceId && <Link to={`${path}/traces/${traceId}`}>Open the trace</Link>,
+        }}
+      />
+      <Value label="Input" value={item.input} />
+      {item.context !== null && <Value label="Context" value={item.context} />}
+      <Notice tone="unsure">{output.error}</Notice>
+      <div className="halves">
+        <Value label="Output" value={output.output} />
+        {item.expectedOutput !== null && <Value label="Expected" value={item.expectedOutput} />}
+      </div>
+      {documents && documents.length > 0 && (
+        <details>
+          <summary>{counted(documents.length, 'retrieved document')}</summary>
+          <div className="stack">
+            {documents.map(({ id, title, text }, rank) => {
+              const label = `${rank + 1}. ${[id, title].filter(Boolean).join(' · ')}`;
+              return text ? <Value key={label} label={label} value={text} /> : <p key={label}>{label}</p>;
+            })}
+          </div>
+        </details>
+      )}
+      {toolCalls && toolCalls.length > 0 && <Value label="Tool calls" value={toolCalls} />}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import { graphql } from '../../../sdk/graphql.ts';
+import { useParam, useSetParams } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { StatusBadge } from '../../ui/badge.tsx';
+import { formatCost, formatDuration, oneLine, sentenceCase } from '../../ui/format.ts';
+import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Segmented } from '../../ui/tabs.tsx';
+import type { Experiment } from './experiment.ts';
+import { OutputDrawer } from './output-drawer.tsx';
+
+const ExperimentOutputs = graphql(`
+  query ExperimentOutputs($id: ID!, $filter: OutputFilter, $after: String) {
+    node(id: $id) {
+      __typename
+      ... on Experiment {
+        outputs(filter: $filter, first: 200, after: $after) {
+          totalCount
+          pageInfo { hasNextPage endCursor }
+          nodes { trial status output error latencyMs costUsd item { key input } }
+        }
+      }
+    }
+  }
+`);
+
+const TROUBLES = ['FAILED', 'MISSING'] as const;
+
+export function Outputs({ experiment }: { experiment: Experiment }) {
+  const [asked, setStatus] = useParam('status', 'ALL');
+  const setParams = useSetParams();
+  const status = TROUBLES.find((each) => each === asked);
+  const pages = usePages(
+    ExperimentOutputs,
+    { id: experiment.id, filter: status && { status: [status] } },
+    ({ node }) => node?.__typename === 'Experiment' && node.outputs,
+  );
+  return (
+    <>
+      <div className="row">
+        <Segmented
+          label="Outputs to show"
+          value={asked}
+          onChange={setStatus}
+          options={['ALL', ...TROUBLES].map((value) => ({ value, label: sentenceCase(value) }))}
+        />
+      </div>
+      <Table
+        label="Outputs"
+        pages={pages}
+        rowKey={({ item, trial }) => `${trial} ${item.key}`}
+        onOpen={({ item, trial }) => setParams({ item: item.key, trial: trial > 1 ? String(trial) : null })}
+        columns={[
+          { header: 'Status', width: 104, cell: (row) => <StatusBadge status={row.status} /> },
+          { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
+          { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
+          { header: 'Output', width: '2fr', cell: ({ output, error }) => oneLine(error ?? output) },
+          { header: 'Latency', width: 90, numeric: true, cell: ({ latencyMs }) => formatDuration(latencyMs) },
+          { header: 'Cost', width: 100, numeric: true, cell: ({ costUsd }) => formatCost(costUsd) },
+        ]}
+        empty={<Empty title="No output matches" />}
+      />
+      <OutputDrawer experiment={experiment} />
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+import { CircleCheck, PenLine } from 'lucide-react';
+import { useState } from 'react';
+import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { useParam, useSetParams } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { Button } from '../../ui/button.tsx';
+import { formatCount, oneLine } from '../../ui/format.ts';
+import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Segmented } from '../../ui/tabs.tsx';
+import type { Experiment, Run } from './experiment.ts';
+import { ManualScoring } from './manual-scoring.tsx';
+import { OutputDrawer } from './output-drawer.tsx';
+import { ResultBadge } from './result-badge.tsx';
+
+const RunResults = graphql(`
+  query RunResults($run: ID!, $filter: ResultFilter, $after: String) {
+    node(id: $run) {
+      __typename
+      ... on EvaluationRun {
+        results(filter: $filter, orderBy: SCORE_ASC, first: 200, after: $after) {
+          totalCount
+          pageInfo { hasNextPage endCursor }
+          nodes { trial status score passed explanation item { key input } output { output error } }
+        }
+      }
+    }
+  }
+`);
+
+const FILTERS: Record<string, SchemaType<'ResultFilter'>> = {
+  All: {},
+  Failed: { passed: false },
+  Passed: { passed: true },
+  Errors: { status: ['ERROR'] },
+  Skipped: { status: ['SKIPPED'] },
+  Flaky: { flaky: true },
+};
+
+export function Results({ experiment, run }: { experiment: Experiment; run: Run }) {
+  const [show, setShow] = useParam('show', 'All');
+  const setParams = useSetParams();
+  const [filling, setFilling] = useState(false);
+  const pages = usePages(
+    RunResults,
+    { run: run.id, filter: FILTERS[show] },
+    ({ node }) => node?.__typename === 'EvaluationRun' && node.results,
+  );
+  const filters = Object.keys(FILTERS).filter((name) => name !== 'Flaky' || experiment.trials > 1);
+  const left = run.total - run.summary.scored - run.summary.skipped - run.summary.errors;
+  return (
+    <>
+      <div className="row spread">
+        <Segmented
+          label="Results to show"
+          value={show}
+          onChange={setShow}
+          options={filters.map((value) => ({ value, label: value }))}
+        />
+        {run.source === 'HUMAN' && left > 0 ? (
+          <Button variant="primary" icon={PenLine} onClick={() => setFilling(true)}>
+            Score by hand, {formatCount(left)} left
+          </Button>
+        ) : (
+          <small>Lowest scores first</small>
+        )}
+      </div>
+      <Table
+        label={`Results of ${run.name}`}
+        pages={pages}
+        rowKey={({ item, trial }) => `${trial} ${item.key}`}
+        onOpen={({ item, trial }) => setParams({ item: item.key, trial: trial > 1 ? String(trial) : null })}
+        columns={[
+          { header: 'Result', width: 120, cell: (result) => <ResultBadge result={result} /> },
+          { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
+          { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
+          { header: 'Output', width: '2fr', cell: ({ output }) => oneLine(output.error ?? output.output) },
+          {
+            header: 'Why',
+            width: '2fr',
+            cell: ({ explanation }) => <span className="muted">{oneLine(explanation)}</span>,
+          },
+        ]}
+        empty={<Empty icon={CircleCheck} title={show === 'All' ? 'No results yet' : 'No result matches'} />}
+      />
+      <OutputDrawer experiment={experiment} firstRunId={run.id} />
+      {filling && <ManualScoring experiment={experiment} run={run} onClose={() => setFilling(false)} />}
+    </>
+  );
+}

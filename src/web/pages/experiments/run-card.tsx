@@ -1,0 +1,94 @@
+import { RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useAction } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { counted, formatCost, formatCount, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
+import { Notice } from '../../ui/states.tsx';
+import type { Run } from './experiment.ts';
+
+const Retry = graphql(`mutation RetryErrors($runId: ID!) { retryErrors(input: { runId: $runId }) { id } }`);
+
+export function RetryButton({ runId, children }: { runId: string; children: ReactNode }) {
+  const { run, busy, error } = useAction(Retry);
+  return (
+    <>
+      <Button icon={RotateCw} busy={busy} onClick={() => run({ runId })}>
+        {children}
+      </Button>
+      <Notice tone="bad">{error}</Notice>
+    </>
+  );
+}
+
+function Histogram({ bins }: { bins: Run['summary']['histogram'] }) {
+  const tallest = Math.max(1, ...bins.map(({ items }) => items));
+  const said = ({ low, high, items }: (typeof bins)[number]) => `${counted(items, 'item')} from ${low} to ${high}`;
+  return (
+    <svg
+      className="chart histogram"
+      height="52"
+      role="img"
+      aria-label={`Scores: ${
+        bins
+          .filter(({ items }) => items)
+          .map(said)
+          .join(', ') || 'none'
+      }`}
+    >
+      {bins.map((bin) => {
+        const height = bin.items && Math.max(2, (38 * bin.items) / tallest);
+        return (
+          <rect
+            key={bin.low}
+            x={`${bin.low * 100 + 0.5}%`}
+            width={`${(bin.high - bin.low) * 100 - 1}%`}
+            y={38 - height}
+            height={height}
+            rx="1.5"
+          >
+            <title>{said(bin)}</title>
+          </rect>
+        );
+      })}
+      <line className="gridline" x2="100%" y1="38.5" y2="38.5" />
+      <text y="51">0</text>
+      <text x="100%" y="51" textAnchor="end">
+        1
+      </text>
+    </svg>
+  );
+}
+
+export function RunCard({ run, selected, onSelect }: { run: Run; selected: boolean; onSelect(): void }) {
+  const { mean, interval, passRate, scored, skipped, errors, flakyItems, histogram } = run.summary;
+  const { modelUsage: usage, judgeModel } = run;
+  const remarks = [
+    passRate !== null && `${formatPercent(passRate)} pass`,
+    `${formatCount(scored)} of ${formatCount(run.total)} scored`,
+    skipped && `${formatCount(skipped)} skipped`,
+    flakyItems && `${formatCount(flakyItems)} flaky`,
+  ];
+  return (
+    <div className="card run">
+      <button type="button" className="truncate" aria-pressed={selected} onClick={onSelect}>
+        <strong>{run.name}</strong> {run.kind !== run.name && <small>{run.kind}</small>}
+      </button>
+      <p>
+        <span className="figure">{formatScore(mean)}</span>{' '}
+        {interval && <small title="95% interval">{formatInterval(interval)}</small>}
+      </p>
+      <Histogram bins={histogram} />
+      <small>{remarks.filter(Boolean).join(' · ')}</small>
+      {usage && (
+        <small>
+          Judge cost {usage.costUsd === null ? 'unknown' : formatCost(usage.costUsd)} · {counted(usage.calls, 'call')},{' '}
+          {formatCount(usage.cachedCalls)} cached{judgeModel && ` · ${judgeModel}`}
+        </small>
+      )}
+      {errors > 0 && run.source === 'SERVER' && (
+        <RetryButton runId={run.id}>Retry {counted(errors, 'error')}</RetryButton>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
+import { QueryState } from '../../ui/states.tsx';
+import type { Experiment } from './experiment.ts';
+
+const Scorers = graphql(`
+  query Scorers($slug: String!) {
+    project(slug: $slug) {
+      defaultMetricsSet { label }
+      metricsSets(filter: { latest: true }) { nodes { id label } }
+      evaluators(filter: { latest: true }, first: 1000) { nodes { id name kind } }
+    }
+  }
+`);
+
+const StartScoring = graphql(
+  `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id } }`,
+);
+
+export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; onClose(): void }) {
+  const { slug, path } = useProject();
+  const view = useView(Scorers, { slug });
+  const [setId, setSetId] = useState('');
+  const [evaluatorIds, setEvaluatorIds] = useState<string[]>([]);
+  const [budget, setBudget] = useState('');
+  const [bypassCache, setBypassCache] = useState(false);
+  const { run, busy, error } = useAction(StartScoring);
+  async function submit() {
+    const scorers = evaluatorIds.length > 0 ? { evaluatorIds } : { metricsSetId: setId || null };
+    const input = { experimentId: experiment.id, bypassCache, maxCostUsd: budget ? Number(budget) : null, ...scorers };
+    if (await run({ input })) onClose();
+  }
+  return (
+    <Dialog title={`Score ${experiment.name}`} description="Earlier runs are kept." onClose={onClose}>
+      <QueryState view={view}>
+        {({ project }) => (
+          <Form onSubmit={submit} submitLabel="Start scoring" busy={busy} error={error}>
+            <Select
+              label="Metrics set"
+              value={setId}
+              onChange={setSetId}
+              disabled={evaluatorIds.length > 0}
+              options={[
+                {
+                  value: '',
+                  label: experiment.metricsSet
+                    ? `${experiment.metricsSet.label} (pinned)`
+                    : `${project?.defaultMetricsSet.label} (the project’s default)`,
+                },
+                ...(project?.metricsSets.nodes.map(({ id, label }) => ({ value: id, label })) ?? []),
+              ]}
+            />
+            <p className="muted">
+              Or only some <Link to={`${path}/settings`}>saved evaluators</Link>
+              {project?.evaluators.nodes.length ? ':' : '. This project has none yet.'}
+            </p>
+            {project?.evaluators.nodes.map(({ id, name, kind }) => (
+              <Checkbox
+                key={id}
+                label={
+                  <>
+                    {name} {kind !== name && <small>{kind}</small>}
+                  </>
+                }
+                checked={evaluatorIds.includes(id)}
+                onChange={(on) =>
+                  setEvaluatorIds(on ? [...evaluatorIds, id] : evaluatorIds.filter((each) => each !== id))
+                }
+              />
+            ))}
+            <TextField
+              label="Most to spend on judges, USD"
+              type="number"
+              min={0}
+              step="any"
+              placeholder="No limit"
+              value={budget}
+              onChange={setBudget}
+            />
+            <Checkbox
+              label="Ask judges again, ignoring cached replies"
+              checked={bypassCache}
+              onChange={setBypassCache}
+            />
+          </Form>
+        )}
+      </QueryState>
+    </Dialog>
+  );
+}

@@ -1,0 +1,48 @@
+import { useEffect } from 'react';
+import { useSubscription } from 'urql';
+import { graphql } from '../../../sdk/graphql.ts';
+import { refreshViews } from '../../api/connection.ts';
+import { useAction } from '../../api/hooks.ts';
+import { StatusBadge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { counted, formatCount, formatScore } from '../../ui/format.ts';
+import { Facts } from '../../ui/page.tsx';
+import { Notice } from '../../ui/states.tsx';
+
+const Progress = graphql(`
+  subscription Progress($id: ID!) {
+    scoringProgress(id: $id) { status done total runs { name summary { mean errors } } }
+  }
+`);
+
+const Cancel = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { status } }`);
+
+/** Follows a scoring, and refreshes the page when it ends. */
+export function ScoringProgress({ id }: { id: string }) {
+  const [{ data }] = useSubscription({ query: Progress, variables: { id } });
+  const cancel = useAction(Cancel);
+  const { status = 'QUEUED', done = 0, total = 0, runs = [] } = data?.scoringProgress ?? {};
+  const ended = status !== 'QUEUED' && status !== 'RUNNING';
+  useEffect(() => {
+    if (ended) refreshViews();
+  }, [ended]);
+  const means = runs.map(({ name, summary: { mean, errors } }) => [
+    name,
+    formatScore(mean) + (errors ? `, ${counted(errors, 'error')}` : ''),
+  ]);
+  return (
+    <div className="stack">
+      <div className="row spread">
+        <span className="row numeric">
+          <StatusBadge status={status} /> {formatCount(done)} of {formatCount(total)} results
+        </span>
+        <Button busy={cancel.busy} disabled={ended} onClick={() => cancel.run({ id })}>
+          Cancel
+        </Button>
+      </div>
+      <progress aria-label="Scoring progress" value={done} max={total || 1} />
+      <Facts facts={Object.fromEntries(means)} />
+      <Notice tone="bad">{cancel.error}</Notice>
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import { graphql } from '../../../sdk/graphql.ts';
+import { useParam, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Select } from '../../ui/form.tsx';
+import { QueryState } from '../../ui/states.tsx';
+import { TrendChart, type TrendPoint } from './trend-chart.tsx';
+
+const MetricTrends = graphql(`
+  query MetricTrends($slug: String!, $datasetId: ID!) {
+    project(slug: $slug) {
+      experiments(first: 20, filter: { datasetId: $datasetId }) {
+        nodes { id name runs { name summary { mean interval { low high } } } }
+      }
+    }
+  }
+`);
+
+/** One dataset at a time, since means over different cases make no trend. */
+export function Trends({ datasets }: { datasets: { id: string; name: string }[] }) {
+  const [datasetId, setDatasetId] = useParam('dataset', datasets[0]?.id);
+  const view = useView(MetricTrends, { slug: useProject().slug, datasetId });
+  const trends = new Map<string, TrendPoint[]>();
+  for (const { id, name, runs } of view.data?.project?.experiments.nodes ?? []) {
+    for (const { name: metric, summary } of runs) {
+      const { mean, interval } = summary;
+      if (mean !== null) trends.set(metric, [{ id, name, mean, interval }, ...(trends.get(metric) ?? [])]);
+    }
+  }
+  return (
+    <section className="stack">
+      <div className="row spread">
+        <h2>
+          Trends <small>Each experiment’s mean and 95% interval, oldest first</small>
+        </h2>
+        <Select
+          inline
+          label="Dataset"
+          value={datasetId}
+          onChange={setDatasetId}
+          options={datasets.map(({ id, name }) => ({ value: id, label: name }))}
+        />
+      </div>
+      <QueryState view={view}>
+        {() => (
+          <div className="grid">
+            {[...trends].map(([metric, points]) => (
+              <TrendChart key={metric} metric={metric} points={points} />
+            ))}
+          </div>
+        )}
+      </QueryState>
+    </section>
+  );
+}
