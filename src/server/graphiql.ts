@@ -61,14 +61,22 @@ function tabFor(query: string): { query: string; variables?: string } {
   return names.length > 0 ? { query, variables } : { query };
 }
 
-/** The whole application is in the page, so it works offline. It is large, and loaded only when asked for. */
-export async function graphiqlPage(): Promise<string> {
+const LINKED_VARIABLES = 'the variables of the link';
+
+/**
+ * The whole application is in the page, so it works offline. It is large, and loaded only when asked for.
+ * A link may give `query` and `variables`. The browser reads both, so nothing of the request is put in the page.
+ */
+export async function graphiqlPage({ searchParams }: URL): Promise<string> {
   const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
+  const opening = searchParams.has('query')
+    ? { variables: LINKED_VARIABLES }
+    : { defaultTabs: EXAMPLE_OPERATIONS.map(tabFor) };
   return renderGraphiQL({
     title: 'Evalgraph',
     endpoint: '/graphql',
     subscriptionsProtocol: 'SSE',
-    defaultTabs: EXAMPLE_OPERATIONS.map(tabFor),
     defaultQuery: EXAMPLE_OPERATIONS[0],
-  });
+    ...opening,
+  }).replace(JSON.stringify(LINKED_VARIABLES), "new URLSearchParams(location.search).get('variables') ?? ''");
 }

@@ -65,10 +65,10 @@ const isUpload = ({ headers }: IncomingMessage): boolean =>
 export function graphqlHandler(services: Services, yoga: Yoga, authenticate: Authenticate): Handler {
   // Yoga has one limit for all bodies, and a file may be larger than JSON that must be parsed whole.
   const uploads = createGraphql(services, MAX_UPLOAD_BYTES);
-  return async (request, response) => {
+  return async (request, response, url) => {
     if (request.method === 'GET' && request.headers.accept?.includes('text/html')) {
       response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'x-frame-options': 'DENY' });
-      response.end(await graphiqlPage());
+      response.end(await graphiqlPage(url));
       return;
     }
     const caller = await authenticate(request.headers.authorization);

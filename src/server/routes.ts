@@ -7,10 +7,12 @@ import type { Services } from '../graphql/context.ts';
 import { DOWNLOAD_PATH, UPLOAD_PATH } from '../graphql/links.ts';
 import type { App } from './app.ts';
 import { createAuthenticator } from './authenticate.ts';
+import { dashboardHandler, isDashboardPath } from './dashboard.ts';
 import { downloadHandler } from './downloads.ts';
 import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts';
 import { createGraphqlSockets } from './graphql-ws.ts';
 import { langfuseHandler, uploadHandler } from './langfuse.ts';
+import { langfuseLinkHandler } from './langfuse-links.ts';
 import { createOriginGuard } from './origins.ts';
 import { otlpHandler, projectByHeader } from './otlp.ts';
 import { type Handler, sendError, sendJson } from './replies.ts';
@@ -62,12 +64,14 @@ export async function createRoutes(
   const yoga = createGraphql(services, MAX_BODY_BYTES);
   const sockets = createGraphqlSockets(yoga, authenticate, log);
   const health = healthHandler(services, embedded);
+  const dashboard = dashboardHandler();
   const otlp = otlpHandler(services);
   /** A path that ends in "/" takes everything below it. */
   const handlers: [path: string, handler: Handler][] = [
     ['/graphql', graphqlHandler(services, yoga, authenticate)],
     ['/v1/traces', otlp(projectByHeader(services, authenticate))],
     ['/api/public/', langfuseHandler(services, authenticate, otlp)],
+    ['/project/', langfuseLinkHandler],
     [UPLOAD_PATH, uploadHandler(services)],
     [DOWNLOAD_PATH, downloadHandler(services)],
   ];
@@ -80,7 +84,7 @@ export async function createRoutes(
     if (pathname === '/health') return health(request, response, url);
     guard(request.headers);
     if (answerCors(request, response)) return;
-    if (pathname === '/') return void response.writeHead(302, { location: '/graphql' }).end();
+    if (isDashboardPath(pathname)) return dashboard(request, response, url);
     const [, handler] =
       handlers.find(([path]) => (path.endsWith('/') ? pathname.startsWith(path) : pathname === path)) ?? [];
     if (!handler) throw notFound('Nothing is served at this path. The API is at /graphql.');

@@ -19,6 +19,7 @@ import '../features/live/graphql/index.ts';
 import '../features/reviews/graphql/index.ts';
 import '../features/promotions/graphql.ts';
 import '../features/arenas/graphql/index.ts';
+import '../features/langfuse/graphql.ts';
 
 export const schema: GraphQLSchema = builder.toSchema();
 

@@ -1,6 +1,24 @@
-import { defineConfig } from 'vite';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
+import { defineConfig, type Plugin } from 'vite';
+
+/** The server sends these copies to the browsers that take them. */
+const precompress: Plugin = {
+  name: 'precompress',
+  writeBundle({ dir }, bundle) {
+    for (const name of Object.keys(bundle).filter((file) => /\.(js|css)$/.test(file))) {
+      const bytes = readFileSync(`${dir}/${name}`);
+      writeFileSync(`${dir}/${name}.gz`, gzipSync(bytes));
+      writeFileSync(
+        `${dir}/${name}.br`,
+        brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }),
+      );
+    }
+  },
+};
 
 export default defineConfig({
+  plugins: [precompress],
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,

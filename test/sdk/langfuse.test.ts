@@ -63,6 +63,22 @@ describe.each([
   ];
   const runEvaluators = [async ({ itemResults }) => ({ name: 'answered', value: itemResults.length })];
 
+  test("a run's link leads to its experiment", async ({ project }) => {
+    const { langfuse, settled } = await setUp(project);
+    await langfuse.api.datasets.create({ name: 'linked' });
+    await langfuse.dataset.createItem({ datasetName: 'linked', input: 'a' });
+    const dataset = await langfuse.dataset.get('linked');
+
+    const result = await dataset.runExperiment({ name: 'linked', runName: 'linked', task: async () => 'b' });
+
+    const { id } = await settled('linked', { itemCount: 1 });
+    const reply = await fetch(result.experimentUrl ?? result.datasetRunUrl, { redirect: 'manual' });
+    const runId = reply.headers.get('location').split('/').at(-1);
+    expect(await project.api.node(project.id, `langfuseRun(runId: "${runId}") { id }`)).toEqual({
+      langfuseRun: { id },
+    });
+  });
+
   test('runs become experiments that can be compared and gated', async ({ project }) => {
     const { langfuse, settled } = await setUp(project);
     await langfuse.api.datasets.create({ name: 'sums/small', description: 'Sums' });

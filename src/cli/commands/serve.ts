@@ -53,7 +53,7 @@ async function runUntilStopped(log: Logger, start: () => Promise<{ close(): Prom
 export function serveCommand(program: Command): void {
   const command = program
     .command('serve')
-    .summary('run the API, and a worker with it')
+    .summary('run the API and the dashboard, and a worker with them')
     .description('Runs the GraphQL API. On any host but loopback it needs a key: set EVALGRAPH_API_KEY.')
     .addOption(
       new Option('--port <n>', 'the port').env('EVALGRAPH_PORT').argParser(wholeNumber(0, 65_535)).default(4000),
@@ -81,6 +81,7 @@ export function serveCommand(program: Command): void {
         const server = await startServer({ ...options, ...storageSettings(options), ...access, log });
         log.info({ url: server.url }, 'listening');
         console.log(`Evalgraph is ready at ${server.url}/graphql`);
+        console.log(`The dashboard is at ${server.url}/`);
         return server;
       });
     });
