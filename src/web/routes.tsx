@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import { createBrowserRouter } from 'react-router';
+import { createBrowserRouter, Navigate } from 'react-router';
 import { App } from './shell/app.tsx';
 import { Crashed, NotFound } from './shell/dead-ends.tsx';
 import { ProjectShell } from './shell/project-shell.tsx';
@@ -23,7 +23,60 @@ export const router = createBrowserRouter([
         children: [
           {
             ErrorBoundary: Crashed,
-            children: [{ path: '*', Component: NotFound }],
+            children: [
+              { index: true, lazy: page(() => import('./pages/home/home-page.tsx'), 'HomePage') },
+              { path: 'datasets', lazy: page(() => import('./pages/datasets/datasets-page.tsx'), 'DatasetsPage') },
+              { path: 'datasets/:id', lazy: page(() => import('./pages/datasets/dataset-page.tsx'), 'DatasetPage') },
+              {
+                path: 'experiments',
+                lazy: page(() => import('./pages/experiments/experiments-page.tsx'), 'ExperimentsPage'),
+              },
+              {
+                path: 'experiments/:id',
+                lazy: page(() => import('./pages/experiments/experiment-page.tsx'), 'ExperimentPage'),
+              },
+              { path: 'compare', lazy: page(() => import('./pages/compare/compare-page.tsx'), 'ComparePage') },
+
+              { path: 'traces', lazy: page(() => import('./pages/traces/traces-page.tsx'), 'TracesPage') },
+              { path: 'traces/:traceId', lazy: page(() => import('./pages/traces/trace-page.tsx'), 'TracePage') },
+              {
+                path: 'runs/:runId',
+                lazy: page(() => import('./pages/traces/langfuse-run-page.tsx'), 'LangfuseRunPage'),
+              },
+              { path: 'live', lazy: page(() => import('./pages/live/queue-page.tsx'), 'QueuePage') },
+              {
+                path: 'live/interactions',
+                lazy: page(() => import('./pages/live/interactions-page.tsx'), 'InteractionsPage'),
+              },
+              {
+                path: 'live/calibration',
+                lazy: page(() => import('./pages/live/calibration-page.tsx'), 'CalibrationPage'),
+              },
+              { path: 'live/audits/:id', lazy: page(() => import('./pages/live/audit-page.tsx'), 'AuditPage') },
+              {
+                path: 'settings/evaluators',
+                lazy: page(() => import('./pages/settings/evaluators-page.tsx'), 'EvaluatorsPage'),
+              },
+              {
+                path: 'settings/metrics-sets',
+                lazy: page(() => import('./pages/settings/metrics-sets-page.tsx'), 'MetricsSetsPage'),
+              },
+              {
+                path: 'settings/app-configs',
+                lazy: page(() => import('./pages/settings/app-configs-page.tsx'), 'AppConfigsPage'),
+              },
+              {
+                path: 'settings/policies',
+                lazy: page(() => import('./pages/settings/policies-page.tsx'), 'PoliciesPage'),
+              },
+              {
+                path: 'settings/live-rules',
+                lazy: page(() => import('./pages/settings/live-rules-page.tsx'), 'LiveRulesPage'),
+              },
+              { path: 'settings/keys', lazy: page(() => import('./pages/settings/keys-page.tsx'), 'KeysPage') },
+              { path: 'settings', element: <Navigate to="evaluators" replace /> },
+              { path: '*', Component: NotFound },
+            ],
           },
         ],
       },

@@ -1,4 +1,13 @@
-import { Database, FlaskConical, GitCompareArrows, House, type LucideIcon } from 'lucide-react';
+import {
+  ClipboardCheck,
+  Database,
+  FlaskConical,
+  GitCompareArrows,
+  House,
+  type LucideIcon,
+  Settings,
+  Waypoints,
+} from 'lucide-react';
 
 interface Section {
   title?: string;
@@ -16,4 +25,12 @@ export const NAVIGATION: Section[] = [
       { to: '/compare', label: 'Compare', icon: GitCompareArrows },
     ],
   },
+  {
+    title: 'Production',
+    links: [
+      { to: '/traces', label: 'Traces', icon: Waypoints },
+      { to: '/live', label: 'Live review', icon: ClipboardCheck },
+    ],
+  },
+  { links: [{ to: '/settings', label: 'Settings', icon: Settings }] },
 ];

@@ -1,0 +1,164 @@
+import { Scale } from 'lucide-react';
+import { useState } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Form, TextField } from '../../ui/form.tsx';
+import { counted, formatCount, formatPercent, formatScore } from '../../ui/format.ts';
+import { Card, Facts } from '../../ui/page.tsx';
+import { Empty, QueryState } from '../../ui/states.tsx';
+import { AuditFields, Findings } from './findings.tsx';
+import { LiveHeader } from './live-header.tsx';
+
+const JudgeFields = graphql(
+  `fragment JudgeFields on JudgeCalibration {
+    kind judgeModel promptVersion scoreCount passRate latestAudit { ...AuditFields }
+    agreement { reviewed rate kappa truePositives falsePositives trueNegatives falseNegatives }
+  }`,
+  [AuditFields],
+);
+const Calibration = graphql(
+  'query Calibration($slug: String!) { project(slug: $slug) { judgeCalibrations { ...JudgeFields } } }',
+  [JudgeFields],
+);
+const CreateAudit = graphql('mutation CreateAudit($input: CreateAuditInput!) { createAudit(input: $input) { id } }');
+
+type Judge = ResultOf<typeof JudgeFields>;
+
+function NewAudit({ judge: { kind, judgeModel, promptVersion }, onClose }: { judge: Judge; onClose(): void }) {
+  const { id: projectId, path } = useProject();
+  const [size, setSize] = useState('100');
+  const { run, busy, error } = useAction(CreateAudit);
+  const navigate = useNavigate();
+  async function submit() {
+    const judge = { kind, model: judgeModel, promptVersion };
+    const data = await run({ input: { projectId, judge, size: Number(size) } });
+    if (data) navigate(`${path}/live/audits/${data.createAudit.id}`);
+  }
+  const hint = 'Drawn at random from the last 90 days. Under 50, the interval is not to be trusted.';
+  return (
+    <Dialog title={`Audit ${kind}`} onClose={onClose}>
+      <Form onSubmit={submit} submitLabel="Draw the sample" busy={busy} error={error}>
+        <TextField
+          label="Scores to review"
+          hint={hint}
+          type="number"
+          min={1}
+          value={size}
+          onChange={setSize}
+          required
+        />
+      </Form>
+    </Dialog>
+  );
+}
+
+function ConfusionMatrix({ agreement }: Pick<Judge, 'agreement'>) {
+  const rows = {
+    'Judge passed': [agreement.truePositives, agreement.falsePositives],
+    'Judge failed': [agreement.trueNegatives, agreement.falseNegatives],
+  };
+  return (
+    <table className="plain-table">
+      <thead>
+        <tr>
+          <th>Verdict</th>
+          <th className="numeric">Agreed</th>
+          <th className="numeric">Disagreed</th>
+        </tr>
+      </thead>
+      <tbody>
+        {Object.entries(rows).map(([verdict, [agreed, disagreed]]) => (
+          <tr key={verdict}>
+            <th scope="row">{verdict}</th>
+            <td className="numeric">{formatCount(agreed)}</td>
+            <td className="numeric">{formatCount(disagreed)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function JudgeCard({ judge }: { judge: Judge }) {
+  const { path } = useProject();
+  const [drawing, setDrawing] = useState(false);
+  const { latestAudit: audit, agreement } = judge;
+  const actions = (
+    <>
+      {judge.scoreCount > 0 && <Button onClick={() => setDrawing(true)}>New audit</Button>}
+      {audit && audit.findings.agreement.reviewed < audit.findings.size && (
+        <Link className="button primary" to={`${path}/live/audits/${audit.id}`}>
+          Continue the audit
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <Card title={judge.kind} actions={actions}>
+      <small>
+        {judge.judgeModel} · prompt {judge.promptVersion} · {counted(judge.scoreCount, 'score')} in the last 90 days
+      </small>
+      <div className="calibration">
+        <div className="stack">
+          <h3>The latest random audit</h3>
+          {audit ? (
+            <Findings audit={audit} />
+          ) : (
+            <p className="muted">
+              There is none. The judge passes {formatPercent(judge.passRate)} by its own word, and only a random sample
+              can say how many should pass.
+            </p>
+          )}
+        </div>
+        <div className="stack">
+          <h3>All reviews, however they were chosen</h3>
+          {agreement.reviewed > 0 ? (
+            <>
+              <Facts
+                facts={{
+                  Agreement: formatPercent(agreement.rate),
+                  'Cohen’s kappa': formatScore(agreement.kappa),
+                  Reviews: formatCount(agreement.reviewed),
+                }}
+              />
+              <ConfusionMatrix agreement={agreement} />
+            </>
+          ) : (
+            <p className="muted">None yet.</p>
+          )}
+        </div>
+      </div>
+      {drawing && <NewAudit judge={judge} onClose={() => setDrawing(false)} />}
+    </Card>
+  );
+}
+
+export function CalibrationPage() {
+  const view = useView(Calibration, { slug: useProject().slug });
+  return (
+    <>
+      <LiveHeader operation={view.operation} />
+      <QueryState view={view}>
+        {({ project }) =>
+          project?.judgeCalibrations.length ? (
+            project.judgeCalibrations
+              .toSorted((a, b) => b.agreement.reviewed - a.agreement.reviewed)
+              .map((judge) => (
+                <JudgeCard key={`${judge.kind} ${judge.judgeModel} ${judge.promptVersion}`} judge={judge} />
+              ))
+          ) : (
+            <div className="card">
+              <Empty title="No judge has scored live traffic yet" icon={Scale}>
+                Once one has, this page says how often reviewers agree with it, and corrects its pass rate.
+              </Empty>
+            </div>
+          )
+        }
+      </QueryState>
+    </>
+  );
+}

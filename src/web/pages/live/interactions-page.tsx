@@ -1,0 +1,102 @@
+import { useEffect, useEffectEvent, useRef } from 'react';
+import { useSubscription } from 'urql';
+import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { useParam } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { useProject } from '../../shell/project.ts';
+import { StatusBadge } from '../../ui/badge.tsx';
+import { SearchField } from '../../ui/form.tsx';
+import { oneLine } from '../../ui/format.ts';
+import { Ago } from '../../ui/page.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Segmented } from '../../ui/tabs.tsx';
+import { ScoreBadges, ScoreBrief } from '../traces/scores.tsx';
+import { InteractionDrawer } from './interaction-drawer.tsx';
+import { LiveHeader } from './live-header.tsx';
+
+const Interactions = graphql(
+  `query Interactions($slug: String!, $filter: LiveInteractionFilter, $after: String) {
+    project(slug: $slug) {
+      liveInteractions(filter: $filter, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id createdAt question answer judgeStatus scores { ...ScoreBrief } }
+      }
+    }
+  }`,
+  [ScoreBrief],
+);
+const Updates = graphql(`
+  subscription InteractionUpdates($projectId: ID!) { liveInteractionUpdated(projectId: $projectId) { id judgeStatus } }
+`);
+
+const VIEWS: { value: string; label: string; filter?: SchemaType<'LiveInteractionFilter'> }[] = [
+  { value: 'all', label: 'All' },
+  { value: 'failed', label: 'Failed a score', filter: { score: { passed: false } } },
+  { value: 'unscored', label: 'Waiting or in error', filter: { status: ['PENDING', 'RUNNING', 'ERROR'] } },
+];
+/** A reader who has scrolled further is not following the newest. */
+const MOST_ROWS_FOLLOWED = 200;
+
+/** Calls back at most once a second, however busy production is. */
+function useUpdates(projectId: string, onUpdate: () => void): void {
+  const changed = useRef(false);
+  useSubscription({ query: Updates, variables: { projectId } }, () => {
+    changed.current = true;
+  });
+  const tick = useEffectEvent(() => {
+    if (changed.current) onUpdate();
+    changed.current = false;
+  });
+  useEffect(() => {
+    const timer = setInterval(() => tick(), 1_000);
+    return () => clearInterval(timer);
+  }, []);
+}
+
+export function InteractionsPage() {
+  const { id: projectId, slug } = useProject();
+  const [search, setSearch] = useParam('search');
+  const [show, setShow] = useParam('show', 'all');
+  const [openId, open] = useParam('interaction');
+  const filter = { search: search || undefined, ...VIEWS.find(({ value }) => value === show)?.filter };
+  const pages = usePages(Interactions, { slug, filter }, (data) => data.project?.liveInteractions);
+  useUpdates(projectId, () => (pages.rows?.length ?? 0) <= MOST_ROWS_FOLLOWED && pages.refresh());
+  return (
+    <>
+      <LiveHeader operation={pages.operation} />
+      <div className="row">
+        <SearchField label="Search questions and answers" value={search} onChange={setSearch} />
+        <Segmented label="Show" value={show} onChange={setShow} options={VIEWS} />
+      </div>
+      <Table
+        label="Interactions"
+        pages={pages}
+        rowKey={({ id }) => id}
+        selectedKey={openId}
+        onOpen={({ id }) => open(id)}
+        columns={[
+          { header: 'Received', width: 115, cell: ({ createdAt }) => <Ago time={createdAt} /> },
+          { header: 'Question', width: '2fr', cell: ({ question }) => oneLine(question) },
+          { header: 'Answer', width: '2.5fr', cell: ({ answer }) => oneLine(answer) },
+          {
+            header: 'Scores',
+            width: '2fr',
+            cell: ({ judgeStatus, scores }) =>
+              judgeStatus === 'SCORED' ? <ScoreBadges scores={scores} /> : <StatusBadge status={judgeStatus} />,
+          },
+        ]}
+        empty={
+          search || show !== 'all' ? (
+            <Empty title="No interaction meets these filters" />
+          ) : (
+            <Empty title="No live traffic yet">
+              Send it with <code>submitLiveInteraction</code>, or let a live rule take it from your traces.
+            </Empty>
+          )
+        }
+      />
+      {openId && <InteractionDrawer id={openId} onClose={() => open(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,132 @@
+import { KeyRound } from 'lucide-react';
+import { useState } from 'react';
+import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { refreshViews } from '../../api/connection.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { signIn, storedKey } from '../../api/session.ts';
+import { useProject } from '../../shell/project.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Checkbox, Field, Form, Select, TextField } from '../../ui/form.tsx';
+import { sentenceCase } from '../../ui/format.ts';
+import { Ago } from '../../ui/page.tsx';
+import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { RemoveButton } from './remove-button.tsx';
+import { SettingsPage } from './settings-page.tsx';
+
+const Viewer = graphql('query Viewer { viewer { scopes } }');
+const Keys = graphql(`
+  query ApiKeys($after: String) {
+    apiKeys(after: $after) {
+      pageInfo { hasNextPage endCursor }
+      nodes { id name prefix scopes project { slug } lastUsedAt revokedAt }
+    }
+  }
+`);
+const Create = graphql('mutation CreateKey($input: CreateApiKeyInput!) { createApiKey(input: $input) { secret } }');
+const Revoke = graphql('mutation RevokeKey($id: ID!) { revokeApiKey(id: $id) { id } }');
+
+const SCOPES: { value: SchemaType<'Scope'>; label: string }[] = [
+  { value: 'INGEST', label: 'Ingest: send production traffic, and read nothing' },
+  { value: 'READ', label: 'Read: query, subscribe and export' },
+  { value: 'WRITE', label: 'Write: both, and change things' },
+  { value: 'ADMIN', label: 'Admin: all that, and manage keys and projects' },
+];
+
+function NewKey({ onClose }: { onClose(): void }) {
+  const { id: projectId } = useProject();
+  // The first key closes an open server, so it must be one that its maker can go on with.
+  const first = !storedKey();
+  const [name, setName] = useState('');
+  const [scope, setScope] = useState(first ? 'ADMIN' : 'READ');
+  const [limited, setLimited] = useState(!first);
+  const [secret, setSecret] = useState<string>();
+  const { run, busy, error } = useAction(Create, { refresh: false });
+  async function submit() {
+    const scopes = SCOPES.map(({ value }) => value).filter((value) => value === scope);
+    setSecret((await run({ input: { name, scopes, projectId: limited ? projectId : null } }))?.createApiKey.secret);
+  }
+  function close() {
+    if (secret && first) return signIn(secret, false);
+    refreshViews();
+    onClose();
+  }
+  return (
+    <Dialog title={secret ? 'Copy the key now' : 'New API key'} onClose={close}>
+      {secret ? (
+        <Form onSubmit={close} submitLabel={first ? 'Sign in with it' : 'Done'}>
+          <Field label="API key" hint="It is not shown again.">
+            {(ids) => (
+              <input {...ids} className="mono" readOnly value={secret} onFocus={(event) => event.target.select()} />
+            )}
+          </Field>
+        </Form>
+      ) : (
+        <Form onSubmit={submit} submitLabel="Create key" busy={busy} error={error}>
+          <Notice tone="unsure">
+            {first && 'This server is open. From its first key on, every request needs one, so that key is an admin’s.'}
+          </Notice>
+          <TextField
+            label="Name"
+            hint="Recorded as the author of what it does."
+            value={name}
+            onChange={setName}
+            required
+          />
+          <Select label="Scope" value={scope} onChange={setScope} options={SCOPES} disabled={first} />
+          {!first && <Checkbox label="Only for this project" checked={limited} onChange={setLimited} />}
+        </Form>
+      )}
+    </Dialog>
+  );
+}
+
+function KeyTable() {
+  const pages = usePages(Keys, {}, (data) => data.apiKeys);
+  return (
+    <Table
+      label="API keys"
+      pages={pages}
+      rowKey={({ id }) => id}
+      columns={[
+        { header: 'Name', cell: ({ name }) => <strong>{name}</strong> },
+        { header: 'Starts with', cell: ({ prefix }) => <code>{prefix}…</code> },
+        { header: 'Scopes', cell: ({ scopes }) => scopes.map(sentenceCase).join(', ') },
+        { header: 'Project', cell: ({ project }) => project?.slug ?? 'All' },
+        {
+          header: 'Last used',
+          width: 120,
+          cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago time={lastUsedAt} /> : 'Never'),
+        },
+        {
+          header: 'Access',
+          width: 110,
+          cell: ({ id, name, revokedAt }) =>
+            revokedAt ? <Badge>Revoked</Badge> : <RemoveButton mutation={Revoke} id={id} what={name} verb="Revoke" />,
+        },
+      ]}
+      empty={<Empty title="No keys yet" icon={KeyRound} />}
+    />
+  );
+}
+
+export function KeysPage() {
+  const view = useView(Viewer, {});
+  const [creating, setCreating] = useState(false);
+  const isAdmin = view.data?.viewer.scopes.includes('ADMIN');
+  return (
+    <SettingsPage
+      noun="API key"
+      about="For people, CI and exporters. Only a hash of each is kept."
+      operation={{ query: Keys, variables: {} }}
+      onNew={isAdmin ? () => setCreating(true) : undefined}
+    >
+      <QueryState view={view}>
+        {() => (isAdmin ? <KeyTable /> : <Empty title="Only an admin’s key can manage keys" icon={KeyRound} />)}
+      </QueryState>
+      {creating && <NewKey onClose={() => setCreating(false)} />}
+    </SettingsPage>
+  );
+}

@@ -1,0 +1,111 @@
+import { type ReactNode, useState } from 'react';
+import type { Json, JsonObject } from '../../../base/json.ts';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useView } from '../../api/hooks.ts';
+import { Form, parseJsonField, Select, TextArea, TextField } from '../../ui/form.tsx';
+import { asText } from '../../ui/format.ts';
+import { Notice, QueryState } from '../../ui/states.tsx';
+import { isObject } from '../../ui/value.tsx';
+import { type ConfigField, edited, fieldsOf, textOf } from './config-schema.ts';
+
+const Kinds = graphql('query Kinds { evaluatorKinds { kind description configSchema uses } }');
+
+export interface Metric {
+  name: string;
+  kind: string;
+  config: Json;
+  threshold: number | null;
+}
+
+export type EditedMetric = Omit<Metric, 'config'> & { config: JsonObject };
+
+export const configSummary = (config: Json): string =>
+  Object.entries(isObject(config) ? config : {})
+    .map(([name, value]) => `${name}: ${textOf(value)}`)
+    .join(', ');
+
+function ConfigControl({ field, ...state }: { field: ConfigField; value: string; onChange(text: string): void }) {
+  const { name, control, choices, required, description, fallback } = field;
+  const shared = { ...state, label: name, required, hint: description.replaceAll('`', '') };
+  const placeholder = textOf(fallback);
+  if (control === 'choice') {
+    const unset = { value: '', label: placeholder ? `Default (${placeholder})` : 'Not set' };
+    return <Select {...shared} options={[unset, ...choices.map(textOf)]} />;
+  }
+  if (control === 'number') return <TextField {...shared} type="number" step="any" placeholder={placeholder} />;
+  const json = control === 'json' && !field.takesText;
+  return <TextArea {...shared} rows={required || json ? 3 : 1} placeholder={placeholder || (json ? 'JSON' : '')} />;
+}
+
+interface MetricFormProps {
+  initial?: Metric;
+  submitLabel: string;
+  action: { busy: boolean; error?: string };
+  actions?: ReactNode;
+  onSubmit(metric: EditedMetric): Promise<void>;
+}
+
+/** A kind, a name and a threshold, with a control for each property of the kind's config schema. */
+export function MetricForm({ initial, submitLabel, action, actions, onSubmit }: MetricFormProps) {
+  const view = useView(Kinds, {});
+  const [kind, setKind] = useState(initial?.kind ?? 'exact_match');
+  const [name, setName] = useState(initial?.name ?? '');
+  const [threshold, setThreshold] = useState(String(initial?.threshold ?? ''));
+  const [edits, setEdits] = useState<Record<string, string>>({});
+  const [whole, setWhole] = useState(asText(initial?.config));
+  const config = kind === initial?.kind && isObject(initial.config) ? initial.config : {};
+  const chosen = view.data?.evaluatorKinds.find((known) => known.kind === kind);
+  const fields = fieldsOf(chosen?.configSchema);
+
+  function submit() {
+    const given = fields ? edited(config, fields, edits) : (parseJsonField('The config', whole) ?? {});
+    if (!isObject(given)) throw new Error('The config must be a JSON object.');
+    return onSubmit({ name: name || kind, kind, config: given, threshold: threshold ? Number(threshold) : null });
+  }
+  function choose(next: string) {
+    setKind(next);
+    setEdits({});
+  }
+  return (
+    <QueryState view={view}>
+      {({ evaluatorKinds }) => (
+        <Form onSubmit={submit} submitLabel={submitLabel} busy={action.busy} error={action.error} actions={actions}>
+          <Select
+            label="Kind"
+            hint={chosen?.description.replaceAll('`', '') ?? 'This server has not loaded its plugin.'}
+            value={kind}
+            onChange={choose}
+            disabled={Boolean(initial)}
+            options={[...new Set([kind, ...evaluatorKinds.map((known) => known.kind)])].sort()}
+          />
+          <Notice>{chosen?.uses.includes('judge') && 'It asks the judge that this server is configured with.'}</Notice>
+          <TextField
+            label="Metric name"
+            placeholder={kind}
+            value={name}
+            onChange={setName}
+            disabled={Boolean(initial)}
+          />
+          {fields?.map((field) => (
+            <ConfigControl
+              key={`${kind} ${field.name}`}
+              field={field}
+              value={edits[field.name] ?? textOf(config[field.name])}
+              onChange={(text) => setEdits({ ...edits, [field.name]: text })}
+            />
+          )) ?? <TextArea label="Config" className="mono" placeholder="{}" value={whole} onChange={setWhole} />}
+          <TextField
+            label="Threshold"
+            hint="The lowest score that passes. Without one, the plugin decides, or else any score above 0 passes."
+            type="number"
+            min={0}
+            max={1}
+            step="any"
+            value={threshold}
+            onChange={setThreshold}
+          />
+        </Form>
+      )}
+    </QueryState>
+  );
+}

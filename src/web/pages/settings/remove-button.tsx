@@ -1,0 +1,37 @@
+import { useState } from 'react';
+import type { TypedDocumentNode } from 'urql';
+import { useAction } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Form } from '../../ui/form.tsx';
+
+interface RemoveButtonProps<Data> {
+  mutation: TypedDocumentNode<Data, { id: string }>;
+  id: string;
+  what: string;
+  verb?: string;
+  onDone?(): void;
+}
+
+/** Asks first. */
+export function RemoveButton<Data>({ mutation, id, what, verb = 'Delete', onDone }: RemoveButtonProps<Data>) {
+  const [asking, setAsking] = useState(false);
+  const { run, busy, error } = useAction(mutation);
+  async function remove() {
+    if (!(await run({ id }))) return;
+    setAsking(false);
+    onDone?.();
+  }
+  return (
+    <>
+      <Button variant="danger" aria-label={`${verb} ${what}`} onClick={() => setAsking(true)}>
+        {verb}
+      </Button>
+      {asking && (
+        <Dialog title={`${verb} ${what}?`} description="This cannot be undone." onClose={() => setAsking(false)}>
+          <Form onSubmit={remove} submitLabel={verb} busy={busy} error={error} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Operation } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Button } from '../../ui/button.tsx';
+import { PageHeader } from '../../ui/page.tsx';
+import { SectionTabs } from '../../ui/section-tabs.tsx';
+
+const TABS = {
+  '/evaluators': 'Evaluators',
+  '/metrics-sets': 'Metrics sets',
+  '/app-configs': 'App configs',
+  '/policies': 'Policies',
+  '/live-rules': 'Live rules',
+  '/keys': 'API keys',
+};
+
+interface SettingsPageProps {
+  /** What the page lists, in the singular. */
+  noun: string;
+  about: string;
+  operation: Operation;
+  onNew?(): void;
+  children: ReactNode;
+}
+
+export function SettingsPage({ noun, about, operation, onNew, children }: SettingsPageProps) {
+  return (
+    <>
+      <PageHeader title="Settings" operation={operation} />
+      <SectionTabs label="Settings" base={`${useProject().path}/settings`} tabs={TABS} />
+      <div className="row spread">
+        <p className="muted">{about}</p>
+        {onNew && (
+          <Button variant="primary" icon={Plus} onClick={onNew}>
+            New {noun}
+          </Button>
+        )}
+      </div>
+      {children}
+    </>
+  );
+}

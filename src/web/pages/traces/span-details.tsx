@@ -1,0 +1,86 @@
+import { graphql } from '../../../sdk/graphql.ts';
+import { useParam, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { formatCost, formatCount, formatDuration } from '../../ui/format.ts';
+import { Card, Facts } from '../../ui/page.tsx';
+import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { Value } from '../../ui/value.tsx';
+import { DocumentFields, Documents, MessageFields, Messages } from './material.tsx';
+import { PromoteButton } from './promote-dialog.tsx';
+import { ScoreBadges, ScoreBrief } from './scores.tsx';
+
+const Details = graphql(
+  `query SpanDetails($slug: String!, $traceId: String!, $spanId: String!) {
+    project(slug: $slug) {
+      trace(traceId: $traceId) {
+        span(spanId: $spanId) {
+          name kind status statusMessage durationMs model inputTokens outputTokens costUsd input output
+          inputMessages { ...MessageFields } outputMessages { ...MessageFields } documents { ...DocumentFields }
+          attributes resource events { name time attributes } scores { ...ScoreBrief }
+        }
+      }
+    }
+  }`,
+  [MessageFields, DocumentFields, ScoreBrief],
+);
+
+export function SpanDetails({ traceId, spanId }: { traceId: string; spanId: string }) {
+  const view = useView(Details, { slug: useProject().slug, traceId, spanId });
+  const [tab, setTab] = useParam('tab', 'content');
+  return (
+    <QueryState view={view}>
+      {({ project }) => {
+        const span = project?.trace?.span;
+        if (!span) return <Empty title="This trace has no such span" />;
+        const { input, output, inputMessages, outputMessages, documents } = span;
+        const content = (
+          <>
+            {inputMessages.length > 0 ? <Messages messages={inputMessages} /> : <Value label="Input" value={input} />}
+            <Messages messages={outputMessages} />
+            <Documents documents={documents} />
+            {outputMessages.length + documents.length === 0 && <Value label="Output" value={output} />}
+          </>
+        );
+        const attributes = (
+          <>
+            <Value label="Span" value={span.attributes} />
+            <Value label="Resource" value={span.resource} />
+          </>
+        );
+        const promote = (
+          <PromoteButton label="Promote span" source={{ traceId, spanId }} input={input} answer={output} />
+        );
+        return (
+          <Card title={span.name} actions={input !== null && promote}>
+            <Facts
+              facts={{
+                Kind: span.kind.toLowerCase(),
+                Duration: formatDuration(span.durationMs),
+                Model: span.model,
+                Tokens:
+                  span.inputTokens !== null &&
+                  `${formatCount(span.inputTokens)} in, ${formatCount(span.outputTokens)} out`,
+                Cost: span.costUsd !== null && formatCost(span.costUsd),
+                Scores: span.scores.length > 0 && <ScoreBadges scores={span.scores} />,
+              }}
+            />
+            <Notice tone="bad">{span.status === 'ERROR' && (span.statusMessage || 'It ended in an error.')}</Notice>
+            <Tabs
+              label="Span details"
+              value={tab}
+              onChange={setTab}
+              tabs={[
+                { value: 'content', label: 'Content', content },
+                { value: 'attributes', label: 'Attributes', content: attributes },
+                ...(span.events.length > 0
+                  ? [{ value: 'events', label: 'Events', content: <Value value={span.events} /> }]
+                  : []),
+              ]}
+            />
+          </Card>
+        );
+      }}
+    </QueryState>
+  );
+}

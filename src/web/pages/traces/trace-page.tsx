@@ -1,0 +1,130 @@
+import './traces.css';
+import { useEffect } from 'react';
+import { Link, useParams } from 'react-router';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useParam, useView } from '../../api/hooks.ts';
+import { usePages } from '../../api/paging.ts';
+import { useProject } from '../../shell/project.ts';
+import { Badge, StatusBadge } from '../../ui/badge.tsx';
+import { counted, formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
+import { Card, Facts, PageHeader } from '../../ui/page.tsx';
+import { Empty, ErrorState, Loading, Notice, QueryState } from '../../ui/states.tsx';
+import { PromoteButton } from './promote-dialog.tsx';
+import { ScoreFields, ScoreList } from './scores.tsx';
+import { SpanDetails } from './span-details.tsx';
+import { ReviewFields, TraceReviews } from './trace-reviews.tsx';
+import { SpanBar, Waterfall } from './waterfall.tsx';
+
+const TraceFields = graphql(
+  `fragment TraceFields on Trace {
+    id traceId name status ended startTime durationMs spanCount input output inputTokens outputTokens costUsd
+    unpricedCalls environment release userId sessionId tags whyNotScored
+    binding { error itemKey experiment { id name } }
+    scores { ...ScoreFields } reviews { ...ReviewFields } liveInteraction { judgeStatus scores { ...ScoreFields } }
+  }`,
+  [ScoreFields, ReviewFields],
+);
+const OneTrace = graphql(
+  `query Trace($slug: String!, $traceId: String!) { project(slug: $slug) { trace(traceId: $traceId) { ...TraceFields } } }`,
+  [TraceFields],
+);
+const Spans = graphql(
+  `query Spans($slug: String!, $traceId: String!, $after: String) {
+    project(slug: $slug) {
+      trace(traceId: $traceId) { spans(first: 10000, after: $after) { pageInfo { hasNextPage endCursor } nodes { ...SpanBar } } }
+    }
+  }`,
+  [SpanBar],
+);
+
+type Trace = ResultOf<typeof TraceFields>;
+
+function TraceFacts({ trace }: { trace: Trace }) {
+  const { path } = useProject();
+  const alike = (filter: string, value: string | null) =>
+    value && <Link to={`${path}/traces?${new URLSearchParams({ [filter]: value })}`}>{value}</Link>;
+  const { experiment, itemKey } = trace.binding ?? {};
+  const unpriced = trace.unpricedCalls > 0 ? ` (${counted(trace.unpricedCalls, 'call')} unpriced)` : '';
+  return (
+    <Facts
+      facts={{
+        Status: trace.ended ? <StatusBadge status={trace.status} /> : <Badge tone="unsure">No root span yet</Badge>,
+        Started: formatTime(trace.startTime),
+        Duration: formatDuration(trace.durationMs),
+        Tokens:
+          trace.inputTokens !== null && `${formatCount(trace.inputTokens)} in, ${formatCount(trace.outputTokens)} out`,
+        Cost: formatCost(trace.costUsd) + unpriced,
+        Environment: alike('environment', trace.environment),
+        Release: alike('release', trace.release),
+        User: alike('userId', trace.userId),
+        Session: alike('sessionId', trace.sessionId),
+        Tags: trace.tags.join(', ') || null,
+        Experiment: experiment && <Link to={`${path}/experiments/${experiment.id}`}>{experiment.name}</Link>,
+        Case: itemKey,
+      }}
+    />
+  );
+}
+
+function TraceBody({ trace }: { trace: Trace }) {
+  const { traceId, spanCount } = trace;
+  const spans = usePages(Spans, { slug: useProject().slug, traceId }, (data) => data.project?.trace?.spans);
+  const outgrown = spans.rows !== undefined && !spans.hasMore && spans.rows.length < spanCount;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each new count.
+  useEffect(() => {
+    if (outgrown) spans.refresh();
+  }, [outgrown, spanCount]);
+  useEffect(() => {
+    if (spans.hasMore) spans.loadMore();
+  });
+  const root = spans.rows?.find(({ parentSpanId }) => !parentSpanId) ?? spans.rows?.[0];
+  const [spanId, select] = useParam('span', root?.spanId);
+  const scores = new Map([...trace.scores, ...(trace.liveInteraction?.scores ?? [])].map((one) => [one.id, one]));
+
+  if (!spans.rows) return spans.error ? <ErrorState message={spans.error} onRetry={spans.refresh} /> : <Loading />;
+  return (
+    <div className="trace-columns">
+      <div className="stack">
+        <Waterfall spans={spans.rows} selectedId={spanId} onSelect={select} />
+        <Card title="Scores">
+          <Notice>{trace.whyNotScored}</Notice>
+          <ScoreList scores={[...scores.values()]} />
+        </Card>
+        <TraceReviews id={trace.id} spanId={spanId} reviews={trace.reviews} />
+      </div>
+      <SpanDetails traceId={traceId} spanId={spanId} />
+    </div>
+  );
+}
+
+export function TracePage() {
+  const { slug, path } = useProject();
+  const { traceId = '' } = useParams();
+  const view = useView(OneTrace, { slug, traceId }, { pollMs: 5_000 });
+  const trace = view.data?.project?.trace;
+  return (
+    <>
+      <PageHeader
+        title={trace?.name ?? 'Trace'}
+        parent={{ to: `${path}/traces`, label: 'Traces' }}
+        description={<code>{traceId}</code>}
+        operation={view.operation}
+      >
+        {trace && <PromoteButton source={{ traceId }} input={trace.input} answer={trace.output} />}
+      </PageHeader>
+      <QueryState view={view}>
+        {() =>
+          trace ? (
+            <>
+              <TraceFacts trace={trace} />
+              <Notice tone="unsure">{trace.binding?.error}</Notice>
+              <TraceBody key={traceId} trace={trace} />
+            </>
+          ) : (
+            <Empty title="This trace is not here">It has not arrived yet, or it has been removed.</Empty>
+          )
+        }
+      </QueryState>
+    </>
+  );
+}
