@@ -1,32 +1,38 @@
-// Starts a server, takes the example from files to a verdict through it, and leaves it running.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
+// Starts a server, fills a project by running the example through it, and leaves it running.
+import { connect } from 'evalgraph';
+import { curate } from './demo/curation.js';
+import { experiment } from './demo/experiments.js';
+import { createDemo, PROJECT } from './demo/project.js';
+import { review } from './demo/reviews.js';
+import { serve } from './demo/server.js';
+import { saveSettings } from './demo/settings.js';
+import { startSimulatedModel } from './demo/simulated-model.js';
+import { sendTraffic } from './demo/traffic.js';
+import { reachVerdict } from './demo/verdict.js';
 
-const path = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
-const example = (file) => path(`examples/support-bot/${file}`);
-const evalgraph = (args, stdio) => spawn(process.execPath, [path('dist/cli/main.js'), ...args], { stdio });
-
-async function serve() {
-  const flags = ['--plugins', example('plugins'), '--log-level', 'warn', ...process.argv.slice(2)];
-  const server = evalgraph(['serve', ...flags], ['ignore', 'pipe', 'inherit']);
-  server.on('exit', (code) => process.exit(code ?? 1));
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => server.kill(signal));
-  const [ready] = await once(createInterface(server.stdout), 'line');
-  return { server, url: new URL(ready.split(' ').at(-1)).origin };
-}
+/** In order. Each leaves alone what an earlier run of the demo has made. */
+const STEPS = [
+  ['Saving evaluators, app configs and a policy', saveSettings],
+  ['Judging two more versions with a simulated model', experiment],
+  ['Sending two days of simulated traffic', sendTraffic],
+  ['Auditing the judge with simulated reviews', review],
+  ['Turning failures into test cases', curate],
+];
 
 console.log('Starting Evalgraph. The first start creates the database, which takes a few seconds.\n');
-const { server, url } = await serve();
-
-const files = ['cases.csv', 'keywords.jsonl', 'stemmed.jsonl'].map(example);
-const rules = ['--evaluators', example('metrics.yaml'), '--policy', example('policy.yaml')];
-const where = ['--url', url, '--project', 'demo', '--dataset', 'support-bot', '--task-type', 'rag_qa', '--no-git'];
-const [code] = await once(evalgraph(['run', ...files, ...rules, ...where], 'inherit'), 'exit');
-if (code > 1) {
-  server.removeAllListeners('exit').kill();
-  process.exit(code);
+const server = await serve(await startSimulatedModel(), process.argv.slice(2));
+try {
+  const demo = await createDemo(await connect({ url: server.url, project: PROJECT, quiet: true }));
+  const comparison = await reachVerdict(demo);
+  console.log();
+  for (const [doing, step] of STEPS) {
+    console.log(`${doing}…`);
+    await step(demo);
+  }
+  console.log(`\nThe comparison is at ${server.url}${comparison}`);
+  console.log(`The API is at ${server.url}/graphql. Ctrl-C stops the server.`);
+} catch (error) {
+  console.error(`The demo stopped: ${error.message}`);
+  await server.stop();
+  process.exit(2);
 }
-
-console.log(`\nThe API is still running. Open ${url}/graphql to query all of this; Ctrl-C stops it.`);
