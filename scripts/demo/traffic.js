@@ -2,6 +2,8 @@ import { chance, converse, hashOf, pick, VERSIONS } from './application.js';
 import { DATASET, PROJECT } from './project.js';
 
 const TURNS = 160;
+/** So many head the list, above the experiments' traces. */
+const JUST_NOW = 12;
 const TWO_DAYS_MS = 47 * 3_600_000;
 const UNTESTED_QUESTIONS = ['Do you rent out skis?', 'Can I pick my order up in a shop?', 'Is there a student price?'];
 
@@ -13,7 +15,7 @@ function spansOf(turn, question) {
   const { output, steps, latencyMs } = converse(question, VERSIONS[release], traceId);
   const failed = chance(`fail ${turn}`) < 0.04;
   const status = failed ? { code: 2, message: 'The simulated model timed out.' } : { code: 1 };
-  const start = Math.round(Date.now() - 10_000 - TWO_DAYS_MS * (1 - (turn + 1) / TURNS) ** 1.3);
+  const start = Math.round(Date.now() - TWO_DAYS_MS * Math.max(0, 1 - turn / (TURNS - JUST_NOW)));
   const span = (name, offset, ms, attributes, fields) => ({
     traceId,
     spanId: hashOf(`${traceId} ${name}`).slice(0, 16),

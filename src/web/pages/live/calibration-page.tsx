@@ -21,7 +21,7 @@ const JudgeFields = graphql(
   [AuditFields],
 );
 const Calibration = graphql(
-  'query Calibration($slug: String!) { project(slug: $slug) { judgeCalibrations { ...JudgeFields } } }',
+  'query Calibration($slug: String!) { project(slug: $slug) { judgeCalibrations { ...JudgeFields } reviews { nodes { reviewer } } } }',
   [JudgeFields],
 );
 const CreateAudit = graphql('mutation CreateAudit($input: CreateAuditInput!) { createAudit(input: $input) { id } }');
@@ -139,9 +139,11 @@ function JudgeCard({ judge }: { judge: Judge }) {
 
 export function CalibrationPage() {
   const view = useView(Calibration, { slug: useProject().slug });
+  const reviewers = new Set(view.data?.project?.reviews.nodes.flatMap(({ reviewer }) => reviewer ?? []));
   return (
     <>
       <LiveHeader operation={view.operation} />
+      {reviewers.size > 0 && <p className="muted">Recent reviews are signed: {[...reviewers].join(', ')}</p>}
       <QueryState view={view}>
         {({ project }) =>
           project?.judgeCalibrations.length ? (

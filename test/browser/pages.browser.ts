@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { packagePath } from '../../src/base/package.ts';
+import { demo, expectAccessible, readProject, shows, test } from './support.ts';
+
+const { dataset, experiment, traces, audits, experiments } = await readProject(
+  'demo',
+  `dataset(name: "support-bot") { id version { number } } experiment(name: "friendly") { id } experiments { totalCount }
+  traces(first: 1, filter: { score: { passed: false } }) { nodes { traceId } } audits { nodes { id } }`,
+);
+
+/** Each page, with something that only the demo's data puts on it. */
+const PAGES = {
+  projects: ['/', 'demo'],
+  home: ['/p/demo', 'friendly'],
+  datasets: ['/p/demo/datasets', 'support-bot'],
+  dataset: [`/p/demo/datasets/${dataset.id}`, 'return-window'],
+  experiments: ['/p/demo/experiments', 'keywords'],
+  experiment: [`/p/demo/experiments/${experiment.id}`, 'groundedness'],
+  compare: [demo.comparison, 'stemmed is better than keywords'],
+  traces: ['/p/demo/traces', 'answer-question'],
+  trace: [`/p/demo/traces/${traces.nodes[0].traceId}`, 'simulated/word-overlap'],
+  queue: ['/p/demo/live', 'The judge failed it'],
+  interactions: ['/p/demo/live/interactions', 'groundedness'],
+  calibration: ['/p/demo/live/calibration', 'Corrected pass rate'],
+  audit: [`/p/demo/live/audits/${audits.nodes[0].id}`, 'Corrected pass rate'],
+  evaluators: ['/p/demo/settings', 'word_limit'],
+  'metrics-sets': ['/p/demo/settings/metrics-sets', 'live v1'],
+  'app-configs': ['/p/demo/settings/app-configs', 'staging'],
+  policies: ['/p/demo/settings/policies', 'key_facts'],
+  'live-rules': ['/p/demo/settings/live-rules', 'environment: production'],
+  keys: ['/p/demo/settings/keys', 'No keys yet'],
+};
+
+const LOOKS = [
+  { colorScheme: 'light', width: 1360 },
+  { colorScheme: 'dark', width: 390 },
+];
+
+test.for(Object.keys(PAGES))(
+  'the page %s is filled and accessible, light or dark, wide or narrow',
+  async (name, { page }) => {
+    const [path, text] = PAGES[name];
+    await page.goto(path);
+    await page.getByRole('main').getByText(text).filter({ visible: true }).first().waitFor();
+    await expect.poll(() => page.getByLabel('Loading').count()).toBe(0);
+
+    for (const { colorScheme, width } of LOOKS) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      if (process.env.SCREENSHOTS)
+        await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}.png` });
+      await expectAccessible(page);
+      expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
+    }
+  },
+);
+
+test('"Open in GraphiQL" brings the query and its variables', async ({ page }) => {
+  await page.goto('/p/demo/settings/policies');
+  await page.goto(await page.getByRole('link', { name: 'Open in GraphiQL' }).getAttribute('href'));
+  await shows(page.getByLabel('Variables'), '"demo"');
+
+  await page.getByRole('button', { name: /Execute query/ }).click();
+
+  await shows(page.getByLabel('Result Window'), '"release"');
+});
+
+test('a second run of the demo adds nothing', () => {
+  expect([experiments.totalCount, dataset.version.number, audits.nodes.length]).toEqual([4, 2, 1]);
+});
+
+test('the demo prints what the README quotes', () => {
+  const [, quoted] = /From the demo:\s+```text\n(.*?)\n```/s.exec(readFileSync(packagePath('README.md'), 'utf8'));
+  const squeezed = (text) => text.replace(/ +/g, ' ');
+
+  for (const line of quoted.split('\n').filter((line) => line !== '…'))
+    expect(squeezed(demo.printed)).toContain(squeezed(line));
+});

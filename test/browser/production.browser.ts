@@ -1,0 +1,130 @@
+import { expect } from 'vitest';
+import { newTraceId, send, span } from '../support/traces.ts';
+import { api, button, demo, expectAccessible, readProject, shows, test } from './support.ts';
+
+const newProject = async (name) => ({ api, ...(await api.mutate('createProject', { name }, '{ id slug }')) });
+
+test('a reviewer agrees, disagrees and promotes by keyboard', async ({ page }) => {
+  const { id: projectId, slug } = await newProject('reviewing');
+  await api.mutate('createDataset', { projectId, name: 'golden' });
+  const turns = ['first', 'second'].map((name) => ({
+    externalId: name,
+    question: `The ${name}?`,
+    answer: '<b>No</b>',
+  }));
+  await api.mutate('submitLiveInteractions', { projectId, interactions: turns });
+  const judge = { kind: 'tone', model: 'simulated', promptVersion: '1' };
+  for (const { externalId } of turns.toReversed()) {
+    const scores = [{ interactionExternalId: externalId, name: 'polite', value: false, judge }];
+    await api.mutate('recordScores', { projectId, scores });
+  }
+
+  await page.goto(`/p/${slug}/live`);
+  await shows(page, '<b>No</b>');
+  await page.keyboard.press('d');
+  await shows(page, 'The second?');
+  await page.keyboard.press('p');
+  await page.getByLabel('Expected output').pressSequentially('A kind answer, and no shortcut');
+  await expectAccessible(page);
+  await button(page, 'Add to the dataset').press('Enter');
+  await shows(page, 'Added to golden, version 1.');
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await page.keyboard.press('a');
+  await shows(page, 'the end of the queue');
+
+  const { reviews, dataset } = await readProject(
+    slug,
+    'reviews { nodes { verdict } } dataset(name: "golden") { version { items { nodes { input expectedOutput } } } }',
+  );
+  expect(reviews.nodes).toEqual([{ verdict: 'AGREE' }, { verdict: 'DISAGREE' }]);
+  expect(dataset.version.items.nodes).toEqual([
+    { input: 'The second?', expectedOutput: 'A kind answer, and no shortcut' },
+  ]);
+});
+
+test('an audit cannot be skipped through, and each review moves its findings', async ({ page }) => {
+  await page.goto('/p/demo/live/calibration');
+  await page.getByRole('link', { name: 'Continue the audit' }).click();
+  await shows(page, 'Judged by');
+
+  expect(await button(page, /^Next/).isDisabled()).toBe(true);
+  await page.keyboard.press('a');
+
+  await shows(page, '61 of 80');
+});
+
+test('a waterfall of 5,000 spans draws only those in sight, and is walked by keyboard', async ({ page }) => {
+  const [project, traceId] = [await newProject('waterfall'), newTraceId()];
+  const parentOf = (id) => (id === 1 ? 0 : id % 50 === 2 ? 1 : id - ((id - 2) % 50));
+  const spans = Array.from({ length: 5_000 }, (_, at) =>
+    span(traceId, at + 1, parentOf(at + 1), { 'input.value': `input ${at + 1}` }, { at, ms: at ? 50 : 5_050 }),
+  );
+  await send(project, ...spans);
+
+  await page.goto(`/p/${project.slug}/traces/${traceId}`);
+  await shows(page, '5,000 spans');
+  await page.getByRole('tree').press('End');
+
+  await shows(page, 'input 5000');
+  expect(await page.getByRole('treeitem').count()).toBeLessThan(60);
+  await page.getByRole('tree').press('Home');
+  await shows(page, /^input 1$/);
+  await page.getByRole('tree').press('ArrowLeft');
+  await expect.poll(() => page.getByRole('treeitem').count()).toBe(1);
+});
+
+test("an evaluator's form comes from its config schema", async ({ page }) => {
+  const { slug } = await newProject('forms');
+  await page.goto(`/p/${slug}/settings/evaluators`);
+  await button(page, 'New evaluator').click();
+  await page.getByLabel('Kind').selectOption('hit_at_k');
+  await page.getByLabel('k', { exact: true }).fill('0');
+  await button(page, 'Create evaluator').click();
+  await page.getByRole('alert').waitFor();
+  await expectAccessible(page);
+
+  await page.getByLabel('k', { exact: true }).fill('3');
+  await button(page, 'Create evaluator').click();
+
+  await shows(page.getByRole('table'), 'k: 3');
+});
+
+test('metrics sets, app configs, policies and live rules are saved from their forms', async ({ page }) => {
+  const { slug } = await newProject('settings');
+  async function create(path, noun, submit) {
+    await page.goto(`/p/${slug}/settings/${path}`);
+    await button(page, `New ${noun}`).click();
+    await page.getByLabel(/^Name/).fill(`my-${path}`);
+    await button(page, submit).click();
+    await shows(page.getByRole('main'), `my-${path}`);
+  }
+  await create('policies', 'policy', 'Create policy');
+  await create('live-rules', 'live rule', 'Save rule');
+  await create('app-configs', 'app config', 'Create app config');
+  await create('metrics-sets', 'metrics set', 'Create set');
+
+  await page.getByTitle('Edit hit_at_k').click();
+  await page.getByLabel('k', { exact: true }).fill('7');
+  await button(page, 'Save').click();
+
+  await shows(page, 'k: 7');
+});
+
+test('the custom dashboard follows live traffic from another origin', async ({ page }) => {
+  const { id: projectId, slug } = await newProject('custom');
+  await page.goto(`${demo.otherOrigin}/dashboard.html`);
+  await page.getByLabel('Server').fill(demo.url);
+  await page.getByLabel('Project').fill(slug);
+  await button(page, 'Connect').click();
+  await shows(page, 'Live.');
+
+  // The protocol does not say when a subscription has begun.
+  await expect
+    .poll(async () => {
+      await api.mutate('submitLiveInteraction', { projectId, question: 'Open on Sunday?', answer: 'Yes.' });
+      return page.getByText('Open on Sunday?').count();
+    })
+    .toBeGreaterThan(0);
+  await expectAccessible(page);
+});

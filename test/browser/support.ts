@@ -1,0 +1,42 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { chromium } from 'playwright-core';
+import { test as base, expect, inject } from 'vitest';
+import { Api } from '../support/server.ts';
+
+export const demo = inject('demo');
+export const api = new Api(demo.url);
+
+export const readProject = (slug, selection) => api.request(`{ project(slug: "${slug}") { ${selection} } }`);
+
+/** A test fails if its page logs an error, which a breach of the content security policy does too. */
+export const test = base.extend({
+  browser: [
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from its pattern.
+    async ({}, use) => {
+      const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
+      await use(browser);
+      await browser.close();
+    },
+    { scope: 'file' },
+  ],
+  async page({ browser }, use) {
+    const context = await browser.newContext({ baseURL: demo.url, viewport: { width: 1360, height: 900 } });
+    const errors = [];
+    context.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+    context.on('weberror', (thrown) => errors.push(thrown.error().message));
+    context.setDefaultTimeout(20_000);
+    await use(await context.newPage());
+    await context.close();
+    expect(errors).toEqual([]);
+  },
+});
+
+export async function expectAccessible(page) {
+  // Preloading fetches the style sheets, and the legacy mode needs no second page.
+  const { violations } = await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze();
+  const grave = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  expect(grave.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))).toEqual([]);
+}
+
+export const button = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' });
+export const shows = (scope, text) => scope.getByText(text).first().waitFor();

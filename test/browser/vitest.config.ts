@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+import base from '../../vitest.config.ts';
+
+export default defineConfig({
+  resolve: base.resolve,
+  test: {
+    // Not *.test.ts, so that `npm test` needs no browser.
+    include: ['test/browser/*.browser.ts'],
+    globalSetup: 'test/browser/demo-server.ts',
+    fileParallelism: false,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 20_000 } },
+  },
+});
