@@ -30,14 +30,15 @@ type Side = ResultOf<typeof SideFields>;
 
 const retrievedBy = (side?: Side) => side?.output.documents?.map(({ id, title }) => id ?? title ?? '?').join(', ');
 
-function Judgement({ side, trials }: { side: Side | undefined; trials: number }) {
+function Judgement({ label, side, trials }: { label: string; side: Side | undefined; trials: number }) {
   const { path } = useProject();
   if (!side) return <div />;
   return (
     <div className="stack">
       <Notice tone="unsure">{side.output.error}</Notice>
       <p>
-        <ResultBadge result={side} /> {trials > 1 && `Trial ${side.trial} of ${trials}. `}
+        <span className="label">{label}</span> <ResultBadge result={side} />{' '}
+        {trials > 1 && `Trial ${side.trial} of ${trials}. `}
         <span className="muted">{side.explanation}</span>{' '}
         {side.output.traceId && <Link to={`${path}/traces/${side.output.traceId}`}>Trace</Link>}
       </p>
@@ -75,7 +76,7 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
         before={before?.output.output}
         after={after?.output.output}
       />
-      {(retrievedBy(before) || retrievedBy(after)) && (
+      {retrievedBy(before) !== retrievedBy(after) && (
         <TextDiff
           labels={['Retrieved before', 'Retrieved after']}
           before={retrievedBy(before)}
@@ -90,8 +91,8 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
         />
       )}
       <div className="halves">
-        <Judgement side={before} trials={row.baselineResults.length} />
-        <Judgement side={after} trials={row.candidateResults.length} />
+        <Judgement label="Before" side={before} trials={row.baselineResults.length} />
+        <Judgement label="After" side={after} trials={row.candidateResults.length} />
       </div>
     </div>
   );

@@ -8,9 +8,9 @@ export const Compare = graphql(
       ... on Experiment {
         comparison(baselineId: $baseline) {
           headline sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
-          candidate { id name dataset { id name } items(first: 200) { nodes { tags metadata } } }
+          candidate { id name description dataset { id name } items(first: 200) { nodes { tags metadata } } }
           baseline { id name }
-          metrics { name ...ChangeFields }
+          metrics { name guardedInterval { low high } ...ChangeFields }
           latency { changePct ...ChangeFields }
           cost { changePct ...ChangeFields }
           experimentMetrics { name baseline candidate }

@@ -3,24 +3,30 @@ import { formatChange, formatCount, formatInterval, formatScore } from '../../ui
 import { type Change, ChangeBadge, LOOKS } from './change.tsx';
 
 const MIN_REACH = 0.05;
+const ALPHA = 0.05;
 
-export type PlotRow = Change & { name: string };
+const isClear = (status: Change['status']) => status === 'IMPROVED' || status === 'REGRESSION';
+
+export type PlotRow = Change & { name: string; guardedInterval?: Change['interval'] };
 type Place = (delta: number) => string;
 
-function Whisker({ row: { delta, interval, status }, x }: { row: PlotRow; x: Place }) {
-  const clear = status === 'IMPROVED' || status === 'REGRESSION';
+function Whisker({ row: { delta, interval, guardedInterval: band, status }, x }: { row: PlotRow; x: Place }) {
   return (
     <svg aria-hidden="true" className="whisker">
+      {band && <line className="band" x1={x(band.low)} x2={x(band.high)} y1="50%" y2="50%" />}
       <line className="zero" x1={x(0)} x2={x(0)} y1="0" y2="100%" />
       {interval && <line className="range" x1={x(interval.low)} x2={x(interval.high)} y1="50%" y2="50%" />}
-      {delta !== null && <circle className={clear ? 'clear' : undefined} cx={x(delta)} cy="50%" r="4.5" />}
+      {delta !== null && <circle className={isClear(status) ? 'clear' : undefined} cx={x(delta)} cy="50%" r="4.5" />}
     </svg>
   );
 }
 
-function pValueOf({ interval, adjustedPValue, pValue }: Change): string {
+function pValueOf({ status, interval, adjustedPValue, pValue }: Change): string {
   const p = interval && (adjustedPValue ?? pValue);
-  return p === null ? '' : p < 0.001 ? 'p < 0.001' : `p = ${formatScore(p)}`;
+  if (p === null) return '';
+  // The verdict goes by the interval, which is not adjusted for the number of rows.
+  const doubt = isClear(status) && p > ALPHA ? ', may be chance' : '';
+  return p < 0.001 ? 'p < 0.001' : `p = ${formatScore(p)}${doubt}`;
 }
 
 interface ForestPlotProps {
@@ -32,7 +38,9 @@ interface ForestPlotProps {
 
 /** Each change as a point on its 95% interval. It is a table, so every mark also stands as a figure. */
 export function ForestPlot({ subject, rows, selected, onSelect }: ForestPlotProps) {
-  const ends = rows.flatMap(({ delta, interval }) => [delta ?? 0, interval?.low ?? 0, interval?.high ?? 0]);
+  const ends = rows.flatMap(({ delta, interval, guardedInterval }) =>
+    [interval, guardedInterval].flatMap((range) => (range ? [range.low, range.high] : [delta ?? 0])),
+  );
   const reach = Math.max(MIN_REACH, ...ends.map(Math.abs));
   // Both sides of zero keep some room, so that the direction can be read at a glance.
   const domain = [Math.min(-reach / 3, ...ends), Math.max(reach / 3, ...ends)];

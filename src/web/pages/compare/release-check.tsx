@@ -6,8 +6,9 @@ import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
+import { counted } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
-import { Notice, QueryState } from '../../ui/states.tsx';
+import { QueryState } from '../../ui/states.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
 import { RecordDecision } from './record-decision.tsx';
 
@@ -63,7 +64,14 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
         check && <Badge tone={check.passed ? 'good' : 'bad'}>{check.passed ? 'Gate passed' : 'Gate failed'}</Badge>
       }
     >
-      <Select inline label="Policy" value={policy.value} onChange={choose} options={policies} />
+      <div className="row spread">
+        <Select inline label="Policy" value={policy.value} onChange={choose} options={policies} />
+        {check && (
+          <small>
+            {check.checks.filter(({ status }) => status === 'PASSED').length} of {check.checks.length} rules met
+          </small>
+        )}
+      </div>
       <QueryState view={view}>
         {() => (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.
@@ -85,7 +93,16 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
           </ul>
         )}
       </QueryState>
-      <Notice>{check?.notes.join('\n')}</Notice>
+      {check && check.notes.length > 0 && (
+        <details>
+          <summary>{counted(check.notes.length, 'caveat')}</summary>
+          {check.notes.map((note) => (
+            <p key={note} className="caveat">
+              {note}
+            </p>
+          ))}
+        </details>
+      )}
       <div className="row spread">
         <small>
           {last && (

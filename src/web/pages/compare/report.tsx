@@ -33,7 +33,7 @@ function Verdict({ comparison }: { comparison: Comparison }) {
           <Link to={`${path}/experiments/${baseline.id}`}>{baseline.name}</Link>, on{' '}
           {counted(sharedItems, 'paired item')} of{' '}
           <Link to={`${path}/datasets/${candidate.dataset.id}`}>{candidate.dataset.name}</Link>.
-          {leftOut.length > 0 && ` Left out: ${listed(leftOut)}.`}
+          {leftOut.length > 0 && ` Left out: ${listed(leftOut)}.`} {candidate.description}
         </p>
       </div>
     </section>
@@ -74,13 +74,22 @@ export function Report({ comparison }: { comparison: Comparison }) {
     <>
       <Verdict comparison={comparison} />
       <div className="with-aside report">
-        <Card title="Changes" actions={metrics.length > 1 && <small>p-values are Holm-adjusted</small>}>
+        <Card
+          title="Changes"
+          actions={
+            <small>
+              Line: 95% interval. Band: not ruled out.{metrics.length > 1 && ' p-values are Holm-adjusted.'}
+            </small>
+          }
+        >
           {metric ? (
             <>
               <ForestPlot subject="Metric" rows={metrics} selected={metric.name} onSelect={select} />
-              <p className="muted">
-                <strong>{metric.name}:</strong> {metric.explanation}
-              </p>
+              {metric.status === 'UNCHANGED' && (
+                <p className="muted">
+                  <strong>{metric.name}:</strong> {metric.explanation}
+                </p>
+              )}
             </>
           ) : (
             <Empty title="No metrics yet">Score both experiments with the same evaluators.</Empty>

@@ -83,7 +83,9 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
   const [tab, setTab] = useParam('tab');
   const [metric, setMetric] = useParam('metric');
   const ran = runs.filter(({ skipReason }) => !skipReason);
-  const run = ran.find(({ name }) => name === metric) ?? ran[0];
+  const run =
+    ran.find(({ name }) => name === metric) ??
+    ran.toSorted((a, b) => (a.summary.passRate ?? 1) - (b.summary.passRate ?? 1))[0];
   const active = experiment.scorings.nodes.filter(({ status }) => status === 'QUEUED' || status === 'RUNNING');
   const setup = Object.entries({ Parameters: parameters, 'Model config': modelConfig, Code: git, Metadata: metadata });
   const tabs = [

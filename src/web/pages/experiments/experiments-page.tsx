@@ -76,7 +76,7 @@ export function ExperimentsPage() {
   const columns: Column<Row>[] = [
     {
       header: 'Name',
-      width: '1.8fr',
+      width: '1.4fr',
       sort: sortBy('name'),
       cell: (row) => (
         <span className="row unbroken">
@@ -103,7 +103,7 @@ export function ExperimentsPage() {
     ...metrics.map(
       (metric): Column<Row> => ({
         header: metric,
-        width: Math.min(170, Math.max(76, metric.length * 7 + 42)),
+        width: Math.min(170, Math.max(76, metric.length * 6.5 + 34)),
         numeric: true,
         sort: sortBy(`metric:${metric}`),
         cell({ runs }) {

@@ -62,7 +62,7 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
                       {result.label && <Badge>{result.label}</Badge>}
                       <small>{result.run.judgeModel}</small>
                     </div>
-                    <p className="muted">{result.explanation}</p>
+                    {result.explanation && <p className="muted">{result.explanation}</p>}
                     <Evidence metadata={result.metadata} />
                     {result.reviews.map(({ id, verdict, reviewer, comment, correctedExplanation }) => (
                       <p key={id}>

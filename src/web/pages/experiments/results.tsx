@@ -48,6 +48,11 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
   );
   const filters = Object.keys(FILTERS).filter((name) => name !== 'Flaky' || experiment.trials > 1);
   const left = run.total - run.summary.scored - run.summary.skipped - run.summary.errors;
+  function startFilling() {
+    // Which metric is shown unless named depends on the scores, which are about to change.
+    setParams({ metric: run.name });
+    setFilling(true);
+  }
   return (
     <>
       <div className="row spread">
@@ -58,7 +63,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           options={filters.map((value) => ({ value, label: value }))}
         />
         {run.source === 'HUMAN' && left > 0 ? (
-          <Button variant="primary" icon={PenLine} onClick={() => setFilling(true)}>
+          <Button variant="primary" icon={PenLine} onClick={startFilling}>
             Score by hand, {formatCount(left)} left
           </Button>
         ) : (
