@@ -82,7 +82,7 @@ export function TracesPage() {
           { header: 'Started', width: 115, cell: ({ startTime }) => <Ago time={startTime} /> },
           { header: 'Name', cell: (trace) => <Link to={addressOf(trace)}>{trace.name || 'Unnamed'}</Link> },
           { header: 'Input', width: '2fr', cell: ({ input }) => oneLine(input) },
-          { header: 'Scores', width: '1.8fr', cell: ({ scores }) => <ScoreBadges scores={scores} /> },
+          { header: 'Scores', width: '2.2fr', cell: ({ scores }) => <ScoreBadges scores={scores} /> },
           { header: 'Status', width: 90, cell: ({ status }) => status !== 'UNSET' && <StatusBadge status={status} /> },
           { header: 'Duration', width: 90, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
           { header: 'Cost', width: 95, numeric: true, cell: ({ costUsd }) => formatCost(costUsd) },
