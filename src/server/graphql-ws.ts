@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ExecutionArgs, GraphQLError } from 'graphql';
-import { useServer } from 'graphql-ws/use/ws';
+import { useServer as attachServer } from 'graphql-ws/use/ws';
 import { WebSocketServer } from 'ws';
 import type { Logger } from '../base/log.ts';
 import { presentError } from '../graphql/errors.ts';
@@ -28,7 +28,7 @@ function authorizationOf(
 export function createGraphqlSockets(yoga: Yoga, authenticate: Authenticate, log: Logger): GraphqlSockets {
   const server = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_BYTES });
   const envelopeOf = (args: ExecutionArgs): Envelope => args.rootValue as Envelope;
-  useServer(
+  attachServer(
     {
       onConnect: ({ connectionParams, extra }) =>
         authenticate(authorizationOf(connectionParams, extra.request)).then(
