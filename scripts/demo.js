@@ -1,5 +1,7 @@
 // Starts a server, fills a project by running the example through it, and leaves it running.
+
 import { connect } from 'evalgraph';
+import { rankModels } from './demo/arena.js';
 import { curate } from './demo/curation.js';
 import { experiment } from './demo/experiments.js';
 import { createDemo, PROJECT } from './demo/project.js';
@@ -13,6 +15,7 @@ import { reachVerdict } from './demo/verdict.js';
 /** In order. Each leaves alone what an earlier run of the demo has made. */
 const STEPS = [
   ['Saving evaluators, app configs and a policy', saveSettings],
+  ['Ranking four simulated models', rankModels],
   ['Judging two more versions with a simulated model', experiment],
   ['Sending two days of simulated traffic', sendTraffic],
   ['Auditing the judge with simulated reviews', review],

@@ -36,7 +36,8 @@ export const router = createBrowserRouter([
                 lazy: page(() => import('./pages/experiments/experiment-page.tsx'), 'ExperimentPage'),
               },
               { path: 'compare', lazy: page(() => import('./pages/compare/compare-page.tsx'), 'ComparePage') },
-
+              { path: 'arenas', lazy: page(() => import('./pages/arenas/arenas-page.tsx'), 'ArenasPage') },
+              { path: 'arenas/:id', lazy: page(() => import('./pages/arenas/arena-page.tsx'), 'ArenaPage') },
               { path: 'traces', lazy: page(() => import('./pages/traces/traces-page.tsx'), 'TracesPage') },
               { path: 'traces/:traceId', lazy: page(() => import('./pages/traces/trace-page.tsx'), 'TracePage') },
               {

@@ -3,10 +3,10 @@ import { expect } from 'vitest';
 import { packagePath } from '../../src/base/package.ts';
 import { demo, expectAccessible, readProject, shows, test } from './support.ts';
 
-const { dataset, experiment, traces, audits, experiments } = await readProject(
+const { dataset, experiment, traces, audits, experiments, arenas } = await readProject(
   'demo',
   `dataset(name: "support-bot") { id version { number } } experiment(name: "friendly") { id } experiments { totalCount }
-  traces(first: 1, filter: { score: { passed: false } }) { nodes { traceId } } audits { nodes { id } }`,
+  traces(first: 1, filter: { score: { passed: false } }) { nodes { traceId } } audits { nodes { id } } arenas { nodes { id } }`,
 );
 
 /** Each page, with something that only the demo's data puts on it. */
@@ -18,6 +18,8 @@ const PAGES = {
   experiments: ['/p/demo/experiments', 'keywords'],
   experiment: [`/p/demo/experiments/${experiment.id}`, 'groundedness'],
   compare: [demo.comparison, 'stemmed is better than keywords'],
+  arenas: ['/p/demo/arenas', 'routing'],
+  arena: [`/p/demo/arenas/${arenas.nodes[0].id}`, 'Disqualified'],
   traces: ['/p/demo/traces', 'answer-question'],
   trace: [`/p/demo/traces/${traces.nodes[0].traceId}`, 'simulated/word-overlap'],
   queue: ['/p/demo/live', 'The judge failed it'],
@@ -66,8 +68,24 @@ test('"Open in GraphiQL" brings the query and its variables', async ({ page }) =
   await shows(page.getByLabel('Result Window'), '"release"');
 });
 
+test('the weight sliders re-rank an arena, and the address keeps them', async ({ page }) => {
+  const first = () => page.getByRole('table', { name: 'Leaderboard' }).getByRole('link').first().textContent();
+  const weigh = (name, value) => page.getByLabel(`Weight of ${name}`).fill(String(value));
+  await page.goto(PAGES.arena[0]);
+
+  await weigh('cost', 0);
+  await weigh('latency', 0);
+  await expect.poll(first, { timeout: 20_000 }).toBe('simulated-large');
+  await weigh('cost', 100);
+  await weigh('accuracy', 0);
+  await expect.poll(first, { timeout: 20_000 }).toBe('simulated-small');
+
+  await page.reload();
+  expect(await first()).toBe('simulated-small');
+});
+
 test('a second run of the demo adds nothing', () => {
-  expect([experiments.totalCount, dataset.version.number, audits.nodes.length]).toEqual([4, 2, 1]);
+  expect([experiments.totalCount, dataset.version.number, audits.nodes.length]).toEqual([8, 2, 1]);
 });
 
 test('the demo prints what the README quotes', () => {

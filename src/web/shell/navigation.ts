@@ -6,6 +6,7 @@ import {
   House,
   type LucideIcon,
   Settings,
+  Trophy,
   Waypoints,
 } from 'lucide-react';
 
@@ -23,6 +24,7 @@ export const NAVIGATION: Section[] = [
       { to: '/datasets', label: 'Datasets', icon: Database },
       { to: '/experiments', label: 'Experiments', icon: FlaskConical },
       { to: '/compare', label: 'Compare', icon: GitCompareArrows },
+      { to: '/arenas', label: 'Arenas', icon: Trophy },
     ],
   },
   {

@@ -1,0 +1,78 @@
+import { Scale, Trophy } from 'lucide-react';
+import { useState } from 'react';
+import { useParams } from 'react-router';
+import { useView } from '../../api/hooks.ts';
+import { NotFound } from '../../shell/dead-ends.tsx';
+import { useProject } from '../../shell/project.ts';
+import { StatusBadge } from '../../ui/badge.tsx';
+import { counted } from '../../ui/format.ts';
+import { Ago, Card, PageHeader } from '../../ui/page.tsx';
+import { ErrorState, Loading, Notice } from '../../ui/states.tsx';
+import { type Arena, ArenaView } from './arena.ts';
+import './arenas.css';
+import { CaseGrid } from './case-grid.tsx';
+import { Leaderboard } from './leaderboard.tsx';
+import { ParetoPlot } from './pareto-plot.tsx';
+import { Spend } from './spend.tsx';
+import { useWeights, WeightSliders } from './weight-sliders.tsx';
+
+function Verdict({ ranking: { headline, hypothetical, tooClose, rankedCases, standings } }: Pick<Arena, 'ranking'>) {
+  const clear = !tooClose && standings[0]?.status === 'RANKED';
+  return (
+    <section className={`verdict card tone-${clear ? 'good' : 'unsure'}`} aria-label="Verdict" aria-live="polite">
+      {clear ? <Trophy /> : <Scale />}
+      <div>
+        <h2>{headline}</h2>
+        <p className="muted">
+          On {counted(rankedCases, 'case')},{' '}
+          {hypothetical ? 'under the weights that you have set here' : "under the arena's own weights"}.
+        </p>
+      </div>
+    </section>
+  );
+}
+
+export function ArenaPage() {
+  const { id = '' } = useParams();
+  const { path } = useProject();
+  const [weights] = useWeights();
+  const view = useView(ArenaView, { id, weights: weights?.some(({ value }) => value > 0) ? weights : null });
+  // The last ranking stays in sight while the next is fetched, so that a slider is not let go of.
+  const [arena, keep] = useState<Arena>();
+  const fetched = view.data?.node?.__typename === 'Arena' ? view.data.node : undefined;
+  if (fetched && fetched !== arena) keep(fetched);
+  if (view.error) return <ErrorState message={view.error} onRetry={view.refresh} />;
+  if (arena?.id !== id) return view.data && !fetched ? <NotFound /> : <Loading />;
+
+  return (
+    <>
+      <PageHeader
+        title={arena.name}
+        parent={{ to: `${path}/arenas`, label: 'Arenas' }}
+        operation={view.operation}
+        description={
+          <>
+            <StatusBadge status={arena.status} /> <Ago time={arena.createdAt} /> <span>{arena.description}</span>
+          </>
+        }
+      />
+      <Notice tone="unsure">{arena.stopReason}</Notice>
+      <Verdict ranking={arena.ranking} />
+      <div className="with-aside">
+        <div className="stack">
+          <Card title="Leaderboard">
+            <Leaderboard arena={arena} />
+          </Card>
+          <Card title="Cost and quality">
+            <ParetoPlot standings={arena.ranking.standings} />
+          </Card>
+        </div>
+        <div className="stack">
+          <WeightSliders stored={arena.stored.criteria.weights} />
+          <Spend key={arena.status} id={id} onChange={view.refresh} />
+        </div>
+      </div>
+      <CaseGrid key={arena.status} arena={arena} />
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { Link } from 'react-router';
+import { useProject } from '../../shell/project.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { formatCost, formatDuration, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
+import { type Arena, experimentOf, type Standing } from './arena.ts';
+
+function Rank({ standing: { status, rank, rankRange: range } }: { standing: Standing }) {
+  if (status !== 'RANKED')
+    return status === 'NO_DATA' ? <Badge tone="unsure">No data</Badge> : <Badge tone="bad">Disqualified</Badge>;
+  return (
+    <>
+      <strong>{rank}</strong>
+      {range && range.best < range.worst && (
+        <small>
+          could be {range.best} to {range.worst}
+        </small>
+      )}
+    </>
+  );
+}
+
+export function Leaderboard({ arena }: { arena: Arena }) {
+  const { path } = useProject();
+  const { standings, notes } = arena.ranking;
+  const remarks = standings.flatMap(({ key, violations, warnings }) =>
+    [...violations, ...warnings].map((text) => `${key}: ${text}`),
+  );
+  return (
+    <>
+      <div className="leaderboard">
+        <table className="plain-table" aria-label="Leaderboard">
+          <thead>
+            <tr>
+              <th>Rank</th>
+              <th>Model</th>
+              {['Composite', 'Accuracy', 'Reliability', 'Per 1,000 calls', 'Latency'].map((header) => (
+                <th key={header} className="numeric">
+                  {header}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {standings.map((standing) => (
+              <tr key={standing.key}>
+                <td>
+                  <Rank standing={standing} />
+                </td>
+                <th scope="row">
+                  <Link to={`${path}/experiments/${experimentOf(arena, standing.key)}`}>{standing.key}</Link>
+                  {standing.paretoOptimal && <small>on the Pareto front</small>}
+                </th>
+                <td className="numeric">
+                  <strong>{formatScore(standing.composite)}</strong>
+                </td>
+                <td className="numeric">
+                  {formatScore(standing.accuracy)}
+                  {standing.accuracyInterval && <small>{formatInterval(standing.accuracyInterval)}</small>}
+                </td>
+                <td className="numeric">{formatPercent(standing.reliability)}</td>
+                <td className="numeric">{formatCost(standing.costPer1kCallsUsd)}</td>
+                <td className="numeric">{formatDuration(standing.meanLatencyMs)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {[...remarks, ...notes].map((text) => (
+        <small key={text}>{text}</small>
+      ))}
+    </>
+  );
+}
