@@ -1,4 +1,3 @@
-import { inspect } from 'node:util';
 import { fixed } from '../../base/words.ts';
 import { EvalgraphError, notFound } from '../errors.ts';
 import type { Judgement } from '../gate.ts';
@@ -10,6 +9,9 @@ import { renderMarkdown } from '../reports/markdown.ts';
 import { runsReport } from '../reports/runs.ts';
 import { renderText } from '../reports/terminal.ts';
 import type { Session } from '../session.ts';
+
+// Not `inspect.custom`, whose declaration would make every user install Node's types.
+const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 
 export const CASES_SHOWN = 5;
 
@@ -79,7 +81,7 @@ export class ExperimentResult {
     return renderMarkdown(this.#report());
   }
 
-  [inspect.custom](): string {
+  [INSPECT](): string {
     return this.toString();
   }
 
