@@ -1,0 +1,100 @@
+// Run by scripts/keep-release.js, and not by `npm test`.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSchema } from 'graphql';
+import { expect, onTestFinished, test } from 'vitest';
+import { packagePath, packageVersion } from '../../src/base/package.ts';
+import { createDatabase } from '../../src/db/client.ts';
+import { beat } from '../../src/jobs/heartbeat.ts';
+import { createTestDatabase } from '../support/database.ts';
+import { folderWith } from '../support/files.ts';
+import { startModel } from '../support/model.ts';
+import { oneOfEach } from '../support/one-of-each.ts';
+import { Project } from '../support/project.ts';
+import { startTestServer } from '../support/server.ts';
+import { newTraceId } from '../support/traces.ts';
+import { dumpRows, withPool } from './dump.ts';
+import { migrationHashes } from './migrations.ts';
+import { readAll } from './read-all.ts';
+
+const KEY = 'the-operators-key';
+const JUDGED = `
+  import { z } from 'evalgraph/plugin';
+  export default { kind: 'judged', version: '1', description: 'Asks a judge.', uses: ['judge'],
+    evaluate: ({ output }, { judge }) => judge({ instructions: 'Grade.', data: { output }, schema: z.object({ score: z.number() }) }) };`;
+
+/** The rows that are no object with an id, and values that are easy to lose. */
+async function fillTheRest(project) {
+  const { api, id: projectId, slug } = project;
+  const file = new File([Uint8Array.of(0, 39, 92, 255)], 'scan.png', { type: 'image/png' });
+  const { referenceString } = await api.mutate('uploadMedia', { projectId, file }, '{ referenceString }');
+  const input = { question: 'Où est l\'"été" \\ 夏?', scan: referenceString };
+  const dataset = await project.dataset([
+    { key: 'a', input, expectedOutput: 'yes', tags: ['x,y'], metadata: { none: null } },
+    { key: 'b', input: 'Why?', expectedOutput: 'no' },
+  ]);
+  const experimentId = await project.experiment(dataset, [
+    { itemKey: 'a', output: 'yes', latencyMs: 0.1 },
+    { itemKey: 'b', error: 'Timed out.' },
+  ]);
+  const evaluators = [await project.evaluator('judged', 'judged'), await project.evaluator('f1', 'macro_f1')];
+  await project.score(experimentId, evaluators);
+  await api.mutate('logExperimentMetrics', { experimentId, metrics: [{ name: 'loss', value: 0.25 }] });
+  await project.upsert(dataset, [{ key: 'b', input: 'Why not?', expectedOutput: 'no' }]);
+
+  const langfuse = async (path, body) => {
+    const headers = { authorization: `Basic ${btoa(`${slug}:${KEY}`)}`, 'content-type': 'application/json' };
+    const reply = await fetch(`${api.url}/api/public${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
+    expect(reply.status, await reply.clone().text()).toBe(200);
+    return reply.json();
+  };
+  const { name: datasetName } = await api.node(dataset, 'name');
+  const item = await langfuse('/dataset-items', { datasetName, input: 'How?' });
+  await langfuse('/dataset-run-items', { runName: 'from-langfuse', datasetItemId: item.id, traceId: newTraceId() });
+}
+
+async function fill(database) {
+  const model = await startModel(() => ({ score: 0.5 }));
+  const folder = folderWith({
+    'plugins/judged.js': JUDGED,
+    'evalgraph.yaml': `
+providers: [{ id: lab, kind: openai_compatible, base_url: "${model.url}" }]
+judge: { provider: lab, model: judge-1 }
+webhooks: { allowed_hosts: ["${new URL(model.url).host}"] }
+plugins: [plugins]`,
+  });
+  const server = await startTestServer({ database, apiKey: KEY, configFile: join(folder, 'evalgraph.yaml') });
+  try {
+    const project = await Project.create(server.api);
+    const ids = Object.values(await oneOfEach(project, model.url));
+    await fillTheRest(project);
+    return ids;
+  } finally {
+    await server.close();
+    model.close();
+  }
+}
+
+test(`keeps release ${packageVersion}`, async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const ids = await fill(database);
+  const rows = await withPool(database, async (pool) => {
+    await beat(createDatabase(pool), 'a-killed-worker', []);
+    return dumpRows(pool);
+  });
+  const schema = readFileSync(packagePath('schema.graphql'), 'utf8');
+  const nodes = await readAll(database, buildSchema(schema), ids);
+
+  const files = {
+    'schema.graphql': schema,
+    'migrations.json': `${JSON.stringify(migrationHashes, null, 2)}\n`,
+    'rows.sql': rows,
+    'nodes.jsonl': Object.entries(nodes)
+      .map((entry) => `${JSON.stringify(entry)}\n`)
+      .join(''),
+  };
+  const folder = packagePath(`test/releases/${packageVersion}`);
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+});
