@@ -18,6 +18,7 @@ import { migrationHashes } from './migrations.ts';
 import { readAll } from './read-all.ts';
 
 const KEY = 'the-operators-key';
+const PATIENCE = { timeout: 60_000 };
 const JUDGED = `
   import { z } from 'evalgraph/plugin';
   export default { kind: 'judged', version: '1', description: 'Asks a judge.', uses: ['judge'],
@@ -66,9 +67,13 @@ plugins: [plugins]`,
   const server = await startTestServer({ database, apiKey: KEY, configFile: join(folder, 'evalgraph.yaml') });
   try {
     const project = await Project.create(server.api);
-    const ids = Object.values(await oneOfEach(project, model.url));
+    const ids = await oneOfEach(project, model.url);
     await fillTheRest(project);
-    return ids;
+    // Work that is left over would be taken up by whoever opens the dump.
+    const eventually = (id, field) => expect.poll(async () => (await server.api.node(id, field))[field], PATIENCE);
+    await eventually(ids.RemoteTrigger, 'status').toBe('DELIVERED');
+    await eventually(ids.LiveInteraction, 'judgeStatus').not.toMatch(/PENDING|RUNNING/);
+    return Object.values(ids);
   } finally {
     await server.close();
     model.close();
@@ -80,6 +85,8 @@ test(`keeps release ${packageVersion}`, async () => {
   onTestFinished(database.drop);
   const ids = await fill(database);
   const rows = await withPool(database, async (pool) => {
+    // The dump has no jobs, so none may change the rows between dumping and reading them.
+    await pool.query('DROP SCHEMA graphile_worker CASCADE');
     await beat(createDatabase(pool), 'a-killed-worker', []);
     return dumpRows(pool);
   });

@@ -44,7 +44,7 @@ const idsIn = (value) =>
  * can be reached from `ids`. Gives the nodes by type and number.
  */
 export async function readAll(database, schema, ids) {
-  const { api, close } = await startTestServer({ database, worker: false, apiKey: 'the-operators-key' });
+  const { api, close } = await startTestServer({ database, threads: 1, apiKey: 'the-operators-key' });
   try {
     const [nodes, failures] = [{}, []];
     const found = new Set(ids);
