@@ -8,9 +8,20 @@ export type JsonObject = { [key: string]: Json };
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+const holdsProtoKey = (value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (Object.hasOwn(value, '__proto__') || Object.values(value).some(holdsProtoKey));
+
+/** For JSON that is stored through Prisma, which would drop a "__proto__" key unseen. */
+export function checkKeys<Value>(value: Value, field: string): Value {
+  if (holdsProtoKey(value)) throw badInput(`${field} has a key named "__proto__", which cannot be stored. Rename it.`);
+  return value;
+}
+
 /** For an argument that may be left out or null, but is otherwise an object. */
 export function checkObject(value: Json | undefined, field: string): JsonObject | null | undefined {
-  if (value == null || isObject(value)) return value;
+  if (value == null || isObject(value)) return checkKeys(value, field);
   throw badInput(`${field} must be a JSON object, as in {"name": "value"}.`);
 }
 

@@ -1,7 +1,7 @@
 // Remote experiments: a dataset's webhook asks another service to run one.
 import { createHmac, randomBytes } from 'node:crypto';
 import { badInput, conflict, forbidden, messageOf } from '../../base/errors.ts';
-import type { Json } from '../../base/json.ts';
+import { checkKeys, type Json } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { type Dataset, jsonColumn, type RemoteTrigger } from '../../db/client.ts';
 import type { Rules, Services } from '../../graphql/context.ts';
@@ -38,7 +38,7 @@ export function setRemoteExperiment(
     const secret = url != null && (rotateSecret || !old) ? `whsec_${randomBytes(32).toString('hex')}` : null;
     const data = {
       remoteUrl: url ?? null,
-      remotePayload: jsonColumn(payload),
+      remotePayload: jsonColumn(checkKeys(payload, 'payload')),
       remoteSecret: url == null ? null : (secret ?? old),
     };
     return { dataset: await tx.dataset.update({ where: { id: datasetId }, data }), secret };
