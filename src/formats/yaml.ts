@@ -1,10 +1,11 @@
-import type { Document, Node, Scalar, YAMLMap } from 'yaml';
-import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { Document, Node, Pair, Scalar, YAMLMap } from 'yaml';
+import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
 import { badInput } from '../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { numberOrDigits } from './json.ts';
 import { checkFileSize, MAX_DEPTH, MIB } from './limits.ts';
 import { quoted } from './record.ts';
+import { yamlDocuments } from './yaml-syntax.ts';
 
 export interface YamlDocument {
   value: Json;
@@ -18,10 +19,26 @@ const DECIMAL = /^[-+]?(0|[1-9]\d*|(?=\.\d))(\.\d*)?(e[-+]?\d+)?$/i;
 
 const ADVICE: Record<string, string> = {
   TAB_AS_INDENT: 'this line is indented with a tab, which YAML does not allow. Indent with spaces.',
-  MULTIPLE_DOCS: 'a second YAML document starts here. Remove the "---" and keep everything in one.',
   BLOCK_AS_IMPLICIT_KEY: 'this is not valid YAML. Check the indentation, and put text that holds ": " in quotes.',
-  RESOURCE_EXHAUSTION: `this is nested more than ${MAX_DEPTH} levels deep.`,
 };
+
+const NO_BREAK_SPACE =
+  'a no-break space stands where YAML needs a plain one, as in text copied from a web page. Type it again.';
+
+/** What the line itself gives away, where the parser reports only a consequence. */
+function adviceFor(line: string): string | undefined {
+  if (line.startsWith('```')) return 'this is a Markdown code fence. Remove it, and the one that closes it.';
+  if (/^ *\t/.test(line)) return ADVICE.TAB_AS_INDENT;
+  return /(^ *-?|:)\u00A0/.test(line) ? NO_BREAK_SPACE : undefined;
+}
+
+/** Slips that are valid YAML, and would be read as keys that nobody meant. */
+function slipIn({ key, value }: Pair, name: string): string | undefined {
+  if (!isScalar(key) || key.type !== 'PLAIN') return undefined;
+  if (/(^|:)\u00A0/.test(name)) return NO_BREAK_SPACE;
+  if (value !== null) return undefined;
+  return `${quoted(name)} is read as a key with no value. Put a space after each colon, and text that holds a comma in quotes.`;
+}
 
 /** Forms such as 007, 0x1F and .nan stay as they were typed. */
 function scalarValue({ value, source = '' }: Scalar): Json {
@@ -61,6 +78,8 @@ function toJson(document: Document, fault: (node: unknown, cause: string) => Err
     for (const pair of node.items) {
       const name = keyName(pair.key);
       if (name === undefined) throw fault(pair.key ?? node, 'a key must be text. Put text such as {{name}} in quotes.');
+      const slip = slipIn(pair, name);
+      if (slip) throw fault(pair.key, slip);
       if (own.has(name)) throw fault(pair.key, `the key ${quoted(name)} appears twice. Remove or rename one.`);
       if (through) aliasCost += name.length;
       const value = convert(pair.value, depth + 1, through);
@@ -93,14 +112,23 @@ export function parseYamlDocument(text: string, name: string): YamlDocument {
   checkFileSize(name, text.length, 'YAML');
   const lineCounter = new LineCounter();
   const source = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false, schema: 'core' });
+  const [document, second] = yamlDocuments(source, name, lineCounter);
+  if (!document) return { value: null, lineOf: () => undefined };
   const lineOfNode = (node: unknown): number | undefined =>
     isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
 
   const [error] = document.errors;
   if (error) {
-    const cause = ADVICE[error.code] ?? `this is not valid YAML (${error.message}).`;
-    throw badInput(`${name}, line ${lineCounter.linePos(error.pos[0]).line}: ${cause}`);
+    const { line } = lineCounter.linePos(error.pos[0]);
+    const cause =
+      adviceFor(source.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line])) ??
+      ADVICE[error.code] ??
+      `this is not valid YAML (${error.message}).`;
+    throw badInput(`${name}, line ${line}: ${cause}`);
+  }
+  if (second) {
+    const cause = 'a second YAML document starts here. Remove the "---" and keep everything in one.';
+    throw badInput(`${name}, line ${lineCounter.linePos(second.range[0]).line}: ${cause}`);
   }
   return {
     value: toJson(document, (node, cause) => badInput(`${name}, line ${lineOfNode(node) ?? 1}: ${cause}`)),
