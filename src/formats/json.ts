@@ -1,7 +1,8 @@
 import { isInteger, parse, stringify } from 'lossless-json';
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
-import { MAX_DEPTH } from './limits.ts';
+import { holdsTooManyValues, MAX_JSON_VALUES } from '../base/json-size.ts';
+import { grouped, MAX_DEPTH } from './limits.ts';
 import { BadValue } from './record.ts';
 
 export class BadJson extends BadValue {
@@ -50,6 +51,7 @@ function explain(text: string, builtInError: unknown): BadJson {
 
 /** Throws `BadValue`. The slower exact parser runs only on text that needs it. */
 export function parseJson(text: string): Json {
+  if (holdsTooManyValues(text)) throw new BadValue(`holds over ${grouped(MAX_JSON_VALUES)} values`);
   let value: Json;
   try {
     value = JSON.parse(text);

@@ -3,11 +3,12 @@ import { badInput, ExpectedError } from '../base/errors.ts';
 import type { Db } from '../db/client.ts';
 import { callerOfSecret, hashOfSecret, keysRequired } from '../features/keys/keys.ts';
 import { type Caller, OWNER } from '../graphql/access.ts';
+import { createFailureCounter } from './failed-sign-ins.ts';
 import { isLoopback } from './origins.ts';
 import type { ServerSettings } from './settings.ts';
 
 /** Gives the caller that an Authorization header names, or throws UNAUTHENTICATED. */
-export type Authenticate = (authorization: string | undefined) => Promise<Caller>;
+export type Authenticate = (authorization: string | undefined, address?: string) => Promise<Caller>;
 
 const digest = (secret: string): Buffer => Buffer.from(hashOfSecret(secret));
 
@@ -21,19 +22,24 @@ export async function createAuthenticator(db: Db, settings: ServerSettings, owne
     );
   }
   const ownerKeys = (apiKey ? [apiKey, ownerToken] : [ownerToken]).map(digest);
+  const countFailure = createFailureCounter();
 
-  async function identify(authorization: string | undefined): Promise<Caller> {
+  async function identify(authorization: string | undefined, address?: string): Promise<Caller> {
     const key = /^Bearer +(.+)$/i.exec(authorization ?? '')?.[1];
     if (key && ownerKeys.some((known) => timingSafeEqual(known, digest(key)))) return OWNER;
     // Another process may make the first key at any moment.
     closed ||= await keysRequired(db);
     const caller = closed ? key && !settings.private && (await callerOfSecret(db, key)) : OWNER;
     if (caller) return caller;
+    if (key && address) await countFailure(address);
     const cause = key
       ? 'This API key is not valid.'
       : 'This server needs an API key. Send it as "Authorization: Bearer KEY".';
     throw new ExpectedError('UNAUTHENTICATED', cause);
   }
 
-  return async (authorization) => ({ ...(await identify(authorization)), confirm: () => identify(authorization) });
+  return async (authorization, address) => ({
+    ...(await identify(authorization, address)),
+    confirm: () => identify(authorization),
+  });
 }

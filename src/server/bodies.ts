@@ -2,8 +2,14 @@ import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import getRawBody from 'raw-body';
 import { badInput, limitExceeded, messageOf } from '../base/errors.ts';
+import { holdsTooManyValues, MAX_JSON_VALUES } from '../base/json-size.ts';
 import { quoted } from '../base/words.ts';
-import { MIB } from '../formats/limits.ts';
+import { grouped, MIB } from '../formats/limits.ts';
+
+export function checkValueCount(json: string): void {
+  if (holdsTooManyValues(json))
+    throw limitExceeded(`The request holds over ${grouped(MAX_JSON_VALUES)} JSON values. Send it in parts.`);
+}
 
 /** A request's bytes, gunzipped if need be. The limit is on what comes out, and is met without holding more. */
 export async function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {

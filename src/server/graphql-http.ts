@@ -9,14 +9,26 @@ import { type Context, createContext, type Services } from '../graphql/context.t
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
 import { graphiqlPage } from './graphiql.ts';
+import { queryLimits } from './query-limits.ts';
 import { readableRequests } from './readable-requests.ts';
 import type { Handler } from './replies.ts';
 import { schema } from './schema.ts';
+import type { SubscriptionLimits } from './subscription-limits.ts';
 
 export const MAX_BODY_BYTES = 128 * MIB;
 const MAX_UPLOAD_BYTES = MAX_FILE_BYTES.CSV + MIB;
 
-export type Yoga = YogaServerInstance<{ caller: Caller }, Context>;
+interface Transport {
+  caller: Caller;
+  /** Throws if there is no room for one more. */
+  admitSubscription?(): void;
+}
+
+export type Yoga = YogaServerInstance<Transport, Context>;
+
+const admitSubscriptions: Plugin<Transport> = {
+  onSubscribe: ({ args }) => args.contextValue.admitSubscription?.(),
+};
 
 const tooLarge = (limit: number): ExpectedError =>
   limitExceeded(`The request is over the limit of ${limit / MIB} MiB. Send it in parts.`);
@@ -44,11 +56,11 @@ export function createGraphql(services: Services, maxRequestBodySize: number): Y
     const { message, code } = tooLarge(maxRequestBodySize);
     return new GraphQLError(message, { extensions: { ...error.extensions, code } });
   }
-  return createYoga<{ caller: Caller }, Context>({
+  return createYoga<Transport, Context>({
     schema,
     context: ({ caller }) => createContext(services, caller),
     maskedErrors: { maskError },
-    plugins: [readableRequests, logOperations(services)],
+    plugins: [readableRequests, queryLimits, admitSubscriptions, logOperations(services)],
     // Otherwise the variables that come with a file are cut off at 1 MiB.
     fetchAPI: createFetch({ formDataLimits: { fieldSize: MAX_BODY_BYTES } }),
     maxRequestBodySize,
@@ -62,7 +74,12 @@ export function createGraphql(services: Services, maxRequestBodySize: number): Y
 const isUpload = ({ headers }: IncomingMessage): boolean =>
   /^multipart\/form-data/i.test(headers['content-type'] ?? '');
 
-export function graphqlHandler(services: Services, yoga: Yoga, authenticate: Authenticate): Handler {
+export function graphqlHandler(
+  services: Services,
+  yoga: Yoga,
+  authenticate: Authenticate,
+  subscriptions: SubscriptionLimits,
+): Handler {
   // Yoga has one limit for all bodies, and a file may be larger than JSON that must be parsed whole.
   const uploads = createGraphql(services, MAX_UPLOAD_BYTES);
   return async (request, response, url) => {
@@ -71,9 +88,9 @@ export function graphqlHandler(services: Services, yoga: Yoga, authenticate: Aut
       response.end(await graphiqlPage(url));
       return;
     }
-    const caller = await authenticate(request.headers.authorization);
+    const caller = await authenticate(request.headers.authorization, request.socket.remoteAddress);
     const [server, limit] = isUpload(request) ? [uploads, MAX_UPLOAD_BYTES] : [yoga, MAX_BODY_BYTES];
     if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
-    await server.handle(request, response, { caller });
+    await server.handle(request, response, { caller, admitSubscription: () => subscriptions.admitStream(response) });
   };
 }

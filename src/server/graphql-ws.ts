@@ -4,9 +4,14 @@ import type { ExecutionArgs, GraphQLError } from 'graphql';
 import { useServer as attachServer } from 'graphql-ws/use/ws';
 import { WebSocketServer } from 'ws';
 import type { Logger } from '../base/log.ts';
+import { MIB } from '../formats/limits.ts';
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
-import { MAX_BODY_BYTES, type Yoga } from './graphql-http.ts';
+import type { Yoga } from './graphql-http.ts';
+import type { SubscriptionLimits } from './subscription-limits.ts';
+
+/** Far less than over HTTP, because a message is parsed before its sender has shown a key. */
+const MAX_MESSAGE_BYTES = 4 * MIB;
 
 type Envelope = ReturnType<Yoga['getEnveloped']>;
 
@@ -25,19 +30,28 @@ function authorizationOf(
 }
 
 /** graphql-ws, through the same parsing, context and masking as HTTP. */
-export function createGraphqlSockets(yoga: Yoga, authenticate: Authenticate, log: Logger): GraphqlSockets {
-  const server = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_BYTES });
+export function createGraphqlSockets(
+  yoga: Yoga,
+  authenticate: Authenticate,
+  limits: SubscriptionLimits,
+  log: Logger,
+): GraphqlSockets {
+  const server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   const envelopeOf = (args: ExecutionArgs): Envelope => args.rootValue as Envelope;
   attachServer(
     {
       onConnect: ({ connectionParams, extra }) =>
-        authenticate(authorizationOf(connectionParams, extra.request)).then(
+        authenticate(authorizationOf(connectionParams, extra.request), extra.request.socket.remoteAddress).then(
           () => true,
           () => false,
         ),
-      async onSubscribe({ connectionParams, extra }, _, { query, operationName, variables }) {
+      async onSubscribe({ connectionParams, extra, subscriptions }, _, { query, operationName, variables }) {
         try {
-          const caller = await authenticate(authorizationOf(connectionParams, extra.request));
+          limits.admit(extra.socket, () => Object.keys(subscriptions).length);
+          const caller = await authenticate(
+            authorizationOf(connectionParams, extra.request),
+            extra.request.socket.remoteAddress,
+          );
           const envelope = yoga.getEnveloped({ caller, params: { query, operationName, variables } });
           const document = envelope.parse(query);
           const errors: GraphQLError[] = envelope.validate(envelope.schema, document);

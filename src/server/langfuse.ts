@@ -12,9 +12,9 @@ import { requireProject, requireScope, type Scope } from '../graphql/access.ts';
 import type { Services } from '../graphql/context.ts';
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
-import { readBody } from './bodies.ts';
+import { checkValueCount, readBody } from './bodies.ts';
 import type { ProjectOf } from './otlp.ts';
-import { type Handler, STATUS, sendJson } from './replies.ts';
+import { type Handler, refusalStatus, sendJson } from './replies.ts';
 
 const PREFIX = '/api/public';
 const OTLP = '/otel/v1/traces';
@@ -23,12 +23,12 @@ const MAX_BODY_BYTES = 32 * MIB;
 async function projectOf(
   { db }: Services,
   authenticate: Authenticate,
-  { headers }: IncomingMessage,
+  { headers, socket }: IncomingMessage,
   scope: Scope | 'ANY',
 ): Promise<Project> {
   const pair = Buffer.from(/^Basic +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '', 'base64').toString();
   const [, slug = '', secret] = /^([^:]*):(.*)$/s.exec(cleanText(pair)) ?? [];
-  const caller = await authenticate(secret && `Bearer ${secret}`);
+  const caller = await authenticate(secret && `Bearer ${secret}`, socket.remoteAddress);
   const project = await db.project.findUnique({ where: { slug } });
   if (!project)
     throw new ExpectedError(
@@ -68,6 +68,7 @@ export function langfuseHandler(
     const [, pattern, scope, handle] = route;
     const project = await projectOf(services, authenticate, request, scope);
     const text = (await readBody(request, MAX_BODY_BYTES)).toString();
+    checkValueCount(text);
     return handle({
       ...services,
       project,
@@ -82,7 +83,7 @@ export function langfuseHandler(
     const path = url.pathname.slice(PREFIX.length);
     if (path === OTLP) return traces(request, response, url);
     const [status, body] = await answer(request, path, url).catch((error: unknown): [number, unknown] => [
-      error instanceof ExpectedError ? STATUS[error.code] : 500,
+      error instanceof ExpectedError ? refusalStatus(response, error) : 500,
       { message: presentError(error, services.log).message },
     ]);
     if (body === undefined) response.writeHead(status).end();

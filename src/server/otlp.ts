@@ -9,7 +9,7 @@ import type { Services } from '../graphql/context.ts';
 import { decodeGlobalID, idOf } from '../graphql/global-id.ts';
 import type { Authenticate } from './authenticate.ts';
 import { readBody } from './bodies.ts';
-import { type Handler, STATUS } from './replies.ts';
+import { type Handler, refusalStatus } from './replies.ts';
 
 const MAX_EXPORT_BYTES = 32 * MIB;
 /** Beyond this, senders are told to come back, which bounds the memory that bodies hold. */
@@ -26,7 +26,7 @@ export const projectByHeader =
   ({ db }: Services, authenticate: Authenticate): ProjectOf =>
   async (request) => {
     const { headers } = request;
-    const caller = await authenticate(headers.authorization);
+    const caller = await authenticate(headers.authorization, request.socket.remoteAddress);
     requireScope(caller, 'INGEST', 'Sending traces');
     const [slug, id] = [headers['x-project-slug']?.toString(), headers['x-project-id']?.toString()];
     return projectOfSender(
@@ -68,7 +68,7 @@ export function otlpHandler(services: Services): (projectOf: ProjectOf) => Handl
         all.length > 0 ? { partialSuccess: { rejectedSpans: String(all.length), errorMessage } } : {},
       );
     } catch (error) {
-      if (error instanceof ExpectedError) return refuse(STATUS[error.code], error.message);
+      if (error instanceof ExpectedError) return refuse(refusalStatus(response, error), error.message);
       // Exporters retry a 503 and drop their spans on a 500.
       services.log.error({ err: error }, 'could not store traces');
       refuse(503, 'The traces could not be stored just now. Send them again.', { 'retry-after': '2' });

@@ -1,18 +1,14 @@
-import { GraphQLError, Lexer, Source, TokenKind } from 'graphql';
+import { GraphQLError } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
-import { limitExceeded, messageOf } from '../base/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { checkValueCount } from './bodies.ts';
 
-/** Room for the deepest value, written inline, inside a deep selection. */
-const MAX_QUERY_NESTING = 200;
-
-function checkNesting(source: string | Source): void {
-  const lexer = new Lexer(typeof source === 'string' ? new Source(source) : source);
-  for (let depth = 0, { kind } = lexer.advance(); kind !== TokenKind.EOF; { kind } = lexer.advance()) {
-    if (kind === TokenKind.BRACE_L || kind === TokenKind.BRACKET_L) depth++;
-    if (kind === TokenKind.BRACE_R || kind === TokenKind.BRACKET_R) depth--;
-    if (depth > MAX_QUERY_NESTING)
-      throw limitExceeded(`The query is nested more than ${MAX_QUERY_NESTING} levels deep.`);
-  }
+/** The request keeps what was read, for the parser that comes after. */
+async function jsonOf(request: Request): Promise<string> {
+  if (request.method !== 'POST') return '';
+  if (!/^multipart\/form-data/i.test(request.headers.get('content-type') ?? '')) return request.text();
+  const form = await request.formData();
+  return `${form.get('operations')}${form.get('map')}`;
 }
 
 /** A request that cannot be read is its sender's error, and must not be masked as the server's. */
@@ -21,6 +17,7 @@ export const readableRequests: Plugin = {
     if (!requestParser) return;
     setRequestParser(async (request) => {
       try {
+        checkValueCount(await jsonOf(request));
         return await requestParser(request);
       } catch (error) {
         if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
@@ -28,12 +25,6 @@ export const readableRequests: Plugin = {
           extensions: { code: 'BAD_REQUEST', http: { status: 400 } },
         });
       }
-    });
-  },
-  onParse({ parseFn, setParseFn }) {
-    setParseFn((source, options) => {
-      checkNesting(source);
-      return parseFn(source, options);
     });
   },
 };

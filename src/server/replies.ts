@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { ErrorCode } from '../base/errors.ts';
+import { type ErrorCode, ExpectedError } from '../base/errors.ts';
 import type { Logger } from '../base/log.ts';
 import { presentError } from '../graphql/errors.ts';
+import { TooManyFailures } from './failed-sign-ins.ts';
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, url: URL) => Promise<void>;
 
@@ -13,6 +14,13 @@ export const STATUS: Record<ErrorCode, number> = {
   CONFLICT: 409,
   LIMIT_EXCEEDED: 413,
 };
+
+/** The status of a refusal. One that asks the sender to wait also sets the header that says how long. */
+export function refusalStatus(response: ServerResponse, error: ExpectedError): number {
+  if (!(error instanceof TooManyFailures)) return STATUS[error.code];
+  response.setHeader('retry-after', error.retryAfterSeconds);
+  return 429;
+}
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { 'content-type': 'application/json; charset=utf-8' }).end(JSON.stringify(body));
@@ -26,7 +34,10 @@ export function sendError(response: ServerResponse, error: unknown, log: Logger)
     response.destroy();
     return;
   }
-  const status = STATUS[shown.extensions.code as ErrorCode] ?? 500;
+  const status =
+    error instanceof ExpectedError
+      ? refusalStatus(response, error)
+      : (STATUS[shown.extensions.code as ErrorCode] ?? 500);
   if (status === 401) response.setHeader('www-authenticate', 'Bearer');
   sendJson(response, status, { errors: [shown] });
 }

@@ -17,6 +17,7 @@ import { createOriginGuard } from './origins.ts';
 import { otlpHandler, projectByHeader } from './otlp.ts';
 import { type Handler, sendError, sendJson } from './replies.ts';
 import type { ServerSettings } from './settings.ts';
+import { SubscriptionLimits } from './subscription-limits.ts';
 
 const HEALTH_TIMEOUT_MS = 3_000;
 
@@ -62,13 +63,14 @@ export async function createRoutes(
   const { log } = services;
   const guard = createOriginGuard(settings);
   const yoga = createGraphql(services, MAX_BODY_BYTES);
-  const sockets = createGraphqlSockets(yoga, authenticate, log);
+  const subscriptions = new SubscriptionLimits(settings.maxSubscriptions);
+  const sockets = createGraphqlSockets(yoga, authenticate, subscriptions, log);
   const health = healthHandler(services, embedded);
   const dashboard = dashboardHandler();
   const otlp = otlpHandler(services);
   /** A path that ends in "/" takes everything below it. */
   const handlers: [path: string, handler: Handler][] = [
-    ['/graphql', graphqlHandler(services, yoga, authenticate)],
+    ['/graphql', graphqlHandler(services, yoga, authenticate, subscriptions)],
     ['/v1/traces', otlp(projectByHeader(services, authenticate))],
     ['/api/public/', langfuseHandler(services, authenticate, otlp)],
     ['/project/', langfuseLinkHandler],

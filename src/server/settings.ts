@@ -33,4 +33,6 @@ export interface ServerSettings extends AppSettings {
   allowedOrigins: string[];
   /** Names, besides localhost and addresses, by which it may be reached. */
   allowedHosts: string[];
+  /** How many subscriptions this process holds at once. */
+  maxSubscriptions?: number;
 }

@@ -14,8 +14,8 @@ async function freePort() {
 }
 
 /** The built command as a process of its own, which ends with the test. */
-export function spawnEvalgraph({ databaseUrl, dataDir }, args) {
-  const env = { ...process.env, DATABASE_URL: databaseUrl ?? '', EVALGRAPH_DATA: dataDir };
+export function spawnEvalgraph({ databaseUrl, dataDir }, args, moreEnv = {}) {
+  const env = { ...process.env, DATABASE_URL: databaseUrl ?? '', EVALGRAPH_DATA: dataDir, ...moreEnv };
   const child = spawn(process.execPath, [packagePath('dist/cli/main.js'), ...args], { env, stdio: 'ignore' });
   const exited = once(child, 'exit');
   async function stop(signal) {
@@ -26,9 +26,9 @@ export function spawnEvalgraph({ databaseUrl, dataDir }, args) {
   return { stop, exited };
 }
 
-export async function spawnServer(database, flags = []) {
+export async function spawnServer(database, flags = [], env = {}) {
   const port = await freePort();
-  const server = spawnEvalgraph(database, ['serve', '--port', String(port), ...flags]);
+  const server = spawnEvalgraph(database, ['serve', '--port', String(port), ...flags], env);
   const url = `http://127.0.0.1:${port}`;
   const healthy = expect.poll(async () => (await fetch(`${url}/health`)).status, { timeout: 60_000 }).toBe(200);
   const early = await Promise.race([healthy, server.exited]);

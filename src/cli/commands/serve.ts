@@ -16,6 +16,7 @@ interface ServeOptions extends ProcessOptions {
   watch?: boolean;
   allowedOrigins?: string[];
   allowedHosts?: string[];
+  maxSubscriptions?: number;
 }
 
 const withProcessOptions = (command: Command): Command =>
@@ -68,6 +69,11 @@ export function serveCommand(program: Command): void {
       new Option('--allowed-hosts <list>', 'names by which it is reached')
         .env('EVALGRAPH_ALLOWED_HOSTS')
         .argParser(commaList),
+    )
+    .addOption(
+      new Option('--max-subscriptions <n>', 'open at once in this process; 2,000 unless given')
+        .env('EVALGRAPH_MAX_SUBSCRIPTIONS')
+        .argParser(wholeNumber(1)),
     )
     .option('--watch', 'reload plugins when their files change')
     .option('--no-worker', 'leave jobs to "evalgraph worker" processes');

@@ -2,6 +2,7 @@
 import { cleanString } from '../../../base/clean.ts';
 import { badInput, ExpectedError, limitExceeded, messageOf } from '../../../base/errors.ts';
 import type { Json, JsonObject } from '../../../base/json.ts';
+import { holdsTooManyValues } from '../../../base/json-size.ts';
 import { quoted } from '../../../base/words.ts';
 import type { SpanStatus } from '../../../db/client.ts';
 import { messageDecoder, tooManyValues } from './protobuf.ts';
@@ -127,7 +128,9 @@ function parseJson(body: Uint8Array): unknown {
   let objects = 0;
   for (let at = body.indexOf(0x7b); at >= 0; at = body.indexOf(0x7b, at + 1))
     if (++objects > MAX_JSON_OBJECTS) throw tooManyValues();
-  return JSON.parse(new TextDecoder().decode(body) || '{}');
+  const text = new TextDecoder().decode(body);
+  if (holdsTooManyValues(text)) throw tooManyValues();
+  return JSON.parse(text || '{}');
 }
 
 function groupsOf(
