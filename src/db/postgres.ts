@@ -6,7 +6,13 @@ import { startEmbedded } from './embedded/start.ts';
 import { migrate } from './migrate.ts';
 
 export type Postgres = { pool: Pool; embedded: boolean; close(): Promise<void> };
-export type PostgresOptions = { databaseUrl?: string; dataDir: string; poolSize?: number; log: Logger };
+export type PostgresOptions = {
+  databaseUrl?: string;
+  dataDir: string;
+  poolSize?: number;
+  idleTransactionMs?: number;
+  log: Logger;
+};
 
 const DEFAULT_POOL_SIZE = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -17,7 +23,8 @@ const CLOSE_GRACE_MS = 5_000;
  * Opens a migrated database: the server at `databaseUrl`, or else an embedded one in `dataDir`.
  * The embedded one boots in a thread from the moment of the call, so load other modules before awaiting.
  */
-export async function openPostgres({ databaseUrl, dataDir, poolSize, log }: PostgresOptions): Promise<Postgres> {
+export async function openPostgres(options: PostgresOptions): Promise<Postgres> {
+  const { databaseUrl, dataDir, poolSize, idleTransactionMs, log } = options;
   const server = databaseUrl ? describeServer(databaseUrl) : undefined;
   const [embedded, pg] = await Promise.all([server ? undefined : startEmbedded(dataDir, log), import('pg')]);
   const address = embedded?.address ?? serverAddress(pg, databaseUrl);
@@ -31,6 +38,8 @@ export async function openPostgres({ databaseUrl, dataDir, poolSize, log }: Post
       client.on('error', onClientError);
       // Poolers refuse these as startup options. JIT compiling takes longer than the queries here that set it off.
       if (server) await client.query("SET TIME ZONE 'UTC'; SET jit = off");
+      if (server && idleTransactionMs)
+        await client.query(`SET idle_in_transaction_session_timeout = ${idleTransactionMs}`);
     },
   });
   pool.on('error', () => log.debug('Dropped an idle database connection'));

@@ -19,6 +19,13 @@ export async function freeJobsOfDeadWorkers(db: Db): Promise<void> {
     having count(*) > 0`;
 }
 
+/** A job can be locked in a live worker's name without its knowing, when the reply that gave it was lost. */
+export async function freeJobsNotRunning(db: Db, workerId: string, running: string[]): Promise<void> {
+  await db.$executeRaw`
+    update graphile_worker._private_jobs set locked_by = null, locked_at = null
+    where locked_by = ${workerId} and locked_at < ${deadline} and id <> all (${running}::bigint[])`;
+}
+
 /** Only for a process that knows it is alone, as the holder of the embedded database's lock does. */
 export async function freeAllJobs(db: Db): Promise<void> {
   await db.$executeRaw`delete from worker`;

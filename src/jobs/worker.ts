@@ -3,7 +3,7 @@ import { Logger as QueueLogger, runTaskList, type Task, type WorkerPool } from '
 import type { Logger } from '../base/log.ts';
 import type { Database } from '../db/client.ts';
 import type { Postgres } from '../db/postgres.ts';
-import { beat, freeAllJobs, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
+import { beat, freeAllJobs, freeJobsNotRunning, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
 import { type Duty, WAITING_SLOTS } from './queue.ts';
 
 export interface WorkerOptions {
@@ -22,12 +22,20 @@ export interface Worker {
 function startPool(
   { postgres, duties, concurrency, log }: WorkerOptions,
   kind: 'handlers' | 'waitingHandlers',
+  running: Set<{ id: string }>,
 ): WorkerPool {
   const tasks = duties
     .flatMap((duty) => Object.entries(duty[kind] ?? {}))
     .map(([name, handler]): [string, Task] => [
       name,
-      (payload, { job, abortSignal }) => handler(payload, { attempt: job.attempts, signal: abortSignal }),
+      async (payload, { job, abortSignal }) => {
+        running.add(job);
+        try {
+          await handler(payload, { attempt: job.attempts, signal: abortSignal });
+        } finally {
+          running.delete(job);
+        }
+      },
     ]);
   const logger = new QueueLogger(() => (level, message) => {
     log[level === 'error' || level === 'warning' ? 'warn' : 'debug'](message);
@@ -38,6 +46,8 @@ function startPool(
     noHandleSignals: true,
     noPreparedStatements: true,
     gracefulShutdownAbortTimeout: 2_000,
+    // Only the batched way of recording a job's outcome retries. The other ends the process if the connection breaks.
+    preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     forbiddenFlags: () => duties.flatMap((duty) => duty.refusedFlags?.() ?? []),
   };
   return runTaskList(options, Object.fromEntries(tasks), postgres.pool);
@@ -49,7 +59,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
 
   const stopping = new AbortController();
   const pause = (): Promise<void> => sleep(HEARTBEAT_MS, undefined, { signal: stopping.signal }).catch(() => {});
-  const lanes = (['handlers', 'waitingHandlers'] as const).map((kind) => ({ kind, pool: startPool(options, kind) }));
+  const running = new Set<{ id: string }>();
+  const lanes = (['handlers', 'waitingHandlers'] as const).map((kind) => ({
+    kind,
+    pool: startPool(options, kind, running),
+  }));
 
   // graphile-worker gives up when it cannot record a job's outcome, as in a long database outage.
   async function keepPoolRunning(lane: (typeof lanes)[number]): Promise<void> {
@@ -57,7 +71,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
       await lane.pool.promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
       await pause();
       if (stopping.signal.aborted) return;
-      lane.pool = startPool(options, lane.kind);
+      lane.pool = startPool(options, lane.kind, running);
     }
   }
 
@@ -67,7 +81,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
         const abilities = await Promise.all(duties.map((duty) => duty.abilities?.() ?? []));
         for (const { pool } of lanes) await beat(db, pool.id, abilities.flat());
         // On the embedded database one long transaction stalls the heartbeat, and no other worker exists.
-        if (!postgres.embedded) await freeJobsOfDeadWorkers(db);
+        if (!postgres.embedded) {
+          await freeJobsOfDeadWorkers(db);
+          const runningIds = [...running].map(({ id }) => id);
+          for (const { pool } of lanes) await freeJobsNotRunning(db, pool.id, runningIds);
+        }
         for (const duty of duties) await duty.sweep?.();
       } catch (error) {
         if (!stopping.signal.aborted) log.warn({ err: error }, 'the heartbeat failed');

@@ -16,6 +16,8 @@ export interface AppSettings {
   threads?: number;
   /** Database connections. Enough for this process's jobs and ten requests unless given. */
   poolSize?: number;
+  /** Postgres ends a transaction that this process leaves idle for so long. */
+  idleTransactionMs?: number;
   /** False leaves jobs to other processes. */
   worker: boolean;
   /** Serves only the process that started it, as for one command: nobody else gets in or is told its address. */

@@ -19,6 +19,9 @@ interface ServeOptions extends ProcessOptions {
   maxSubscriptions?: number;
 }
 
+/** A frozen worker must lose its locks when it loses its jobs, or those who take them over would wait for it. */
+const WORKER_IDLE_TRANSACTION_MS = 12_000;
+
 const withProcessOptions = (command: Command): Command =>
   withStorage(command)
     .addOption(
@@ -110,6 +113,7 @@ export function workerCommand(program: Command): void {
         const app = await (await import('../../server/app.ts')).openApp({
           ...settings,
           poolSize: options.poolSize,
+          idleTransactionMs: WORKER_IDLE_TRANSACTION_MS,
           worker: true,
           log,
         });
