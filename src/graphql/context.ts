@@ -1,4 +1,5 @@
 import type { Logger } from '../base/log.ts';
+import type { Metrics } from '../base/metrics.ts';
 import type { Database } from '../db/client.ts';
 import type { Hints } from '../db/hints.ts';
 import type { Models } from '../models/models.ts';
@@ -29,6 +30,7 @@ export interface Services {
   /** Set in a process that serves one command or script. Its config and keys are not those that others' work was meant for. */
   guest?: { scorings: Set<number>; arenas: Set<number> };
   stats: StatsPool;
+  metrics: Metrics;
   log: Logger;
 }
 

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger as QueueLogger, runTaskList, type Task, type WorkerPool } from 'graphile-worker';
 import type { Logger } from '../base/log.ts';
+import type { Metrics } from '../base/metrics.ts';
 import type { Database } from '../db/client.ts';
 import type { Postgres } from '../db/postgres.ts';
 import { beat, freeAllJobs, freeJobsNotRunning, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
+import { surviveLostOutcomes } from './lost-outcomes.ts';
 import { type Duty, WAITING_SLOTS } from './queue.ts';
 
 export interface WorkerOptions {
@@ -11,6 +13,7 @@ export interface WorkerOptions {
   db: Database;
   duties: Duty[];
   concurrency: number;
+  metrics: Metrics;
   log: Logger;
 }
 
@@ -20,7 +23,7 @@ export interface Worker {
 }
 
 function startPool(
-  { postgres, duties, concurrency, log }: WorkerOptions,
+  { postgres, duties, concurrency, metrics, log }: WorkerOptions,
   kind: 'handlers' | 'waitingHandlers',
   running: Set<{ id: string }>,
 ): WorkerPool {
@@ -30,8 +33,13 @@ function startPool(
       name,
       async (payload, { job, abortSignal }) => {
         running.add(job);
+        const record = metrics.jobs.startTimer({ task: name });
         try {
           await handler(payload, { attempt: job.attempts, signal: abortSignal });
+          record({ outcome: 'done' });
+        } catch (error) {
+          record({ outcome: 'failed' });
+          throw error;
         } finally {
           running.delete(job);
         }
@@ -46,8 +54,6 @@ function startPool(
     noHandleSignals: true,
     noPreparedStatements: true,
     gracefulShutdownAbortTimeout: 2_000,
-    // Only the batched way of recording a job's outcome retries. The other ends the process if the connection breaks.
-    preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     forbiddenFlags: () => duties.flatMap((duty) => duty.refusedFlags?.() ?? []),
   };
   return runTaskList(options, Object.fromEntries(tasks), postgres.pool);
@@ -57,6 +63,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { postgres, db, duties, log } = options;
   if (postgres.embedded) await freeAllJobs(db);
 
+  const stopSurviving = postgres.embedded ? undefined : surviveLostOutcomes(log);
   const stopping = new AbortController();
   const pause = (): Promise<void> => sleep(HEARTBEAT_MS, undefined, { signal: stopping.signal }).catch(() => {});
   const running = new Set<{ id: string }>();
@@ -65,7 +72,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     pool: startPool(options, kind, running),
   }));
 
-  // graphile-worker gives up when it cannot record a job's outcome, as in a long database outage.
+  // graphile-worker shuts a pool down when one of its workers fails unexpectedly.
   async function keepPoolRunning(lane: (typeof lanes)[number]): Promise<void> {
     for (;;) {
       await lane.pool.promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
@@ -101,6 +108,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
       await Promise.allSettled(lanes.map(({ pool }) => pool.gracefulShutdown('shutting down')));
       await loops;
       await db.worker.deleteMany({ where: { id: { in: lanes.map(({ pool }) => pool.id) } } }).catch(() => {});
+      stopSurviving?.();
     },
   };
 }

@@ -33,7 +33,7 @@ const admitSubscriptions: Plugin<Transport> = {
 const tooLarge = (limit: number): ExpectedError =>
   limitExceeded(`The request is over the limit of ${limit / MIB} MiB. Send it in parts.`);
 
-function logOperations({ log }: Services): Plugin {
+function logOperations({ log, metrics }: Services): Plugin {
   return {
     onExecute({ args }) {
       const started = performance.now();
@@ -41,6 +41,7 @@ function logOperations({ log }: Services): Plugin {
         onExecuteDone({ result }) {
           const operation = args.operationName ?? args.document.definitions[0]?.name?.value;
           const codes = 'errors' in result ? result.errors?.map((error) => error.extensions.code) : undefined;
+          if (codes) metrics.operationErrors.inc({ code: String(codes[0] ?? 'INTERNAL_SERVER_ERROR') });
           log.info({ operation, ms: Math.round(performance.now() - started), errors: codes?.slice(0, 5) }, 'operation');
         },
       };

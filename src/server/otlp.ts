@@ -61,6 +61,7 @@ export function otlpHandler(services: Services): (projectOf: ProjectOf) => Handl
       const projectId = await projectOf(request);
       const { spans, rejections } = decodeExport(await readBody(request, MAX_EXPORT_BYTES), json);
       const all = rejections.concat(await ingestSpans(services, projectId, spans));
+      services.metrics.spans.inc(spans.length + rejections.length - all.length);
       const errorMessage = [...new Set(all)].slice(0, REJECTIONS_SHOWN).join(' ');
       reply(
         200,

@@ -13,6 +13,7 @@ import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts
 import { createGraphqlSockets } from './graphql-ws.ts';
 import { langfuseHandler, uploadHandler } from './langfuse.ts';
 import { langfuseLinkHandler } from './langfuse-links.ts';
+import { metricsHandler } from './metrics.ts';
 import { createOriginGuard } from './origins.ts';
 import { otlpHandler, projectByHeader } from './otlp.ts';
 import { type Handler, sendError, sendJson } from './replies.ts';
@@ -74,6 +75,7 @@ export async function createRoutes(
     ['/v1/traces', otlp(projectByHeader(services, authenticate))],
     ['/api/public/', langfuseHandler(services, authenticate, otlp)],
     ['/project/', langfuseLinkHandler],
+    ['/metrics', metricsHandler(services, authenticate)],
     [UPLOAD_PATH, uploadHandler(services)],
     [DOWNLOAD_PATH, downloadHandler(services)],
   ];
@@ -82,6 +84,7 @@ export async function createRoutes(
     const url = URL.parse(`http://server${request.url}`) ?? new URL('http://server/?');
     const { pathname } = url;
     response.setHeader('x-content-type-options', 'nosniff');
+    response.once('finish', () => services.metrics.responses.inc({ status: response.statusCode }));
     // Probes come under whatever name the platform gives the machine.
     if (pathname === '/health') return health(request, response, url);
     guard(request.headers);

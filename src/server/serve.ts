@@ -46,7 +46,8 @@ function createHttpServer(routes: Routes): { server: HttpServer; drain(): Promis
 
 export async function startServer(settings: ServerSettings): Promise<Server> {
   const token = randomBytes(32).toString('base64url');
-  const [app, { createRoutes }] = await Promise.all([openApp(settings), import('./routes.ts')]);
+  const routes = settings.metricsOnly ? import('./worker-routes.ts') : import('./routes.ts');
+  const [app, { createRoutes }] = await Promise.all([openApp(settings), routes]);
   try {
     // Whatever address is there was left by a server that was killed.
     if (app.embedded) await withdrawAddress(settings.dataDir);

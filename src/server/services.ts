@@ -1,4 +1,5 @@
 import type { Logger } from '../base/log.ts';
+import { createMetrics } from '../base/metrics.ts';
 import { createDatabase } from '../db/client.ts';
 import { Hints } from '../db/hints.ts';
 import { loadInstance } from '../db/instance.ts';
@@ -29,10 +30,11 @@ export async function createServices(
     hints: new Hints(pool, log),
     links: new Links(linkSecret),
     stats: createStatsPool(),
+    metrics: createMetrics(),
   };
 }
 
 export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {
-  const { db, log } = services;
-  return startWorker({ postgres, db, log, concurrency, duties: dutiesOf(services) });
+  const { db, log, metrics } = services;
+  return startWorker({ postgres, db, log, metrics, concurrency, duties: dutiesOf(services) });
 }

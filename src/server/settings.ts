@@ -29,6 +29,8 @@ export interface ServerSettings extends AppSettings {
   host: string;
   /** 0 takes a free port. */
   port: number;
+  /** Serves /metrics and no API, as a worker does. */
+  metricsOnly?: boolean;
   /** A key with every scope. Setting it closes the server to callers without a key. */
   apiKey?: string;
   /** Web origins, besides the server's own, whose pages may call it. */

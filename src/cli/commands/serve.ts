@@ -19,8 +19,22 @@ interface ServeOptions extends ProcessOptions {
   maxSubscriptions?: number;
 }
 
+interface WorkerOptions extends ProcessOptions {
+  metricsPort?: number;
+  host: string;
+  allowedHosts?: string[];
+}
+
 /** A frozen worker must lose its locks when it loses its jobs, or those who take them over would wait for it. */
 const WORKER_IDLE_TRANSACTION_MS = 12_000;
+
+const hostOption = (): Option =>
+  new Option('--host <address>', 'the address to listen on').env('EVALGRAPH_HOST').default('127.0.0.1');
+
+const allowedHostsOption = (): Option =>
+  new Option('--allowed-hosts <list>', 'names by which it is reached')
+    .env('EVALGRAPH_ALLOWED_HOSTS')
+    .argParser(commaList);
 
 const withProcessOptions = (command: Command): Command =>
   withStorage(command)
@@ -62,17 +76,13 @@ export function serveCommand(program: Command): void {
     .addOption(
       new Option('--port <n>', 'the port').env('EVALGRAPH_PORT').argParser(wholeNumber(0, 65_535)).default(4000),
     )
-    .addOption(new Option('--host <address>', 'the address to listen on').env('EVALGRAPH_HOST').default('127.0.0.1'))
+    .addOption(hostOption())
     .addOption(
       new Option('--allowed-origins <list>', 'other sites whose pages may call it')
         .env('EVALGRAPH_ALLOWED_ORIGINS')
         .argParser(commaList),
     )
-    .addOption(
-      new Option('--allowed-hosts <list>', 'names by which it is reached')
-        .env('EVALGRAPH_ALLOWED_HOSTS')
-        .argParser(commaList),
-    )
+    .addOption(allowedHostsOption())
     .addOption(
       new Option('--max-subscriptions <n>', 'open at once in this process; 2,000 unless given')
         .env('EVALGRAPH_MAX_SUBSCRIPTIONS')
@@ -100,23 +110,35 @@ export function workerCommand(program: Command): void {
   const command = program
     .command('worker')
     .summary('run only jobs')
-    .description('Runs jobs from the Postgres server at DATABASE_URL, and serves nothing.');
+    .description('Runs jobs from the Postgres server at DATABASE_URL, and serves no API.')
+    .addOption(
+      new Option('--metrics-port <n>', 'serve /metrics on this port')
+        .env('EVALGRAPH_METRICS_PORT')
+        .argParser(wholeNumber(1, 65_535)),
+    )
+    .addOption(hostOption())
+    .addOption(allowedHostsOption());
   withProcessOptions(command)
     .addHelpText('after', examples('worker --threads 4 --plugins ./evaluators'))
-    .action((options: ProcessOptions) => {
+    .action(({ metricsPort: port, host, allowedHosts = [], poolSize, ...options }: WorkerOptions) => {
       const [settings, log] = [storageSettings(options), createLogger(options.logLevel)];
       if (!settings.databaseUrl)
         throw badInput(
           'A worker needs DATABASE_URL. The embedded database serves one process, and "evalgraph serve" runs its jobs.',
         );
       return runUntilStopped(log, async () => {
-        const app = await (await import('../../server/app.ts')).openApp({
-          ...settings,
-          poolSize: options.poolSize,
-          idleTransactionMs: WORKER_IDLE_TRANSACTION_MS,
-          worker: true,
-          log,
-        });
+        const worker = { ...settings, poolSize, idleTransactionMs: WORKER_IDLE_TRANSACTION_MS, worker: true, log };
+        const access = { allowedOrigins: [], allowedHosts, apiKey: process.env.EVALGRAPH_API_KEY };
+        const app =
+          port === undefined
+            ? await (await import('../../server/app.ts')).openApp(worker)
+            : await (await import('../../server/serve.ts')).startServer({
+                ...worker,
+                ...access,
+                host,
+                port,
+                metricsOnly: true,
+              });
         log.info('waiting for jobs');
         return app;
       });

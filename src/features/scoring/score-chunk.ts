@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/lists.ts';
 import type { Database, EvaluationRun, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
@@ -64,7 +65,7 @@ async function withoutResults(db: Database, { id }: EvaluationRun, cases: Case[]
  * Scores as much of a chunk as takes about a second, and queues the rest. So a slow plugin still shows
  * progress, can be cancelled, loses little in a crash and lets other scorings take their turn.
  */
-export async function scoreChunk({ db, plugins }: Services, chunk: Chunk, work: Work): Promise<void> {
+export async function scoreChunk({ db, plugins, metrics }: Services, chunk: Chunk, work: Work): Promise<void> {
   const { scoring, runs, pace, judging, signal } = work;
   const experiment = await db.experiment.findUnique({ where: { id: scoring.experimentId } });
   if (!experiment) return;
@@ -82,5 +83,6 @@ export async function scoreChunk({ db, plugins }: Services, chunk: Chunk, work: 
   pace.record(runs, results);
   const more = !halt && last.position < chunk.through;
   await store(db, work, results, more ? { ...chunk, after: last.position, turn: chunk.turn + 1 } : undefined);
+  for (const [status, { length }] of groupBy(results, ({ status }) => status)) metrics.results.inc({ status }, length);
   if (halt) await failRuns(db, scoring, chunk.runIds, halt);
 }

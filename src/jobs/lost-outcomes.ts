@@ -1,0 +1,18 @@
+import type { Logger } from '../base/log.ts';
+
+const isLostOutcome = (reason: unknown): boolean =>
+  reason instanceof Error && /\bbatch(Complete|Fail)Jobs\b/.test(reason.stack ?? '');
+
+/**
+ * graphile-worker records a job's outcome without awaiting it, so a broken connection there would end the process.
+ * The heartbeat frees such a job, and jobs are safe to repeat. Gives the function that stops listening.
+ */
+export function surviveLostOutcomes(log: Logger): () => void {
+  const listener = (reason: unknown): void => {
+    if (isLostOutcome(reason)) log.warn({ err: reason }, "could not record a job's outcome; it will run again");
+    // What Node does when nothing listens.
+    else if (process.listenerCount('unhandledRejection') === 1) throw reason;
+  };
+  process.on('unhandledRejection', listener);
+  return () => void process.off('unhandledRejection', listener);
+}
