@@ -15,8 +15,8 @@ const LAYERS = [
 const CLIENTS = ['web', 'sdk', 'cli'];
 /** What clients reach through the schema alone. */
 const BEHIND_THE_SCHEMA = /^src\/(server|features|graphql|jobs|db)\//;
-/** What it takes to start a server or a worker, or to find the one that holds a data folder. */
-const START_UP = /^src\/(server\/(serve|app|settings|address-file)|db\/embedded\/lock)\.ts$/;
+/** What it takes to start a server or a worker, to move a database, or to find the one that holds a data folder. */
+const START_UP = /^src\/(server\/(serve|app|move|settings|address-file)|db\/embedded\/lock)\.ts$/;
 
 function filesIn(folder) {
   return readdirSync(packagePath(folder), { recursive: true })

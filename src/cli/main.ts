@@ -14,6 +14,7 @@ import { importCommand } from './commands/import.ts';
 import { keysCommand } from './commands/keys.ts';
 import { listCommand } from './commands/list.ts';
 import { logCommand } from './commands/log.ts';
+import { moveCommand } from './commands/move.ts';
 import { pluginCommand } from './commands/plugin.ts';
 import { retryCommand } from './commands/retry.ts';
 import { runCommand } from './commands/run.ts';
@@ -49,7 +50,7 @@ const groups: Record<string, ((program: Command) => void)[]> = {
     aliasCommand,
     deleteCommand,
   ],
-  'Operating:': [serveCommand, workerCommand, keysCommand, pluginCommand],
+  'Operating:': [serveCommand, workerCommand, moveCommand, keysCommand, pluginCommand],
 };
 for (const [heading, commands] of Object.entries(groups)) {
   program.commandsGroup(heading);

@@ -53,13 +53,12 @@ export function pairs(text: string, before: [string, string][] = []): [string, s
   return [...before, [name.trim(), value]];
 }
 
+export const dataOption = (description: string): Option =>
+  new Option('--data <dir>', description).env('EVALGRAPH_DATA').default('.evalgraph');
+
 export function withStorage(command: Command): Command {
   return command
-    .addOption(
-      new Option('--data <dir>', 'folder of the embedded database, used unless DATABASE_URL is set')
-        .env('EVALGRAPH_DATA')
-        .default('.evalgraph'),
-    )
+    .addOption(dataOption('folder of the embedded database, used unless DATABASE_URL is set'))
     .option(
       '--plugins <dir>',
       'a folder or an installed package of evaluators; repeatable (env: EVALGRAPH_PLUGINS)',
