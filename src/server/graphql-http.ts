@@ -10,6 +10,7 @@ import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
 import { graphiqlPage } from './graphiql.ts';
 import { queryLimits } from './query-limits.ts';
+import { countErrors } from './metrics.ts';
 import { readableRequests } from './readable-requests.ts';
 import type { Handler } from './replies.ts';
 import { schema } from './schema.ts';
@@ -33,7 +34,7 @@ const admitSubscriptions: Plugin<Transport> = {
 const tooLarge = (limit: number): ExpectedError =>
   limitExceeded(`The request is over the limit of ${limit / MIB} MiB. Send it in parts.`);
 
-function logOperations({ log, metrics }: Services): Plugin {
+function logOperations({ log }: Services): Plugin {
   return {
     onExecute({ args }) {
       const started = performance.now();
@@ -41,7 +42,6 @@ function logOperations({ log, metrics }: Services): Plugin {
         onExecuteDone({ result }) {
           const operation = args.operationName ?? args.document.definitions[0]?.name?.value;
           const codes = 'errors' in result ? result.errors?.map((error) => error.extensions.code) : undefined;
-          if (codes) metrics.operationErrors.inc({ code: String(codes[0] ?? 'INTERNAL_SERVER_ERROR') });
           log.info({ operation, ms: Math.round(performance.now() - started), errors: codes?.slice(0, 5) }, 'operation');
         },
       };
@@ -61,7 +61,7 @@ export function createGraphql(services: Services, maxRequestBodySize: number): Y
     schema,
     context: ({ caller }) => createContext(services, caller),
     maskedErrors: { maskError },
-    plugins: [readableRequests, queryLimits, admitSubscriptions, logOperations(services)],
+    plugins: [readableRequests, queryLimits, admitSubscriptions, logOperations(services), countErrors(services)],
     // Otherwise the variables that come with a file are cut off at 1 MiB.
     fetchAPI: createFetch({ formDataLimits: { fieldSize: MAX_BODY_BYTES } }),
     maxRequestBodySize,

@@ -1,5 +1,6 @@
 // GET /metrics, for Prometheus.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Plugin } from 'graphql-yoga';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { requireProject, requireScope } from '../graphql/access.ts';
 import type { Services } from '../graphql/context.ts';
@@ -22,6 +23,14 @@ function queueMetrics(depths: Depth[] | undefined): Registry {
   gauge('queue_wait_seconds', 'How long the oldest ready job has waited.').set(byState.get('ready')?.seconds ?? 0);
   return registry;
 }
+
+/** Errors have their codes only once the result is about to be sent. */
+export const countErrors = ({ metrics }: Services): Plugin => ({
+  onResultProcess({ result }) {
+    const error = 'errors' in result ? result.errors?.[0] : undefined;
+    if (error) metrics.operationErrors.inc({ code: String(error.extensions.code ?? 'BAD_USER_INPUT') });
+  },
+});
 
 export function metricsHandler({ db, metrics }: Services, authenticate: Authenticate): Handler {
   let watchingProcess = false;
