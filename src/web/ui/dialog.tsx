@@ -11,10 +11,10 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. */
+/** Open for as long as it is rendered. A stray click outside does not close it, since it may hold typed work. */
 export function Dialog({ title, description, shape = 'narrow', onClose, children }: DialogProps) {
   return (
-    <Base.Root open onOpenChange={(open) => open || onClose()}>
+    <Base.Root open disablePointerDismissal onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
         <Base.Backdrop className="backdrop" />
         <Base.Popup className={`dialog stack ${shape}`}>

@@ -39,6 +39,13 @@ function Outcome({ trials }: { trials: Case['cells'] }) {
   if (trials.every(({ output }) => output.status === 'FAILED')) return <Badge tone="bad">Call failed</Badge>;
   if (trials.every(({ result }) => result?.passed == null)) return <Badge tone="unsure">Not scored</Badge>;
   const passed = trials.filter(({ result }) => result?.passed).length;
+  const unscored = trials.filter(({ result }) => result?.passed == null).length;
+  if (unscored > 0)
+    return (
+      <Badge tone="unsure">
+        {passed} passed, {unscored} unscored
+      </Badge>
+    );
   const tone = passed === trials.length ? 'good' : passed === 0 ? 'bad' : 'unsure';
   return (
     <Badge tone={tone}>{trials.length > 1 ? `${passed} of ${trials.length}` : passed ? 'Passed' : 'Failed'}</Badge>

@@ -48,7 +48,7 @@ export function Leaderboard({ arena }: { arena: Arena }) {
                 </td>
                 <th scope="row">
                   <Link to={`${path}/experiments/${experimentOf(arena, standing.key)}`}>{standing.key}</Link>
-                  {standing.paretoOptimal && <small>on the Pareto front</small>}
+                  {standing.paretoOptimal && <small>Pareto front, with latency</small>}
                 </th>
                 <td className="numeric">
                   <strong>{formatScore(standing.composite)}</strong>

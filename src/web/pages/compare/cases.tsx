@@ -87,7 +87,13 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
             { header: 'Case', cell: ({ item }) => oneLine(item.input) || item.key },
             { header: 'Change', width: 76, numeric: true, cell: ({ delta }) => formatChange(delta) },
           ]}
-          empty={<Empty icon={CircleCheck} title={`No case ${change.verb} on ${metric.name}`} />}
+          empty={
+            metric.delta === null ? (
+              <Empty title={`${metric.name} cannot be compared`}>{metric.explanation}</Empty>
+            ) : (
+              <Empty icon={CircleCheck} title={`No case ${change.verb} on ${metric.name}`} />
+            )
+          }
         />
         {shown && <CaseDetail key={shown.item.key} comparison={comparison} metric={metric.name} row={shown} />}
       </div>

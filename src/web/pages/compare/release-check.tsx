@@ -17,7 +17,7 @@ const Policies = graphql(`
     project(slug: $slug) { releasePolicies(filter: { latest: true }) { nodes { id name version source } } }
     node(id: $candidate) {
       __typename
-      ... on Experiment { releaseDecisions(first: 1) { nodes { passed createdAt policySource policy { name } } } }
+      ... on Experiment { releaseDecisions(first: 1) { nodes { passed createdAt policySource policy { name } baseline { name } } } }
     }
   }
 `);
@@ -53,9 +53,12 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
     NO_REGRESSION,
   ];
   const [chosen, choose] = useParam('policy', last?.policy?.name ?? policies[0]?.value);
-  const policy = policies.find(({ value }) => value === chosen) ?? NO_REGRESSION;
-  const view = useView(Gate, { ...pair, policy: policy.source }, { pause: !known.data && !known.error });
-  const check = view.data?.node?.__typename === 'Experiment' ? view.data.node.releaseCheck : undefined;
+  // A policy that cannot be found must not quietly become a weaker one.
+  const found = known.data && policies.find(({ value }) => value === chosen);
+  const policy = found ?? { ...NO_REGRESSION, value: chosen, label: chosen };
+  const view = useView(Gate, { ...pair, policy: policy.source }, { pause: !found });
+  const problem = known.error ?? (known.data && !found ? `There is no policy "${chosen}". Choose another.` : undefined);
+  const check = found && view.data?.node?.__typename === 'Experiment' ? view.data.node.releaseCheck : undefined;
   const [recording, setRecording] = useState(false);
   return (
     <Card
@@ -65,14 +68,20 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
       }
     >
       <div className="row spread">
-        <Select inline label="Policy" value={policy.value} onChange={choose} options={policies} />
+        <Select
+          inline
+          label="Policy"
+          value={policy.value}
+          onChange={choose}
+          options={found ? policies : [policy, ...policies]}
+        />
         {check && (
           <small>
             {check.checks.filter(({ status }) => status === 'PASSED').length} of {check.checks.length} rules met
           </small>
         )}
       </div>
-      <QueryState view={view}>
+      <QueryState view={{ ...view, error: problem ?? view.error }}>
         {() => (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.
           <ul className="plain-list checks" tabIndex={0} aria-label="Rules">
@@ -107,7 +116,9 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
         <small>
           {last && (
             <>
-              Recorded as {last.passed ? 'passed' : 'failed'} <Ago time={last.createdAt} />
+              Last recorded <Ago time={last.createdAt} />: {last.passed ? 'passed' : 'failed'}
+              {last.baseline && ` against ${last.baseline.name}`}
+              {last.policy && ` under ${last.policy.name}`}
             </>
           )}
         </small>

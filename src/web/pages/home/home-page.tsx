@@ -20,7 +20,7 @@ const Home = graphql(`
       datasets(first: 1) { totalCount }
       experiments(first: 30) {
         totalCount
-        nodes { id name status createdAt dataset { id name } baseline { id name } runs { id } }
+        nodes { id name status createdAt dataset { id name } baseline { id name } runs { id } arenaEntry { key } }
       }
       releaseDecisions(first: 3) { nodes { id passed headline createdAt experiment { id } baseline { id } } }
       scorings(status: [QUEUED, RUNNING], first: 5) { totalCount nodes { id experiment { id name } } }
@@ -73,7 +73,7 @@ export function HomePage() {
           if (!project?.experiments.totalCount)
             return <GettingStarted hasDataset={Boolean(project?.datasets.totalCount)} />;
           const { experiments, releaseDecisions, scorings, experimentAliases } = project;
-          const scored = experiments.nodes.filter(({ runs }) => runs.length > 0);
+          const scored = experiments.nodes.filter(({ runs, arenaEntry }) => runs.length > 0 && !arenaEntry);
           const pairs = scored.flatMap((candidate, at) => {
             const baseline =
               candidate.baseline ?? scored.slice(at + 1).find(({ dataset }) => dataset.id === candidate.dataset.id);

@@ -48,11 +48,15 @@ export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
 
   const goTo = (to: number) => setCurrentId(rows[Math.max(0, to)]?.id ?? (hasMore ? currentId : PAST_THE_END));
   async function review(verdict: Verdict) {
-    if (!reviewable || busy) return;
+    if (!reviewable || (busy && !given[score.id])) return;
     if (!(await run({ input: { scoreId: score.id, verdict, comment: comments[score.id] || null } }))) return;
     setGiven({ ...given, [score.id]: verdict });
     goTo(place + 1);
     onReviewed?.();
+  }
+  function saveComment(): void {
+    const verdict = score && given[score.id];
+    if (verdict) run({ input: { scoreId: score.id, verdict, comment: comments[score.id] || null } });
   }
   useShortcuts({
     a: () => review('AGREE'),
@@ -96,6 +100,7 @@ export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
               rows={2}
               value={comments[score.id] ?? ''}
               onChange={(comment) => setComments({ ...comments, [score.id]: comment })}
+              onBlur={saveComment}
             />
             <div className="row verdicts">
               {(['AGREE', 'DISAGREE'] as const).map((verdict) => (

@@ -61,7 +61,18 @@ function AppConfigDrawer({ config, onClose }: { config?: AppConfig; onClose(): v
   const textOf = (part: (typeof PARTS)[number]) => edits[part] ?? asText(config?.[part]);
   async function submit() {
     const parts = Object.fromEntries(PARTS.map((part) => [part, parseJsonField(`The ${part}`, textOf(part)) ?? {}]));
-    if (await run({ input: { projectId, name, description: description || null, reuse: true, ...parts } })) onClose();
+    if (
+      await run({
+        input: {
+          projectId,
+          name,
+          description: description || null,
+          reuse: description === (config?.description ?? ''),
+          ...parts,
+        },
+      })
+    )
+      onClose();
   }
   const title = config ? `${config.name}, version ${config.version}` : 'New app config';
   return (

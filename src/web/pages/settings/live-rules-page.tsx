@@ -32,7 +32,7 @@ const CONDITIONS = { environment: 'Environment', name: 'Trace name', release: 'R
 const DEFAULT_SET = { value: '', label: 'The project’s default' };
 const ONE_PAGE = { hasNextPage: false, endCursor: null };
 
-function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }) {
+function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: string[]; onClose(): void }) {
   const { id: projectId, slug } = useProject();
   const sets = useView(Sets, { slug }).data?.project?.metricsSets.nodes ?? [];
   const [name, setName] = useState(rule?.name ?? '');
@@ -43,6 +43,7 @@ function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }) {
   const [enabled, setEnabled] = useState(rule?.enabled ?? true);
   const { run, busy, error } = useAction(Save);
   async function submit() {
+    if (!rule && taken.includes(name.trim())) throw new Error(`A rule is already named "${name}".`);
     const conditions = Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== ''));
     const taking = { filter: conditions, samplingRate: Number(percent) / 100, metricsSetId: setId || null };
     if (await run({ input: { projectId, name, enabled, ...taking } })) onClose();
@@ -113,7 +114,9 @@ export function LiveRulesPage() {
         ]}
         empty={<Empty title="No live rules yet">Add one to have a sample of production traces scored.</Empty>}
       />
-      {open && <RuleDialog {...open} onClose={() => setOpen(undefined)} />}
+      {open && (
+        <RuleDialog {...open} taken={pages.rows?.map(({ name }) => name) ?? []} onClose={() => setOpen(undefined)} />
+      )}
     </SettingsPage>
   );
 }

@@ -8,7 +8,7 @@ import { Notice } from '../../ui/states.tsx';
 
 export const ScoreBrief = graphql('fragment ScoreBrief on Score { id name value label passed }');
 export const ScoreFields = graphql(
-  `fragment ScoreFields on Score { ...ScoreBrief explanation metadata judgeModel author review { verdict reviewer } }`,
+  `fragment ScoreFields on Score { ...ScoreBrief explanation metadata judgeModel author review { verdict reviewer comment correctedExplanation } }`,
   [ScoreBrief],
 );
 export const ReviewScore = graphql(`
@@ -55,7 +55,16 @@ function ReviewableScore({ score }: { score: Score }) {
                 variant="ghost"
                 icon={verdict === 'AGREE' ? ThumbsUp : ThumbsDown}
                 aria-pressed={review?.verdict === verdict}
-                onClick={() => run({ input: { scoreId: id, verdict } })}
+                onClick={() =>
+                  run({
+                    input: {
+                      scoreId: id,
+                      verdict,
+                      comment: review?.comment,
+                      correctedExplanation: review?.correctedExplanation,
+                    },
+                  })
+                }
               >
                 {verdict === 'AGREE' ? 'Agree' : 'Disagree'}
               </Button>
@@ -65,6 +74,8 @@ function ReviewableScore({ score }: { score: Score }) {
       </div>
       {score.explanation && <p>{score.explanation}</p>}
       <Evidence metadata={score.metadata} />
+      {review?.correctedExplanation && <p>Corrected: {review.correctedExplanation}</p>}
+      {review?.comment && <p>Comment: {review.comment}</p>}
       {review?.reviewer && <small>Reviewer: {review.reviewer}</small>}
       <Notice tone="bad">{error}</Notice>
     </li>
