@@ -9,8 +9,8 @@ import { type Context, createContext, type Services } from '../graphql/context.t
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
 import { graphiqlPage } from './graphiql.ts';
-import { queryLimits } from './query-limits.ts';
 import { countErrors } from './metrics.ts';
+import { queryLimits } from './query-limits.ts';
 import { readableRequests } from './readable-requests.ts';
 import type { Handler } from './replies.ts';
 import { schema } from './schema.ts';

@@ -263,7 +263,7 @@ test('experiments filter and sort, a metric has a trend, and an item a history',
   expect(await listed(project, 'filter: {parameters: {deep: {on: true}}}')).toBe('half');
   expect(await listed(project, 'filter: {search: "%"}')).toBe('all');
   expect(
-    await listed(project, `filter: {status: [CREATED], datasetId: "${dataset}", createdAfter: "2020-01-01T00:00:00Z"}`),
+    await listed(project, `filter: {status: [CREATED], datasetId: "${dataset}", from: "2020-01-01T00:00:00Z"}`),
   ).toBe('unscored');
 
   const { trend } = await api.node(

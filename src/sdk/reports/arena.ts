@@ -11,7 +11,7 @@ export const ArenaFields = graphql(`
       headline hypothetical tooClose casesNeeded rankedCases notes criteria { weights { name value } }
       standings {
         key status rank rankRange { best worst } composite paretoOptimal accuracy accuracyInterval { low high } reliability
-        costPer1kCallsUsd meanLatencyMs p95LatencyMs attempted completed passedCount unscored flakyCases violations warnings
+        costPer1kCallsUsd meanLatencyMs p95LatencyMs attempted completed passed unscored flakyCases violations warnings
         contributions { name weight value normalized } metrics { name value } accuracyByTag { name value }
       }
     }
@@ -38,7 +38,7 @@ const rowOf = (standing: Standing): Cell[] => {
     composite,
     accuracy,
     accuracyInterval: interval,
-    passedCount,
+    passed,
     completed,
     reliability,
     costPer1kCallsUsd: cost,
@@ -49,7 +49,7 @@ const rowOf = (standing: Standing): Cell[] => {
     `${key}${paretoOptimal ? ' *' : ''}`,
     figure(composite),
     interval ? `${figure(accuracy)} [${figure(interval.low)}, ${figure(interval.high)}]` : '',
-    completed > 0 ? `${passedCount} of ${completed}` : '',
+    completed > 0 ? `${passed} of ${completed}` : '',
     figure(reliability, 2),
     cost === null ? '' : dollars(cost),
     figure(meanLatencyMs, 0),

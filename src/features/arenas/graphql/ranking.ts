@@ -56,7 +56,7 @@ export const Standing = builder.objectRef<StandingShape>('Standing').implement({
       accuracyByTag: t.expose('byTag', { type: [NamedValue], description: 'Unweighted, for up to 200 tags.' }),
       attempted: t.exposeInt('attempted'),
       completed: t.exposeInt('completed'),
-      passedCount: t.exposeInt('passed'),
+      passed: t.exposeInt('passed'),
       unscored: t.exposeInt('unscored', { description: 'Completed calls that the evaluator gave no score.' }),
       flakyCases: t.exposeInt('flakyCases'),
       violations: t.exposeStringList('violations'),

@@ -23,8 +23,8 @@ export const ExperimentFilter = builder.inputType('ExperimentFilter', {
     branch: t.string(),
     commit: t.string({ description: 'Its start is enough.' }),
     parameters: t.field({ type: 'JSON', description: 'An object that the parameters contain.' }),
-    createdAfter: t.field({ type: 'DateTime' }),
-    createdBefore: t.field({ type: 'DateTime' }),
+    from: t.field({ type: 'DateTime', description: 'It was made then or later.' }),
+    to: t.field({ type: 'DateTime', description: 'It was made before then.' }),
   }),
 });
 
@@ -33,7 +33,7 @@ export function experimentsMatching(
   projectId: number,
   filter: typeof ExperimentFilter.$inferInput | null | undefined,
 ): Sql {
-  const { name, search, datasetId, appConfigId, status, branch, commit, createdAfter, createdBefore } = filter ?? {};
+  const { name, search, datasetId, appConfigId, status, branch, commit, from, to } = filter ?? {};
   const parameters = checkObject(filter?.parameters, 'filter.parameters');
   return allOf(
     sql`experiment.project_id = ${projectId}`,
@@ -45,8 +45,8 @@ export function experimentsMatching(
     branch != null && sql`git_branch = ${branch}`,
     commit != null && sql`starts_with(git_commit, ${commit.toLowerCase()})`,
     parameters && sql`parameters::jsonb @> ${JSON.stringify(parameters)}::jsonb`,
-    createdAfter && sql`experiment.created_at > ${createdAfter}`,
-    createdBefore && sql`experiment.created_at < ${createdBefore}`,
+    from && sql`experiment.created_at >= ${from}`,
+    to && sql`experiment.created_at < ${to}`,
   );
 }
 
