@@ -78,10 +78,10 @@ test('the weight sliders re-rank an arena, and the address keeps them', async ({
   await expect.poll(first, { timeout: 20_000 }).toBe('simulated-large');
   await weigh('cost', 100);
   await weigh('accuracy', 0);
-  await expect.poll(first, { timeout: 20_000 }).toBe('simulated-small');
+  await expect.poll(first, { timeout: 20_000 }).toBe('simulated-medium');
 
   await page.reload();
-  expect(await first()).toBe('simulated-small');
+  expect(await first()).toBe('simulated-medium');
 });
 
 test('a second run of the demo adds nothing', () => {
