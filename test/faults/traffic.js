@@ -51,11 +51,9 @@ export class Traffic {
   async run({ code, judged, metricsSetId }) {
     void this.#followInteractions();
     await Promise.all([
-      ...[code, code, judged, judged].map((suite, user) =>
-        this.#repeat((round) => this.#score(suite, `${user}-${round}`)),
-      ),
-      this.#repeat(() => this.#sendTraces()),
-      this.#repeat((round) => this.#submit(metricsSetId, `turn-${round}`)),
+      ...[code, judged].map((suite) => this.#repeat(5_000, (round) => this.#score(suite, round))),
+      this.#repeat(1_000, () => this.#sendTraces()),
+      this.#repeat(1_000, (round) => this.#submit(metricsSetId, `turn-${round}`)),
     ]);
     await this.#submit(metricsSetId, 'last');
     while (this.#unheard().length > 0) await sleep(200);
@@ -65,8 +63,16 @@ export class Traffic {
     this.#sending = false;
   }
 
-  async #repeat(step) {
-    for (let round = 0; this.#sending; round++) await Promise.all([step(round), sleep(400)]);
+  /** A round does not wait for the one before, so every fault finds work under way. */
+  async #repeat(everyMs, step) {
+    const rounds = [];
+    while (this.#sending) {
+      rounds.push(step(rounds.length));
+      // A failure is reported below.
+      rounds.at(-1).catch(() => this.stop());
+      await sleep(everyMs);
+    }
+    await Promise.all(rounds);
   }
 
   /** Tries each API in turn, as a balancer would. A refusal with a code is no outage, and ends the run. */
