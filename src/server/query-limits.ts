@@ -9,7 +9,7 @@ const MAX_QUERY_TOKENS = 100_000;
 /** Room for the deepest value, written inline, inside a deep selection. */
 const MAX_BRACKET_NESTING = 200;
 /** Validation compares fields in pairs, so its time grows with the square of this. */
-const MAX_WRITTEN_FIELDS = 1_000;
+const MAX_WRITTEN_FIELDS = 2_500;
 /** Introspection needs 15. */
 const MAX_QUERY_DEPTH = 25;
 const MAX_QUERY_COST = 10_000_000;

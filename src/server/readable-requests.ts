@@ -7,7 +7,9 @@ import { checkValueCount } from './bodies.ts';
 async function jsonOf(request: Request): Promise<string> {
   if (request.method !== 'POST') return '';
   if (!/^multipart\/form-data/i.test(request.headers.get('content-type') ?? '')) return request.text();
-  const form = await request.formData();
+  const form = await request.formData().catch((error: unknown) => {
+    throw error instanceof GraphQLError ? error : new SyntaxError(messageOf(error));
+  });
   return `${form.get('operations')}${form.get('map')}`;
 }
 

@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { constants, deflateRawSync, gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { MAX_JSON_VALUES } from '../../src/base/json-size.ts';
@@ -14,10 +14,17 @@ const manyValues = `[${'{},'.repeat(MAX_JSON_VALUES)}{}]`;
 /** A gzip file may hold many members, so a gibibyte takes one mebibyte's work to make. */
 const gzippedGibibyte = () => Buffer.concat(Array(1024).fill(gzipSync(Buffer.alloc(MIB, ' '))));
 
-/** The directory gives a part's unpacked size 22 bytes before its name, and may lie. */
+const UNPACKED_BYTES = 260 * MIB;
+
+/** A workbook whose one part really unpacks to `UNPACKED_BYTES`, whatever its directory claims. */
 function workbookClaiming(bytes) {
-  const file = Buffer.from(zipSync({ 'xl/workbook.xml': [Buffer.alloc(8 * MIB, ' '), { level: 1 }] }));
-  file.writeUInt32LE(bytes, file.lastIndexOf('xl/workbook.xml') - 22);
+  const block = deflateRawSync(Buffer.alloc(MIB, ' '), { finishFlush: constants.Z_FULL_FLUSH });
+  const packed = Buffer.concat([...Array(UNPACKED_BYTES / MIB).fill(block), deflateRawSync('')]);
+  const file = Buffer.from(zipSync({ 'xl/workbook.xml': [packed, { level: 0 }] }));
+  // The directory gives a part's method 36 bytes before its name (8 is deflate), and its unpacked size 22 before.
+  const name = file.lastIndexOf('xl/workbook.xml');
+  file.writeUInt16LE(8, name - 36);
+  file.writeUInt32LE(bytes, name - 22);
   return file;
 }
 
@@ -62,7 +69,7 @@ test(`a server with a heap of ${HEAP_MIB} MiB refuses what is past each limit, a
     'values in a file of two lines': [() => upload('a.jsonl', `${manyValues}\n{}`), '5,000,000 values'],
     'a long query': [() => query('#\n'.repeat(4_000_000)), '1,000,000 characters'],
     'tokens in a query': [() => query(`{ a(b: [${'1 '.repeat(400_000)}]) }`), '100,000 tokens'],
-    'one field many times': [() => query(`{ ${'__typename '.repeat(50_000)}}`), '1,000 fields'],
+    'one field many times': [() => query(`{ ${'__typename '.repeat(50_000)}}`), '2,500 fields'],
     'a nested query': [() => query('{ a '.repeat(100_000)), '200 levels'],
     'a page': [() => query('{ projects(first: 1001) { totalCount } }'), 'at most 1000'],
     'a nested variable': [() => project.dataset([], { metadata: { a: JSON.parse(nested(500)) } }), '100 levels'],
@@ -74,7 +81,7 @@ test(`a server with a heap of ${HEAP_MIB} MiB refuses what is past each limit, a
     'a large file': [() => upload('a.yaml', Buffer.alloc(17 * MIB, '#')), '16 MiB'],
     'a long line': [() => upload('a.jsonl', Buffer.alloc(33 * MIB, 'a')), '32 MiB'],
     columns: [() => upload('a.csv', `input${',a'.repeat(1_000_000)}\nx`), '2,000'],
-    'a workbook that expands': [() => upload('a.xlsx', workbookClaiming(2 ** 30)), 'unpacks to over 256 MiB'],
+    'a workbook that expands': [() => upload('a.xlsx', workbookClaiming(UNPACKED_BYTES)), 'unpacks to over 256 MiB'],
     'a workbook that hides its size': [() => upload('a.xlsx', workbookClaiming(100)), 'cannot be read as an .xlsx'],
   };
 
