@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { createFetch } from '@whatwg-node/fetch';
 import { GraphQLError } from 'graphql';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
-import { type ExpectedError, limitExceeded } from '../base/errors.ts';
+import { ExpectedError, limitExceeded } from '../base/errors.ts';
 import { MAX_FILE_BYTES, MIB } from '../formats/limits.ts';
 import type { Caller } from '../graphql/access.ts';
 import { type Context, createContext, type Services } from '../graphql/context.ts';
@@ -41,7 +41,12 @@ function logOperations({ log }: Services): Plugin {
       return {
         onExecuteDone({ result }) {
           const operation = args.operationName ?? args.document.definitions[0]?.name?.value;
-          const codes = 'errors' in result ? result.errors?.map((error) => error.extensions.code) : undefined;
+          const codes =
+            'errors' in result
+              ? result.errors?.map(({ originalError, extensions }) =>
+                  originalError instanceof ExpectedError ? originalError.code : extensions.code,
+                )
+              : undefined;
           log.info({ operation, ms: Math.round(performance.now() - started), errors: codes?.slice(0, 5) }, 'operation');
         },
       };
