@@ -1,7 +1,7 @@
 // Re-ranking a stored arena of ten mock models, at two sizes.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { graphql, median, onEachDatabase, round, seconds, serving, writeJsonLines } from './support.js';
+import { graphql, median, onServer, round, seconds, serving, writeJsonLines } from './support.js';
 
 const models = Array.from({ length: 10 }, (_, at) => ({
   model: `mock:m${at}`,
@@ -11,7 +11,7 @@ const WHAT_IF = `query ($id: ID!) { node(id: $id) { ... on Arena {
   ranking(weights: [{ name: "accuracy", value: 1 }, { name: "latency", value: 1 }]) { standings { key composite rankRange { best worst } } } } } }`;
 
 export default () =>
-  onEachDatabase((place) =>
+  onServer((place) =>
     serving(place, async ({ url }) => {
       const [ids, row] = [{}, {}];
       for (const cases of [100, 10_000]) {
