@@ -22,6 +22,9 @@ const FromTrace = graphql(`
   mutation PromoteTrace($input: PromoteTracesInput!) { change: promoteTraces(input: $input) { created version { number } } }
 `);
 
+/** Few enough characters to leave the form in sight. */
+const EXCERPT = 160;
+
 export interface Promotable {
   source: { liveInteractionId: string } | { traceId: string; spanId?: string };
   input: Json;
@@ -77,8 +80,8 @@ function PromotionForm({ source, input, answer, datasets, onClose }: Props & { d
   const options = datasets.map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Form onSubmit={submit} submitLabel="Add to the dataset" busy={busy} error={error}>
-      <Value label="Input" value={input} />
-      <Value label="Answer in production" value={answer} />
+      <Value label="Input" value={input} shownAtFirst={EXCERPT} />
+      <Value label="Answer in production" value={answer} shownAtFirst={EXCERPT} />
       <Select label="Dataset" value={dataset?.id ?? ''} onChange={choose} options={options} />
       <Checkbox label="That answer is the right one" checked={useAnswer} onChange={setUseAnswer} />
       {!useAnswer && <TextArea label="Expected output" value={expected} onChange={setExpected} autoFocus />}

@@ -1,3 +1,4 @@
+import type { Json } from '../../../base/json.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
@@ -25,7 +26,14 @@ const Details = graphql(
   [MessageFields, DocumentFields, ScoreBrief],
 );
 
-export function SpanDetails({ traceId, spanId }: { traceId: string; spanId: string }) {
+interface SpanDetailsProps {
+  traceId: string;
+  spanId: string;
+  /** The trace's input and output, for a root span that recorded neither. */
+  whole?: { input: Json; output: Json };
+}
+
+export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
   const view = useView(Details, { slug: useProject().slug, traceId, spanId });
   const [tab, setTab] = useParam('tab', 'content');
   return (
@@ -34,14 +42,22 @@ export function SpanDetails({ traceId, spanId }: { traceId: string; spanId: stri
         const span = project?.trace?.span;
         if (!span) return <Empty title="This trace has no such span" />;
         const { input, output, inputMessages, outputMessages, documents } = span;
-        const content = (
-          <>
-            {inputMessages.length > 0 ? <Messages messages={inputMessages} /> : <Value label="Input" value={input} />}
-            <Messages messages={outputMessages} />
-            <Documents documents={documents} />
-            {outputMessages.length + documents.length === 0 && <Value label="Output" value={output} />}
-          </>
-        );
+        const bare =
+          input === null && output === null && inputMessages.length + outputMessages.length + documents.length === 0;
+        const content =
+          bare && whole ? (
+            <>
+              <Value label="Input of the trace" value={whole.input} shownAtFirst={500} />
+              <Value label="Output of the trace" value={whole.output} />
+            </>
+          ) : (
+            <>
+              {inputMessages.length > 0 ? <Messages messages={inputMessages} /> : <Value label="Input" value={input} />}
+              <Messages messages={outputMessages} />
+              <Documents documents={documents} />
+              {outputMessages.length + documents.length === 0 && <Value label="Output" value={output} />}
+            </>
+          );
         const attributes = (
           <>
             <Value label="Span" value={span.attributes} />

@@ -92,7 +92,7 @@ function TraceBody({ trace }: { trace: Trace }) {
         </Card>
         <TraceReviews id={trace.id} spanId={spanId} reviews={trace.reviews} />
       </div>
-      <SpanDetails traceId={traceId} spanId={spanId} />
+      <SpanDetails traceId={traceId} spanId={spanId} whole={spanId === root?.spanId ? trace : undefined} />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { RefreshCw, Waypoints } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useSubscription } from 'urql';
+import type { Json } from '../../../base/json.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { refreshViews } from '../../api/connection.ts';
 import { usePages } from '../../api/paging.ts';
@@ -13,7 +14,7 @@ import { formatCost, formatDuration, oneLine } from '../../ui/format.ts';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { Value } from '../../ui/value.tsx';
+import { isObject, Value } from '../../ui/value.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { TraceFilterBar, useTraceFilter } from './trace-filter.tsx';
 import { TraceStatistics } from './trace-statistics.tsx';
@@ -34,6 +35,12 @@ const Arrivals = graphql(`
     traceReceived(projectId: $projectId, filter: $filter) { traceId spanCount }
   }
 `);
+
+/** Conversations all begin with the same system prompt, so the user's last message tells them apart. */
+function questionIn(input: Json) {
+  const asked = Array.isArray(input) ? input.filter(isObject).filter(({ role }) => role === 'user') : [];
+  return asked.at(-1)?.content ?? input;
+}
 
 function HowToSend() {
   const variables = [
@@ -81,7 +88,7 @@ export function TracesPage() {
         columns={[
           { header: 'Started', width: 115, cell: ({ startTime }) => <Ago time={startTime} /> },
           { header: 'Name', cell: (trace) => <Link to={addressOf(trace)}>{trace.name || 'Unnamed'}</Link> },
-          { header: 'Input', width: '2fr', cell: ({ input }) => oneLine(input) },
+          { header: 'Input', width: '2fr', cell: ({ input }) => oneLine(questionIn(input)) },
           { header: 'Scores', width: '2.2fr', cell: ({ scores }) => <ScoreBadges scores={scores} /> },
           { header: 'Status', width: 90, cell: ({ status }) => status !== 'UNSET' && <StatusBadge status={status} /> },
           { header: 'Duration', width: 90, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
