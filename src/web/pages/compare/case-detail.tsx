@@ -5,7 +5,7 @@ import { Evidence } from '../../ui/evidence.tsx';
 import { formatScore } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
 import { TextDiff } from '../../ui/text-diff.tsx';
-import { Value } from '../../ui/value.tsx';
+import { isObject, Value } from '../../ui/value.tsx';
 import { ResultBadge } from '../experiments/result-badge.tsx';
 import type { Comparison } from './comparison.ts';
 
@@ -18,7 +18,7 @@ const SideFields = graphql(`
 
 export const CaseFields = graphql(
   `fragment CaseFields on ItemComparison {
-    item { key input expectedOutput }
+    item { key input expectedOutput metadata }
     delta baselineScore candidateScore
     baselineResults { ...SideFields }
     candidateResults { ...SideFields }
@@ -59,6 +59,8 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
     sides.filter(({ score }) => score !== null).sort((a, b) => (a.score ?? 0) - (b.score ?? 0));
   const before = ranked(row.baselineResults).at(row.delta < 0 ? -1 : 0);
   const after = ranked(row.candidateResults).at(row.delta < 0 ? 0 : -1);
+  const { metadata } = row.item;
+  const expectedDocuments = isObject(metadata) && [metadata.expected_doc_ids].flat().join(', ');
   return (
     <div className="stack">
       <div className="row spread">
@@ -76,6 +78,7 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
         before={before?.output.output}
         after={after?.output.output}
       />
+      {expectedDocuments && <Value label="Expected documents" value={expectedDocuments} />}
       {retrievedBy(before) !== retrievedBy(after) && (
         <TextDiff
           labels={['Retrieved before', 'Retrieved after']}
