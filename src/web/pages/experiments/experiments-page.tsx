@@ -76,7 +76,7 @@ export function ExperimentsPage() {
   const columns: Column<Row>[] = [
     {
       header: 'Name',
-      width: '1.4fr',
+      width: '2.1fr',
       sort: sortBy('name'),
       cell: (row) => (
         <span className="row unbroken">
@@ -88,7 +88,7 @@ export function ExperimentsPage() {
               setPicked(target.checked ? [...picked.slice(-1), row] : picked.filter(({ id }) => id !== row.id))
             }
           />
-          <Link className="truncate" to={row.id}>
+          <Link className="truncate" to={row.id} title={row.name}>
             {row.name}
           </Link>
           {row.aliases.map(({ name }) => (

@@ -64,10 +64,16 @@ function PolicyDialog({ policy, onClose }: { policy?: Policy; onClose(): void })
   );
 }
 
+const rulesInLine = (source: string) =>
+  source
+    .replace(/#.*/g, '')
+    .trim()
+    .replace(/\n(?=\w)/g, ' · ');
+
 export function PoliciesPage() {
   const pages = usePages(Policies, { slug: useProject().slug }, (data) => data.project?.releasePolicies);
   const [open, setOpen] = useState<{ policy?: Policy }>();
-  const gist = ({ description, source }: Policy) => description ?? <code>{oneLine(source.replace(/#.*/g, ''))}</code>;
+  const gist = ({ description, source }: Policy) => description ?? <code>{oneLine(rulesInLine(source))}</code>;
   return (
     <SettingsPage
       noun="policy"
