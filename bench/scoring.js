@@ -4,10 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { createDatabase } from '../dist/db/client.js';
 import { insertResults } from '../dist/features/scoring/results.js';
-import { EVALUATORS, graphql, importWorkload, onServer, round, scoringSeconds, seconds, serving } from './support.js';
+import { EVALUATORS, importWorkload, onServer, p95Ms, round, scoringSeconds, seconds, serving } from './support.js';
 
 const [ROWS, CHUNK] = [100_000, 1_000];
-const SMALL_QUERY = '{ project(slug: "default") { experiments(first: 10) { nodes { name status } } } }';
 
 /** Stores the results of a scoring again, as those of other runs, a chunk at a time on one connection. */
 async function insertSeconds(databaseUrl) {
@@ -27,12 +26,6 @@ async function insertSeconds(databaseUrl) {
   return total;
 }
 
-async function p95Ms(url, goesOn) {
-  const times = [];
-  for (; goesOn(times.length); await sleep(20)) times.push(await seconds(() => graphql(url, SMALL_QUERY)));
-  return 1000 * times.sort((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1];
-}
-
 export default () =>
   onServer((place) =>
     serving(place, async ({ url }) => {
@@ -43,17 +36,18 @@ export default () =>
       await importWorkload(place, 'large', ROWS, ['--url', url]);
       await importWorkload(place, 'small', 100, ['--url', url]);
       const [scoring, inserting] = [await score('large'), await insertSeconds(place.databaseUrl)];
-      const [idle, smallAlone] = [await p95Ms(url, (count) => count < 200), await score('small')];
+      const [idle, smallAlone] = [await p95Ms(url), await score('small')];
 
-      let busy = true;
-      const again = score('large').finally(() => {
-        busy = false;
-      });
+      const again = score('large');
       await sleep(1_000);
-      const [loaded, smallBehind] = await Promise.all([p95Ms(url, () => busy), score('small'), again]);
+      const [loaded, smallBehind] = await Promise.all([p95Ms(url, again), score('small'), again]);
+      const apart = await serving(place, async (api) => [await p95Ms(api.url), await p95Ms(api.url, score('large'))], [
+        '--no-worker',
+      ]);
       return [
         ['results a second, scoring and inserting alone', (4 * ROWS) / scoring, (4 * ROWS) / inserting],
         ['p95 of a small query in ms, busy and idle', loaded, idle],
+        ['the same from an API with no worker', ...apart.reverse()],
         ['seconds to score 100 items, busy and idle', smallBehind, smallAlone],
       ].map(([what, figure, beside]) => ({
         what,

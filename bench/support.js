@@ -5,6 +5,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import pg from 'pg';
@@ -124,4 +125,19 @@ export async function graphql(url, query, variables) {
 /** Runs `PROGRAM NAME`, which does the same work with a peer and prints its figure as the last line. */
 export async function peerFigure(program, name) {
   return program && Number((await run(program, [name])).stdout.trim().split('\n').at(-1));
+}
+
+const SMALL_QUERY = '{ project(slug: "default") { experiments(first: 10) { nodes { name status } } } }';
+
+/** Of a small query, asked every 20 ms until `work` ends or, with none, 200 times. */
+export async function p95Ms(url, work) {
+  const times = [];
+  let ended = false;
+  const end = () => {
+    ended = true;
+  };
+  work?.then(end, end);
+  for (; work ? !ended : times.length < 200; await sleep(20))
+    times.push(await seconds(() => graphql(url, SMALL_QUERY)));
+  return 1000 * times.sort((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1];
 }

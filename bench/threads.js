@@ -1,7 +1,7 @@
 // A plugin that takes 5 ms of CPU an item, on one thread, on two, and on two workers of one.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { importWorkload, onServer, round, scoringSeconds, serving } from './support.js';
+import { importWorkload, onServer, p95Ms, round, scoringSeconds, serving } from './support.js';
 
 const ROWS = 2_000;
 
@@ -39,9 +39,16 @@ export default () =>
       'two threads': await withThreads(2, score),
       'two workers': await withThreads(1, () => withThreads(1, score)),
     };
-    return Object.entries(times).map(([on, time]) => ({
-      on,
-      seconds: round(time),
-      'times as fast': round(times['one thread'] / time),
-    }));
+    const [idle, busy] = await withThreads(2, async (server) => [
+      await p95Ms(server.url),
+      await p95Ms(server.url, score(server)),
+    ]);
+    return [
+      ...Object.entries(times).map(([what, time]) => ({
+        what: `seconds on ${what}`,
+        figure: round(time),
+        ratio: round(times['one thread'] / time),
+      })),
+      { what: 'p95 of a small query in ms, with both threads busy', figure: round(busy), ratio: round(busy / idle) },
+    ];
   });
