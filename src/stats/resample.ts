@@ -48,6 +48,8 @@ export function bootstrapMeans({ units, common, rare }: Urn, resamples: number, 
     return words;
   };
 
+  const drawTwice = rare.every((value, at) => at % 2 === 0 || value === 1) ? drawTwiceUnweighted : drawTwicePerWord;
+
   return new Float64Array(resamples).map(() => {
     let drawsLeft = units;
     let unitsLeft = units;
@@ -68,7 +70,7 @@ export function bootstrapMeans({ units, common, rare }: Urn, resamples: number, 
       const block = rare.subarray(start, start + 2 * BLOCK_UNITS);
       const draws = drawsAmong(block.length / 2);
       const doubleDraws = block.length === 2 * BLOCK_UNITS ? draws >>> 1 : 0;
-      drawTwicePerWord(sums, block, randomWords(doubleDraws));
+      drawTwice(sums, block, randomWords(doubleDraws));
       drawOncePerWord(sums, block, randomWords(draws - 2 * doubleDraws));
     }
     return sums.weight === 0 ? 0 : sums.total / sums.weight;
@@ -102,6 +104,18 @@ function drawTwicePerWord(sums: Sums, block: Float64Array, words: Int32Array): v
   }
   sums.total += total;
   sums.weight += weight;
+}
+
+/** The usual case, in which every unit weighs 1, needs half the reads. */
+function drawTwiceUnweighted(sums: Sums, block: Float64Array, words: Int32Array): void {
+  const mask = block.length - 2;
+  let total = 0;
+  for (let word = 0; word < words.length; word++) {
+    const bits = words[word] as number;
+    total += (block[bits & mask] as number) + (block[(bits >>> 16) & mask] as number);
+  }
+  sums.total += total;
+  sums.weight += 2 * words.length;
 }
 
 /** The sum of the units' totals, `resamples` times over, with each unit's sign decided by a coin. */
