@@ -1,21 +1,21 @@
 import { createHash } from 'node:crypto';
 
 /**
- * A seeded stream of random 32-bit words (the sfc32 generator), which fills an array at each call. A bootstrap takes
- * up to a billion of them, and only a loop with its state in local variables makes them fast enough.
+ * A seeded stream of random 32-bit words (the sfc32 generator), which fills the start of an array at each call. A
+ * bootstrap takes hundreds of millions, and only a loop with its state in local variables makes them fast enough.
  */
-export function seededWords(seed: string): (words: Int32Array) => void {
+export function seededWords(seed: string): (words: Int32Array, count?: number) => Int32Array {
   const digest = createHash('sha256').update(seed).digest();
   const state = Int32Array.from([0, 4, 8, 12], (offset) => digest.readInt32LE(offset));
-  return (words) => advance(state, words);
+  return (words, count = words.length) => advance(state, words, count);
 }
 
-function advance(state: Int32Array, words: Int32Array): void {
+function advance(state: Int32Array, words: Int32Array, count: number): Int32Array {
   let a = (state[0] as number) | 0;
   let b = (state[1] as number) | 0;
   let c = (state[2] as number) | 0;
   let counter = (state[3] as number) | 0;
-  for (let at = 0, end = words.length; at < end; at++) {
+  for (let at = 0; at < count; at++) {
     const word = (((a + b) | 0) + counter) | 0;
     counter = (counter + 1) | 0;
     a = b ^ (b >>> 9);
@@ -27,6 +27,7 @@ function advance(state: Int32Array, words: Int32Array): void {
   state[1] = b;
   state[2] = c;
   state[3] = counter;
+  return words;
 }
 
 /** Like `Math.random`, but the same seed gives the same numbers on every machine. */

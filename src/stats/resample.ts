@@ -1,5 +1,5 @@
-import { randomBinomial } from 'd3-random';
-import { seededRandom, seededWords } from './random.ts';
+import { seededBinomial } from './binomial.ts';
+import { seededWords } from './random.ts';
 import type { Tally } from './units.ts';
 
 /** Units laid out for drawing. How often a common one is drawn is one binomial, at a cost that does not grow with n. */
@@ -29,103 +29,90 @@ export function fillUrn(tallies: Tally[]): Urn {
   return { units, common, rare };
 }
 
+/** What each resample has drawn so far. */
 interface Sums {
-  total: number;
-  weight: number;
+  totals: Float64Array;
+  weights: Float64Array;
 }
 
-/** Draws go to one block of rare units at a time: it fits the processor's cache, which makes them twice as fast. */
-const BLOCK_UNITS = 4096;
+/** Every resample draws from one block of rare units before any goes on to the next, so it stays in the processor's cache. */
+const BLOCK_UNITS = 1024;
 
 /** The weighted mean difference of each of `resamples` draws, with replacement, of as many units as the urn holds. */
 export function bootstrapMeans({ units, common, rare }: Urn, resamples: number, seed: string): Float64Array {
-  const binomial = randomBinomial.source(seededRandom(`${seed}/bootstrap/counts`));
-  const fill = seededWords(`${seed}/bootstrap/draws`);
-  const buffer = new Int32Array(units);
-  const randomWords = (count: number) => {
-    const words = buffer.subarray(0, count);
-    fill(words);
-    return words;
+  const binomial = seededBinomial(`${seed}/bootstrap/counts`);
+  const sums = { totals: new Float64Array(resamples), weights: new Float64Array(resamples) };
+  const drawsLeft = new Int32Array(resamples).fill(units);
+  const drawsAmong = (at: number, share: number): number => {
+    const draws = binomial(drawsLeft[at] as number, share);
+    drawsLeft[at] = (drawsLeft[at] as number) - draws;
+    return draws;
   };
 
-  const drawTwice = rare.every((value, at) => at % 2 === 0 || value === 1) ? drawTwiceUnweighted : drawTwicePerWord;
-
-  return new Float64Array(resamples).map(() => {
-    let drawsLeft = units;
-    let unitsLeft = units;
-    const drawsAmong = (count: number) => {
-      const draws = binomial(drawsLeft, count / unitsLeft)();
-      drawsLeft -= draws;
-      unitsLeft -= count;
-      return draws;
-    };
-
-    const sums = { total: 0, weight: 0 };
-    for (const { total, weight, count } of common) {
-      const draws = drawsAmong(count);
-      sums.total += draws * total;
-      sums.weight += draws * weight;
+  let unitsLeft = units;
+  for (const { total, weight, count } of common) {
+    for (let at = 0; at < resamples; at++) {
+      const draws = drawsAmong(at, count / unitsLeft);
+      add(sums, at, draws * total, draws * weight);
     }
-    for (let start = 0; start < rare.length; start += 2 * BLOCK_UNITS) {
-      const block = rare.subarray(start, start + 2 * BLOCK_UNITS);
-      const draws = drawsAmong(block.length / 2);
-      const doubleDraws = block.length === 2 * BLOCK_UNITS ? draws >>> 1 : 0;
-      drawTwice(sums, block, randomWords(doubleDraws));
-      drawOncePerWord(sums, block, randomWords(draws - 2 * doubleDraws));
+    unitsLeft -= count;
+  }
+
+  const fill = seededWords(`${seed}/bootstrap/draws`);
+  const words = new Int32Array(units);
+  for (let start = 0; start < rare.length; start += 2 * BLOCK_UNITS) {
+    const block = rare.slice(start, start + 2 * BLOCK_UNITS);
+    for (let at = 0; at < resamples; at++) {
+      const draws = drawsAmong(at, block.length / 2 / unitsLeft);
+      const triples = block.length === 2 * BLOCK_UNITS ? Math.floor(draws / 3) : 0;
+      drawThricePerWord(sums, at, block, fill(words, triples), triples);
+      drawOncePerWord(sums, at, block, fill(words, draws - 3 * triples), draws - 3 * triples);
     }
-    return sums.weight === 0 ? 0 : sums.total / sums.weight;
-  });
+    unitsLeft -= block.length / 2;
+  }
+  return sums.totals.map((total, at) => (sums.weights[at] ? total / sums.weights[at] : 0));
 }
 
-function drawOncePerWord(sums: Sums, block: Float64Array, words: Int32Array): void {
+function add({ totals, weights }: Sums, at: number, total: number, weight: number): void {
+  totals[at] = (totals[at] as number) + total;
+  weights[at] = (weights[at] as number) + weight;
+}
+
+function drawOncePerWord(sums: Sums, at: number, block: Float64Array, words: Int32Array, count: number): void {
   const scale = block.length / 2 / 2 ** 31;
   let total = 0;
   let weight = 0;
-  for (let word = 0; word < words.length; word++) {
-    const at = (((words[word] as number) >>> 1) * scale) << 1;
-    total += block[at] as number;
-    weight += block[at + 1] as number;
+  for (let word = 0; word < count; word++) {
+    const unit = (((words[word] as number) >>> 1) * scale) << 1;
+    total += block[unit] as number;
+    weight += block[unit + 1] as number;
   }
-  sums.total += total;
-  sums.weight += weight;
+  add(sums, at, total, weight);
 }
 
-/** A full block's size is a power of two, so each half of a word can be masked into a position. */
-function drawTwicePerWord(sums: Sums, block: Float64Array, words: Int32Array): void {
-  const mask = block.length - 2;
+/** Ten bits pick a unit of a full block. */
+function drawThricePerWord(sums: Sums, at: number, block: Float64Array, words: Int32Array, count: number): void {
+  const mask = 2 * BLOCK_UNITS - 2;
   let total = 0;
   let weight = 0;
-  for (let word = 0; word < words.length; word++) {
+  for (let word = 0; word < count; word++) {
     const bits = words[word] as number;
     const first = bits & mask;
-    const second = (bits >>> 16) & mask;
-    total += (block[first] as number) + (block[second] as number);
-    weight += (block[first + 1] as number) + (block[second + 1] as number);
+    const second = (bits >> 10) & mask;
+    const third = (bits >> 20) & mask;
+    total += (block[first] as number) + (block[second] as number) + (block[third] as number);
+    weight += (block[first + 1] as number) + (block[second + 1] as number) + (block[third + 1] as number);
   }
-  sums.total += total;
-  sums.weight += weight;
-}
-
-/** The usual case, in which every unit weighs 1, needs half the reads. */
-function drawTwiceUnweighted(sums: Sums, block: Float64Array, words: Int32Array): void {
-  const mask = block.length - 2;
-  let total = 0;
-  for (let word = 0; word < words.length; word++) {
-    const bits = words[word] as number;
-    total += (block[bits & mask] as number) + (block[(bits >>> 16) & mask] as number);
-  }
-  sums.total += total;
-  sums.weight += 2 * words.length;
+  add(sums, at, total, weight);
 }
 
 /** The sum of the units' totals, `resamples` times over, with each unit's sign decided by a coin. */
 export function signFlipTotals({ common, rare }: Urn, resamples: number, seed: string): Float64Array {
-  const binomial = randomBinomial.source(seededRandom(`${seed}/flip/common`));
+  const binomial = seededBinomial(`${seed}/flip/common`);
   const sums = new Float64Array(resamples);
   for (const { total, count } of common) {
     if (total === 0) continue;
-    const heads = binomial(count, 0.5);
-    for (let at = 0; at < resamples; at++) sums[at] = (sums[at] ?? 0) + total * (2 * heads() - count);
+    for (let at = 0; at < resamples; at++) sums[at] = (sums[at] ?? 0) + total * (2 * binomial(count, 0.5) - count);
   }
 
   // Eight units at a time: one random byte picks among the 256 sums that their signs can make.
