@@ -199,6 +199,13 @@ test('a comparison shows what differed and links the code diff', async ({ api, p
   });
 });
 
+test('a commit that only one side recorded is no difference', async ({ api, project }) => {
+  const { run } = await project.yesNo(5);
+  const candidate = await run(0, undefined, { baselineId: await run(0), git: { commit: NEW, branch: 'next' } });
+
+  expect(await api.node(candidate, 'comparison { differences { path } }')).toEqual({ comparison: { differences: [] } });
+});
+
 test("an alias's history holds every real move, and outlives the alias and its experiments", async ({
   api,
   project,

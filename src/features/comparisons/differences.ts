@@ -22,10 +22,14 @@ async function setupOf(db: Db, experiment: Experiment): Promise<JsonObject> {
     appConfig: appConfigId === null ? null : `${name} v${version}`,
     modelConfig: appConfigId === null ? config : content,
     parameters: experiment.parameters as Json,
-    versionLabel: experiment.versionLabel,
-    git: { commit: experiment.gitCommit, branch: experiment.gitBranch, dirty: experiment.gitDirty },
   };
 }
+
+const gitOf = ({ gitCommit: commit, gitBranch: branch, gitDirty: dirty }: Experiment): Json => ({
+  commit,
+  branch,
+  dirty,
+});
 
 function differencesAt(path: string[], baseline: Json, candidate: Json): Difference[] {
   if (canonicalJson(baseline) === canonicalJson(candidate)) return [];
@@ -40,7 +44,13 @@ function differencesAt(path: string[], baseline: Json, candidate: Json): Differe
 /** What was set up differently, leaf by leaf. */
 export async function differencesOf(db: Db, { baseline, candidate }: Sides): Promise<Difference[]> {
   const [before, after] = await Promise.all([setupOf(db, baseline), setupOf(db, candidate)]);
-  return differencesAt([], before, after);
+  // A baseline that came as a file has no known origin, and what is not known is no difference.
+  const bothHave = (field: 'versionLabel' | 'gitCommit'): boolean => Boolean(baseline[field] && candidate[field]);
+  return [
+    ...differencesAt([], before, after),
+    ...(bothHave('versionLabel') ? differencesAt(['versionLabel'], baseline.versionLabel, candidate.versionLabel) : []),
+    ...(bothHave('gitCommit') ? differencesAt(['git'], gitOf(baseline), gitOf(candidate)) : []),
+  ];
 }
 
 export function codeDiffUrlOf({ baseline, candidate }: Sides): string | undefined {
