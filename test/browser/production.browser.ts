@@ -74,6 +74,23 @@ test('a waterfall of 5,000 spans draws only those in sight, and is walked by key
   await expect.poll(() => page.getByRole('treeitem').count()).toBe(1);
 });
 
+test("an edit does not overwrite a colleague's", async ({ page }) => {
+  const { id: projectId, slug } = await newProject('editing');
+  const { id: datasetId } = await api.mutate('createDataset', { projectId, name: 'shared' });
+  const write = (input) => api.mutate('upsertDatasetItems', { datasetId, items: [{ key: 'a', input }] }, '{ forked }');
+  await write('as it was');
+  await page.goto(`/p/${slug}/datasets/${datasetId}`);
+  await page.getByText('as it was').click();
+  await button(page, 'Edit').click();
+  await page.getByLabel('Input', { exact: true }).fill('mine');
+
+  await write('theirs');
+  await button(page, 'Save item').click();
+
+  await shows(page.getByRole('alert'), 'has changed since it was read');
+  expect(await page.getByLabel('Input', { exact: true }).inputValue()).toBe('mine');
+});
+
 test("an evaluator's form comes from its config schema", async ({ page }) => {
   const { slug } = await newProject('forms');
   await page.goto(`/p/${slug}/settings/evaluators`);

@@ -126,6 +126,18 @@ describe('versions', () => {
     expect(await api.node(dataset, 'version { number itemCount }')).toEqual({ version: { number: 2, itemCount: 9 } });
   });
 
+  test('an edit of an item that has changed since it was read is refused whole', async ({ api, project }) => {
+    const dataset = await project.dataset([item('a')]);
+    const { version } = await api.node(dataset, 'version { item(key: "a") { contentHash } }');
+    const edit = (input) => ({ key: 'a', input, expectedContentHash: version.item.contentHash });
+
+    await project.upsert(dataset, [edit('first')]);
+    const late = project.upsert(dataset, [item('b'), edit('second')]);
+
+    await expect(late).rejects.toMatchObject({ code: 'CONFLICT', message: expect.stringContaining('"a" has changed') });
+    expect(await itemsOf(api, dataset)).toMatchObject([{ key: 'a', input: 'first' }]);
+  });
+
   test('of racing writers that expect one frozen version, one wins', async ({ api, project }) => {
     const dataset = await project.dataset([item('a')]);
     await project.experiment(dataset);

@@ -10,7 +10,7 @@ import type { NewRevision } from './revisions.ts';
 export const MAX_KEY_LENGTH = 255;
 const MAX_WEIGHT = 1e6;
 
-export type CheckedItem = Omit<NewRevision, 'position' | 'archived'>;
+export type CheckedItem = Omit<NewRevision, 'position' | 'archived'> & Pick<ItemDraft, 'expectedContentHash'>;
 
 export const inputFingerprint = (input: Json | undefined): string => contentHash(input ?? null).slice(0, 16);
 
@@ -60,6 +60,7 @@ export function itemChecker(taskType: TaskType | null, problems: Problems): (dra
       weight: draft.weight ?? 1,
       evalType: draft.evalType ?? null,
     };
-    return [{ key, ...content, source: draft.source ?? null, contentHash: contentHash(content).slice(0, 32) }];
+    const { source = null, expectedContentHash } = draft;
+    return [{ key, ...content, source, contentHash: contentHash(content).slice(0, 32), expectedContentHash }];
   };
 }

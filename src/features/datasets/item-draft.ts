@@ -27,4 +27,6 @@ export interface ItemDraft extends ItemContent {
   key?: string | null;
   /** Left out, the item keeps the source that it has. */
   source?: ItemSource | null;
+  /** The write is refused unless the item has this now. */
+  expectedContentHash?: string | null;
 }

@@ -1,4 +1,4 @@
-import { Problems } from '../../base/errors.ts';
+import { conflict, Problems } from '../../base/errors.ts';
 import { canonicalJson } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, Db } from '../../db/client.ts';
@@ -45,6 +45,10 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
   const revisions: NewRevision[] = [];
   for (const [at, item] of items.entries()) {
     const old = standing[at];
+    if (item.expectedContentHash != null && item.expectedContentHash !== old?.contentHash)
+      throw conflict(
+        `The item ${quoted(item.key)} has changed since it was read. Read it again, then repeat the edit.`,
+      );
     const source = item.source ?? old?.source ?? null;
     const same = old?.contentHash === item.contentHash && originOf(old.source) === originOf(source);
     if (old && (write.keepExisting || (same && !old.archived))) {

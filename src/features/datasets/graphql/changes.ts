@@ -71,6 +71,7 @@ const DatasetItemInput = builder.inputType('DatasetItemInput', {
     evalType: t.string(),
     sourceTraceId: t.string({ description: 'The trace that it was taken from. Left out, the source stays as it is.' }),
     sourceSpanId: t.string(),
+    expectedContentHash: t.string({ description: "A CONFLICT unless this is the item's `contentHash` now." }),
   }),
 });
 

@@ -35,6 +35,7 @@ DatasetItem.implement({
     }),
     sourceSpanId: t.string({ nullable: true, resolve: ({ source }) => source?.spanId }),
     archived: t.exposeBoolean('archived', { description: 'Archived items are left out of new experiments.' }),
+    contentHash: t.exposeString('contentHash', { description: 'Changes whenever its content does.' }),
     sinceVersion: t.exposeInt('since', { description: 'The version in which it became as it is here.' }),
     updatedAt: t.expose('createdAt', { type: 'DateTime', description: 'When it became as it is here.' }),
     revisions: t.field({

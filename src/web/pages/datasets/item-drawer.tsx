@@ -20,7 +20,7 @@ const OneItem = graphql(
       ... on Dataset {
         version(number: $version) {
           item(key: $key) {
-            ...ItemFields sinceVersion sourceTraceId sourceSpanId
+            ...ItemFields contentHash sinceVersion sourceTraceId sourceSpanId
             mediaReferences { field jsonPath referenceString media { url contentType contentLength } }
           }
         }

@@ -29,12 +29,14 @@ function useJsonField(label: string, initial: Json = null) {
 
 interface ItemFormProps {
   dataset: Dataset;
-  item?: Item & { sourceTraceId: string | null; sourceSpanId: string | null };
+  item?: Item & { contentHash: string; sourceTraceId: string | null; sourceSpanId: string | null };
   onDone(): void;
 }
 
 export function ItemForm({ dataset, item, onDone }: ItemFormProps) {
   const [key, setKey] = useState(item?.key ?? '');
+  // As it was when the form opened, though the view behind it may be refreshed.
+  const [expectedContentHash] = useState(item?.contentHash);
   const input = useJsonField('Input', item?.input);
   const expected = useJsonField('Expected output', item?.expectedOutput);
   const context = useJsonField('Context', item?.context);
@@ -53,6 +55,7 @@ export function ItemForm({ dataset, item, onDone }: ItemFormProps) {
       metadata: parseJsonField('Metadata', metadata),
       tags: tags.split('\n').flatMap((tag) => tag.trim() || []),
       weight: Number(weight),
+      expectedContentHash,
       // A write replaces the item whole.
       evalType: item?.evalType,
       sourceTraceId: item?.sourceTraceId,
