@@ -7,7 +7,8 @@ const CASES = file('cases.csv', [
   'id,question,expected_answer',
   ...NUMBERS.map((n) => `n${n},Twice ${n}?,is ${2 * n}`),
 ]);
-const outputs = (name, answer) => file(`${name}.csv`, ['id,output', ...NUMBERS.map((n) => `n${n},is ${answer(n)}`)]);
+const outputs = (name, answer) =>
+  file(`${name}.csv`, ['id,what it said', ...NUMBERS.map((n) => `n${n},is ${answer(n)}`)]);
 
 test('files become a verdict: import, score with live progress, compare', async ({ page }) => {
   const dialog = page.getByRole('dialog');
@@ -26,6 +27,9 @@ test('files become a verdict: import, score with live progress, compare', async 
     await open('Experiments');
     await button(page, 'New experiment').first().click();
     await dialog.getByLabel('Outputs file').setInputFiles(outputsFile);
+    await dialog.getByRole('alert').waitFor();
+    await dialog.getByLabel('Output', { exact: true }).fill('what it said');
+    await shows(dialog, 'Missing');
     await submit('Create experiment');
     await button(page, 'Score').first().click();
     await dialog.getByRole('checkbox', { name: /slow_match/ }).check();

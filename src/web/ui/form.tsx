@@ -104,12 +104,13 @@ interface FormProps {
   error?: string;
   busy?: boolean;
   disabled?: boolean;
+  destructive?: boolean;
   /** Buttons beside the one that submits. */
   actions?: ReactNode;
   children?: ReactNode;
 }
 
-export function Form({ onSubmit, submitLabel, error, busy, disabled, actions, children }: FormProps) {
+export function Form({ onSubmit, submitLabel, error, busy, disabled, destructive, actions, children }: FormProps) {
   const [thrown, setThrown] = useState<string>();
   return (
     <form
@@ -129,7 +130,7 @@ export function Form({ onSubmit, submitLabel, error, busy, disabled, actions, ch
       <Notice tone="bad">{thrown ?? error}</Notice>
       <div className="row end">
         {actions}
-        <Button type="submit" variant="primary" busy={busy} disabled={disabled}>
+        <Button type="submit" variant={destructive ? 'danger' : 'primary'} busy={busy} disabled={disabled}>
           {submitLabel}
         </Button>
       </div>

@@ -1,16 +1,15 @@
-import { useEffect, useState } from 'react';
+import { useMemo, useState } from 'react';
 import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
-import { client, errorText } from '../../api/client.ts';
+import { useDryRun } from '../../api/dry-run.ts';
 import { useAction } from '../../api/hooks.ts';
+import { ColumnFields } from '../../ui/column-fields.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
-import { Checkbox, Form, TextField } from '../../ui/form.tsx';
+import { Checkbox, Form } from '../../ui/form.tsx';
 import { formatCount, oneLine } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Loading, Notice } from '../../ui/states.tsx';
 import type { Dataset } from './dataset.ts';
-
-const TYPING_PAUSE_MS = 300;
 
 const ImportItems = graphql(`
   mutation ImportItems($input: ImportDatasetItemsInput!) {
@@ -37,8 +36,10 @@ const FIELDS: [keyof Mapping, string][] = [
   ['evalType', 'Scorer'],
 ];
 
-const columnFor = (field: string, columns: Outcome['columns']) =>
-  columns.find((each) => each.field === (field === 'expectedDocIds' ? 'metadata.expected_doc_ids' : field))?.column;
+const asMapped = ({ column, field }: Outcome['columns'][number]) => ({
+  column,
+  field: field === 'metadata.expected_doc_ids' ? 'expectedDocIds' : field,
+});
 
 function Preview({ outcome }: { outcome: Outcome }) {
   const { created, updated, unchanged, archived, forked, warnings, preview } = outcome;
@@ -83,37 +84,18 @@ export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; 
   const [file, setFile] = useState(dropped);
   const [columns, setColumns] = useState<Mapping>({});
   const [archiveOthers, setArchiveOthers] = useState(false);
-  const [trial, setTrial] = useState<{ outcome?: Outcome; error?: string; found: Outcome['columns'] }>({ found: [] });
   const { run, busy, error } = useAction(ImportItems);
   const datasetId = dataset.id;
-
-  // A dry run after every change shows exactly what the import would do.
-  useEffect(() => {
-    if (!file) return;
-    let current = true;
-    setTrial(({ found }) => ({ found }));
-    const timer = setTimeout(async () => {
-      const reply = await client.mutation(ImportItems, {
-        input: { datasetId, file, columns, archiveOthers, dryRun: true },
-      });
-      const outcome = reply.data?.importDatasetItems;
-      if (current)
-        setTrial(({ found }) => ({
-          outcome,
-          error: reply.error && errorText(reply.error),
-          found: outcome?.columns ?? found,
-        }));
-    }, TYPING_PAUSE_MS);
-    return () => {
-      current = false;
-      clearTimeout(timer);
-    };
-  }, [datasetId, file, columns, archiveOthers]);
+  const variables = useMemo(
+    () => file && { input: { datasetId, file, columns, archiveOthers, dryRun: true } },
+    [datasetId, file, columns, archiveOthers],
+  );
+  const trial = useDryRun(ImportItems, variables);
+  const outcome = trial.data?.importDatasetItems;
 
   function take(next: File) {
     setFile(next);
     setColumns({});
-    setTrial({ found: [] });
   }
   const submit = async () => file && (await run({ input: { datasetId, file, columns, archiveOthers } })) && onClose();
   return (
@@ -123,42 +105,26 @@ export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; 
       description="Nothing is written until you import."
       onClose={onClose}
     >
-      <Form
-        onSubmit={submit}
-        submitLabel="Import items"
-        busy={busy}
-        error={trial.error ?? error}
-        disabled={!trial.outcome}
-      >
+      <Form onSubmit={submit} submitLabel="Import items" busy={busy} error={trial.error ?? error} disabled={!outcome}>
         <FileDrop label="File to import" file={file} onChange={take} />
         {file && (
           <>
             <h3>
               Columns <small>Name a column to overrule the guess. Those left over go to the metadata.</small>
             </h3>
-            <div className="grid">
-              {FIELDS.map(([field, label]) => (
-                <TextField
-                  key={field}
-                  label={label}
-                  list="file-columns"
-                  placeholder={columnFor(field, trial.found) ?? '–'}
-                  value={columns[field] ?? ''}
-                  onChange={(column) => setColumns({ ...columns, [field]: column || undefined })}
-                />
-              ))}
-            </div>
-            <datalist id="file-columns">
-              {trial.found.map(({ column }) => (
-                <option key={column} value={column} />
-              ))}
-            </datalist>
+            <ColumnFields
+              fields={FIELDS}
+              found={outcome?.columns.map(asMapped)}
+              chosen={columns}
+              onChange={setColumns}
+              key={file.name}
+            />
             <Checkbox
               label="Archive the items that are not in this file"
               checked={archiveOthers}
               onChange={setArchiveOthers}
             />
-            {trial.outcome ? <Preview outcome={trial.outcome} /> : !trial.error && <Loading />}
+            {outcome ? <Preview outcome={outcome} /> : !trial.error && <Loading />}
           </>
         )}
       </Form>

@@ -83,6 +83,9 @@ function NewKey({ onClose }: { onClose(): void }) {
   );
 }
 
+const isOwn = (prefix: string) => storedKey()?.startsWith(prefix);
+const OWN_WARNING = 'You are signed in with this key, and will need another.';
+
 function KeyTable() {
   const pages = usePages(Keys, {}, (data) => data.apiKeys);
   return (
@@ -91,7 +94,14 @@ function KeyTable() {
       pages={pages}
       rowKey={({ id }) => id}
       columns={[
-        { header: 'Name', cell: ({ name }) => <strong>{name}</strong> },
+        {
+          header: 'Name',
+          cell: ({ name, prefix }) => (
+            <>
+              <strong>{name}</strong> {isOwn(prefix) && <Badge>Yours</Badge>}
+            </>
+          ),
+        },
         { header: 'Starts with', cell: ({ prefix }) => <code>{prefix}…</code> },
         { header: 'Scopes', cell: ({ scopes }) => scopes.map(sentenceCase).join(', ') },
         { header: 'Project', cell: ({ project }) => project?.slug ?? 'All' },
@@ -103,8 +113,18 @@ function KeyTable() {
         {
           header: 'Access',
           width: 110,
-          cell: ({ id, name, revokedAt }) =>
-            revokedAt ? <Badge>Revoked</Badge> : <RemoveButton mutation={Revoke} id={id} what={name} verb="Revoke" />,
+          cell: ({ id, name, prefix, revokedAt }) =>
+            revokedAt ? (
+              <Badge>Revoked</Badge>
+            ) : (
+              <RemoveButton
+                mutation={Revoke}
+                id={id}
+                what={name}
+                verb="Revoke"
+                warning={isOwn(prefix) ? OWN_WARNING : undefined}
+              />
+            ),
         },
       ]}
       empty={<Empty title="No keys yet" icon={KeyRound} />}

@@ -4,17 +4,19 @@ import { useAction } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form } from '../../ui/form.tsx';
+import { Notice } from '../../ui/states.tsx';
 
 interface RemoveButtonProps<Data> {
   mutation: TypedDocumentNode<Data, { id: string }>;
   id: string;
   what: string;
   verb?: string;
+  warning?: string;
   onDone?(): void;
 }
 
 /** Asks first. */
-export function RemoveButton<Data>({ mutation, id, what, verb = 'Delete', onDone }: RemoveButtonProps<Data>) {
+export function RemoveButton<Data>({ mutation, id, what, verb = 'Delete', warning, onDone }: RemoveButtonProps<Data>) {
   const [asking, setAsking] = useState(false);
   const { run, busy, error } = useAction(mutation);
   async function remove() {
@@ -29,7 +31,16 @@ export function RemoveButton<Data>({ mutation, id, what, verb = 'Delete', onDone
       </Button>
       {asking && (
         <Dialog title={`${verb} ${what}?`} description="This cannot be undone." onClose={() => setAsking(false)}>
-          <Form onSubmit={remove} submitLabel={verb} busy={busy} error={error} />
+          <Form
+            onSubmit={remove}
+            submitLabel={verb}
+            busy={busy}
+            error={error}
+            destructive
+            actions={<Button onClick={() => setAsking(false)}>Cancel</Button>}
+          >
+            <Notice tone="unsure">{warning}</Notice>
+          </Form>
         </Dialog>
       )}
     </>
