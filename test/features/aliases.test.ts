@@ -1,8 +1,10 @@
 import { expect } from 'vitest';
+import { folderWith } from '../support/files.ts';
 import { testWith } from '../support/project.ts';
 
-// With no worker, a scoring waits until it is cancelled.
-const test = testWith({ worker: false });
+const waits = `export default {
+  kind: 'waits', version: '1', description: 'Runs until it is cancelled.', timeoutMs: 600_000, evaluate: () => new Promise(() => {}) };`;
+const test = testWith({ pluginFolders: [folderWith({ 'waits.js': waits })] });
 
 test('an alias needs a completed run and no scoring under way, however the last one ended', async ({
   api,
@@ -14,7 +16,7 @@ test('an alias needs a completed run and no scoring under way, however the last 
   await expect(point()).rejects.toThrow(/no completed run/);
 
   await api.mutate('recordResults', { experimentId, name: 'tone', results: [{ itemKey: 'a', score: 1 }] });
-  const evaluatorIds = [await project.evaluator('quality', 'exact_match')];
+  const evaluatorIds = [await project.evaluator('quality', 'waits')];
   const scoring = await api.mutate('startScoring', { experimentId, evaluatorIds });
   await expect(point()).rejects.toThrow(/is being scored/);
 
