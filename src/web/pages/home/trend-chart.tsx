@@ -58,6 +58,12 @@ export function TrendChart({ metric, points }: { metric: string; points: TrendPo
           </Link>
         ))}
       </svg>
+      {points.length > 1 && (
+        <figcaption>
+          <small className="truncate">{points[0]?.name}</small>
+          <small className="truncate">{points.at(-1)?.name}</small>
+        </figcaption>
+      )}
     </figure>
   );
 }

@@ -10,6 +10,7 @@ import { Form, TextField } from '../../ui/form.tsx';
 import { counted, formatCount, formatPercent, formatScore } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
+import { EarlierAudits } from './earlier-audits.tsx';
 import { AuditFields, Findings } from './findings.tsx';
 import { LiveHeader } from './live-header.tsx';
 
@@ -21,12 +22,19 @@ const JudgeFields = graphql(
   [AuditFields],
 );
 const Calibration = graphql(
-  'query Calibration($slug: String!) { project(slug: $slug) { judgeCalibrations { ...JudgeFields } reviews { nodes { reviewer } } } }',
-  [JudgeFields],
+  `query Calibration($slug: String!) {
+    project(slug: $slug) {
+      judgeCalibrations { ...JudgeFields } audits(first: 50) { nodes { ...AuditFields } } reviews { nodes { reviewer } }
+    }
+  }`,
+  [JudgeFields, AuditFields],
 );
 const CreateAudit = graphql('mutation CreateAudit($input: CreateAuditInput!) { createAudit(input: $input) { id } }');
 
 type Judge = ResultOf<typeof JudgeFields>;
+type Audit = ResultOf<typeof AuditFields>;
+
+const keyOf = ({ kind, judgeModel, promptVersion }: Judge | Audit): string => `${kind} ${judgeModel} ${promptVersion}`;
 
 function NewAudit({ judge: { kind, judgeModel, promptVersion }, onClose }: { judge: Judge; onClose(): void }) {
   const { id: projectId, path } = useProject();
@@ -83,7 +91,7 @@ function ConfusionMatrix({ agreement }: Pick<Judge, 'agreement'>) {
   );
 }
 
-function JudgeCard({ judge }: { judge: Judge }) {
+function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
   const { path } = useProject();
   const [drawing, setDrawing] = useState(false);
   const { latestAudit: audit, agreement } = judge;
@@ -113,6 +121,7 @@ function JudgeCard({ judge }: { judge: Judge }) {
               can say how many should pass.
             </p>
           )}
+          <EarlierAudits audits={audits.filter((each) => keyOf(each) === keyOf(judge) && each.id !== audit?.id)} />
         </div>
         <div className="stack">
           <h3>All reviews, however they were chosen</h3>
@@ -149,9 +158,7 @@ export function CalibrationPage() {
           project?.judgeCalibrations.length ? (
             project.judgeCalibrations
               .toSorted((a, b) => b.agreement.reviewed - a.agreement.reviewed)
-              .map((judge) => (
-                <JudgeCard key={`${judge.kind} ${judge.judgeModel} ${judge.promptVersion}`} judge={judge} />
-              ))
+              .map((judge) => <JudgeCard key={keyOf(judge)} judge={judge} audits={project.audits.nodes} />)
           ) : (
             <div className="card">
               <Empty title="No judge has scored live traffic yet" icon={Scale}>

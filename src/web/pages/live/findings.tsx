@@ -5,7 +5,7 @@ import { Notice } from '../../ui/states.tsx';
 
 export const AuditFields = graphql(`
   fragment AuditFields on Audit {
-    id kind judgeModel population createdAt
+    id kind judgeModel promptVersion population createdAt
     findings { size judgePassRate correctedPassRate interval { low high } warnings agreement { reviewed } }
   }
 `);

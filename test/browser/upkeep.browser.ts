@@ -1,0 +1,98 @@
+// Flows that need a server with a config of their own.
+import { join } from 'node:path';
+import { afterAll, expect } from 'vitest';
+import { folderWith } from '../support/files.ts';
+import { startModel } from '../support/model.ts';
+import { Project } from '../support/project.ts';
+import { startTestServer } from '../support/server.ts';
+import { button, shows, test } from './support.ts';
+
+const outside = await startModel();
+const config = `
+providers: [{ id: local, kind: openai_compatible, base_url: "${outside.url}" }]
+judge: { provider: local, model: m }
+plugins: [plugins]
+webhooks: { allowed_hosts: ["${new URL(outside.url).host}"] }`;
+const asks = `
+  import { z } from 'evalgraph/plugin';
+  export default { kind: 'asks', version: '1', description: 'For a test.', uses: ['judge'],
+    evaluate: ({ output }, { judge }) => judge({ instructions: 'Rate it.', data: { output }, schema: z.object({ score: z.number() }) }) };`;
+const folder = folderWith({ 'c.yaml': config, 'plugins/asks.js': asks });
+const { url, api, close } = await startTestServer({ configFile: join(folder, 'c.yaml') });
+afterAll(close);
+
+/** One second of silence: a header for 8,000 mono samples of 8 bits, and those. */
+const WAV = Buffer.concat([
+  Buffer.from('52494646641f000057415645666d74201000000001000100401f0000401f00000100080064617461401f0000', 'hex'),
+  Buffer.alloc(8_000, 128),
+]);
+
+test("an item's picture is drawn and its sound can be played", async ({ page }) => {
+  const project = await Project.create(api);
+  async function upload(bytes, contentType) {
+    const input = { projectId: project.id, file: new File([bytes], 'f'), contentType };
+    return (await api.mutate('uploadMedia', input, '{ referenceString }')).referenceString;
+  }
+  const picture = await upload(await page.screenshot({ clip: { x: 0, y: 0, width: 40, height: 30 } }), 'image/png');
+  const dataset = await project.dataset([{ key: 'both', input: { picture, sound: await upload(WAV, 'audio/wav') } }]);
+
+  await page.goto(`${url}/p/${project.slug}/datasets/${dataset}`);
+  await page.getByText('both', { exact: true }).click();
+
+  await expect.poll(() => page.locator('img.media').evaluate((image) => image.naturalWidth)).toBe(40);
+  await expect.poll(() => page.locator('audio').evaluate((sound) => sound.duration)).toBe(1);
+});
+
+test('a webhook is saved, shows its secret, and is called', async ({ page }) => {
+  const project = await Project.create(api);
+  Object.assign(outside, { reply: () => ({ status: 202 }), requests: [] });
+  await page.goto(`${url}/p/${project.slug}/datasets/${await project.dataset()}?tab=remote`);
+
+  await page.getByLabel('URL').fill(outside.url);
+  await page.getByLabel('Payload').fill('{"branch": "main"}');
+  await button(page, 'Save webhook').click();
+  await shows(page, 'Copy the signing secret now');
+  await button(page, 'Run now').click();
+
+  await shows(page, 'HTTP 202');
+  expect(outside.requests.map(({ body }) => body.payload)).toEqual([{ branch: 'main' }]);
+});
+
+test("a judge's errors are retried from the experiment's page", async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset([{ key: 'a', input: 'Why?' }]);
+  const experiment = await project.experiment(dataset, [{ itemKey: 'a', output: 'Because.' }]);
+  outside.reply = () => 'No verdict.';
+  await project.score(experiment, [await project.evaluator('polite', 'asks')]);
+  await page.goto(`${url}/p/${project.slug}/experiments/${experiment}`);
+
+  outside.reply = () => ({ score: 1 });
+  await button(page, 'Retry 1 error').click();
+
+  await button(page, 'Retry 1 error').waitFor({ state: 'detached' });
+  await expect
+    .poll(() => api.node(experiment, 'runs { summary { mean errors } }'))
+    .toEqual({ runs: [{ summary: { mean: 1, errors: 0 } }] });
+});
+
+test('an earlier audit can still be opened', async ({ page }) => {
+  const { id: projectId, slug } = await Project.create(api);
+  const judge = { kind: 'tone', model: 'simulated', promptVersion: '1' };
+  for (const externalId of ['a', 'b', 'c']) {
+    await api.mutate('submitLiveInteractions', {
+      projectId,
+      interactions: [{ externalId, question: '?', answer: '!' }],
+    });
+    const scores = [{ interactionExternalId: externalId, name: 'polite', value: true, judge }];
+    await api.mutate('recordScores', { projectId, scores });
+  }
+  for (const size of [2, 3]) await api.mutate('createAudit', { projectId, judge, size });
+
+  await page.goto(`${url}/p/${slug}/live/calibration`);
+  await page
+    .getByRole('row', { name: /0 of 2/ })
+    .getByRole('link')
+    .click();
+
+  await shows(page, '0 of 2, drawn from 3');
+});
