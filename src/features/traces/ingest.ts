@@ -134,7 +134,8 @@ export async function ingestSpans({ db, models }: Services, projectId: number, s
   for (const span of spans) {
     const trace = byTrace.get(span.traceId) ?? new Map<string, NewSpan>();
     byTrace.set(span.traceId, trace);
-    if (!trace.has(span.spanId)) trace.set(span.spanId, { ...span, ...describeSpan(span, prices) });
+    // Extended in place, since copying a span costs more than describing it.
+    if (!trace.has(span.spanId)) trace.set(span.spanId, Object.assign(span, describeSpan(span, prices)));
   }
   const spansOf = (traceId: string): NewSpan[] => [...(byTrace.get(traceId)?.values() ?? [])];
   const summaries = new Map(
@@ -157,7 +158,9 @@ export async function ingestSpans({ db, models }: Services, projectId: number, s
 
     const gained = await insertSpans(
       tx,
-      [...created, ...open].flatMap(({ id, traceId }) => spansOf(traceId).map((span) => ({ ...span, traceRowId: id }))),
+      [...created, ...open].flatMap(({ id, traceId }) =>
+        spansOf(traceId).map((span) => Object.assign(span, { traceRowId: id })),
+      ),
     );
     const growing = open.filter(({ id }) => gained.has(id));
     const runAt = new Date(Math.ceil(Date.now() / 1000) * 1000);

@@ -36,12 +36,11 @@ export function asList(value: Json | undefined): Json[] {
 }
 
 /** The attributes under `prefix.`, without it. */
-export const under = (attributes: JsonObject, prefix: string): JsonObject =>
-  Object.fromEntries(
-    Object.entries(attributes).flatMap(([key, value]) =>
-      key.startsWith(`${prefix}.`) ? [[key.slice(prefix.length + 1), value]] : [],
-    ),
-  );
+export function under(attributes: JsonObject, prefix: string): JsonObject {
+  const start = `${prefix}.`;
+  const keys = Object.keys(attributes).filter((key) => key.startsWith(start));
+  return Object.fromEntries(keys.map((key) => [key.slice(start.length), attributes[key] as Json]));
+}
 
 /** A list that was flattened to `prefix.N.field`, in the order of N. Gaps take no room. */
 export function flattened(attributes: JsonObject, prefix: string): JsonObject[] {

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../../base/json.ts';
 import { holdsTooManyValues } from '../../../base/json-size.ts';
 import { quoted } from '../../../base/words.ts';
 import type { SpanStatus } from '../../../db/client.ts';
-import { messageDecoder, tooManyValues } from './protobuf.ts';
+import { longOf, messageDecoder, tooManyValues } from './protobuf.ts';
 
 export const MAX_SPANS_PER_REQUEST = 50_000;
 const MAX_JSON_OBJECTS = 2_000_000;
@@ -87,7 +87,7 @@ function hexId(value: unknown, field: string, digits: number): string | null {
 }
 
 function nanoseconds(value: unknown, field: string): bigint {
-  const digits = typeof value === 'number' && Number.isInteger(value) ? BigInt(value).toString() : String(value ?? 0);
+  const digits = String(Number.isInteger(value) ? BigInt(value as number) : (longOf(value) ?? value ?? 0));
   if (/^\d{1,21}$/.test(digits) && Number(digits) / 1e6 <= MAX_TIME_MS) return BigInt(digits);
   throw new Error(`${field} is not a time in nanoseconds`);
 }

@@ -31,6 +31,8 @@ const { root } = protobuf.parse(`
   message Status { int32 code = 1; string message = 2; }
 `);
 
+const DECODED = { Request: root.lookupType('Request'), Span: root.lookupType('Span') };
+
 /** Two bytes can become an object, so the bytes of a request do not bound its memory. An attribute takes three fields. */
 const MAX_FIELDS = 2_000_000;
 
@@ -44,9 +46,13 @@ export function messageDecoder(): (type: 'Request' | 'Span', bytes: Uint8Array) 
       if (++fields > MAX_FIELDS) throw tooManyValues();
       return tag.call(reader);
     };
-    return root.lookupType(type).decode(reader);
+    return DECODED[type].decode(reader);
   };
 }
+
+/** A decoded 64-bit number. Its own way to become text is several times slower than a bigint's. */
+export const longOf = (value: unknown): bigint | undefined =>
+  value instanceof protobuf.util.Long ? (value as protobuf.Long & { toBigInt(): bigint }).toBigInt() : undefined;
 
 export const tooManyValues = (): Error =>
   limitExceeded('The request has too many attributes and events. Send fewer spans at once.');
