@@ -66,6 +66,9 @@ function modelsOf(
   };
 }
 
+/** Making one compiles its schemas, which costs more than a call. */
+const chatModels = new WeakMap<Route, LanguageModel>();
+
 const numeric = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
 export async function chat(
@@ -76,8 +79,10 @@ export async function chat(
 ): Promise<ChatReply> {
   // Providers spell these differently, so the SDK places them.
   const { temperature, max_tokens, top_p, top_k, seed, stop, ...extra } = route.params;
+  const model = chatModels.get(route) ?? modelsOf(route, credentials, extra).chat();
+  chatModels.set(route, model);
   const { text, finishReason, usage } = await generateText({
-    model: modelsOf(route, credentials, extra).chat(),
+    model,
     messages: request.messages,
     allowSystemInMessages: true,
     maxOutputTokens: request.maxTokens ?? numeric(max_tokens),
