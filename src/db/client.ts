@@ -12,7 +12,8 @@ const HOUR_MS = 3_600_000;
 export function createDatabase(pool: pg.Pool): Database {
   // An import is one transaction however large its file, and writers queue behind it.
   const transactionOptions = { maxWait: HOUR_MS, timeout: 24 * HOUR_MS };
-  return new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });
+  // Any other error format captures a stack trace for every query.
+  return new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions, errorFormat: 'minimal' });
 }
 
 export const isUniqueViolation = (error: unknown): boolean =>

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { createLogger, type Logger } from '../../base/log.ts';
@@ -52,6 +53,8 @@ const withProcessOptions = (command: Command): Command =>
 
 /** The first signal shuts down cleanly, even one that comes during start-up. A second does not wait. */
 async function runUntilStopped(log: Logger, start: () => Promise<{ close(): Promise<void> }>): Promise<void> {
+  // Left alone, V8 lets a heap grow to four times what is in use before it collects, and bulk work doubles the peak.
+  setFlagsFromString('--heap-growing-percent=25');
   const stopped = new Promise<string>((resolve) => {
     let firstAt: number | undefined;
     for (const signal of ['SIGINT', 'SIGTERM']) {
