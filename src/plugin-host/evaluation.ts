@@ -4,7 +4,7 @@ import { ModelError } from '../models/failures.ts';
 import { Consultation, type Question } from '../models/judging/consultation.ts';
 import { Halt } from '../models/judging/session.ts';
 import type { Sample } from '../plugin/sample.ts';
-import { RESTARTS } from './limits.ts';
+import { RESTARTS, RESTARTS_TOGETHER } from './limits.ts';
 import type { Answer, Batch, Step, Waiting } from './protocol.ts';
 import type { Plugin } from './registry.ts';
 import type { Scheduler } from './scheduler.ts';
@@ -41,6 +41,34 @@ async function answerAll(consultation: Consultation, questions: Question[] = [])
   return { replies, failure: settled.find((reply) => reply.status === 'rejected') };
 }
 
+/** Answers an item's questions until it ends. Undefined when its thread was replaced meanwhile. */
+async function follow(
+  scheduler: Scheduler,
+  first: Step<Outcome>,
+  consultation: Consultation,
+  timeoutMs: number,
+): Promise<Outcome | Halted | undefined> {
+  let step = first;
+  let failure: PromiseRejectedResult | undefined;
+  try {
+    while (!('lost' in step)) {
+      const answered = await answerAll(consultation, step.questions);
+      failure ??= answered.failure;
+      if ('ticket' in step)
+        step = await scheduler.resume(step, { replies: answered.replies, giveUp: Boolean(failure) }, timeoutMs);
+      else if (failure) break;
+      else {
+        const [outcome, { costUsd, unpricedCalls }] = [outcomeOf(step), consultation.spending];
+        return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
+      }
+    }
+    return failure && outcomeOfFailure(failure.reason);
+  } finally {
+    // Also before a restart: an item that waits for its turn must hold no question that another waits for.
+    consultation.close();
+  }
+}
+
 async function converse(
   scheduler: Scheduler,
   work: Batch,
@@ -51,33 +79,15 @@ async function converse(
     await scheduler.resume(first, { replies: [], giveUp: true }, work.timeoutMs);
     return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
   }
-  let step: Step<Outcome> = first;
-  let failure: PromiseRejectedResult | undefined;
-  try {
-    for (let restarts = 0; restarts <= RESTARTS; ) {
-      const answered: Awaited<ReturnType<typeof answerAll>> = await answerAll(
-        consultation,
-        'lost' in step ? [] : step.questions,
-      );
-      failure ??= answered.failure;
-      if ('ticket' in step)
-        step = await scheduler.resume(step, { replies: answered.replies, giveUp: Boolean(failure) }, work.timeoutMs);
-      else if (failure) return outcomeOfFailure(failure.reason);
-      else if ('lost' in step) {
-        restarts++;
-        consultation.close();
-        step = (await scheduler.run<Outcome>(work))[0] ?? step;
-      } else {
-        const [outcome, { costUsd, unpricedCalls }] = [outcomeOf(step), consultation.spending];
-        return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
-      }
-    }
-    return failed(
-      `The evaluator lost its thread ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`,
-    );
-  } finally {
-    consultation.close();
-  }
+  const restart = async (): Promise<Outcome | Halted | undefined> =>
+    follow(scheduler, (await scheduler.run<Outcome>(work))[0] as Step<Outcome>, consultation, work.timeoutMs);
+  let outcome = await follow(scheduler, first, consultation, work.timeoutMs);
+  for (let restarts = 0; !outcome && restarts < RESTARTS; restarts++)
+    outcome = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.inTurn(restart));
+  return (
+    outcome ??
+    failed(`The evaluator started over ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`)
+  );
 }
 
 function outcomeOfFailure(error: unknown): Outcome | Halted {

@@ -28,6 +28,8 @@ export const timedOut = (timeoutMs: number): string => `did not finish within ${
 export const QUESTION_CHARACTERS = 4_000_000;
 /** How often an item starts over because its thread was replaced while it waited for a model. */
 export const RESTARTS = 10;
+/** Later restarts take turns, or the item that crashes would use up those of its neighbours too. */
+export const RESTARTS_TOGETHER = 2;
 /** All that a run evaluator is shown, as JSON. Parsed, it must fit a thread's heap. */
 export const RUN_CHARACTERS = 100_000_000;
 /** Earlier versions of reloaded plugins, kept for the scorings that began with them. */

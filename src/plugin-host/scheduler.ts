@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import type { Logger } from '../base/log.ts';
 import { Job } from './job.ts';
 import { SLICE_MS } from './limits.ts';
@@ -20,6 +21,7 @@ export class Scheduler {
   readonly #log: Logger;
   readonly #jobs = new Set<Job>();
   readonly #suspects: Suspects[] = [];
+  readonly #turns = new PQueue({ concurrency: 1 });
   #process: PluginProcess;
   /** A lane is a place for one thread. */
   readonly #idleLanes: Set<number>;
@@ -50,6 +52,11 @@ export class Scheduler {
   ): Promise<Step<Value>> {
     const work: Batch = { task: { type: 'resume' }, items: [JSON.stringify({ ticket, ...resumption })], timeoutMs };
     return (await this.#start(new Job(work, 1, lane)))[0] as Step<Value>;
+  }
+
+  /** Runs after all other work that was given a turn, and beside none of it. */
+  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#turns.add(work);
   }
 
   async #start(job: Job, signal?: AbortSignal): Promise<Step[]> {

@@ -35,7 +35,8 @@ plugins: [plugins]`,
   'plugins/undeclared.js': plugin('undeclared', 'return (await ask()).score;', ''),
   'plugins/crashes.js': plugin(
     'crashes',
-    "const { score } = await ask(); if (output === 'CASE-c3') process.kill(process.pid, 'SIGKILL'); return score;",
+    // The others have more to ask, so each crash finds them waiting.
+    "await ask(); if (output === 'CASE-c3') process.kill(process.pid, 'SIGKILL'); await ask(2); return (await ask(3)).score;",
   ),
   'plugins/embeds.js': plugin(
     'embeds',
@@ -224,7 +225,7 @@ test('a crash after the judge answered costs that sample alone, and no other is 
     { scored: 11, errors: 1 },
     expect.stringMatching(/crash/),
   ]);
-  expect(model.requests).toHaveLength(12);
+  expect(model.requests).toHaveLength(11 * 3 + 1);
 });
 
 test('embeddings, and what has not been declared or allowed', async ({ project }) => {
