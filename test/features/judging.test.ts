@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { describe, expect, onTestFinished } from 'vitest';
@@ -18,6 +18,7 @@ const plugin = (kind, body, fields = "uses: ['judge'],") => `
   const schema = z.object({ score: z.number().min(0).max(1) });
   export default { kind: '${kind}', version: '1', description: 'For a test.', config: z.object(modelConfig), ${fields}
     async evaluate({ output }, { judge, embed }) { const ask = (step = 1) => judge({ instructions: 'Step ' + step, data: { output }, schema }); ${body} } };`;
+const heard = join(folderWith({ heard: '' }), 'heard');
 const folder = folderWith({
   'evalgraph.yaml': `
 providers:
@@ -37,6 +38,17 @@ plugins: [plugins]`,
     'crashes',
     // The others have more to ask, so each crash finds them waiting.
     "await ask(); if (output === 'CASE-c3') process.kill(process.pid, 'SIGKILL'); await ask(2); return (await ask(3)).score;",
+  ),
+  'plugins/stalls.js': plugin(
+    'stalls',
+    // It notes each verdict that it hears, and never gets past the fiftieth.
+    `const [{ score }, fs, heard] = [await ask(), await import('node:fs'), ${JSON.stringify(heard)}];
+     fs.appendFileSync(heard, '.');
+     return fs.statSync(heard).size === 50 ? new Promise(() => {}) : score;`,
+  ),
+  'plugins/parses.js': plugin(
+    'parses',
+    "return (await judge({ instructions: 'List', data: { output }, schema: z.object({ list: z.string().refine((text) => JSON.parse(text)) }) })).list === '[]';",
   ),
   'plugins/embeds.js': plugin(
     'embeds',
@@ -117,6 +129,16 @@ test('an unusable verdict gets one repair, is never a score even if the plugin c
   expect(model.named('c0')[1].body.messages.at(-1).content).toContain('Too big');
   await score();
   expect(Object.keys(replies).map((name) => model.named(name).length)).toEqual([2, 4, 4, 4, 2]);
+});
+
+test('a verdict that makes its schema throw is not cached', async ({ project }) => {
+  const { score } = await judged(project, 1, () => ({ list: '[' }), { kind: 'parses' });
+  expect((await project.results((await score()).id)).c0).toMatchObject({
+    status: 'ERROR',
+    explanation: expect.stringContaining('JSON'),
+  });
+  model.reply = () => ({ list: '[]' });
+  expect((await score()).summary.mean).toBe(1);
 });
 
 test('retrying errors keeps the good results and asks only about the rest', async ({ api, project }) => {
@@ -237,17 +259,21 @@ test('embeddings, and what has not been declared or allowed', async ({ project }
   );
 });
 
-test('a killed server resumes without buying its answers again', async () => {
+test('a killed server resumes without buying its answers again, even one that a plugin was still reading', async () => {
   const database = await createTestDatabase();
   onTestFinished(database.drop);
   const first = await spawnServer(database, ['--config', configFile]);
   const project = await Project.create(first.api);
-  const { experiment, evaluator } = await judged(project, 100, () =>
-    model.requests.length > 50 ? new Promise(() => {}) : { score: 1 },
+  const { experiment, evaluator } = await judged(
+    project,
+    100,
+    () => (model.requests.length > 50 ? new Promise(() => {}) : { score: 1 }),
+    { kind: 'stalls' },
   );
   const { id } = await first.api.mutate('startScoring', { experimentId: experiment, evaluatorIds: [evaluator] });
   await expect.poll(() => model.requests.length, { timeout: 30_000 }).toBe(54);
   await expect.poll(async () => (await first.api.node(id, `runs { ${USAGE} }`)).runs[0].modelUsage.calls).toBe(50);
+  await expect.poll(() => readFileSync(heard).length).toBe(50);
   await first.stop('SIGKILL');
 
   Object.assign(model, { reply: () => ({ score: 1 }), requests: [] });

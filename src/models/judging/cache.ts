@@ -5,6 +5,7 @@ import { recordSet, rows, sql } from '../../db/sql.ts';
 export interface ResponseCache {
   get(key: string): Promise<string | undefined>;
   set(key: string, response: string): Promise<void>;
+  delete(key: string): Promise<void>;
 }
 
 /** Calls that end within a few milliseconds of each other share a statement. */
@@ -32,5 +33,9 @@ export function responseCache(db: Db, projectId: number, since = new Date(0)): R
       on conflict (project_id, key) do update set response = excluded.response, created_at = excluded.created_at`;
     return entries.map(() => undefined);
   }, BATCHING);
-  return { get: (key) => reads.load(key), set: (key, response) => writes.load({ key, response }) };
+  return {
+    get: (key) => reads.load(key),
+    set: (key, response) => writes.load({ key, response }),
+    delete: async (key) => void (await db.modelResponse.deleteMany({ where: { projectId, key } })),
+  };
 }

@@ -22,14 +22,17 @@ interface OpenVerdict {
   request: ChatRequest;
   key: string;
   text: string;
-  cached: boolean;
+  inCache: boolean;
   repaired: boolean;
   release(): void;
 }
 
 export const unusable = (fault: string): string => `The judge's reply cannot be used: ${fault}`;
 
-/** The questions of one evaluator about one sample. A verdict is cached only once the evaluator's schema has taken it. */
+/**
+ * The questions of one evaluator about one sample. A verdict is cached as it arrives, since the evaluator's thread may be
+ * busy for long and a crash meanwhile would lose it; it is taken out again if the evaluator's schema refuses it.
+ */
 export class Consultation {
   readonly spending: Spending = noSpending();
   readonly #session: JudgingSession;
@@ -65,11 +68,7 @@ export class Consultation {
     if (!open) throw new Error(`Question ${question.id} is not open.`);
     if (question.type === 'repair') return this.#repair(open, question.fault);
     this.#open.delete(question.id);
-    try {
-      if (!open.cached) await this.#session.cache?.set(open.key, open.text);
-    } finally {
-      open.release();
-    }
+    open.release();
     return null;
   }
 
@@ -93,7 +92,7 @@ export class Consultation {
     const repeat = this.#repeats.get(asked) ?? 0;
     this.#repeats.set(asked, repeat + 1);
     const key = repeat === 0 ? asked : `${asked}-${repeat}`;
-    const open: OpenVerdict = { route, request, key, release() {}, text: '', cached: false, repaired: false };
+    const open: OpenVerdict = { route, request, key, release() {}, text: '', inCache: false, repaired: false };
     this.#open.set(question.id, open);
     // It waits for another item only while it holds no key itself, or two could wait for each other.
     if (this.#open.size === 1) open.release = await session.claim(key);
@@ -104,7 +103,7 @@ export class Consultation {
     const cached = await session.cache?.get(key);
     if (cached === undefined) return this.#ask(open, request);
     session.charge(this.spending, { cachedCalls: 1 });
-    Object.assign(open, { text: cached, cached: true });
+    Object.assign(open, { text: cached, inCache: true });
     return JSON.parse(cached);
   }
 
@@ -114,12 +113,16 @@ export class Consultation {
       session.models.chat(open.route, request, options),
     );
     const verdict = readVerdict(reply);
-    open.cached = false;
     open.text = 'value' in verdict ? JSON.stringify(verdict.value) : cleanText(reply.text);
-    return 'value' in verdict ? verdict.value : this.#repair(open, verdict.fault);
+    if ('fault' in verdict) return this.#repair(open, verdict.fault);
+    await session.cache?.set(open.key, open.text);
+    open.inCache = true;
+    return verdict.value;
   }
 
-  #repair(open: OpenVerdict, fault: string): Promise<Json> {
+  async #repair(open: OpenVerdict, fault: string): Promise<Json> {
+    if (open.inCache) await this.#session.cache?.delete(open.key);
+    open.inCache = false;
     if (open.repaired) throw new ModelError('rejected', `${unusable(fault)} It was asked twice.`);
     open.repaired = true;
     return this.#ask(open, {

@@ -1,5 +1,7 @@
 // The evaluator's side of judge() and embed().
+import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { z } from 'zod';
+import { messageOf } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import type { Question } from '../../models/judging/consultation.ts';
 import type { Embed, Judge } from '../../plugin/index.ts';
@@ -36,6 +38,18 @@ function sendable<Value>(asker: Asker, value: Value): Value {
     : JSON.parse(json);
 }
 
+/** A schema that throws has refused the verdict too, which would otherwise stay in the cache and fail every retry. */
+async function validate<Verdict>(
+  schema: StandardSchemaV1<unknown, Verdict>,
+  reply: Json,
+): Promise<StandardSchemaV1.Result<Verdict>> {
+  try {
+    return await schema['~standard'].validate(reply);
+  } catch (error) {
+    return { issues: [{ message: `the evaluator's schema threw: ${messageOf(error)}` }] };
+  }
+}
+
 export const judgeThrough =
   (asker: Asker): Judge =>
   async (request) => {
@@ -50,7 +64,7 @@ export const judgeThrough =
     let reply = await asker.ask({ type: 'judge', id, instructions, data, schema: jsonSchemaOf(schema) });
     // Whoever is asked decides how many repairs there are.
     for (;;) {
-      const result = await schema['~standard'].validate(reply);
+      const result = await validate(schema, reply);
       if (!result.issues) {
         asker.tell({ type: 'accept', id });
         return result.value;
