@@ -15,5 +15,7 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // The default of one second would make every poll a test of the machine's speed.
+    expect: { poll: { timeout: 30_000 } },
   },
 });

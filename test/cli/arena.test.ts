@@ -279,7 +279,7 @@ describe('on the server', () => {
       models,
       concurrency: 2,
     });
-    await expect.poll(() => model.requests.length, { timeout: 30_000 }).toBeGreaterThan(0);
+    await expect.poll(() => model.requests.length).toBeGreaterThan(0);
     await api.mutate('finishArena', { id });
     await api.mutate('resumeArena', { id });
     expect([await ended(api, id), model.requests.length]).toMatchObject([{ status: 'COMPLETED' }, 4]);

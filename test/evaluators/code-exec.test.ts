@@ -116,5 +116,5 @@ test('the code does not outlive the plugin host', async () => {
   await host.close();
   await scoring;
 
-  await expect.poll(() => pids.filter(isRunning), { timeout: 5_000 }).toEqual([]);
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
 });

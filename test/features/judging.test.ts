@@ -205,7 +205,7 @@ test("waiting holds no thread and does not count against the evaluator's time", 
   });
   const { score, experiment } = await judged(project, 40, () => gate);
   const scoring = score();
-  await expect.poll(() => model.requests.length, { timeout: 20_000 }).toBe(4);
+  await expect.poll(() => model.requests.length).toBe(4);
   expect(
     (await project.score(experiment, [await project.evaluator('plain', 'contains', { substring: 'CASE' })])).plain
       .summary.mean,
@@ -271,7 +271,7 @@ test('a killed server resumes without buying its answers again, even one that a 
     { kind: 'stalls' },
   );
   const { id } = await first.api.mutate('startScoring', { experimentId: experiment, evaluatorIds: [evaluator] });
-  await expect.poll(() => model.requests.length, { timeout: 30_000 }).toBe(54);
+  await expect.poll(() => model.requests.length).toBe(54);
   await expect.poll(async () => (await first.api.node(id, `runs { ${USAGE} }`)).runs[0].modelUsage.calls).toBe(50);
   await expect.poll(() => readFileSync(heard).length).toBe(50);
   await first.stop('SIGKILL');
@@ -335,7 +335,7 @@ test('with no judge, naming one is an error; and an edited plugin is reloaded', 
   const { score } = await judged(project, 1, undefined, { kind: 'edited' });
   expect((await score()).summary.mean).toBe(0);
   writeFileSync(join(plugins, 'edited.js'), plugin('edited', 'return 1;', ''));
-  await expect.poll(async () => (await score()).summary.mean, { timeout: 20_000, interval: 300 }).toBe(1);
+  await expect.poll(async () => (await score()).summary.mean, { interval: 300 }).toBe(1);
 });
 
 test.for([

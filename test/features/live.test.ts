@@ -19,9 +19,7 @@ async function live(project, entries = [JUDGE]) {
   const { api, id: projectId } = project;
   const metricsSetId = (await api.mutate('createMetricsSet', { projectId, name: 'live', entries })).id;
   const settled = async (id) => {
-    await expect
-      .poll(async () => (await api.node(id, 'judgeStatus')).judgeStatus, { timeout: 30_000 })
-      .toMatch(/SCORED|ERROR/);
+    await expect.poll(async () => (await api.node(id, 'judgeStatus')).judgeStatus).toMatch(/SCORED|ERROR/);
     return { id, ...(await api.node(id, STATE)) };
   };
   const submit = async (fields) =>

@@ -6,7 +6,7 @@ import { startModel } from '../support/model.ts';
 import { Project, testWith } from '../support/project.ts';
 
 const receiver = await startModel();
-const config = `webhooks: {allowed_hosts: ["${new URL(receiver.url).host}"], timeout_s: 0.3}`;
+const config = `webhooks: {allowed_hosts: ["${new URL(receiver.url).host}"], timeout_s: 3}`;
 const test = testWith({ configFile: join(folderWith({ 'c.yaml': config }), 'c.yaml') });
 
 describe('media', () => {
@@ -71,15 +71,14 @@ describe('a remote experiment', () => {
       '{ secret }',
     );
     const { id } = await api.mutate('triggerRemoteExperiment', { datasetId });
-    await expect.poll(async () => (await api.node(id, 'status')).status, { timeout: 30_000 }).not.toBe('PENDING');
+    await expect.poll(async () => (await api.node(id, 'status')).status).not.toBe('PENDING');
     return { secret, ...(await api.node(id, 'status attempts responseStatus error')) };
   }
 
   test('is signed, and tried again after a timeout', async ({ project }) => {
-    const outcome = await trigger(project, await project.dataset([], { name: 'cases' }), (_, nth) => ({
-      status: 202,
-      delayMs: nth === 1 ? 1000 : 0,
-    }));
+    const outcome = await trigger(project, await project.dataset([], { name: 'cases' }), (_, nth) =>
+      nth === 1 ? new Promise(() => {}) : { status: 202 },
+    );
     expect(outcome).toMatchObject({ status: 'DELIVERED', attempts: 2, responseStatus: 202, error: null });
     const { headers, body } = receiver.requests[1];
     const [, time, signature] = /^t=(\d+),v1=(\w+)$/.exec(headers['x-evalgraph-signature']);

@@ -35,7 +35,7 @@ async function held(project) {
   );
   const evaluatorIds = [await project.evaluator('held', 'held')];
   const { id } = await project.api.mutate('startScoring', { experimentId: experiment, evaluatorIds });
-  await expect.poll(async () => (await project.api.node(id, 'done')).done, { timeout: 30_000 }).toBe(30);
+  await expect.poll(async () => (await project.api.node(id, 'done')).done).toBe(30);
   return { id, experiment, release: () => existsSync(gate) || writeFileSync(gate, '') };
 }
 

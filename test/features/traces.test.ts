@@ -255,9 +255,7 @@ describe('a trace', () => {
     const id = newTraceId();
     await send(project, ...range(1000).map((at) => span(id, at + 2, 1)));
     await send(project, span(id, 1));
-    await expect
-      .poll(() => traceOf(project, id, 'ended spanCount'), { timeout: 10_000 })
-      .toEqual({ ended: true, spanCount: 1001 });
+    await expect.poll(() => traceOf(project, id, 'ended spanCount')).toEqual({ ended: true, spanCount: 1001 });
   });
 
   test('whose spans are their own ancestors is still summed up', async ({ project }) => {
@@ -340,7 +338,7 @@ test('traces are filtered, counted over time and followed, and a score may come 
 
 describe('binding', () => {
   const bindingOf = (project, id) =>
-    expect.poll(async () => (await traceOf(project, id, 'binding { status error }')).binding, { timeout: 10_000 });
+    expect.poll(async () => (await traceOf(project, id, 'binding { status error }')).binding);
 
   test("a trace becomes an item's output once its root has ended", async ({ api, project }) => {
     const experiment = await project.experiment(await project.dataset([{ key: 'a' }]), [], { trials: 2 });
@@ -430,9 +428,7 @@ test('retention removes old traces and nothing else', async () => {
   const app = await open({ configFile: join(folderWith({ 'c.yaml': 'traces: {retention_days: 7}' }), 'c.yaml') });
   onTestFinished(app.close);
   const { db } = app.services;
-  await expect
-    .poll(() => db.trace.findMany({ select: { traceId: true } }), { timeout: 10_000 })
-    .toEqual([{ traceId: recent }]);
+  await expect.poll(() => db.trace.findMany({ select: { traceId: true } })).toEqual([{ traceId: recent }]);
   expect([
     await db.span.count(),
     await db.score.count(),

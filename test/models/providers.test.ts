@@ -234,11 +234,10 @@ describe('limits', () => {
   });
 
   test('tokens that a reply used hold back the next request', async () => {
-    const { ask } = await provider(() => 'Hi', { rate_limit: { tpm: 6400 } });
+    const { server, ask } = await provider(() => 'Hi', { rate_limit: { tpm: 6400 } });
     await ask();
-    const started = performance.now();
     await ask();
-    expect(performance.now() - started).toBeGreaterThan(250);
+    expect(server.requests[1].at - server.requests[0].at).toBeGreaterThan(250);
   });
 });
 

@@ -45,7 +45,7 @@ describe.each([
         const { experiment } = await api.node(id, `experiment(name: "${name}") { ${fields} }`);
         return experiment && { ...experiment, runs: byName(experiment.runs) };
       };
-      await expect.poll(read, { timeout: 20_000 }).toMatchObject(expected);
+      await expect.poll(read).toMatchObject(expected);
       return read();
     };
     return { langfuse: new Client(settings), settled };

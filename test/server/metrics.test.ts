@@ -18,7 +18,7 @@ test('metrics count results, spans, jobs and errors, and show the queue', async 
   await scrape(api.as('a-wrong-key'));
 
   await expect
-    .poll(() => samples(api), { timeout: 30_000 })
+    .poll(() => samples(api))
     .toMatchObject({
       'results_total{status="SCORED"}': 4,
       spans_total: 2,
