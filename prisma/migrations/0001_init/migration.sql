@@ -322,7 +322,7 @@ CREATE TABLE "scoring" (
     "total" INTEGER NOT NULL,
     "done" INTEGER NOT NULL DEFAULT 0,
     "max_cost_usd" DOUBLE PRECISION,
-    "bypass_cache" BOOLEAN NOT NULL DEFAULT false,
+    "fresh_since" TIMESTAMPTZ(3),
     "error" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "started_at" TIMESTAMPTZ(3),

@@ -37,7 +37,7 @@ export class Sessions {
     }
     const { ledger, byRun, loaded } = known;
     await loaded.catch(() => ledger.write());
-    const cache = () => responseCache(db, run.projectId, scoring.bypassCache ? scoring.createdAt : undefined);
+    const cache = () => responseCache(db, run.projectId, scoring.freshSince ?? undefined);
     const session =
       byRun.get(run.id) ??
       new JudgingSession(models, pinnedPanel(this.#services, run), { cache: cache(), budget: ledger.budgetOf(run.id) });

@@ -38,7 +38,7 @@ async function insertScoring(
   services: Services,
   experiment: Experiment,
   planned: (PlannedRun & { retryOfId?: number })[],
-  options: SpendingOptions & { metricsSetId?: number },
+  options: SpendingOptions & { metricsSetId?: number; freshSince?: Date | null },
 ): Promise<Scoring> {
   const owner = { projectId: experiment.projectId, experimentId: experiment.id };
   const outputs = experiment.itemCount * experiment.trials;
@@ -46,7 +46,10 @@ async function insertScoring(
   const total = outputs * perItem.filter(({ skipReason, kind }) => !skipReason && kind !== 'manual').length;
   if (total > MAX_INT) throw limitExceeded(`One scoring makes at most ${MAX_INT} results.`);
 
-  const spending = { maxCostUsd: capOf(services, options), bypassCache: Boolean(options.bypassCache) };
+  const spending = {
+    maxCostUsd: capOf(services, options),
+    freshSince: options.bypassCache ? new Date() : options.freshSince,
+  };
   const scoring = await tx.scoring.create({
     data: { ...owner, ...spending, metricsSetId: options.metricsSetId, total },
   });
@@ -129,12 +132,13 @@ export async function retryErrors(services: Services, runId: number, options: Sp
         planRun(services, { ...one, config: one.config as JsonObject, threshold: null, evaluatorId: null }),
       ),
     );
+    const first = await tx.scoring.findUnique({ where: { id: run.scoringId ?? 0 } });
     return insertScoring(
       tx,
       services,
       experiment,
       [{ ...again, retryOfId: run.id }, ...sums.filter(({ scope }) => scope === 'RUN')],
-      options,
+      { ...options, freshSince: first?.freshSince },
     );
   });
 }
