@@ -58,6 +58,7 @@ async function follow(
         step = await scheduler.resume(step, { replies: answered.replies, giveUp: Boolean(failure) }, timeoutMs);
       else if (failure) break;
       else {
+        if ('fault' in step) await consultation.withdrawUnaccepted();
         const [outcome, { costUsd, unpricedCalls }] = [outcomeOf(step), consultation.spending];
         return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
       }
@@ -84,10 +85,9 @@ async function converse(
   let outcome = await follow(scheduler, first, consultation, work.timeoutMs);
   for (let restarts = 0; !outcome && restarts < RESTARTS; restarts++)
     outcome = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.inTurn(restart));
-  return (
-    outcome ??
-    failed(`The evaluator started over ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`)
-  );
+  if (outcome) return outcome;
+  await consultation.withdrawUnaccepted();
+  return failed(`The evaluator started over ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`);
 }
 
 function outcomeOfFailure(error: unknown): Outcome | Halted {

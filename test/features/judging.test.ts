@@ -48,7 +48,7 @@ plugins: [plugins]`,
   ),
   'plugins/parses.js': plugin(
     'parses',
-    "return (await judge({ instructions: 'List', data: { output }, schema: z.object({ list: z.string().refine((text) => JSON.parse(text)) }) })).list === '[]';",
+    "return (await judge({ instructions: 'List', data: { output }, schema: z.object({ list: z.string().refine((text) => (text === 'exit' ? process.exit(1) : text === 'later' ? Promise.reject(new Error('Later')) : JSON.parse(text))) }) })).list === '[]';",
   ),
   'plugins/embeds.js': plugin(
     'embeds',
@@ -131,11 +131,15 @@ test('an unusable verdict gets one repair, is never a score even if the plugin c
   expect(Object.keys(replies).map((name) => model.named(name).length)).toEqual([2, 4, 4, 4, 2]);
 });
 
-test('a verdict that makes its schema throw is not cached', async ({ project }) => {
-  const { score } = await judged(project, 1, () => ({ list: '[' }), { kind: 'parses' });
+test.for([
+  ['throw', '[', 'JSON'],
+  ['reject', 'later', 'Later'],
+  ['end its thread', 'exit', 'process.exit'],
+])('a verdict that makes its schema %s is not cached', async ([, list, cause], { project }) => {
+  const { score } = await judged(project, 1, () => ({ list }), { kind: 'parses' });
   expect((await project.results((await score()).id)).c0).toMatchObject({
     status: 'ERROR',
-    explanation: expect.stringContaining('JSON'),
+    explanation: expect.stringContaining(cause),
   });
   model.reply = () => ({ list: '[]' });
   expect((await score()).summary.mean).toBe(1);
@@ -152,6 +156,14 @@ test('retrying errors keeps the good results and asks only about the rest', asyn
     runs: [{ id: second.id, modelUsage: { calls: 1, cachedCalls: 0 } }],
   });
   await expect(retry(second)).rejects.toThrow('has no errors');
+});
+
+test('retrying a run that bypassed the cache takes none of the older answers', async ({ project }) => {
+  const { score, retry } = await judged(project, 2, ({ name }, nth) =>
+    name === 'c1' && nth === 2 ? { status: 400 } : { score: Number(nth > 1) },
+  );
+  expect((await score()).summary.mean).toBe(0);
+  expect((await retry(await score({ bypassCache: true }))).summary).toMatchObject({ mean: 1, scored: 2 });
 });
 
 test.for([

@@ -5,7 +5,8 @@ import { recordSet, rows, sql } from '../../db/sql.ts';
 export interface ResponseCache {
   get(key: string): Promise<string | undefined>;
   set(key: string, response: string): Promise<void>;
-  delete(key: string): Promise<void>;
+  /** Leaves another answer that has taken its place. */
+  delete(key: string, response: string): Promise<void>;
 }
 
 /** Calls that end within a few milliseconds of each other share a statement. */
@@ -36,6 +37,6 @@ export function responseCache(db: Db, projectId: number, since = new Date(0)): R
   return {
     get: (key) => reads.load(key),
     set: (key, response) => writes.load({ key, response }),
-    delete: async (key) => void (await db.modelResponse.deleteMany({ where: { projectId, key } })),
+    delete: async (key, response) => void (await db.modelResponse.deleteMany({ where: { projectId, key, response } })),
   };
 }

@@ -23,6 +23,7 @@ interface OpenVerdict {
   key: string;
   text: string;
   inCache: boolean;
+  accepted?: boolean;
   repaired: boolean;
   release(): void;
 }
@@ -68,8 +69,14 @@ export class Consultation {
     if (!open) throw new Error(`Question ${question.id} is not open.`);
     if (question.type === 'repair') return this.#repair(open, question.fault);
     this.#open.delete(question.id);
+    open.accepted = true;
     open.release();
     return null;
+  }
+
+  /** Call it when the evaluator has failed. A verdict that it never got through may be why, and would fail every retry. */
+  async withdrawUnaccepted(): Promise<void> {
+    for (const open of this.#earlier.values()) if (!open.accepted) await this.#withdraw(open);
   }
 
   /** Call it when the evaluator has ended, or must start over. */
@@ -120,9 +127,13 @@ export class Consultation {
     return verdict.value;
   }
 
-  async #repair(open: OpenVerdict, fault: string): Promise<Json> {
-    if (open.inCache) await this.#session.cache?.delete(open.key);
+  async #withdraw(open: OpenVerdict): Promise<void> {
+    if (open.inCache) await this.#session.cache?.delete(open.key, open.text);
     open.inCache = false;
+  }
+
+  async #repair(open: OpenVerdict, fault: string): Promise<Json> {
+    await this.#withdraw(open);
     if (open.repaired) throw new ModelError('rejected', `${unusable(fault)} It was asked twice.`);
     open.repaired = true;
     return this.#ask(open, {
