@@ -1,4 +1,6 @@
 const BATCH = { entries: 1_000, characters: 8_000_000 };
+/** After this long, more work would only add to what an outage loses. */
+const STALLED_MS = 2_000;
 
 /**
  * Sends entries as they come: at once when idle, and otherwise together after the send that is under way.
@@ -8,6 +10,7 @@ export class Outbox<Entry> {
   readonly #send: (entries: Entry[]) => Promise<void>;
   readonly #waiting: [entry: Entry, size: number][] = [];
   #sending: Promise<void> | undefined;
+  #sendBegan = 0;
   #failure: { error: unknown } | undefined;
 
   constructor(send: (entries: Entry[]) => Promise<void>) {
@@ -20,9 +23,10 @@ export class Outbox<Entry> {
     this.#sending ??= this.#drain();
   }
 
-  /** Holds a producer back while too much waits. Throws what made a send fail. */
+  /** Holds a producer back while too much waits, or a send has stalled. Throws what made a send fail. */
   async ready(): Promise<void> {
-    if (this.#waiting.length >= 5 * BATCH.entries) await this.#sending;
+    const stalled = performance.now() - this.#sendBegan > STALLED_MS;
+    if (stalled || this.#waiting.length >= 5 * BATCH.entries) await this.#sending;
     if (this.#failure) throw this.#failure.error;
   }
 
@@ -37,6 +41,7 @@ export class Outbox<Entry> {
         let [count, characters] = [0, 0];
         while (count < BATCH.entries && characters < BATCH.characters && this.#waiting[count])
           characters += this.#waiting[count++]?.[1] ?? 0;
+        this.#sendBegan = performance.now();
         await this.#send(this.#waiting.splice(0, count).map(([entry]) => entry));
       } while (this.#waiting.length > 0);
     } catch (error) {
