@@ -83,14 +83,23 @@ describe('an interaction', () => {
   });
 
   test('waits out an outage, and subscribers hear when it is scored', async ({ api, project }) => {
-    Object.assign(model, { reply: (_, nth) => (nth === 1 ? { status: 503 } : verdict(true)), requests: [] });
+    Object.assign(model, {
+      reply: ({ name }, nth) => (name === 'late' && nth === 1 ? { status: 503 } : verdict(true)),
+      requests: [],
+    });
     const { submit } = await live(project);
     const feed = api.subscribe(
       `subscription { liveInteractionUpdated(projectId: "${project.id}", filter: {status: [SCORED, ERROR]}) { id judgeStatus } }`,
     );
-    const [{ value }, id] = await Promise.all([feed.next(), submit()]);
-    expect(value).toEqual({ id, judgeStatus: 'SCORED' });
-    await feed.return();
+    let update;
+    feed.next().then(({ value }) => {
+      update = value;
+    });
+    // Only an event shows that the subscription is open.
+    await expect.poll(() => submit().then(() => update), { interval: 300 }).toBeDefined();
+    const id = await submit({ question: 'CASE-late' });
+    for await (update of feed) if (update.id === id) break;
+    expect([update, model.named('late').length]).toEqual([{ id, judgeStatus: 'SCORED' }, 2]);
   });
 
   test('batches are all or none', async ({ api, project }) => {

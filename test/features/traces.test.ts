@@ -272,14 +272,17 @@ describe('a trace', () => {
     const queries = async (size) => {
       const id = newTraceId();
       await send(project, ...range(size).map((at) => span(id, at + 1, at + 5, { 'input.value': 'x' })));
-      return countQueries(async () => {
-        const { spans } = await traceOf(
-          project,
-          id,
-          'spans(first: 10000) { nodes { name input scores { name } reviews { label } } }',
-        );
-        expect(spans.nodes).toHaveLength(size);
-      });
+      const once = () =>
+        countQueries(async () => {
+          const { spans } = await traceOf(
+            project,
+            id,
+            'spans(first: 10000) { nodes { name input scores { name } reviews { label } } }',
+          );
+          expect(spans.nodes).toHaveLength(size);
+        });
+      // The lower of two, since a job that runs meanwhile sends statements of its own.
+      return Math.min(await once(), await once());
     };
     expect(await queries(5000)).toBeLessThanOrEqual(await queries(2));
   });
@@ -329,7 +332,6 @@ test('traces are filtered, counted over time and followed, and a score may come 
   });
   await expect
     .poll(() => send(project, span(newTraceId(), 1), span(newTraceId(), 1, 0, { 'user.id': 'bo' })).then(() => event), {
-      timeout: 10_000,
       interval: 200,
     })
     .toEqual({ userId: 'bo' });

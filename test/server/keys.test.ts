@@ -22,7 +22,7 @@ import { Project, testWith } from '../support/project.ts';
 import { Api, startTestServer } from '../support/server.ts';
 
 const stuck =
-  "export default { kind: 'stuck', version: '1', description: 'Never answers.', evaluate: () => new Promise(() => {}) };";
+  "export default { kind: 'stuck', version: '1', description: 'Never answers.', timeoutMs: 600_000, evaluate: () => new Promise(() => {}) };";
 const receiver = await startModel(() => ({ status: 200 }));
 const configFile = join(
   folderWith({ 'c.yaml': `webhooks: {allowed_hosts: ["${new URL(receiver.url).host}"]}` }),
