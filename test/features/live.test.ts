@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { packagePath } from '../../src/base/package.ts';
 import { runNode } from '../support/cli.ts';
+import { firstEvent } from '../support/events.ts';
 import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
 import { CHANGE, Project, range, testWith } from '../support/project.ts';
@@ -91,12 +92,7 @@ describe('an interaction', () => {
     const feed = api.subscribe(
       `subscription { liveInteractionUpdated(projectId: "${project.id}", filter: {status: [SCORED, ERROR]}) { id judgeStatus } }`,
     );
-    let update;
-    feed.next().then(({ value }) => {
-      update = value;
-    });
-    // Only an event shows that the subscription is open.
-    await expect.poll(() => submit().then(() => update), { interval: 300 }).toBeDefined();
+    let update = await firstEvent(feed, submit);
     const id = await submit({ question: 'CASE-late' });
     for await (update of feed) if (update.id === id) break;
     expect([update, model.named('late').length]).toEqual([{ id, judgeStatus: 'SCORED' }, 2]);

@@ -9,6 +9,7 @@ import { describe, expect, onTestFinished } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { openApp } from '../../src/server/app.ts';
 import { createTestDatabase } from '../support/database.ts';
+import { firstEvent } from '../support/events.ts';
 import { folderWith } from '../support/files.ts';
 import { Project, range, test } from '../support/project.ts';
 import { countQueries, startTestServer } from '../support/server.ts';
@@ -272,17 +273,14 @@ describe('a trace', () => {
     const queries = async (size) => {
       const id = newTraceId();
       await send(project, ...range(size).map((at) => span(id, at + 1, at + 5, { 'input.value': 'x' })));
-      const once = () =>
-        countQueries(async () => {
-          const { spans } = await traceOf(
-            project,
-            id,
-            'spans(first: 10000) { nodes { name input scores { name } reviews { label } } }',
-          );
-          expect(spans.nodes).toHaveLength(size);
-        });
-      // The lower of two, since a job that runs meanwhile sends statements of its own.
-      return Math.min(await once(), await once());
+      return countQueries(async () => {
+        const { spans } = await traceOf(
+          project,
+          id,
+          'spans(first: 10000) { nodes { name input scores { name } reviews { label } } }',
+        );
+        expect(spans.nodes).toHaveLength(size);
+      });
     };
     expect(await queries(5000)).toBeLessThanOrEqual(await queries(2));
   });
@@ -326,15 +324,8 @@ test('traces are filtered, counted over time and followed, and a score may come 
   const feed = api.subscribe(
     `subscription { traceReceived(projectId: "${project.id}", filter: {userId: "bo"}) { userId } }`,
   );
-  let event;
-  feed.next().then(({ value }) => {
-    event = value;
-  });
-  await expect
-    .poll(() => send(project, span(newTraceId(), 1), span(newTraceId(), 1, 0, { 'user.id': 'bo' })).then(() => event), {
-      interval: 200,
-    })
-    .toEqual({ userId: 'bo' });
+  const provoke = () => send(project, span(newTraceId(), 1), span(newTraceId(), 1, 0, { 'user.id': 'bo' }));
+  expect(await firstEvent(feed, provoke)).toEqual({ userId: 'bo' });
   await feed.return();
 });
 

@@ -9,6 +9,7 @@ import { describe, expect, onTestFinished } from 'vitest';
 import { packagePath } from '../../src/base/package.ts';
 import { connect, graphql } from '../../src/sdk/index.ts';
 import { runNode } from '../support/cli.ts';
+import { firstEvent } from '../support/events.ts';
 import { folderWith } from '../support/files.ts';
 import { range, test as withProject } from '../support/project.ts';
 
@@ -206,16 +207,9 @@ test('datasets, media, live traffic and any other operation', async ({ client })
   ).toMatchObject({ mean: 1, scored: 1 });
 
   const updates = client.liveUpdates({ status: ['SCORED'] });
-  let update;
-  updates.next().then(({ value }) => {
-    update = value;
-  });
-  await expect
-    .poll(() => client.submitLiveInteractions([{ question: 'Why?', answer: 'So.' }]).then(() => update), {
-      timeout: 20_000,
-      interval: 300,
-    })
-    .toMatchObject({ question: 'Why?' });
+  const submit = () => client.submitLiveInteractions([{ question: 'Why?', answer: 'So.' }]);
+  const update = await firstEvent(updates, submit, { timeout: 20_000 });
+  expect(update).toMatchObject({ question: 'Why?' });
   await updates.return();
   expect(
     await dataset.promoteLiveInteractions([{ liveInteractionId: update.id, expectedOutput: 'Because.' }]),

@@ -99,9 +99,7 @@ describe('paging', () => {
 describe('the number of SQL queries', () => {
   async function expectSameCount(api, id, selection, size) {
     let found;
-    const once = (first) => countQueries(async () => (found = await api.node(id, selection(first))));
-    // The lower of two, since a connection that opens on the way sends a statement of its own.
-    const count = async (first) => Math.min(await once(first), await once(first));
+    const count = (first) => countQueries(async () => (found = await api.node(id, selection(first))));
     const few = await count(2);
     expect(few).toBeGreaterThan(1);
     expect(await count(size)).toBe(few);

@@ -102,8 +102,13 @@ export async function startTestServer({ database, ...settings } = {}) {
   return { url: server.url, token: server.token, api: new Api(server.url, settings.apiKey), dataDir, close };
 }
 
-/** How many statements on the product's tables the servers in this process send while `work` runs. */
-export async function countQueries(work) {
+/**
+ * How many statements on the product's tables the servers in this process send while `work` runs. It is the lower of
+ * two runs, since a connection that opens or a job that runs meanwhile sends statements of its own.
+ */
+export const countQueries = async (work) => Math.min(await countOnce(work), await countOnce(work));
+
+async function countOnce(work) {
   const { query } = pg.Client.prototype;
   let count = 0;
   pg.Client.prototype.query = function (config, ...rest) {
