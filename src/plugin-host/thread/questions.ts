@@ -38,7 +38,7 @@ function sendable<Value>(asker: Asker, value: Value): Value {
     : JSON.parse(json);
 }
 
-/** A schema that throws has refused the verdict too, which would otherwise stay in the cache and fail every retry. */
+/** A schema that throws has refused the verdict too, so the judge gets its repair and the evaluator no error to catch. */
 async function validate<Verdict>(
   schema: StandardSchemaV1<unknown, Verdict>,
   reply: Json,
