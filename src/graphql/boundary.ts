@@ -3,7 +3,7 @@ import type { GraphQLFieldResolver } from 'graphql';
 import { cleanText } from '../base/clean.ts';
 import { requireScope, type Scope } from './access.ts';
 import type { Context } from './context.ts';
-import { guardProject } from './project-guard.ts';
+import { confineToProject } from './project-guard.ts';
 
 declare global {
   namespace PothosSchemaTypes {
@@ -19,6 +19,8 @@ declare module 'graphql' {
     scope?: Scope | 'ANY';
     /** A root field that takes no id, and shows a project's key nothing of other projects. */
     forProjectKeys?: boolean;
+    /** Takes another project's id for one that names nothing, where other fields answer FORBIDDEN. */
+    hidesOtherProjects?: boolean;
   }
 }
 
@@ -59,7 +61,9 @@ class BoundaryPlugin<Types extends SchemaTypes> extends BasePlugin<Types> {
       requireScope(caller, scope, action);
       if (!isEntrance) return resolve(parent, args, context, info);
       const proceed = (): unknown => resolve(parent, cleanText(args), context, info);
-      return caller.projectId === undefined ? proceed() : guardProject(context as Context, args, info).then(proceed);
+      return caller.projectId === undefined
+        ? proceed()
+        : confineToProject(context as Context, args, info).then(proceed);
     };
   }
 

@@ -2,13 +2,12 @@ import SchemaBuilder from '@pothos/core';
 import DataloaderPlugin from '@pothos/plugin-dataloader';
 import PrismaPlugin from '@pothos/plugin-prisma';
 import RelayPlugin from '@pothos/plugin-relay';
-import { isObjectType } from 'graphql';
 import type { Json } from '../base/json.ts';
 import type PrismaTypes from '../db/generated/pothos.ts';
 import { getDatamodel } from '../db/generated/pothos.ts';
 import { BOUNDARY_PLUGIN } from './boundary.ts';
 import type { Context } from './context.ts';
-import { decodeGlobalID, encodeGlobalID, notAnId } from './global-id.ts';
+import { decodeGlobalID, encodeGlobalID, requireNodeId } from './global-id.ts';
 
 export const builder = new SchemaBuilder<{
   Context: Context;
@@ -35,11 +34,11 @@ export const builder = new SchemaBuilder<{
     nodeFieldOptions: { nullable: false },
     nodeTypeOptions: { description: 'An object that `node(id)` can fetch.' },
     nodeQueryOptions: {
-      description: 'The object with this id, or null when there is none.',
+      description: 'The object with this id, or null when there is none that the key reaches.',
+      extensions: { hidesOtherProjects: true },
       resolve(_, { id }, __, { schema }, resolveNode) {
-        const type = schema.getType(id.typename);
-        if (isObjectType(type) && type.getInterfaces().some(({ name }) => name === 'Node')) return resolveNode(id);
-        throw notAnId(encodeGlobalID(id.typename, id.id));
+        requireNodeId(schema, id);
+        return resolveNode(id);
       },
     },
     nodesQueryOptions: false,

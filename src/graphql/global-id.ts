@@ -1,31 +1,47 @@
+import { type GraphQLSchema, isObjectType } from 'graphql';
 import { badInput, type ExpectedError } from '../base/errors.ts';
+import { encodeGlobalID, type GlobalId, parseGlobalID } from '../base/global-id.ts';
 import { quoted } from '../base/words.ts';
+
+export { encodeGlobalID };
 
 export const MAX_INT = 2 ** 31 - 1;
 
-/** Safe in a URL as it is. */
-export const encodeGlobalID = (typename: string, id: string | number | bigint): string =>
-  Buffer.from(`${typename}:${id}`).toString('base64url');
+/** An id that no row has or will have. It is not 0, which a resolver could take for an argument that was left out. */
+export const NO_ROW = -1;
 
-export const notAnId = (text: string): ExpectedError =>
+const notAnId = (text: string): ExpectedError =>
   badInput(`${quoted(text)} is not an id. Ids come from the \`id\` field of an object.`);
 
-export function decodeGlobalID(globalId: string): { typename: string; id: string } {
-  const [, typename, id] = /^([A-Za-z]+):(\d{1,18})$/.exec(Buffer.from(globalId, 'base64url').toString()) ?? [];
-  if (!typename || !id) throw notAnId(globalId);
-  return { typename, id };
+export function decodeGlobalID(text: string): GlobalId {
+  const globalId = parseGlobalID(text);
+  if (!globalId) throw notAnId(text);
+  return globalId;
 }
+
+/** Refuses an id that is well formed, but of a type that has no ids. */
+export function requireNodeId(schema: GraphQLSchema, { typename, id }: GlobalId): void {
+  const type = schema.getType(typename);
+  if (isObjectType(type) && type.getInterfaces().some(({ name }) => name === 'Node')) return;
+  throw notAnId(encodeGlobalID(typename, id));
+}
+
+const wrongType = (text: string, wanted: string): string =>
+  `The id ${quoted(text)} is of type ${decodeGlobalID(text).typename}. Give one of type ${wanted}.`;
 
 /** Pothos names only the type that it wanted, and nobody can tell an id's type by looking at it. */
 export const explainWrongId = (message: string): string =>
-  message.replace(
-    /^ID: (.+) is not of type: (.+)$/s,
-    (_, id: string, wanted: string) =>
-      `The id ${quoted(id)} is of type ${decodeGlobalID(id).typename}. Give one of type ${wanted}.`,
-  );
+  message.replace(/^ID: (.+) is not of type: (.+)$/s, (_, id: string, wanted: string) => wrongType(id, wanted));
 
 /** A number too large for the column names no row. */
-const rowId = (id: string): number => (Number(id) <= MAX_INT ? Number(id) : 0);
+const rowId = (id: string): number => (Number(id) <= MAX_INT ? Number(id) : NO_ROW);
+
+/** The row id inside an id that came by a header or an attribute. The caller must check the row's project. */
+export function idOfType(text: string, typename: string): number {
+  const globalId = decodeGlobalID(text);
+  if (globalId.typename !== typename) throw badInput(wrongType(text, typename));
+  return rowId(globalId.id);
+}
 
 /** The row id inside an ID argument. */
 export function idOf(globalId: { id: string }): number;

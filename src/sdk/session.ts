@@ -1,3 +1,4 @@
+import { parseGlobalID } from '../base/global-id.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { quoted } from '../base/words.ts';
 import type { Connection } from './connection.ts';
@@ -105,7 +106,7 @@ export class Session {
     const { project } = await this.api.request(FindExperiment, { slug: this.slug, name });
     const aliased = project?.experimentAlias?.experiment;
     if (name !== reference) return { aliased };
-    const isId = Buffer.from(reference, 'base64url').toString().startsWith('Experiment:');
+    const isId = parseGlobalID(reference)?.typename === 'Experiment';
     const node =
       isId && !project?.experiment ? (await this.api.request(ExperimentById, { id: reference })).node : undefined;
     return { aliased, named: project?.experiment ?? (node?.__typename === 'Experiment' ? node : undefined) };

@@ -30,12 +30,13 @@ async function projectOf(
   const [, slug = '', secret] = /^([^:]*):(.*)$/s.exec(cleanText(pair)) ?? [];
   const caller = await authenticate(secret && `Bearer ${secret}`, socket.remoteAddress);
   const project = await db.project.findUnique({ where: { slug } });
+  // This comes first, so that a project's key cannot tell which slugs other projects have.
+  requireProject(caller, project?.id ?? null);
   if (!project)
     throw new ExpectedError(
       'UNAUTHENTICATED',
       `The public key must be the slug of a project, and ${quoted(slug)} is not. Make one with "evalgraph save project".`,
     );
-  requireProject(caller, project.id);
   requireScope(caller, scope, 'This route');
   return project;
 }

@@ -6,7 +6,7 @@ import { ingestSpans } from '../features/traces/ingest.ts';
 import { MIB } from '../formats/limits.ts';
 import { requireScope } from '../graphql/access.ts';
 import type { Services } from '../graphql/context.ts';
-import { decodeGlobalID, idOf } from '../graphql/global-id.ts';
+import { idOfType } from '../graphql/global-id.ts';
 import type { Authenticate } from './authenticate.ts';
 import { readBody } from './bodies.ts';
 import { type Handler, refusalStatus } from './replies.ts';
@@ -32,7 +32,7 @@ export const projectByHeader =
     return projectOfSender(
       db,
       caller,
-      { slug, id: id ? idOf(decodeGlobalID(id)) : undefined },
+      { slug, id: id ? idOfType(id, 'Project') : undefined },
       'the header X-Project-Slug',
     );
   };

@@ -107,6 +107,12 @@ test('a run records its judge and its cost, and scoring again buys nothing', asy
   ]).toEqual([1, 1, 12]);
 });
 
+test("one project is never given another's cached answers", async ({ api, project }) => {
+  await (await judged(project, 1, () => ({ score: 0.5 }))).score();
+  const { score } = await judged(await Project.create(api), 1, () => ({ score: 1 }));
+  expect((await score()).summary.mean).toBe(1);
+});
+
 test('an unusable verdict gets one repair, is never a score even if the plugin catches it, and is not cached', async ({
   project,
 }) => {

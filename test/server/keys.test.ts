@@ -1,35 +1,16 @@
-import { join } from 'node:path';
-import {
-  getNamedType,
-  isEnumType,
-  isInputObjectType,
-  isLeafType,
-  isListType,
-  isNonNullType,
-  isObjectType,
-} from 'graphql';
-import { createClient } from 'graphql-sse';
 import { describe, expect, onTestFinished } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { openPostgres } from '../../src/db/postgres.ts';
 import { callerWith } from '../../src/graphql/access.ts';
-import { schema } from '../../src/server/schema.ts';
 import { createTestDatabase } from '../support/database.ts';
+import { FIELDS } from '../support/fields.ts';
 import { folderWith } from '../support/files.ts';
-import { startModel } from '../support/model.ts';
-import { oneOfEach } from '../support/one-of-each.ts';
 import { Project, testWith } from '../support/project.ts';
 import { Api, startTestServer } from '../support/server.ts';
 
 const stuck =
   "export default { kind: 'stuck', version: '1', description: 'Never answers.', timeoutMs: 600_000, evaluate: () => new Promise(() => {}) };";
-const receiver = await startModel(() => ({ status: 200 }));
-const configFile = join(
-  folderWith({ 'c.yaml': `webhooks: {allowed_hosts: ["${new URL(receiver.url).host}"]}` }),
-  'c.yaml',
-);
 const test = testWith({
-  configFile,
   apiKey: 'the-operators-key',
   pluginFolders: [folderWith({ 'stuck.js': stuck })],
   threads: 2,
@@ -43,12 +24,6 @@ const codeOf = (promise) =>
     () => 'OK',
     (error) => error.code ?? error.message,
   );
-
-const OBJECTS = Object.values(schema.getTypeMap()).filter((type) => isObjectType(type) && !type.name.startsWith('__'));
-const NODES = OBJECTS.filter((type) => type.getInterfaces().some(({ name }) => name === 'Node'));
-const FIELDS = OBJECTS.flatMap((type) =>
-  Object.values(type.getFields()).map((field) => ({ type, field, name: `${type.name}.${field.name}` })),
-);
 
 test('the first key closes an open server for good, and only its hash is stored', async () => {
   const database = await createTestDatabase();
@@ -136,15 +111,7 @@ test('WebSocket and SSE keep the same rules, and a revoked key ends its open sub
   });
   await expect.poll(async () => (await api.node(scoring, 'status')).status).toBe('RUNNING');
   const query = `subscription { scoringProgress(id: "${scoring}") { status } }`;
-  const overSse = async function* ({ headers }) {
-    for await (const { data, errors } of createClient({ url: `${api.url}/graphql`, headers, retryAttempts: 0 }).iterate(
-      { query },
-    )) {
-      if (errors) throw new Error(errors[0].message);
-      yield data;
-    }
-  };
-  const streams = (keyed) => [keyed.subscribe(query), overSse(keyed)];
+  const streams = (keyed) => [keyed.subscribe(query), keyed.subscribeOverSse(query)];
   const failure = (stream) =>
     stream.next().then(
       () => 'no failure',
@@ -211,64 +178,5 @@ describe('every field of the schema', () => {
       'Mutation.revokeApiKey',
       'Query.apiKeys',
     ]);
-  });
-
-  test("that takes an id refuses another project's, wherever in the arguments it stands", async ({ api, project }) => {
-    const [own, foreign] = [
-      await oneOfEach(project, receiver.url),
-      await oneOfEach(await Project.create(api), receiver.url),
-    ];
-    expect(Object.keys(own).sort()).toEqual(NODES.map(({ name }) => name).sort());
-    const keyed = await withKey(api, ['ADMIN'], project.id);
-
-    const idOf = (ids, input) => ids[input.extensions.relayGlobalIDFor?.[0].typename ?? 'Experiment'];
-    /** Each way to fill the inputs so that exactly one id is foreign. */
-    function* fillings(inputs) {
-      const base = Object.fromEntries(
-        inputs.filter(({ type }) => isNonNullType(type)).map((input) => [input.name, plain(input)]),
-      );
-      for (const input of inputs) {
-        const named = getNamedType(input.type);
-        const values =
-          named.name === 'ID'
-            ? [idOf(foreign, input)]
-            : isInputObjectType(named)
-              ? fillings(Object.values(named.getFields()))
-              : [];
-        for (const value of values) yield { ...base, [input.name]: value };
-      }
-    }
-    function plain(input) {
-      const named = getNamedType(input.type);
-      if (isListType(input.type.ofType)) return [];
-      if (named.name === 'ID') return idOf(own, input);
-      if (isEnumType(named)) return named.getValues()[0].name;
-      if (!isInputObjectType(named))
-        return { Int: 1, Float: 1, Boolean: true, File: new File([''], 'a.csv') }[named.name] ?? 'x';
-      return Object.fromEntries(
-        Object.values(named.getFields())
-          .filter(({ type }) => isNonNullType(type))
-          .map((field) => [field.name, plain(field)]),
-      );
-    }
-
-    const outcomes = {};
-    for (const { type, field, name } of FIELDS) {
-      for (const variables of fillings(field.args)) {
-        const args = field.args.filter((arg) => arg.name in variables);
-        const call = `${field.name}(${args.map((arg) => `${arg.name}: $${arg.name}`)}) ${isLeafType(getNamedType(field.type)) ? '' : '{ __typename }'}`;
-        const isRoot = ['Query', 'Mutation', 'Subscription'].includes(type.name);
-        const body = isRoot ? call : `node(id: "${own[type.name]}") { ... on ${type.name} { ${call} } }`;
-        const operation = `${isRoot ? type.name.toLowerCase() : 'query'} (${args.map((arg) => `$${arg.name}: ${arg.type}`)}) { ${body} }`;
-        const reply =
-          type.name === 'Subscription'
-            ? keyed.subscribe(operation, variables).next()
-            : keyed.request(operation, variables);
-        outcomes[`${name} ${JSON.stringify(variables)}`] = await codeOf(reply);
-      }
-    }
-    for (const [type, id] of Object.entries(foreign)) outcomes[`node ${type}`] = await codeOf(keyed.node(id, 'id'));
-    expect(Object.keys(outcomes).length).toBeGreaterThan(70);
-    expect(Object.entries(outcomes).filter(([, code]) => code !== 'FORBIDDEN')).toEqual([]);
   });
 });

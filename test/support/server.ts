@@ -1,3 +1,4 @@
+import { createClient as createSseClient } from 'graphql-sse';
 import { createClient } from 'graphql-ws';
 import pg from 'pg';
 import WebSocket from 'ws';
@@ -71,6 +72,15 @@ export class Api {
       }
     } finally {
       await socket.dispose().catch(() => {});
+    }
+  }
+
+  /** The same, over server-sent events. */
+  async *subscribeOverSse(query, variables?) {
+    const client = createSseClient({ url: `${this.url}/graphql`, headers: this.headers, retryAttempts: 0 });
+    for await (const { data, errors } of client.iterate({ query, variables })) {
+      if (errors) throw Object.assign(new Error(errors[0].message), { code: errors[0].extensions?.code });
+      yield Object.values(data)[0];
     }
   }
 

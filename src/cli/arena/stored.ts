@@ -1,4 +1,5 @@
 // Reads arenas back, and writes their reports.
+import { parseGlobalID } from '../../base/global-id.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { writeRecords } from '../../formats/write.ts';
@@ -38,9 +39,7 @@ export const newestArena = async ({ api, slug }: Session, name?: string): Promis
 /** By id, or the newest of that name, or the newest of all. */
 export async function findArena(session: Session, reference?: string): Promise<string> {
   const id =
-    reference && Buffer.from(reference, 'base64url').toString().startsWith('Arena:')
-      ? reference
-      : await newestArena(session, reference);
+    reference && parseGlobalID(reference)?.typename === 'Arena' ? reference : await newestArena(session, reference);
   if (!id)
     throw notFound(`The project ${quoted(session.slug)} has no arena${reference ? ` ${quoted(reference)}` : ''}.`);
   return id;

@@ -4,7 +4,7 @@ import { ExpectedError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { Database, Trace } from '../../db/client.ts';
 import { rowsForEach, sql } from '../../db/sql.ts';
-import { decodeGlobalID, idOf } from '../../graphql/global-id.ts';
+import { idOfType } from '../../graphql/global-id.ts';
 import { ensureDataset } from '../datasets/datasets.ts';
 import type { Span } from '../traces/contents.ts';
 import { asName, parsed, under } from '../traces/conventions/attributes.ts';
@@ -62,7 +62,7 @@ async function linkRun(db: Database, projectId: number, runKey: string, spans: I
   const [first] = spans as [ItemSpan];
   const marks = marksOf(first);
   const [hosted, name = runKey] = [asName(marks['dataset.id']), asName(marks.name)];
-  const datasetId = hosted ? idOf(decodeGlobalID(hosted)) : await localDataset(db, projectId, runKey, spans);
+  const datasetId = hosted ? idOfType(hosted, 'Dataset') : await localDataset(db, projectId, runKey, spans);
   const run = {
     projectId,
     datasetId,

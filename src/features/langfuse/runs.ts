@@ -107,8 +107,10 @@ async function createRun(
 /** Says which output each span is, all or none. An item that is seen again is another trial, or in local data another item. */
 export async function linkItems(tx: Db, run: Run, seen: Sighting[]): Promise<Experiment> {
   const { projectId, datasetId, runKey } = run;
-  const dataset = await lockDataset(tx, datasetId);
-  if (dataset.projectId !== projectId) throw notFound('This project has no such dataset.');
+  // A span may name any dataset, and another project's must not even be locked.
+  if ((await tx.dataset.count({ where: { id: datasetId, projectId } })) === 0)
+    throw notFound('This project has no such dataset.');
+  await lockDataset(tx, datasetId);
   const known = await tx.experiment.findUnique({ where: { projectId_runKey: { projectId, runKey } } });
   if (known && known.datasetId !== datasetId) throw conflict(`The run ${quoted(run.name)} is on another dataset.`);
   let experiment = known ? await lockExperiment(tx, known.id) : undefined;

@@ -1,5 +1,6 @@
 // A trace that names an experiment and an item becomes that item's output.
 import { badInput, conflict, ExpectedError, notFound } from '../../base/errors.ts';
+import { parseGlobalID } from '../../base/global-id.ts';
 import { groupBy } from '../../base/lists.ts';
 import { quoted } from '../../base/words.ts';
 import type { Database, Db, Experiment, Trace } from '../../db/client.ts';
@@ -15,8 +16,8 @@ export const requestsOf = ({ requests }: Trace): Requests => (requests ?? {}) as
 
 async function findExperiment(db: Db, projectId: number, reference: string | undefined): Promise<number> {
   if (reference === undefined) throw badInput('It names an item but no experiment. Set evalgraph.experiment_id.');
-  const [, id] = /^Experiment:(\d+)$/.exec(Buffer.from(reference, 'base64url').toString()) ?? [];
-  const where = { projectId, ...(id ? { id: idOf({ id }) } : { name: reference }) };
+  const globalId = parseGlobalID(reference);
+  const where = { projectId, ...(globalId?.typename === 'Experiment' ? { id: idOf(globalId) } : { name: reference }) };
   const experiment = await db.experiment.findFirst({ where, orderBy: { id: 'desc' }, select: { id: true } });
   if (!experiment) throw notFound(`This project has no experiment with the id or name ${quoted(reference)}.`);
   return experiment.id;
