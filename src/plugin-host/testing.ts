@@ -79,5 +79,8 @@ export async function testRunEvaluator<Config>(
 ): Promise<RunOutcome> {
   const { info, work } = await prepare(evaluator, config);
   const whole = items.map((item, at) => ({ key: String(at), trial: 1, tags: [], metadata: {}, results: {}, ...item }));
-  return play<RunOutcome>(work, whole, info.timeoutMs);
+  const outcome = await play<RunOutcome>(work, whole, info.timeoutMs);
+  // The sources are for the gate, and a test compares only what the evaluator returned.
+  if (outcome.status === 'SCORED') delete outcome.sources;
+  return outcome;
 }

@@ -66,8 +66,11 @@ export interface Halted {
   explanation: string;
 }
 
+/** A metric that a run evaluator read. `unscored` counts the outputs with an evaluator error or no result. */
+export type MetricSource = { metric: string; scored: number; unscored: number };
+
 export type RunOutcome =
-  | { status: 'SCORED'; value?: number; metrics?: Record<string, number> }
+  | { status: 'SCORED'; value?: number; metrics?: Record<string, number>; sources?: MetricSource[] }
   | { status: 'SKIPPED' | 'ERROR'; explanation: string };
 
 export interface PluginHost {

@@ -57,7 +57,7 @@ export interface Slice {
   asExtreme: number;
 }
 
-const RESAMPLES = 10_000;
+export const RESAMPLES = 10_000;
 
 /** Each slice has its own seed, so the result does not depend on how many threads share them. */
 export const SLICES = 8;

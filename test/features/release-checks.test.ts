@@ -219,7 +219,7 @@ test('latency cannot stand in for metrics of quality that judged nothing', async
   expect((await gate([speed])).passed).toBe(true);
 });
 
-test('a metric that could not run is exempt only while the candidate has no score either', async ({ project }) => {
+test('a metric that scored no item of the baseline is not gated, unless the policy names it', async ({ project }) => {
   const { run } = await project.yesNo(5);
   const [baseline, candidate] = [await run(0), await run(0)];
   // The default set's judges have no model here.
@@ -227,9 +227,12 @@ test('a metric that could not run is exempt only while the candidate has no scor
   expect((await project.gate(candidate, 'regression: {}', baseline)).passed).toBe(true);
 
   await project.score(candidate, [await project.evaluator('correctness', 'contains')]);
-  expect(
-    (await project.gate(candidate, 'regression: {}', baseline)).checks['regression.correctness.mean_score'],
-  ).toMatchObject({
+  expect(await project.gate(candidate, 'regression: {}', baseline)).toMatchObject({
+    passed: true,
+    notes: expect.arrayContaining([expect.stringMatching(/^correctness is not checked .* could not run/)]),
+  });
+  const { checks } = await project.gate(candidate, 'regression: {metrics: [quality, correctness]}', baseline);
+  expect(checks['regression.correctness.mean_score']).toMatchObject({
     status: 'UNAVAILABLE',
     reason: expect.stringContaining('could not run'),
   });

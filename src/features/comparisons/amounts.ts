@@ -1,9 +1,39 @@
-import type { Db } from '../../db/client.ts';
+import type { Db, Experiment } from '../../db/client.ts';
 import { onlyRow, raw, sql } from '../../db/sql.ts';
 import type { Comparison } from './compare.ts';
 import { compareValues, type Finding } from './pairs.ts';
+import { amongItems } from './shared-items.ts';
 
 export type Amount = 'latency_ms' | 'cost_usd';
+
+/** The figure that policies bound: the nearest-rank 95th percentile of latency, or the mean cost. */
+export interface AmountSummary {
+  /** One output for each item and trial. */
+  expected: number;
+  recorded: number;
+  reported: number;
+  unreportedFailures: number;
+  overAll: number | null;
+  overSucceeded: number | null;
+}
+
+export function summariseAmount(
+  db: Db,
+  { id, itemCount, trials }: Experiment,
+  amount: Amount,
+  positions?: number[],
+): Promise<AmountSummary> {
+  const figure =
+    amount === 'latency_ms' ? sql`percentile_disc(0.95) within group (order by latency_ms)` : sql`avg(cost_usd)`;
+  return onlyRow(
+    db,
+    sql`select ${(positions?.length ?? itemCount) * trials}::int as expected, count(*)::int as recorded,
+               count(${raw(amount)})::int as reported,
+               count(*) filter (where failed and ${raw(amount)} is null)::int as unreported_failures,
+               ${figure} as over_all, ${figure} filter (where not failed) as over_succeeded
+        from output where experiment_id = ${id} and ${amongItems(positions)}`,
+  );
+}
 
 type ItemAmounts = [position: number, baseline: number, candidate: number | null][];
 

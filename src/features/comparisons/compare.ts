@@ -11,6 +11,7 @@ import {
   adjustPValues,
   type ComparisonStatus,
   comparePairs,
+  countNewlySkipped,
   type Finding,
   type Method,
   type Pairing,
@@ -25,6 +26,10 @@ export interface MetricComparison extends Finding {
   candidateRun?: EvaluationRun;
   /** Absent when the runs cannot be compared. */
   pairing?: Pairing;
+  /** The candidate's skipped results on items that the same kind of evaluator scored in the baseline. */
+  newlySkipped?: number;
+  /** Every pair scores 0 on both sides, as when the expected outputs are wrong. */
+  allZero?: boolean;
 }
 
 export interface Comparison extends Sides {
@@ -32,6 +37,12 @@ export interface Comparison extends Sides {
   method: Method;
   metrics: MetricComparison[];
 }
+
+const ALL_ZERO = {
+  allZero: true,
+  status: 'UNAVAILABLE',
+  explanation: 'no evidence: every item scores 0 on both sides; check the expected outputs and the evaluator',
+} as const;
 
 /** The named baseline, or else the experiment's own. */
 export async function findBaseline(
@@ -53,14 +64,21 @@ async function compareMetric(
 ): Promise<MetricComparison> {
   const { name, sides, baselineRun, candidateRun } = metric;
   const unusable = whyUnusable(sides.candidate, name, candidateRun) ?? whyUnusable(sides.baseline, name, baselineRun);
-  if (unusable || !baselineRun || !candidateRun)
-    return { ...metric, status: 'UNAVAILABLE', explanation: unusable ?? '', pairs: 0 };
-  const mismatch = whyMismatched(baselineRun, candidateRun);
-  if (mismatch) return { ...metric, status: 'CONFIG_MISMATCH', explanation: mismatch, pairs: 0 };
+  if (!baselineRun || !candidateRun) return { ...metric, status: 'UNAVAILABLE', explanation: unusable ?? '', pairs: 0 };
 
   const [before, after] = await Promise.all([loadItemScores(db, baselineRun), loadItemScores(db, candidateRun)]);
+  // A minimum needs this count even when the scores themselves cannot be compared.
+  const newlySkipped = baselineRun.kind === candidateRun.kind ? countNewlySkipped(before, after, overlap.shared) : 0;
+  const known = { ...metric, newlySkipped };
+  if (unusable) return { ...known, status: 'UNAVAILABLE', explanation: unusable, pairs: 0 };
+  const mismatch = whyMismatched(baselineRun, candidateRun);
+  if (mismatch) return { ...known, status: 'CONFIG_MISMATCH', explanation: mismatch, pairs: 0 };
+
   const pairing = pairUp(before, after, overlap.shared);
-  return { ...metric, pairing, ...(await comparePairs(method, pairing.pairs)) };
+  const finding = await comparePairs(method, pairing.pairs);
+  const { units, baselineMean, candidateMean } = finding.statistics ?? {};
+  const allZero = Boolean(units) && baselineMean === 0 && candidateMean === 0;
+  return { ...known, pairing, ...finding, ...(allZero && ALL_ZERO) };
 }
 
 /** With `clusters`, items that share a value in that facet are resampled together. */

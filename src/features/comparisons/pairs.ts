@@ -3,7 +3,7 @@ import { holm } from '../../stats/holm.ts';
 import type { PairedComparison, StatsPool } from '../../stats/pool.ts';
 import { MIN_UNITS } from '../../stats/power.ts';
 import type { ItemScore } from '../scoring/item-scores.ts';
-import type { ScoredItem } from '../scoring/summary.ts';
+import { type ScoredItem, scoredOnly } from '../scoring/summary.ts';
 
 export const COMPARISON_STATUSES = {
   IMPROVED: { description: 'The whole interval is on the better side of 0.' },
@@ -11,7 +11,7 @@ export const COMPARISON_STATUSES = {
   UNCHANGED: { description: 'The interval includes 0. That is no proof of sameness: see `guardedInterval`.' },
   INSUFFICIENT_N: { description: 'There are fewer than 5 pairs, or clusters.' },
   CONFIG_MISMATCH: { description: 'The sides were scored with another kind, version, config, threshold or judge.' },
-  UNAVAILABLE: { description: 'A side lacks the metric, or its run is stale.' },
+  UNAVAILABLE: { description: 'A side lacks the metric, its run is stale, or every item scores 0 on both sides.' },
 } as const;
 
 export type ComparisonStatus = keyof typeof COMPARISON_STATUSES;
@@ -29,6 +29,10 @@ export interface Finding {
   statistics?: PairedComparison;
   /** Holm's adjustment for the other findings that it is shown with. */
   adjustedPValue?: number;
+  /** How many findings that adjustment is for. */
+  familySize?: number;
+  /** The pairs, or clusters, that are above 0 in the baseline. Only these can fall. */
+  unitsAboveZero?: number;
 }
 
 /** Gives an item's cluster by its position. */
@@ -48,26 +52,42 @@ export interface ValuePair {
 
 export interface Pairing {
   pairs: Pair[];
-  /** The candidate's skipped results on items that the evaluator did score in the baseline. */
-  newlySkipped: number;
+}
+
+/** The baseline's scored items that are shared, each with the candidate's item. */
+function matchItems(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>) {
+  const scored = new Map(scoredOnly(baselines).map((item) => [item.position, item]));
+  return candidates.flatMap((candidate) => {
+    const baseline = scored.get(candidate.position);
+    return baseline && shared.has(candidate.position) ? [{ baseline, candidate }] : [];
+  });
 }
 
 export function pairUp(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>): Pairing {
-  const scored = new Map(
-    baselines.flatMap((item) => (item.score === null ? [] : [[item.position, item as ScoredItem]])),
-  );
-  const pairing: Pairing = { pairs: [], newlySkipped: 0 };
-  for (const candidate of candidates) {
-    const baseline = scored.get(candidate.position);
-    if (!baseline || !shared.has(candidate.position)) continue;
-    if (candidate.score !== null) pairing.pairs.push({ baseline, candidate: candidate as ScoredItem });
-    // A crash scores 0 unseen, so it does not show that the evaluator applies to the item.
-    else if (baseline.scored > baseline.missing) pairing.newlySkipped += candidate.skipped;
-  }
-  return pairing;
+  return {
+    pairs: matchItems(baselines, candidates, shared).filter((pair): pair is Pair => pair.candidate.score !== null),
+  };
 }
 
-function judge(statistics: PairedComparison, clustered: boolean, lowerIsBetter: boolean): [ComparisonStatus, string] {
+/** The candidate's skipped results on items that the evaluator did score in the baseline. */
+export function countNewlySkipped(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>): number {
+  let count = 0;
+  for (const { baseline, candidate } of matchItems(baselines, candidates, shared)) {
+    // A crash scores 0 unseen, so it does not show that the evaluator applies to the item.
+    const judged = baseline.scored - baseline.missing;
+    if (judged === 0) continue;
+    const skippedShare = baseline.skipped / (judged + baseline.skipped);
+    const usualSkips = candidate.score === null ? 0 : Math.ceil(skippedShare * (candidate.scored + candidate.skipped));
+    count += Math.max(0, candidate.skipped - usualSkips);
+  }
+  return count;
+}
+
+function statusOf(
+  statistics: PairedComparison,
+  clustered: boolean,
+  lowerIsBetter: boolean,
+): [ComparisonStatus, string] {
   const { units, interval, guardedInterval, improved, worsened } = statistics;
   if (units < MIN_UNITS) {
     return [
@@ -104,8 +124,12 @@ export async function compareValues(
   });
   const statistics =
     scale === 'score' ? measured : { ...measured, improved: measured.worsened, worsened: measured.improved };
-  const [status, explanation] = judge(statistics, Boolean(clusterOf), scale === 'amount');
-  return { status, explanation, pairs: pairs.length, statistics };
+  const [status, explanation] = statusOf(statistics, Boolean(clusterOf), scale === 'amount');
+  const aboveZero = pairs.filter(({ weight, baseline }) => weight > 0 && baseline > 0);
+  const unitsAboveZero = clusterOf
+    ? new Set(aboveZero.map(({ position }) => clusterOf(position))).size
+    : aboveZero.length;
+  return { status, explanation, pairs: pairs.length, statistics, unitsAboveZero };
 }
 
 export function comparePairs(method: Method, pairs: Pair[]): Promise<Finding> {
@@ -120,7 +144,12 @@ export function comparePairs(method: Method, pairs: Pair[]): Promise<Finding> {
 
 /** The more tests are looked at together, the likelier one is small by chance. Those without a verdict are not tests. */
 export function adjustPValues(findings: Finding[]): void {
-  const tested = findings.filter(({ status, statistics }) => statistics && status !== 'INSUFFICIENT_N');
+  const tested = findings.filter(
+    ({ status, statistics }) => statistics && status !== 'INSUFFICIENT_N' && status !== 'UNAVAILABLE',
+  );
   const adjusted = holm(tested.map(({ statistics }) => statistics?.pValue ?? 1));
-  for (const [at, finding] of tested.entries()) finding.adjustedPValue = adjusted[at];
+  for (const [at, finding] of tested.entries()) {
+    finding.adjustedPValue = adjusted[at];
+    finding.familySize = tested.length;
+  }
 }

@@ -1,5 +1,6 @@
 import type { Db, Experiment } from '../../db/client.ts';
-import { onlyRow, type Sql, sql } from '../../db/sql.ts';
+import { onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
+import { inVersion } from '../datasets/revisions.ts';
 
 export interface Sides {
   candidate: Experiment;
@@ -12,6 +13,8 @@ export interface ItemOverlap {
   changed: number;
   candidateOnly: number;
   baselineOnly: number;
+  /** The positions of those that only the baseline covers, unless the candidate's dataset version has archived them. */
+  leftOut: Set<number>;
 }
 
 /** A table of the items that both cover: `position`, the candidate's `since`, and whether their content is the `same`. */
@@ -29,15 +32,32 @@ export function itemsInBoth({ candidate, baseline }: Sides): Sql {
     ) sides where candidate is not null and baseline is not null)`;
 }
 
+/** A condition on `position`. Without positions, every item meets it. */
+export const amongItems = (positions?: number[]): Sql =>
+  positions ? sql`position = any (${positions}::int[])` : sql`true`;
+
+async function loadLeftOut(db: Db, { candidate, baseline }: Sides): Promise<number[]> {
+  const version = { datasetId: candidate.datasetId, number: candidate.datasetVersionNumber };
+  const items = await rows<{ position: number }>(
+    db,
+    sql`select position from experiment_item where experiment_id = ${baseline.id}
+        except select position from experiment_item where experiment_id = ${candidate.id}
+        except select position from item_revision item where archived and ${inVersion(version)}`,
+  );
+  return items.map(({ position }) => position);
+}
+
 export async function loadOverlap(db: Db, sides: Sides): Promise<ItemOverlap> {
   const { shared, inBoth } = await onlyRow<{ shared: number[] | null; inBoth: number }>(
     db,
     sql`select json_agg(position) filter (where same) as shared, count(*)::int as in_both from ${itemsInBoth(sides)} items`,
   );
+  const baselineOnly = sides.baseline.itemCount - inBoth;
   return {
     shared: new Set(shared),
     changed: inBoth - (shared?.length ?? 0),
     candidateOnly: sides.candidate.itemCount - inBoth,
-    baselineOnly: sides.baseline.itemCount - inBoth,
+    baselineOnly,
+    leftOut: new Set(baselineOnly > 0 ? await loadLeftOut(db, sides) : []),
   };
 }

@@ -3,6 +3,7 @@ import { canonicalJson, checkObject, type Json, type JsonObject } from '../../ba
 import { listed, quoted } from '../../base/words.ts';
 import type { Database, Db, Experiment } from '../../db/client.ts';
 import { recordSet } from '../../db/sql.ts';
+import type { MetricSource } from '../../plugin-host/types.ts';
 import { lockExperiment } from './experiments.ts';
 
 export const MAX_LOGGED_METRICS = 1_000;
@@ -35,7 +36,7 @@ export async function logMetrics(
   tx: Db,
   id: number,
   metrics: { name: string; value: number }[],
-  computedBy: string | null = null,
+  { computedBy, sources }: { computedBy?: string; sources?: MetricSource[] | null } = {},
 ): Promise<Experiment> {
   const problems = new Problems();
   for (const [at, { name }] of metrics.entries()) {
@@ -45,13 +46,18 @@ export async function logMetrics(
       `${quoted(name)} will not do as a name. Use up to 200 letters, digits, spaces and _ . - / @`,
     );
   }
+  for (const [at, { scored, unscored }] of (sources ?? []).entries()) {
+    if (scored < 0 || unscored < 0) problems.add(`sources[${at}]`, 'scored and unscored cannot be negative.');
+  }
   problems.throwIfAny();
   const experiment = await lockExperiment(tx, id);
   const latest = [...new Map(metrics.map(({ name, value }) => [name, { name, value }])).values()];
   await tx.$executeRaw`
-    insert into experiment_metric (experiment_id, computed_by, name, value)
-    select ${id}, ${computedBy}::text, name, value from ${recordSet(latest, 'm', 'name text, value float8')}
-    on conflict (experiment_id, name) do update set value = excluded.value, computed_by = excluded.computed_by`;
+    insert into experiment_metric (experiment_id, computed_by, sources, name, value)
+    select ${id}, ${computedBy ?? null}::text, ${sources ? JSON.stringify(sources) : null}::text::jsonb, name, value
+    from ${recordSet(latest, 'm', 'name text, value float8')}
+    on conflict (experiment_id, name) do update
+    set value = excluded.value, computed_by = excluded.computed_by, sources = excluded.sources`;
   if ((await tx.experimentMetric.count({ where: { experimentId: id } })) > MAX_LOGGED_METRICS) {
     throw limitExceeded(`An experiment holds at most ${MAX_LOGGED_METRICS} logged metrics.`);
   }

@@ -9,9 +9,9 @@ import type { Finding } from '../comparisons/pairs.ts';
 import { aliasTarget, moveAlias } from '../experiments/aliases.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { currentRuns } from '../scoring/runs.ts';
+import { loadLogged } from './logged-figures.ts';
 import { parsePolicy } from './policy.ts';
 import { type BaselineChoice, checkRelease, type ReleaseCheck } from './release-check.ts';
-import { loadLogged } from './rules/logged.ts';
 
 export interface DecisionInput extends BaselineChoice {
   experimentId: number;
@@ -65,7 +65,7 @@ async function checkUnchanged(tx: Db, { policy, candidate, runs, logged, compari
     const now = state(await lockExperiment(tx, id), await currentRuns(tx, id));
     if (now !== state(side.experiment, side.runs)) throw changed(quoted(name));
   }
-  if (canonicalJson(await loadLogged(tx, policy, candidate, comparison?.baseline)) !== canonicalJson(logged))
+  if (canonicalJson(await loadLogged(tx, policy, candidate, comparison)) !== canonicalJson(logged))
     throw changed('A logged metric');
 }
 

@@ -1,6 +1,6 @@
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Comparison } from '../comparisons/compare.ts';
-import type { LoggedChange } from '../comparisons/differences.ts';
+import type { LoggedFigures } from './logged-figures.ts';
 import type { Policy } from './policy.ts';
 
 /** What every rule is given. Without a comparison, the rules that need a baseline say nothing. */
@@ -10,6 +10,6 @@ export interface Evidence {
   candidate: Experiment;
   runs: EvaluationRun[];
   /** The logged metrics that the policy names. */
-  logged: LoggedChange[];
+  logged: LoggedFigures[];
   comparison?: Comparison;
 }

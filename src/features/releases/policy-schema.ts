@@ -7,9 +7,9 @@ const amount = z.number().min(0).optional();
 const count = z.int().min(0);
 const floor = z.number().min(-1).max(1).optional();
 const field = z.string().min(1);
-const metrics = z
-  .preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string()).min(1))
-  .optional();
+const asList = (value: unknown): unknown => (typeof value === 'string' ? [value] : value);
+const metricNames = z.preprocess(asList, z.array(z.string()));
+const metrics = z.preprocess(asList, z.array(z.string()).min(1)).optional();
 
 const needsABound = [
   (bounds: object) => Object.keys(bounds).length > 0,
@@ -37,11 +37,14 @@ export type LoggedBounds = z.output<typeof LoggedBounds>;
 /** Every other top-level key names a metric. */
 export const Blocks = z.object({
   min_coverage: share.default(1),
+  min_overlap: share.optional(),
   cluster_by: field.optional(),
   regression: block(
     z.strictObject({
+      metrics,
+      exclude: metricNames.optional(),
       max_delta: floor,
-      min_overlap: share.default(MIN_OVERLAP),
+      min_overlap: share.optional(),
       allow_insufficient_n: z.boolean().default(false),
       adjust: z.enum(['none', 'holm']).default('none'),
       max_detectable_delta: z.number().gt(0).max(1).optional(),

@@ -5,7 +5,7 @@ import { checkShape, type Path, pathText } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { placesIn } from '../../formats/settings.ts';
 import { parseYamlDocument } from '../../formats/yaml.ts';
-import { Blocks, IGNORED_KEYS, MetricBlock } from './policy-schema.ts';
+import { Blocks, IGNORED_KEYS, MetricBlock, MIN_OVERLAP } from './policy-schema.ts';
 
 const MAX_POLICY_LENGTH = 100_000;
 const BLOCK_KEYS = Object.keys(Blocks.shape);
@@ -59,6 +59,18 @@ function checkHasRules({
   }
 }
 
+function checkConsistent({ regression, min_overlap, placeOf }: Policy): void {
+  if (regression?.metrics && regression.exclude)
+    throw badInput(`${placeOf(['regression', 'exclude'])}: give regression.metrics or regression.exclude, not both.`);
+  if (min_overlap !== undefined && regression?.min_overlap !== undefined)
+    throw badInput(`${placeOf(['min_overlap'])}: give min_overlap or regression.min_overlap, not both.`);
+}
+
+export const statedMinOverlap = (policy: Policy): number | undefined =>
+  policy.min_overlap ?? policy.regression?.min_overlap;
+
+export const minOverlapOf = (policy: Policy): number => statedMinOverlap(policy) ?? MIN_OVERLAP;
+
 export function parsePolicy(text: string): Policy {
   if (text.length > MAX_POLICY_LENGTH) throw limitExceeded(`A policy is at most ${MAX_POLICY_LENGTH} characters.`);
   const document = parseYamlDocument(text, 'policy');
@@ -80,6 +92,7 @@ export function parsePolicy(text: string): Policy {
   });
   const policy = { ...blocks, minimums, ignored: IGNORED_KEYS.filter((key) => key in value), placeOf };
   checkHasRules(policy);
+  checkConsistent(policy);
   return policy;
 }
 
@@ -101,7 +114,7 @@ export function baselineRules(policy: Policy): Path[] {
 /** A name that was never used is a slip of the keyboard, not a metric that is missing this time. */
 export function checkPolicyMetrics(policy: Policy, known: string[]): void {
   const perMetric = policy.regression?.max_new_failures;
-  const listedIn = (block: 'critical' | 'groups'): [string, Path][] =>
+  const listedIn = (block: 'critical' | 'groups' | 'regression'): [string, Path][] =>
     (policy[block]?.metrics ?? []).map((name, at) => [name, [block, 'metrics', at]]);
   const named: [string, Path][] = [
     ...policy.minimums.map(({ metric }): [string, Path] => [metric, [metric]]),
@@ -109,6 +122,8 @@ export function checkPolicyMetrics(policy: Policy, known: string[]): void {
       name,
       ['regression', 'max_new_failures', name],
     ]),
+    ...listedIn('regression'),
+    ...(policy.regression?.exclude ?? []).map((name, at): [string, Path] => [name, ['regression', 'exclude', at]]),
     ...listedIn('critical'),
     ...listedIn('groups'),
   ];

@@ -10,12 +10,14 @@ import { loadFacet } from '../experiments/facets.ts';
 import { currentRuns } from '../scoring/runs.ts';
 import { type Check, type Findings, unavailable } from './checks.ts';
 import type { Evidence } from './evidence.ts';
+import { loadLogged } from './logged-figures.ts';
 import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
+import { answerFindings } from './rules/answers.ts';
 import { criticalFindings } from './rules/critical.ts';
-import { footingFindings, OVERLAP } from './rules/footing.ts';
 import { groupFindings } from './rules/groups.ts';
-import { loadLogged, loggedFindings } from './rules/logged.ts';
+import { loggedFindings } from './rules/logged.ts';
 import { minimumFindings } from './rules/minimum.ts';
+import { OVERLAP, overlapFindings } from './rules/overlap.ts';
 import { regressionFindings } from './rules/regression.ts';
 import { usageFindings } from './rules/usage.ts';
 
@@ -23,7 +25,8 @@ const RULES = [
   minimumFindings,
   usageFindings,
   loggedFindings,
-  footingFindings,
+  overlapFindings,
+  answerFindings,
   regressionFindings,
   criticalFindings,
   groupFindings,
@@ -120,7 +123,8 @@ function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }:
     return count > 0 ? [`${count} ${word}`] : [];
   };
   if (passed) return `Gate passed: ${subject}, ${counted(checks.length, 'check')}`;
-  if (checks.length === 0) return `Gate failed: ${subject}, since nothing could be checked`;
+  if (checks.every(({ status }) => status === 'PASSED'))
+    return `Gate failed: ${subject}, since nothing could be checked`;
   const failures = [...tally('FAILED', 'failed'), ...tally('UNAVAILABLE', 'unavailable')].join(' and ');
   return `Gate failed: ${subject}, ${failures} of ${counted(checks.length, 'check')}`;
 }
@@ -132,7 +136,8 @@ function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
     const reason = 'There were too few pairs to judge anything, which the policy allows.';
     checks.push({ name: 'regression.insufficient_n', status: 'PASSED', actual: null, threshold: null, reason });
   }
-  const passed = checks.length > 0 && checks.every(({ status }) => status === 'PASSED');
+  // The overlap says nothing of the candidate's outputs, so it passes no gate by itself.
+  const passed = checks.some(({ name }) => name !== OVERLAP) && checks.every(({ status }) => status === 'PASSED');
   return {
     passed,
     headline: headlineOf(passed, checks, evidence),
@@ -171,7 +176,7 @@ export async function checkRelease(
   // The comparison's own runs, so that every rule sees the same ones even if a scoring ends meanwhile.
   const runs =
     comparison?.metrics.flatMap(({ candidateRun }) => candidateRun ?? []) ?? (await currentRuns(db, candidate.id));
-  const logged = await loadLogged(db, policy, candidate, comparison?.baseline);
+  const logged = await loadLogged(db, policy, candidate, comparison);
   const evidence = { db, policy, candidate, runs, logged, comparison };
   for (const rule of RULES) findings.push(...(await rule(evidence)));
   return conclude(findings, evidence);

@@ -64,7 +64,7 @@ async function store(
       tx,
       experimentId,
       outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts],
-      name,
+      { computedBy: name, sources: outcome.sources },
     );
   }
   const data =

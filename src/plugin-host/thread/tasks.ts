@@ -8,6 +8,7 @@ import { type AnyEvaluator, describe, evaluatorsOf, usesOf } from './evaluators.
 import { PluginMistake } from './mistake.ts';
 import { embedThrough, judgeThrough } from './questions.ts';
 import { outcomeJson, runOutcomeJson } from './verdict.ts';
+import { watchResults } from './watch-results.ts';
 
 const CONFIGS_KEPT = 100;
 
@@ -23,8 +24,12 @@ export async function prepare(task: Exclude<Task, { type: 'resume' }>): Promise<
 
 export function workOf(evaluator: AnyEvaluator, config: unknown): Work {
   if ('evaluateRun' in evaluator) {
-    return async (items, { signal }) =>
-      runOutcomeJson(await evaluator.evaluateRun(JSON.parse(items), { config, signal }));
+    return async (json, { signal }) => {
+      const items = JSON.parse(json);
+      const sourcesRead = watchResults(items);
+      const verdict = await evaluator.evaluateRun(items, { config, signal });
+      return runOutcomeJson(verdict, sourcesRead());
+    };
   }
   return (sample, attempt) => {
     const verdict: unknown = evaluator.evaluate(JSON.parse(sample), contextOf(config, attempt));

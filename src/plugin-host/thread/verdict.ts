@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { isObject } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { VERDICT_CHARACTERS, VERDICT_DEPTH } from '../limits.ts';
+import type { MetricSource } from '../types.ts';
 import { PluginMistake } from './mistake.ts';
 
 const FIELDS = ['score', 'passed', 'label', 'explanation', 'metrics', 'metadata', 'skip'];
@@ -89,9 +90,9 @@ const RUN_VERDICT = z.union([
 ]);
 
 /** What a run evaluator returned, as the JSON of a `RunOutcome`. */
-export function runOutcomeJson(verdict: unknown): string {
+export function runOutcomeJson(verdict: unknown, sources: MetricSource[]): string {
   const { data } = RUN_VERDICT.safeParse(verdict);
   return data
-    ? JSON.stringify(data)
+    ? JSON.stringify(data.status === 'SCORED' ? { ...data, sources } : data)
     : refuse(`${show(verdict)}. Return a finite number, { value, metrics } of them, or { skip }`);
 }

@@ -158,6 +158,10 @@ export async function summariseLocally(session: Session, experimentId: string, l
     if (outcome.status !== 'SCORED') continue;
     const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
     const metrics = outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
-    await session.api.request(LogMetrics, { input: { experimentId, metrics } }, { repeatable: true });
+    await session.api.request(
+      LogMetrics,
+      { input: { experimentId, metrics, sources: outcome.sources } },
+      { repeatable: true },
+    );
   }
 }

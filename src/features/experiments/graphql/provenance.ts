@@ -82,11 +82,24 @@ const LogParametersInput = builder.inputType('LogParametersInput', {
   }),
 });
 
+const MetricSourceInput = builder.inputType('MetricSourceInput', {
+  description: 'A metric whose results a number was computed from.',
+  fields: (t) => ({
+    metric: t.string({ required: true }),
+    scored: t.int({ required: true, description: 'The outputs that had a score.' }),
+    unscored: t.int({ required: true, description: 'The outputs that had an evaluator error or no result.' }),
+  }),
+});
+
 const LogExperimentMetricsInput = builder.inputType('LogExperimentMetricsInput', {
   description: 'Numbers about a whole experiment, which holds up to 1,000.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
     metrics: t.field({ type: [NamedValueInput], required: true }),
+    sources: t.field({
+      type: [MetricSourceInput],
+      description: "For numbers computed from results. A policy's `min_coverage` then applies to them.",
+    }),
   }),
 });
 
@@ -102,6 +115,8 @@ builder.mutationFields((t) => ({
     description: "The last value under a name stands. A policy's `experiment_metrics` gates them.",
     args: { input: t.arg({ type: LogExperimentMetricsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
-      db.$transaction((tx) => logMetrics(tx, idOf(input.experimentId), checkBatch(input.metrics, 'metrics'))),
+      db.$transaction((tx) =>
+        logMetrics(tx, idOf(input.experimentId), checkBatch(input.metrics, 'metrics'), { sources: input.sources }),
+      ),
   }),
 }));

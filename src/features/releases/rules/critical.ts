@@ -1,18 +1,45 @@
-import { counted, quoted } from '../../../base/words.ts';
+import { counted, listed, quoted } from '../../../base/words.ts';
 import { whyUnusable } from '../../comparisons/comparability.ts';
+import type { Comparison } from '../../comparisons/compare.ts';
 import { loadFlagged } from '../../experiments/facets.ts';
-import { loadItemScores } from '../../scoring/item-scores.ts';
-import { type Check, capped, ITEMS_SHOWN, isUsageMetric, unavailable } from '../checks.ts';
+import { type ItemScore, loadItemScores } from '../../scoring/item-scores.ts';
+import {
+  atLeast,
+  type Check,
+  capped,
+  type Findings,
+  ITEMS_SHOWN,
+  isUsageMetric,
+  percent,
+  unavailable,
+} from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
+import { minOverlapOf, type Policy } from '../policy.ts';
+
+interface CriticalItems {
+  /** The candidate's critical items, by position. */
+  flagged: Set<number>;
+  /** The baseline's critical items that are still in the dataset, but not in the candidate. */
+  leftOut: number[];
+  /** The flagged items that no metric so far applies to. */
+  unjudged: Set<number>;
+}
+
+/** The items that a metric judged in the baseline, in every trial that had an output. */
+async function judgedInBaseline({ db, comparison }: Evidence, metric: string): Promise<Map<number, ItemScore>> {
+  const run = comparison?.metrics.find(({ name }) => name === metric)?.baselineRun;
+  const items = run ? await loadItemScores(db, run) : [];
+  return new Map(items.filter(({ scored, missing }) => scored > missing).map((item) => [item.position, item]));
+}
 
 /** Takes the items that the metric applies to out of `unjudged`. */
 async function metricCheck(
-  { db, candidate, runs }: Evidence,
+  evidence: Evidence,
   metric: string,
-  flagged: Set<number>,
+  { flagged, leftOut, unjudged }: CriticalItems,
   limit: number,
-  unjudged: Set<number>,
 ): Promise<Check | undefined> {
+  const { db, candidate, runs, comparison } = evidence;
   const name = `critical.${metric}.failures`;
   const run = runs.find((known) => known.name === metric);
   const unusable = whyUnusable(candidate, metric, run);
@@ -21,55 +48,97 @@ async function metricCheck(
     unjudged.clear();
     return unavailable(name, limit, unusable ?? '');
   }
-  const items = (await loadItemScores(db, run)).filter(
-    ({ position, skipped }) => flagged.has(position) && skipped < candidate.trials,
-  );
+  const before = await judgedInBaseline(evidence, metric);
+  // A skip shows that the metric does not apply, unless the baseline has a score for the same item.
+  const owedTrials = ({ position, skipped }: ItemScore): number => {
+    const judged = comparison?.overlap.shared.has(position) ? before.get(position) : undefined;
+    if (!judged) return candidate.trials - skipped;
+    return judged.skipped === 0 ? candidate.trials : Math.max(1, candidate.trials - skipped);
+  };
+  const items = (await loadItemScores(db, run)).filter((item) => flagged.has(item.position) && owedTrials(item) > 0);
   if (items.length === 0) return undefined;
   for (const { position } of items) unjudged.delete(position);
 
   const failing = items.filter(({ passed, scored }) => passed < scored);
-  const unknown = items.filter(
-    ({ passed, scored, skipped }) => passed === scored && scored + skipped < candidate.trials,
-  );
-  const positions = [...failing, ...unknown].slice(0, ITEMS_SHOWN).map(({ position }) => position);
-  // However low min_coverage is set, a critical item that could not be scored may be the one that fails.
-  if (failing.length <= limit && failing.length + unknown.length > limit) {
+  const unscored = items.filter((item) => item.passed === item.scored && item.scored < owedTrials(item));
+  const unknown = unscored.length + leftOut.length;
+  const positions = [...failing, ...unscored].slice(0, ITEMS_SHOWN).map(({ position }) => position);
+  // However low min_coverage or min_overlap is set, a critical item without a verdict may be the one that fails.
+  if (failing.length <= limit && failing.length + unknown > limit) {
+    const cause =
+      leftOut.length > 0
+        ? ` The candidate leaves out ${leftOut.length} that the baseline covers. Run it on those too.`
+        : '';
     return {
-      ...unavailable(name, limit, `${metric} has no verdict for ${counted(unknown.length, 'critical item')}.`),
+      ...unavailable(name, limit, `${metric} has no verdict for ${counted(unknown, 'critical item')}.${cause}`),
       positions,
     };
   }
-  return {
-    ...capped(
-      name,
-      failing.length,
-      limit,
-      (count) => `${count} of ${counted(items.length, 'critical item')} failed ${metric}`,
-    ),
-    positions,
-  };
+  const says = (count: string): string => `${count} of ${counted(items.length, 'critical item')} failed ${metric}`;
+  return { ...capped(name, failing.length, limit, says), positions };
+}
+
+/** Every metric of quality that the candidate was to be scored on, even if its run broke down. */
+async function defaultMetrics({ db, candidate, runs, comparison }: Evidence): Promise<string[]> {
+  const scoredBaseline = (metric: string): boolean =>
+    Boolean(comparison?.metrics.find(({ name }) => name === metric)?.baselineRun?.scored);
+  const unfinished = await db.evaluationRun.findMany({
+    where: { experimentId: candidate.id, status: { notIn: ['COMPLETED', 'CANCELLED'] } },
+    orderBy: { id: 'asc' },
+  });
+  const expected = [...runs.filter(({ name, skipReason }) => !skipReason || scoredBaseline(name)), ...unfinished];
+  return [...new Set(expected.filter((run) => !isUsageMetric(run)).map(({ name }) => name))];
+}
+
+function droppedMetricNotes({ metrics }: Comparison, checked: string[]): Findings {
+  const dropped = metrics
+    .filter(({ name, baselineRun }) => baselineRun?.scored && !isUsageMetric(baselineRun) && !checked.includes(name))
+    .map(({ name }) => name);
+  if (dropped.length === 0) return [];
+  return [{ note: `Critical items are not checked on ${listed(dropped)}, which only the baseline was scored on.` }];
+}
+
+/** A team may retire a critical item, but retiring many at once would empty the rule. */
+function retiredFindings(policy: Policy, name: string, retired: number, before: number): Findings {
+  if (retired === 0) return [];
+  const found = `Of the baseline's ${counted(before, 'critical item')}, ${retired} ${retired === 1 ? 'is' : 'are'} archived or no longer critical.`;
+  const min = minOverlapOf(policy);
+  if (atLeast(1 - retired / before, min)) return [{ note: found }];
+  const reason = `${found} min_overlap asks to keep ${percent(min)}. If that is meant, lower min_overlap for this change.`;
+  return [unavailable(name, min, reason)];
 }
 
 /** A critical item must pass in every trial that the evaluator applies to, whatever the mean. */
-export async function criticalFindings(evidence: Evidence): Promise<Check[]> {
-  const { db, policy, candidate, runs } = evidence;
+export async function criticalFindings(evidence: Evidence): Promise<Findings> {
+  const { db, policy, candidate, comparison } = evidence;
   if (!policy.critical) return [];
-  const { by, metrics, max_failures: limit } = policy.critical;
-  const nothing = (reason: string): Check[] => [unavailable(`critical.${by}.items`, null, reason)];
+  const { by, metrics: named, max_failures: limit } = policy.critical;
+  const itemsCheck = `critical.${by}.items`;
   const flagged = await loadFlagged(db, candidate, by);
-  if (flagged.size === 0) return nothing(`No item has ${quoted(by)} as a tag, or as a metadata field that is true.`);
+  if (flagged.size === 0)
+    return [unavailable(itemsCheck, null, `No item has ${quoted(by)} as a tag, or as a metadata field that is true.`)];
 
-  const checks: Check[] = [];
+  const flaggedBefore = comparison ? [...(await loadFlagged(db, comparison.baseline, by))] : [];
+  const gone = flaggedBefore.filter((position) => !flagged.has(position));
+  const leftOut = gone.filter((position) => comparison?.overlap.leftOut.has(position));
+  const findings = retiredFindings(
+    policy,
+    `critical.${by}.overlap`,
+    gone.length - leftOut.length,
+    flaggedBefore.length,
+  );
+
   const unjudged = new Set(flagged);
-  for (const metric of metrics ??
-    runs.filter((run) => !run.skipReason && !isUsageMetric(run)).map(({ name }) => name)) {
-    const check = await metricCheck(evidence, metric, flagged, limit, unjudged);
-    if (check) checks.push(check);
-    else if (metrics)
-      checks.push(unavailable(`critical.${metric}.failures`, limit, `${metric} skipped every critical item.`));
+  const metrics = named ?? (await defaultMetrics(evidence));
+  for (const metric of metrics) {
+    const check = await metricCheck(evidence, metric, { flagged, leftOut, unjudged }, limit);
+    if (check) findings.push(check);
+    else if (named)
+      findings.push(unavailable(`critical.${metric}.failures`, limit, `${metric} skipped every critical item.`));
   }
-  if (unjudged.size === 0) return checks;
+  if (comparison && !named) findings.push(...droppedMetricNotes(comparison, metrics));
+  if (unjudged.size === 0) return findings;
   const reason = `No metric has scored ${unjudged.size} of the ${counted(flagged.size, 'critical item')}. Give each what an evaluator needs, such as an expected output.`;
   const positions = [...unjudged].sort((a, b) => a - b).slice(0, ITEMS_SHOWN);
-  return [...checks, { ...unavailable(`critical.${by}.items`, null, reason), positions }];
+  return [...findings, { ...unavailable(itemsCheck, null, reason), positions }];
 }

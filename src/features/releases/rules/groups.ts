@@ -45,7 +45,9 @@ async function groupRegressions(
 ): Promise<Check[]> {
   if (!comparison || (!policy.regression && rule.max_delta === undefined)) return [];
   const bounds = { ...policy.regression, max_delta: rule.max_delta ?? policy.regression?.max_delta };
-  const gated = comparison.metrics.filter((metric) => covers(metric.name) && (rule.metrics || !whyExempt(metric)));
+  const gated = comparison.metrics.filter(
+    (metric) => covers(metric.name) && (rule.metrics || !whyExempt(metric, policy)),
+  );
   const checks: Check[] = [];
   const metrics = gated.filter((metric) => {
     const unknown = whyUnknown(metric, policy.min_coverage);

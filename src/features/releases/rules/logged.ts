@@ -1,90 +1,110 @@
-import { quoted } from '../../../base/words.ts';
-import type { Db, Experiment } from '../../../db/client.ts';
-import { onlyRow } from '../../../db/sql.ts';
-import { type LoggedChange, loggedChanges } from '../../comparisons/differences.ts';
-import { type Usage, usageOf } from '../../experiments/usage.ts';
-import { atLeast, type Check, capped, cappedPercent, unavailable } from '../checks.ts';
+import { counted, listed, quoted } from '../../../base/words.ts';
+import type { Experiment } from '../../../db/client.ts';
+import { atLeast, type Check, capped, cappedPercent, type Findings, percent, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
-import type { Policy } from '../policy.ts';
+import type { Figure, LoggedFigures } from '../logged-figures.ts';
+import { statedMinOverlap } from '../policy.ts';
 import type { LoggedBounds } from '../policy-schema.ts';
+import { whyFewerScored } from './minimum.ts';
 
-function boundCheck(
-  { candidate: experiment, comparison }: Evidence,
-  logged: LoggedChange,
-  bound: keyof LoggedBounds,
-  limit: number,
-): Check[] {
-  const { name: metric, baseline, candidate } = logged;
-  const name = `experiment_metrics.${metric}.${bound}`;
-  const neverLogged = (side: string): Check[] => [
-    unavailable(name, limit, `${metric} was never logged for ${quoted(side)}.`),
-  ];
-  if (bound !== 'min' && bound !== 'max' && !comparison) return [];
-  if (candidate === undefined) return neverLogged(experiment.name);
-  if (bound === 'max') return [capped(name, candidate, limit, (figure) => `${metric} is ${figure}`)];
-  if (bound === 'min') {
-    const passed = atLeast(candidate, limit);
-    const reason = `${metric} is ${candidate}, ${passed ? 'which meets' : 'below'} the minimum of ${limit}.`;
-    return [{ name, status: passed ? 'PASSED' : 'FAILED', actual: candidate, threshold: limit, reason }];
+const isRelative = (bound: string): boolean => bound.startsWith('max_');
+
+const comparesWithBaseline = ({ policy }: Evidence, { name }: LoggedFigures): boolean =>
+  Object.keys(policy.experiment_metrics?.[name] ?? {}).some(isRelative);
+
+/** Whether a bound compares a figure that is known to come from the items. A plain logged number may not. */
+export const comparesItemFigures = (evidence: Evidence): boolean =>
+  evidence.logged.some(
+    (figures) =>
+      comparesWithBaseline(evidence, figures) &&
+      (figures.candidate?.sources !== undefined || figures.candidate?.overShared !== undefined),
+  );
+
+/** Why a run evaluator's figure rests on too few scores, if it does. */
+function whyUnsupported(
+  evidence: Evidence,
+  side: Experiment,
+  name: string,
+  { sources = [] }: Figure,
+): string | undefined {
+  const { policy, candidate, comparison } = evidence;
+  const subject = `${name} of ${quoted(side.name)}`;
+  for (const { metric, scored, unscored } of sources) {
+    const compared = side === candidate ? comparison?.metrics.find((known) => known.name === metric) : undefined;
+    const newlySkipped = compared?.newlySkipped ?? 0;
+    const owed = scored + unscored + newlySkipped;
+    if (owed > 0 && !atLeast(scored / owed, policy.min_coverage)) {
+      const causes = [
+        unscored > 0 ? `${counted(unscored, 'output')} with an evaluator error or no result` : '',
+        newlySkipped > 0 ? `${counted(newlySkipped, 'skip')} where the baseline has a score` : '',
+      ].filter(Boolean);
+      return `${subject} was computed from ${metric}, which covered ${percent(scored / owed)} because of ${listed(causes)}; min_coverage asks for ${percent(policy.min_coverage)}. Score both again.`;
+    }
+    const fewer = compared && whyFewerScored(compared, policy);
+    if (fewer) return `${subject} was computed from ${metric}. ${fewer}`;
   }
-  if (baseline === undefined) return neverLogged(comparison?.baseline.name ?? '');
-  const [moved, verb] = bound.startsWith('max_increase')
-    ? [candidate - baseline, 'rose']
-    : [baseline - candidate, 'fell'];
-  if (bound.endsWith('_pct')) return [cappedPercent(name, metric, moved, baseline, limit, verb)];
+  if (sources.length === 0 || sources.some(({ scored }) => scored > 0)) return undefined;
+  return `${subject} was computed from ${listed(sources.map(({ metric }) => metric))}, which scored no item.`;
+}
+
+/** A run evaluator's figure cannot be narrowed to the shared items, so leaving out any of them needs the policy's consent. */
+function whyIncomparable({ policy, comparison }: Evidence, name: string, figure: Figure): string | undefined {
+  const leftOut = comparison?.overlap.leftOut.size;
+  if (!figure.sources || !leftOut || statedMinOverlap(policy) !== undefined) return undefined;
+  return `${name} is computed over all items, and the candidate leaves out ${leftOut} of the baseline's. Run it on those too, or set min_overlap.`;
+}
+
+function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof LoggedBounds, limit: number): Check[] {
+  const { comparison } = evidence;
+  const { name: metric, baseline, candidate } = figures;
+  const name = `experiment_metrics.${metric}.${bound}`;
+  const unknown = (reason: string): Check[] => [unavailable(name, limit, reason)];
+  const neverLogged = (side: Experiment): Check[] => unknown(`${metric} was never logged for ${quoted(side.name)}.`);
+  if (isRelative(bound) && !comparison) return [];
+  if (!candidate) return neverLogged(evidence.candidate);
+  const unsupported = whyUnsupported(evidence, evidence.candidate, metric, candidate);
+  if (unsupported) return unknown(unsupported);
+
+  const { value } = candidate;
+  if (bound === 'max') return [capped(name, value, limit, (figure) => `${metric} is ${figure}`)];
+  if (bound === 'min' || !comparison) {
+    const passed = atLeast(value, limit);
+    const reason = `${metric} is ${value}, ${passed ? 'which meets' : 'below'} the minimum of ${limit}.`;
+    return [{ name, status: passed ? 'PASSED' : 'FAILED', actual: value, threshold: limit, reason }];
+  }
+  if (!baseline) return neverLogged(comparison.baseline);
+  const incomparable =
+    whyUnsupported(evidence, comparison.baseline, metric, baseline) ?? whyIncomparable(evidence, metric, candidate);
+  if (incomparable) return unknown(incomparable);
+
+  const { before, after } =
+    baseline.overShared !== undefined && candidate.overShared !== undefined
+      ? { before: baseline.overShared, after: candidate.overShared }
+      : { before: baseline.value, after: value };
+  const guardsRise = bound.startsWith('max_increase');
+  const moved = guardsRise ? after - before : before - after;
+  const verb = guardsRise ? 'rose' : 'fell';
+  if (bound.endsWith('_pct')) return [cappedPercent(name, metric, moved, before, limit, verb)];
   return [capped(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
 }
 
-/** OpenGrade's SDK logs these by itself, so its policies expect them. */
-const DERIVED = /^opengrade\.(error_rate|latency_p50_ms|latency_p95_ms)$/;
-
-async function derive(
-  db: Db,
-  { id, itemCount, trials, outputCount, failedOutputCount }: Experiment,
-  name: string,
-): Promise<number | undefined> {
-  const outputs = itemCount * trials;
-  if (name.endsWith('error_rate')) return (outputs - outputCount + failedOutputCount) / outputs;
-  const { timedOutputs, p50LatencyMs, p95LatencyMs } = await onlyRow<Usage>(db, usageOf(id));
-  return timedOutputs < outputs ? undefined : ((name.includes('p50') ? p50LatencyMs : p95LatencyMs) ?? undefined);
-}
-
-/** The values on both sides of the logged metrics that the policy names. */
-export async function loadLogged(
-  db: Db,
-  policy: Policy,
-  candidate: Experiment,
-  baseline?: Experiment,
-): Promise<LoggedChange[]> {
-  const bounds = policy.experiment_metrics;
-  if (!bounds) return [];
-  const logged = await loggedChanges(db, candidate.id, baseline?.id);
-  const changes: LoggedChange[] = [];
-  for (const name of Object.keys(bounds)) {
-    const change = logged.find((known) => known.name === name);
-    if (change) changes.push(change);
-    else if (DERIVED.test(name))
-      changes.push({
-        name,
-        candidate: await derive(db, candidate, name),
-        baseline: baseline && (await derive(db, baseline, name)),
-      });
-  }
-  return changes;
+function differentItemsNotes(evidence: Evidence): Findings {
+  const { comparison, logged } = evidence;
+  if (!comparison) return [];
+  const { changed, candidateOnly, baselineOnly } = comparison.overlap;
+  const whole = logged.filter(
+    (figures) => comparesWithBaseline(evidence, figures) && figures.candidate?.overShared === undefined,
+  );
+  if (whole.length === 0 || changed + candidateOnly + baselineOnly === 0) return [];
+  return [{ note: `Compared whole, though the two sides' items differ: ${listed(whole.map(({ name }) => name))}.` }];
 }
 
 /** For a relative bound, `actual` is the movement in the guarded direction, so an improvement is negative. */
-export function loggedFindings(evidence: Evidence): Check[] {
-  const { policy, logged } = evidence;
-  if (!policy.experiment_metrics) return [];
-  return Object.entries(policy.experiment_metrics).flatMap(([name, bounds]) =>
-    Object.entries(bounds).flatMap(([bound, limit]) =>
-      boundCheck(
-        evidence,
-        logged.find((change) => change.name === name) ?? { name },
-        bound as keyof LoggedBounds,
-        limit,
-      ),
+export function loggedFindings(evidence: Evidence): Findings {
+  const checks = evidence.logged.flatMap((figures) =>
+    Object.entries(evidence.policy.experiment_metrics?.[figures.name] ?? {}).flatMap(([bound, limit]) =>
+      boundCheck(evidence, figures, bound as keyof LoggedBounds, limit),
     ),
   );
+  return [...checks, ...differentItemsNotes(evidence)];
 }

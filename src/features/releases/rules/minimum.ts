@@ -1,16 +1,40 @@
+import { counted, quoted } from '../../../base/words.ts';
 import type { EvaluationRun } from '../../../db/client.ts';
 import { whyUnusable } from '../../comparisons/comparability.ts';
+import type { MetricComparison } from '../../comparisons/compare.ts';
 import { skippedEverything } from '../../scoring/runs.ts';
-import { atLeast, beside, type Check, unavailable, whyUncovered } from '../checks.ts';
+import { atLeast, beside, type Check, percent, unavailable, whyUncovered } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
+import { minOverlapOf, type Policy } from '../policy.ts';
+
+/** Editing or archiving the failing items so that a metric skips them would raise its mean. */
+export function whyFewerScored(
+  { name, sides, baselineRun, candidateRun, newlySkipped = 0 }: MetricComparison,
+  policy: Policy,
+): string | undefined {
+  if (!baselineRun || baselineRun.kind !== candidateRun?.kind) return undefined;
+  const before = (baselineRun.scored - baselineRun.missing) / sides.baseline.trials;
+  // Errors, and skips on unchanged items, are for min_coverage to judge.
+  const after = (candidateRun.total - candidateRun.skipped + newlySkipped) / sides.candidate.trials;
+  const min = minOverlapOf(policy);
+  if (atLeast(after, before * min)) return undefined;
+  return `${name} applies to ${counted(Math.round(after), 'item')} of ${quoted(sides.candidate.name)}, but scored ${Math.round(before)} of ${quoted(sides.baseline.name)}; min_overlap asks for ${percent(min)} as many. If that is meant, lower min_overlap for this change.`;
+}
 
 /** The candidate's run of a metric, or why there is none to trust. */
-export function trustedRun({ policy, candidate, runs }: Evidence, metric: string): EvaluationRun | string {
+export function trustedRun({ policy, candidate, runs, comparison }: Evidence, metric: string): EvaluationRun | string {
   const run = runs.find(({ name }) => name === metric);
-  const unknown = whyUnusable(candidate, metric, run) ?? (run && whyUncovered(candidate, run, policy.min_coverage));
+  const compared = comparison?.metrics.find(({ name }) => name === metric);
+  const unknown =
+    whyUnusable(candidate, metric, run) ??
+    (run && whyUncovered(candidate, run, policy.min_coverage, compared?.newlySkipped));
   if (unknown) return unknown;
-  return !run || run.mean === null || skippedEverything(run) ? `${metric} has no score for any item.` : run;
+  if (!run || run.mean === null || skippedEverything(run)) return `${metric} has no score for any item.`;
+  return (compared && whyFewerScored(compared, policy)) ?? run;
 }
+
+const subjectOf = ({ name, scored, total }: EvaluationRun): string =>
+  scored < total ? `${name} over the ${scored} of ${total} outputs that it scored` : name;
 
 export function minimumCheck(name: string, subject: string, mean: number, min: number): Check {
   const passed = atLeast(mean, min);
@@ -23,6 +47,6 @@ export function minimumFindings(evidence: Evidence): Check[] {
     const run = trustedRun(evidence, metric);
     return typeof run === 'string'
       ? unavailable(`${metric}.min`, min, run)
-      : minimumCheck(`${metric}.min`, metric, run.mean ?? 0, min);
+      : minimumCheck(`${metric}.min`, subjectOf(run), run.mean ?? 0, min);
   });
 }

@@ -1,15 +1,27 @@
 // The checks that can be made of one metric's pairs.
 import { counted, fixed, signed } from '../../../base/words.ts';
+import { intervalCanExcludeZero, smallestPValue } from '../../../stats/attainable.ts';
 import type { PairedComparison } from '../../../stats/pool.ts';
 import { itemsNeeded, minDetectableDelta } from '../../../stats/power.ts';
 import type { Finding, Pair } from '../../comparisons/pairs.ts';
 import type { ItemScore } from '../../scoring/item-scores.ts';
-import { atLeast, beside, type Check, capped, ITEMS_SHOWN } from '../checks.ts';
+import { atLeast, beside, type Check, capped, ITEMS_SHOWN, unavailable } from '../checks.ts';
 import type { Policy } from '../policy.ts';
 
 export type Rule = NonNullable<Policy['regression']>;
 
 const SIGNIFICANT = 0.05;
+
+/** Whether the interval would be below 0 if every item fell to 0. */
+export const couldShowDrop = ({ statistics, unitsAboveZero = 0 }: Finding): boolean =>
+  statistics !== undefined && intervalCanExcludeZero(unitsAboveZero, statistics.units);
+
+/** Why Holm's adjustment would excuse even a fall of `units` pairs or clusters, if it would. */
+export function whyHolmCannotFail({ statistics, familySize = 1 }: Finding, units: number): string | undefined {
+  const best = Math.min(1, familySize * smallestPValue(units, statistics?.pValueExact ?? true));
+  if (best <= SIGNIFICANT) return undefined;
+  return `with ${counted(units, 'item or cluster', 'items or clusters')} that could fall and ${counted(familySize, 'test')}, no outcome has a Holm-adjusted p under ${fixed(best)}. Add items, gate fewer metrics or groups, or remove "adjust: holm"`;
+}
 
 export function meanCheck(
   name: string,
@@ -26,6 +38,8 @@ export function meanCheck(
     ? `which may be chance among this many tests (Holm-adjusted p = ${fixed(adjusted)})`
     : finding.explanation;
   const change = `${subject} changed by ${signed(delta)} [${signed(interval.low)}, ${signed(interval.high)}]`;
+  const powerless = excused && !belowFloor && whyHolmCannotFail(finding, finding.unitsAboveZero ?? statistics.units);
+  if (powerless) return { ...unavailable(name, rule.max_delta, `${change}, but ${powerless}.`), actual: delta };
   const reason = `${change}, ${belowFloor ? `below the floor of ${rule.max_delta}` : verdict}.`;
   const failed = belowFloor || (finding.status === 'REGRESSION' && !excused);
   return { name, status: failed ? 'FAILED' : 'PASSED', actual: delta, threshold: rule.max_delta ?? null, reason };

@@ -27,6 +27,7 @@ const Delete = graphql('mutation DeletePolicy($id: ID!) { deleteReleasePolicy(id
 type Policy = ResultOf<typeof PolicyFields>;
 
 const STARTER = `regression: {} # no metric is significantly worse than in the baseline
+# Inside regression, "metrics: [a, b]" gates only those, and "exclude: [c]" all the others.
 # correctness: { min: 0.8 }
 # latency: { p95_max_ms: 2000 }
 `;
