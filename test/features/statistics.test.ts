@@ -105,7 +105,7 @@ test('p-values are adjusted across metrics', async ({ project }) => {
 });
 
 test('ten failures from one source are one piece of evidence, not ten', async ({ api, project }) => {
-  const { run } = await project.yesNo(60, (at) => ({ metadata: { doc: `d${Math.floor(at / 10)}`, serial: at } }));
+  const { run } = await project.yesNo(60, (at) => ({ metadata: { doc: `d${Math.floor(at / 10)}` } }));
   const [baseline, candidate] = [await run(0), await run(10)];
   const status = async (args) =>
     (await comparisonOf(api, candidate, baseline, 'metrics { status }', args)).metrics[0].status;
@@ -115,9 +115,6 @@ test('ten failures from one source are one piece of evidence, not ten', async ({
   expect((await project.gate(candidate, 'regression: {}\ncluster_by: doc', baseline)).passed).toBe(true);
   expect((await project.gate(baseline, 'regression: {}\ncluster_by: docs', baseline)).checks.cluster_by.status).toBe(
     'UNAVAILABLE',
-  );
-  await expect(comparisonOf(api, candidate, baseline, 'groups(by: "serial") { group }')).rejects.toThrow(
-    /makes 60 groups/,
   );
 });
 

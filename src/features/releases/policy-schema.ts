@@ -20,6 +20,13 @@ const needsABound = [
 const block = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => (value === null ? {} : value), schema).optional();
 
+/** A block keyed by the user's own names. Zod would drop "__proto__" unseen, and its bound with it. */
+const byName = <Schema extends z.ZodType>(schema: Schema) =>
+  z
+    .unknown()
+    .refine((value) => !Object.hasOwn(Object(value), '__proto__'), 'cannot have a key named "__proto__".')
+    .pipe(z.record(z.string(), schema).refine(...needsABound));
+
 const LoggedBounds = z
   .strictObject({
     min: z.number().optional(),
@@ -68,7 +75,18 @@ export const Blocks = z.object({
   ),
   experiment_metrics: block(z.record(z.string(), LoggedBounds).refine(...needsABound)),
   critical: block(z.strictObject({ by: field.default('critical'), metrics, max_failures: count.default(0) })),
-  groups: block(z.strictObject({ by: field, min_items: z.int().min(1).default(5), metrics, max_delta: floor })),
+  groups: block(
+    z.strictObject({
+      by: field,
+      min_items: z.int().min(1).default(5),
+      metrics,
+      max_delta: floor,
+      min: byName(share).optional(),
+      overrides: byName(z.strictObject({ min: byName(share) })).optional(),
+      min_overlap: share.optional(),
+      adjust: z.enum(['bonferroni', 'none']).default('bonferroni'),
+    }),
+  ),
 });
 
 export const MetricBlock = z.strictObject({ min: share });

@@ -49,9 +49,16 @@ function checkHasRules({
   groups,
   placeOf,
 }: Policy): void {
-  if (groups && minimums.length === 0 && !regression && groups.max_delta === undefined) {
+  if (
+    groups &&
+    minimums.length === 0 &&
+    !regression &&
+    groups.max_delta === undefined &&
+    !groups.min &&
+    !groups.overrides
+  ) {
     throw badInput(
-      `${placeOf(['groups'])}: groups has nothing to repeat. Add a metric's min, a regression block or groups.max_delta.`,
+      `${placeOf(['groups'])}: groups has nothing to repeat. Add a metric's min, a regression block, groups.min or groups.max_delta.`,
     );
   }
   if (minimums.length === 0 && ![regression, latency, cost, experiment_metrics, critical, groups].some(Boolean)) {
@@ -126,6 +133,10 @@ export function checkPolicyMetrics(policy: Policy, known: string[]): void {
     ...(policy.regression?.exclude ?? []).map((name, at): [string, Path] => [name, ['regression', 'exclude', at]]),
     ...listedIn('critical'),
     ...listedIn('groups'),
+    ...Object.keys(policy.groups?.min ?? {}).map((name): [string, Path] => [name, ['groups', 'min', name]]),
+    ...Object.entries(policy.groups?.overrides ?? {}).flatMap(([group, { min }]) =>
+      Object.keys(min).map((name): [string, Path] => [name, ['groups', 'overrides', group, 'min', name]]),
+    ),
   ];
   const problems = new Problems();
   for (const [metric, path] of named.filter(([name]) => !known.includes(name))) {

@@ -10,6 +10,19 @@ const STATUSES: Record<Check['status'], { rank: number; tone: Tone }> = {
   PASSED: { rank: 2, tone: 'good' },
 };
 const CHECKS_SHOWN = 60;
+const FAILING_GROUPS_SHOWN = 20;
+const PASSING_GROUPS_SHOWN = 10;
+
+/** What failed comes first. Of the checks of single groups, which the server gives worst first, only a few are kept. */
+export function checksToShow<Shown extends Pick<Check, 'name' | 'status'>>(checks: Shown[]): Shown[] {
+  let groups = 0;
+  return checks
+    .toSorted((a, b) => STATUSES[a.status].rank - STATUSES[b.status].rank)
+    .filter(
+      ({ name, status }) =>
+        !/^groups\..*=/s.test(name) || groups++ < (status === 'PASSED' ? PASSING_GROUPS_SHOWN : FAILING_GROUPS_SHOWN),
+    );
+}
 
 export const reasonOf = ({ reason, items }: Check): string =>
   items.length > 0 ? `${reason} Items: ${items.map(({ key }) => key).join(', ')}.` : reason;
@@ -20,8 +33,7 @@ export function checkReport(
   cases: number,
   outcome: string[] = [],
 ): Block[] {
-  const sorted = checks.toSorted((a, b) => STATUSES[a.status].rank - STATUSES[b.status].rank);
-  const rows = sorted
+  const rows = checksToShow(checks)
     .slice(0, CHECKS_SHOWN)
     .map((check) => [
       { text: check.status.toLowerCase(), tone: STATUSES[check.status].tone },

@@ -1,8 +1,10 @@
 import { counted, fixed, listed, signed } from '../../base/words.ts';
+import { worstGroups } from '../../base/worst-first.ts';
 import { type Block, type Cell, excerpt, type Tone } from './blocks.ts';
 import type { ChangeData, ComparisonData } from './data.ts';
 
 const DIFFERENCES_SHOWN = 15;
+const GROUPS_SHOWN = 10;
 const TONES: Partial<Record<ChangeData['status'], Tone>> = {
   IMPROVED: 'good',
   REGRESSION: 'bad',
@@ -51,11 +53,20 @@ export function changeBlocks(comparison: ComparisonData): Block[] {
     { kind: 'text', text: metrics.length > 1 ? `${scope} The metrics' p-values are Holm-adjusted.` : scope },
   ];
   if (!groups) return blocks;
-  const groupRows = groups.map((group) => [group.metric, group.group, String(group.pairs), ...changeCells(group)]);
+  const worst = worstGroups(groups, GROUPS_SHOWN);
+  const groupRows = worst.map((group) => [group.metric, group.group, String(group.pairs), ...changeCells(group)]);
   return [
     ...blocks,
     { kind: 'heading', text: 'By group' },
     { kind: 'table', header: ['metric', 'group', 'pairs', ...figures], rows: groupRows },
+    ...(groups.length > worst.length
+      ? [
+          {
+            kind: 'text' as const,
+            text: `These are each metric's ${GROUPS_SHOWN} worst groups. The JSON report has ${counted(groups.length - worst.length, 'more row')}.`,
+          },
+        ]
+      : []),
   ];
 }
 

@@ -26,7 +26,7 @@ export const ComparisonFields = graphql(
     experimentMetrics { name baseline candidate delta }
     latency { ...ChangeFields }
     cost { ...ChangeFields }
-    groups(by: $groupBy) @include(if: $grouped) { group metric ...ChangeFields }
+    groups(by: $groupBy, allowUnknown: true) @include(if: $grouped) { group metric ...ChangeFields }
     metrics {
       name
       ...ChangeFields

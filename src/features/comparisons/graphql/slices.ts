@@ -1,7 +1,8 @@
 // Other pairings of the same items: by group, and by time and money.
+import { worstGroups } from '../../../base/worst-first.ts';
 import { builder } from '../../../graphql/builder.ts';
-import { loadGroupFacet } from '../../experiments/facets.ts';
-import { GROUP_BY } from '../../scoring/graphql/across.ts';
+import { loadGroupFacet, loadKnownGroupFacet } from '../../experiments/facets.ts';
+import { checkWorst, GROUP_BY } from '../../scoring/graphql/across.ts';
 import { type Amount, compareAmounts } from '../amounts.ts';
 import { compareGroups, type GroupFinding } from '../groups.ts';
 import type { Finding } from '../pairs.ts';
@@ -44,9 +45,26 @@ builder.objectFields(Comparison, (t) => {
     groups: t.field({
       type: [GroupComparison],
       description: 'Each metric within each group. Read `adjustedPValue`: among many groups, some move by chance.',
-      args: { by: t.arg.string({ required: true, description: GROUP_BY }) },
-      resolve: async (comparison, { by }, { db }) =>
-        compareGroups(comparison, await loadGroupFacet(db, comparison.candidate, by)),
+      args: {
+        by: t.arg.string({ required: true, description: GROUP_BY }),
+        worst: t.arg.int({
+          description:
+            'Only this many groups of each metric: regressions first, then by the largest drop. Without it: all, by name.',
+        }),
+        allowUnknown: t.arg.boolean({
+          description: 'A field that no item has gives the one group `(none)` instead of an error.',
+        }),
+      },
+      async resolve(comparison, { by, worst, allowUnknown }, { db }) {
+        const limit = worst == null ? undefined : checkWorst(worst);
+        const facet = await (allowUnknown ? loadGroupFacet : loadKnownGroupFacet)(db, comparison.candidate, by);
+        const findings = await compareGroups(comparison, facet);
+        if (limit === undefined) return findings;
+        return worstGroups(
+          findings.map((finding) => ({ ...finding, delta: finding.statistics?.delta ?? null })),
+          limit,
+        );
+      },
     }),
   };
 });

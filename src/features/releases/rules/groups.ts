@@ -1,67 +1,26 @@
-import { listed, quoted } from '../../../base/words.ts';
-import { compareGroups } from '../../comparisons/groups.ts';
-import { type Facet, groupBy, loadGroupFacet } from '../../experiments/facets.ts';
-import { loadItemScores } from '../../scoring/item-scores.ts';
-import { estimate } from '../../scoring/summary.ts';
-import { atLeast, type Check, type Findings, percent, unavailable } from '../checks.ts';
+import { quoted } from '../../../base/words.ts';
+import { loadGroupFacet, suggestField } from '../../experiments/facets.ts';
+import { type Check, type Findings, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
-import type { Policy } from '../policy.ts';
-import { minimumCheck, trustedRun } from './minimum.ts';
-import { meanCheck } from './paired-checks.ts';
-import { whyExempt, whyUnknown } from './regression.ts';
+import { type GroupChecks, type Grouping, loadGrouping } from './groups/grouping.ts';
+import { groupMinimums, minimumsOf } from './groups/minimums.ts';
+import { groupRegressions } from './groups/regressions.ts';
+import { someOf } from './groups/words.ts';
 
-interface Grouping {
-  rule: NonNullable<Policy['groups']>;
-  facet: Facet;
-  covers(metric: string): boolean;
-  tooSmall: Set<string>;
+const RANKS: Record<Check['status'], number> = { FAILED: 0, UNAVAILABLE: 1, PASSED: 2 };
+
+/** Reports show only the first few checks of groups, so those must be the worst. */
+function worstFirst(found: GroupChecks[]): Check[] {
+  const margin = ({ actual, threshold }: Check): number => (actual ?? 0) - (threshold ?? 0);
+  return found
+    .flatMap(({ checks }) => checks)
+    .sort((a, b) => RANKS[a.status] - RANKS[b.status] || margin(a) - margin(b));
 }
 
-async function groupMinimums(evidence: Evidence, { rule, facet, covers, tooSmall }: Grouping): Promise<Check[]> {
-  const { db, policy, candidate } = evidence;
-  const checks: Check[] = [];
-  for (const { metric, min } of policy.minimums.filter((minimum) => covers(minimum.metric))) {
-    const run = trustedRun(evidence, metric);
-    // The metric's own check already says why.
-    if (typeof run === 'string') continue;
-    for (const [group, all] of groupBy(await loadItemScores(db, run), ({ position }) => position, facet)) {
-      const [name, subject] = [`groups.${rule.by}=${group}.${metric}.min`, `${metric} in ${quoted(group)}`];
-      const items = all.filter(({ skipped }) => skipped < candidate.trials);
-      const { mean } = estimate(items);
-      const sum = (count: 'scored' | 'skipped'): number => items.reduce((total, item) => total + item[count], 0);
-      const coverage = sum('scored') / (items.length * candidate.trials - sum('skipped'));
-      if (items.length < rule.min_items) tooSmall.add(group);
-      else if (!atLeast(coverage, policy.min_coverage))
-        checks.push(unavailable(name, min, `Only ${percent(coverage)} of ${subject} was scored.`));
-      else if (mean !== null) checks.push(minimumCheck(name, subject, mean, min));
-    }
-  }
-  return checks;
-}
-
-async function groupRegressions(
-  { policy, comparison }: Evidence,
-  { rule, facet, covers, tooSmall }: Grouping,
-): Promise<Check[]> {
-  if (!comparison || (!policy.regression && rule.max_delta === undefined)) return [];
-  const bounds = { ...policy.regression, max_delta: rule.max_delta ?? policy.regression?.max_delta };
-  const gated = comparison.metrics.filter(
-    (metric) => covers(metric.name) && (rule.metrics || !whyExempt(metric, policy)),
-  );
-  const checks: Check[] = [];
-  const metrics = gated.filter((metric) => {
-    const unknown = whyUnknown(metric, policy.min_coverage);
-    if (unknown)
-      checks.push(unavailable(`groups.${rule.by}.regression.${metric.name}.mean_score`, bounds.max_delta, unknown));
-    return !unknown;
-  });
-  for (const finding of await compareGroups({ ...comparison, metrics }, facet)) {
-    const { group, metric, pairs, statistics } = finding;
-    const name = `groups.${rule.by}=${group}.regression.${metric}.mean_score`;
-    if (pairs < rule.min_items || finding.status === 'INSUFFICIENT_N' || !statistics) tooSmall.add(group);
-    else checks.push(meanCheck(name, `${metric} in ${quoted(group)}`, finding, statistics, bounds));
-  }
-  return checks;
+/** Without a baseline, nothing says which items the candidate ought to cover, so this is only a note. */
+function partialGroupsNote({ expected }: Grouping): Findings {
+  const partial = [...expected].flatMap(([group, { leftOut }]) => (leftOut.length > 0 ? [group] : []));
+  return partial.length > 0 ? [{ note: `The candidate leaves out items of these groups: ${someOf(partial)}.` }] : [];
 }
 
 /** Repeats the minimums and the regression rule within each group, so that a good mean cannot hide a broken slice. */
@@ -71,26 +30,24 @@ export async function groupFindings(evidence: Evidence): Promise<Findings> {
   if (!rule) return [];
   const nothing = (reason: string): Findings => [unavailable(`groups.${rule.by}.items`, null, reason)];
   const facet = await loadGroupFacet(db, candidate, rule.by);
-  if (facet.size === 0)
-    return nothing(`No item has ${rule.by === 'tags' ? 'a tag' : `the metadata field ${quoted(rule.by)}`}.`);
-
-  const grouping = {
-    rule,
-    facet,
-    covers: (metric: string) => rule.metrics?.includes(metric) ?? true,
-    tooSmall: new Set<string>(),
-  };
-  if (
-    !comparison &&
-    !policy.minimums.some(({ metric }) => grouping.covers(metric)) &&
-    (policy.regression || rule.max_delta !== undefined)
-  )
+  if (facet.size === 0) {
+    const what = rule.by === 'tags' ? 'a tag' : `the metadata field ${quoted(rule.by)}`;
+    return nothing(`No item has ${what}.${await suggestField(db, candidate, rule.by)}`);
+  }
+  if (!comparison && minimumsOf(policy, rule).length === 0 && (policy.regression || rule.max_delta !== undefined))
     return [];
-  const checks = [...(await groupMinimums(evidence, grouping)), ...(await groupRegressions(evidence, grouping))];
+
+  const grouping = await loadGrouping(evidence, rule, facet);
+  const minimums = await groupMinimums(evidence, grouping);
+  const regressions = await groupRegressions(evidence, grouping);
+  const checks = [...worstFirst(minimums), ...worstFirst(regressions)];
   if (checks.length === 0)
     return nothing(`No group by ${quoted(rule.by)} has enough scored items to check; min_items is ${rule.min_items}.`);
-  const small = [...grouping.tooSmall].map((group) => quoted(group));
-  return small.length > 0
-    ? [...checks, { note: `Groups with too few scored items for some checks: ${listed(small)}.` }]
-    : checks;
+  const small = [...new Set([...minimums, ...regressions].flatMap(({ tooSmall }) => tooSmall))];
+  return [
+    ...checks,
+    ...regressions.flatMap(({ notes }) => notes.map((note) => ({ note }))),
+    ...(small.length > 0 ? [{ note: `Groups with too few scored items for some checks: ${someOf(small)}.` }] : []),
+    ...(comparison ? [] : partialGroupsNote(grouping)),
+  ];
 }

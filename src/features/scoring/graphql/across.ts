@@ -1,5 +1,5 @@
 // Results seen across groups of items, and across experiments.
-import { allFound } from '../../../base/errors.ts';
+import { allFound, badInput } from '../../../base/errors.ts';
 import type { EvaluationRun as RunRow } from '../../../db/client.ts';
 import { sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
@@ -7,7 +7,7 @@ import { pageArgs } from '../../../graphql/connections.ts';
 import { page } from '../../../graphql/paging.ts';
 import { Interval } from '../../../graphql/values.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
-import { groupBy, loadGroupFacet } from '../../experiments/facets.ts';
+import { groupBy, loadKnownGroupFacet } from '../../experiments/facets.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { ExperimentFilter, experimentsMatching } from '../../experiments/graphql/lists.ts';
 import { Output, OutputConnection } from '../../experiments/graphql/output.ts';
@@ -18,7 +18,13 @@ import { currentRunsOf } from '../runs.ts';
 import { type Estimate, estimate } from '../summary.ts';
 import { EvaluationRun, EvaluationRunConnection } from './run.ts';
 
-export const GROUP_BY = '`tags`, or a metadata field, by name or dotted path. It may make up to 50 groups.';
+export const GROUP_BY =
+  '`tags`, or a metadata field, by name or dotted path. It may make up to 10,000 groups. A field that no item has is an error.';
+
+export function checkWorst(worst: number): number {
+  if (worst < 1) throw badInput(`worst must be at least 1, not ${worst}.`);
+  return worst;
+}
 
 const GroupSummary = builder.objectRef<Estimate & { group: string }>('GroupSummary').implement({
   description: 'A run over the items of one group. An item with a list of values is in each of their groups.',
@@ -35,15 +41,21 @@ builder.prismaObjectField(EvaluationRun, 'groups', (t) =>
   t.field({
     type: [GroupSummary],
     description: 'The results by tag or metadata field. It reads the whole run.',
-    args: { by: t.arg.string({ required: true, description: GROUP_BY }) },
+    args: {
+      by: t.arg.string({ required: true, description: GROUP_BY }),
+      worst: t.arg.int({ description: 'Only this many groups, lowest mean first. Without it: all, by name.' }),
+    },
     select: { experiment: true },
-    async resolve(run, { by }, { db }) {
+    async resolve(run, { by, worst }, { db }) {
       const groups = groupBy(
         await loadItemScores(db, run),
         ({ position }) => position,
-        await loadGroupFacet(db, run.experiment, by),
+        await loadKnownGroupFacet(db, run.experiment, by),
       );
-      return [...groups].map(([group, items]) => ({ group, ...estimate(items) }));
+      const summaries = [...groups].map(([group, items]) => ({ group, ...estimate(items) }));
+      if (worst == null) return summaries;
+      // A group with no score goes after every mean, which is at most 1.
+      return summaries.sort((a, b) => (a.mean ?? 2) - (b.mean ?? 2)).slice(0, checkWorst(worst));
     },
   }),
 );

@@ -1,5 +1,7 @@
+import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useParam, useView } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
 import { Card } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
@@ -8,39 +10,45 @@ import { ChangeFields } from './change.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
 import { ForestPlot } from './forest-plot.tsx';
 
-const MAX_GROUPS = 50;
+const FIRST_SHOWN = 15;
 
 const GroupChanges = graphql(
-  `query GroupChanges($candidate: ID!, $baseline: ID!, $by: String!) {
+  `query GroupChanges($candidate: ID!, $baseline: ID!, $by: String!, $worst: Int!) {
     node(id: $candidate) {
       __typename
-      ... on Experiment { comparison(baselineId: $baseline) { groups(by: $by) { name: group metric ...ChangeFields } } }
+      ... on Experiment { comparison(baselineId: $baseline) { groups(by: $by, worst: $worst) { name: group metric ...ChangeFields } } }
     }
   }`,
   [ChangeFields],
 );
 
-/** The fields whose values repeat in a sample of the items, those with the fewest values first. */
-function groupingsOf(items: Comparison['candidate']['items']['nodes']): string[] {
+/** The fields in a sample of the items, those with the fewest values first, and whether their values repeat in it. */
+function groupingsOf(items: Comparison['candidate']['items']['nodes']): { field: string; repeats: boolean }[] {
   const values = new Map<string, Set<unknown>>([['tags', new Set(items.flatMap(({ tags }) => tags))]]);
   for (const { metadata } of items) {
     for (const [field, value] of Object.entries(isObject(metadata) ? metadata : {})) {
       if (typeof value !== 'object') values.set(field, (values.get(field) ?? new Set()).add(value));
     }
   }
-  const rank = ({ size }: Set<unknown>) => (size === 1 ? MAX_GROUPS : size);
+  const rank = ({ size }: Set<unknown>) => (size === 1 ? items.length : size);
   return [...values]
-    .filter(([, { size }]) => size > 0 && size <= Math.min(MAX_GROUPS, items.length / 2))
+    .filter(([, { size }]) => size > 0)
     .sort(([, a], [, b]) => rank(a) - rank(b))
-    .map(([field]) => field);
+    .map(([field, { size }]) => ({ field, repeats: size <= items.length / 2 }));
 }
 
 export function Groups({ comparison, metric }: { comparison: Comparison; metric: string }) {
   const groupings = groupingsOf(comparison.candidate.items.nodes);
-  const [by, setBy] = useParam('by', groupings[0]);
-  const view = useView(GroupChanges, { ...pairOf(comparison), by }, { pause: !by });
-  const picker = by && (
-    <Select inline label="Group by" value={by} onChange={setBy} options={[...new Set([...groupings, by])]} />
+  const [by, setBy] = useParam('by', groupings.find(({ repeats }) => repeats)?.field);
+  const fields = [...new Set([by, ...groupings.map(({ field }) => field)])].map((value) => ({
+    value,
+    label: value || 'Choose…',
+  }));
+  const [shown, setShown] = useState(FIRST_SHOWN);
+  // One more than is shown tells whether there are more.
+  const view = useView(GroupChanges, { ...pairOf(comparison), by, worst: shown + 1 }, { pause: !by });
+  const picker = (by || groupings.length > 0) && (
+    <Select inline label="Group by" value={by} onChange={setBy} options={fields} />
   );
   return (
     <Card title={`${metric} by group`} actions={picker}>
@@ -52,8 +60,11 @@ export function Groups({ comparison, metric }: { comparison: Comparison; metric:
             if (rows.length === 0) return <p className="muted">No scored pair has a value for {by}.</p>;
             return (
               <>
-                <ForestPlot subject="Group" rows={rows} />
-                <small>Among many groups, some move by chance. The p-values are adjusted for that.</small>
+                <ForestPlot subject="Group" rows={rows.slice(0, shown)} />
+                {rows.length > shown && <Button onClick={() => setShown(shown * 4)}>Show more groups</Button>}
+                <small>
+                  The worst come first. Among many groups, some move by chance. The p-values are adjusted for that.
+                </small>
               </>
             );
           }}

@@ -1,6 +1,7 @@
 import { Check, TriangleAlert, X } from 'lucide-react';
 import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
+import { checksToShow } from '../../../sdk/reports/check.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -35,9 +36,9 @@ const Gate = graphql(`
 
 const NO_REGRESSION = { value: ':no-regression', label: 'No regression', source: 'regression: {}', id: undefined };
 const STATUSES = {
-  FAILED: { rank: 0, tone: 'bad', Icon: X },
-  UNAVAILABLE: { rank: 1, tone: 'unsure', Icon: TriangleAlert },
-  PASSED: { rank: 2, tone: 'good', Icon: Check },
+  FAILED: { tone: 'bad', Icon: X },
+  UNAVAILABLE: { tone: 'unsure', Icon: TriangleAlert },
+  PASSED: { tone: 'good', Icon: Check },
 };
 
 export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
@@ -59,6 +60,10 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
   const view = useView(Gate, { ...pair, policy: policy.source }, { pause: !found });
   const problem = known.error ?? (known.data && !found ? `There is no policy "${chosen}". Choose another.` : undefined);
   const check = found && view.data?.node?.__typename === 'Experiment' ? view.data.node.releaseCheck : undefined;
+  const [showAll, setShowAll] = useState(false);
+  const worst = checksToShow(check?.checks ?? []);
+  const rest = check?.checks.filter((one) => !worst.includes(one)) ?? [];
+  const shown = showAll ? [...worst, ...rest] : worst;
   const [recording, setRecording] = useState(false);
   return (
     <Card
@@ -85,23 +90,24 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
         {() => (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.
           <ul className="plain-list checks" tabIndex={0} aria-label="Rules">
-            {check?.checks
-              .toSorted((a, b) => STATUSES[a.status].rank - STATUSES[b.status].rank)
-              .map(({ name, status, reason, items }) => {
-                const { tone, Icon } = STATUSES[status];
-                return (
-                  <li key={name} className={`tone-${tone}`}>
-                    <Icon role="img" aria-hidden={false} aria-label={status.toLowerCase()} />
-                    <strong>{name}</strong>
-                    <small>
-                      {reason} {items.length > 0 && `Items: ${items.map(({ key }) => key).join(', ')}.`}
-                    </small>
-                  </li>
-                );
-              })}
+            {shown.map(({ name, status, reason, items }) => {
+              const { tone, Icon } = STATUSES[status];
+              return (
+                <li key={name} className={`tone-${tone}`}>
+                  <Icon role="img" aria-hidden={false} aria-label={status.toLowerCase()} />
+                  <strong>{name}</strong>
+                  <small>
+                    {reason} {items.length > 0 && `Items: ${items.map(({ key }) => key).join(', ')}.`}
+                  </small>
+                </li>
+              );
+            })}
           </ul>
         )}
       </QueryState>
+      {!showAll && rest.length > 0 && (
+        <Button onClick={() => setShowAll(true)}>Show {counted(rest.length, 'more check')}</Button>
+      )}
       {check && check.notes.length > 0 && (
         <details>
           <summary>{counted(check.notes.length, 'caveat')}</summary>
