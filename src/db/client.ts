@@ -9,11 +9,11 @@ export type Db = Prisma.TransactionClient;
 
 const HOUR_MS = 3_600_000;
 
-export function createDatabase(pool: pg.Pool): Database {
+export function createDatabase(pool: pg.Pool, schema = 'public'): Database {
   // An import is one transaction however large its file, and writers queue behind it.
   const transactionOptions = { maxWait: HOUR_MS, timeout: 24 * HOUR_MS };
   // Any other error format captures a stack trace for every query.
-  return new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions, errorFormat: 'minimal' });
+  return new PrismaClient({ adapter: new PrismaPg(pool, { schema }), transactionOptions, errorFormat: 'minimal' });
 }
 
 export const isUniqueViolation = (error: unknown): boolean =>

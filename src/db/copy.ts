@@ -1,6 +1,7 @@
 // Copies rows between two databases that the same release has migrated, and so have the same tables.
 import type { ClientBase } from 'pg';
 import { MIGRATIONS_TABLE } from './migrate.ts';
+import { quoteName } from './schema.ts';
 
 const BATCH = { rows: 5_000, bytes: 16 * 2 ** 20 };
 
@@ -9,7 +10,7 @@ async function texts(db: ClientBase, text: string): Promise<string[]> {
 }
 
 /** A row travels as Postgres's own text for it, so no value is rounded or reinterpreted on the way. */
-async function copyTable(from: ClientBase, to: ClientBase, table: string): Promise<number> {
+async function copyTable(from: ClientBase, to: ClientBase, table: string, target: string): Promise<number> {
   const [widest] = await texts(from, `select coalesce(max(octet_length(whole::text)), 1) from ${table} whole`);
   const size = Math.min(BATCH.rows, Math.ceil(BATCH.bytes / Number(widest)));
   await from.query(`declare copying no scroll cursor for select whole::text from ${table} whole`);
@@ -17,7 +18,7 @@ async function copyTable(from: ClientBase, to: ClientBase, table: string): Promi
   for (;;) {
     const batch = await texts(from, `fetch ${size} from copying`);
     if (batch.length === 0) break;
-    await to.query(`insert into ${table} select * from unnest($1::text[]::${table}[])`, [batch]);
+    await to.query(`insert into ${target} select * from unnest($1::text[]::${target}[])`, [batch]);
     copied += batch.length;
   }
   await from.query('close copying');
@@ -25,47 +26,49 @@ async function copyTable(from: ClientBase, to: ClientBase, table: string): Promi
 }
 
 /** Tables refer to each other in circles, so no order of copying would satisfy their keys. Adding them back checks them. */
-async function dropForeignKeys(db: ClientBase): Promise<() => Promise<unknown>> {
-  const { rows } = await db.query<{ drop: string; add: string }>(`
-    select format('alter table %s drop constraint %I', conrelid::regclass, conname) as drop,
+async function dropForeignKeys(db: ClientBase, tables: string[]): Promise<() => Promise<unknown>> {
+  const { rows } = await db.query<{ drop: string; add: string }>(
+    `select format('alter table %s drop constraint %I', conrelid::regclass, conname) as drop,
            format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) as add
-    from pg_constraint where contype = 'f' and connamespace = 'public'::regnamespace`);
+    from pg_constraint where contype = 'f' and conrelid = any($1::regclass[])`,
+    [tables],
+  );
   await db.query(rows.map(({ drop }) => drop).join(';'));
   return () => db.query(rows.map(({ add }) => add).join(';'));
 }
 
-async function copySequences(from: ClientBase, to: ClientBase): Promise<void> {
-  const statements = await texts(
-    from,
-    `select format('select setval(%L, %s)', quote_ident(sequencename), last_value) from pg_sequences
+async function copySequences(from: ClientBase, to: ClientBase, schema: string): Promise<void> {
+  const { rows } = await from.query<{ name: string; value: string }>(
+    `select quote_ident(sequencename) as name, last_value as value from pg_sequences
      where schemaname = 'public' and last_value is not null and sequencename not like '${MIGRATIONS_TABLE}%'`,
   );
-  await to.query(statements.join(';'));
+  for (const { name, value } of rows) await to.query('select setval($1, $2)', [`${quoteName(schema)}.${name}`, value]);
 }
 
 async function copyJobs(from: ClientBase, to: ClientBase): Promise<void> {
   const jobs = await texts(
     from,
-    `select (task_identifier, payload, null, job.run_at, null, job.key, job.priority,
+    `select (task_identifier, payload, job.queue_name, job.run_at, null, job.key, job.priority,
              array(select jsonb_object_keys(job.flags)))::graphile_worker.job_spec::text
      from graphile_worker.jobs job join graphile_worker._private_jobs using (id) order by id`,
   );
   await to.query('select count(*) from graphile_worker.add_jobs($1::text[]::graphile_worker.job_spec[])', [jobs]);
 }
 
-/** Call it with a transaction open on each side. Gives the number of rows. */
-export async function copyDatabase(from: ClientBase, to: ClientBase): Promise<number> {
+/** Copies from `public` to `schema`. Call it with a transaction open on each side. Gives the number of rows. */
+export async function copyDatabase(from: ClientBase, to: ClientBase, schema: string): Promise<number> {
   const tables = await texts(
     from,
-    `select format('public.%I', tablename) from pg_tables
+    `select quote_ident(tablename) from pg_tables
      where schemaname = 'public' and tablename not in ('${MIGRATIONS_TABLE}', 'worker')`,
   );
-  const restoreForeignKeys = await dropForeignKeys(to);
+  const target = (table: string): string => `${quoteName(schema)}.${table}`;
+  const restoreForeignKeys = await dropForeignKeys(to, tables.map(target));
   let copied = 0;
-  for (const table of tables) copied += await copyTable(from, to, table);
+  for (const table of tables) copied += await copyTable(from, to, table, target(table));
   await restoreForeignKeys();
-  await copySequences(from, to);
+  await copySequences(from, to, schema);
   await copyJobs(from, to);
-  await to.query(`analyze ${tables.join(', ')}`);
+  await to.query(`analyze ${tables.map(target).join(', ')}`);
   return copied;
 }

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ClientBase, ClientConfig, Pool, PoolConfig } from 'pg';
-import { messageOf } from '../base/errors.ts';
+import type { ClientBase, Pool, PoolConfig } from 'pg';
 import type { Logger } from '../base/log.ts';
+import { clientConfig, reachServer, type Waiting } from './connect.ts';
 import { startEmbedded } from './embedded/start.ts';
-import { migrate } from './migrate.ts';
+import { throwExplained } from './failures.ts';
+import { migrate, tableNames } from './migrate.ts';
+import { reachTables } from './schema.ts';
 
-export type Postgres = { pool: Pool; embedded: boolean; close(): Promise<void> };
-export type PostgresOptions = {
+export type Postgres = { pool: Pool; schema: string; embedded: boolean; close(): Promise<void> };
+export type PostgresOptions = Waiting & {
   databaseUrl?: string;
   dataDir: string;
   poolSize?: number;
@@ -15,7 +17,6 @@ export type PostgresOptions = {
 };
 
 const DEFAULT_POOL_SIZE = 10;
-const CONNECT_TIMEOUT_MS = 10_000;
 /** How long closing waits for connections that are still checked out. */
 const CLOSE_GRACE_MS = 5_000;
 
@@ -25,21 +26,22 @@ const CLOSE_GRACE_MS = 5_000;
  */
 export async function openPostgres(options: PostgresOptions): Promise<Postgres> {
   const { databaseUrl, dataDir, poolSize, idleTransactionMs, log } = options;
-  const server = databaseUrl ? describeServer(databaseUrl) : undefined;
-  const [embedded, pg] = await Promise.all([server ? undefined : startEmbedded(dataDir, log), import('pg')]);
-  const address = embedded?.address ?? serverAddress(pg, databaseUrl);
+  const [embedded, pg] = await Promise.all([databaseUrl ? undefined : startEmbedded(dataDir, log), import('pg')]);
+  const schema = databaseUrl ? await reachServer(databaseUrl, options, log) : 'public';
+  const tables = tableNames();
 
   // Without a listener, a connection that breaks while it is checked out would end the process.
   const onClientError = (error: Error): void => log.warn({ reason: error.message }, 'Lost a database connection');
   const pool = new pg.Pool({
-    ...address,
+    ...(databaseUrl ? serverAddress(pg, databaseUrl) : embedded?.address),
     max: poolSize ?? DEFAULT_POOL_SIZE,
     onConnect: async (client: ClientBase) => {
       client.on('error', onClientError);
+      if (embedded) return;
       // Poolers refuse these as startup options. JIT compiling takes longer than the queries here that set it off.
-      if (server) await client.query("SET TIME ZONE 'UTC'; SET jit = off");
-      if (server && idleTransactionMs)
-        await client.query(`SET idle_in_transaction_session_timeout = ${idleTransactionMs}`);
+      await client.query("SET TIME ZONE 'UTC'; SET jit = off");
+      if (idleTransactionMs) await client.query(`SET idle_in_transaction_session_timeout = ${idleTransactionMs}`);
+      await reachTables(client, schema, tables);
     },
   });
   pool.on('error', () => log.debug('Dropped an idle database connection'));
@@ -53,53 +55,20 @@ export async function openPostgres(options: PostgresOptions): Promise<Postgres> 
   const close = (): Promise<void> => (closing ??= shutDown());
 
   try {
-    if (server) await checkConnection(pool, server);
-    await migrate(pool, log);
+    await migrate(pool, schema, log);
   } catch (error) {
     await close();
-    throw error;
+    throwExplained(error);
   }
-  return { pool, embedded: !server, close };
+  return { pool, schema, embedded: !databaseUrl, close };
 }
 
-/** Where the URL points, without its credentials. */
-function describeServer(databaseUrl: string): string {
-  // As pg does, allow a user with no host, which goes with a socket in `?host=`.
-  const url = URL.parse(databaseUrl) ?? URL.parse(databaseUrl.replace('@/', '@localhost/'));
-  // An @ after the host means that an unescaped character cut the password short, and part of it would be shown.
-  if (
-    !url ||
-    !/^postgres(ql)?:\/\//i.test(databaseUrl) ||
-    /@/.test(url.pathname + url.hash) ||
-    /^[^=]*@/.test(url.search)
-  ) {
-    throw new Error(
-      'DATABASE_URL is not a Postgres URL. Write it as postgres://user:password@host:5432/database, ' +
-        'with any of / ? # @ in the password percent-encoded.',
-    );
-  }
-  return `${url.searchParams.get('host') ?? (url.host || 'localhost')}${url.pathname}`;
-}
-
-function serverAddress(pg: typeof import('pg'), connectionString: string | undefined): PoolConfig {
-  // Given to the pool, the timeout would also fail a query that is only waiting for a free connection.
+function serverAddress(pg: typeof import('pg'), databaseUrl: string): PoolConfig {
+  // Given to the pool, the timeout for connecting would also fail a query that is only waiting for a free connection.
   class Client extends pg.Client {
-    constructor(config?: ClientConfig) {
-      super({ ...config, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+    constructor() {
+      super(clientConfig(databaseUrl));
     }
   }
-  return { connectionString, Client, keepAlive: true, fallback_application_name: 'evalgraph' };
-}
-
-async function checkConnection(pool: Pool, server: string): Promise<void> {
-  try {
-    (await pool.connect()).release();
-  } catch (error) {
-    // A name with several addresses fails with one error for each, and no message of its own.
-    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    throw new Error(
-      `Cannot connect to Postgres at ${server}: ${reason}. ` +
-        'Check DATABASE_URL and that the server is running, or unset it to use the embedded database.',
-    );
-  }
+  return { Client };
 }

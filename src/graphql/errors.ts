@@ -3,13 +3,14 @@ import { PothosValidationError } from '@pothos/core';
 import { GraphQLError } from 'graphql';
 import { ExpectedError } from '../base/errors.ts';
 import type { Logger } from '../base/log.ts';
+import { databaseFailure } from '../db/failures.ts';
 import { explainWrongId } from './global-id.ts';
 
 function rootCause(error: unknown): unknown {
   return error instanceof GraphQLError && error.originalError ? rootCause(error.originalError) : error;
 }
 
-/** The error as a caller may see it: expected errors gain their code, and all others are logged and masked. */
+/** The error as a caller may see it: expected errors gain their code, a failing database is named, and all others are masked. */
 export function presentError(error: unknown, log: Logger): GraphQLError {
   const cause = rootCause(error);
   const { nodes, source, positions, path, extensions } = error instanceof GraphQLError ? error : ({} as GraphQLError);
@@ -22,6 +23,12 @@ export function presentError(error: unknown, log: Logger): GraphQLError {
   // A GraphQLError with a path and no place of its own in the query is a value that a resolver should not have given.
   if (error instanceof GraphQLError && cause instanceof GraphQLError && (!path || cause.nodes)) {
     return withCode(error.message, { code: extensions?.code ?? 'BAD_USER_INPUT' });
+  }
+  const failure = databaseFailure(cause);
+  if (failure) {
+    log.error({ err: cause, path }, failure.message);
+    // Clients try again on this code, so the cause has a field of its own.
+    return withCode(failure.message, { code: 'INTERNAL_SERVER_ERROR', reason: failure.reason });
   }
   const errorId = randomUUID();
   log.error({ err: cause, errorId, path }, 'unexpected error');

@@ -1,6 +1,7 @@
 // OTLP/HTTP for traces.
 import type { IncomingMessage } from 'node:http';
 import { ExpectedError } from '../base/errors.ts';
+import { databaseFailure } from '../db/failures.ts';
 import { projectOfSender } from '../features/projects/projects.ts';
 import { ingestSpans } from '../features/traces/ingest.ts';
 import { MIB } from '../formats/limits.ts';
@@ -72,7 +73,8 @@ export function otlpHandler(services: Services): (projectOf: ProjectOf) => Handl
       if (error instanceof ExpectedError) return refuse(refusalStatus(response, error), error.message);
       // Exporters retry a 503 and drop their spans on a 500.
       services.log.error({ err: error }, 'could not store traces');
-      refuse(503, 'The traces could not be stored just now. Send them again.', { 'retry-after': '2' });
+      const cause = databaseFailure(error)?.message ?? 'Send them again.';
+      refuse(503, `The traces could not be stored just now. ${cause}`, { 'retry-after': '2' });
     } finally {
       inFlight--;
     }

@@ -1,6 +1,7 @@
 import type { Logger } from '../base/log.ts';
 import { createMetrics } from '../base/metrics.ts';
 import { createDatabase } from '../db/client.ts';
+import { throwExplained } from '../db/failures.ts';
 import { Hints } from '../db/hints.ts';
 import { loadInstance } from '../db/instance.ts';
 import type { Postgres } from '../db/postgres.ts';
@@ -14,13 +15,13 @@ import type { Config } from './config.ts';
 import { dutiesOf } from './duties.ts';
 
 export async function createServices(
-  { pool }: Postgres,
+  { pool, schema }: Postgres,
   plugins: PluginHost,
   config: Config,
   log: Logger,
 ): Promise<Services> {
-  const db = createDatabase(pool);
-  const { linkSecret } = await loadInstance(db);
+  const db = createDatabase(pool, schema);
+  const { linkSecret } = await loadInstance(db).catch(throwExplained);
   return {
     db,
     plugins,
@@ -36,5 +37,5 @@ export async function createServices(
 
 export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {
   const { db, log, metrics } = services;
-  return startWorker({ postgres, db, log, metrics, concurrency, duties: dutiesOf(services) });
+  return startWorker({ postgres, db, log, metrics, concurrency, duties: dutiesOf(services) }).catch(throwExplained);
 }

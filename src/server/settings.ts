@@ -1,7 +1,8 @@
 import type { Logger } from '../base/log.ts';
+import type { Waiting } from '../db/connect.ts';
 
 /** What any process that opens the database needs. */
-export interface AppSettings {
+export interface AppSettings extends Waiting {
   /** A Postgres server. Without it, an embedded one runs in `dataDir`. */
   databaseUrl?: string;
   dataDir: string;

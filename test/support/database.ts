@@ -47,7 +47,7 @@ export async function createServerDatabase(url: string, template = 'template0'):
 
 /** Changes whenever a prepared database would come out differently. */
 function fingerprint() {
-  const libraries = ['@electric-sql/pglite', 'graphile-worker', 'node-pg-migrate'];
+  const libraries = ['@electric-sql/pglite', 'graphile-worker'];
   const files = [...migrationFiles(), ...libraries.map((name) => packagePath(`node_modules/${name}/package.json`))];
   return contentHash(files.map((file) => readFileSync(file, 'utf8'))).slice(0, 16);
 }

@@ -122,7 +122,7 @@ async function countOnce(work) {
   const { query } = pg.Client.prototype;
   let count = 0;
   pg.Client.prototype.query = function (config, ...rest) {
-    if (!/graphile_worker|\bworker\b|^SET /.test(config.text ?? config)) count++;
+    if (!/graphile_worker|\bworker\b|^SET |set_config/.test(config.text ?? config)) count++;
     return query.call(this, config, ...rest);
   };
   try {

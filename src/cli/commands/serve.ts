@@ -7,6 +7,7 @@ import { commaList, examples, type StorageOptions, storageSettings, wholeNumber,
 
 interface ProcessOptions extends StorageOptions {
   poolSize?: number;
+  waitForDatabase: number;
   logLevel: string;
 }
 
@@ -45,6 +46,12 @@ const withProcessOptions = (command: Command): Command =>
         .argParser(wholeNumber(4)),
     )
     .addOption(
+      new Option('--wait-for-database <seconds>', 'how long to wait for a Postgres server that is not ready')
+        .env('EVALGRAPH_WAIT_FOR_DATABASE')
+        .argParser(wholeNumber(0))
+        .default(60),
+    )
+    .addOption(
       new Option('--log-level <level>', 'the least that is logged')
         .env('EVALGRAPH_LOG_LEVEL')
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
@@ -52,9 +59,13 @@ const withProcessOptions = (command: Command): Command =>
     );
 
 /** The first signal shuts down cleanly, even one that comes during start-up. A second does not wait. */
-async function runUntilStopped(log: Logger, start: () => Promise<{ close(): Promise<void> }>): Promise<void> {
+async function runUntilStopped(
+  log: Logger,
+  start: (signal: AbortSignal) => Promise<{ close(): Promise<void> }>,
+): Promise<void> {
   // Left alone, V8 lets a heap grow to four times what is in use before it collects, and bulk work doubles the peak.
   setFlagsFromString('--heap-growing-percent=25');
+  const stopping = new AbortController();
   const stopped = new Promise<string>((resolve) => {
     let firstAt: number | undefined;
     for (const signal of ['SIGINT', 'SIGTERM']) {
@@ -62,13 +73,16 @@ async function runUntilStopped(log: Logger, start: () => Promise<{ close(): Prom
         firstAt ??= Date.now();
         // npm passes on a Ctrl-C that the terminal has already sent, so one press can arrive twice.
         if (Date.now() - firstAt > 500) process.exit(EXIT.interrupted);
+        stopping.abort();
         resolve(signal);
       });
     }
   });
-  const running = await start();
+  const running = await start(stopping.signal).catch((error: Error) => {
+    if (!stopping.signal.aborted || error.name !== 'AbortError') throw error;
+  });
   log.info({ signal: await stopped }, 'shutting down');
-  await running.close();
+  await running?.close();
 }
 
 export function serveCommand(program: Command): void {
@@ -97,10 +111,11 @@ export function serveCommand(program: Command): void {
     .addHelpText('after', examples('serve --plugins ./evaluators'))
     .action(({ allowedOrigins = [], allowedHosts = [], ...options }: ServeOptions) => {
       const log = createLogger(options.logLevel);
-      return runUntilStopped(log, async () => {
+      return runUntilStopped(log, async (signal) => {
         const { startServer } = await import('../../server/serve.ts');
         const access = { allowedOrigins, allowedHosts, apiKey: process.env.EVALGRAPH_API_KEY };
-        const server = await startServer({ ...options, ...storageSettings(options), ...access, log });
+        const waiting = { waitForDatabaseMs: options.waitForDatabase * 1000, signal };
+        const server = await startServer({ ...options, ...storageSettings(options), ...access, ...waiting, log });
         log.info({ url: server.url }, 'listening');
         console.log(`Evalgraph is ready at ${server.url}/graphql`);
         console.log(`The dashboard is at ${server.url}/`);
@@ -129,8 +144,16 @@ export function workerCommand(program: Command): void {
         throw badInput(
           'A worker needs DATABASE_URL. The embedded database serves one process, and "evalgraph serve" runs its jobs.',
         );
-      return runUntilStopped(log, async () => {
-        const worker = { ...settings, poolSize, idleTransactionMs: WORKER_IDLE_TRANSACTION_MS, worker: true, log };
+      return runUntilStopped(log, async (signal) => {
+        const waiting = { waitForDatabaseMs: options.waitForDatabase * 1000, signal };
+        const worker = {
+          ...settings,
+          ...waiting,
+          poolSize,
+          idleTransactionMs: WORKER_IDLE_TRANSACTION_MS,
+          worker: true,
+          log,
+        };
         const access = { allowedOrigins: [], allowedHosts, apiKey: process.env.EVALGRAPH_API_KEY };
         const app =
           port === undefined

@@ -14,6 +14,8 @@ const SETTINGS = [
   'log_min_error_statement=panic',
 ];
 
+const EMSCRIPTEN_ENOSPC = 51;
+
 class Backend extends PGlite {
   /** Clients parse their own arrays, so PGlite need not read the catalog at every start. */
   override async _initArrayTypes(): Promise<void> {}
@@ -42,6 +44,8 @@ async function boot(dataDir: string): Promise<PGlite> {
     },
   });
   await backend.waitReady.catch((error) => {
+    // Emscripten's file system throws plain objects, with error numbers of its own.
+    if (error?.errno === EMSCRIPTEN_ENOSPC) fatal ??= 'No space left on device';
     throw fatal ? new Error(fatal) : error;
   });
   return backend;

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { PGlite } from '@electric-sql/pglite';
 import { Channels } from './channels.ts';
-import { bodyOf, encode, type Message, MessageReader, textAt } from './wire.ts';
+import { bodyOf, encode, errorText, type Message, MessageReader, textAt } from './wire.ts';
 
 type Client = { socket: Socket; channels: Channels };
 /** Work for the backend. One without a client is the bridge's own, and waits until no transaction is open. */
@@ -85,7 +85,12 @@ export class Bridge {
     const reply = await this.#exchange(request.map((message) => message.bytes));
     const ready = reply.findLast((message) => message.type === 'Z');
     const flushed = request.at(-1)?.type === 'H';
-    if (!ready && !flushed) throw new Error('Postgres stopped in the middle of a statement.');
+    if (!ready && !flushed) {
+      // Its last error, such as a full disk, is why every client is about to lose its connection.
+      const fatal = reply.findLast((message) => message.type === 'E');
+      if (fatal) for (const { socket } of this.#clients) socket.write(fatal.bytes);
+      throw new Error((fatal && errorText(fatal)) ?? 'it stopped in the middle of a statement.');
+    }
     this.#owner = ready && !flushed && bodyOf(ready).toString() === 'I' ? undefined : client;
     if (client.channels.follow(request, reply).unlistened) this.#unlistened = true;
 

@@ -1,6 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { PoolConfig } from 'pg';
 import { messageOf } from '../../base/errors.ts';
@@ -11,8 +13,11 @@ import type { ThreadData, ThreadEvent } from './thread.ts';
 
 export type EmbeddedPostgres = { address: PoolConfig; stop(): Promise<void> };
 type Thread = { worker: Worker; ready: Promise<void>; ended: Promise<unknown> };
+/** While the thread is down, a new socket fails with the reason. */
+type Running = { openSocket(): Socket; stop(): Promise<void> };
 
 const PORT = 5432;
+const RESTART_GAP_MS = 5_000;
 /** A socket's path may have 103 bytes on macOS, and 31 are added to the temporary folder's. */
 const LONGEST_TMPDIR = 72;
 
@@ -29,43 +34,65 @@ export async function startEmbedded(dataDir: string, log: Logger): Promise<Embed
   try {
     // Mode 0700. The data folder will not do: it may be too deep, or on a file system that has no sockets.
     host = mkdtempSync(join(Buffer.byteLength(tmpdir()) > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'evalgraph-'));
-    const stopThread = await keepRunning({ folder, socketPath: join(host, `.s.PGSQL.${PORT}`) }, log);
+    const { openSocket, stop } = await keepRunning({ folder, socketPath: join(host, `.s.PGSQL.${PORT}`) }, log);
     return {
-      address: { host, port: PORT, user: 'postgres', database: 'postgres', ssl: false },
-      stop: () => stopThread().finally(release),
+      address: { host, port: PORT, user: 'postgres', database: 'postgres', ssl: false, stream: openSocket },
+      stop: () => stop().finally(release),
     };
   } catch (error) {
     release();
+    const advice = isDiskFull(error) ? 'Free some space on its disk' : 'Check that the folder is writable and whole';
     throw new Error(
-      `Cannot open the embedded database in ${folder}: ${messageOf(error)}. ` +
-        'Check that the folder is writable and whole, or choose another data folder.',
+      `Cannot open the embedded database in ${folder}: ${messageOf(error)}. ${advice}, or choose another data folder.`,
     );
   }
 }
 
-/** Starts the thread, and another whenever one that had started dies. Returns the function that stops it. */
-async function keepRunning(data: ThreadData, log: Logger): Promise<() => Promise<void>> {
-  let stopping = false;
+/** Starts the thread, and starts it again whenever it dies, until that works: a full disk may be freed. */
+async function keepRunning(data: ThreadData, log: Logger): Promise<Running> {
+  const stopping = new AbortController();
   let thread = spawn(data, log);
+  let outage: Error | undefined;
   await thread.ready;
 
   const watch = async (): Promise<void> => {
     for (;;) {
       const err = await thread.ended;
-      if (stopping) return;
+      if (stopping.signal.aborted) return;
+      const failedToStart = outage !== undefined;
+      outage = asPostgresError(err);
       log.error({ err }, 'The embedded database stopped and is being restarted');
+      if (failedToStart) await sleep(RESTART_GAP_MS, undefined, { signal: stopping.signal }).catch(() => {});
+      if (stopping.signal.aborted) return;
       thread = spawn(data, log);
-      await thread.ready;
+      outage = await thread.ready.then(
+        () => undefined,
+        () => outage,
+      );
     }
   };
-  watch().catch((err) => log.fatal({ err }, 'The embedded database could not be restarted'));
+  void watch();
 
-  return async () => {
-    stopping = true;
-    thread.worker.postMessage('stop');
-    const err = await thread.ended;
-    if (err) log.warn({ err }, 'The embedded database did not close cleanly; the next start will recover it');
+  return {
+    openSocket() {
+      const socket = new Socket();
+      if (outage) process.nextTick((error: Error) => socket.destroy(error), outage);
+      return socket;
+    },
+    async stop() {
+      stopping.abort();
+      thread.worker.postMessage('stop');
+      const err = await thread.ended;
+      if (err) log.warn({ err }, 'The embedded database did not close cleanly; the next start will recover it');
+    },
   };
+}
+
+const isDiskFull = (error: unknown): boolean => /no space left/i.test(messageOf(error));
+
+/** What ended the thread, with the code that a server would give it. */
+function asPostgresError(error: unknown): Error {
+  return Object.assign(new Error(messageOf(error)), { code: isDiskFull(error) ? '53100' : '57P03' });
 }
 
 function spawn(workerData: ThreadData, log: Logger): Thread {

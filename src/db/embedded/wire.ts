@@ -21,6 +21,9 @@ export function textAt(message: Message, offset: number): string {
   return body.toString('utf8', offset, body.indexOf(0, offset));
 }
 
+/** The message field of an ErrorResponse. */
+export const errorText = (error: Message): string | undefined => /\0M([^\0]*)/.exec(bodyOf(error).toString())?.[1];
+
 /** Cuts a stream into messages. Chunks are joined only once a message is whole, so a large one is copied once. */
 export class MessageReader {
   #chunks: Buffer[] = [];

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { cleanText } from '../../base/clean.ts';
 import { ExpectedError } from '../../base/errors.ts';
 import type { Arena } from '../../db/client.ts';
+import { causeOfFailure } from '../../db/failures.ts';
 import { rows } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
@@ -112,7 +113,7 @@ export function arenaDuty(services: Services): Duty {
           return { stopReason: error.message, stopped: [] };
         if (job.signal.aborted || job.attempt < MAX_ATTEMPTS) throw error;
         log.error({ err: error, arenaId: id }, 'giving up on an arena');
-        return { stopReason: `It failed ${job.attempt} times. The worker's log has the cause.`, stopped: [] };
+        return { stopReason: `It failed ${job.attempt} times. ${causeOfFailure(error)}`, stopped: [] };
       })
       .finally(() => clearInterval(looking));
     job.signal.throwIfAborted();

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Db, LiveInteraction } from '../../db/client.ts';
+import { causeOfFailure } from '../../db/failures.ts';
 import { hint } from '../../db/hints.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
@@ -103,7 +104,7 @@ export function liveDuty(services: Services): Duty {
       if (signal.aborted || !lastChance) throw error;
       log.error({ err: error, projectId }, 'giving up on live interactions');
       const unscored: Unscored[] = [
-        { name: 'scoring', status: 'ERROR', reason: `It failed ${attempt} times. The worker's log has the cause.` },
+        { name: 'scoring', status: 'ERROR', reason: `It failed ${attempt} times. ${causeOfFailure(error)}` },
       ];
       return interactions.map(({ id, round }) => ({ id, round, scores: [], unscored }));
     });

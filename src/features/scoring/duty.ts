@@ -1,6 +1,7 @@
 import { ExpectedError } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { EvaluationRun } from '../../db/client.ts';
+import { causeOfFailure } from '../../db/failures.ts';
 import type { Services } from '../../graphql/context.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
 import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
@@ -53,7 +54,7 @@ export function scoringDuty(services: Services): Duty {
       if (error instanceof ExpectedError) return failRuns(db, scoring, chunk.runIds, error.message);
       if (signal.aborted || attempt < MAX_ATTEMPTS) throw error;
       log.error({ err: error, scoringId: scoring.id }, 'giving up on a scoring');
-      await failRuns(db, scoring, chunk.runIds, `Scoring failed ${attempt} times. The worker's log has the cause.`);
+      await failRuns(db, scoring, chunk.runIds, `Scoring failed ${attempt} times. ${causeOfFailure(error)}`);
     }
   }
 
