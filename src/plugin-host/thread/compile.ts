@@ -7,12 +7,10 @@ import { messageOf } from '../../base/errors.ts';
 import { contentHash } from '../../base/json.ts';
 import { packagePath } from '../../base/package.ts';
 import { type CompiledModule, linkKey, type Source } from '../protocol.ts';
+import { importsIn, syntaxErrorIn } from './jiti-output.ts';
 import { PluginMistake } from './mistake.ts';
 import { CONTRACT } from './modules.ts';
 
-/** jiti rewrites every form of import as one of these two calls. */
-const IMPORT_CALL = /\b(jitiImport|require)\(\s*(["'`])([^"'`\n]+)\2/g;
-const SYNTAX_ERROR = 'exports.__JITI_ERROR__ = ';
 const COMPILED = /\.([cm]?[jt]s|json)$/;
 
 let jiti: Jiti | undefined;
@@ -40,14 +38,13 @@ export function compilePlugin(entry: string): Source {
     const index = modules.push(module) - 1;
     texts.push(text);
 
-    for (const [, call, , specifier = ''] of module.code.matchAll(IMPORT_CALL)) {
+    for (const { specifier, async: imported } of importsIn(module.code)) {
       if (specifier === CONTRACT || isBuiltin(specifier)) continue;
       // One that does not resolve may be in a comment or a `try`: it fails only if it runs.
       const url = compiler()
         .esmResolve(specifier, { parentURL: pathToFileURL(file), try: true })
         ?.toString();
       if (!url?.startsWith('file:')) continue;
-      const imported = call === 'jitiImport';
       if ((/^[.#]/.test(specifier) || isAbsolute(specifier)) && COMPILED.test(url)) {
         module.local[linkKey(specifier, imported)] = add(fileURLToPath(url), imported);
       } else module.packages[specifier] = url;
@@ -74,7 +71,7 @@ function compileFile(file: string, text: string, async: boolean): string {
     async,
     retainLines: true,
   });
-  if (!code.startsWith(SYNTAX_ERROR)) return code;
-  const { line, message } = JSON.parse(code.slice(SYNTAX_ERROR.length));
-  throw new PluginMistake(`Syntax error in ${file}, line ${line}: ${message.trim()}`);
+  const error = syntaxErrorIn(code);
+  if (error) throw new PluginMistake(`Syntax error in ${file}, line ${error.line}: ${error.message.trim()}`);
+  return code;
 }

@@ -1,14 +1,11 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { runInThisContext } from 'node:vm';
 import * as contract from '../../plugin/index.ts';
 import { type CompiledModule, linkKey, type Source } from '../protocol.ts';
+import { functionOf } from './jiti-output.ts';
 
 export const CONTRACT = 'evalgraph/plugin';
-
-/** The names that code compiled by jiti expects. */
-const PARAMETERS = 'exports, require, module, __filename, __dirname, jitiImport, jitiESMResolve';
 
 interface Instance {
   exports: unknown;
@@ -30,7 +27,7 @@ export async function runSource({ modules }: Source): Promise<unknown> {
     if (known) return known;
     const instance: Instance = { exports: {} };
     instances.set(module, instance);
-    const { file, code, async, local, packages } = module;
+    const { file, local, packages } = module;
     const chain = [...importers, module];
     const nodeRequire = createRequire(file);
     const linked = (specifier: string, imported: boolean) => modules[local[linkKey(specifier, imported)] ?? -1];
@@ -52,7 +49,7 @@ export async function runSource({ modules }: Source): Promise<unknown> {
     };
     const resolve = (specifier: string): string => pathToFileURL(nodeRequire.resolve(specifier)).href;
 
-    const body = runInThisContext(`(${async ? 'async ' : ''}function (${PARAMETERS}) {${code}\n})`, { filename: file });
+    const body = functionOf(module);
     require.resolve = nodeRequire.resolve;
     instance.finished = body(instance.exports, require, instance, file, dirname(file), importModule, resolve);
     return instance;
