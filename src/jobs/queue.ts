@@ -3,10 +3,16 @@ import { recordSet, sql } from '../db/sql.ts';
 
 const LOWEST_PRIORITY = 32_767;
 
+const PROJECT_FLAG = 'project ';
+
+export const isProjectFlag = (flag: string): boolean => flag.startsWith(PROJECT_FLAG);
+
 export interface Job<Payload> {
   payload: Payload;
   /** Lower numbers run first. */
   priority?: number;
+  /** Jobs that name their project share a worker's slots fairly with those of other projects. */
+  projectId?: number;
   /** A worker can refuse jobs by flag. */
   flags?: string[];
   /** Replaces a waiting job with the same key. */
@@ -21,21 +27,25 @@ export interface JobType<Payload> {
   enqueue(db: Db, jobs: Job<Payload>[]): Promise<void>;
 }
 
-/** Jobs for which `lineOf` gives the same name run one after the other. */
-export function jobType<Payload>(name: string, lineOf?: (payload: Payload) => string): JobType<Payload> {
+/** Jobs for which `queueOf` gives the same name run one after the other. */
+export function jobType<Payload>(name: string, queueOf?: (payload: Payload) => string): JobType<Payload> {
   return {
     name,
     async enqueue(db, jobs) {
       if (jobs.length === 0) return;
-      const lined = jobs.map((job) => ({ ...job, line: lineOf?.(job.payload) }));
+      const records = jobs.map(({ projectId, flags, ...job }) => ({
+        ...job,
+        flags: projectId === undefined ? flags : [...(flags ?? []), `${PROJECT_FLAG}${projectId}`],
+        queue: queueOf?.(job.payload),
+      }));
       const specs = recordSet(
-        lined,
+        records,
         'job',
-        'payload json, line text, priority int, flags text[], key text, "runAt" timestamptz',
+        'payload json, queue text, priority int, flags text[], key text, "runAt" timestamptz',
       );
       await db.$executeRaw(sql`
         select count(*) from graphile_worker.add_jobs(array(
-          select (${name}::text, payload, line, "runAt", null, key, least(coalesce(priority, 0), ${LOWEST_PRIORITY}), flags)
+          select (${name}::text, payload, queue, "runAt", null, key, least(coalesce(priority, 0), ${LOWEST_PRIORITY}), flags)
                  ::graphile_worker.job_spec
           from ${specs}))`);
     },

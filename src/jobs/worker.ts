@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Logger as QueueLogger, runTaskList, type Task, type WorkerPool } from 'graphile-worker';
+import { type JobHelpers, Logger as QueueLogger, runTaskList, type Task, type WorkerPool } from 'graphile-worker';
 import type { Logger } from '../base/log.ts';
 import type { Metrics } from '../base/metrics.ts';
 import type { Database } from '../db/client.ts';
 import type { Postgres } from '../db/postgres.ts';
 import { beat, freeAllJobs, freeJobsNotRunning, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
 import { surviveLostOutcomes } from './lost-outcomes.ts';
-import { type Duty, WAITING_SLOTS } from './queue.ts';
+import { type Duty, isProjectFlag, WAITING_SLOTS } from './queue.ts';
+import { SlotShares, SPARE_SLOTS } from './slot-shares.ts';
 
 export interface WorkerOptions {
   postgres: Postgres;
@@ -22,16 +23,36 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
+/** Queues a copy of the job in the place that it had. */
+async function putBack({ job, addJob, getQueueName }: JobHelpers): Promise<void> {
+  await addJob(job.task_identifier, job.payload, {
+    priority: job.priority,
+    runAt: new Date(job.run_at),
+    flags: Object.keys(job.flags ?? {}),
+    queueName: (await getQueueName()) ?? undefined,
+  });
+}
+
 function startPool(
   { postgres, duties, concurrency, metrics, log }: WorkerOptions,
   kind: 'handlers' | 'waitingHandlers',
   running: Set<{ id: string }>,
+  stopping: AbortSignal,
 ): WorkerPool {
+  const slots = kind === 'handlers' ? concurrency : WAITING_SLOTS;
+  const shares = new SlotShares(slots);
   const tasks = duties
     .flatMap((duty) => Object.entries(duty[kind] ?? {}))
     .map(([name, handler]): [string, Task] => [
       name,
-      async (payload, { job, abortSignal }) => {
+      async (payload, helpers) => {
+        const { job, abortSignal } = helpers;
+        const project = Object.keys(job.flags ?? {}).find(isProjectFlag);
+        // Slots that fetch at the same moment can exceed a project's share. A retry stays, to keep its count of attempts.
+        if (project && job.attempts === 1 && shares.refused().includes(project)) return putBack(helpers);
+        const release = project ? shares.hold(project) : undefined;
+        // This job may have taken the slot that another project just left, so an idle slot looks for that project's next.
+        if (project && shares.contested && !stopping.aborted) pool.nudge(1);
         running.add(job);
         const record = metrics.jobs.startTimer({ task: name });
         try {
@@ -42,6 +63,7 @@ function startPool(
           throw error;
         } finally {
           running.delete(job);
+          release?.();
         }
       },
     ]);
@@ -49,14 +71,15 @@ function startPool(
     log[level === 'error' || level === 'warning' ? 'warn' : 'debug'](message);
   });
   const options = {
-    concurrency: kind === 'handlers' ? concurrency : WAITING_SLOTS,
+    concurrency: slots + SPARE_SLOTS,
     logger,
     noHandleSignals: true,
     noPreparedStatements: true,
     gracefulShutdownAbortTimeout: 2_000,
-    forbiddenFlags: () => duties.flatMap((duty) => duty.refusedFlags?.() ?? []),
+    forbiddenFlags: () => [...shares.refused(), ...duties.flatMap((duty) => duty.refusedFlags?.() ?? [])],
   };
-  return runTaskList(options, Object.fromEntries(tasks), postgres.pool);
+  const pool = runTaskList(options, Object.fromEntries(tasks), postgres.pool);
+  return pool;
 }
 
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
@@ -69,7 +92,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const running = new Set<{ id: string }>();
   const lanes = (['handlers', 'waitingHandlers'] as const).map((kind) => ({
     kind,
-    pool: startPool(options, kind, running),
+    pool: startPool(options, kind, running, stopping.signal),
   }));
 
   // graphile-worker shuts a pool down when one of its workers fails unexpectedly.
@@ -78,7 +101,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
       await lane.pool.promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
       await pause();
       if (stopping.signal.aborted) return;
-      lane.pool = startPool(options, lane.kind, running);
+      lane.pool = startPool(options, lane.kind, running, stopping.signal);
     }
   }
 

@@ -1,12 +1,11 @@
-// The entry of the process that holds the pool. It keeps no state, so the parent can replace it at any moment.
+// The entry of the process that holds the threads. It keeps no state, so the parent can replace it at any moment.
 
 import { Piscina } from 'piscina';
 import { packagePath } from '../base/package.ts';
 import { killTree } from './kill-tree.ts';
-import { laneBalancer } from './lanes.ts';
-import { GRACE_MS, PROCESS_MB_PER_THREAD, THREAD_HEAP_MB } from './limits.ts';
+import { PROCESS_MB_PER_THREAD, THREAD_HEAP_MB, WATCH_INTERVAL_MS } from './limits.ts';
 import type { ToChild, ToParent } from './protocol.ts';
-import { runWatched, WATCH_INTERVAL_MS } from './watchdog.ts';
+import { runWatched } from './watchdog.ts';
 
 const die = (): void => killTree(process.pid);
 const send = (message: ToParent, sent: () => void = () => {}): unknown => process.send?.(message, sent);
@@ -17,20 +16,32 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {
 process.on('disconnect', die);
 if (!process.connected) die();
 
-const threads = Number(process.argv[2]);
-const pool = new Piscina({
-  filename: packagePath('dist/plugin-host/thread/entry.js'),
-  minThreads: threads,
-  maxThreads: threads,
-  // With atomics an idle thread blocks, and a timer that a plugin left behind fires during the next task.
-  atomics: 'disabled',
-  recordTiming: false,
-  loadBalancer: laneBalancer(),
-  resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
-});
-pool.on('error', (error) => console.error('An idle plugin thread failed:', error));
+const regularThreads = Number(process.argv[2]);
+const threadsAtStart = Number(process.argv[3]);
+
+/** Each lane is a pool of one thread, so an item that waits for a model is resumed in the thread that holds it. */
+const pools = new Map<number, Piscina>();
+
+function poolOf(lane: number): Piscina {
+  const known = pools.get(lane);
+  if (known) return known;
+  const pool = new Piscina({
+    filename: packagePath('dist/plugin-host/thread/entry.js'),
+    minThreads: 1,
+    maxThreads: 1,
+    // With atomics an idle thread blocks, and a timer that a plugin left behind fires during the next task.
+    atomics: 'disabled',
+    recordTiming: false,
+    resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
+  });
+  pool.on('error', (error) => console.error('An idle plugin thread failed:', error));
+  pools.set(lane, pool);
+  return pool;
+}
+for (let lane = 0; lane < threadsAtStart; lane++) poolOf(lane);
 
 setInterval(() => {
+  const threads = Math.max(regularThreads, pools.size);
   if (process.memoryUsage.rss() > threads * PROCESS_MB_PER_THREAD * 2 ** 20) send({ type: 'outOfMemory' }, die);
 }, WATCH_INTERVAL_MS);
 
@@ -38,14 +49,10 @@ const running = new Map<number, AbortController>();
 
 process.on('message', async (message: ToChild) => {
   const { id } = message;
-  if (message.type === 'cancel') {
-    // Most batches end by themselves sooner, which saves starting a thread.
-    setTimeout(() => running.get(id)?.abort(), GRACE_MS);
-    return;
-  }
-  const stop = new AbortController();
-  running.set(id, stop);
-  const end = await runWatched(pool, message.batch, message.lane, stop);
+  if (message.type === 'cancel') return running.get(id)?.abort();
+  const cancellation = new AbortController();
+  running.set(id, cancellation);
+  const end = await runWatched(poolOf(message.lane), message.batch, message.lane, cancellation.signal);
   running.delete(id);
   send({ type: 'end', id, end });
 });

@@ -5,14 +5,22 @@ import { Consultation, type Question } from '../models/judging/consultation.ts';
 import { Halt } from '../models/judging/session.ts';
 import type { Sample } from '../plugin/sample.ts';
 import { RESTARTS, RESTARTS_TOGETHER } from './limits.ts';
-import type { Answer, Batch, Step, Waiting } from './protocol.ts';
+import type { Answer, Batch, Resumption, Step, Waiting } from './protocol.ts';
 import type { Plugin } from './registry.ts';
 import type { Scheduler } from './scheduler.ts';
+import type { StallGuard } from './stall-guard.ts';
 import type { Evaluation, Halted, Outcome, PluginInfo } from './types.ts';
 
 export interface SampleRow {
   sample: Sample;
   json: string;
+}
+
+interface Context {
+  scheduler: Scheduler;
+  guard: StallGuard;
+  owner: string;
+  signal?: AbortSignal;
 }
 
 export const failed = (explanation: string): Outcome => ({ status: 'ERROR', explanation, durationMs: 0 });
@@ -41,12 +49,11 @@ async function answerAll(consultation: Consultation, questions: Question[] = [])
   return { replies, failure: settled.find((reply) => reply.status === 'rejected') };
 }
 
-/** Answers an item's questions until it ends. Undefined when its thread was replaced meanwhile. */
-async function follow(
-  scheduler: Scheduler,
+/** Answers an item's questions until it ends. Undefined when it must start over, because it lost its thread. */
+async function answerUntilDone(
   first: Step<Outcome>,
   consultation: Consultation,
-  timeoutMs: number,
+  resume: (parked: Waiting, resumption: Omit<Resumption, 'ticket'>) => Promise<Step<Outcome>>,
 ): Promise<Outcome | Halted | undefined> {
   let step = first;
   let failure: PromiseRejectedResult | undefined;
@@ -54,12 +61,12 @@ async function follow(
     while (!('lost' in step)) {
       const answered = await answerAll(consultation, step.questions);
       failure ??= answered.failure;
-      if ('ticket' in step)
-        step = await scheduler.resume(step, { replies: answered.replies, giveUp: Boolean(failure) }, timeoutMs);
+      if ('ticket' in step) step = await resume(step, { replies: answered.replies, giveUp: Boolean(failure) });
       else if (failure) break;
       else {
         if ('fault' in step) await consultation.withdrawUnaccepted();
-        const [outcome, { costUsd, unpricedCalls }] = [outcomeOf(step), consultation.spending];
+        const outcome = outcomeOf(step);
+        const { costUsd, unpricedCalls } = consultation.spending;
         return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
       }
     }
@@ -70,21 +77,32 @@ async function follow(
   }
 }
 
-async function converse(
-  scheduler: Scheduler,
+/** Finishes an item that has asked a model, and starts it over as often as it loses its thread. */
+async function finishParked(
+  { scheduler, guard, owner, signal }: Context,
+  itemKey: string,
   work: Batch,
   first: Waiting,
   consultation: Consultation | undefined,
 ): Promise<Outcome | Halted> {
   if (!consultation) {
-    await scheduler.resume(first, { replies: [], giveUp: true }, work.timeoutMs);
+    await scheduler.resume(first, { replies: [], giveUp: true }, work.timeoutMs, { owner, signal, movable: true });
     return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
   }
+  // The guard has counted the item's first step, so only a stall is news to it.
+  const onStep = (step: Step): void => {
+    if (guard.stallOf(step)) guard.record(itemKey, step);
+  };
+  const continueFrom = (step: Step<Outcome>, movable: boolean): Promise<Outcome | Halted | undefined> =>
+    answerUntilDone(step, consultation, (parked, resumption) =>
+      scheduler.resume(parked, resumption, work.timeoutMs, { owner, signal, onStep, movable }),
+    );
+  // An item moves only once, so that a busy pool cannot use up its restarts.
   const restart = async (): Promise<Outcome | Halted | undefined> =>
-    follow(scheduler, (await scheduler.run<Outcome>(work))[0] as Step<Outcome>, consultation, work.timeoutMs);
-  let outcome = await follow(scheduler, first, consultation, work.timeoutMs);
+    continueFrom((await scheduler.run<Outcome>(work, { owner, signal, onStep }))[0] as Step<Outcome>, false);
+  let outcome = await continueFrom(first, true);
   for (let restarts = 0; !outcome && restarts < RESTARTS; restarts++)
-    outcome = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.inTurn(restart));
+    outcome = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.oneAtATime(restart));
   if (outcome) return outcome;
   await consultation.withdrawUnaccepted();
   return failed(`The evaluator started over ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`);
@@ -97,30 +115,51 @@ function outcomeOfFailure(error: unknown): Outcome | Halted {
 }
 
 export async function evaluateRows(
-  scheduler: Scheduler,
   { info, source }: Plugin,
   { kind, config, session }: Evaluation,
   rows: SampleRow[],
-  signal: AbortSignal | undefined,
+  context: Context,
 ): Promise<(Outcome | Halted)[]> {
-  const skips = rows.map(({ sample }) => skipFor(info, sample));
+  const { scheduler, guard, owner } = context;
+  // Each listener gets a signal of its own, because Node warns of a leak beyond ten listeners on one.
+  const newSignal = (): AbortSignal =>
+    AbortSignal.any(context.signal ? [context.signal, guard.signal] : [guard.signal]);
+  const haltedBy = (error: unknown): Halted => {
+    context.signal?.throwIfAborted();
+    if (!guard.signal.aborted) throw error;
+    return { status: 'HALTED', explanation: guard.signal.reason };
+  };
   const work = (items: string[]): Batch => ({
     task: { type: 'evaluate', source, kind, config },
     items,
     timeoutMs: info.timeoutMs,
   });
-  const steps = (
-    await scheduler.run<Outcome>(work(rows.filter((_, at) => !skips[at]).map(({ json }) => json)), signal)
-  ).values();
+
+  const skips = rows.map(({ sample }) => skipFor(info, sample));
+  const due = rows.filter((_, at) => !skips[at]);
+  // Steps are kept as they arrive, so that a halt loses none of the results before it.
+  const steps: (Step | undefined)[] = [];
+  const onStep = (step: Step, index: number): void => {
+    steps[index] = step;
+    guard.record((due[index] as SampleRow).sample.key, step);
+  };
+  const halt = await scheduler
+    .run(work(due.map(({ json }) => json)), { owner, signal: newSignal(), onStep })
+    .then(() => undefined, haltedBy);
+
+  let next = 0;
   return Promise.all(
     rows.map(({ sample, json }, at) => {
       const skip = skips[at];
       if (skip) return skip;
-      const step = steps.next().value as Answer<Outcome> | Waiting;
-      if (!('ticket' in step)) return outcomeOf(step);
-      // Each sample listens to the signal, and Node warns of a leak beyond ten listeners on one.
-      const consultation = session && new Consultation(session, sample.trial, signal && AbortSignal.any([signal]));
-      return converse(scheduler, work([json]), step, consultation);
+      const step = steps[next++] as Answer<Outcome> | Waiting | undefined;
+      if (step && !('ticket' in step)) return outcomeOf(step);
+      if (halt) return halt;
+      const signal = newSignal();
+      const consultation = session && new Consultation(session, sample.trial, signal);
+      return finishParked({ ...context, signal }, sample.key, work([json]), step as Waiting, consultation).catch(
+        haltedBy,
+      );
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { badInput } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Logger } from '../base/log.ts';
 import { packagePath } from '../base/package.ts';
 import { didYouMean } from '../base/suggest.ts';
@@ -9,6 +10,7 @@ import { LOAD_TIMEOUT_MS, MAX_DEFAULT_THREADS, RUN_CHARACTERS, VERSIONS_KEPT } f
 import type { Answer, Configured } from './protocol.ts';
 import { loadRegistry, type Plugin, type Registry } from './registry.ts';
 import { Scheduler } from './scheduler.ts';
+import { StallGuards } from './stall-guard.ts';
 import type { Evaluation, PluginHost, RunOutcome } from './types.ts';
 
 export type {
@@ -41,6 +43,7 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
   const findOthers = (): string[] => [...folders.flatMap(findPluginFiles), ...files];
   const firstFiles = findOthers();
   const scheduler = new Scheduler(threads, log);
+  const guards = new StallGuards();
   /** By kind and source hash, oldest first. */
   const versions = new Map<string, Plugin>();
 
@@ -66,23 +69,25 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
     );
   }
 
-  const configure: PluginHost['configure'] = async (kind, config) => {
+  async function configure(owner: string, kind: string, config: JsonObject): ReturnType<PluginHost['configure']> {
     const plugin = await find({ kind });
     if (typeof plugin === 'string') throw badInput(plugin);
-    const [answer] = await scheduler.answers<Configured>({
-      task: { type: 'configure', source: plugin.source, kind },
-      items: [JSON.stringify(config)],
-      timeoutMs: LOAD_TIMEOUT_MS,
-    });
+    const task = { type: 'configure', source: plugin.source, kind } as const;
+    // Checks take turns apart from their project's samples, and by kind, so that neither can hold up a check.
+    const [answer] = await scheduler.answers<Configured>(
+      { task, items: [JSON.stringify(config)], timeoutMs: LOAD_TIMEOUT_MS },
+      { owner: `${owner}, config of ${kind}` },
+    );
     if (!answer || 'fault' in answer) throw badInput(`The config schema of ${kind} ${answer?.fault}`);
     if ('problem' in answer.value) throw badInput(answer.value.problem);
     return answer.value;
-  };
+  }
 
-  return {
+  const hostFor = (owner: string): PluginHost => ({
     threads,
-    configure,
-    resolveConfig: async (kind, config) => (await configure(kind, config)).config,
+    forProject: (projectId) => hostFor(`project ${projectId}`),
+    configure: (kind, config) => configure(owner, kind, config),
+    resolveConfig: async (kind, config) => (await configure(owner, kind, config)).config,
     versions: () => loading.then(() => [...versions.values()].map(({ info }) => info)),
 
     async catalog() {
@@ -109,8 +114,8 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
           if (typeof plugin === 'string') return rows.map(() => failed(plugin));
           if (plugin.info.scope === 'RUN')
             return rows.map(() => failed(`${evaluation.kind} judges whole experiments, not samples.`));
-          // Each evaluation listens to the signal, and Node warns of a leak beyond ten listeners on one.
-          return evaluateRows(scheduler, plugin, evaluation, rows, signal && AbortSignal.any([signal]));
+          const guard = guards.of(evaluation.runKey, plugin.info);
+          return evaluateRows(plugin, evaluation, rows, { scheduler, guard, owner, signal });
         }),
       );
     },
@@ -126,13 +131,17 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
         };
       }
       const task = { type: 'evaluate', source: plugin.source, kind, config } as const;
-      const [step] = await scheduler.run({ task, items: [`[${texts}]`], timeoutMs: plugin.info.timeoutMs }, signal);
+      const [step] = await scheduler.run(
+        { task, items: [`[${texts}]`], timeoutMs: plugin.info.timeoutMs },
+        { owner, signal },
+      );
       const answer = step as Answer<RunOutcome>;
       return 'fault' in answer ? { status: 'ERROR', explanation: `The evaluator ${answer.fault}` } : answer.value;
     },
 
     close: () => scheduler.close(),
-  };
+  });
+  return hostFor('no project');
 }
 
 function unknownKind(kind: string, { byKind, problems }: Registry): string {

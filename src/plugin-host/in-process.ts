@@ -13,7 +13,7 @@ export async function prepare(evaluator: unknown, given: JsonObject = {}) {
   return { info: await describe(checked), uses: usesOf(checked, config), work: workOf(checked, config) };
 }
 
-export async function play<Value>(
+export async function runInProcess<Value>(
   work: Work,
   item: unknown,
   timeoutMs: number,
@@ -31,7 +31,7 @@ export async function play<Value>(
         ? { status: 'ERROR' as const, explanation: `The evaluator ${answer.fault}` }
         : answer.value;
     }
-    Attempt.withTicket(step.ticket);
+    Attempt.takeWaiting(step.ticket);
     if (!reply)
       return {
         status: 'ERROR' as const,

@@ -1,28 +1,49 @@
-import { BATCH_CHARACTERS, BATCH_ITEMS } from './limits.ts';
-import type { Batch, Step } from './protocol.ts';
+import { BATCH_CHARACTERS, BATCH_ITEMS, SLICE_MS } from './limits.ts';
+import type { Batch, Step, Waiting } from './protocol.ts';
+
+export interface JobOptions {
+  /** Whose turn on the threads the job uses. */
+  owner: string;
+  signal?: AbortSignal;
+  /** Hears of each item's step as it arrives. */
+  onStep?(step: Step, index: number): void;
+  /** The item that the job resumes. Only the thread that holds it can do that. */
+  parked?: Waiting;
+  /** Whether that item may start over in another thread, if its own is held up by another owner. */
+  movable?: boolean;
+}
 
 /** One task over many items, which are handed out in batches and may come back unanswered. */
 export class Job {
   readonly done: Promise<Step[]>;
-  /** Cancels each batch that is in a thread now. */
+  /** Cancels each batch that is in a thread. */
   readonly cancellers = new Set<() => void>();
-  /** The only thread that can do it, if it resumes an item. */
-  readonly lane: number | undefined;
+  readonly owner: string;
+  readonly parked: Waiting | undefined;
+  readonly movable: boolean;
+  /** By item. Those that have no step yet are holes. */
+  readonly steps: Step[];
   readonly #work: Batch;
-  readonly #answers: Step[];
+  readonly #onStep: JobOptions['onStep'];
   readonly #largestBatch: number;
   #waiting: number[];
+  /** Items that were in a thread when it died, and of which any may be the cause. */
+  #suspects: number[] = [];
+  #clearedMs = 0;
   #unanswered: number;
   #batchSize: number;
   #failed = false;
-  #resolve: (answers: Step[]) => void = () => {};
+  #resolve: (steps: Step[]) => void = () => {};
   #reject: (reason: unknown) => void = () => {};
 
-  constructor(work: Batch, threads: number, lane?: number) {
-    this.lane = lane;
+  constructor(work: Batch, threads: number, { owner, parked, movable = false, onStep }: JobOptions) {
+    this.owner = owner;
+    this.parked = parked;
+    this.movable = movable;
+    this.#onStep = onStep;
     this.#work = work;
     this.#waiting = [...work.items.keys()];
-    this.#answers = new Array(work.items.length);
+    this.steps = new Array(work.items.length);
     this.#unanswered = work.items.length;
     this.#largestBatch = Math.min(BATCH_ITEMS, Math.ceil(work.items.length / threads));
     this.#batchSize = this.#largestBatch;
@@ -37,8 +58,17 @@ export class Job {
     return this.#failed;
   }
 
+  /** False for the short requests: loading a file and checking a config. */
+  get scores(): boolean {
+    return this.#work.task.type === 'evaluate' || this.#work.task.type === 'resume';
+  }
+
   get hasWaiting(): boolean {
     return !this.#failed && this.#waiting.length > 0;
+  }
+
+  get hasSuspects(): boolean {
+    return !this.#failed && this.#suspects.length > 0;
   }
 
   /** The indexes of the next batch's items. */
@@ -52,6 +82,10 @@ export class Job {
     return this.#waiting.splice(0, count);
   }
 
+  takeSuspect(): number[] {
+    return this.#suspects.splice(0, 1);
+  }
+
   batchOf(indexes: number[]): Batch {
     return { ...this.#work, items: indexes.flatMap((index) => this.#work.items[index] ?? []) };
   }
@@ -60,17 +94,35 @@ export class Job {
     this.#waiting = [...indexes, ...this.#waiting];
   }
 
-  /** Records answers to the first of `indexes`, and sizes the next batch by how many there were. */
-  answer(indexes: number[], answers: Step[]): void {
-    indexes.forEach((index, at) => {
-      const answer = answers[at];
-      if (answer) this.#answers[index] = answer;
-    });
-    this.putBack(indexes.slice(answers.length));
-    const cutShort = answers.length < indexes.length;
-    this.#batchSize = Math.min(this.#largestBatch, cutShort ? answers.length : this.#batchSize * 2);
-    this.#unanswered -= answers.length;
-    if (this.#unanswered === 0) this.#resolve(this.#answers);
+  /** Slow items are often neighbours. Going on from the other end keeps a few from looking like the whole run. */
+  turnAround(): void {
+    this.#waiting.reverse();
+  }
+
+  suspect(indexes: number[]): void {
+    this.#suspects.push(...indexes);
+    this.#clearedMs = 0;
+  }
+
+  /** Notes that a suspect ran without harm. A batch starts no item after its slice, so those far beyond it never ran. */
+  clearSuspect(durationMs: number): void {
+    this.#clearedMs += durationMs;
+    if (this.#clearedMs >= 2 * SLICE_MS) this.putBack(this.#suspects.splice(0));
+  }
+
+  /** Records the steps of the first of `indexes`, and sizes the next batch by how many there were. */
+  answer(indexes: number[], steps: Step[]): void {
+    this.putBack(indexes.slice(steps.length));
+    const cutShort = steps.length < indexes.length;
+    this.#batchSize = Math.min(this.#largestBatch, cutShort ? steps.length : this.#batchSize * 2);
+    for (const [at, index] of indexes.entries()) {
+      const step = steps[at];
+      if (!step) break;
+      this.steps[index] = step;
+      this.#onStep?.(step, index);
+    }
+    this.#unanswered -= steps.length;
+    if (this.#unanswered === 0) this.#resolve(this.steps);
   }
 
   fail(reason: unknown): void {

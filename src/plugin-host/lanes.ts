@@ -1,19 +1,66 @@
-import { Piscina } from 'piscina';
-
-type Balancer = NonNullable<NonNullable<ConstructorParameters<typeof Piscina>[0]>['loadBalancer']>;
+import { RecentUse } from '../base/recent-use.ts';
+import type { Job } from './job.ts';
+import { HELD_UP_MS, SPARE_THREADS } from './limits.ts';
 
 /**
- * Sends each lane's batches to the same thread for as long as that lives, so that an item
- * which waits for a model can be resumed where it stopped. A lane has one batch at a time.
+ * A place for one thread, which is replaced when it dies. Only regular lanes have a thread from the start.
+ * A running sample cannot be paused, so spare lanes serve those who would otherwise wait for its end.
+ * The reserved lane is a spare that never scores. The isolated lane has a process to itself.
  */
-export function laneBalancer(): Balancer {
-  const threadOfLane = new Map<number, number>();
-  return (task, threads) => {
-    const { lane } = (task as unknown as Record<symbol, { lane: number }>)[Piscina.queueOptionsSymbol] ?? { lane: 0 };
-    const claimed = new Set(threadOfLane.values());
-    const thread =
-      threads.find(({ id }) => id === threadOfLane.get(lane)) ?? threads.find(({ id }) => !claimed.has(id));
-    if (thread) threadOfLane.set(lane, thread.id);
-    return thread ?? null;
-  };
+export interface Lane {
+  id: number;
+  kind: 'regular' | 'reserved' | 'spare' | 'isolated';
+  batch?: { owner: string; startedAt: number };
 }
+
+/** Decides which job each lane takes next. */
+export class Lanes {
+  readonly all: Lane[];
+  readonly #use = new RecentUse();
+
+  constructor(threads: number) {
+    const kinds: Lane['kind'][] = [
+      ...Array(threads).fill('regular'),
+      'reserved',
+      ...Array(SPARE_THREADS).fill('spare'),
+      'isolated',
+    ];
+    this.all = kinds.map((kind, id) => ({ id, kind }));
+  }
+
+  /** Of the jobs that may run in the lane, the first whose owner has used the least time of late. */
+  choose(lane: Lane, jobs: Iterable<Job>): Job | undefined {
+    const heldUp = this.all.every((other) => other.kind !== 'regular' || heldForMs(other) > HELD_UP_MS);
+    let chosen: Job | undefined;
+    let least = Infinity;
+    for (const job of jobs) {
+      if (job.owner === chosen?.owner || !this.#mayRun(job, lane, heldUp)) continue;
+      const { running, average } = this.#use.of(job.owner);
+      if (running + average >= least) continue;
+      chosen = job;
+      least = running + average;
+    }
+    return chosen;
+  }
+
+  /** Gives the function that frees the lane. */
+  occupy(lane: Lane, { owner }: Job): () => void {
+    const release = this.#use.hold(owner);
+    lane.batch = { owner, startedAt: performance.now() };
+    return () => {
+      release();
+      lane.batch = undefined;
+    };
+  }
+
+  #mayRun(job: Job, { id, kind }: Lane, heldUp: boolean): boolean {
+    if (kind === 'isolated' && job.hasSuspects) return true;
+    if (!job.hasWaiting) return false;
+    if (job.parked) return job.parked.lane === id;
+    if (kind === 'regular') return true;
+    if (kind === 'isolated' || (kind === 'reserved' && job.scores)) return false;
+    return heldUp && this.#use.of(job.owner).running === 0;
+  }
+}
+
+export const heldForMs = ({ batch }: Lane): number => (batch ? performance.now() - batch.startedAt : 0);

@@ -6,13 +6,34 @@ export const MAX_TIMEOUT_MS = 3_600_000;
 export const LOAD_TIMEOUT_MS = 10_000;
 /** How long a plugin has to obey its signal before its thread is stopped. */
 export const GRACE_MS = 250;
+/** The same after a cancellation, when it may have programs to end and files to remove. */
+export const CANCEL_GRACE_MS = 1_000;
 /** How long a batch waits for timers that its items left behind, so that their errors have an owner. */
 export const LINGER_MS = 100;
 
 /** A thread hands back the rest of a batch after this long, which spreads slow work and bounds what a crash loses. */
 export const SLICE_MS = 100;
+/** How often a running batch is checked for being overdue or cancelled. */
+export const WATCH_INTERVAL_MS = 50;
 export const BATCH_ITEMS = 500;
 export const BATCH_CHARACTERS = 4_000_000;
+
+/** When every regular thread has been on one batch for this long, the spare threads open. */
+export const HELD_UP_MS = 500;
+export const SPARE_THREADS = 3;
+/** A sample whose model has replied starts over elsewhere when another project has held its thread for this long. */
+export const MOVE_AFTER_MS = 2_000;
+
+/** A run is stopped by the timeouts and crashes among this many of its latest samples. */
+export const STALL_WINDOW = 100;
+/** It stops when this many items stalled, if most of the window did. */
+export const STALLS_IF_MOST = 5;
+/** It stops when this many items stalled, however the others did. */
+export const STALLS_AT_MOST = 25;
+/** Live scoring has no end, so an evaluator that was stopped is tried again after this long. */
+export const STALL_PAUSE_MS = 60_000;
+/** How many runs' recent samples are remembered. */
+export const GUARDS_KEPT = 1_000;
 
 export const THREAD_HEAP_MB = 512;
 /** Buffers live outside the heap, so only the size of the whole process shows them. */
@@ -28,7 +49,7 @@ export const timedOut = (timeoutMs: number): string => `did not finish within ${
 export const QUESTION_CHARACTERS = 4_000_000;
 /** How often an item starts over because its thread was replaced while it waited for a model. */
 export const RESTARTS = 10;
-/** Later restarts take turns, or the item that crashes would use up those of its neighbours too. */
+/** Later restarts run one at a time, so that an item which crashes does not use up its neighbours' restarts. */
 export const RESTARTS_TOGETHER = 2;
 /** All that a run evaluator is shown, as JSON. Parsed, it must fit a thread's heap. */
 export const RUN_CHARACTERS = 100_000_000;

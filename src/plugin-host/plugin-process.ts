@@ -18,8 +18,9 @@ export class PluginProcess {
   #alive = true;
   #knownFault: string | undefined;
 
-  constructor(threads: number, log: Logger) {
-    const child = fork(packagePath('dist/plugin-host/child.js'), [String(threads)], {
+  /** The regular threads set the limit on memory. Threads beyond `atStart` start when they are first needed. */
+  constructor(threads: { regular: number; atStart: number }, log: Logger) {
+    const child = fork(packagePath('dist/plugin-host/child.js'), [String(threads.regular), String(threads.atStart)], {
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
       execArgv: [],
       // Its own process group keeps it from the terminal's Ctrl-C.

@@ -41,7 +41,7 @@ export type Described = { source: Source; evaluators: Description[] } | { proble
 export type Configured = { config: JsonObject; uses: Facility[] } | { problem: string };
 
 /** `fault` continues a sentence such as "The evaluator …". */
-export type Answer<Value = unknown> = ({ value: Value } | { fault: string }) & {
+export type Answer<Value = unknown> = ({ value: Value } | { fault: string; threadEnded?: true }) & {
   durationMs: number;
   questions?: Question[];
 };
@@ -85,6 +85,9 @@ export interface ThreadBatch extends Batch {
   lane: number;
 }
 
-/** Slots of `progress`: an item's index or a `Stage`, and 1 while only that item's code can be running. */
-export const Slot = { position: 0, alone: 1 } as const;
+/**
+ * The slots of `progress`. `position` is an item's index or a `Stage`. `alone` is 1 while only that item's code
+ * can be running. `cancelled` is set to 1 from outside the thread.
+ */
+export const Slot = { position: 0, alone: 1, cancelled: 2 } as const;
 export const Stage = { queued: -1, preparing: -2, lingering: -3 } as const;

@@ -17,7 +17,10 @@ export interface Registry {
 export async function loadRegistry(scheduler: Scheduler, builtIn: string[], others: string[]): Promise<Registry> {
   const files = [...new Set([...builtIn, ...others])];
   const items = files.map((file) => JSON.stringify(file));
-  const answers = await scheduler.answers<Described>({ task: { type: 'describe' }, items, timeoutMs: LOAD_TIMEOUT_MS });
+  const answers = await scheduler.answers<Described>(
+    { task: { type: 'describe' }, items, timeoutMs: LOAD_TIMEOUT_MS },
+    { owner: 'loading' },
+  );
   const { byKind, problems }: Registry = { byKind: new Map(), problems: [] };
 
   for (const [at, answer] of answers.entries()) {

@@ -1,146 +1,170 @@
 import PQueue from 'p-queue';
 import type { Logger } from '../base/log.ts';
-import { Job } from './job.ts';
-import { SLICE_MS } from './limits.ts';
+import { Job, type JobOptions } from './job.ts';
+import { heldForMs, type Lane, Lanes } from './lanes.ts';
+import { CANCEL_GRACE_MS, MOVE_AFTER_MS } from './limits.ts';
 import { PluginProcess } from './plugin-process.ts';
-import type { Answer, Batch, BatchEnd, Resumption, Step, Waiting } from './protocol.ts';
+import type { Answer, Batch, BatchEnd, Death, Resumption, Step, Waiting } from './protocol.ts';
 
 const FALSE_STARTS_ALLOWED = 3;
+/** While jobs wait, how often to look whether the lanes have become held up. */
+const LOOK_AGAIN_MS = 100;
 
-interface Suspects {
-  job: Job;
-  indexes: number[];
-}
+const stepOf = ({ fault, durationMs }: Death): Step => ({ fault, durationMs, threadEnded: true });
 
 /**
- * Keeps one batch in each thread, taking jobs in turn. A death with a known culprit costs that item.
- * After any other, the items that were running are tried one at a time with nothing else in the process.
+ * Keeps one batch in each thread. A death with a known culprit costs that item. After any other,
+ * the items that were running are tried one at a time in a process of their own, while other work goes on.
  */
 export class Scheduler {
   readonly #threads: number;
   readonly #log: Logger;
+  readonly #lanes: Lanes;
+  /** The job that was served longest ago comes first. */
   readonly #jobs = new Set<Job>();
-  readonly #suspects: Suspects[] = [];
-  readonly #turns = new PQueue({ concurrency: 1 });
-  #process: PluginProcess;
-  /** A lane is a place for one thread. */
-  readonly #idleLanes: Set<number>;
+  readonly #serial = new PQueue({ concurrency: 1 });
+  readonly #processes: { shared?: PluginProcess; isolated?: PluginProcess } = {};
+  #nextLook: NodeJS.Timeout | undefined;
   #falseStarts = 0;
   #closed: Error | undefined;
 
   constructor(threads: number, log: Logger) {
     this.#threads = threads;
     this.#log = log;
-    this.#idleLanes = new Set(Array(threads).keys());
-    this.#process = new PluginProcess(threads, log);
+    this.#lanes = new Lanes(threads);
+    this.#processOf('shared');
   }
 
   /** A step for each item. `Value` is what the task gives, as `Task` lists. */
-  run<Value>(work: Batch, signal?: AbortSignal): Promise<Step<Value>[]> {
-    return this.#start(new Job(work, this.#threads), signal) as Promise<Step<Value>[]>;
-  }
-
-  /** For tasks that have no way to ask a model, and so never wait. */
-  answers<Value>(work: Batch): Promise<Answer<Value>[]> {
-    return this.run(work) as Promise<Answer<Value>[]>;
-  }
-
-  async resume<Value>(
-    { ticket, lane }: Waiting,
-    resumption: Omit<Resumption, 'ticket'>,
-    timeoutMs: number,
-  ): Promise<Step<Value>> {
-    const work: Batch = { task: { type: 'resume' }, items: [JSON.stringify({ ticket, ...resumption })], timeoutMs };
-    return (await this.#start(new Job(work, 1, lane)))[0] as Step<Value>;
-  }
-
-  /** Runs after all other work that was given a turn, and beside none of it. */
-  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    return this.#turns.add(work);
-  }
-
-  async #start(job: Job, signal?: AbortSignal): Promise<Step[]> {
+  async run<Value>(work: Batch, options: JobOptions): Promise<Step<Value>[]> {
     if (this.#closed) throw this.#closed;
-    signal?.throwIfAborted();
+    const { signal, owner, parked } = options;
+    const job = new Job(work, this.#threads, options);
     const abort = (): void => job.fail(signal?.reason);
+    if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
     this.#jobs.add(job);
     this.#dispatch();
     try {
-      return await job.done;
+      return (await job.done) as Step<Value>[];
+    } catch (error) {
+      this.#discard(parked ? [parked] : job.steps, owner);
+      throw error;
     } finally {
       this.#jobs.delete(job);
       signal?.removeEventListener('abort', abort);
     }
   }
 
+  /** For tasks that have no way to ask a model, and so never wait. */
+  answers<Value>(work: Batch, options: JobOptions): Promise<Answer<Value>[]> {
+    return this.run(work, options) as Promise<Answer<Value>[]>;
+  }
+
+  async resume<Value>(
+    parked: Waiting,
+    resumption: Omit<Resumption, 'ticket'>,
+    timeoutMs: number,
+    options: JobOptions,
+  ): Promise<Step<Value>> {
+    const items = [JSON.stringify({ ticket: parked.ticket, ...resumption })];
+    const [step] = await this.run({ task: { type: 'resume' }, items, timeoutMs }, { ...options, parked });
+    return step as Step<Value>;
+  }
+
+  /** Runs `work` once all that was passed here before it has ended. */
+  oneAtATime<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#serial.add(work);
+  }
+
   async close(): Promise<void> {
     this.#closed ??= new Error('The plugin host is closed.');
+    clearTimeout(this.#nextLook);
     for (const job of this.#jobs) job.fail(this.#closed);
-    await this.#process.close();
+    await Promise.all(Object.values(this.#processes).map((child) => child.close()));
+  }
+
+  /** Frees the memory of parked items that nobody will resume. */
+  #discard(steps: Step[], owner: string): void {
+    for (const parked of steps.filter((step) => 'ticket' in step)) {
+      const items = [JSON.stringify({ ticket: parked.ticket, replies: [], giveUp: true } satisfies Resumption)];
+      const work: Batch = { task: { type: 'resume' }, items, timeoutMs: CANCEL_GRACE_MS };
+      const job = new Job(work, 1, { owner, parked });
+      this.#jobs.add(job);
+      // If this fails, the thread is gone and the item with it.
+      void job.done.catch(() => {}).then(() => this.#jobs.delete(job));
+    }
+    this.#dispatch();
   }
 
   #dispatch(): void {
     if (this.#closed) return;
-    if (this.#suspects.length > 0) {
-      const suspects = this.#idleLanes.size === this.#threads && this.#suspects.shift();
-      if (suspects) this.#occupy([...this.#idleLanes], suspects.job, () => this.#runAlone(suspects));
-      return;
-    }
-    for (const lane of this.#idleLanes) {
-      const job = this.#nextJob(lane);
+    for (const lane of this.#lanes.all) {
+      const job = lane.batch ? undefined : this.#lanes.choose(lane, this.#jobs);
       if (!job) continue;
       this.#jobs.delete(job);
       this.#jobs.add(job);
-      this.#occupy([lane], job, () => this.#runBatch(job, lane));
+      const free = this.#lanes.occupy(lane, job);
+      this.#runBatch(job, lane)
+        .catch((error) => job.fail(error))
+        .finally(() => {
+          free();
+          this.#dispatch();
+        });
+    }
+    if (this.#jobs.size === 0) return;
+    this.#nextLook ??= setTimeout(() => {
+      this.#nextLook = undefined;
+      this.#moveHeldUpItems();
+      this.#dispatch();
+    }, LOOK_AGAIN_MS).unref();
+  }
+
+  /** Reports a parked item as lost when another owner holds its thread for long, so that it starts over elsewhere. */
+  #moveHeldUpItems(): void {
+    for (const job of [...this.#jobs]) {
+      if (!job.parked || !job.movable || !job.hasWaiting) continue;
+      const lane = this.#lanes.all[job.parked.lane];
+      if (!lane || lane.batch?.owner === job.owner || heldForMs(lane) < MOVE_AFTER_MS) continue;
+      job.answer(job.take(), [{ lost: true }]);
+      this.#discard([job.parked], job.owner);
     }
   }
 
-  #nextJob(lane: number): Job | undefined {
-    for (const job of this.#jobs) if (job.hasWaiting && (job.lane ?? lane) === lane) return job;
-    return undefined;
-  }
-
-  #occupy(lanes: number[], job: Job, work: () => Promise<void>): void {
-    for (const lane of lanes) this.#idleLanes.delete(lane);
-    work()
-      .catch((error) => job.fail(error))
-      .finally(() => {
-        for (const lane of lanes) this.#idleLanes.add(lane);
-        this.#dispatch();
-      });
-  }
-
-  async #runBatch(job: Job, lane: number): Promise<void> {
-    const indexes = job.take();
+  async #runBatch(job: Job, lane: Lane): Promise<void> {
+    const alone = lane.kind === 'isolated' && job.hasSuspects;
+    const indexes = alone ? job.takeSuspect() : job.take();
     const end = await this.#send(job, indexes, lane);
-    if (job.failed) return;
-    if (end.type === 'answers') job.answer(indexes, JSON.parse(end.answers));
-    else if (!end.started) job.putBack(indexes);
-    else if (end.culprit === undefined) this.#suspects.push({ job, indexes });
-    else {
-      const culprit = indexes.splice(end.culprit, 1);
+    if (end.type === 'answers') {
+      const steps: Step[] = JSON.parse(end.answers);
+      if (job.failed) return this.#discard(steps, job.owner);
+      job.answer(indexes, steps);
+      if (alone && steps[0] && 'durationMs' in steps[0]) job.clearSuspect(steps[0].durationMs);
+      if (steps.some((step) => 'fault' in step)) job.turnAround();
+    } else if (job.failed) return;
+    else if (!end.started) {
+      if (alone) job.suspect(indexes);
+      else job.putBack(indexes);
+    } else if (alone || end.culprit !== undefined) {
+      const culprit = indexes.splice(alone ? 0 : Number(end.culprit), 1);
       job.putBack(indexes);
-      job.answer(culprit, [end]);
-    }
+      job.answer(culprit, [stepOf(end)]);
+      job.turnAround();
+    } else if (job.parked) job.answer(indexes, [{ lost: true }]);
+    else job.suspect(indexes);
   }
 
-  async #runAlone({ job, indexes }: Suspects): Promise<void> {
-    // A batch starts no item after its slice, so items well beyond that point were never reached.
-    let spentMs = 0;
-    while (indexes.length > 0 && spentMs < 2 * SLICE_MS && !job.failed) {
-      const end = await this.#send(job, indexes.slice(0, 1), job.lane ?? 0);
-      if (end.type === 'death' && !end.started) continue;
-      const answers: Answer[] = end.type === 'answers' ? JSON.parse(end.answers) : [end];
-      if (end.type === 'answers') spentMs += answers[0]?.durationMs ?? 0;
-      job.answer(indexes.splice(0, 1), answers);
-    }
-    job.putBack(indexes);
+  #processOf(role: 'shared' | 'isolated'): PluginProcess {
+    const known = this.#processes[role];
+    if (known?.alive) return known;
+    const threads = { regular: this.#threads, atStart: role === 'shared' ? this.#threads : 0 };
+    const started = new PluginProcess(threads, this.#log);
+    this.#processes[role] = started;
+    return started;
   }
 
-  async #send(job: Job, indexes: number[], lane: number): Promise<BatchEnd> {
-    if (!this.#process.alive) this.#process = new PluginProcess(this.#threads, this.#log);
-    const running = this.#process.run(job.batchOf(indexes), lane);
+  async #send(job: Job, indexes: number[], { id, kind }: Lane): Promise<BatchEnd> {
+    const running = this.#processOf(kind === 'isolated' ? kind : 'shared').run(job.batchOf(indexes), id);
     job.cancellers.add(running.cancel);
     const end = await running.end;
     job.cancellers.delete(running.cancel);

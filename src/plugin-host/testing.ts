@@ -5,7 +5,7 @@ import { type Question, unusable } from '../models/judging/consultation.ts';
 import { readVerdict } from '../models/judging/read-verdict.ts';
 import type { Evaluator, Need, RunEvaluator, RunItem, Sample } from '../plugin/index.ts';
 import { skipFor } from './evaluation.ts';
-import { play, prepare } from './in-process.ts';
+import { prepare, runInProcess } from './in-process.ts';
 import type { Outcome, RunOutcome } from './types.ts';
 
 export type { Outcome, RunOutcome };
@@ -65,10 +65,12 @@ export async function testEvaluator<Config, Needs extends Need>(
   const questions: AskedQuestion[] = [];
   const outcome =
     skipFor(info, sample) ??
-    (await play<Outcome>(work, sample, info.timeoutMs, scriptOf(options, uses, questions)).catch((error: unknown) => {
-      if (error instanceof Unusable) return { status: 'ERROR' as const, explanation: error.message };
-      throw error;
-    }));
+    (await runInProcess<Outcome>(work, sample, info.timeoutMs, scriptOf(options, uses, questions)).catch(
+      (error: unknown) => {
+        if (error instanceof Unusable) return { status: 'ERROR' as const, explanation: error.message };
+        throw error;
+      },
+    ));
   return { durationMs: 0, ...outcome, questions };
 }
 
@@ -79,7 +81,7 @@ export async function testRunEvaluator<Config>(
 ): Promise<RunOutcome> {
   const { info, work } = await prepare(evaluator, config);
   const whole = items.map((item, at) => ({ key: String(at), trial: 1, tags: [], metadata: {}, results: {}, ...item }));
-  const outcome = await play<RunOutcome>(work, whole, info.timeoutMs);
+  const outcome = await runInProcess<RunOutcome>(work, whole, info.timeoutMs);
   // The sources are for the gate, and a test compares only what the evaluator returned.
   if (outcome.status === 'SCORED') delete outcome.sources;
   return outcome;

@@ -37,6 +37,8 @@ export interface Evaluation {
   sourceHash?: string | null;
   /** Answers its calls to `judge()` and `embed()`. */
   session?: JudgingSession;
+  /** Calls with the same key are one run, which is halted as a whole if its samples keep timing out or crashing. */
+  runKey?: string;
 }
 
 export type Outcome =
@@ -55,11 +57,12 @@ export type Outcome =
   | {
       status: 'SKIPPED' | 'ERROR';
       explanation: string;
-      durationMs: number /** A provider was away, so trying later may help. */;
+      durationMs: number;
+      /** A provider was unavailable, so trying later may help. */
       passing?: boolean;
     };
 
-/** The sample has no result, and neither would any other: the provider is down, or the money is spent. */
+/** The sample has no result, and neither would any other: the provider is down, the money is spent, or samples keep stalling. */
 export interface Halted {
   status: 'HALTED';
   passing?: boolean;
@@ -75,6 +78,8 @@ export type RunOutcome =
 
 export interface PluginHost {
   readonly threads: number;
+  /** The same host, whose work counts as that project's when projects take turns on the threads. */
+  forProject(projectId: number): PluginHost;
   catalog(): Promise<Catalog>;
   /** The config with its defaults filled in. Throws `badInput` for an unknown kind, an unknown key or a wrong value. */
   resolveConfig(kind: string, config: JsonObject): Promise<JsonObject>;

@@ -103,6 +103,23 @@ test('the deadline scores 0, ends the children too and leaves no folder', async 
   expect(existsSync(report().cwd)).toBe(false);
 });
 
+test('cancelling ends the code and its children, and leaves no folder', async () => {
+  const { code, report } = endless();
+  const host = createPluginHost({ folders: [], threads: 1, log: createLogger('silent') });
+  onTestFinished(host.close);
+  const controller = new AbortController();
+  const sample = { key: 'a', trial: 1, metadata: {}, tags: [], outputMetadata: {}, output: code };
+  const config = { ...js, tests: 'assert(true)', timeout_s: 600 };
+  const scoring = host.evaluate([{ kind: 'code_exec', config }], [sample], controller);
+  const { pids, cwd } = await vi.waitFor(report, 20_000);
+
+  controller.abort(new Error('cancelled'));
+
+  await expect(scoring).rejects.toThrow('cancelled');
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  await expect.poll(() => existsSync(cwd)).toBe(false);
+});
+
 test('the code does not outlive the plugin host', async () => {
   const { code, report } = endless();
   const host = createPluginHost({ folders: [], threads: 1, log: createLogger('silent') });

@@ -20,6 +20,8 @@ import { casesOf, type Plan, playArenaJob, scorersOf } from './plan.ts';
 /** A job hands over after this long, so that arenas take turns. */
 const SLICE_MS = 30_000;
 const LOOK_EVERY_MS = 500;
+/** After an arena is stopped, each output that it has paid for gets this long to be scored. */
+const SCORING_GRACE_MS = 3_000;
 const MAX_ATTEMPTS = 6;
 
 type Slice = { id: number; round: number; after: number };
@@ -29,7 +31,7 @@ async function playSlice(
   services: Services,
   arena: Arena,
   after: number,
-  signals: Pick<Game, 'signal' | 'windDown'>,
+  signals: Pick<Game, 'signal' | 'windDown' | 'scoringGraceMs'>,
 ): Promise<Ending & { next?: number }> {
   const { db, models } = services;
   const [plan, entries] = [
@@ -77,7 +79,7 @@ async function playSlice(
   });
   const spent = await rows<Spend>(db, spendOf(arena.id));
   const purse = new Purse(plan.budgets, spent);
-  const scorers = scorersOf(services, arena.projectId, plan, true);
+  const scorers = scorersOf(services, arena.projectId, plan, true, `arena ${arena.id} ${arena.round}`);
   const ending = await play({ ...plan, ...saver, cells: cells(), contestants, scorers, purse, ...signals }).finally(
     saver.flush,
   );
@@ -93,7 +95,9 @@ export function arenaDuty(services: Services): Duty {
     const arena = await current();
     if (!arena) return;
     if (guest && !guest.arenas.has(id))
-      return playArenaJob.enqueue(db, [{ payload: slice, runAt: new Date(Date.now() + 2_000) }]);
+      return playArenaJob.enqueue(db, [
+        { payload: slice, projectId: arena.projectId, runAt: new Date(Date.now() + 2_000) },
+      ]);
 
     const unwanted = new AbortController();
     const looking = setInterval(
@@ -106,7 +110,11 @@ export function arenaDuty(services: Services): Duty {
     );
     const signal = AbortSignal.any([job.signal]);
     setMaxListeners(0, signal);
-    const ending = await playSlice(services, arena, slice.after, { signal, windDown: unwanted.signal })
+    const ending = await playSlice(services, arena, slice.after, {
+      signal,
+      windDown: unwanted.signal,
+      scoringGraceMs: SCORING_GRACE_MS,
+    })
       .catch((error: unknown): Ending & { next?: number } => {
         // A conflict means that another worker was given this job too.
         if (error instanceof ExpectedError && error.code !== 'CONFLICT')
@@ -123,7 +131,7 @@ export function arenaDuty(services: Services): Duty {
       if (now.round !== round) return;
       await stopEntries(tx, id, ending.stopped);
       if (now.status === 'RUNNING' && ending.next && !ending.stopReason)
-        await playArenaJob.enqueue(tx, [{ payload: { id, round, after: ending.next } }]);
+        await playArenaJob.enqueue(tx, [{ payload: { id, round, after: ending.next }, projectId: arena.projectId }]);
       else await finishArena(tx, id, ending.stopReason);
     });
   }

@@ -135,10 +135,12 @@ export const scorersOf = (
   projectId: number,
   { scorers, budgets }: Plan,
   checkKeys: boolean,
+  runKey?: string,
 ): Scorers =>
   new Scorers(scorers, {
     capped: capsJudges(budgets),
-    plugins,
+    plugins: plugins.forProject(projectId),
+    runKey,
     models,
     allowExec: rules.allowExec,
     cache: responseCache(db, projectId),
@@ -203,7 +205,9 @@ export async function startArena(services: Services, input: ServerArenaInput): P
   return services.db.$transaction(async (tx) => {
     const { arena } = await insertPlanned(tx, services, input);
     services.guest?.arenas.add(arena.id);
-    await playArenaJob.enqueue(tx, [{ payload: { id: arena.id, round: arena.round, after: 0 } }]);
+    await playArenaJob.enqueue(tx, [
+      { payload: { id: arena.id, round: arena.round, after: 0 }, projectId: arena.projectId },
+    ]);
     return arena;
   });
 }

@@ -54,7 +54,7 @@ export async function createEvaluator(
   projectId: number,
   input: EvaluatorInput & { reuse?: boolean | null },
 ): Promise<Evaluator> {
-  const definition = await checkDefinition(plugins, input);
+  const definition = await checkDefinition(plugins.forProject(projectId), input);
   return db.$transaction(async (tx) => {
     const version = await nextVersion(tx, 'evaluator', projectId, definition.name);
     const latest =

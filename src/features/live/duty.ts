@@ -4,6 +4,7 @@ import { causeOfFailure } from '../../db/failures.ts';
 import { hint } from '../../db/hints.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
+import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
 import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
 import { defaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
@@ -100,7 +101,12 @@ export function liveDuty(services: Services): Duty {
     if (interactions.length === 0) return;
     await hint(db, liveTopic(projectId));
     const lastChance = attempt >= MAX_ATTEMPTS;
-    const judged = await judge(services, work, interactions, signal).catch((error: unknown): Judged[] => {
+    const plugins = services.plugins.forProject(projectId);
+    const judged = await whileWanted(
+      async () => (await db.liveInteraction.count({ where: { OR: rounds } })) > 0,
+      signal,
+      (wanted) => judge({ ...services, plugins }, work, interactions, wanted),
+    ).catch((error: unknown): Judged[] => {
       if (signal.aborted || !lastChance) throw error;
       log.error({ err: error, projectId }, 'giving up on live interactions');
       const unscored: Unscored[] = [
@@ -108,6 +114,7 @@ export function liveDuty(services: Services): Duty {
       ];
       return interactions.map(({ id, round }) => ({ id, round, scores: [], unscored }));
     });
+    if (judged === CANCELLED) return;
     const settled = judged.filter(({ unscored }) => lastChance || !unscored.some(({ passing }) => passing));
     await db.$transaction((tx) => store(tx, projectId, settled));
     if (settled.length < judged.length)

@@ -63,7 +63,10 @@ export async function evaluateEntry(
   const session = new JudgingSession(models, pinnedPanel(services, pin), {
     cache: responseCache(db, projectId, freshSince),
   });
-  const [outcomes = []] = await plugins.evaluate([{ kind, ...pin, session }], interactions.map(sampleOf), { signal });
+  const runKey = `live ${projectId} ${contentHash(pin.config)}`;
+  const [outcomes = []] = await plugins.evaluate([{ kind, ...pin, session, runKey }], interactions.map(sampleOf), {
+    signal,
+  });
   return cleanText(outcomes).map((outcome, at): ScoreDraft | Unscored => {
     if (outcome.status === 'HALTED')
       return { name, status: 'ERROR', reason: outcome.explanation, passing: outcome.passing };

@@ -47,6 +47,7 @@ async function queueScoring(
   // Like a scoring's chunks, a large batch takes turns with what comes after it.
   const jobs = piecesOf(rounds, INTERACTIONS_PER_JOB).map((piece, priority) => ({
     payload: { projectId, rounds: piece, freshSince },
+    projectId,
     priority,
   }));
   await scoreLiveJob.enqueue(tx, jobs);

@@ -52,7 +52,7 @@ async function editEntry({ tx, plugins, projectId }: Editor, entries: Entry[], i
 
   const config = overlay((base?.config ?? {}) as JsonObject, checkObject(input.config, 'config') ?? {});
   // An entry whose plugin is absent can still be switched off or given a threshold.
-  if (!old || input.config != null) await plugins.resolveConfig(kind, config);
+  if (!old || input.config != null) await plugins.forProject(projectId).resolveConfig(kind, config);
   return {
     name,
     kind,

@@ -14,7 +14,7 @@ export interface Chunk {
   runIds: number[];
   after: number;
   through: number;
-  /** Scorings take turns: a new one's first chunk goes before an old one's hundredth. */
+  /** The job's priority. A project's scorings take turns: a new one's first chunk goes before an old one's hundredth. */
   turn: number;
 }
 
@@ -26,7 +26,12 @@ export const asksModels = ({ uses }: EvaluationRun): boolean => uses.includes('j
 
 export function queueChunks(db: Db, runs: EvaluationRun[], chunks: Chunk[]): Promise<void> {
   const jobs = chunks.map(
-    (chunk): Job<Chunk> => ({ payload: chunk, priority: chunk.turn, flags: chunk.runIds.map(runFlag) }),
+    (chunk): Job<Chunk> => ({
+      payload: chunk,
+      projectId: runs[0]?.projectId,
+      priority: chunk.turn,
+      flags: chunk.runIds.map(runFlag),
+    }),
   );
   return (runs.some(asksModels) ? judgeChunkJob : scoreChunkJob).enqueue(db, jobs);
 }
@@ -55,7 +60,8 @@ export async function enqueueChunks(
     const size = group.some(asksModels)
       ? outputs / JUDGE_CHUNKS_WANTED
       : Math.max(outputs / CHUNKS_WANTED, OUTPUTS_PER_CHUNK.min);
-    const [ends, runIds] = [await chunkEnds(tx, experiment, size), group.map(({ id }) => id)];
+    const ends = await chunkEnds(tx, experiment, size);
+    const runIds = group.map(({ id }) => id);
     await queueChunks(
       tx,
       group,

@@ -3,6 +3,7 @@ import { quoted } from '../../base/words.ts';
 import type { EvaluationRun } from '../../db/client.ts';
 import { causeOfFailure } from '../../db/failures.ts';
 import type { Services } from '../../graphql/context.ts';
+import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
 import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
 import { pinnedPanel } from '../evaluators/pin.ts';
@@ -25,13 +26,14 @@ const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | nu
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
 export function scoringDuty(services: Services): Duty {
   const { db, plugins, log, guest } = services;
-  const isOwn = (scoringId: number | null): boolean => !guest || guest.scorings.has(scoringId ?? 0);
-  const [pace, sessions] = [new Pace(), new Sessions(services)];
+  const isOwn = (scoringId: number | null): boolean => !guest || (scoringId !== null && guest.scorings.has(scoringId));
+  const pace = new Pace();
+  const sessions = new Sessions(services);
   /** Runs that this worker cannot score, each with the last time that some worker could. */
   const refused = new Map<number, number>();
   const abilities = async (): Promise<string[]> => (await plugins.versions()).map(abilityOf);
 
-  /** A guest helps with others' scorings only where that takes no key and no permission. */
+  /** A CLI process may take jobs that others queued, but not ones that call a model or run code. */
   const canScore = (planned: EvaluationRun, mine: string[]): boolean =>
     mine.includes(abilityOf(planned)) && (planned.uses.length === 0 || isOwn(planned.scoringId));
 
@@ -49,7 +51,15 @@ export function scoringDuty(services: Services): Duty {
       for (const planned of scoring.runs) pinnedPanel(services, planned);
       const judged = scoring.runs.find(asksModels);
       const judging = judged && (await sessions.of(scoring, judged));
-      await scoreChunk(services, chunk, { scoring, runs: scoring.runs, pace, judging, signal });
+      const { runs } = scoring;
+      const where = { id: { in: runs.map(({ id }) => id) }, status: { in: ACTIVE } };
+      const ending = await whileWanted(
+        async () => (await db.evaluationRun.count({ where })) === runs.length,
+        signal,
+        (wanted) => scoreChunk(services, chunk, { scoring, runs, pace, judging, signal: wanted }),
+      );
+      // If only some of the runs ended, the others still need this chunk.
+      if (ending === CANCELLED) await run(chunk, { attempt, signal });
     } catch (error) {
       if (error instanceof ExpectedError) return failRuns(db, scoring, chunk.runIds, error.message);
       if (signal.aborted || attempt < MAX_ATTEMPTS) throw error;
@@ -58,20 +68,37 @@ export function scoringDuty(services: Services): Duty {
     }
   }
 
-  function failForLackOfPlugin({ id, scoringId, experimentId, kind }: EvaluationRun): Promise<void> {
+  async function runRunEvaluators(payload: { scoringId: number }, { signal }: JobRun): Promise<void> {
+    const { scoringId } = payload;
+    const activeScoring = () => db.scoring.findUnique({ where: { id: scoringId, status: { in: ACTIVE } } });
+    const scoring = await activeScoring();
+    if (!scoring) return;
+    const { projectId } = scoring;
+    if (!isOwn(scoringId))
+      return evaluateRunsJob.enqueue(db, [{ payload, projectId, runAt: new Date(Date.now() + 2_000) }]);
+    await whileWanted(
+      async () => (await activeScoring()) !== null,
+      signal,
+      (wanted) => evaluateRuns({ ...services, plugins: plugins.forProject(projectId) }, scoringId, wanted),
+    );
+  }
+
+  async function failForLackOfPlugin({ id, scoringId, experimentId, kind }: EvaluationRun): Promise<void> {
+    if (scoringId === null) return;
     const cause = `No worker has the plugin ${quoted(kind)} as it was when scoring began. Give every process the same plugins, then score again.`;
-    return failRuns(db, { id: scoringId ?? 0, experimentId }, [id], cause);
+    await failRuns(db, { id: scoringId, experimentId }, [id], cause);
   }
 
   async function sweep(): Promise<void> {
     if (refused.size === 0) return;
     const ids = [...refused.keys()];
     const waiting = await db.evaluationRun.findMany({ where: { id: { in: ids }, status: { in: ACTIVE } } });
-    const [anyones, mine] = [await abilitiesOfLiveWorkers(db), await abilities()];
+    const ofAnyWorker = await abilitiesOfLiveWorkers(db);
+    const mine = await abilities();
     for (const id of ids) {
       const waiter = waiting.find((candidate) => candidate.id === id);
       if (!waiter || canScore(waiter, mine)) refused.delete(id);
-      else if (anyones.has(abilityOf(waiter)) || !isOwn(waiter.scoringId)) refused.set(id, Date.now());
+      else if (ofAnyWorker.has(abilityOf(waiter)) || !isOwn(waiter.scoringId)) refused.set(id, Date.now());
       else if (Date.now() - (refused.get(id) ?? 0) > WAIT_FOR_PLUGIN_MS) await failForLackOfPlugin(waiter);
     }
   }
@@ -79,11 +106,7 @@ export function scoringDuty(services: Services): Duty {
   return {
     handlers: {
       ...handle(scoreChunkJob, run),
-      ...handle(evaluateRunsJob, ({ scoringId }, { signal }) =>
-        isOwn(scoringId)
-          ? evaluateRuns(services, scoringId, signal)
-          : evaluateRunsJob.enqueue(db, [{ payload: { scoringId }, runAt: new Date(Date.now() + 2_000) }]),
-      ),
+      ...handle(evaluateRunsJob, runRunEvaluators),
     },
     waitingHandlers: handle(judgeChunkJob, run),
     abilities,

@@ -42,7 +42,7 @@ function withJudge(verdict: Verdict, { judgeModel, embeddingModel, promptVersion
 }
 
 /**
- * A result for each run and case, but for those that a halt cut short.
+ * A result for each run and case, except where the run was halted. `halts` says why, by the run's id.
  * Plugins see only the outputs that the application did give.
  */
 export async function evaluateCases(
@@ -50,9 +50,10 @@ export async function evaluateCases(
   runs: EvaluationRun[],
   cases: Case[],
   { signal, session }: { signal: AbortSignal; session?: JudgingSession },
-): Promise<{ results: NewResult[]; halt?: string }> {
+): Promise<{ results: NewResult[]; halts: Map<number, string> }> {
   const answered = cases.filter(({ failed }) => failed === false);
-  const evaluations = runs.map(({ kind, config, sourceHash }) => ({
+  const evaluations = runs.map(({ id, kind, config, sourceHash }) => ({
+    runKey: `run ${id}`,
     kind,
     config: config as JsonObject,
     sourceHash,
@@ -60,18 +61,18 @@ export async function evaluateCases(
   }));
   const outcomes = await plugins.evaluate(evaluations, answered.map(sampleOf), { signal });
   const results: NewResult[] = [];
-  let halt: string | undefined;
+  const halts = new Map<number, string>();
   for (const [nth, run] of runs.entries()) {
     let at = 0;
     for (const row of cases) {
       const outcome = row.failed === false ? outcomes[nth]?.[at++] : null;
       if (outcome === undefined) throw new Error('The plugin host gave fewer outcomes than samples.');
-      if (outcome?.status === 'HALTED') halt = cleanText(outcome.explanation);
+      if (outcome?.status === 'HALTED') halts.set(run.id, cleanText(outcome.explanation));
       else {
         const verdict = outcome ? withJudge(verdictOf(cleanText(outcome), run.threshold), run) : verdictOfFailure(row);
         results.push({ runId: run.id, position: row.position, trial: row.trial, ...verdict });
       }
     }
   }
-  return { results, halt };
+  return { results, halts };
 }

@@ -28,7 +28,10 @@ async function advanceRunEvaluations(tx: Db, scoringId: number, runs: ScoringSta
   const all = await tx.runEvaluation.findMany({ where: { scoringId }, orderBy: { name: 'asc' } });
   if (ACTIVE.includes(runs) || !all.some(({ status }) => status === 'QUEUED')) return all;
   const status = runs === 'COMPLETED' ? 'RUNNING' : runs;
-  if (status === 'RUNNING') await evaluateRunsJob.enqueue(tx, [{ payload: { scoringId } }]);
+  if (status === 'RUNNING') {
+    const { projectId } = await tx.scoring.findUniqueOrThrow({ where: { id: scoringId } });
+    await evaluateRunsJob.enqueue(tx, [{ payload: { scoringId }, projectId }]);
+  }
   return tx.runEvaluation.updateManyAndReturn({ where: { scoringId }, data: { status } });
 }
 
@@ -95,7 +98,7 @@ export async function failRuns(db: Database, scoring: ScoringKey, runIds: number
   );
 }
 
-/** Jobs that are still queued find the runs cancelled and do nothing. */
+/** Running jobs notice within a second and stop their samples. Queued jobs find the runs cancelled and do nothing. */
 export async function cancelScoring(db: Database, id: number): Promise<Scoring> {
   const scoring = found(await db.scoring.findUnique({ where: { id } }), 'scoring');
   const where = { scoringId: id, status: { in: ACTIVE } };

@@ -50,7 +50,7 @@ async function store(db: Database, work: Work, results: NewResult[], rest: Chunk
   }
 }
 
-/** A retry begins with some of its results. */
+/** A retry starts with the good results of the run that it retries, and need not compute those again. */
 async function withoutResults(db: Database, { id }: EvaluationRun, cases: Case[]): Promise<Case[]> {
   const stored = await rows<{ slot: string }>(
     db,
@@ -77,12 +77,13 @@ export async function scoreChunk({ db, plugins, metrics }: Services, chunk: Chun
   const last = read.at(-1);
   if (!last) return;
   const cases = retry ? await withoutResults(db, retry, read) : read;
-  const { results, halt } = await evaluateCases(plugins, runs, cases, { signal, session: judging?.session }).finally(
-    () => judging?.ledger.write(),
-  );
+  const { results, halts } = await evaluateCases(plugins.forProject(scoring.projectId), runs, cases, {
+    signal,
+    session: judging?.session,
+  }).finally(() => judging?.ledger.write());
   pace.record(runs, results);
-  const more = !halt && last.position < chunk.through;
+  const more = halts.size < runs.length && last.position < chunk.through;
   await store(db, work, results, more ? { ...chunk, after: last.position, turn: chunk.turn + 1 } : undefined);
   for (const [status, { length }] of groupBy(results, ({ status }) => status)) metrics.results.inc({ status }, length);
-  if (halt) await failRuns(db, scoring, chunk.runIds, halt);
+  for (const [runId, reason] of halts) await failRuns(db, scoring, [runId], reason);
 }

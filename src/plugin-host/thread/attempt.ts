@@ -45,8 +45,8 @@ export class Attempt implements Asker {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** Takes the item out of those that wait. */
-  static withTicket(ticket: string): Attempt | undefined {
+  /** Finds an item that waits for a model, and removes it from the waiting items. */
+  static takeWaiting(ticket: string): Attempt | undefined {
     const attempt = waiting.get(ticket);
     waiting.delete(ticket);
     return attempt;
@@ -102,6 +102,13 @@ export class Attempt implements Asker {
     return this.#finishTurn();
   }
 
+  /** Fires the signal and lets the evaluator clean up. Whatever it returns after that is no verdict. */
+  cancel(): void {
+    this.#fault ??= 'was cancelled.';
+    this.#controller ??= new AbortController();
+    current.run(this, () => this.#controller?.abort());
+  }
+
   nextId(): number {
     return this.#ids++;
   }
@@ -119,7 +126,7 @@ export class Attempt implements Asker {
     });
   }
 
-  /** The first fault stands, even over a verdict. False when the answer has left and it is too late. */
+  /** Records the first fault, which overrides any verdict. Returns false if the answer was already sent. */
   fail(fault: string): boolean {
     this.#fault ??= fault.length > FAULT_CHARACTERS ? `${fault.slice(0, FAULT_CHARACTERS)}…` : fault;
     this.#wake?.();
@@ -154,7 +161,7 @@ export class Attempt implements Asker {
       });
       clearTimeout(timer);
     }
-    // Questions that are asked together leave together.
+    // Waiting one tick lets questions that are asked together be sent together.
     if (!this.#ended) await nextTurn();
     this.#stopClock();
   }

@@ -60,9 +60,10 @@ export const judgeThrough =
       );
     }
     const { instructions, schema } = request;
-    const [id, data] = [asker.nextId(), sendable(asker, request.data) as Record<string, Json>];
+    const id = asker.nextId();
+    const data = sendable(asker, request.data) as Record<string, Json>;
     let reply = await asker.ask({ type: 'judge', id, instructions, data, schema: jsonSchemaOf(schema) });
-    // Whoever is asked decides how many repairs there are.
+    // The parent process limits the number of repairs, and ends the sample when they are used up.
     for (;;) {
       const result = await validate(schema, reply);
       if (!result.issues) {

@@ -1,4 +1,5 @@
 // Calls each model on each case and trial, and scores what it said. The command and the server's jobs both run this.
+import { abortLater } from '../../base/abort-later.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { ChatRequest } from '../../models/calls.ts';
@@ -41,6 +42,8 @@ export interface Game {
   windDown: AbortSignal;
   /** Breaks those off too. */
   signal: AbortSignal;
+  /** After `windDown`, an output that is not scored within this time is left to be scored when the arena resumes. */
+  scoringGraceMs?: number;
   /** Each resolves once there is room for more, and need not have stored anything yet. */
   saveOutput(cell: Cell, output: TaskOutput): Promise<void>;
   saveResult(cell: Cell, outcome: Outcome): Promise<void>;
@@ -127,10 +130,10 @@ export async function play(game: Game): Promise<Ending> {
     }
   }
 
-  async function score(cell: Cell, output: TaskOutput): Promise<Outcome | undefined> {
+  async function score(cell: Cell, output: TaskOutput, scoring: AbortSignal): Promise<Outcome | undefined> {
     const { verdict, metrics } = (output.metadata ?? {}) as { verdict?: Outcome; metrics?: Record<string, number> };
-    const outcome = verdict ?? (await scorers.score(cell.testCase, sampleOf(cell, output), signal));
-    if (outcome.status === 'HALTED') return void stop(`The judge cannot go on. ${outcome.explanation}`);
+    const outcome = verdict ?? (await scorers.score(cell.testCase, sampleOf(cell, output), scoring));
+    if (outcome.status === 'HALTED') return void stop(`Scoring cannot go on. ${outcome.explanation}`);
     if (outcome.status !== 'SCORED') return outcome;
     const metadata: JsonObject = {
       ...outcome.metadata,
@@ -160,8 +163,13 @@ export async function play(game: Game): Promise<Ending> {
         if (answered) output = await postProcessed(cell, output);
         await game.saveOutput(cell, output);
       }
+      const scoring = game.scoringGraceMs
+        ? AbortSignal.any([signal, abortLater(windDown, game.scoringGraceMs)])
+        : signal;
       const outcome = answered
-        ? await score(cell, output).catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)))
+        ? await score(cell, output, scoring).catch((error: unknown) =>
+            scoring.aborted ? undefined : Promise.reject(error),
+          )
         : undefined;
       if (outcome) await game.saveResult(cell, outcome);
       await hooks.onResult?.(cell, output, outcome);

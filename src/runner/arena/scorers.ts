@@ -51,6 +51,8 @@ interface Means {
   /** A budget is to hold, so judges must have a price. */
   capped: boolean;
   plugins: PluginHost;
+  /** Tells this arena's samples from others' in a plugin host that is shared. */
+  runKey?: string;
   models: Models;
   allowExec: boolean;
   /** This is the process that will ask the judges, so it must have their keys. */
@@ -137,6 +139,7 @@ export class Scorers {
     const model = judgeModel ?? embeddingModel;
     return {
       ...{ kind, config, version },
+      runKey: this.#means.runKey ?? 'arena',
       session: new JudgingSession(models, panel, { cache: this.#means.cache, budget }),
       needsReference:
         needs.includes('expectedOutput') ||

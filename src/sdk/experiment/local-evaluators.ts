@@ -2,7 +2,7 @@
 
 import type { RunItem, Sample } from '../../plugin/index.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
-import { play, prepare } from '../../plugin-host/in-process.ts';
+import { prepare, runInProcess } from '../../plugin-host/in-process.ts';
 import type { Outcome, RunOutcome } from '../../plugin-host/types.ts';
 import { Outbox } from '../../runner/outbox.ts';
 import { resultOf } from '../../runner/results.ts';
@@ -136,7 +136,10 @@ export async function scoreLocally(
       for (const { info, work, outbox, name: kind } of ok ? scorers : []) {
         await outbox.ready();
         outbox.add(
-          resultOf(sample, skipFor({ ...info, kind }, sample) ?? (await play<Outcome>(work, sample, info.timeoutMs))),
+          resultOf(
+            sample,
+            skipFor({ ...info, kind }, sample) ?? (await runInProcess<Outcome>(work, sample, info.timeoutMs)),
+          ),
         );
       }
       done++;
@@ -153,7 +156,7 @@ export async function summariseLocally(session: Session, experimentId: string, l
   for await (const { sample, results } of storedOutputs(session, experimentId, true))
     items.push({ ...sample, results });
   for (const { name, work, info } of locals) {
-    const outcome = await play<RunOutcome>(work, items, info.timeoutMs);
+    const outcome = await runInProcess<RunOutcome>(work, items, info.timeoutMs);
     if (outcome.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${outcome.explanation}`);
     if (outcome.status !== 'SCORED') continue;
     const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));

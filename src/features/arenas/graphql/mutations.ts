@@ -179,7 +179,7 @@ builder.mutationFields((t) => ({
         const arena = await reopenArena(tx, id, input.stopped ?? []);
         if (!plan) return arena;
         context.guest?.arenas.add(id);
-        await playArenaJob.enqueue(tx, [{ payload: { id, round: arena.round, after: 0 } }]);
+        await playArenaJob.enqueue(tx, [{ payload: { id, round: arena.round, after: 0 }, projectId: arena.projectId }]);
         return tx.arena.update({
           where: { id },
           data: { plan: { ...(plan as Plan), budgets: budgetsOf(context, input.budgets ?? (plan as Plan).budgets) } },
