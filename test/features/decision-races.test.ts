@@ -32,3 +32,17 @@ test('a decision is refused if what it read of either side changed before it was
   }
   expect(await decideWhile(() => log(experimentId, 'ungated', 1))).toEqual({ decision: { passed: true } });
 });
+
+test('a decision is refused if a run of either side was deleted before it was recorded', async ({ api, project }) => {
+  const { run } = await project.yesNo(5);
+  for (const side of ['baselineId', 'experimentId']) {
+    const input = { baselineId: await run(0), experimentId: await run(0), policy: 'regression: {}' };
+    meanwhile.mockImplementationOnce(() =>
+      api.mutate('deleteMetricRuns', { experimentId: input[side], name: 'quality' }),
+    );
+    await expect(api.mutate('recordReleaseDecision', input, '{ decision { passed } }')).rejects.toMatchObject({
+      code: 'CONFLICT',
+      message: expect.stringContaining('changed during the check'),
+    });
+  }
+});

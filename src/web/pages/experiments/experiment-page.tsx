@@ -20,6 +20,7 @@ import { type Experiment, ExperimentView } from './experiment.ts';
 import { Outputs } from './outputs.tsx';
 import { Results } from './results.tsx';
 import { RetryButton, RunCard } from './run-card.tsx';
+import { RunHistory } from './run-history.tsx';
 import { ScoreDialog } from './score-dialog.tsx';
 import { ScoringProgress } from './scoring-progress.tsx';
 
@@ -93,6 +94,19 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
       ? [{ value: 'results', label: `Results of ${run.name}`, content: <Results experiment={experiment} run={run} /> }]
       : []),
     { value: 'outputs', label: 'Outputs', content: <Outputs experiment={experiment} /> },
+    ...(experiment.runHistory.nodes.length > 0
+      ? [
+          {
+            value: 'runs',
+            label: 'Runs',
+            content: (
+              <div className="stack">
+                <RunHistory experiment={experiment} />
+              </div>
+            ),
+          },
+        ]
+      : []),
     {
       value: 'setup',
       label: 'Set-up',

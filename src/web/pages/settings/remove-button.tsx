@@ -6,9 +6,11 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Form } from '../../ui/form.tsx';
 import { Notice } from '../../ui/states.tsx';
 
-interface RemoveButtonProps<Data> {
-  mutation: TypedDocumentNode<Data, { id: string }>;
+interface RemoveButtonProps<Data, Variables> {
+  mutation: TypedDocumentNode<Data, Variables>;
   id: string;
+  /** For a mutation that takes more than the id. */
+  variables?: Omit<Variables, 'id'>;
   what: string;
   verb?: string;
   warning?: string;
@@ -16,11 +18,19 @@ interface RemoveButtonProps<Data> {
 }
 
 /** Asks first. */
-export function RemoveButton<Data>({ mutation, id, what, verb = 'Delete', warning, onDone }: RemoveButtonProps<Data>) {
+export function RemoveButton<Data, Variables extends { id: string }>({
+  mutation,
+  id,
+  variables,
+  what,
+  verb = 'Delete',
+  warning,
+  onDone,
+}: RemoveButtonProps<Data, Variables>) {
   const [asking, setAsking] = useState(false);
   const { run, busy, error } = useAction(mutation);
   async function remove() {
-    if (!(await run({ id }))) return;
+    if (!(await run({ id, ...variables } as Variables))) return;
     setAsking(false);
     onDone?.();
   }

@@ -1,0 +1,53 @@
+// Deleting runs belongs with releases, because a recorded decision keeps the runs that it rests on.
+import { conflict, found, notFound } from '../../base/errors.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { counted, quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import { onlyRow, sql } from '../../db/sql.ts';
+import { lockExperiment } from '../experiments/experiments.ts';
+import { removeRuns } from '../scoring/remove-runs.ts';
+
+/**
+ * A decision is recorded under the same lock, on both of its experiments, and only if their runs are still those that
+ * it checked. So either it is committed and counted here, or it is refused afterwards.
+ */
+async function deleteUnused(tx: Db, experiment: Experiment, metric: string, runs: EvaluationRun[]): Promise<void> {
+  const subject = `${quoted(metric)} in ${quoted(experiment.name)}`;
+  const { decisions } = await onlyRow<{ decisions: number }>(
+    tx,
+    sql`select count(*)::int as decisions from release_decision
+        where (experiment_id = ${experiment.id} or baseline_id = ${experiment.id}) and exists (
+          select from json_array_elements_text(evidence -> 'runIds') run(id) where run.id::int = any (${runs.map(({ id }) => id)}::int[]))`,
+  );
+  if (decisions > 0) {
+    throw conflict(
+      `A run of ${subject} is used by ${counted(decisions, 'release decision')}. Have an admin delete those first, or stop gating the metric with regression.exclude.`,
+    );
+  }
+  const inArena = (await tx.arenaEntry.count({ where: { experimentId: experiment.id } })) > 0;
+  if (inArena && runs.some(({ source }) => source === 'CLIENT'))
+    throw conflict(`An arena keeps the results of ${subject}. Delete the arena instead.`);
+  await removeRuns(tx, experiment, runs);
+}
+
+export async function deleteRun(tx: Db, id: number): Promise<void> {
+  const read = async (): Promise<EvaluationRun> =>
+    found(await tx.evaluationRun.findUnique({ where: { id } }), 'evaluation run');
+  const experiment = await lockExperiment(tx, (await read()).experimentId);
+  // It may have changed or gone while the lock was awaited.
+  const run = await read();
+  await deleteUnused(tx, experiment, run.name, [run]);
+}
+
+/** Deletes every run of one metric, or none. */
+export async function deleteMetricRuns(tx: Db, experimentId: number, metric: string): Promise<Experiment> {
+  const experiment = await lockExperiment(tx, experimentId);
+  const all = await tx.evaluationRun.findMany({ where: { experimentId } });
+  const runs = all.filter(({ name }) => name === metric);
+  if (runs.length === 0) {
+    const names = all.map(({ name }) => name);
+    throw notFound(`${quoted(experiment.name)} has no run of ${quoted(metric)}.${didYouMean(metric, names)}`);
+  }
+  await deleteUnused(tx, experiment, metric, runs);
+  return tx.experiment.findUniqueOrThrow({ where: { id: experimentId } });
+}
