@@ -1,6 +1,11 @@
-import { canonicalJson, type JsonObject } from '../../base/json.ts';
-import { listed, quoted } from '../../base/words.ts';
-import type { EvaluationRun, Experiment } from '../../db/client.ts';
+// Which of a baseline's runs can be compared with a candidate's.
+import { counted, listed, quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import type { Facilities } from '../evaluators/pin.ts';
+import { firstAlike, type Settings, settingDifferences } from '../evaluators/settings.ts';
+import { asksModels } from '../scoring/chunks.ts';
+import { currentRuns, doneOf } from '../scoring/runs.ts';
+import type { Sides } from './shared-items.ts';
 
 /** Why an experiment's run of a metric cannot be used, if it cannot. */
 export function whyUnusable(
@@ -17,29 +22,102 @@ export function whyUnusable(
   return undefined;
 }
 
-function settingsOf(run: EvaluationRun): Map<string, unknown> {
-  const config = Object.entries(run.config as JsonObject).map(([key, value]) => [`config.${key}`, value] as const);
-  return new Map<string, unknown>([
-    ['kind', run.kind],
-    ['version', run.pluginVersion],
-    // A built-in plugin's version changes whenever its scores do. Anyone else may forget.
-    ['code', run.builtIn ? null : run.sourceHash?.slice(0, 12)],
-    ['threshold', run.threshold],
-    ['judge', run.judgeModel],
-    ['prompt version', run.promptVersion],
-    ['embedding model', run.embeddingModel],
-    ...config,
-  ]);
+export interface MatchedRuns {
+  name: string;
+  candidateRun?: EvaluationRun;
+  /** The baseline's run that was scored as the candidate's was, or else its current one. */
+  baselineRun?: EvaluationRun;
+  /** The baseline's current run, when `baselineRun` is another. */
+  replacedRun?: EvaluationRun;
+  /** How the baseline's current run and the candidate's were scored differently. */
+  settingDifferences: string[];
+  /** Why the two runs cannot be compared, and what to do. */
+  mismatch?: string;
 }
 
-/** How two runs were scored differently, if they were. Their scores then measure different things. */
-export function whyMismatched(baseline: EvaluationRun, candidate: EvaluationRun): string | undefined {
-  const [before, after] = [settingsOf(baseline), settingsOf(candidate)];
-  const names = baseline.kind === candidate.kind ? new Set([...before.keys(), ...after.keys()]) : ['kind'];
-  const shown = (value: unknown): string => canonicalJson(value).slice(0, 60).toWellFormed();
-  const differences = [...names]
-    .filter((name) => canonicalJson(before.get(name)) !== canonicalJson(after.get(name)))
-    .map((name) => `${name} (${shown(before.get(name))} against ${shown(after.get(name))})`);
-  if (differences.length === 0) return undefined;
-  return `The two sides were scored differently: ${listed(differences)}. Score both with the same evaluator.`;
+const judgedBy = ({ scored, missing }: EvaluationRun): number => scored - missing;
+
+/** The newest finished run of the same metric and experiment as `current` that was scored as `wanted`. */
+export async function findRunLike(
+  db: Db,
+  facilities: Facilities,
+  current: EvaluationRun,
+  wanted: Settings,
+): Promise<EvaluationRun | undefined> {
+  const { experimentId, name } = current;
+  const { kind, pluginVersion, threshold } = wanted;
+  const runs = await db.evaluationRun.findMany({
+    where: { experimentId, name, kind, pluginVersion, threshold, status: 'COMPLETED', stale: false, skipReason: null },
+    orderBy: { id: 'desc' },
+  });
+  // A program's run counts as completed from its first batch, even if the program then stopped.
+  const finished = runs.filter((run) => run.source === 'SERVER' || doneOf(run) >= doneOf(current));
+  // Nothing retries the errors of a run that the experiment's own has replaced.
+  const usable = finished.filter((run) => run.errors === 0 || run.forComparison || run.id === current.id);
+  return firstAlike(facilities, usable, wanted);
+}
+
+export const NEEDS_WRITE =
+  'Run "evalgraph check" with a key that may write, which scores the stored outputs again, or do so from the compare page.';
+
+export function remedyFor(baseline: EvaluationRun, candidate: EvaluationRun): string {
+  if (baseline.kind !== candidate.kind || candidate.source === 'HUMAN') return 'Score both with the same evaluator.';
+  if (candidate.source === 'CLIENT')
+    return 'Score the baseline again from the program that has the evaluator, as runExperiment does.';
+  return asksModels(candidate)
+    ? 'Scoring again asks a model, so pass --rescore-judges (rescoreJudges in the SDK), with a key that may write.'
+    : NEEDS_WRITE;
+}
+
+async function matchBaseline(
+  db: Db,
+  facilities: Facilities,
+  current: EvaluationRun,
+  candidateRun: EvaluationRun,
+): Promise<Omit<MatchedRuns, 'name'>> {
+  const differences = await settingDifferences(facilities, current, candidateRun);
+  const own = { candidateRun, baselineRun: current, settingDifferences: differences };
+  if (differences.length === 0) return own;
+  const differently = `The two sides were scored differently: ${listed(differences)}.`;
+  const alike = await findRunLike(db, facilities, current, candidateRun);
+  if (!alike) return { ...own, mismatch: `${differently} ${remedyFor(current, candidateRun)}` };
+  // A metric that scored no item of the baseline is not gated, so such a run would take it out of the gate.
+  if (judgedBy(alike) === 0 && judgedBy(current) > 0) {
+    const lost =
+      alike.errors > 0
+        ? `Scoring the baseline again gave no score, and ${counted(alike.errors, 'error')}. ${remedyFor(current, candidateRun)}`
+        : `Scored as the candidate was, it skips all ${counted(judgedBy(current), 'output')} that it had judged in the baseline. Mend the evaluator, or add the metric to regression.exclude.`;
+    return { ...own, mismatch: `${differently} ${lost}` };
+  }
+  return { ...own, baselineRun: alike, replacedRun: current };
+}
+
+/**
+ * The two runs to compare for every metric that either side has. The baseline's is chosen to fit the candidate's,
+ * so branches with different evaluators can share a baseline.
+ */
+export async function matchRuns(db: Db, facilities: Facilities, sides: Sides): Promise<MatchedRuns[]> {
+  const candidateRuns = await currentRuns(db, sides.candidate.id);
+  const baselineRuns = await currentRuns(db, sides.baseline.id);
+  const matched: MatchedRuns[] = [];
+  for (const name of new Set([...candidateRuns, ...baselineRuns].map((run) => run.name))) {
+    const baselineRun = baselineRuns.find((run) => run.name === name);
+    const candidateRun = candidateRuns.find((run) => run.name === name);
+    const unusable = whyUnusable(sides.candidate, name, candidateRun) ?? whyUnusable(sides.baseline, name, baselineRun);
+    matched.push(
+      unusable || !baselineRun || !candidateRun
+        ? { name, baselineRun, candidateRun, settingDifferences: [] }
+        : { name, ...(await matchBaseline(db, facilities, baselineRun, candidateRun)) },
+    );
+  }
+  return matched;
+}
+
+/** Says that the baseline's figures are not its own, so that a changed evaluator never goes unnoticed. */
+export function rescoringNote(baseline: Experiment, runs: MatchedRuns): string | undefined {
+  const { name, baselineRun, replacedRun } = runs;
+  if (!baselineRun || !replacedRun) return undefined;
+  const more = baselineRun.skipped - replacedRun.skipped;
+  const skips = more > 0 ? ` This way it skips ${counted(more, 'more output')}.` : '';
+  return `${name}: the stored outputs of ${quoted(baseline.name)} were scored again as the candidate's were. Its own run differs in ${listed(runs.settingDifferences)}.${skips}`;
 }

@@ -1,12 +1,12 @@
 import { found } from '../../base/errors.ts';
 import { counted, listed } from '../../base/words.ts';
-import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import type { Db, Experiment } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import { checkSameDataset } from '../experiments/experiments.ts';
 import { clusterNumbers, type Facet } from '../experiments/facets.ts';
 import { loadItemScores } from '../scoring/item-scores.ts';
-import { currentRuns } from '../scoring/runs.ts';
-import { whyMismatched, whyUnusable } from './comparability.ts';
+import { type MatchedRuns, matchRuns, whyUnusable } from './comparability.ts';
+import { type BaselineFigures, matchFigures } from './figures.ts';
 import {
   adjustPValues,
   type ComparisonStatus,
@@ -19,11 +19,8 @@ import {
 } from './pairs.ts';
 import { type ItemOverlap, loadOverlap, type Sides } from './shared-items.ts';
 
-export interface MetricComparison extends Finding {
-  name: string;
+export interface MetricComparison extends Finding, MatchedRuns {
   sides: Sides;
-  baselineRun?: EvaluationRun;
-  candidateRun?: EvaluationRun;
   /** Absent when the runs cannot be compared. */
   pairing?: Pairing;
   /** The candidate's skipped results on items that the same kind of evaluator scored in the baseline. */
@@ -36,6 +33,7 @@ export interface Comparison extends Sides {
   overlap: ItemOverlap;
   method: Method;
   metrics: MetricComparison[];
+  figures: BaselineFigures;
 }
 
 const ALL_ZERO = {
@@ -62,7 +60,7 @@ async function compareMetric(
   metric: Omit<MetricComparison, keyof Finding>,
   overlap: ItemOverlap,
 ): Promise<MetricComparison> {
-  const { name, sides, baselineRun, candidateRun } = metric;
+  const { name, sides, baselineRun, candidateRun, mismatch } = metric;
   const unusable = whyUnusable(sides.candidate, name, candidateRun) ?? whyUnusable(sides.baseline, name, baselineRun);
   if (!baselineRun || !candidateRun) return { ...metric, status: 'UNAVAILABLE', explanation: unusable ?? '', pairs: 0 };
 
@@ -71,7 +69,6 @@ async function compareMetric(
   const newlySkipped = baselineRun.kind === candidateRun.kind ? countNewlySkipped(before, after, overlap.shared) : 0;
   const known = { ...metric, newlySkipped };
   if (unusable) return { ...known, status: 'UNAVAILABLE', explanation: unusable, pairs: 0 };
-  const mismatch = whyMismatched(baselineRun, candidateRun);
   if (mismatch) return { ...known, status: 'CONFIG_MISMATCH', explanation: mismatch, pairs: 0 };
 
   const pairing = pairUp(before, after, overlap.shared);
@@ -82,23 +79,16 @@ async function compareMetric(
 }
 
 /** With `clusters`, items that share a value in that facet are resampled together. */
-export async function compareExperiments({ db, stats }: Services, sides: Sides, clusters?: Facet): Promise<Comparison> {
+export async function compareExperiments(services: Services, sides: Sides, clusters?: Facet): Promise<Comparison> {
+  const { db, stats } = services;
   checkSameDataset(sides.baseline, sides.candidate.datasetId);
   const method = { stats, clusterOf: clusters && clusterNumbers(clusters) };
-  const [overlap, candidateRuns, baselineRuns] = await Promise.all([
-    loadOverlap(db, sides),
-    currentRuns(db, sides.candidate.id),
-    currentRuns(db, sides.baseline.id),
-  ]);
+  const [overlap, matched] = await Promise.all([loadOverlap(db, sides), matchRuns(db, services, sides)]);
   const metrics: MetricComparison[] = [];
   // One at a time: each holds two whole runs in memory, and its resampling already uses every core.
-  for (const name of new Set([...candidateRuns, ...baselineRuns].map((run) => run.name))) {
-    const named = (run: EvaluationRun): boolean => run.name === name;
-    const runs = { baselineRun: baselineRuns.find(named), candidateRun: candidateRuns.find(named) };
-    metrics.push(await compareMetric(db, method, { name, sides, ...runs }, overlap));
-  }
+  for (const runs of matched) metrics.push(await compareMetric(db, method, { ...runs, sides }, overlap));
   adjustPValues(metrics);
-  return { ...sides, overlap, method, metrics };
+  return { ...sides, overlap, method, metrics, figures: await matchFigures(db, services, sides, matched) };
 }
 
 export function headlineOf({ candidate, baseline, metrics }: Comparison): string {

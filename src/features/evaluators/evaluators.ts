@@ -5,6 +5,7 @@ import { quoted } from '../../base/words.ts';
 import type { Database, Evaluator } from '../../db/client.ts';
 import type { PluginHost } from '../../plugin-host/host.ts';
 import { nextVersion } from '../projects/next-version.ts';
+import { filledConfig } from './settings.ts';
 
 /** A release policy has a block for each metric beside these blocks of its own. */
 export const POLICY_BLOCKS = ['regression', 'min_coverage', 'cluster_by', 'experiment_metrics', 'groups', 'critical'];
@@ -45,8 +46,12 @@ async function checkDefinition(plugins: PluginHost, input: EvaluatorInput): Prom
   };
 }
 
-const scoresAlike = (a: Evaluator, b: Definition): boolean =>
-  canonicalJson([a.kind, a.config, a.threshold]) === canonicalJson([b.kind, b.config, b.threshold]);
+/** A config key that the plugin gained after the evaluator was saved counts as being at its default. */
+async function scoresAlike(plugins: PluginHost, saved: Evaluator, wanted: Definition): Promise<boolean> {
+  if (saved.kind !== wanted.kind || saved.threshold !== wanted.threshold) return false;
+  const config = canonicalJson(wanted.config);
+  return canonicalJson(saved.config) === config || canonicalJson(await filledConfig(plugins, saved)) === config;
+}
 
 /** With `reuse`, the latest version of the name is given back when it already scores this way. */
 export async function createEvaluator(
@@ -60,7 +65,7 @@ export async function createEvaluator(
     const latest =
       input.reuse &&
       (await tx.evaluator.findFirst({ where: { projectId, name: definition.name, version: version - 1 } }));
-    return latest && scoresAlike(latest, definition)
+    return latest && (await scoresAlike(plugins, latest, definition))
       ? latest
       : tx.evaluator.create({ data: { ...definition, projectId, version } });
   });

@@ -56,7 +56,7 @@ async function checkUnchanged(tx: Db, { policy, candidate, runs, logged, compari
   const changed = (what: string) => conflict(`${what} changed during the check. Check it again.`);
   const sides = [{ experiment: candidate, runs }];
   if (comparison) {
-    const baselineRuns = comparison.metrics.flatMap(({ baselineRun }) => baselineRun ?? []);
+    const baselineRuns = comparison.metrics.flatMap(({ baselineRun, replacedRun }) => replacedRun ?? baselineRun ?? []);
     sides.push({ experiment: comparison.baseline, runs: baselineRuns });
   }
   // In order of id, so that two checks with the sides swapped cannot deadlock.

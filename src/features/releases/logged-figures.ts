@@ -3,6 +3,7 @@ import type { Db, Experiment } from '../../db/client.ts';
 import { onlyRow, sql } from '../../db/sql.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
 import type { Comparison } from '../comparisons/compare.ts';
+import { replacementFor } from '../comparisons/figures.ts';
 import { amongItems } from '../comparisons/shared-items.ts';
 import type { Policy } from './policy.ts';
 
@@ -18,6 +19,8 @@ export interface LoggedFigures {
   name: string;
   candidate?: Figure;
   baseline?: Figure;
+  /** Why the baseline's figure cannot be compared. */
+  mismatch?: string;
 }
 
 /** OpenGrade's SDK logs these by itself, so its policies expect them. */
@@ -67,5 +70,5 @@ export async function loadLogged(
   const shared = comparison && [...comparison.overlap.shared];
   const after = await figuresOf(db, candidate, names, shared);
   const before = comparison && (await figuresOf(db, comparison.baseline, names, shared));
-  return names.map((name) => ({ name, candidate: after.get(name), baseline: before?.get(name) }));
+  return names.map((name) => ({ name, candidate: after.get(name), baseline: before?.get(name), ...(comparison && replacementFor(name, comparison.figures)) }));
 }

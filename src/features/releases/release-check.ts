@@ -4,6 +4,7 @@ import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
+import { rescoringNote } from '../comparisons/comparability.ts';
 import { compareExperiments, findBaseline } from '../comparisons/compare.ts';
 import { aliasTarget } from '../experiments/aliases.ts';
 import { loadFacet } from '../experiments/facets.ts';
@@ -176,6 +177,10 @@ export async function checkRelease(
   // The comparison's own runs, so that every rule sees the same ones even if a scoring ends meanwhile.
   const runs =
     comparison?.metrics.flatMap(({ candidateRun }) => candidateRun ?? []) ?? (await currentRuns(db, candidate.id));
+  for (const metric of comparison?.metrics ?? []) {
+    const note = rescoringNote(metric.sides.baseline, metric);
+    if (note) findings.push({ note });
+  }
   const logged = await loadLogged(db, policy, candidate, comparison);
   const evidence = { db, policy, candidate, runs, logged, comparison };
   for (const rule of RULES) findings.push(...(await rule(evidence)));

@@ -22,7 +22,8 @@ export const scoreChunkJob = jobType<Chunk>('score_chunk');
 export const judgeChunkJob = jobType<Chunk>('judge_chunk');
 
 export const runFlag = (runId: number): string => `run ${runId}`;
-export const asksModels = ({ uses }: EvaluationRun): boolean => uses.includes('judge') || uses.includes('embed');
+export const asksModels = ({ uses }: Pick<EvaluationRun, 'uses'>): boolean =>
+  uses.includes('judge') || uses.includes('embed');
 
 export function queueChunks(db: Db, runs: EvaluationRun[], chunks: Chunk[]): Promise<void> {
   const jobs = chunks.map(

@@ -15,6 +15,8 @@ export interface ClientRunInput {
   threshold?: number | null;
   /** Starts over instead of adding to the metric's latest run. */
   newRun?: boolean | null;
+  /** Fills a run that is only used to compare the experiment with one that was scored in this way. */
+  forComparison?: boolean | null;
 }
 
 export async function isServersMetric(tx: Db, { id, projectId }: Experiment, name: string): Promise<boolean> {
@@ -31,14 +33,23 @@ export async function isServersMetric(tx: Db, { id, projectId }: Experiment, nam
 export async function openClientRun(tx: Db, experiment: Experiment, input: ClientRunInput): Promise<EvaluationRun> {
   const { id: experimentId, projectId } = experiment;
   const name = checkMetricName(input.name);
-  const latest = await tx.evaluationRun.findFirst({
+  const forComparison = Boolean(input.forComparison);
+  const known = await tx.evaluationRun.findMany({
     where: { experimentId, name, source: { not: 'SERVER' } },
     orderBy: { id: 'desc' },
   });
-  if (!latest && (await isServersMetric(tx, experiment, name)))
+  // Pipelines with different versions of an evaluator may each be filling a run for comparison.
+  const given = canonicalJson([input.source, input.version, input.config ?? {}, input.threshold]);
+  const latest = known.find((run) =>
+    forComparison
+      ? run.forComparison && canonicalJson([run.source, run.pluginVersion, run.config, run.threshold]) === given
+      : !run.forComparison,
+  );
+  if (known.length === 0 && (await isServersMetric(tx, experiment, name)))
     throw conflict(`${quoted(name)} is the name of a metric that the server scores. Give these results another.`);
   const previous = input.newRun ? null : latest;
   const settings = {
+    forComparison,
     source: input.source,
     kind: input.source === 'HUMAN' ? 'manual' : 'client',
     pluginVersion: input.version ?? previous?.pluginVersion ?? null,

@@ -56,8 +56,8 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
       finishedAt: isActive({ status }) ? null : new Date(),
     },
   });
-  if (status !== 'QUEUED' && status !== 'RUNNING') {
-    const others = await tx.scoring.count({ where: { experimentId, status: { in: ACTIVE } } });
+  if (status !== 'QUEUED' && status !== 'RUNNING' && !scoring.forComparison) {
+    const others = await tx.scoring.count({ where: { experimentId, status: { in: ACTIVE }, forComparison: false } });
     if (others === 0) await tx.experiment.update({ where: { id: experimentId }, data: { status } });
     await keepUsage(tx, experimentId);
   }

@@ -90,7 +90,8 @@ async function newResults(
     if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
     // An error is no verdict, so one may take its place.
     if (slot?.result?.status === 'ERROR' && mended.push({ position, trial })) slot.result = null;
-    if (slot?.result && !slot.failed && essenceOf(slot.result) !== essenceOf(verdict)) {
+    // Two pipelines may fill one run for comparison at once, and then the first result stands.
+    if (slot?.result && !slot.failed && !run.forComparison && essenceOf(slot.result) !== essenceOf(verdict)) {
       conflicts.add(place, 'the run already has another result for this output. Pass newRun to score again.');
     }
     return slot && !slot.failed && !slot.result ? [{ runId: run.id, position, trial, ...verdict }] : [];

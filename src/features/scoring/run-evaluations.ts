@@ -2,7 +2,7 @@
 import { cleanText } from '../../base/clean.ts';
 import { ExpectedError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Db, Experiment, RunEvaluation } from '../../db/client.ts';
+import type { Db, EvaluationRun, Experiment, RunEvaluation, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { ItemResult, RunItem } from '../../plugin/index.ts';
@@ -24,8 +24,14 @@ const itemResultOf = ({ status, score, passed, missing, label, metrics, metadata
   metadata: metadata ?? undefined,
 });
 
-async function readItems(db: Db, experiment: Experiment, needs: string[]): Promise<RunItem[]> {
-  const runs = (await currentRuns(db, experiment.id)).filter(({ stale }) => !stale);
+async function runsToRead(db: Db, scoring: Scoring, { runIds }: RunEvaluation): Promise<EvaluationRun[]> {
+  const runs = scoring.forComparison
+    ? await db.evaluationRun.findMany({ where: { id: { in: runIds } }, orderBy: { id: 'asc' } })
+    : await currentRuns(db, scoring.experimentId);
+  return runs.filter(({ stale }) => !stale);
+}
+
+async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], needs: string[]): Promise<RunItem[]> {
   const nameOf = new Map(runs.map(({ id, name }) => [id, name]));
   const kept = new Set(['key', 'trial', 'tags', 'metadata', ...needs]);
   const items: RunItem[] = [];
@@ -50,28 +56,31 @@ async function readItems(db: Db, experiment: Experiment, needs: string[]): Promi
   return items;
 }
 
-/** Its earlier figures go whatever the outcome, so that a gate never reads one which could not be computed again. */
+function figuresOf(name: string, outcome: RunOutcome): { name: string; value: number }[] {
+  if (outcome.status !== 'SCORED') return [];
+  const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+  return outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
+}
+
 async function store(
   tx: Db,
-  experimentId: number,
-  { scoringId, name }: RunEvaluation,
+  { experimentId, forComparison }: Scoring,
+  { scoringId, name, runIds }: RunEvaluation,
   outcome: RunOutcome,
 ): Promise<void> {
-  await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: name } });
-  if (outcome.status === 'SCORED') {
-    const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
-    await logMetrics(
-      tx,
-      experimentId,
-      outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts],
-      { computedBy: name, sources: outcome.sources },
-    );
+  const computed = figuresOf(name, outcome);
+  const sources = outcome.status === 'SCORED' ? outcome.sources : undefined;
+  if (!forComparison) {
+    // Its earlier figures go whatever the outcome, so that a gate never reads one which could not be computed again.
+    await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: name } });
+    if (outcome.status === 'SCORED') await logMetrics(tx, experimentId, computed, { computedBy: name, sources });
   }
+  const figures = forComparison ? Object.fromEntries(computed.map((each) => [each.name, { value: each.value, sources }])) : undefined;
   const data =
     outcome.status === 'ERROR'
       ? ({ status: 'FAILED', error: outcome.explanation } as const)
       : ({ status: 'COMPLETED', skipReason: outcome.status === 'SKIPPED' ? outcome.explanation : null } as const);
-  await tx.runEvaluation.update({ where: { scoringId_name: { scoringId, name } }, data });
+  await tx.runEvaluation.update({ where: { scoringId_name: { scoringId, name } }, data: { ...data, runIds, figures } });
 }
 
 const lastRecorded = async (db: Db, experimentId: number): Promise<number | undefined> =>
@@ -86,10 +95,11 @@ export async function evaluateRuns({ db, plugins }: Services, scoringId: number,
     const { kind, sourceHash } = evaluation;
     const plugin = (await plugins.versions()).find((known) => known.kind === kind && known.sourceHash === sourceHash);
     const asRead = await lastRecorded(db, experimentId);
+    const runs = await runsToRead(db, scoring, evaluation);
     const outcome: RunOutcome = plugin
       ? await plugins.evaluateRun(
           { kind, sourceHash, config: evaluation.config as JsonObject },
-          await readItems(db, experiment, plugin.needs),
+          await readItems(db, experiment, runs, plugin.needs),
           signal,
         )
       : {
@@ -102,8 +112,8 @@ export async function evaluateRuns({ db, plugins }: Services, scoringId: number,
         const outdated = (await lastRecorded(tx, experimentId)) !== asRead;
         await store(
           tx,
-          experimentId,
-          evaluation,
+          scoring,
+          { ...evaluation, runIds: runs.map(({ id }) => id) },
           outdated ? { status: 'ERROR', explanation: 'Outputs changed meanwhile. Score again.' } : cleanText(ending),
         );
       });

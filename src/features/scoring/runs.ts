@@ -16,11 +16,12 @@ export function coverageOf({ scored, total, skipped }: EvaluationRun, wronglySki
 export const skippedEverything = ({ total, skipped, missing, skipReason }: EvaluationRun): boolean =>
   skipReason !== null || (skipped > 0 && skipped + missing === total);
 
-/** The latest summarised run of each metric of an experiment. One that could not run hides none that did. */
+/** The latest summarised run of each metric of an experiment, but none made for a comparison. One that could not run hides none that did. */
 export const currentRunsOf = (experimentId: number | Sql): Sql => sql`
   select * from (
     select distinct on (name) * from evaluation_run
-    where experiment_id = ${experimentId} and status = 'COMPLETED' order by name, skip_reason is null desc, id desc
+    where experiment_id = ${experimentId} and status = 'COMPLETED' and not for_comparison
+    order by name, skip_reason is null desc, id desc
   ) run order by id`;
 
 export const currentRuns = (db: Db, experimentId: number): Promise<EvaluationRun[]> =>

@@ -7,6 +7,7 @@ import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
 import { checkPriced } from '../../models/judging/panel.ts';
 import { pinnedPanel } from '../evaluators/pin.ts';
+import { settingDifferences } from '../evaluators/settings.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { enqueueChunks } from './chunks.ts';
 import { settleScoring } from './lifecycle.ts';
@@ -33,14 +34,23 @@ async function withoutBegunManual(tx: Db, experimentId: number, planned: Planned
   return planned.filter(({ kind, name }) => kind !== 'manual' || !begun.some((run) => run.name === name));
 }
 
-async function insertScoring(
+interface ScoringOptions extends SpendingOptions {
+  metricsSetId?: number;
+  freshSince?: Date | null;
+  /** Makes it a scoring for comparison. Its run evaluators read its own runs and, for other metrics, `otherRuns`. */
+  comparison?: { otherRuns: EvaluationRun[] };
+}
+
+/** Call it under the experiment's lock. */
+export async function insertScoring(
   tx: Db,
   services: Services,
   experiment: Experiment,
   planned: (PlannedRun & { retryOfId?: number })[],
-  options: SpendingOptions & { metricsSetId?: number; freshSince?: Date | null },
+  options: ScoringOptions,
 ): Promise<Scoring> {
-  const owner = { projectId: experiment.projectId, experimentId: experiment.id };
+  const { comparison } = options;
+  const owner = { projectId: experiment.projectId, experimentId: experiment.id, forComparison: Boolean(comparison) };
   const outputs = experiment.itemCount * experiment.trials;
   const perItem = planned.filter(({ scope }) => scope !== 'RUN');
   const total = outputs * perItem.filter(({ skipReason, kind }) => !skipReason && kind !== 'manual').length;
@@ -66,16 +76,20 @@ async function insertScoring(
         : run.kind === 'manual' && { ...ended, source: 'HUMAN' as const, sourceHash: null }),
     })),
   });
+  const others = comparison?.otherRuns.filter(({ name }) => !runs.some((run) => run.name === name));
+  const runIds = others ? [...others, ...runs].map(({ id }) => id) : [];
   for (const { name, kind, config, pluginVersion = '', sourceHash = '' } of planned.filter(
     ({ scope }) => scope === 'RUN',
   )) {
-    await tx.runEvaluation.create({ data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash } });
+    await tx.runEvaluation.create({
+      data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash, runIds },
+    });
   }
   for (const run of runs.filter(isActive)) {
     if (scoring.maxCostUsd !== null) await checkPriced(services.models, pinnedPanel(services, run), run.name);
     if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, sql`status <> 'ERROR'`);
   }
-  await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });
+  if (!comparison) await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });
   await enqueueChunks(tx, experiment, scoring.id, runs.filter(isActive));
   return total === 0 || planned.some(({ retryOfId }) => retryOfId) ? settleScoring(tx, scoring) : scoring;
 }
@@ -100,17 +114,15 @@ export async function startScoring(
   });
 }
 
-function whyNotRetried(run: EvaluationRun, again: PlannedRun): string | undefined {
+async function whyNotRetried(services: Services, run: EvaluationRun, again: PlannedRun): Promise<string | undefined> {
   if (run.source !== 'SERVER') return 'was not scored by the server.';
   if (isActive(run)) return 'is still being scored.';
+  if (run.forComparison) return 'was made for a comparison. Check the candidate again, which retries its errors.';
   if (run.skipReason) return 'never ran. Score again.';
   if (run.scored + run.skipped === run.total) return 'has no errors.';
   if (run.stale) return 'is stale, since outputs changed after it began. Score again.';
   if (again.skipReason) return `cannot run. ${again.skipReason}`;
-  const same = (['sourceHash', 'judgeModel', 'embeddingModel', 'promptVersion'] as const).every(
-    (field) => run[field] === again[field],
-  );
-  return same
+  return (await settingDifferences(services, run, again)).length === 0
     ? undefined
     : 'was scored with other code or another model, so old and new results would not be alike. Score again: cached answers are free.';
 }
@@ -123,7 +135,7 @@ export async function retryErrors(services: Services, runId: number, options: Sp
     const experiment = await lockExperiment(tx, (await read()).experimentId);
     const run = await read();
     const again = await planRun(services, { ...run, config: run.config as JsonObject });
-    const refusal = whyNotRetried(run, again);
+    const refusal = await whyNotRetried(services, run, again);
     if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
     // What was computed from the old results, or never could be, is computed again.
     const summing = await tx.runEvaluation.findMany({ where: { scoringId: run.scoringId ?? 0 } });

@@ -5,6 +5,7 @@ import { idOf } from '../../../graphql/global-id.ts';
 import { loadFacet } from '../../experiments/facets.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
+import { rescoringNote } from '../comparability.ts';
 import {
   type Comparison as ComparisonShape,
   compareExperiments,
@@ -21,6 +22,12 @@ export const MetricComparison = builder.objectRef<MetricShape>('MetricComparison
     name: t.exposeString('name'),
     baselineRun: t.expose('baselineRun', { type: EvaluationRun, nullable: true }),
     candidateRun: t.expose('candidateRun', { type: EvaluationRun, nullable: true }),
+    rescoringNote: t.string({
+      nullable: true,
+      description:
+        "Set when `baselineRun` is not the baseline's current run, but one that was scored as the candidate's was.",
+      resolve: (metric) => rescoringNote(metric.sides.baseline, metric),
+    }),
   }),
 });
 

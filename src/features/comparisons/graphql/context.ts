@@ -1,6 +1,7 @@
 // What a comparison says of the experiments themselves.
 import { builder } from '../../../graphql/builder.ts';
 import { codeDiffUrlOf, type Difference, differencesOf, type LoggedChange, loggedChanges } from '../differences.ts';
+import { replacementFor } from '../figures.ts';
 import { Comparison } from './comparison.ts';
 
 const SetupDifference = builder.objectRef<Difference>('SetupDifference').implement({
@@ -39,7 +40,11 @@ builder.objectFields(Comparison, (t) => ({
   }),
   experimentMetrics: t.field({
     type: [ExperimentMetricChange],
-    description: 'By name.',
-    resolve: ({ candidate, baseline }, _, { db }) => loggedChanges(db, candidate.id, baseline.id),
+    description: "By name. The baseline's value is null while it was computed in another way.",
+    resolve: async ({ candidate, baseline, figures }, _, { db }) =>
+      (await loggedChanges(db, candidate.id, baseline.id)).map((change) => {
+        const replacement = replacementFor(change.name, figures);
+        return replacement ? { ...change, baseline: replacement.baseline?.value } : change;
+      }),
   }),
 }));

@@ -1,3 +1,4 @@
 import './items.ts';
 import './context.ts';
 import './slices.ts';
+import './rescoring.ts';

@@ -82,7 +82,7 @@ const LogParametersInput = builder.inputType('LogParametersInput', {
   }),
 });
 
-const MetricSourceInput = builder.inputType('MetricSourceInput', {
+export const MetricSourceInput = builder.inputType('MetricSourceInput', {
   description: 'A metric whose results a number was computed from.',
   fields: (t) => ({
     metric: t.string({ required: true }),

@@ -72,6 +72,7 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
     const reason = `${metric} is ${value}, ${passed ? 'which meets' : 'below'} the minimum of ${limit}.`;
     return [{ name, status: passed ? 'PASSED' : 'FAILED', actual: value, threshold: limit, reason }];
   }
+  if (figures.mismatch) return unknown(figures.mismatch);
   if (!baseline) return neverLogged(comparison.baseline);
   const incomparable =
     whyUnsupported(evidence, comparison.baseline, metric, baseline) ?? whyIncomparable(evidence, metric, candidate);

@@ -34,6 +34,10 @@ const RecordResultsInput = builder.inputType('RecordResultsInput', {
     config: t.field({ type: 'JSON', description: 'An object. Runs with different configs are not compared.' }),
     threshold: t.float({ description: THRESHOLD }),
     newRun: t.boolean({ description: "Starts a new run instead of adding to the metric's latest." }),
+    forComparison: t.boolean({
+      description:
+        "Scores a baseline again without replacing its own run: see `Experiment.rescoringPlan`. Give the settings with every batch. An output's first result stands.",
+    }),
     results: t.field({ type: [ResultInput], required: true }),
   }),
 });

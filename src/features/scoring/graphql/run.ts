@@ -65,6 +65,10 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
     sourceHash: t.exposeString('sourceHash', { nullable: true, description: "Of the plugin's code." }),
     judgeModel: t.exposeString('judgeModel', { nullable: true, description: 'As provider/model.' }),
     embeddingModel: t.exposeString('embeddingModel', { nullable: true }),
+    forComparison: t.exposeBoolean('forComparison', {
+      description:
+        "Made to compare its experiment with one that was scored in this way. It is never among the experiment's `runs`.",
+    }),
     promptVersion: t.exposeString('promptVersion', {
       nullable: true,
       description: "The plugin's version, and a hash of the settings that shape the judge's prompt.",

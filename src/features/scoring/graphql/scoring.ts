@@ -71,7 +71,7 @@ for (const [owner, column] of [
   );
 }
 
-const spendingFields = (t: InputFields) => ({
+export const spendingFields = (t: InputFields) => ({
   maxCostUsd: t.float({
     description:
       "No call to a model starts once this much is spent, and the runs that need one fail. It cannot raise the operator's cap.",

@@ -1,0 +1,180 @@
+// Which of a baseline's experiment metrics can be compared with a candidate's. A run evaluator's figures depend on
+// its own settings, and on those of the runs that it read.
+import { listed } from '../../base/words.ts';
+import type { Db, ExperimentMetric, RunEvaluation } from '../../db/client.ts';
+import type { MetricSource } from '../../plugin-host/types.ts';
+import type { Facilities } from '../evaluators/pin.ts';
+import { type Settings, settingDifferences } from '../evaluators/settings.ts';
+import { type MatchedRuns, NEEDS_WRITE, remedyFor } from './comparability.ts';
+import type { Sides } from './shared-items.ts';
+
+/** A run evaluator's settings, and those of each metric that it was shown. */
+export interface FigureSettings extends Settings {
+  inputs: (Settings & { name: string })[];
+  /** The metrics that it reads, if that is known. */
+  sources?: string[];
+}
+
+interface StoredFigure {
+  value: number;
+  sources?: MetricSource[];
+}
+
+/** By name. Null stands for a figure that the results did not give. */
+const storedIn = ({ figures }: RunEvaluation): [string, StoredFigure | null][] =>
+  Object.entries((figures ?? {}) as unknown as Record<string, StoredFigure | null>);
+
+const sourcesOf = ({ sources }: ExperimentMetric): string[] | undefined =>
+  (sources as MetricSource[] | null)?.map(({ metric }) => metric);
+
+export type Evaluation = RunEvaluation & FigureSettings & { forComparison: boolean };
+
+export interface MatchedFigures {
+  /** The run evaluator's. */
+  name: string;
+  /** Of the figures that it gave either side. */
+  figureNames: string[];
+  candidate: Evaluation;
+  /** The baseline's own evaluation comes first, then those made for comparisons. Empty if it has no such figure. */
+  baselines: Evaluation[];
+  /** The one that was computed as the candidate's was. */
+  baseline?: Evaluation;
+  mismatch?: string;
+}
+
+export interface BaselineFigures {
+  computed: MatchedFigures[];
+  /** What a program computed from the baseline's runs that are being compared. */
+  recorded: Map<string, StoredFigure | null>;
+  /** The figures that a program computed from other runs of the baseline than are being compared. */
+  outdated: string[];
+}
+
+export const reads = ({ sources }: FigureSettings, metric: string): boolean => sources?.includes(metric) ?? true;
+
+export async function figureDifferences(
+  facilities: Facilities,
+  a: FigureSettings,
+  b: FigureSettings,
+): Promise<string[]> {
+  const differences = await settingDifferences(facilities, a, b);
+  for (const input of b.inputs.filter(({ name }) => reads(b, name))) {
+    const other = a.inputs.find(({ name }) => name === input.name);
+    if (other && (await settingDifferences(facilities, other, input)).length > 0)
+      differences.push(`the results of ${input.name}`);
+  }
+  return differences;
+}
+
+export async function firstFiguresAlike(
+  facilities: Facilities,
+  evaluations: Evaluation[],
+  wanted: FigureSettings,
+): Promise<Evaluation | undefined> {
+  for (const evaluation of evaluations)
+    if ((await figureDifferences(facilities, evaluation, wanted)).length === 0) return evaluation;
+  return undefined;
+}
+
+/** An experiment's run evaluations in these states, the one that ended last first. */
+export async function loadEvaluations(
+  db: Db,
+  { plugins }: Facilities,
+  experimentId: number,
+  statuses: RunEvaluation['status'][],
+): Promise<Evaluation[]> {
+  const evaluations = await db.runEvaluation.findMany({
+    where: { scoring: { experimentId }, status: { in: statuses }, kind: { not: 'client' } },
+    include: { scoring: true },
+    orderBy: [{ scoring: { finishedAt: 'desc' } }, { scoringId: 'desc' }],
+  });
+  const runs = await db.evaluationRun.findMany({ where: { id: { in: evaluations.flatMap(({ runIds }) => runIds) } } });
+  const builtInKinds = (await plugins.catalog()).plugins.filter(({ builtIn }) => builtIn).map(({ kind }) => kind);
+  return evaluations.map(({ scoring, ...evaluation }) => ({
+    ...evaluation,
+    forComparison: scoring.forComparison,
+    builtIn: builtInKinds.includes(evaluation.kind),
+    inputs: runs.filter(({ id, skipReason }) => evaluation.runIds.includes(id) && !skipReason),
+  }));
+}
+
+function whatToDo(figure: Evaluation, runs: MatchedRuns[]): string {
+  const { baselineRun, candidateRun } = runs.find(({ name, mismatch }) => mismatch && reads(figure, name)) ?? {};
+  return baselineRun && candidateRun ? remedyFor(baselineRun, candidateRun) : NEEDS_WRITE;
+}
+
+const comparedRunIds = (runs: MatchedRuns[]): number[] =>
+  runs.flatMap(({ baselineRun }) => baselineRun?.id ?? []).sort((a, b) => a - b);
+
+async function recordedFigures(db: Db, experimentId: number, runs: MatchedRuns[]): Promise<BaselineFigures['recorded']> {
+  if (!runs.some(({ replacedRun }) => replacedRun)) return new Map();
+  const recorded = await db.runEvaluation.findMany({
+    where: { scoring: { experimentId }, kind: 'client', runIds: { equals: comparedRunIds(runs) } },
+    orderBy: { scoringId: 'asc' },
+  });
+  return new Map(recorded.flatMap(storedIn));
+}
+
+export async function matchFigures(
+  db: Db,
+  facilities: Facilities,
+  sides: Sides,
+  runs: MatchedRuns[],
+): Promise<BaselineFigures> {
+  const recorded = await recordedFigures(db, sides.baseline.id, runs);
+  const logged = await db.experimentMetric.findMany({
+    where: { experimentId: { in: [sides.candidate.id, sides.baseline.id] } },
+  });
+  const unlike = runs.filter(({ replacedRun, mismatch }) => replacedRun || mismatch).map(({ name }) => name);
+  const outdated = logged
+    .filter(({ experimentId, computedBy }) => experimentId === sides.baseline.id && computedBy === null)
+    .filter((figure) => sourcesOf(figure)?.some((metric) => unlike.includes(metric)))
+    .map(({ name }) => name);
+  if (logged.every(({ computedBy }) => computedBy === null)) return { computed: [], recorded, outdated };
+  const ofCandidate = await loadEvaluations(db, facilities, sides.candidate.id, ['COMPLETED']);
+  const ofBaseline = await loadEvaluations(db, facilities, sides.baseline.id, ['COMPLETED']);
+
+  const computed: MatchedFigures[] = [];
+  for (const name of new Set(logged.flatMap(({ computedBy }) => computedBy ?? []))) {
+    const figures = logged.filter(({ computedBy }) => computedBy === name);
+    const ownOf = (all: Evaluation[], id: number): Evaluation | undefined =>
+      figures.some(({ experimentId }) => experimentId === id)
+        ? all.find((each) => each.name === name && !each.forComparison)
+        : undefined;
+    const latest = ownOf(ofCandidate, sides.candidate.id);
+    if (!latest) continue;
+    const sources = figures.every(sourcesOf) ? figures.flatMap((figure) => sourcesOf(figure) ?? []) : undefined;
+    const candidate = { ...latest, sources };
+    const own = ownOf(ofBaseline, sides.baseline.id);
+    // A change of outputs removes the baseline's own figures, so whatever was computed after them still holds.
+    const baselines = own
+      ? [
+          own,
+          ...ofBaseline.filter((each) => each.name === name && each.forComparison && each.scoringId > own.scoringId),
+        ]
+      : [];
+    const baseline = await firstFiguresAlike(facilities, baselines, candidate);
+    const matched = { name, figureNames: figures.map((figure) => figure.name), candidate, baselines, baseline };
+    if (!own || baseline) computed.push(matched);
+    else {
+      const differences = listed(await figureDifferences(facilities, own, candidate));
+      const remedy = own.kind === candidate.kind ? whatToDo(candidate, runs) : 'Score both with the same evaluator.';
+      computed.push({ ...matched, mismatch: `The two sides computed ${name} differently: ${differences}. ${remedy}` });
+    }
+  }
+  return { computed, recorded, outdated };
+}
+
+/** The baseline's figure that fits the candidate's, or why it has none. Undefined when its logged one is right. */
+export function replacementFor(
+  name: string,
+  { computed, recorded, outdated }: BaselineFigures,
+): { baseline: StoredFigure | undefined; mismatch?: string } | undefined {
+  const matched = computed.find(({ figureNames }) => figureNames.includes(name));
+  if (matched?.mismatch) return { baseline: undefined, mismatch: matched.mismatch };
+  if (matched?.baseline?.forComparison) return { baseline: new Map(storedIn(matched.baseline)).get(name) ?? undefined };
+  if (recorded.has(name)) return { baseline: recorded.get(name) ?? undefined };
+  if (!outdated.includes(name)) return undefined;
+  const mismatch = `The baseline's ${name} was computed from results that were scored differently. Compute it again from the program that logged it, as runExperiment does.`;
+  return { baseline: undefined, mismatch };
+}

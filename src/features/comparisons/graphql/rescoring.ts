@@ -1,0 +1,120 @@
+import { builder } from '../../../graphql/builder.ts';
+import { idOf } from '../../../graphql/global-id.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { MetricSourceInput } from '../../experiments/graphql/provenance.ts';
+import { EvaluationRun } from '../../scoring/graphql/run.ts';
+import { Scoring, spendingFields } from '../../scoring/graphql/scoring.ts';
+import { findSides, type Rescoring as RescoringShape, recordBaselineMetrics, rescore } from '../rescore.ts';
+import { type RescoringPlan as Plan, planRescoring, type RescoringStep as Step } from '../rescoring-plan.ts';
+
+const BASELINE_ID = "With neither this nor an alias: the experiment's own `baseline`.";
+
+const RescoringStep = builder.objectRef<Step>('RescoringStep').implement({
+  description: "One metric to score again on one side's stored outputs.",
+  fields: (t) => ({
+    experiment: t.expose('experiment', {
+      type: Experiment,
+      description: 'The baseline; or the candidate, if the installed plugin is not the one that scored it.',
+    }),
+    metric: t.exposeString('metric'),
+    reason: t.exposeString('reason', { description: 'Such as `it differs in version ("1.0.0" against "1.1.0")`.' }),
+    callsModel: t.exposeBoolean('callsModel', { description: '`rescore` does it only with `judges`.' }),
+    byClient: t.exposeBoolean('byClient', {
+      description: 'The program that has the evaluator must do it, by `recordResults` with `forComparison`.',
+    }),
+    obstacle: t.exposeString('obstacle', { nullable: true, description: 'Why it cannot be done.' }),
+  }),
+});
+
+const RescoringPlan = builder.objectRef<Plan>('RescoringPlan').implement({
+  description: 'What must be scored again before two experiments can be compared on every metric that both have.',
+  fields: (t) => ({
+    baseline: t.expose('baseline', { type: Experiment }),
+    steps: t.expose('steps', { type: [RescoringStep], description: 'Empty when nothing must.' }),
+    baselineRuns: t.field({
+      type: [EvaluationRun],
+      description: "The baseline's runs that a comparison would use now.",
+      resolve: ({ runs }) => runs.flatMap(({ baselineRun }) => baselineRun ?? []),
+    }),
+    baselineRescored: t.boolean({
+      description:
+        "Some of `baselineRuns` are not the baseline's current runs. A program that computes experiment metrics from results should then call `recordBaselineMetrics`.",
+      resolve: ({ runs }) => runs.some(({ replacedRun }) => replacedRun),
+    }),
+  }),
+});
+
+builder.prismaObjectField(Experiment, 'rescoringPlan', (t) =>
+  t.field({
+    type: RescoringPlan,
+    nullable: true,
+    description: 'With this experiment as the candidate. Null when there is no other on its dataset to compare with.',
+    args: { baselineId: t.arg.globalID({ for: Experiment, description: BASELINE_ID }), baselineAlias: t.arg.string() },
+    async resolve({ id }, { baselineId, baselineAlias }, context) {
+      const sides = await findSides(context.db, { experimentId: id, baselineId: idOf(baselineId), baselineAlias });
+      return sides && planRescoring(context.db, context, sides);
+    },
+  }),
+);
+
+const Rescoring = builder.objectRef<RescoringShape>('Rescoring').implement({
+  description: 'The work that a call of `rescore` asks for. Wait for both lists of scorings before comparing.',
+  fields: (t) => ({
+    steps: t.expose('steps', { type: [RescoringStep], description: 'What the scorings do.' }),
+    started: t.expose('started', { type: [Scoring] }),
+    awaited: t.expose('awaited', {
+      type: [Scoring],
+      description: "Other callers' scorings that were doing some steps already. When they end, call `rescore` again.",
+    }),
+  }),
+});
+
+const RescoreInput = builder.inputType('RescoreInput', {
+  description: 'A candidate and its baseline.',
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    baselineId: t.globalID({ for: Experiment, description: BASELINE_ID }),
+    baselineAlias: t.string(),
+    judges: t.boolean({ description: 'Also does the steps that call a model.' }),
+    ...spendingFields(t),
+  }),
+});
+
+const BaselineMetricInput = builder.inputType('BaselineMetricInput', {
+  description: 'An experiment metric, computed again.',
+  fields: (t) => ({
+    name: t.string({ required: true }),
+    value: t.float({ description: 'Null if these runs give no such figure.' }),
+    sources: t.field({ type: [MetricSourceInput], description: 'As for `logExperimentMetrics`.' }),
+  }),
+});
+
+const RecordBaselineMetricsInput = builder.inputType('RecordBaselineMetricsInput', {
+  description: "Up to 1,000 figures that a program computed from a baseline's results.",
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true, description: 'The baseline.' }),
+    runIds: t.globalIDList({ for: EvaluationRun, required: true, description: "The plan's `baselineRuns`." }),
+    metrics: t.field({ type: [BaselineMetricInput], required: true }),
+  }),
+});
+
+builder.mutationFields((t) => ({
+  rescore: t.field({
+    type: Rescoring,
+    description:
+      "Queues the steps of `Experiment.rescoringPlan` that the server can do. The baseline's own runs, metrics and status stay as they are. Safe to repeat.",
+    args: { input: t.arg({ type: RescoreInput, required: true }) },
+    resolve: (_, { input }, context) =>
+      rescore(context, { ...input, experimentId: idOf(input.experimentId), baselineId: idOf(input.baselineId) }),
+  }),
+  recordBaselineMetrics: t.field({
+    type: Scoring,
+    description:
+      "Comparisons that use exactly these runs take these figures instead of the baseline's logged ones, which stay as they are. Safe to repeat.",
+    args: { input: t.arg({ type: RecordBaselineMetricsInput, required: true }) },
+    resolve(_, { input }, { db }) {
+      const runIds = input.runIds.map((id) => idOf(id));
+      return db.$transaction((tx) => recordBaselineMetrics(tx, idOf(input.experimentId), runIds, input.metrics));
+    },
+  }),
+}));

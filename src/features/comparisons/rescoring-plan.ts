@@ -1,0 +1,167 @@
+// What must be scored again before a candidate and a baseline can be compared.
+import type { JsonObject } from '../../base/json.ts';
+import { counted, listed, quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
+import type { Facilities } from '../evaluators/pin.ts';
+import { type Settings, settingDifferences } from '../evaluators/settings.ts';
+import { asksModels } from '../scoring/chunks.ts';
+import { type PlannedRun, planRun } from '../scoring/plan-runs.ts';
+import { findRunLike, type MatchedRuns, matchRuns } from './comparability.ts';
+import {
+  type FigureSettings,
+  figureDifferences,
+  firstFiguresAlike,
+  type MatchedFigures,
+  matchFigures,
+  reads,
+} from './figures.ts';
+import type { Sides } from './shared-items.ts';
+
+export interface RescoringStep {
+  experiment: Experiment;
+  metric: string;
+  reason: string;
+  /** It calls a model, or is computed from a metric that must. */
+  callsModel: boolean;
+  /** Only the program that has the evaluator can do it. */
+  byClient: boolean;
+  /** Why it cannot be done. */
+  obstacle?: string;
+  /** What the server would run. */
+  planned?: PlannedRun & { retryOfId?: number };
+  /** For a run evaluator, all that its figures are to be computed with. */
+  figureSettings?: FigureSettings;
+}
+
+export interface RescoringPlan extends Sides {
+  steps: RescoringStep[];
+  /** The baseline's runs that will be compared, but for those that a step replaces. */
+  baselineRuns: EvaluationRun[];
+  runs: MatchedRuns[];
+}
+
+/** What one metric needs, and how it will have been scored once that is done. */
+interface MetricPlan {
+  name: string;
+  steps: RescoringStep[];
+  settings?: Settings;
+  baselineRun?: EvaluationRun;
+}
+
+const differsIn = (differences: string[]): string => `it differs in ${listed(differences)}`;
+
+const NUMBERED = /^v?\d+(\.\d+)*$/;
+const isOlder = (a: string, b: string): boolean =>
+  NUMBERED.test(a) && NUMBERED.test(b) && a.localeCompare(b, 'en', { numeric: true }) < 0;
+
+/** The candidate's kind, config and threshold with the plugin that is installed, or why that will not do. */
+async function planLike(
+  facilities: Facilities,
+  scored: Settings & { name: string; evaluatorId?: number | null },
+): Promise<{ planned: PlannedRun; obstacle?: string }> {
+  const { name, kind, threshold = null, evaluatorId = null, pluginVersion } = scored;
+  const planned = await planRun(facilities, {
+    name,
+    kind,
+    config: scored.config as JsonObject,
+    threshold,
+    evaluatorId,
+  });
+  if (planned.skipReason) return { planned, obstacle: planned.skipReason };
+  // The older version may pass what the newer one was released to catch.
+  if (isOlder(planned.pluginVersion ?? '', pluginVersion ?? '')) {
+    const obstacle = `The candidate was scored with ${kind} ${pluginVersion}, and this server has ${planned.pluginVersion}. Check it where the newer one is installed.`;
+    return { planned, obstacle };
+  }
+  return { planned };
+}
+
+async function planMetric(db: Db, facilities: Facilities, sides: Sides, runs: MatchedRuns): Promise<MetricPlan> {
+  const { name, baselineRun, candidateRun, mismatch } = runs;
+  const settled = { name, steps: [], settings: candidateRun, baselineRun };
+  const hasErrors = (run: EvaluationRun): boolean => run.forComparison && run.errors > 0;
+  if (!baselineRun || !candidateRun || !(mismatch || hasErrors(baselineRun))) return settled;
+
+  const retrying = (run: EvaluationRun): string => `an earlier attempt left ${counted(run.errors, 'error')}`;
+  const step = {
+    experiment: sides.baseline,
+    metric: name,
+    reason: mismatch ? differsIn(runs.settingDifferences) : retrying(baselineRun),
+    callsModel: asksModels(candidateRun),
+    byClient: candidateRun.source === 'CLIENT',
+  };
+  const refused = (obstacle: string): MetricPlan => ({ ...settled, steps: [{ ...step, obstacle }] });
+  if (baselineRun.kind !== candidateRun.kind)
+    return refused(`It is another kind of evaluator. Score ${quoted(sides.baseline.name)} with it yourself.`);
+  if (candidateRun.source === 'HUMAN') return refused('People score it.');
+  const earlier = mismatch ? await findRunLike(db, facilities, baselineRun, candidateRun) : undefined;
+  if (earlier?.errors === 0) return refused('That has been done, and it skipped every output.');
+  if (step.byClient) return { ...settled, steps: [step] };
+
+  const { planned, obstacle } = await planLike(facilities, candidateRun);
+  const outdated = obstacle ? [] : await settingDifferences(facilities, candidateRun, planned);
+  // Errors alone are no reason to touch a candidate that can be compared.
+  if (!mismatch && (obstacle || outdated.length > 0)) return settled;
+  if (obstacle) return refused(obstacle);
+
+  const common = { ...step, callsModel: asksModels({ uses: planned.uses ?? [] }), planned };
+  const steps: RescoringStep[] = [];
+  if (outdated.length > 0) steps.push({ ...common, experiment: sides.candidate, reason: differsIn(outdated) });
+  const alike = await findRunLike(db, facilities, baselineRun, planned);
+  if (!alike) steps.push({ ...common, reason: differsIn(await settingDifferences(facilities, baselineRun, planned)) });
+  else if (hasErrors(alike))
+    steps.push({ ...common, reason: retrying(alike), planned: { ...planned, retryOfId: alike.id } });
+  return { name, steps, settings: planned, baselineRun: alike ?? baselineRun };
+}
+
+async function planFigures(
+  facilities: Facilities,
+  sides: Sides,
+  { name, candidate, baselines, mismatch }: MatchedFigures,
+  metrics: MetricPlan[],
+): Promise<RescoringStep[]> {
+  const read = metrics.filter((metric) => reads(candidate, metric.name));
+  const before = read.flatMap(({ steps }) => steps);
+  if (!mismatch && !before.some(({ experiment }) => experiment.id === sides.candidate.id)) return [];
+
+  const { planned, obstacle } = await planLike(facilities, candidate);
+  const inputs = read.flatMap(({ name, settings }) => (settings ? [{ ...settings, name }] : []));
+  const wanted = { ...planned, inputs, sources: candidate.sources };
+  const step = { metric: name, callsModel: before.some(({ callsModel }) => callsModel), byClient: false };
+  const stepFor = (experiment: Experiment, differences: string[], why?: string): RescoringStep => ({
+    ...step,
+    experiment,
+    reason: differsIn(differences),
+    obstacle: why ?? obstacle,
+    planned,
+    figureSettings: wanted,
+  });
+
+  const steps: RescoringStep[] = [];
+  const outdated = await figureDifferences(facilities, candidate, wanted);
+  if (outdated.length > 0) steps.push(stepFor(sides.candidate, outdated));
+  const [own] = baselines;
+  if (own && !(await firstFiguresAlike(facilities, baselines, wanted))) {
+    const waiting = before.find(({ byClient, obstacle }) => byClient || obstacle);
+    const why =
+      own.kind === candidate.kind
+        ? waiting && `It is computed from ${waiting.metric}, which must be scored again first.`
+        : `It is another kind of evaluator. Score ${quoted(sides.baseline.name)} with it yourself.`;
+    steps.push(stepFor(sides.baseline, await figureDifferences(facilities, own, wanted), why));
+  }
+  return steps;
+}
+
+/**
+ * The candidate's evaluator is the measure. If the installed plugin is no longer the one that scored the candidate,
+ * both sides are brought to the installed one. Sides that can be compared as they are need nothing.
+ */
+export async function planRescoring(db: Db, facilities: Facilities, sides: Sides): Promise<RescoringPlan> {
+  const runs = await matchRuns(db, facilities, sides);
+  const metrics: MetricPlan[] = [];
+  for (const matched of runs) metrics.push(await planMetric(db, facilities, sides, matched));
+  const steps = metrics.flatMap((metric) => metric.steps);
+  for (const figures of (await matchFigures(db, facilities, sides, runs)).computed)
+    steps.push(...(await planFigures(facilities, sides, figures, metrics)));
+  return { ...sides, steps, runs, baselineRuns: metrics.flatMap(({ baselineRun }) => baselineRun ?? []) };
+}

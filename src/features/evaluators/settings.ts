@@ -1,0 +1,104 @@
+// Whether two runs were scored in the same way. Scores that were not measure different things.
+import { ExpectedError } from '../../base/errors.ts';
+import { canonicalJson, type JsonObject } from '../../base/json.ts';
+import { choosePanel, type Panel, recordOf } from '../../models/judging/panel.ts';
+import type { Models } from '../../models/models.ts';
+import type { Facilities, Pin } from './pin.ts';
+
+/** All that decides an evaluator's scores. A stored run has these fields, and so has a planned one. */
+export interface Settings extends Partial<Pick<Pin, 'builtIn' | 'judgeModel' | 'embeddingModel' | 'promptVersion'>> {
+  kind: string;
+  config: unknown;
+  pluginVersion?: string | null;
+  sourceHash?: string | null;
+  threshold?: number | null;
+}
+
+function namedValues(settings: Settings): Map<string, unknown> {
+  const config = Object.entries(settings.config as JsonObject).map(([key, value]) => [`config.${key}`, value] as const);
+  return new Map<string, unknown>([
+    ['version', settings.pluginVersion],
+    // A built-in plugin's version changes whenever its scores do. Anyone else may forget.
+    ['code', settings.builtIn ? null : settings.sourceHash?.slice(0, 12)],
+    ['threshold', settings.threshold],
+    ['judge', settings.judgeModel],
+    ['embedding model', settings.embeddingModel],
+    ...config,
+  ]);
+}
+
+function literalDifferences(a: Settings, b: Settings): string[] {
+  const shown = (value: unknown): string => canonicalJson(value).slice(0, 60).toWellFormed();
+  const differing = (name: string, first: unknown, second: unknown): string[] =>
+    canonicalJson(first) === canonicalJson(second) ? [] : [`${name} (${shown(first)} against ${shown(second)})`];
+  if (a.kind !== b.kind) return differing('kind', a.kind, b.kind);
+  const first = namedValues(a);
+  const second = namedValues(b);
+  const names = new Set([...first.keys(), ...second.keys()]);
+  const differences = [...names].flatMap((name) => differing(name, first.get(name), second.get(name)));
+  // The prompt version is a hash of the version and the config too, so it only adds something when those agree.
+  return differences.length > 0 ? differences : differing('prompt version', a.promptVersion, b.promptVersion);
+}
+
+async function unlessRefused<Value>(attempt: () => Value | Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await attempt();
+  } catch (error) {
+    if (error instanceof ExpectedError) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * The prompt version that a run would have had with its defaults written out. The stored hash also covers the
+ * operator's settings for the judge, so it is replaced only if this process can reproduce it.
+ */
+async function promptVersionWith(
+  models: Models,
+  run: Settings,
+  filled: JsonObject,
+): Promise<Settings['promptVersion']> {
+  const { promptVersion, judgeModel } = run;
+  if (!promptVersion || !judgeModel) return promptVersion;
+  const stored = run.config as JsonObject;
+  const hash = (panel: Panel, config: JsonObject): string | null =>
+    recordOf(models, panel, { version: run.pluginVersion ?? '', config }).promptVersion;
+  const panels = [
+    await unlessRefused(() => choosePanel(models, ['judge'], stored)),
+    // A process that only checks may have no judge of its own.
+    await unlessRefused(() => ({ judge: models.route({ model: judgeModel }) })),
+  ];
+  const panel = panels.find((known) => known && hash(known, stored) === promptVersion);
+  return panel ? hash(panel, filled) : promptVersion;
+}
+
+/** A stored config with today's defaults filled in, or as it is if the plugin refuses it. */
+export async function filledConfig(plugins: Facilities['plugins'], stored: Settings): Promise<JsonObject> {
+  const config = stored.config as JsonObject;
+  return (await unlessRefused(() => plugins.resolveConfig(stored.kind, config))) ?? config;
+}
+
+async function withDefaults({ plugins, models }: Facilities, run: Settings): Promise<Settings> {
+  const config = await filledConfig(plugins, run);
+  return { ...run, config, promptVersion: await promptVersionWith(models, run, config) };
+}
+
+/** Each setting that differs, in words. A config key that one side lacks counts as being at its default. */
+export async function settingDifferences(facilities: Facilities, a: Settings, b: Settings): Promise<string[]> {
+  const differences = literalDifferences(a, b);
+  if (a.kind !== b.kind || canonicalJson(a.config) === canonicalJson(b.config)) return differences;
+  const installed = (await facilities.plugins.catalog()).plugins.find(({ kind }) => kind === a.kind);
+  // Another version may have other defaults, so it cannot show that two runs are alike.
+  if (!installed || (a.pluginVersion === b.pluginVersion && a.pluginVersion !== installed.version)) return differences;
+  return literalDifferences(await withDefaults(facilities, a), await withDefaults(facilities, b));
+}
+
+/** The first of `runs` that was scored as `wanted` was. */
+export async function firstAlike<Run extends Settings>(
+  facilities: Facilities,
+  runs: Run[],
+  wanted: Settings,
+): Promise<Run | undefined> {
+  for (const run of runs) if ((await settingDifferences(facilities, run, wanted)).length === 0) return run;
+  return undefined;
+}
