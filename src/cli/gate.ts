@@ -8,6 +8,7 @@ import type { Block } from '../sdk/reports/blocks.ts';
 import { checkReport } from '../sdk/reports/check.ts';
 import type { ComparisonData } from '../sdk/reports/data.ts';
 import type { Named, Session } from '../sdk/session.ts';
+import { type SpendingOptions, spendingOf } from './evaluators.ts';
 import { EXIT } from './exit.ts';
 import { prepareToWrite, writeWhole } from './files.ts';
 import { wholeNumber } from './options.ts';
@@ -17,7 +18,7 @@ export interface ReportOptions {
   groupBy?: string;
 }
 
-export interface GateOptions extends ReportOptions, GateChoice {
+export interface GateOptions extends ReportOptions, GateChoice, SpendingOptions {
   policy?: string;
   markdown?: string;
   junit?: string;
@@ -42,6 +43,7 @@ export const withGate = (command: Command): Command =>
     .option('--policy <file or name>', 'a YAML file, or a saved policy; "regression: {}" unless given')
     .option('--baseline <name>', 'an alias or an experiment to compare with')
     .option('--require-baseline', 'fail when the alias is not set, instead of leaving out the rules that need it')
+    .option('--rescore-judges', 'score a baseline that does not match again even with evaluators that call a model')
     .option('--promote <alias>', 'move this alias to the candidate if it passes; implies --record')
     .option('--record', 'keep the decision, with its evidence')
     .option('--note <text>', 'a note on the recorded decision')
@@ -64,7 +66,9 @@ export async function prepareGate(session: Session, options: GateOptions, metric
 /** Runs the check, writes the report files and sets the exit code. */
 export async function passGate(session: Session, candidate: Named, gate: Gate, options: GateOptions): Promise<Verdict> {
   const { promote, markdown, junit, jsonFile } = options;
-  const data = await judge(session, candidate, gate, options).catch(namingPolicy(options.policy));
+  const data = await judge(session, candidate, gate, { ...options, ...spendingOf(options) }).catch(
+    namingPolicy(options.policy),
+  );
   warnOfNoGroups(data.comparison, options);
   const outcome =
     promote === undefined

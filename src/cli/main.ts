@@ -21,6 +21,7 @@ import { runCommand } from './commands/run.ts';
 import { saveCommand } from './commands/save.ts';
 import { scoreCommand } from './commands/score.ts';
 import { serveCommand, workerCommand } from './commands/serve.ts';
+import { dropBlankVariables } from './environment.ts';
 import { EXIT, exitCodeOf } from './exit.ts';
 
 const program = new Command('evalgraph')
@@ -57,9 +58,7 @@ for (const [heading, commands] of Object.entries(groups)) {
   for (const add of commands) add(program);
 }
 
-// A variable that CI leaves empty means "not set".
-for (const [name, value] of Object.entries(process.env))
-  if (name.startsWith('EVALGRAPH_') && !value) delete process.env[name];
+dropBlankVariables();
 
 // A reader such as `head` may stop early. That changes no verdict, so the command goes on to its own exit code.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

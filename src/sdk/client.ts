@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Json } from '../base/json.ts';
+import { blankSetting, fromEnvironment } from './blank-settings.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Dataset, type DatasetDetails } from './datasets.ts';
 import { notFound } from './errors.ts';
@@ -8,7 +9,7 @@ import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
 import { runExperiment } from './experiment/run.ts';
 import { type GateChoice, judge, planGate } from './gate.ts';
 import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
-import { type MetricChoice, planMetrics } from './metrics.ts';
+import { type MetricChoice, planMetrics, type Spending } from './metrics.ts';
 import { notice } from './notice.ts';
 import { Compare, type ComparisonData, comparisonVariables } from './reports/data.ts';
 import { scoreExperiment } from './scoring.ts';
@@ -68,11 +69,22 @@ export class Evalgraph {
       quiet,
       outageMs,
     } = options;
+    const blank = blankSetting({
+      url: [['url', options.url], fromEnvironment('EVALGRAPH_URL')],
+      database: [['databaseUrl', options.databaseUrl], fromEnvironment('EVALGRAPH_DATABASE_URL')],
+      data: [['dataDir', options.dataDir], fromEnvironment('EVALGRAPH_DATA')],
+      project: [['project', options.project], fromEnvironment('EVALGRAPH_PROJECT')],
+    });
     const connection = await openConnection({ ...storageSettings(options), url, apiKey, onNotice: notice });
     try {
       connection.api.outageMs = outageMs ?? connection.api.outageMs;
       const { viewer } = await connection.api.request(Viewer, {});
-      return new Evalgraph(connection, new Session(connection, project ?? viewer.projectSlug ?? 'default', quiet));
+      // A key that is limited to one project leaves no doubt about which is meant.
+      const doubt = blank === 'EVALGRAPH_PROJECT' && viewer.projectSlug ? undefined : blank;
+      return new Evalgraph(
+        connection,
+        new Session(connection, project ?? viewer.projectSlug ?? 'default', quiet, doubt),
+      );
     } catch (error) {
       await connection.close();
       throw error;
@@ -132,6 +144,7 @@ export class Evalgraph {
     baseline: string,
     { groupBy, clusterBy }: { groupBy?: string; clusterBy?: string } = {},
   ): Promise<ComparisonData> {
+    this.#session.requireStoredData('compare');
     const [{ id }, { id: baselineId }] = [
       await this.#session.experiment(candidate),
       await this.#session.experiment(baseline, 'baseline'),
@@ -147,8 +160,9 @@ export class Evalgraph {
   }
 
   /** Judges an experiment by a policy. */
-  async check(candidate: string, choice: GateChoice = {}): Promise<ExperimentResult> {
-    const [found, gate] = [await this.#session.experiment(candidate), await planGate(this.#session, choice)];
+  async check(candidate: string, choice: GateChoice & Spending = {}): Promise<ExperimentResult> {
+    const gate = await planGate(this.#session, choice);
+    const found = await this.#session.experiment(candidate);
     return ExperimentResult.load(
       this.#session,
       found.id,

@@ -73,7 +73,7 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
       );
     return connection;
   };
-  if (url) return noteIgnoredPlugins(await reach(url, apiKey));
+  if (url?.trim()) return noteIgnoredPlugins(await reach(url, apiKey));
   for (let waitingSince: number | undefined; ; await sleep(250)) {
     try {
       return await startOwnServer(options);

@@ -2,9 +2,11 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '../base/json.ts';
 import { readText } from '../formats/local-file.ts';
+import { refuseBlankNames } from './blank-settings.ts';
 import { EvalgraphError } from './errors.ts';
 import { graphql, type SchemaType } from './graphql.ts';
 import { type CheckData, CheckFields, comparisonVariables } from './reports/data.ts';
+import { type Rescored, type RescoringOptions, rescoreForCheck } from './rescoring.ts';
 import { type Named, type Session, versioned } from './session.ts';
 
 export interface GateChoice {
@@ -19,9 +21,12 @@ export interface GateChoice {
   /** Keeps the decision, with its evidence. */
   record?: boolean;
   note?: string;
+  /** Scores the stored outputs again even with evaluators that call a model, when the baseline's do not match. */
+  rescoreJudges?: boolean;
 }
 
-export type Judgement = CheckData & { decision?: { id: string; promotedAlias: string | null } };
+export type Judgement = CheckData &
+  Pick<Rescored, 'rescored'> & { decision?: { id: string; promotedAlias: string | null } };
 
 const FindPolicy = graphql(`
   query FindPolicy($slug: String!, $name: String!, $version: Int) { project(slug: $slug) { releasePolicy(name: $name, version: $version) { id source } } }
@@ -91,6 +96,10 @@ async function findBaseline(session: Session, { baseline, promote, requireBaseli
 
 /** Checks all that can be checked before any work is done. `metrics` are those that will be scored, if known. */
 export async function planGate(session: Session, choice: GateChoice, metrics?: string[]): Promise<Gate> {
+  const { baseline, promote } = choice;
+  refuseBlankNames({ baseline, promote, policy: choice.policy });
+  if (baseline !== undefined) session.requireStoredData('baseline');
+  if (promote !== undefined) session.requireStoredData('promote');
   const policy = await findPolicy(session, choice.policy);
   const name =
     choice.policy === undefined || (typeof choice.policy === 'string' && choice.policy !== policy.source)
@@ -100,12 +109,14 @@ export async function planGate(session: Session, choice: GateChoice, metrics?: s
   return { policy, baseline: await findBaseline(session, choice) };
 }
 
-export async function judge(
+type CheckOptions = GateChoice & { cases: number; groupBy?: string };
+
+async function requestCheck(
   { api }: Session,
   { id }: Named,
   { policy, baseline }: Gate,
-  options: GateChoice & { cases: number; groupBy?: string },
-): Promise<Judgement> {
+  options: CheckOptions,
+): Promise<Omit<Judgement, 'rescored'>> {
   const { promote, record, note } = options;
   const shown = comparisonVariables(options.cases, options.groupBy);
   if (promote === undefined && !record && note === undefined) {
@@ -122,4 +133,18 @@ export async function judge(
   };
   const { check, decision } = (await api.request(Decide, { input, ...shown })).recordReleaseDecision;
   return { ...check, decision };
+}
+
+/** Makes the two sides comparable where it may, then checks the candidate. */
+export async function judge(
+  session: Session,
+  candidate: Named,
+  gate: Gate,
+  options: CheckOptions & RescoringOptions,
+): Promise<Judgement> {
+  const { baselineId, baselineAlias } = gate.baseline;
+  const sides = { experimentId: candidate.id, baselineId, baselineAlias };
+  const { rescored, notes } = await rescoreForCheck(session, sides, options);
+  const check = await requestCheck(session, candidate, gate, options);
+  return { ...check, notes: [...notes, ...check.notes], rescored };
 }

@@ -21,11 +21,23 @@ const Outcome = graphql(
   [RunFields],
 );
 
+interface Following {
+  /** Its figures are not the experiment's own, so those are not shown. */
+  forComparison?: boolean;
+  /** Somebody else started it, so Ctrl-C leaves it running, and how it ends is for them to report. */
+  shared?: boolean;
+}
+
 /** Shows a scoring's progress until it ends. Ctrl-C cancels it. */
-export async function followScoring({ api, quiet }: Session, id: string, title: string): Promise<RunData[]> {
+export async function followScoring(
+  { api, quiet }: Session,
+  id: string,
+  title: string,
+  { forComparison, shared }: Following = {},
+): Promise<RunData[]> {
   const cancel = (): void => void api.request(CancelScoring, { id }).catch(() => {});
   const progress = await createProgress(`Scoring ${title}`, quiet);
-  process.once('SIGINT', cancel);
+  if (!shared) process.once('SIGINT', cancel);
   try {
     for await (const { scoringProgress } of api.subscribe(Progress, { id })) {
       const bars = scoringProgress.runs.map(({ name, done, total, summary: { errors } }) => ({
@@ -43,6 +55,7 @@ export async function followScoring({ api, quiet }: Session, id: string, title: 
     process.off('SIGINT', cancel);
     progress.end();
   }
+  if (shared) return [];
   const { node } = await api.request(Outcome, { id });
   if (node?.__typename !== 'Scoring')
     throw new EvalgraphError('NOT_FOUND', `${title} was deleted while it was being scored.`);
@@ -54,7 +67,7 @@ export async function followScoring({ api, quiet }: Session, id: string, title: 
   for (const { name, skipReason } of [...node.runs, ...node.runEvaluations])
     if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
   for (const { name, value } of node.experiment.experimentMetrics) {
-    if (!quiet && node.runEvaluations.some((computed) => computed.name === name))
+    if (!quiet && !forComparison && node.runEvaluations.some((computed) => computed.name === name))
       notice(`${title}: ${name} is ${fixed(value)}`);
   }
   return node.runs;

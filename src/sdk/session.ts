@@ -1,6 +1,7 @@
 import { parseGlobalID } from '../base/global-id.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { quoted } from '../base/words.ts';
+import { refuseBlankSetting } from './blank-settings.ts';
 import type { Connection } from './connection.ts';
 import { EvalgraphError, notFound } from './errors.ts';
 import { graphql } from './graphql.ts';
@@ -53,13 +54,20 @@ export class Session {
   readonly slug: string;
   /** Shows no progress. */
   readonly quiet: boolean;
+  readonly #blankSetting: string | undefined;
   readonly #undo: (() => Promise<unknown>)[] = [];
   #projectId: string | undefined;
 
-  constructor({ api }: Pick<Connection, 'api'>, slug: string, quiet = false) {
+  constructor({ api }: Pick<Connection, 'api'>, slug: string, quiet = false, blankSetting?: string) {
+    this.#blankSetting = blankSetting;
     this.quiet = quiet;
     this.api = api;
     this.slug = slug;
+  }
+
+  /** Throws if an empty setting may have led this session to another database or project than was meant. */
+  requireStoredData(need: string): void {
+    refuseBlankSetting(this.#blankSetting, need);
   }
 
   /** Made if it does not exist. */

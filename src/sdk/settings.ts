@@ -18,12 +18,14 @@ export interface StorageOptions {
   judge?: string;
 }
 
+export const unlessBlank = (value: string | undefined): string | undefined => (value?.trim() ? value : undefined);
+
 /** A variable that CI leaves empty is not set. */
-export const variable = (name: string): string | undefined => process.env[name] || undefined;
+export const variable = (name: string): string | undefined => unlessBlank(process.env[name]);
 
 export function storageSettings({ dataDir, databaseUrl, plugins, threads, config, judge }: StorageOptions) {
   return {
-    databaseUrl: databaseUrl ?? variable('EVALGRAPH_DATABASE_URL'),
+    databaseUrl: unlessBlank(databaseUrl ?? variable('EVALGRAPH_DATABASE_URL')),
     dataDir: dataDir ?? variable('EVALGRAPH_DATA') ?? '.evalgraph',
     pluginFolders: plugins ?? variable('EVALGRAPH_PLUGINS')?.split(delimiter).filter(Boolean) ?? [],
     threads: threads ?? (Number(variable('EVALGRAPH_THREADS')) || undefined),

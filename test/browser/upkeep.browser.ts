@@ -96,3 +96,18 @@ test('an earlier audit can still be opened', async ({ page }) => {
 
   await shows(page, '0 of 2, drawn from 3');
 });
+
+test('a baseline that was scored differently is scored again from the compare page', async ({ page }) => {
+  const project = await Project.create(api);
+  const { run } = await project.yesNo(20);
+  const baseline = await run(0);
+  const candidate = await run(10);
+  await project.score(candidate, [await project.evaluator('quality', 'exact_match', { case_sensitive: false })]);
+
+  await page.goto(`${url}/p/${project.slug}/compare?${new URLSearchParams({ candidate, baseline })}`);
+  await shows(page, 'config.case_sensitive (true against false)');
+  await button(page, 'Score again').click();
+
+  await shows(page, 'is worse than');
+  await shows(page, 'were scored again');
+});

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { packagePath } from '../../src/base/package.ts';
 import { Api } from './server.ts';
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { graphql } from '../../sdk/graphql.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show, table, when } from '../output.ts';
-import { inSession } from '../session.ts';
+import { inSession, requireStoredData } from '../session.ts';
 
 const SetAlias = graphql(
   `mutation SetAlias($input: SetExperimentAliasInput!) { setExperimentAlias(input: $input) { name experiment { id name } } }`,
@@ -29,13 +29,15 @@ export function aliasCommand(program: Command): void {
         name: string,
         reference: string,
         { force, note, ...options }: ClientOptions & { force?: boolean; note?: string },
-      ) =>
-        inSession(options, async (session) => {
+      ) => {
+        requireStoredData(options, '"alias set"');
+        return inSession(options, async (session) => {
           const { setExperimentAlias: alias } = await session.api.request(SetAlias, {
             input: { name, experimentId: (await session.experiment(reference)).id, force, note },
           });
           await show(options, alias, `${alias.name} now points at ${alias.experiment.name}.`);
-        }),
+        });
+      },
     );
 
   withConnection(command.command('history').description("Shows an alias's last 100 moves.").argument('<alias>'))

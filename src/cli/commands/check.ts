@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withSpending } from '../evaluators.ts';
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
@@ -10,7 +11,7 @@ export function checkCommand(program: Command): void {
     .summary('say whether an experiment may ship')
     .description('Judges a scored experiment by a policy. Exits with 0 if it passes, and 1 if it does not.')
     .argument('<candidate>', 'a name, an alias or an id');
-  withConnection(withGate(command))
+  withConnection(withSpending(withGate(command)))
     .addHelpText(
       'after',
       examples(

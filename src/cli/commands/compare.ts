@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { refuseBlankNames } from '../../sdk/blank-settings.ts';
 import { comparisonReport } from '../../sdk/reports/comparison.ts';
 import { Compare, comparisonVariables } from '../../sdk/reports/data.ts';
 import { type ReportOptions, warnOfNoGroups, withReport } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
-import { inSession } from '../session.ts';
+import { inSession, requireStoredData } from '../session.ts';
 
 export function compareCommand(program: Command): void {
   const command = program
@@ -21,8 +22,10 @@ export function compareCommand(program: Command): void {
         candidate: string,
         baseline: string | undefined,
         options: ClientOptions & ReportOptions & { clusterBy?: string },
-      ) =>
-        inSession(options, async (session) => {
+      ) => {
+        refuseBlankNames({ 'The baseline': baseline });
+        requireStoredData(options, '"compare"');
+        return inSession(options, async (session) => {
           const { id } = await session.experiment(candidate);
           const baselineId = baseline && (await session.experiment(baseline, 'baseline')).id;
           const shown = comparisonVariables(options.cases, options.groupBy);
@@ -39,6 +42,7 @@ export function compareCommand(program: Command): void {
           );
           warnOfNoGroups(comparison, options);
           await show(options, comparison, comparisonReport(comparison, options.cases));
-        }),
+        });
+      },
     );
 }

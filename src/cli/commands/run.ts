@@ -82,7 +82,8 @@ async function run(datasetPath: string, first: string, second: string | undefine
   const sides = await sidesOf(datasetPath, first, second, options);
   const gated =
     Boolean(second) ||
-    (['policy', 'baseline', 'promote', 'record', 'requireBaseline', 'markdown', 'junit', 'jsonFile'] as const).some(
+    options.policy !== undefined ||
+    (['baseline', 'promote', 'record', 'requireBaseline', 'markdown', 'junit', 'jsonFile'] as const).some(
       (flag) => options[flag],
     );
 

@@ -106,7 +106,11 @@ function whatToDo(figure: Evaluation, runs: MatchedRuns[]): string {
 const comparedRunIds = (runs: MatchedRuns[]): number[] =>
   runs.flatMap(({ baselineRun }) => baselineRun?.id ?? []).sort((a, b) => a - b);
 
-async function recordedFigures(db: Db, experimentId: number, runs: MatchedRuns[]): Promise<BaselineFigures['recorded']> {
+async function recordedFigures(
+  db: Db,
+  experimentId: number,
+  runs: MatchedRuns[],
+): Promise<BaselineFigures['recorded']> {
   if (!runs.some(({ replacedRun }) => replacedRun)) return new Map();
   const recorded = await db.runEvaluation.findMany({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: comparedRunIds(runs) } },

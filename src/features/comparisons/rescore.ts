@@ -118,7 +118,9 @@ export async function recordBaselineMetrics(
   const runIds = [...new Set(givenIds)].sort((a, b) => a - b);
   if ((await tx.evaluationRun.count({ where: { experimentId, id: { in: runIds } } })) < runIds.length)
     throw conflict(`runIds: not all of these are runs of ${quoted(name)}.`);
-  const figures = Object.fromEntries(metrics.map(({ name, value, sources }) => [name, value == null ? null : { value, sources: sources ?? undefined }]));
+  const figures = Object.fromEntries(
+    metrics.map(({ name, value, sources }) => [name, value == null ? null : { value, sources: sources ?? undefined }]),
+  );
   const latest = await tx.runEvaluation.findFirst({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: runIds } },
     include: { scoring: true },

@@ -70,5 +70,10 @@ export async function loadLogged(
   const shared = comparison && [...comparison.overlap.shared];
   const after = await figuresOf(db, candidate, names, shared);
   const before = comparison && (await figuresOf(db, comparison.baseline, names, shared));
-  return names.map((name) => ({ name, candidate: after.get(name), baseline: before?.get(name), ...(comparison && replacementFor(name, comparison.figures)) }));
+  return names.map((name) => ({
+    name,
+    candidate: after.get(name),
+    baseline: before?.get(name),
+    ...(comparison && replacementFor(name, comparison.figures)),
+  }));
 }

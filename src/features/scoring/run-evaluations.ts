@@ -75,7 +75,9 @@ async function store(
     await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: name } });
     if (outcome.status === 'SCORED') await logMetrics(tx, experimentId, computed, { computedBy: name, sources });
   }
-  const figures = forComparison ? Object.fromEntries(computed.map((each) => [each.name, { value: each.value, sources }])) : undefined;
+  const figures = forComparison
+    ? Object.fromEntries(computed.map((each) => [each.name, { value: each.value, sources }]))
+    : undefined;
   const data =
     outcome.status === 'ERROR'
       ? ({ status: 'FAILED', error: outcome.explanation } as const)

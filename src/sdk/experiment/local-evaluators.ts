@@ -1,6 +1,6 @@
 // Evaluators that are functions of the user's program. They read what was stored, so a resumed run is scored whole.
 
-import type { RunItem, Sample } from '../../plugin/index.ts';
+import type { ItemResult, RunItem, Sample } from '../../plugin/index.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
 import { prepare, runInProcess } from '../../plugin-host/in-process.ts';
 import type { Outcome, RunOutcome } from '../../plugin-host/types.ts';
@@ -39,6 +39,9 @@ const LogMetrics = graphql(
 const present = <Shape>(fields: object): Shape =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Shape;
 
+export const itemResultOf = ({ metrics, ...result }: { metrics: { name: string; value: number }[] }): ItemResult =>
+  present({ ...result, metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) });
+
 async function* storedOutputs(
   { api }: Session,
   id: string,
@@ -70,10 +73,7 @@ async function* storedOutputs(
       toolCalls: toolCalls?.map(present),
       tokens: Object.keys(tokens).length > 0 ? tokens : null,
     });
-    const named = results.map(({ run, metrics, ...result }) => [
-      run.name,
-      present({ ...result, metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) }),
-    ]);
+    const named = results.map(({ run, ...result }) => [run.name, itemResultOf(result)]);
     yield { ok: status === 'OK', sample, results: Object.fromEntries(named) };
   }
 }
@@ -113,14 +113,20 @@ export async function openRuns({ api }: Session, experimentId: string, locals: L
 
 export async function scoreLocally(
   session: Session,
-  { id: experimentId, name, total }: Named & { total: number },
+  { id: experimentId, name, total, forComparison }: Named & { total: number; forComparison?: boolean },
   locals: Local[],
   pace: { concurrency: number; signal: AbortSignal },
 ): Promise<void> {
   const { api } = session;
   const scorers: (Local & { outbox: Outbox<SchemaType<'ResultInput'>> })[] = [];
   for (const local of locals) {
-    const input = { experimentId, name: local.name, version: local.info.version, threshold: local.threshold };
+    const input = {
+      experimentId,
+      name: local.name,
+      version: local.info.version,
+      threshold: local.threshold,
+      forComparison,
+    };
     const send = async (results: SchemaType<'ResultInput'>[]) =>
       void (await api.request(RecordResults, { input: { ...input, results } }, { repeatable: true }));
     // It gives the failed outputs their zeros, even if there are no others.
@@ -151,20 +157,30 @@ export async function scoreLocally(
   }
 }
 
-export async function summariseLocally(session: Session, experimentId: string, locals: Local[]): Promise<void> {
+export async function runItemsOf(session: Session, experimentId: string, withResults: boolean): Promise<RunItem[]> {
   const items: RunItem[] = [];
-  for await (const { sample, results } of storedOutputs(session, experimentId, true))
+  for await (const { sample, results } of storedOutputs(session, experimentId, withResults))
     items.push({ ...sample, results });
-  for (const { name, work, info } of locals) {
-    const outcome = await runInProcess<RunOutcome>(work, items, info.timeoutMs);
-    if (outcome.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${outcome.explanation}`);
-    if (outcome.status !== 'SCORED') continue;
-    const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
-    const metrics = outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
-    await session.api.request(
-      LogMetrics,
-      { input: { experimentId, metrics, sources: outcome.sources } },
-      { repeatable: true },
-    );
+  return items;
+}
+
+type Figures = Pick<SchemaType<'LogExperimentMetricsInput'>, 'metrics' | 'sources'>;
+
+/** The experiment metrics that a run evaluator gives, and the metrics that it read for them. */
+export async function computeFigures({ name, work, info }: Local, items: RunItem[]): Promise<Figures> {
+  const outcome = await runInProcess<RunOutcome>(work, items, info.timeoutMs);
+  if (outcome.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${outcome.explanation}`);
+  if (outcome.status !== 'SCORED') return { metrics: [] };
+  const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+  const metrics = outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
+  return { metrics, sources: outcome.sources };
+}
+
+export async function summariseLocally(session: Session, experimentId: string, locals: Local[]): Promise<void> {
+  const items = await runItemsOf(session, experimentId, true);
+  for (const local of locals) {
+    const figures = await computeFigures(local, items);
+    if (figures.metrics.length > 0)
+      await session.api.request(LogMetrics, { input: { experimentId, ...figures } }, { repeatable: true });
   }
 }

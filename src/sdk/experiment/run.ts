@@ -41,7 +41,7 @@ async function localsOf(choices: Choice[], method: 'evaluate' | 'evaluateRun'): 
 
 const OPTIONS =
   `name dataset data selection task evaluators runEvaluators metricsSet trials concurrency timeoutMs resume tracing git signal
-  baseline policy promote requireBaseline record note maxCostUsd bypassCache description metadata parameters versionLabel modelConfig
+  baseline policy promote requireBaseline record note rescoreJudges maxCostUsd bypassCache description metadata parameters versionLabel modelConfig
   appConfigAlias connection`.split(/\s+/);
 
 function checkOptions(options: ExperimentOptions): void {
@@ -172,9 +172,14 @@ export async function runExperiment<Input, Output>(
   if (plan.names.length > 0) await scoreExperiment(session, experiment, plan);
   if (runLocals.length > 0)
     await (await import('./local-evaluators.ts')).summariseLocally(session, experiment.id, runLocals);
+  const pace = { concurrency, signal: options.signal };
+  const local =
+    gate && locals.length + runLocals.length > 0
+      ? (await import('./local-rescoring.ts')).localRescorer(session, { locals, runLocals }, pace)
+      : undefined;
   return ExperimentResult.load(
     session,
     experiment.id,
-    gate && (await judge(session, experiment, gate, { ...options, cases: CASES_SHOWN })),
+    gate && (await judge(session, experiment, gate, { ...options, local, cases: CASES_SHOWN })),
   );
 }

@@ -10,7 +10,7 @@ export const Compare = graphql(
           headline sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
           candidate { id name description dataset { id name } items(first: 200) { nodes { tags metadata } } }
           baseline { id name }
-          metrics { name guardedInterval { low high } ...ChangeFields }
+          metrics { name rescoringNote guardedInterval { low high } ...ChangeFields }
           latency { changePct ...ChangeFields }
           cost { changePct ...ChangeFields }
           experimentMetrics { name baseline candidate }

@@ -13,6 +13,7 @@ import { Differences } from './differences.tsx';
 import { ForestPlot } from './forest-plot.tsx';
 import { Groups } from './groups.tsx';
 import { ReleaseCheck } from './release-check.tsx';
+import { Rescoring } from './rescoring.tsx';
 
 function Verdict({ comparison }: { comparison: Comparison }) {
   const { path } = useProject();
@@ -73,6 +74,7 @@ export function Report({ comparison }: { comparison: Comparison }) {
   return (
     <>
       <Verdict comparison={comparison} />
+      <Rescoring comparison={comparison} />
       <div className="with-aside report">
         <Card
           title="Changes"

@@ -1,0 +1,74 @@
+import { graphql } from '../../../sdk/graphql.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { Card } from '../../ui/page.tsx';
+import { Notice } from '../../ui/states.tsx';
+import { ScoringProgress } from '../experiments/scoring-progress.tsx';
+import { type Comparison, pairOf } from './comparison.ts';
+
+const Plan = graphql(`
+  query RescoringPlan($candidate: ID!, $baseline: ID!) {
+    viewer { scopes }
+    node(id: $candidate) {
+      __typename
+      ... on Experiment {
+        scorings(first: 5, status: [QUEUED, RUNNING]) { nodes { id } }
+        rescoringPlan(baselineId: $baseline) {
+          baseline { scorings(first: 5, status: [QUEUED, RUNNING]) { nodes { id } } }
+          steps { experiment { id name } metric reason callsModel byClient obstacle }
+        }
+      }
+    }
+  }
+`);
+const Rescore = graphql(`mutation Rescore($input: RescoreInput!) { rescore(input: $input) { started { id } } }`);
+
+/** Shown where the two sides were scored differently. */
+export function Rescoring({ comparison }: { comparison: Comparison }) {
+  const { candidate, baseline } = pairOf(comparison);
+  const { data } = useView(Plan, { candidate, baseline });
+  const { run, busy, error } = useAction(Rescore);
+  const experiment = data?.node?.__typename === 'Experiment' ? data.node : undefined;
+  const plan = experiment?.rescoringPlan;
+  const notes = comparison.metrics.flatMap(({ rescoringNote }) => rescoringNote ?? []);
+  const noted = notes.map((note) => <Notice key={note}>{note}</Notice>);
+  if (!experiment || !plan?.steps.length) return noted;
+
+  const possible = plan.steps.filter(({ obstacle, byClient }) => !obstacle && !byClient);
+  const active = [...experiment.scorings.nodes, ...plan.baseline.scorings.nodes];
+  const mayWrite = data?.viewer.scopes.includes('WRITE');
+  const button = (label: string, judges: boolean) => (
+    <Button
+      variant={judges ? undefined : 'primary'}
+      busy={busy}
+      disabled={!mayWrite || active.length > 0}
+      onClick={() => run({ input: { experimentId: candidate, baselineId: baseline, judges } })}
+    >
+      {label}
+    </Button>
+  );
+  return (
+    <>
+      {noted}
+      <Card title="The two sides were scored differently">
+        <div className="stack">
+          {plan.steps.map(({ experiment: side, metric, reason, byClient, obstacle }) => (
+            <p key={`${side.id} ${metric}`}>
+              <strong>{metric}:</strong> {side.name} must be scored again, because {reason}.{' '}
+              {obstacle ?? (byClient && 'Only the program that has this evaluator can do that.')}
+            </p>
+          ))}
+          <div className="row">
+            {possible.some(({ callsModel }) => !callsModel) && button('Score again', false)}
+            {possible.some(({ callsModel }) => callsModel) && button('Score again, calling models', true)}
+            {possible.length > 0 && !mayWrite && <small>This takes a key that may write.</small>}
+          </div>
+          {active.map(({ id }) => (
+            <ScoringProgress key={id} id={id} />
+          ))}
+          <Notice tone="bad">{error}</Notice>
+        </div>
+      </Card>
+    </>
+  );
+}
