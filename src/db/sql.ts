@@ -1,5 +1,6 @@
 import type { Db } from './client.ts';
 import { Prisma } from './generated/client.ts';
+import { type ReadMeter, withMeter } from './metered-reads.ts';
 
 export type Sql = Prisma.Sql;
 export const { sql, raw, join, empty } = Prisma;
@@ -17,6 +18,21 @@ export async function rows<Row>(db: Db, query: Sql): Promise<Row[]> {
     for (const [column, name] of names) renamed[name] = row[column];
     return renamed as Row;
   });
+}
+
+const meters = new WeakMap<Db, () => ReadMeter | undefined>();
+
+/** The same database, whose `meteredRows` count against the meter that `current` gives at the time. */
+export function metered<Client extends Db>(db: Client, current: () => ReadMeter | undefined): Client {
+  const view = new Proxy(db, {});
+  meters.set(view, current);
+  return view;
+}
+
+/** `rows`, for a query that writes nothing and whose rows go to a client. It throws what a refusing meter throws. */
+export function meteredRows<Row>(db: Db, query: Sql): Promise<Row[]> {
+  const meter = meters.get(db)?.();
+  return meter ? withMeter(meter, (comment) => rows(db, sql`${raw(comment)} ${query}`)) : rows(db, query);
 }
 
 export async function firstRow<Row>(db: Db, query: Sql): Promise<Row | undefined> {
@@ -51,7 +67,7 @@ export async function rowsForEach<Row>(
   );
   const query = sql`select k.at, found.* from ${numbered} cross join lateral (${lookup}) found`;
   const grouped = keys.map((): Row[] => []);
-  for (const row of await rows<Row & { at: number }>(db, query)) grouped[row.at]?.push(row);
+  for (const row of await meteredRows<Row & { at: number }>(db, query)) grouped[row.at]?.push(row);
   return grouped;
 }
 

@@ -1,7 +1,7 @@
 import DataLoader from 'dataloader';
 import { canonicalJson } from '../base/json.ts';
 import type { Db } from '../db/client.ts';
-import { raw, recordSet, rows, type Sql, sql } from '../db/sql.ts';
+import { meteredRows, raw, recordSet, type Sql, sql } from '../db/sql.ts';
 import { MAX_INT } from './global-id.ts';
 
 /** Runs a query, in one statement with those of the same text that its sibling fields ask for. */
@@ -60,7 +60,7 @@ export function createQueryBatcher(db: Db): QueryBatcher {
 
   async function load(queries: readonly Sql[]): Promise<unknown[][]> {
     const grouped = queries.map((): unknown[] => []);
-    const found = await rows<{ batchIndex: number }>(db, union(familiesOf(queries).map(queryFor)));
+    const found = await meteredRows<{ batchIndex: number }>(db, union(familiesOf(queries).map(queryFor)));
     for (const row of found) grouped[row.batchIndex]?.push(row);
     return grouped;
   }

@@ -30,8 +30,8 @@ const Create = graphql(
   `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id name metadata } }`,
 );
 const Items = graphql(
-  `query Items($id: ID!, $version: Int, $after: String) {
-    node(id: $id) { __typename ... on Dataset { version(number: $version) { number items(first: 1000, after: $after) { nodes { ...ItemFields } pageInfo { hasNextPage endCursor } } } } }
+  `query Items($id: ID!, $version: Int, $first: Int = 1000, $after: String) {
+    node(id: $id) { __typename ... on Dataset { version(number: $version) { number items(first: $first, after: $after) { nodes { ...ItemFields } pageInfo { hasNextPage endCursor } } } } }
   }`,
   [ItemFields],
 );
@@ -106,8 +106,8 @@ export class Dataset {
   /** The active items of a version, the latest unless given. */
   items(version?: number): AsyncGenerator<Item> {
     let number = version;
-    return paginate(async (after) => {
-      const { node } = await this.#session.api.request(Items, { id: this.id, version: number, after });
+    return paginate(async (after, first) => {
+      const { node } = await this.#session.api.request(Items, { id: this.id, version: number, after, first });
       const read = await this.#session.found(
         node?.__typename === 'Dataset' ? node.version : null,
         'dataset',

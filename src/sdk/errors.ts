@@ -4,6 +4,10 @@ export class EvalgraphError extends Error {
   readonly code: string;
   /** The connection was refused, so the server cannot have acted on the request. */
   neverSent = false;
+  /** The server had no room for the request just then, and did not act on it. */
+  busy = false;
+  /** The mutation succeeded, and only its reply was too large to send. */
+  applied = false;
 
   constructor(code: string, message: string) {
     super(message);
@@ -17,7 +21,10 @@ export interface ReplyError {
 }
 
 export const errorOfReply = ({ message, extensions }: ReplyError): EvalgraphError =>
-  new EvalgraphError(typeof extensions?.code === 'string' ? extensions.code : 'BAD_REQUEST', message);
+  Object.assign(new EvalgraphError(typeof extensions?.code === 'string' ? extensions.code : 'BAD_REQUEST', message), {
+    busy: extensions?.retryAfterSeconds !== undefined,
+    applied: extensions?.applied !== undefined,
+  });
 
 export function unreachable(url: string, error: unknown): EvalgraphError {
   if (error instanceof EvalgraphError) return error;

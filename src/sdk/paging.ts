@@ -1,12 +1,26 @@
+import { smallerPage } from '../base/page-size.ts';
+import { EvalgraphError } from './errors.ts';
+
 interface Page<Node> {
   nodes: Node[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
-/** Every node of a connection. `read` gives the page after a cursor, and the next is fetched while one is in use. */
+/**
+ * Every node of a connection. `readPage` gives the page after a cursor, and the next is fetched while one is in use.
+ * Its `first` is undefined until a page is too large for the server, and is then the size to ask for.
+ */
 export async function* paginate<Node>(
-  read: (after: string | null) => Promise<Page<Node> | null | undefined>,
+  readPage: (after: string | null, first?: number) => Promise<Page<Node> | null | undefined>,
 ): AsyncGenerator<Node> {
+  let first: number | undefined;
+  const read = (after: string | null): ReturnType<typeof readPage> =>
+    readPage(after, first).catch((error: unknown) => {
+      const tooLarge = error instanceof EvalgraphError && error.code === 'LIMIT_EXCEEDED' && !error.busy;
+      first = smallerPage(first);
+      if (!tooLarge || !first) throw error;
+      return read(after);
+    });
   for (let page = await read(null); page; ) {
     const next = page.pageInfo.hasNextPage ? read(page.pageInfo.endCursor) : undefined;
     // The reader may stop before it gets there.

@@ -8,6 +8,8 @@ import type { TadaDocumentNode } from './graphql.ts';
 /** How long to keep trying to get back to a server that has gone. */
 const OUTAGE_MS = 30_000;
 const RETRY_MS = 500;
+/** How long to wait for a busy server, which may be in the middle of another's import. */
+const BUSY_MS = 300_000;
 
 interface Reply<Result> {
   data?: Result | null;
@@ -94,12 +96,18 @@ export class Transport {
 
   /** An address that has never answered is more likely wrong than away, so it fails at once. */
   async #patiently<Result>(repeatable: boolean, send: () => Promise<Result>): Promise<Result> {
+    const started = Date.now();
     for (let lostAt: number | undefined; ; await sleep(RETRY_MS)) {
       try {
         const result = await send();
         this.#answeredOnce = true;
         return result;
       } catch (error) {
+        if (error instanceof EvalgraphError && error.busy && Date.now() - started < BUSY_MS) {
+          // Clients that were refused together should not come back together.
+          await sleep(RETRY_MS * (1 + 2 * Math.random()));
+          continue;
+        }
         if (!(error instanceof EvalgraphError) || !this.#answeredOnce || this.#agent.destroyed) throw error;
         const passing =
           error.neverSent || (repeatable && ['UNREACHABLE', 'INTERNAL_SERVER_ERROR'].includes(error.code));
@@ -135,7 +143,7 @@ export class Transport {
       } catch (thrown) {
         const error = unreachable(this.url, refusal ?? thrown);
         lostAt ??= Date.now();
-        if (error.code !== 'UNREACHABLE' || Date.now() - lostAt > this.outageMs) throw error;
+        if (!(error.code === 'UNREACHABLE' || error.busy) || Date.now() - lostAt > this.outageMs) throw error;
       } finally {
         client.dispose();
       }
@@ -144,8 +152,11 @@ export class Transport {
 
   /** The bytes behind a `Download`. */
   async *download({ url }: { url: string }): AsyncGenerator<Uint8Array> {
-    const response = await this.#fetch(url, {});
-    if (!response.ok) await this.#dataOf(response);
+    const response = await this.#patiently(false, async () => {
+      const started = await this.#fetch(url, {});
+      if (!started.ok) await this.#dataOf(started);
+      return started;
+    });
     try {
       yield* response.body ?? [];
     } catch (error) {

@@ -8,18 +8,24 @@ import type { Caller } from '../graphql/access.ts';
 import { type Context, createContext, type Services } from '../graphql/context.ts';
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
+import { discardBody, watchBody } from './bodies.ts';
 import { graphiqlPage } from './graphiql.ts';
+import { MAX_SHARE_BYTES } from './memory-budget.ts';
 import { countErrors } from './metrics.ts';
-import { queryLimits } from './query-limits.ts';
+import { queryLimits, shortQueryCache } from './query-limits.ts';
 import { readableRequests } from './readable-requests.ts';
-import type { Handler } from './replies.ts';
+import { closed, drained, type Handler } from './replies.ts';
+import { type Metered, meterFields, OperationMeter, replyLimits } from './reply-limits.ts';
 import { schema } from './schema.ts';
 import type { SubscriptionLimits } from './subscription-limits.ts';
 
-export const MAX_BODY_BYTES = 128 * MIB;
+export const MAX_BODY_BYTES = Math.min(128 * MIB, MAX_SHARE_BYTES);
 const MAX_UPLOAD_BYTES = MAX_FILE_BYTES.CSV + MIB;
 
-interface Transport {
+meterFields(schema);
+
+interface Transport extends Metered {
+  incoming: IncomingMessage;
   caller: Caller;
   /** Throws if there is no room for one more. */
   admitSubscription?(): void;
@@ -64,12 +70,20 @@ export function createGraphql(services: Services, maxRequestBodySize: number): Y
   }
   return createYoga<Transport, Context>({
     schema,
-    context: ({ caller }) => createContext(services, caller),
+    context: ({ caller, meter }) => createContext({ ...services, db: meter.watch(services.db) }, caller),
     maskedErrors: { maskError },
-    plugins: [readableRequests, queryLimits, admitSubscriptions, logOperations(services), countErrors(services)],
+    plugins: [
+      readableRequests,
+      queryLimits,
+      replyLimits,
+      admitSubscriptions,
+      logOperations(services),
+      countErrors(services),
+    ],
     // Otherwise the variables that come with a file are cut off at 1 MiB.
     fetchAPI: createFetch({ formDataLimits: { fieldSize: MAX_BODY_BYTES } }),
     maxRequestBodySize,
+    parserAndValidationCache: { documentCache: shortQueryCache(), errorCache: shortQueryCache() },
     cors: false,
     graphiql: false,
     landingPage: false,
@@ -97,6 +111,24 @@ export function graphqlHandler(
     const caller = await authenticate(request.headers.authorization, request.socket.remoteAddress);
     const [server, limit] = isUpload(request) ? [uploads, MAX_UPLOAD_BYTES] : [yoga, MAX_BODY_BYTES];
     if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
-    await server.handle(request, response, { caller, admitSubscription: () => subscriptions.admitStream(response) });
+    const meter = new OperationMeter(() => response.destroy());
+    meter.drained = () => drained(response);
+    const ended = closed(response).then(() => meter.end());
+    const admitSubscription = (): void => subscriptions.admitStream(response);
+    const noRoom = watchBody(request).catch((error: unknown) => {
+      // Yoga may have the whole body already, and must not run it.
+      meter.release();
+      throw error;
+    });
+    try {
+      // Yoga waits for ever to write to a client that has gone.
+      await Promise.race([
+        noRoom,
+        ended,
+        server.handle(request, response, { caller, meter, incoming: request, admitSubscription }),
+      ]);
+    } finally {
+      discardBody(request);
+    }
   };
 }

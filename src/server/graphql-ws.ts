@@ -2,12 +2,16 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ExecutionArgs, GraphQLError } from 'graphql';
 import { useServer as attachServer } from 'graphql-ws/use/ws';
-import { WebSocketServer } from 'ws';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { jsonBytes } from '../base/json-size.ts';
 import type { Logger } from '../base/log.ts';
 import { MIB } from '../formats/limits.ts';
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
+import { BODY_COPIES } from './bodies.ts';
 import type { Yoga } from './graphql-http.ts';
+import { Lease, ServerBusy } from './memory-budget.ts';
+import { busyError, OperationMeter } from './reply-limits.ts';
 import type { SubscriptionLimits } from './subscription-limits.ts';
 
 /** Far less than over HTTP, because a message is parsed before its sender has shown a key. */
@@ -29,6 +33,35 @@ function authorizationOf(
   return typeof given === 'string' ? given : request.headers.authorization;
 }
 
+/** The memory of each open operation, by its message's payload, since a client may use an id again. */
+class OpenOperations {
+  readonly #ends = new WeakMap<WebSocket, Map<object, () => void>>();
+
+  start(socket: WebSocket, payload: object): OperationMeter {
+    const ends = this.#ends.get(socket) ?? this.#watch(socket);
+    const request = new Lease();
+    request.resize(BODY_COPIES * jsonBytes(payload));
+    const meter = new OperationMeter(() => socket.terminate());
+    ends.set(payload, () => void meter.end().then(() => request.release()));
+    return meter;
+  }
+
+  end(socket: WebSocket, payload: object): void {
+    const ends = this.#ends.get(socket);
+    ends?.get(payload)?.();
+    ends?.delete(payload);
+  }
+
+  #watch(socket: WebSocket): Map<object, () => void> {
+    const ends = new Map<object, () => void>();
+    this.#ends.set(socket, ends);
+    socket.once('close', () => {
+      for (const end of ends.values()) end();
+    });
+    return ends;
+  }
+}
+
 /** graphql-ws, through the same parsing, context and masking as HTTP. */
 export function createGraphqlSockets(
   yoga: Yoga,
@@ -38,6 +71,7 @@ export function createGraphqlSockets(
 ): GraphqlSockets {
   const server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   const envelopeOf = (args: ExecutionArgs): Envelope => args.rootValue as Envelope;
+  const operations = new OpenOperations();
   attachServer(
     {
       onConnect: ({ connectionParams, extra }) =>
@@ -45,17 +79,22 @@ export function createGraphqlSockets(
           () => true,
           () => false,
         ),
-      async onSubscribe({ connectionParams, extra, subscriptions }, _, { query, operationName, variables }) {
+      async onSubscribe({ connectionParams, extra, subscriptions }, _, payload) {
+        const { query, operationName, variables } = payload;
         try {
           limits.admit(extra.socket, () => Object.keys(subscriptions).length);
+          const meter = operations.start(extra.socket, payload);
           const caller = await authenticate(
             authorizationOf(connectionParams, extra.request),
             extra.request.socket.remoteAddress,
           );
-          const envelope = yoga.getEnveloped({ caller, params: { query, operationName, variables } });
+          const envelope = yoga.getEnveloped({ caller, meter, params: { query, operationName, variables } });
           const document = envelope.parse(query);
           const errors: GraphQLError[] = envelope.validate(envelope.schema, document);
-          if (errors.length > 0) return errors;
+          if (errors.length > 0) {
+            operations.end(extra.socket, payload);
+            return errors;
+          }
           const contextValue = await envelope.contextFactory();
           return {
             schema: envelope.schema,
@@ -66,9 +105,12 @@ export function createGraphqlSockets(
             rootValue: envelope,
           };
         } catch (error) {
-          return [presentError(error, log)];
+          operations.end(extra.socket, payload);
+          return [error instanceof ServerBusy ? busyError(error) : presentError(error, log)];
         }
       },
+      onError: ({ extra }, _, payload) => operations.end(extra.socket, payload),
+      onComplete: ({ extra }, _, payload) => operations.end(extra.socket, payload),
       execute: (args) => envelopeOf(args).execute(args),
       subscribe: (args) => envelopeOf(args).subscribe(args),
     },

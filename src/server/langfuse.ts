@@ -2,6 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { cleanText } from '../base/clean.ts';
 import { badInput, ExpectedError, messageOf, notFound } from '../base/errors.ts';
+import { jsonBytes } from '../base/json-size.ts';
 import { quoted } from '../base/words.ts';
 import type { Project } from '../db/client.ts';
 import { receiveUpload } from '../features/langfuse/media.ts';
@@ -12,13 +13,15 @@ import { requireProject, requireScope, type Scope } from '../graphql/access.ts';
 import type { Services } from '../graphql/context.ts';
 import { presentError } from '../graphql/errors.ts';
 import type { Authenticate } from './authenticate.ts';
-import { checkValueCount, readBody } from './bodies.ts';
+import { admitJson, readBody } from './bodies.ts';
+import { MAX_SHARE_BYTES } from './memory-budget.ts';
 import type { ProjectOf } from './otlp.ts';
-import { type Handler, refusalStatus, sendJson } from './replies.ts';
+import { closed, type Handler, refusalStatus, sendJson } from './replies.ts';
+import { ReplyMeter } from './reply-meter.ts';
 
 const PREFIX = '/api/public';
 const OTLP = '/otel/v1/traces';
-const MAX_BODY_BYTES = 32 * MIB;
+const MAX_BODY_BYTES = Math.min(32 * MIB, MAX_SHARE_BYTES);
 
 async function projectOf(
   { db }: Services,
@@ -56,7 +59,12 @@ export function langfuseHandler(
 ): Handler {
   const traces = otlp(async (request) => (await projectOf(services, authenticate, request, 'INGEST')).id);
 
-  async function answer(request: IncomingMessage, path: string, url: URL): Promise<[number, unknown?]> {
+  async function answer(
+    request: IncomingMessage,
+    path: string,
+    url: URL,
+    meter: ReplyMeter,
+  ): Promise<[number, unknown?]> {
     const stem = (pattern: string): string => pattern.replace(/\{.*/, '');
     const route = ROUTES.find(
       ([method, pattern]) =>
@@ -69,9 +77,10 @@ export function langfuseHandler(
     const [, pattern, scope, handle] = route;
     const project = await projectOf(services, authenticate, request, scope);
     const text = (await readBody(request, MAX_BODY_BYTES)).toString();
-    checkValueCount(text);
+    admitJson(request, text);
     return handle({
       ...services,
+      db: request.method === 'GET' ? meter.watch(services.db) : services.db,
       project,
       id: parse('path', () => decodeURIComponent(path.slice(stem(pattern).length))),
       query: cleanText(Object.fromEntries(url.searchParams)),
@@ -83,10 +92,13 @@ export function langfuseHandler(
   return async (request, response, url) => {
     const path = url.pathname.slice(PREFIX.length);
     if (path === OTLP) return traces(request, response, url);
-    const [status, body] = await answer(request, path, url).catch((error: unknown): [number, unknown] => [
+    const meter = new ReplyMeter(() => response.destroy());
+    void closed(response).then(() => meter.release());
+    const [status, body] = await answer(request, path, url, meter).catch((error: unknown): [number, unknown] => [
       error instanceof ExpectedError ? refusalStatus(response, error) : 500,
       { message: presentError(error, services.log).message },
     ]);
+    meter.send(jsonBytes(body));
     if (body === undefined) response.writeHead(status).end();
     else sendJson(response, status, body);
   };

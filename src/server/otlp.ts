@@ -10,10 +10,11 @@ import type { Services } from '../graphql/context.ts';
 import { idOfType } from '../graphql/global-id.ts';
 import type { Authenticate } from './authenticate.ts';
 import { readBody } from './bodies.ts';
+import { MAX_SHARE_BYTES } from './memory-budget.ts';
 import { type Handler, refusalStatus } from './replies.ts';
 
-const MAX_EXPORT_BYTES = 32 * MIB;
-/** Beyond this, senders are told to come back, which bounds the memory that bodies hold. */
+const MAX_EXPORT_BYTES = Math.min(32 * MIB, MAX_SHARE_BYTES);
+/** Beyond this, senders are told to come back, however small their exports are. */
 const MAX_IN_FLIGHT = 32;
 const REJECTIONS_SHOWN = 5;
 const [JSON_TYPE, PROTOBUF_TYPE] = ['application/json', 'application/x-protobuf'];

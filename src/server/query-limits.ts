@@ -1,5 +1,5 @@
 import { type DocumentNode, GraphQLError, Kind, Lexer, Source, TokenKind, visit } from 'graphql';
-import type { Plugin } from 'graphql-yoga';
+import { createLRUCache, type Plugin } from 'graphql-yoga';
 import { limitExceeded } from '../base/errors.ts';
 import { grouped } from '../formats/limits.ts';
 import { measureQuery, type Operation } from '../graphql/query-cost.ts';
@@ -52,6 +52,22 @@ function refuseExcess(event: {
   const excess = excessOf(event.args);
   if (excess)
     event.setResultAndStopExecution({ errors: [new GraphQLError(excess, { extensions: { code: 'LIMIT_EXCEEDED' } })] });
+}
+
+const MAX_CACHED_CHARACTERS = 10_000;
+
+/** Parsed, a query takes a hundred times its text, so long ones are not kept. */
+export function shortQueryCache<Value extends object>(): {
+  get(query: string): Value | undefined;
+  set(query: string, value: Value): void;
+} {
+  const cache = createLRUCache<Value>({ max: 256 });
+  return {
+    get: (query) => cache.get(query),
+    set(query, value) {
+      if (query.length <= MAX_CACHED_CHARACTERS) cache.set(query, value);
+    },
+  };
 }
 
 /** Each limit comes before the step that it protects. Cost comes last, since it depends on the variables. */

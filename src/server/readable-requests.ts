@@ -1,7 +1,10 @@
+import type { IncomingMessage } from 'node:http';
 import { GraphQLError } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
 import { messageOf } from '../base/errors.ts';
-import { checkValueCount } from './bodies.ts';
+import { admitJson } from './bodies.ts';
+import { ServerBusy } from './memory-budget.ts';
+import { busyError } from './reply-limits.ts';
 
 /** The request keeps what was read, for the parser that comes after. */
 async function jsonOf(request: Request): Promise<string> {
@@ -14,14 +17,15 @@ async function jsonOf(request: Request): Promise<string> {
 }
 
 /** A request that cannot be read is its sender's error, and must not be masked as the server's. */
-export const readableRequests: Plugin = {
-  onRequestParse({ requestParser, setRequestParser }) {
+export const readableRequests: Plugin<object, { incoming: IncomingMessage }> = {
+  onRequestParse({ requestParser, setRequestParser, serverContext }) {
     if (!requestParser) return;
     setRequestParser(async (request) => {
       try {
-        checkValueCount(await jsonOf(request));
+        admitJson(serverContext.incoming, await jsonOf(request));
         return await requestParser(request);
       } catch (error) {
+        if (error instanceof ServerBusy) throw busyError(error);
         if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
         throw new GraphQLError(`The request cannot be read: ${messageOf(error)}.`, {
           extensions: { code: 'BAD_REQUEST', http: { status: 400 } },

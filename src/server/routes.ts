@@ -7,6 +7,7 @@ import type { Services } from '../graphql/context.ts';
 import { DOWNLOAD_PATH, UPLOAD_PATH } from '../graphql/links.ts';
 import type { App } from './app.ts';
 import { createAuthenticator } from './authenticate.ts';
+import { releaseBody } from './bodies.ts';
 import { dashboardHandler, isDashboardPath } from './dashboard.ts';
 import { downloadHandler } from './downloads.ts';
 import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from './graphql-http.ts';
@@ -97,7 +98,10 @@ export async function createRoutes(
   }
 
   return {
-    request: (request, response) => route(request, response).catch((error: unknown) => sendError(response, error, log)),
+    request: (request, response) =>
+      route(request, response)
+        .catch((error: unknown) => sendError(response, error, log))
+        .finally(() => releaseBody(request)),
     upgrade(request, socket, head) {
       try {
         guard(request.headers);

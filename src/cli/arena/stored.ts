@@ -19,8 +19,8 @@ const Report = graphql(
   [ArenaFields],
 );
 const Cases = graphql(`
-  query ArenaCases($id: ID!, $after: String, $filter: ArenaCaseFilter) {
-    node(id: $id) { __typename ... on Arena { cases(first: 200, after: $after, filter: $filter) {
+  query ArenaCases($id: ID!, $first: Int = 200, $after: String, $filter: ArenaCaseFilter) {
+    node(id: $id) { __typename ... on Arena { cases(first: $first, after: $after, filter: $filter) {
       nodes {
         item { key input expectedOutput context metadata tags evalType }
         cells {
@@ -56,8 +56,8 @@ export async function loadArena(
 }
 
 export const storedCases = ({ api }: Session, id: string, filter?: SchemaType<'ArenaCaseFilter'>) =>
-  paginate(async (after) => {
-    const { node } = await api.request(Cases, { id, after, filter });
+  paginate(async (after, first) => {
+    const { node } = await api.request(Cases, { id, after, first, filter });
     return node?.__typename === 'Arena' ? node.cases : null;
   });
 

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { PGlite } from '@electric-sql/pglite';
+import { READ_LIMIT_CODE, readTagOf } from '../read-tag.ts';
 import { Channels } from './channels.ts';
 import { bodyOf, encode, errorText, type Message, MessageReader, textAt } from './wire.ts';
 
@@ -12,6 +13,19 @@ const WELCOME = Buffer.concat([encode('R', '\0\0\0\0'), encode('Z', 'I')]);
 /** Query, Sync and Flush: the messages after which a client waits for an answer. */
 const ENDS_REQUEST = new Set(['Q', 'S', 'H']);
 const ROLLBACK = encode('Q', 'ROLLBACK\0');
+/** Execute the unnamed portal for at most 127 rows, which is one byte in UTF-8, then Flush. */
+const fetchRows = (count: number): Buffer[] => [encode('E', `\0\0\0\0${String.fromCharCode(count)}`), encode('H', '')];
+/** Steps are longer while a result is smaller than this. */
+const SMALL_RESULT_BYTES = 1024 * 1024;
+const PAST_READ_LIMIT = encode('E', `SERROR\0C${READ_LIMIT_CODE}\0Mthe result is over its limit\0\0`);
+
+/** The limit of a metered query, which comes as Parse, Bind, Describe, Execute and Sync. */
+function readLimitOf(request: Message[]): number | undefined {
+  const [parse] = request;
+  if (!parse || request.map(({ type }) => type).join('') !== 'PBDES') return undefined;
+  // The text follows the statement's empty name.
+  return readTagOf(bodyOf(parse).toString('latin1', 1, 100))?.maxBytes;
+}
 
 /** Lets many Postgres clients share PGlite's one backend, a transaction at a time, in order of arrival. */
 export class Bridge {
@@ -82,7 +96,9 @@ export class Bridge {
 
   async #answer(client: Client, request: Message[]): Promise<void> {
     if (client.socket.destroyed) return;
-    const reply = await this.#exchange(request.map((message) => message.bytes));
+    const bytes = request.map((message) => message.bytes);
+    const maxBytes = this.#owner ? undefined : readLimitOf(request);
+    const reply = await (maxBytes ? this.#readAtMost(bytes.slice(0, -2), maxBytes) : this.#exchange(bytes));
     const ready = reply.findLast((message) => message.type === 'Z');
     const flushed = request.at(-1)?.type === 'H';
     if (!ready && !flushed) {
@@ -97,6 +113,25 @@ export class Bridge {
     client.socket.write(Buffer.concat(reply.filter(({ type }) => type !== 'A').map(({ bytes }) => bytes)));
     for (const message of reply) if (message.type === 'A') this.#notify(message);
     this.#onActivity();
+  }
+
+  /** PGlite makes a whole result before any of it is sent, so one that may be too large is fetched in steps. */
+  async #readAtMost(prepare: Buffer[], maxBytes: number): Promise<Message[]> {
+    let reply: Message[] = [];
+    let size = 0;
+    for (let request = [...prepare, ...fetchRows(16)]; ; request = fetchRows(size < SMALL_RESULT_BYTES ? 127 : 16)) {
+      const step = await this.#exchange(request);
+      for (const message of step) {
+        size += message.bytes.length;
+        if (message.type !== 's') reply.push(message);
+      }
+      // PortalSuspended says that there are more rows.
+      if (!step.some(({ type }) => type === 's')) break;
+      if (size <= maxBytes) continue;
+      reply = [...reply.filter(({ type }) => type === 'A'), { type: 'E', bytes: PAST_READ_LIMIT }];
+      break;
+    }
+    return reply.concat(await this.#exchange([encode('S', '')]));
   }
 
   #notify(notification: Message): void {

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Db, ItemRevision } from '../../db/client.ts';
-import { inBatches, raw, recordSet, rowForEach, rows, type Sql, sql } from '../../db/sql.ts';
+import { inSizedBatches } from '../../db/sized-batches.ts';
+import { meteredRows, raw, recordSet, rowForEach, type Sql, sql } from '../../db/sql.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
 import type { ItemSource } from './item-draft.ts';
 
@@ -51,12 +52,12 @@ export function findByKeys<Row = Item>(
 }
 
 export function activeItems(db: Db, version: VersionKey): AsyncGenerator<Item[]> {
-  return inBatches<Item>((last) =>
-    rows(
-      db,
+  return inSizedBatches<Item>(db, 1_000, (from, last, size) =>
+    meteredRows(
+      from,
       sql`select * from item_revision item
           where ${inVersion(version)} and not archived and position > ${last?.position ?? 0}
-          order by position limit 1000`,
+          order by position limit ${size}`,
     ),
   );
 }

@@ -1,13 +1,14 @@
 import type { Db, Experiment } from '../../db/client.ts';
-import { inBatches } from '../../db/sql.ts';
+import { inSizedBatches } from '../../db/sized-batches.ts';
 import type { FileFormat } from '../../formats/format.ts';
 import { fileSource } from '../../graphql/files.ts';
 import { writeOutputs } from './files/write-outputs.ts';
 import { type Case, readCases } from './outputs.ts';
 
 export function allCases(db: Db, experiment: Experiment): AsyncGenerator<Case[]> {
-  const items = Math.ceil(1_000 / experiment.trials);
-  return inBatches<Case>((last) => readCases(db, experiment, { after: last?.position ?? 0, items }));
+  return inSizedBatches<Case>(db, Math.ceil(1_000 / experiment.trials), (from, last, items) =>
+    readCases(from, experiment, { after: last?.position ?? 0, items }),
+  );
 }
 
 export const outputsFile = fileSource<{ id: number; format: FileFormat }>('outputs', async (db, { id, format }) => {

@@ -1,5 +1,5 @@
 import type { Db } from '../../db/client.ts';
-import { raw, rowForEach, rows, type Sql, snakeCase, sql } from '../../db/sql.ts';
+import { meteredRows, raw, rowForEach, type Sql, snakeCase, sql } from '../../db/sql.ts';
 import type { Item } from '../datasets/revisions.ts';
 import type { OutputContent } from './output-draft.ts';
 
@@ -95,7 +95,7 @@ export function readCases(
   experiment: { id: number; datasetId: number; trials: number },
   { after, through = 2 ** 31 - 1, items }: CaseRange,
 ): Promise<Case[]> {
-  return rows(
+  return meteredRows(
     db,
     sql`select ${slotColumns}, item.key, item.input, item.expected_output, item.context, item.tags, item.eval_type,
                item.metadata as item_metadata

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { badInput, conflict, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, Db } from '../../db/client.ts';
-import { allOf, firstRow, onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
+import { allOf, firstRow, meteredRows, onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
 import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { ensureDataset, lockDataset, updateDataset } from '../datasets/datasets.ts';
 import { type Item, inVersion } from '../datasets/revisions.ts';
@@ -168,7 +168,7 @@ async function listItems(call: Call): Promise<unknown> {
     : inVersion({ datasetId: dataset.id, number });
   const { sourceTraceId: traceId, sourceObservationId: spanId } = query;
   const from = sql`item_revision item where ${allOf(standing, sql`not archived`, traceId && sql`source ->> 'traceId' = ${traceId}`, spanId && sql`source ->> 'spanId' = ${spanId}`)}`;
-  const items = await rows<Item>(
+  const items = await meteredRows<Item>(
     db,
     sql`select * from ${from} order by position limit ${paging.limit} offset ${(paging.page - 1) * paging.limit}`,
   );

@@ -14,9 +14,9 @@ import { createProgress } from '../progress.ts';
 import type { Named, Session } from '../session.ts';
 
 const Outputs = graphql(`
-  query StoredOutputs($id: ID!, $after: String, $withResults: Boolean!) {
+  query StoredOutputs($id: ID!, $first: Int = 500, $after: String, $withResults: Boolean!) {
     node(id: $id) { __typename ... on Experiment {
-      outputs(first: 500, after: $after) {
+      outputs(first: $first, after: $after) {
         nodes {
           status trial output metadata latencyMs inputTokens outputTokens totalTokens costUsd
           documents { id text title score metadata } toolCalls { name arguments result success }
@@ -47,8 +47,8 @@ async function* storedOutputs(
   id: string,
   withResults: boolean,
 ): AsyncGenerator<{ ok: boolean; sample: Sample; results: RunItem['results'] }> {
-  const outputs = paginate(async (after) => {
-    const { node } = await api.request(Outputs, { id, after, withResults });
+  const outputs = paginate(async (after, first) => {
+    const { node } = await api.request(Outputs, { id, after, first, withResults });
     return node?.__typename === 'Experiment' ? node.outputs : null;
   });
   for await (const {

@@ -13,10 +13,12 @@ export function outputSaver(api: Transport, experimentId: string): (outputs: Slo
     try {
       await api.request(Record, { input: { experimentId, outputs } }, { repeatable: true });
     } catch (error) {
+      if (error instanceof EvalgraphError && error.applied) return;
       const [only, other] = outputs;
       if (
         !only ||
         !(error instanceof EvalgraphError) ||
+        error.busy ||
         !['BAD_USER_INPUT', 'BAD_REQUEST', 'LIMIT_EXCEEDED'].includes(error.code)
       )
         throw error;

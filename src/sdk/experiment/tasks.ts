@@ -16,9 +16,9 @@ const FRESH_FOR_MS = 1_800_000;
 const DRAW_EVERY_MS = 100;
 
 const Due = graphql(`
-  query DueOutputs($id: ID!, $after: String, $itemKey: String) {
+  query DueOutputs($id: ID!, $first: Int = 1000, $after: String, $itemKey: String) {
     node(id: $id) { __typename ... on Experiment {
-      outputs(first: 1000, after: $after, filter: { status: [MISSING, FAILED], itemKey: $itemKey }) {
+      outputs(first: $first, after: $after, filter: { status: [MISSING, FAILED], itemKey: $itemKey }) {
         nodes { trial item { key input context metadata tags mediaReferences { field referenceString jsonPath media { mediaId contentType contentLength url urlExpiry } } } }
         pageInfo { hasNextPage endCursor }
       }
@@ -27,8 +27,8 @@ const Due = graphql(`
 `);
 
 async function* dueItems({ api }: Session, id: string, itemKey?: string): AsyncGenerator<TaskItem> {
-  const slots = paginate(async (after) => {
-    const { node } = await api.request(Due, { id, after, itemKey });
+  const slots = paginate(async (after, first) => {
+    const { node } = await api.request(Due, { id, after, first, itemKey });
     return node?.__typename === 'Experiment' ? node.outputs : null;
   });
   for await (const { trial, item } of slots) {

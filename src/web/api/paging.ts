@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
-import { type AnyVariables, stringifyVariables, type TypedDocumentNode } from 'urql';
+import { type AnyVariables, type OperationResult, stringifyVariables, type TypedDocumentNode } from 'urql';
+import { smallerPage } from '../../base/page-size.ts';
 import { client, errorText } from './client.ts';
 import { revision } from './connection.ts';
 import type { Operation } from './hooks.ts';
@@ -24,7 +25,10 @@ export interface Pages<Row> {
 type Loaded<Row> = Pick<Pages<Row>, 'rows' | 'totalCount' | 'error' | 'hasMore'> & { asked?: string };
 const NOTHING = { rows: undefined, totalCount: undefined, error: undefined, hasMore: false };
 
-/** Reads a connection a page at a time. The query takes `$after: String` and selects `nodes` and `pageInfo`. */
+/**
+ * Reads a connection a page at a time. The query takes `$after: String` and selects `nodes` and `pageInfo`. One whose
+ * rows can be large also takes `$first` with a default, which is lowered when the server refuses a page.
+ */
 export function usePages<Data, Variables extends AnyVariables, Row>(
   query: TypedDocumentNode<Data, Variables>,
   variables: NoInfer<Variables>,
@@ -40,6 +44,15 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
     let cursor: string | null = null;
     let turn = 0;
     let busy = false;
+    let first: number | undefined;
+
+    async function readPage(after: string | null): Promise<OperationResult<Data>> {
+      const result = await client.query<Data>(query, { ...variables, after, ...(first && { first }) });
+      const smaller = smallerPage(first);
+      if (result.error?.graphQLErrors[0]?.extensions.code !== 'LIMIT_EXCEEDED' || !smaller) return result;
+      first = smaller;
+      return readPage(after);
+    }
 
     async function read(start: Row[], from: string | null, atLeast: number): Promise<void> {
       const mine = ++turn;
@@ -47,7 +60,7 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
       let [all, after] = [start, from];
       let totalCount: number | undefined;
       do {
-        const { data, error } = await client.query<Data>(query, { ...variables, after });
+        const { data, error } = await readPage(after);
         if (mine !== turn) return;
         if (error || !data) {
           busy = false;

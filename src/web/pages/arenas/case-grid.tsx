@@ -11,11 +11,11 @@ import { Segmented } from '../../ui/tabs.tsx';
 import { type Arena, experimentOf } from './arena.ts';
 
 const Cases = graphql(`
-  query ArenaCases($id: ID!, $filter: ArenaCaseFilter, $after: String) {
+  query ArenaCases($id: ID!, $filter: ArenaCaseFilter, $first: Int = 50, $after: String) {
     node(id: $id) {
       __typename
       ... on Arena {
-        cases(filter: $filter, first: 50, after: $after) {
+        cases(filter: $filter, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
           nodes { item { key input } cells { key output { status } result { passed } } }

@@ -13,13 +13,13 @@ import { CaseDetail, CaseFields } from './case-detail.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
 
 const ChangedCases = graphql(
-  `query ChangedCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $after: String) {
+  `query ChangedCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $first: Int = 100, $after: String) {
     node(id: $candidate) {
       __typename
       ... on Experiment {
         comparison(baselineId: $baseline) {
           metric(name: $metric) {
-            items(change: $change, after: $after) { pageInfo { hasNextPage endCursor } nodes { ...CaseFields } }
+            items(change: $change, first: $first, after: $after) { pageInfo { hasNextPage endCursor } nodes { ...CaseFields } }
           }
         }
       }

@@ -15,12 +15,12 @@ import { ItemDrawer } from './item-drawer.tsx';
 import { ItemForm } from './item-form.tsx';
 
 const DatasetItems = graphql(`
-  query DatasetItems($id: ID!, $version: Int!, $filter: DatasetItemFilter, $after: String) {
+  query DatasetItems($id: ID!, $version: Int!, $filter: DatasetItemFilter, $first: Int = 500, $after: String) {
     node(id: $id) {
       __typename
       ... on Dataset {
         version(number: $version) {
-          items(filter: $filter, first: 500, after: $after) {
+          items(filter: $filter, first: $first, after: $after) {
             totalCount
             pageInfo { hasNextPage endCursor }
             nodes { key input expectedOutput tags }

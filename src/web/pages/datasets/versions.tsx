@@ -15,12 +15,12 @@ import { TextDiff } from '../../ui/text-diff.tsx';
 import { type Dataset, ItemFields, latestVersion } from './dataset.ts';
 
 const VersionDiff = graphql(
-  `query VersionDiff($id: ID!, $from: Int!, $to: Int!, $after: String) {
+  `query VersionDiff($id: ID!, $from: Int!, $to: Int!, $first: Int = 100, $after: String) {
     node(id: $id) {
       __typename
       ... on Dataset {
         diff(from: $from, to: $to) {
-          items(after: $after) {
+          items(first: $first, after: $after) {
             totalCount
             pageInfo { hasNextPage endCursor }
             nodes { key change changedFields before { ...ItemFields } after { ...ItemFields } }

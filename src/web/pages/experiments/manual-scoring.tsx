@@ -14,11 +14,11 @@ import type { Experiment, Run } from './experiment.ts';
 import { OutputFields, OutputView } from './output-view.tsx';
 
 const Scorable = graphql(
-  `query ScorableOutputs($id: ID!, $after: String) {
+  `query ScorableOutputs($id: ID!, $first: Int = 100, $after: String) {
     node(id: $id) {
       __typename
       ... on Experiment {
-        outputs(filter: { status: [OK] }, after: $after) {
+        outputs(filter: { status: [OK] }, first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
           nodes { ...OutputFields results { run { id } } }
         }

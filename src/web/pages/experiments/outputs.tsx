@@ -10,11 +10,11 @@ import type { Experiment } from './experiment.ts';
 import { OutputDrawer } from './output-drawer.tsx';
 
 const ExperimentOutputs = graphql(`
-  query ExperimentOutputs($id: ID!, $filter: OutputFilter, $after: String) {
+  query ExperimentOutputs($id: ID!, $filter: OutputFilter, $first: Int = 200, $after: String) {
     node(id: $id) {
       __typename
       ... on Experiment {
-        outputs(filter: $filter, first: 200, after: $after) {
+        outputs(filter: $filter, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
           nodes { trial status output error latencyMs costUsd item { key input } }

@@ -14,11 +14,11 @@ import { OutputDrawer } from './output-drawer.tsx';
 import { ResultBadge } from './result-badge.tsx';
 
 const RunResults = graphql(`
-  query RunResults($run: ID!, $filter: ResultFilter, $after: String) {
+  query RunResults($run: ID!, $filter: ResultFilter, $first: Int = 200, $after: String) {
     node(id: $run) {
       __typename
       ... on EvaluationRun {
-        results(filter: $filter, orderBy: SCORE_ASC, first: 200, after: $after) {
+        results(filter: $filter, orderBy: SCORE_ASC, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
           nodes { trial status score passed explanation item { key input } output { output error } }

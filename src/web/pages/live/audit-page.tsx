@@ -14,11 +14,11 @@ import { QueuedScore } from './subject.tsx';
 
 const OneAudit = graphql('query Audit($id: ID!) { node(id: $id) { __typename ...AuditFields } }', [AuditFields]);
 const Draw = graphql(
-  `query AuditQueue($id: ID!, $after: String) {
+  `query AuditQueue($id: ID!, $first: Int = 25, $after: String) {
     node(id: $id) {
       __typename
       ... on Audit {
-        scores(reviewed: false, first: 25, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...QueuedScore } }
+        scores(reviewed: false, first: $first, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...QueuedScore } }
       }
     }
   }`,

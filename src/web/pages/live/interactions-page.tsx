@@ -16,9 +16,9 @@ import { InteractionDrawer } from './interaction-drawer.tsx';
 import { LiveHeader } from './live-header.tsx';
 
 const Interactions = graphql(
-  `query Interactions($slug: String!, $filter: LiveInteractionFilter, $after: String) {
+  `query Interactions($slug: String!, $filter: LiveInteractionFilter, $first: Int = 100, $after: String) {
     project(slug: $slug) {
-      liveInteractions(filter: $filter, after: $after) {
+      liveInteractions(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes { id createdAt question answer judgeStatus scores { ...ScoreBrief } }
       }

@@ -12,9 +12,9 @@ import { ReviewQueue } from './review-queue.tsx';
 import { QueuedScore } from './subject.tsx';
 
 const Queue = graphql(
-  `query ReviewQueue($slug: String!, $filter: ScoreFilter, $after: String) {
+  `query ReviewQueue($slug: String!, $filter: ScoreFilter, $first: Int = 25, $after: String) {
     project(slug: $slug) {
-      scores(filter: $filter, first: 25, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...QueuedScore } }
+      scores(filter: $filter, first: $first, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...QueuedScore } }
     }
   }`,
   [QueuedScore],

@@ -20,9 +20,9 @@ import { TraceFilterBar, useTraceFilter } from './trace-filter.tsx';
 import { TraceStatistics } from './trace-statistics.tsx';
 
 const Traces = graphql(
-  `query Traces($slug: String!, $filter: TraceFilter, $after: String) {
+  `query Traces($slug: String!, $filter: TraceFilter, $first: Int = 100, $after: String) {
     project(slug: $slug) {
-      traces(filter: $filter, after: $after) {
+      traces(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes { traceId name status startTime durationMs costUsd input scores { ...ScoreBrief } }
       }

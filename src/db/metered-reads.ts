@@ -1,0 +1,89 @@
+// Counts a query's rows while they arrive, so that a result too large to hold is dropped before it is whole.
+import type pg from 'pg';
+import { jsonValueCount, VALUE_BYTES } from '../base/json-size.ts';
+import { READ_LIMIT_CODE, readTag, readTagOf } from './read-tag.ts';
+
+export interface ReadMeter {
+  /** More than this is sure to be refused. */
+  maxBytes: number;
+  /** Throws to stop the query. */
+  count(bytes: number): void;
+}
+
+type Parser = (text: string) => unknown;
+type Config = pg.QueryConfig & { types: { getTypeParser(oid: number, format: string): Parser } };
+
+const JSON_OIDS = new Set([114, 3802]);
+const running = new Map<number, ReadMeter>();
+let lastId = 0;
+
+/** Prisma hands only text and parameters to the pool, so the query names its meter in the comment that `run` is given. */
+export async function withMeter<Result>(meter: ReadMeter, run: (comment: string) => Promise<Result>): Promise<Result> {
+  const id = ++lastId;
+  let refusal: unknown;
+  running.set(id, {
+    maxBytes: meter.maxBytes,
+    count(bytes) {
+      try {
+        meter.count(bytes);
+      } catch (error) {
+        refusal ??= error;
+        throw error;
+      }
+    },
+  });
+  try {
+    return await run(readTag({ id, maxBytes: meter.maxBytes }));
+  } catch (error) {
+    // Prisma wraps what the pool throws.
+    throw refusal ?? error;
+  } finally {
+    running.delete(id);
+  }
+}
+
+async function queryMetered(pool: pg.Pool, config: Config, meter: ReadMeter): Promise<pg.QueryResult> {
+  const client = await pool.connect();
+  try {
+    const result = await new Promise<pg.QueryResult>((resolve, reject) => {
+      // The request may have been refused while this query waited for a connection.
+      meter.count(0);
+      const getTypeParser = (oid: number, format: string): Parser => {
+        const parse = config.types.getTypeParser(oid, format);
+        const isJson = JSON_OIDS.has(oid);
+        return (text) => {
+          try {
+            meter.count(Buffer.byteLength(text) + VALUE_BYTES * (isJson ? 1 + jsonValueCount(text) : 1));
+          } catch (error) {
+            reject(error);
+            throw error;
+          }
+          return parse(text);
+        };
+      };
+      client.query({ ...config, types: { getTypeParser } } as pg.QueryConfig).then(resolve, reject);
+    });
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection is what stops Postgres from sending the rest.
+    client.release(true);
+    if ((error as pg.DatabaseError).code === READ_LIMIT_CODE) meter.count(meter.maxBytes + 1);
+    throw error;
+  }
+}
+
+/** The pool as Prisma is to see it. A transaction has its own connection, so its queries are never metered. */
+export function meteringPool(pool: pg.Pool): pg.Pool {
+  const query = (config: Config): Promise<pg.QueryResult> => {
+    const tag = readTagOf(config.text ?? '');
+    const meter = tag && running.get(tag.id);
+    return meter ? queryMetered(pool, config, meter) : pool.query(config);
+  };
+  return new Proxy(pool, {
+    get(_, key) {
+      const value: unknown = key === 'query' ? query : Reflect.get(pool, key);
+      return typeof value === 'function' ? value.bind(pool) : value;
+    },
+  });
+}
