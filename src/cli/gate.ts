@@ -2,7 +2,7 @@
 
 import type { Command } from 'commander';
 import { quoted } from '../base/words.ts';
-import { type Gate, type GateChoice, type Judgement, judge, namingPolicy, planGate } from '../sdk/gate.ts';
+import { checkGate, type Gate, type GateChoice, type GateResult, namingPolicy, planGate } from '../sdk/gate.ts';
 import { notice } from '../sdk/notice.ts';
 import type { Block } from '../sdk/reports/blocks.ts';
 import { checkReport } from '../sdk/reports/check.ts';
@@ -52,8 +52,8 @@ export const withGate = (command: Command): Command =>
     .option('--json-file <file>', 'write the report as JSON')
     .optionsGroup('Options:');
 
-export interface Verdict {
-  data: Judgement;
+export interface GateReport {
+  data: GateResult;
   report: Block[];
 }
 
@@ -64,9 +64,14 @@ export async function prepareGate(session: Session, options: GateOptions, metric
 }
 
 /** Runs the check, writes the report files and sets the exit code. */
-export async function passGate(session: Session, candidate: Named, gate: Gate, options: GateOptions): Promise<Verdict> {
+export async function passGate(
+  session: Session,
+  candidate: Named,
+  gate: Gate,
+  options: GateOptions,
+): Promise<GateReport> {
   const { promote, markdown, junit, jsonFile } = options;
-  const data = await judge(session, candidate, gate, { ...options, ...spendingOf(options) }).catch(
+  const data = await checkGate(session, candidate, gate, { ...options, ...spendingOf(options) }).catch(
     namingPolicy(options.policy),
   );
   warnOfNoGroups(data.comparison, options);

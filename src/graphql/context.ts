@@ -1,7 +1,7 @@
 import type { Logger } from '../base/log.ts';
 import type { Metrics } from '../base/metrics.ts';
 import type { Database } from '../db/client.ts';
-import type { Hints } from '../db/hints.ts';
+import type { Notifications } from '../db/notifications.ts';
 import type { Models } from '../models/models.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import type { StatsPool } from '../stats/pool.ts';
@@ -22,13 +22,16 @@ export interface Rules {
 /** What a process has one of. */
 export interface Services {
   db: Database;
-  hints: Hints;
+  notifications: Notifications;
   links: Links;
   plugins: PluginHost;
   models: Models;
   rules: Rules;
-  /** Set in a process that serves one command or script. Its config and keys are not those that others' work was meant for. */
-  guest?: { scorings: Set<number>; arenas: Set<number> };
+  /**
+   * Set in a process that serves one command or script: the work that it started itself. It leaves others' work
+   * alone where that calls a model or runs code, because its config and keys are not the ones meant for that work.
+   */
+  ownWork?: { scorings: Set<number>; arenas: Set<number> };
   stats: StatsPool;
   metrics: Metrics;
   log: Logger;

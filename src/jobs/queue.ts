@@ -65,7 +65,7 @@ export type Handlers = Record<string, (payload: unknown, run: JobRun) => Promise
 export const WAITING_SLOTS = 8;
 
 /** What a feature adds to a worker. Jobs may run twice, so every handler must be safe to repeat. */
-export interface Duty {
+export interface JobHandlers {
   handlers?: Handlers;
   /** Jobs that mostly wait for another server. They have their own slots, so they hold up no computing. */
   waitingHandlers?: Handlers;

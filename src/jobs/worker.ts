@@ -6,13 +6,13 @@ import type { Database } from '../db/client.ts';
 import type { Postgres } from '../db/postgres.ts';
 import { beat, freeAllJobs, freeJobsNotRunning, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
 import { surviveLostOutcomes } from './lost-outcomes.ts';
-import { type Duty, isProjectFlag, WAITING_SLOTS } from './queue.ts';
+import { isProjectFlag, type JobHandlers, WAITING_SLOTS } from './queue.ts';
 import { SlotShares, SPARE_SLOTS } from './slot-shares.ts';
 
 export interface WorkerOptions {
   postgres: Postgres;
   db: Database;
-  duties: Duty[];
+  features: JobHandlers[];
   concurrency: number;
   metrics: Metrics;
   log: Logger;
@@ -34,15 +34,15 @@ async function putBack({ job, addJob, getQueueName }: JobHelpers): Promise<void>
 }
 
 function startPool(
-  { postgres, duties, concurrency, metrics, log }: WorkerOptions,
+  { postgres, features, concurrency, metrics, log }: WorkerOptions,
   kind: 'handlers' | 'waitingHandlers',
   running: Set<{ id: string }>,
   stopping: AbortSignal,
 ): WorkerPool {
   const slots = kind === 'handlers' ? concurrency : WAITING_SLOTS;
   const shares = new SlotShares(slots);
-  const tasks = duties
-    .flatMap((duty) => Object.entries(duty[kind] ?? {}))
+  const tasks = features
+    .flatMap((feature) => Object.entries(feature[kind] ?? {}))
     .map(([name, handler]): [string, Task] => [
       name,
       async (payload, helpers) => {
@@ -76,14 +76,14 @@ function startPool(
     noHandleSignals: true,
     noPreparedStatements: true,
     gracefulShutdownAbortTimeout: 2_000,
-    forbiddenFlags: () => [...shares.refused(), ...duties.flatMap((duty) => duty.refusedFlags?.() ?? [])],
+    forbiddenFlags: () => [...shares.refused(), ...features.flatMap((feature) => feature.refusedFlags?.() ?? [])],
   };
   const pool = runTaskList(options, Object.fromEntries(tasks), postgres.pool);
   return pool;
 }
 
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
-  const { postgres, db, duties, log } = options;
+  const { postgres, db, features, log } = options;
   if (postgres.embedded) await freeAllJobs(db);
 
   const stopSurviving = postgres.embedded ? undefined : surviveLostOutcomes(log);
@@ -108,7 +108,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   async function keepBeating(): Promise<void> {
     while (!stopping.signal.aborted) {
       try {
-        const abilities = await Promise.all(duties.map((duty) => duty.abilities?.() ?? []));
+        const abilities = await Promise.all(features.map((feature) => feature.abilities?.() ?? []));
         for (const { pool } of lanes) await beat(db, pool.id, abilities.flat());
         // On the embedded database one long transaction stalls the heartbeat, and no other worker exists.
         if (!postgres.embedded) {
@@ -116,7 +116,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
           const runningIds = [...running].map(({ id }) => id);
           for (const { pool } of lanes) await freeJobsNotRunning(db, pool.id, runningIds);
         }
-        for (const duty of duties) await duty.sweep?.();
+        for (const feature of features) await feature.sweep?.();
       } catch (error) {
         if (!stopping.signal.aborted) log.warn({ err: error }, 'the heartbeat failed');
       }

@@ -60,8 +60,8 @@ function classify({ statusCode: status, responseHeaders, responseBody = '' }: Ht
   if (status === 404 || status < 400 || WRONG_MODEL.test(responseBody))
     return ['setup', 'has no such model, or its base_url is wrong'];
   const advice = responseHeaders?.['x-should-retry'];
-  const passing = advice ? advice === 'true' : [408, 409, 425, 429].includes(status) || status >= 500;
-  return passing
+  const retryable = advice ? advice === 'true' : [408, 409, 425, 429].includes(status) || status >= 500;
+  return retryable
     ? ['unavailable', status === 429 ? 'is limiting the rate' : 'is unavailable']
     : ['rejected', 'refused the request'];
 }

@@ -1,7 +1,7 @@
 // Takes samples through one plugin, answering the questions that it asks on the way.
 import type { Json } from '../base/json.ts';
 import { ModelError } from '../models/failures.ts';
-import { Consultation, type Question } from '../models/judging/consultation.ts';
+import { type Question, SampleQuestions } from '../models/judging/sample-questions.ts';
 import { Halt } from '../models/judging/session.ts';
 import type { Sample } from '../plugin/sample.ts';
 import { RESTARTS, RESTARTS_TOGETHER } from './limits.ts';
@@ -9,7 +9,7 @@ import type { Answer, Batch, Resumption, Step, Waiting } from './protocol.ts';
 import type { Plugin } from './registry.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { StallGuard } from './stall-guard.ts';
-import type { Evaluation, Halted, Outcome, PluginInfo } from './types.ts';
+import type { Evaluation, Halted, PluginInfo, Result } from './types.ts';
 
 export interface SampleRow {
   sample: Sample;
@@ -23,16 +23,16 @@ interface Context {
   signal?: AbortSignal;
 }
 
-export const failed = (explanation: string): Outcome => ({ status: 'ERROR', explanation, durationMs: 0 });
+export const failed = (explanation: string): Result => ({ status: 'ERROR', explanation, durationMs: 0 });
 
-export function skipFor({ kind, needs }: Pick<PluginInfo, 'kind' | 'needs'>, sample: Sample): Outcome | undefined {
+export function skipFor({ kind, needs }: Pick<PluginInfo, 'kind' | 'needs'>, sample: Sample): Result | undefined {
   const need = needs.find((field) => sample[field as keyof Sample] === undefined);
   return need
     ? { status: 'SKIPPED', explanation: `The sample has no ${need}, which ${kind} needs.`, durationMs: 0 }
     : undefined;
 }
 
-function outcomeOf(answer: Answer<Outcome>): Outcome {
+function resultOf(answer: Answer<Result>): Result {
   const { durationMs } = answer;
   if ('fault' in answer) return { status: 'ERROR', explanation: `The evaluator ${answer.fault}`, durationMs };
   answer.value.durationMs = durationMs;
@@ -40,8 +40,8 @@ function outcomeOf(answer: Answer<Outcome>): Outcome {
 }
 
 /** Every call ends before a failure is reported, so that none is paid for and then lost. */
-async function answerAll(consultation: Consultation, questions: Question[] = []) {
-  const settled = await Promise.allSettled(questions.map((question) => consultation.answer(question)));
+async function answerAll(asked: SampleQuestions, questions: Question[] = []) {
+  const settled = await Promise.allSettled(questions.map((question) => asked.answer(question)));
   const replies = questions.flatMap(({ id, type }, at): [number, Json][] => {
     const reply = settled[at];
     return reply?.status === 'fulfilled' && type !== 'accept' ? [[id, reply.value]] : [];
@@ -51,29 +51,29 @@ async function answerAll(consultation: Consultation, questions: Question[] = [])
 
 /** Answers an item's questions until it ends. Undefined when it must start over, because it lost its thread. */
 async function answerUntilDone(
-  first: Step<Outcome>,
-  consultation: Consultation,
-  resume: (parked: Waiting, resumption: Omit<Resumption, 'ticket'>) => Promise<Step<Outcome>>,
-): Promise<Outcome | Halted | undefined> {
+  first: Step<Result>,
+  asked: SampleQuestions,
+  resume: (parked: Waiting, resumption: Omit<Resumption, 'ticket'>) => Promise<Step<Result>>,
+): Promise<Result | Halted | undefined> {
   let step = first;
   let failure: PromiseRejectedResult | undefined;
   try {
     while (!('lost' in step)) {
-      const answered = await answerAll(consultation, step.questions);
+      const answered = await answerAll(asked, step.questions);
       failure ??= answered.failure;
       if ('ticket' in step) step = await resume(step, { replies: answered.replies, giveUp: Boolean(failure) });
       else if (failure) break;
       else {
-        if ('fault' in step) await consultation.withdrawUnaccepted();
-        const outcome = outcomeOf(step);
-        const { costUsd, unpricedCalls } = consultation.spending;
-        return outcome.status === 'SCORED' ? { ...outcome, costUsd: unpricedCalls > 0 ? null : costUsd } : outcome;
+        if ('fault' in step) await asked.withdrawUnaccepted();
+        const result = resultOf(step);
+        const { costUsd, unpricedCalls } = asked.spending;
+        return result.status === 'SCORED' ? { ...result, costUsd: unpricedCalls > 0 ? null : costUsd } : result;
       }
     }
-    return failure && outcomeOfFailure(failure.reason);
+    return failure && resultOfFailure(failure.reason);
   } finally {
     // Also before a restart: an item that waits for its turn must hold no question that another waits for.
-    consultation.close();
+    asked.close();
   }
 }
 
@@ -83,9 +83,9 @@ async function finishParked(
   itemKey: string,
   work: Batch,
   first: Waiting,
-  consultation: Consultation | undefined,
-): Promise<Outcome | Halted> {
-  if (!consultation) {
+  asked: SampleQuestions | undefined,
+): Promise<Result | Halted> {
+  if (!asked) {
     await scheduler.resume(first, { replies: [], giveUp: true }, work.timeoutMs, { owner, signal, movable: true });
     return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
   }
@@ -93,25 +93,25 @@ async function finishParked(
   const onStep = (step: Step): void => {
     if (guard.stallOf(step)) guard.record(itemKey, step);
   };
-  const continueFrom = (step: Step<Outcome>, movable: boolean): Promise<Outcome | Halted | undefined> =>
-    answerUntilDone(step, consultation, (parked, resumption) =>
+  const continueFrom = (step: Step<Result>, movable: boolean): Promise<Result | Halted | undefined> =>
+    answerUntilDone(step, asked, (parked, resumption) =>
       scheduler.resume(parked, resumption, work.timeoutMs, { owner, signal, onStep, movable }),
     );
   // An item moves only once, so that a busy pool cannot use up its restarts.
-  const restart = async (): Promise<Outcome | Halted | undefined> =>
-    continueFrom((await scheduler.run<Outcome>(work, { owner, signal, onStep }))[0] as Step<Outcome>, false);
-  let outcome = await continueFrom(first, true);
-  for (let restarts = 0; !outcome && restarts < RESTARTS; restarts++)
-    outcome = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.oneAtATime(restart));
-  if (outcome) return outcome;
-  await consultation.withdrawUnaccepted();
+  const restart = async (): Promise<Result | Halted | undefined> =>
+    continueFrom((await scheduler.run<Result>(work, { owner, signal, onStep }))[0] as Step<Result>, false);
+  let result = await continueFrom(first, true);
+  for (let restarts = 0; !result && restarts < RESTARTS; restarts++)
+    result = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.oneAtATime(restart));
+  if (result) return result;
+  await asked.withdrawUnaccepted();
   return failed(`The evaluator started over ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`);
 }
 
-function outcomeOfFailure(error: unknown): Outcome | Halted {
-  if (error instanceof Halt) return { status: 'HALTED', explanation: error.message, passing: error.passing };
+function resultOfFailure(error: unknown): Result | Halted {
+  if (error instanceof Halt) return { status: 'HALTED', explanation: error.message, retryable: error.retryable };
   if (!(error instanceof ModelError)) throw error;
-  return { status: 'ERROR', explanation: error.message, durationMs: 0, passing: error.failure === 'unavailable' };
+  return { status: 'ERROR', explanation: error.message, durationMs: 0, retryable: error.failure === 'unavailable' };
 }
 
 export async function evaluateRows(
@@ -119,7 +119,7 @@ export async function evaluateRows(
   { kind, config, session }: Evaluation,
   rows: SampleRow[],
   context: Context,
-): Promise<(Outcome | Halted)[]> {
+): Promise<(Result | Halted)[]> {
   const { scheduler, guard, owner } = context;
   // Each listener gets a signal of its own, because Node warns of a leak beyond ten listeners on one.
   const newSignal = (): AbortSignal =>
@@ -152,14 +152,12 @@ export async function evaluateRows(
     rows.map(({ sample, json }, at) => {
       const skip = skips[at];
       if (skip) return skip;
-      const step = steps[next++] as Answer<Outcome> | Waiting | undefined;
-      if (step && !('ticket' in step)) return outcomeOf(step);
+      const step = steps[next++] as Answer<Result> | Waiting | undefined;
+      if (step && !('ticket' in step)) return resultOf(step);
       if (halt) return halt;
       const signal = newSignal();
-      const consultation = session && new Consultation(session, sample.trial, signal);
-      return finishParked({ ...context, signal }, sample.key, work([json]), step as Waiting, consultation).catch(
-        haltedBy,
-      );
+      const asked = session && new SampleQuestions(session, sample.trial, signal);
+      return finishParked({ ...context, signal }, sample.key, work([json]), step as Waiting, asked).catch(haltedBy);
     }),
   );
 }

@@ -11,17 +11,17 @@ import type { Answer, Configured } from './protocol.ts';
 import { loadRegistry, type Plugin, type Registry } from './registry.ts';
 import { Scheduler } from './scheduler.ts';
 import { StallGuards } from './stall-guard.ts';
-import type { Evaluation, PluginHost, RunOutcome } from './types.ts';
+import type { Evaluation, PluginHost, RunResult } from './types.ts';
 
 export type {
   Catalog,
   Evaluation,
   Halted,
-  Outcome,
   PluginHost,
   PluginInfo,
   PluginProblem,
-  RunOutcome,
+  Result,
+  RunResult,
 } from './types.ts';
 
 export interface PluginHostOptions {
@@ -135,7 +135,7 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
         { task, items: [`[${texts}]`], timeoutMs: plugin.info.timeoutMs },
         { owner, signal },
       );
-      const answer = step as Answer<RunOutcome>;
+      const answer = step as Answer<RunResult>;
       return 'fault' in answer ? { status: 'ERROR', explanation: `The evaluator ${answer.fault}` } : answer.value;
     },
 

@@ -1,6 +1,6 @@
 // Runs an evaluator in the caller's own process, by the rules that the threads apply but without their isolation.
 import type { Json, JsonObject } from '../base/json.ts';
-import type { Question } from '../models/judging/consultation.ts';
+import type { Question } from '../models/judging/sample-questions.ts';
 import type { Answer, Step } from './protocol.ts';
 import { Attempt, type Work } from './thread/attempt.ts';
 import { parseConfig } from './thread/config.ts';

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../base/json.ts';
-import type { Question } from '../models/judging/consultation.ts';
+import type { Question } from '../models/judging/sample-questions.ts';
 import type { Facility } from '../plugin/index.ts';
 import type { PluginInfo } from './types.ts';
 
@@ -26,7 +26,7 @@ export interface Source {
 export type Task =
   | { type: 'describe' } // a file's path → Described
   | { type: 'configure'; source: Source; kind: string } // a config → Configured
-  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject } // a Sample → Outcome without its duration, or RunItem[] → RunOutcome
+  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject } // a Sample → Result without its duration, or RunItem[] → RunResult
   | { type: 'resume' }; // a Resumption → what the waiting item's task gives
 
 export interface Resumption {

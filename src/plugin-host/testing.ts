@@ -1,14 +1,14 @@
 // `evalgraph/plugin/testing`: runs an evaluator in the test's own process, by the rules that the server applies.
 
 import type { Json, JsonObject } from '../base/json.ts';
-import { type Question, unusable } from '../models/judging/consultation.ts';
 import { readVerdict } from '../models/judging/read-verdict.ts';
+import { type Question, unusable } from '../models/judging/sample-questions.ts';
 import type { Evaluator, Need, RunEvaluator, RunItem, Sample } from '../plugin/index.ts';
 import { skipFor } from './evaluation.ts';
 import { prepare, runInProcess } from './in-process.ts';
-import type { Outcome, RunOutcome } from './types.ts';
+import type { Result, RunResult } from './types.ts';
 
-export type { Outcome, RunOutcome };
+export type { Result as Outcome, RunResult as RunOutcome };
 
 export interface AskedQuestion {
   instructions: string;
@@ -59,30 +59,30 @@ export async function testEvaluator<Config, Needs extends Need>(
   evaluator: Evaluator<Config, Needs>,
   fields: Partial<Sample>,
   options: TestOptions = {},
-): Promise<Outcome & { questions: AskedQuestion[] }> {
+): Promise<Result & { questions: AskedQuestion[] }> {
   const { info, uses, work } = await prepare(evaluator, options.config);
   const sample: Sample = { key: 'test', trial: 1, metadata: {}, tags: [], outputMetadata: {}, ...fields };
   const questions: AskedQuestion[] = [];
-  const outcome =
+  const result =
     skipFor(info, sample) ??
-    (await runInProcess<Outcome>(work, sample, info.timeoutMs, scriptOf(options, uses, questions)).catch(
+    (await runInProcess<Result>(work, sample, info.timeoutMs, scriptOf(options, uses, questions)).catch(
       (error: unknown) => {
         if (error instanceof Unusable) return { status: 'ERROR' as const, explanation: error.message };
         throw error;
       },
     ));
-  return { durationMs: 0, ...outcome, questions };
+  return { durationMs: 0, ...result, questions };
 }
 
 export async function testRunEvaluator<Config>(
   evaluator: RunEvaluator<Config>,
   items: Partial<RunItem>[],
   { config }: Pick<TestOptions, 'config'> = {},
-): Promise<RunOutcome> {
+): Promise<RunResult> {
   const { info, work } = await prepare(evaluator, config);
   const whole = items.map((item, at) => ({ key: String(at), trial: 1, tags: [], metadata: {}, results: {}, ...item }));
-  const outcome = await runInProcess<RunOutcome>(work, whole, info.timeoutMs);
+  const result = await runInProcess<RunResult>(work, whole, info.timeoutMs);
   // The sources are for the gate, and a test compares only what the evaluator returned.
-  if (outcome.status === 'SCORED') delete outcome.sources;
-  return outcome;
+  if (result.status === 'SCORED') delete result.sources;
+  return result;
 }

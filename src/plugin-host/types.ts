@@ -41,7 +41,7 @@ export interface Evaluation {
   runKey?: string;
 }
 
-export type Outcome =
+export type Result =
   | {
       status: 'SCORED';
       score: number;
@@ -59,20 +59,20 @@ export type Outcome =
       explanation: string;
       durationMs: number;
       /** A provider was unavailable, so trying later may help. */
-      passing?: boolean;
+      retryable?: boolean;
     };
 
 /** The sample has no result, and neither would any other: the provider is down, the money is spent, or samples keep stalling. */
 export interface Halted {
   status: 'HALTED';
-  passing?: boolean;
+  retryable?: boolean;
   explanation: string;
 }
 
 /** A metric that a run evaluator read. `unscored` counts the outputs with an evaluator error or no result. */
 export type MetricSource = { metric: string; scored: number; unscored: number };
 
-export type RunOutcome =
+export type RunResult =
   | { status: 'SCORED'; value?: number; metrics?: Record<string, number>; sources?: MetricSource[] }
   | { status: 'SKIPPED' | 'ERROR'; explanation: string };
 
@@ -92,14 +92,14 @@ export interface PluginHost {
   /** The folders and files whose change calls for a reload. */
   sources(): Promise<string[]>;
   /**
-   * `outcomes[e][s]` for evaluation `e` and sample `s`.
+   * `results[e][s]` for evaluation `e` and sample `s`.
    * Rejects only when aborted or closed, or when the host cannot start: never for a plugin's fault.
    */
   evaluate(
     evaluations: Evaluation[],
     samples: Sample[],
     options?: { signal?: AbortSignal },
-  ): Promise<(Outcome | Halted)[][]>;
-  evaluateRun(evaluation: Evaluation, items: RunItem[], signal?: AbortSignal): Promise<RunOutcome>;
+  ): Promise<(Result | Halted)[][]>;
+  evaluateRun(evaluation: Evaluation, items: RunItem[], signal?: AbortSignal): Promise<RunResult>;
   close(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Sample } from '../plugin/index.ts';
-import type { Outcome } from '../plugin-host/types.ts';
+import type { Result } from '../plugin-host/types.ts';
 
 /** An outcome as `recordResults` takes it. */
 export interface ResultRecord {
@@ -18,7 +18,7 @@ export interface ResultRecord {
 
 export function resultOf(
   { key: itemKey, trial }: Pick<Sample, 'key' | 'trial'>,
-  outcome: Outcome | { status: 'ERROR'; explanation: string },
+  outcome: Result | { status: 'ERROR'; explanation: string },
 ): ResultRecord {
   if (outcome.status !== 'SCORED')
     return { itemKey, trial, [outcome.status === 'ERROR' ? 'error' : 'skip']: outcome.explanation };

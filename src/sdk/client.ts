@@ -7,7 +7,7 @@ import { notFound } from './errors.ts';
 import type { ExperimentOptions } from './experiment/options.ts';
 import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
 import { runExperiment } from './experiment/run.ts';
-import { type GateChoice, judge, planGate } from './gate.ts';
+import { checkGate, type GateChoice, planGate } from './gate.ts';
 import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
 import { type MetricChoice, planMetrics, type Spending } from './metrics.ts';
 import { notice } from './notice.ts';
@@ -166,7 +166,7 @@ export class Evalgraph {
     return ExperimentResult.load(
       this.#session,
       found.id,
-      await judge(this.#session, found, gate, { ...choice, cases: CASES_SHOWN }),
+      await checkGate(this.#session, found, gate, { ...choice, cases: CASES_SHOWN }),
     );
   }
 

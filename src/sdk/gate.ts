@@ -25,7 +25,7 @@ export interface GateChoice {
   rescoreJudges?: boolean;
 }
 
-export type Judgement = CheckData &
+export type GateResult = CheckData &
   Pick<Rescored, 'rescored'> & { decision?: { id: string; promotedAlias: string | null } };
 
 const FindPolicy = graphql(`
@@ -116,7 +116,7 @@ async function requestCheck(
   { id }: Named,
   { policy, baseline }: Gate,
   options: CheckOptions,
-): Promise<Omit<Judgement, 'rescored'>> {
+): Promise<Omit<GateResult, 'rescored'>> {
   const { promote, record, note } = options;
   const shown = comparisonVariables(options.cases, options.groupBy);
   if (promote === undefined && !record && note === undefined) {
@@ -136,12 +136,12 @@ async function requestCheck(
 }
 
 /** Makes the two sides comparable where it may, then checks the candidate. */
-export async function judge(
+export async function checkGate(
   session: Session,
   candidate: Named,
   gate: Gate,
   options: CheckOptions & RescoringOptions,
-): Promise<Judgement> {
+): Promise<GateResult> {
   const { baselineId, baselineAlias } = gate.baseline;
   const sides = { experimentId: candidate.id, baselineId, baselineAlias };
   const { rescored, notes } = await rescoreForCheck(session, sides, options);

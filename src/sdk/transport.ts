@@ -109,10 +109,10 @@ export class Transport {
           continue;
         }
         if (!(error instanceof EvalgraphError) || !this.#answeredOnce || this.#agent.destroyed) throw error;
-        const passing =
+        const retryable =
           error.neverSent || (repeatable && ['UNREACHABLE', 'INTERNAL_SERVER_ERROR'].includes(error.code));
         lostAt ??= Date.now();
-        if (!passing || Date.now() - lostAt > this.outageMs) throw error;
+        if (!retryable || Date.now() - lostAt > this.outageMs) throw error;
       }
     }
   }

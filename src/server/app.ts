@@ -45,8 +45,10 @@ export async function openApp(settings: AppSettings): Promise<App> {
     const [postgres, { createServices, startJobs }] = await Promise.all([opening, import('./services.ts')]);
     closers.push(() => postgres.close());
     const services = await createServices(postgres, plugins, config, log);
-    if (settings.private) services.guest = { scorings: new Set(), arenas: new Set() };
-    closers.push(() => Promise.all([services.hints.close(), services.stats.close(), services.db.$disconnect()]));
+    if (settings.private) services.ownWork = { scorings: new Set(), arenas: new Set() };
+    closers.push(() =>
+      Promise.all([services.notifications.close(), services.stats.close(), services.db.$disconnect()]),
+    );
     if (settings.watch) closers.push(await (await import('../plugin-host/watch.ts')).reloadOnChange(plugins, log));
     if (settings.worker) closers.push((await startJobs(services, postgres, concurrency)).stop);
     return { services, embedded: postgres.embedded, close };

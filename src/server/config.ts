@@ -8,7 +8,7 @@ import type { Path } from '../base/shape.ts';
 import { readYamlFile } from '../formats/local-file.ts';
 import { checkDocument, placesIn } from '../formats/settings.ts';
 import type { Rules } from '../graphql/context.ts';
-import { withModel } from '../models/judging/panel.ts';
+import { withModel } from '../models/judging/judge-models.ts';
 import { loadCards } from '../models/price-file.ts';
 import { routeOf } from '../models/routes.ts';
 import { judgeBlock, type ModelSettings, modelBlock, pricingBlock, providersBlock } from '../models/settings.ts';

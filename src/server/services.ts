@@ -2,8 +2,8 @@ import type { Logger } from '../base/log.ts';
 import { createMetrics } from '../base/metrics.ts';
 import { createDatabase } from '../db/client.ts';
 import { throwExplained } from '../db/failures.ts';
-import { Hints } from '../db/hints.ts';
 import { loadInstance } from '../db/instance.ts';
+import { Notifications } from '../db/notifications.ts';
 import type { Postgres } from '../db/postgres.ts';
 import type { Services } from '../graphql/context.ts';
 import { Links } from '../graphql/links.ts';
@@ -12,7 +12,7 @@ import { Models } from '../models/models.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { createStatsPool } from '../stats/pool.ts';
 import type { Config } from './config.ts';
-import { dutiesOf } from './duties.ts';
+import { jobHandlersOf } from './jobs.ts';
 
 export async function createServices(
   { pool, schema }: Postgres,
@@ -28,7 +28,7 @@ export async function createServices(
     log,
     models: new Models(config.models),
     rules: config.rules,
-    hints: new Hints(pool, log),
+    notifications: new Notifications(pool, log),
     links: new Links(linkSecret),
     stats: createStatsPool(),
     metrics: createMetrics(),
@@ -37,5 +37,7 @@ export async function createServices(
 
 export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {
   const { db, log, metrics } = services;
-  return startWorker({ postgres, db, log, metrics, concurrency, duties: dutiesOf(services) }).catch(throwExplained);
+  return startWorker({ postgres, db, log, metrics, concurrency, features: jobHandlersOf(services) }).catch(
+    throwExplained,
+  );
 }

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { withModel } from '../../src/models/judging/panel.ts';
+import { withModel } from '../../src/models/judging/judge-models.ts';
 import { Models } from '../../src/models/models.ts';
 import { Prices } from '../../src/models/prices.ts';
 import { labelOf, routeOf } from '../../src/models/routes.ts';

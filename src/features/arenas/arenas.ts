@@ -5,7 +5,7 @@ import { packageVersion } from '../../base/package.ts';
 import { checkShape } from '../../base/shape.ts';
 import { quoted } from '../../base/words.ts';
 import { type Arena, type Db, jsonColumn } from '../../db/client.ts';
-import { hint } from '../../db/hints.ts';
+import { notify } from '../../db/notifications.ts';
 import { deleteUnreferenced, seizeRow } from '../../db/references.ts';
 import { firstRow, type Sql, sql } from '../../db/sql.ts';
 import { cardBlock } from '../../models/settings.ts';
@@ -110,7 +110,7 @@ export async function finishArena(tx: Db, id: number, stopReason?: string | null
   const measures = await measureArena(tx, id);
   const whole = measures.rankedCases === measures.cases;
   const reason = whole ? null : (stopReason ?? arena.stopReason ?? 'It ended before every case was finished.');
-  await hint(tx, arenaTopic(id));
+  await notify(tx, arenaTopic(id));
   return tx.arena.update({
     where: { id },
     data: {

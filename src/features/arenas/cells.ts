@@ -1,11 +1,11 @@
 import type { Db } from '../../db/client.ts';
 import { rowsForEach, sql } from '../../db/sql.ts';
 import { joinSlots, type Slot, slotColumns } from '../experiments/outputs.ts';
-import type { Result } from '../scoring/results.ts';
+import type { StoredResult } from '../scoring/results.ts';
 import { accuracyRunOf } from './measures.ts';
 
 export type CaseKey = { arenaId: number; position: number };
-export type StoredCell = Slot & { key: string; result: Result | null };
+export type StoredCell = Slot & { key: string; result: StoredResult | null };
 
 /** For each case, what every model did on it in every trial. */
 export const loadCells = (db: Db, keys: readonly CaseKey[]): Promise<StoredCell[][]> =>

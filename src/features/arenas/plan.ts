@@ -204,7 +204,7 @@ export async function startArena(services: Services, input: ServerArenaInput): P
   await services.plugins.catalog();
   return services.db.$transaction(async (tx) => {
     const { arena } = await insertPlanned(tx, services, input);
-    services.guest?.arenas.add(arena.id);
+    services.ownWork?.arenas.add(arena.id);
     await playArenaJob.enqueue(tx, [
       { payload: { id: arena.id, round: arena.round, after: 0 }, projectId: arena.projectId },
     ]);

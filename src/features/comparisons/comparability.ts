@@ -1,7 +1,7 @@
 // Which of a baseline's runs can be compared with a candidate's.
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
-import type { Facilities } from '../evaluators/pin.ts';
+import type { Runtime } from '../evaluators/pin.ts';
 import { firstAlike, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
 import { currentRuns, doneOf } from '../scoring/runs.ts';
@@ -40,7 +40,7 @@ const judgedBy = ({ scored, missing }: EvaluationRun): number => scored - missin
 /** The newest finished run of the same metric and experiment as `current` that was scored as `wanted`. */
 export async function findRunLike(
   db: Db,
-  facilities: Facilities,
+  runtime: Runtime,
   current: EvaluationRun,
   wanted: Settings,
 ): Promise<EvaluationRun | undefined> {
@@ -54,7 +54,7 @@ export async function findRunLike(
   const finished = runs.filter((run) => run.source === 'SERVER' || doneOf(run) >= doneOf(current));
   // Nothing retries the errors of a run that the experiment's own has replaced.
   const usable = finished.filter((run) => run.errors === 0 || run.forComparison || run.id === current.id);
-  return firstAlike(facilities, usable, wanted);
+  return firstAlike(runtime, usable, wanted);
 }
 
 export const NEEDS_WRITE =
@@ -71,15 +71,15 @@ export function remedyFor(baseline: EvaluationRun, candidate: EvaluationRun): st
 
 async function matchBaseline(
   db: Db,
-  facilities: Facilities,
+  runtime: Runtime,
   current: EvaluationRun,
   candidateRun: EvaluationRun,
 ): Promise<Omit<MatchedRuns, 'name'>> {
-  const differences = await settingDifferences(facilities, current, candidateRun);
+  const differences = await settingDifferences(runtime, current, candidateRun);
   const own = { candidateRun, baselineRun: current, settingDifferences: differences };
   if (differences.length === 0) return own;
   const differently = `The two sides were scored differently: ${listed(differences)}.`;
-  const alike = await findRunLike(db, facilities, current, candidateRun);
+  const alike = await findRunLike(db, runtime, current, candidateRun);
   if (!alike) return { ...own, mismatch: `${differently} ${remedyFor(current, candidateRun)}` };
   // A metric that scored no item of the baseline is not gated, so such a run would take it out of the gate.
   if (judgedBy(alike) === 0 && judgedBy(current) > 0) {
@@ -96,7 +96,7 @@ async function matchBaseline(
  * The two runs to compare for every metric that either side has. The baseline's is chosen to fit the candidate's,
  * so branches with different evaluators can share a baseline.
  */
-export async function matchRuns(db: Db, facilities: Facilities, sides: Sides): Promise<MatchedRuns[]> {
+export async function matchRuns(db: Db, runtime: Runtime, sides: Sides): Promise<MatchedRuns[]> {
   const candidateRuns = await currentRuns(db, sides.candidate.id);
   const baselineRuns = await currentRuns(db, sides.baseline.id);
   const matched: MatchedRuns[] = [];
@@ -107,7 +107,7 @@ export async function matchRuns(db: Db, facilities: Facilities, sides: Sides): P
     matched.push(
       unusable || !baselineRun || !candidateRun
         ? { name, baselineRun, candidateRun, settingDifferences: [] }
-        : { name, ...(await matchBaseline(db, facilities, baselineRun, candidateRun)) },
+        : { name, ...(await matchBaseline(db, runtime, baselineRun, candidateRun)) },
     );
   }
   return matched;

@@ -1,9 +1,9 @@
 // Which of a baseline's experiment metrics can be compared with a candidate's. A run evaluator's figures depend on
 // its own settings, and on those of the runs that it read.
 import { listed } from '../../base/words.ts';
-import type { Db, ExperimentMetric, RunEvaluation } from '../../db/client.ts';
+import type { Db, ExperimentMetric, RunEvaluatorStep } from '../../db/client.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
-import type { Facilities } from '../evaluators/pin.ts';
+import type { Runtime } from '../evaluators/pin.ts';
 import { type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { type MatchedRuns, NEEDS_WRITE, remedyFor } from './comparability.ts';
 import type { Sides } from './shared-items.ts';
@@ -21,13 +21,13 @@ interface StoredFigure {
 }
 
 /** By name. Null stands for a figure that the results did not give. */
-const storedIn = ({ figures }: RunEvaluation): [string, StoredFigure | null][] =>
+const storedIn = ({ figures }: RunEvaluatorStep): [string, StoredFigure | null][] =>
   Object.entries((figures ?? {}) as unknown as Record<string, StoredFigure | null>);
 
 const sourcesOf = ({ sources }: ExperimentMetric): string[] | undefined =>
   (sources as MetricSource[] | null)?.map(({ metric }) => metric);
 
-export type Evaluation = RunEvaluation & FigureSettings & { forComparison: boolean };
+export type Evaluation = RunEvaluatorStep & FigureSettings & { forComparison: boolean };
 
 export interface MatchedFigures {
   /** The run evaluator's. */
@@ -52,38 +52,34 @@ export interface BaselineFigures {
 
 export const reads = ({ sources }: FigureSettings, metric: string): boolean => sources?.includes(metric) ?? true;
 
-export async function figureDifferences(
-  facilities: Facilities,
-  a: FigureSettings,
-  b: FigureSettings,
-): Promise<string[]> {
-  const differences = await settingDifferences(facilities, a, b);
+export async function figureDifferences(runtime: Runtime, a: FigureSettings, b: FigureSettings): Promise<string[]> {
+  const differences = await settingDifferences(runtime, a, b);
   for (const input of b.inputs.filter(({ name }) => reads(b, name))) {
     const other = a.inputs.find(({ name }) => name === input.name);
-    if (other && (await settingDifferences(facilities, other, input)).length > 0)
+    if (other && (await settingDifferences(runtime, other, input)).length > 0)
       differences.push(`the results of ${input.name}`);
   }
   return differences;
 }
 
 export async function firstFiguresAlike(
-  facilities: Facilities,
+  runtime: Runtime,
   evaluations: Evaluation[],
   wanted: FigureSettings,
 ): Promise<Evaluation | undefined> {
   for (const evaluation of evaluations)
-    if ((await figureDifferences(facilities, evaluation, wanted)).length === 0) return evaluation;
+    if ((await figureDifferences(runtime, evaluation, wanted)).length === 0) return evaluation;
   return undefined;
 }
 
 /** An experiment's run evaluations in these states, the one that ended last first. */
 export async function loadEvaluations(
   db: Db,
-  { plugins }: Facilities,
+  { plugins }: Runtime,
   experimentId: number,
-  statuses: RunEvaluation['status'][],
+  statuses: RunEvaluatorStep['status'][],
 ): Promise<Evaluation[]> {
-  const evaluations = await db.runEvaluation.findMany({
+  const evaluations = await db.runEvaluatorStep.findMany({
     where: { scoring: { experimentId }, status: { in: statuses }, kind: { not: 'client' } },
     include: { scoring: true },
     orderBy: [{ scoring: { finishedAt: 'desc' } }, { scoringId: 'desc' }],
@@ -112,7 +108,7 @@ async function recordedFigures(
   runs: MatchedRuns[],
 ): Promise<BaselineFigures['recorded']> {
   if (!runs.some(({ replacedRun }) => replacedRun)) return new Map();
-  const recorded = await db.runEvaluation.findMany({
+  const recorded = await db.runEvaluatorStep.findMany({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: comparedRunIds(runs) } },
     orderBy: { scoringId: 'asc' },
   });
@@ -121,7 +117,7 @@ async function recordedFigures(
 
 export async function matchFigures(
   db: Db,
-  facilities: Facilities,
+  runtime: Runtime,
   sides: Sides,
   runs: MatchedRuns[],
 ): Promise<BaselineFigures> {
@@ -135,8 +131,8 @@ export async function matchFigures(
     .filter((figure) => sourcesOf(figure)?.some((metric) => unlike.includes(metric)))
     .map(({ name }) => name);
   if (logged.every(({ computedBy }) => computedBy === null)) return { computed: [], recorded, outdated };
-  const ofCandidate = await loadEvaluations(db, facilities, sides.candidate.id, ['COMPLETED']);
-  const ofBaseline = await loadEvaluations(db, facilities, sides.baseline.id, ['COMPLETED']);
+  const ofCandidate = await loadEvaluations(db, runtime, sides.candidate.id, ['COMPLETED']);
+  const ofBaseline = await loadEvaluations(db, runtime, sides.baseline.id, ['COMPLETED']);
 
   const computed: MatchedFigures[] = [];
   for (const name of new Set(logged.flatMap(({ computedBy }) => computedBy ?? []))) {
@@ -157,11 +153,11 @@ export async function matchFigures(
           ...ofBaseline.filter((each) => each.name === name && each.forComparison && each.scoringId > own.scoringId),
         ]
       : [];
-    const baseline = await firstFiguresAlike(facilities, baselines, candidate);
+    const baseline = await firstFiguresAlike(runtime, baselines, candidate);
     const matched = { name, figureNames: figures.map((figure) => figure.name), candidate, baselines, baseline };
     if (!own || baseline) computed.push(matched);
     else {
-      const differences = listed(await figureDifferences(facilities, own, candidate));
+      const differences = listed(await figureDifferences(runtime, own, candidate));
       const remedy = own.kind === candidate.kind ? whatToDo(candidate, runs) : 'Score both with the same evaluator.';
       computed.push({ ...matched, mismatch: `The two sides computed ${name} differently: ${differences}. ${remedy}` });
     }

@@ -121,7 +121,7 @@ export async function recordBaselineMetrics(
   const figures = Object.fromEntries(
     metrics.map(({ name, value, sources }) => [name, value == null ? null : { value, sources: sources ?? undefined }]),
   );
-  const latest = await tx.runEvaluation.findFirst({
+  const latest = await tx.runEvaluatorStep.findFirst({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: runIds } },
     include: { scoring: true },
     orderBy: { scoringId: 'desc' },

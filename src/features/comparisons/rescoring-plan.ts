@@ -2,7 +2,7 @@
 import type { JsonObject } from '../../base/json.ts';
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
-import type { Facilities } from '../evaluators/pin.ts';
+import type { Runtime } from '../evaluators/pin.ts';
 import { type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
 import { type PlannedRun, planRun } from '../scoring/plan-runs.ts';
@@ -56,11 +56,11 @@ const isOlder = (a: string, b: string): boolean =>
 
 /** The candidate's kind, config and threshold with the plugin that is installed, or why that will not do. */
 async function planLike(
-  facilities: Facilities,
+  runtime: Runtime,
   scored: Settings & { name: string; evaluatorId?: number | null },
 ): Promise<{ planned: PlannedRun; obstacle?: string }> {
   const { name, kind, threshold = null, evaluatorId = null, pluginVersion } = scored;
-  const planned = await planRun(facilities, {
+  const planned = await planRun(runtime, {
     name,
     kind,
     config: scored.config as JsonObject,
@@ -76,7 +76,7 @@ async function planLike(
   return { planned };
 }
 
-async function planMetric(db: Db, facilities: Facilities, sides: Sides, runs: MatchedRuns): Promise<MetricPlan> {
+async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedRuns): Promise<MetricPlan> {
   const { name, baselineRun, candidateRun, mismatch } = runs;
   const settled = { name, steps: [], settings: candidateRun, baselineRun };
   const hasErrors = (run: EvaluationRun): boolean => run.forComparison && run.errors > 0;
@@ -94,12 +94,12 @@ async function planMetric(db: Db, facilities: Facilities, sides: Sides, runs: Ma
   if (baselineRun.kind !== candidateRun.kind)
     return refused(`It is another kind of evaluator. Score ${quoted(sides.baseline.name)} with it yourself.`);
   if (candidateRun.source === 'HUMAN') return refused('People score it.');
-  const earlier = mismatch ? await findRunLike(db, facilities, baselineRun, candidateRun) : undefined;
+  const earlier = mismatch ? await findRunLike(db, runtime, baselineRun, candidateRun) : undefined;
   if (earlier?.errors === 0) return refused('That has been done, and it skipped every output.');
   if (step.byClient) return { ...settled, steps: [step] };
 
-  const { planned, obstacle } = await planLike(facilities, candidateRun);
-  const outdated = obstacle ? [] : await settingDifferences(facilities, candidateRun, planned);
+  const { planned, obstacle } = await planLike(runtime, candidateRun);
+  const outdated = obstacle ? [] : await settingDifferences(runtime, candidateRun, planned);
   // Errors alone are no reason to touch a candidate that can be compared.
   if (!mismatch && (obstacle || outdated.length > 0)) return settled;
   if (obstacle) return refused(obstacle);
@@ -107,15 +107,15 @@ async function planMetric(db: Db, facilities: Facilities, sides: Sides, runs: Ma
   const common = { ...step, callsModel: asksModels({ uses: planned.uses ?? [] }), planned };
   const steps: RescoringStep[] = [];
   if (outdated.length > 0) steps.push({ ...common, experiment: sides.candidate, reason: differsIn(outdated) });
-  const alike = await findRunLike(db, facilities, baselineRun, planned);
-  if (!alike) steps.push({ ...common, reason: differsIn(await settingDifferences(facilities, baselineRun, planned)) });
+  const alike = await findRunLike(db, runtime, baselineRun, planned);
+  if (!alike) steps.push({ ...common, reason: differsIn(await settingDifferences(runtime, baselineRun, planned)) });
   else if (hasErrors(alike))
     steps.push({ ...common, reason: retrying(alike), planned: { ...planned, retryOfId: alike.id } });
   return { name, steps, settings: planned, baselineRun: alike ?? baselineRun };
 }
 
 async function planFigures(
-  facilities: Facilities,
+  runtime: Runtime,
   sides: Sides,
   { name, candidate, baselines, mismatch }: MatchedFigures,
   metrics: MetricPlan[],
@@ -124,7 +124,7 @@ async function planFigures(
   const before = read.flatMap(({ steps }) => steps);
   if (!mismatch && !before.some(({ experiment }) => experiment.id === sides.candidate.id)) return [];
 
-  const { planned, obstacle } = await planLike(facilities, candidate);
+  const { planned, obstacle } = await planLike(runtime, candidate);
   const inputs = read.flatMap(({ name, settings }) => (settings ? [{ ...settings, name }] : []));
   const wanted = { ...planned, inputs, sources: candidate.sources };
   const step = { metric: name, callsModel: before.some(({ callsModel }) => callsModel), byClient: false };
@@ -138,16 +138,16 @@ async function planFigures(
   });
 
   const steps: RescoringStep[] = [];
-  const outdated = await figureDifferences(facilities, candidate, wanted);
+  const outdated = await figureDifferences(runtime, candidate, wanted);
   if (outdated.length > 0) steps.push(stepFor(sides.candidate, outdated));
   const [own] = baselines;
-  if (own && !(await firstFiguresAlike(facilities, baselines, wanted))) {
+  if (own && !(await firstFiguresAlike(runtime, baselines, wanted))) {
     const waiting = before.find(({ byClient, obstacle }) => byClient || obstacle);
     const why =
       own.kind === candidate.kind
         ? waiting && `It is computed from ${waiting.metric}, which must be scored again first.`
         : `It is another kind of evaluator. Score ${quoted(sides.baseline.name)} with it yourself.`;
-    steps.push(stepFor(sides.baseline, await figureDifferences(facilities, own, wanted), why));
+    steps.push(stepFor(sides.baseline, await figureDifferences(runtime, own, wanted), why));
   }
   return steps;
 }
@@ -156,12 +156,12 @@ async function planFigures(
  * The candidate's evaluator is the measure. If the installed plugin is no longer the one that scored the candidate,
  * both sides are brought to the installed one. Sides that can be compared as they are need nothing.
  */
-export async function planRescoring(db: Db, facilities: Facilities, sides: Sides): Promise<RescoringPlan> {
-  const runs = await matchRuns(db, facilities, sides);
+export async function planRescoring(db: Db, runtime: Runtime, sides: Sides): Promise<RescoringPlan> {
+  const runs = await matchRuns(db, runtime, sides);
   const metrics: MetricPlan[] = [];
-  for (const matched of runs) metrics.push(await planMetric(db, facilities, sides, matched));
+  for (const matched of runs) metrics.push(await planMetric(db, runtime, sides, matched));
   const steps = metrics.flatMap((metric) => metric.steps);
-  for (const figures of (await matchFigures(db, facilities, sides, runs)).computed)
-    steps.push(...(await planFigures(facilities, sides, figures, metrics)));
+  for (const figures of (await matchFigures(db, runtime, sides, runs)).computed)
+    steps.push(...(await planFigures(runtime, sides, figures, metrics)));
   return { ...sides, steps, runs, baselineRuns: metrics.flatMap(({ baselineRun }) => baselineRun ?? []) };
 }

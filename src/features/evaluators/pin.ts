@@ -3,11 +3,11 @@ import { badInput, conflict } from '../../base/errors.ts';
 import { canonicalJson, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Services } from '../../graphql/context.ts';
-import { choosePanel, type Panel, type PanelRecord, recordOf } from '../../models/judging/panel.ts';
+import { chooseJudgeModels, type JudgeModels, type ModelRecord, recordOf } from '../../models/judging/judge-models.ts';
 
-export type Facilities = Pick<Services, 'plugins' | 'models' | 'rules'>;
+export type Runtime = Pick<Services, 'plugins' | 'models' | 'rules'>;
 
-export interface Pin extends PanelRecord {
+export interface Pin extends ModelRecord {
   pluginVersion: string;
   sourceHash: string;
   builtIn: boolean;
@@ -15,40 +15,40 @@ export interface Pin extends PanelRecord {
   uses: string[];
 }
 
-function panelOf({ models, rules }: Facilities, uses: string[], config: JsonObject): Panel {
+function panelOf({ models, rules }: Runtime, uses: string[], config: JsonObject): JudgeModels {
   if (uses.includes('exec') && !rules.allowExec) {
     throw badInput(
       'It runs the code in outputs, which is off. The operator can allow it with "code_exec: {enabled: true}" in evalgraph.yaml.',
     );
   }
-  return choosePanel(models, uses, config);
+  return chooseJudgeModels(models, uses, config);
 }
 
 /** Throws an `ExpectedError` that says why the evaluator cannot run. */
 export async function pinEvaluator(
-  facilities: Facilities,
+  runtime: Runtime,
   kind: string,
   given: JsonObject,
 ): Promise<Pin & { scope: 'ITEM' | 'RUN' }> {
-  const { plugins, models } = facilities;
+  const { plugins, models } = runtime;
   const plugin = (await plugins.catalog()).plugins.find((candidate) => candidate.kind === kind);
   if (!plugin) throw badInput(`The plugin ${quoted(kind)} is not loaded.`);
   const { version, sourceHash, builtIn, scope } = plugin;
   const { config, uses } = await plugins.configure(kind, given);
-  const record = recordOf(models, panelOf(facilities, uses, config), { version, config });
+  const record = recordOf(models, panelOf(runtime, uses, config), { version, config });
   return { pluginVersion: version, sourceHash, builtIn, scope, config, uses, ...record };
 }
 
 /** The models of a pinned evaluator. Throws an `ExpectedError` if this process would ask others. */
-export function pinnedPanel(
-  facilities: Facilities,
-  pin: PanelRecord & { pluginVersion: string | null; config: unknown; uses: string[] },
-): Panel {
+export function pinnedModels(
+  runtime: Runtime,
+  pin: ModelRecord & { pluginVersion: string | null; config: unknown; uses: string[] },
+): JudgeModels {
   const { judgeModel, embeddingModel, promptVersion } = pin;
   const config = pin.config as JsonObject;
-  const panel = panelOf(facilities, pin.uses, config);
-  const mine = recordOf(facilities.models, panel, { version: pin.pluginVersion ?? '', config });
-  if (canonicalJson(mine) === canonicalJson({ judgeModel, embeddingModel, promptVersion })) return panel;
+  const judgeModels = panelOf(runtime, pin.uses, config);
+  const mine = recordOf(runtime.models, judgeModels, { version: pin.pluginVersion ?? '', config });
+  if (canonicalJson(mine) === canonicalJson({ judgeModel, embeddingModel, promptVersion })) return judgeModels;
   throw conflict(
     `It began with ${judgeModel ?? embeddingModel}, and this process has another model or other settings for it. Give every process the same config, then score again.`,
   );

@@ -1,9 +1,9 @@
 // Whether two runs were scored in the same way. Scores that were not measure different things.
 import { ExpectedError } from '../../base/errors.ts';
 import { canonicalJson, type JsonObject } from '../../base/json.ts';
-import { choosePanel, type Panel, recordOf } from '../../models/judging/panel.ts';
+import { chooseJudgeModels, type JudgeModels, recordOf } from '../../models/judging/judge-models.ts';
 import type { Models } from '../../models/models.ts';
-import type { Facilities, Pin } from './pin.ts';
+import type { Pin, Runtime } from './pin.ts';
 
 /** All that decides an evaluator's scores. A stored run has these fields, and so has a planned one. */
 export interface Settings extends Partial<Pick<Pin, 'builtIn' | 'judgeModel' | 'embeddingModel' | 'promptVersion'>> {
@@ -61,44 +61,44 @@ async function promptVersionWith(
   const { promptVersion, judgeModel } = run;
   if (!promptVersion || !judgeModel) return promptVersion;
   const stored = run.config as JsonObject;
-  const hash = (panel: Panel, config: JsonObject): string | null =>
-    recordOf(models, panel, { version: run.pluginVersion ?? '', config }).promptVersion;
-  const panels = [
-    await unlessRefused(() => choosePanel(models, ['judge'], stored)),
+  const hash = (judgeModels: JudgeModels, config: JsonObject): string | null =>
+    recordOf(models, judgeModels, { version: run.pluginVersion ?? '', config }).promptVersion;
+  const choices = [
+    await unlessRefused(() => chooseJudgeModels(models, ['judge'], stored)),
     // A process that only checks may have no judge of its own.
     await unlessRefused(() => ({ judge: models.route({ model: judgeModel }) })),
   ];
-  const panel = panels.find((known) => known && hash(known, stored) === promptVersion);
-  return panel ? hash(panel, filled) : promptVersion;
+  const judgeModels = choices.find((known) => known && hash(known, stored) === promptVersion);
+  return judgeModels ? hash(judgeModels, filled) : promptVersion;
 }
 
 /** A stored config with today's defaults filled in, or as it is if the plugin refuses it. */
-export async function filledConfig(plugins: Facilities['plugins'], stored: Settings): Promise<JsonObject> {
+export async function filledConfig(plugins: Runtime['plugins'], stored: Settings): Promise<JsonObject> {
   const config = stored.config as JsonObject;
   return (await unlessRefused(() => plugins.resolveConfig(stored.kind, config))) ?? config;
 }
 
-async function withDefaults({ plugins, models }: Facilities, run: Settings): Promise<Settings> {
+async function withDefaults({ plugins, models }: Runtime, run: Settings): Promise<Settings> {
   const config = await filledConfig(plugins, run);
   return { ...run, config, promptVersion: await promptVersionWith(models, run, config) };
 }
 
 /** Each setting that differs, in words. A config key that one side lacks counts as being at its default. */
-export async function settingDifferences(facilities: Facilities, a: Settings, b: Settings): Promise<string[]> {
+export async function settingDifferences(runtime: Runtime, a: Settings, b: Settings): Promise<string[]> {
   const differences = literalDifferences(a, b);
   if (a.kind !== b.kind || canonicalJson(a.config) === canonicalJson(b.config)) return differences;
-  const installed = (await facilities.plugins.catalog()).plugins.find(({ kind }) => kind === a.kind);
+  const installed = (await runtime.plugins.catalog()).plugins.find(({ kind }) => kind === a.kind);
   // Another version may have other defaults, so it cannot show that two runs are alike.
   if (!installed || (a.pluginVersion === b.pluginVersion && a.pluginVersion !== installed.version)) return differences;
-  return literalDifferences(await withDefaults(facilities, a), await withDefaults(facilities, b));
+  return literalDifferences(await withDefaults(runtime, a), await withDefaults(runtime, b));
 }
 
 /** The first of `runs` that was scored as `wanted` was. */
 export async function firstAlike<Run extends Settings>(
-  facilities: Facilities,
+  runtime: Runtime,
   runs: Run[],
   wanted: Settings,
 ): Promise<Run | undefined> {
-  for (const run of runs) if ((await settingDifferences(facilities, run, wanted)).length === 0) return run;
+  for (const run of runs) if ((await settingDifferences(runtime, run, wanted)).length === 0) return run;
   return undefined;
 }

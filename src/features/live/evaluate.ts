@@ -7,7 +7,7 @@ import type { Services } from '../../graphql/context.ts';
 import { responseCache } from '../../models/judging/cache.ts';
 import { JudgingSession } from '../../models/judging/session.ts';
 import type { Document, Sample, ToolCall } from '../../plugin/index.ts';
-import { pinEvaluator, pinnedPanel } from '../evaluators/pin.ts';
+import { pinEvaluator, pinnedModels } from '../evaluators/pin.ts';
 import type { Entry } from '../metrics-sets/entries.ts';
 import type { ScoreDraft } from '../scores/scores.ts';
 import { verdictOf } from '../scoring/results.ts';
@@ -18,7 +18,7 @@ export type Unscored = {
   status: 'SKIPPED' | 'UNAVAILABLE' | 'ERROR';
   reason: string;
   /** Trying later may help. */
-  passing?: boolean;
+  retryable?: boolean;
 };
 
 const amount = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
@@ -60,7 +60,7 @@ export async function evaluateEntry(
   );
   if (pin instanceof ExpectedError) return none('UNAVAILABLE', pin.message);
 
-  const session = new JudgingSession(models, pinnedPanel(services, pin), {
+  const session = new JudgingSession(models, pinnedModels(services, pin), {
     cache: responseCache(db, projectId, freshSince),
   });
   const runKey = `live ${projectId} ${contentHash(pin.config)}`;
@@ -69,9 +69,9 @@ export async function evaluateEntry(
   });
   return cleanText(outcomes).map((outcome, at): ScoreDraft | Unscored => {
     if (outcome.status === 'HALTED')
-      return { name, status: 'ERROR', reason: outcome.explanation, passing: outcome.passing };
+      return { name, status: 'ERROR', reason: outcome.explanation, retryable: outcome.retryable };
     if (outcome.status !== 'SCORED')
-      return { name, status: outcome.status, reason: outcome.explanation, passing: outcome.passing };
+      return { name, status: outcome.status, reason: outcome.explanation, retryable: outcome.retryable };
     const { question, answer, history, documents } = interactions[at] ?? {};
     const { score: value, label, explanation, metrics, metadata, costUsd } = outcome;
     return {

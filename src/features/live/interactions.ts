@@ -3,7 +3,7 @@ import { Problems } from '../../base/errors.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { groupBy, piecesOf } from '../../base/lists.ts';
 import type { Db, LiveInteraction } from '../../db/client.ts';
-import { hint } from '../../db/hints.ts';
+import { notify } from '../../db/notifications.ts';
 import { holdRow } from '../../db/references.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 import { jobType } from '../../jobs/queue.ts';
@@ -51,7 +51,7 @@ async function queueScoring(
     priority,
   }));
   await scoreLiveJob.enqueue(tx, jobs);
-  await hint(tx, liveTopic(projectId));
+  await notify(tx, liveTopic(projectId));
 }
 
 function faultOf({ question, answer, history, metadata, externalId, traceId }: InteractionDraft): string | undefined {

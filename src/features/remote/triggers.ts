@@ -6,7 +6,7 @@ import { quoted } from '../../base/words.ts';
 import { type Dataset, jsonColumn, type RemoteTrigger } from '../../db/client.ts';
 import type { Rules, Services } from '../../graphql/context.ts';
 import { encodeGlobalID } from '../../graphql/global-id.ts';
-import { type Duty, handle, type JobRun, jobType } from '../../jobs/queue.ts';
+import { handle, type JobHandlers, type JobRun, jobType } from '../../jobs/queue.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 
 /** With the queue's growing delays, the last comes about a minute and a half after the first. */
@@ -69,7 +69,7 @@ export function triggerRemoteExperiment(
   });
 }
 
-type Delivery = { responseStatus: number | null; error: string | null; passing?: boolean };
+type Delivery = { responseStatus: number | null; error: string | null; retryable?: boolean };
 
 /** The reply's body is never read, so that a webhook cannot be used to fetch pages. */
 async function post(
@@ -97,17 +97,17 @@ async function post(
     await reply.body?.cancel();
     const { ok, status } = reply;
     const error = ok ? null : `It answered ${status}${status < 400 ? ', and redirects are not followed' : ''}.`;
-    return { responseStatus: status, error, passing: status === 408 || status === 429 || status >= 500 };
+    return { responseStatus: status, error, retryable: status === 408 || status === 429 || status >= 500 };
   } catch (error) {
     signal.throwIfAborted();
     const cause = deadline.aborted
       ? `did not answer within ${seconds} s`
       : `could not be reached: ${messageOf((error as Error).cause ?? error)}`;
-    return { responseStatus: null, error: `It ${cause}.`, passing: true };
+    return { responseStatus: null, error: `It ${cause}.`, retryable: true };
   }
 }
 
-export function remoteDuty({ db, rules, guest }: Services): Duty {
+export function remoteJobs({ db, rules, ownWork }: Services): JobHandlers {
   async function deliver({ id }: { id: number }, { signal }: JobRun): Promise<void> {
     const trigger = await db.remoteTrigger.findUnique({ where: { id, status: 'PENDING' }, include: { dataset: true } });
     if (!trigger) return;
@@ -122,11 +122,11 @@ export function remoteDuty({ db, rules, guest }: Services): Duty {
       signal.throwIfAborted();
       delivery = { responseStatus: null, error: messageOf(error) };
     }
-    const [{ passing, ...outcome }, attempts] = [delivery, trigger.attempts + 1];
-    const again = passing && attempts < MAX_ATTEMPTS;
+    const [{ retryable, ...outcome }, attempts] = [delivery, trigger.attempts + 1];
+    const again = retryable && attempts < MAX_ATTEMPTS;
     const ending = again ? {} : ({ status: outcome.error ? 'FAILED' : 'DELIVERED', finishedAt: new Date() } as const);
     await db.remoteTrigger.updateMany({ where: { id }, data: { ...outcome, ...ending, attempts } });
     if (again) throw new Error(`A webhook will be tried again. ${outcome.error}`);
   }
-  return guest && !rules.webhooks ? {} : { waitingHandlers: handle(deliverJob, deliver) };
+  return ownWork && !rules.webhooks ? {} : { waitingHandlers: handle(deliverJob, deliver) };
 }

@@ -5,7 +5,7 @@ import type { FileFormat } from '../../formats/format.ts';
 import { writeRecords } from '../../formats/write.ts';
 import { fileSource } from '../../graphql/files.ts';
 import { allCases } from '../experiments/export-outputs.ts';
-import type { Result } from './results.ts';
+import type { StoredResult } from './results.ts';
 import { currentRuns } from './runs.ts';
 
 const CASE_COLUMNS = ['id', 'trial', 'input', 'expected_output', 'output', 'error', 'latency_ms', 'cost_usd'];
@@ -13,7 +13,7 @@ const RESULT_FIELDS = ['score', 'passed', 'status', 'label', 'explanation'] as c
 
 async function* resultRecords(db: Db, experiment: Experiment, runs: EvaluationRun[]): AsyncGenerator<JsonObject[]> {
   for await (const cases of allCases(db, experiment)) {
-    const results = await rows<Result>(
+    const results = await rows<StoredResult>(
       db,
       sql`select run_id, position, trial, score, passed, status, label, explanation from evaluation_result
           where run_id = any (${runs.map(({ id }) => id)}::int[])

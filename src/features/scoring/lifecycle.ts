@@ -1,8 +1,8 @@
 // How runs, scorings and experiments change status. Every function here works under the experiment's lock.
 
 import { found } from '../../base/errors.ts';
-import type { Database, Db, RunEvaluation, Scoring, ScoringStatus } from '../../db/client.ts';
-import { hint } from '../../db/hints.ts';
+import type { Database, Db, RunEvaluatorStep, Scoring, ScoringStatus } from '../../db/client.ts';
+import { notify } from '../../db/notifications.ts';
 import { jobType } from '../../jobs/queue.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
 import { keepUsage } from '../experiments/usage.ts';
@@ -24,15 +24,15 @@ function overallStatus(statuses: ScoringStatus[]): ScoringStatus {
 }
 
 /** Run evaluators start once every run is complete, and never see part of a scoring. */
-async function advanceRunEvaluations(tx: Db, scoringId: number, runs: ScoringStatus): Promise<RunEvaluation[]> {
-  const all = await tx.runEvaluation.findMany({ where: { scoringId }, orderBy: { name: 'asc' } });
+async function advanceRunEvaluators(tx: Db, scoringId: number, runs: ScoringStatus): Promise<RunEvaluatorStep[]> {
+  const all = await tx.runEvaluatorStep.findMany({ where: { scoringId }, orderBy: { name: 'asc' } });
   if (ACTIVE.includes(runs) || !all.some(({ status }) => status === 'QUEUED')) return all;
   const status = runs === 'COMPLETED' ? 'RUNNING' : runs;
   if (status === 'RUNNING') {
     const { projectId } = await tx.scoring.findUniqueOrThrow({ where: { id: scoringId } });
     await evaluateRunsJob.enqueue(tx, [{ payload: { scoringId }, projectId }]);
   }
-  return tx.runEvaluation.updateManyAndReturn({ where: { scoringId }, data: { status } });
+  return tx.runEvaluatorStep.updateManyAndReturn({ where: { scoringId }, data: { status } });
 }
 
 /** Summarises the runs that have all their results, and brings the scoring and its experiment in line with its runs. */
@@ -44,7 +44,7 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
     const data = { ...(await summarise(tx, run)), status: run.status, finishedAt: new Date() };
     await tx.evaluationRun.update({ where: { id: run.id }, data });
   }
-  const parts = [...runs, ...(await advanceRunEvaluations(tx, id, overallStatus(runs.map((run) => run.status))))];
+  const parts = [...runs, ...(await advanceRunEvaluators(tx, id, overallStatus(runs.map((run) => run.status))))];
   const status = overallStatus(parts.map((part) => part.status));
   const failures = parts.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
   const scoring = await tx.scoring.update({
@@ -61,7 +61,7 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
     if (others === 0) await tx.experiment.update({ where: { id: experimentId }, data: { status } });
     await keepUsage(tx, experimentId);
   }
-  await hint(tx, scoringTopic(id));
+  await notify(tx, scoringTopic(id));
   return scoring;
 }
 
@@ -104,7 +104,7 @@ export async function cancelScoring(db: Database, id: number): Promise<Scoring> 
   const where = { scoringId: id, status: { in: ACTIVE } };
   const cancelled = await changeScoring(db, scoring, async (tx) => {
     await tx.evaluationRun.updateMany({ where, data: { status: 'CANCELLED', finishedAt: new Date() } });
-    await tx.runEvaluation.updateMany({ where, data: { status: 'CANCELLED' } });
+    await tx.runEvaluatorStep.updateMany({ where, data: { status: 'CANCELLED' } });
   });
   return found(cancelled, 'scoring');
 }

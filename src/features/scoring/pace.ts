@@ -1,5 +1,5 @@
 import type { EvaluationRun } from '../../db/client.ts';
-import type { Panel } from '../../models/judging/panel.ts';
+import type { JudgeModels } from '../../models/judging/judge-models.ts';
 import { DEFAULT_CONCURRENCY } from '../../models/limiter.ts';
 import type { NewResult } from './results.ts';
 
@@ -11,7 +11,7 @@ const REMEMBERED = 1_000;
 const keyOf = (runs: EvaluationRun[]): string => runs.map(({ id }) => id).join();
 
 /** With every waiting slot in use, that queues a few calls for each that the provider takes at once, so it never idles. */
-export function outputsToJudge({ judge, embed }: Panel): number {
+export function outputsToJudge({ judge, embed }: JudgeModels): number {
   return Math.max((judge ?? embed)?.provider.rate_limit?.concurrency ?? DEFAULT_CONCURRENCY, FIRST_SLICE) / 2;
 }
 

@@ -4,7 +4,7 @@ import { quoted } from '../../base/words.ts';
 import type { Db, Evaluator, Experiment, MetricsSet } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { MAX_METRICS } from '../evaluators/evaluators.ts';
-import { type Facilities, type Pin, pinEvaluator } from '../evaluators/pin.ts';
+import { type Pin, pinEvaluator, type Runtime } from '../evaluators/pin.ts';
 import { ensureDefaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { labelOf } from '../metrics-sets/metrics-sets.ts';
@@ -26,12 +26,12 @@ export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipR
 
 /** Fixes the code, the full config and the models that a metric will be scored with, or says why it cannot be. */
 export async function planRun(
-  facilities: Facilities,
+  runtime: Runtime,
   { name, kind, config, threshold, evaluatorId }: Metric,
 ): Promise<PlannedRun> {
   const metric = { name, kind, config, threshold, evaluatorId };
   try {
-    return { ...metric, ...(await pinEvaluator(facilities, kind, config)) };
+    return { ...metric, ...(await pinEvaluator(runtime, kind, config)) };
   } catch (error) {
     if (!(error instanceof ExpectedError)) throw error;
     return { ...metric, skipReason: error.message };
@@ -39,12 +39,12 @@ export async function planRun(
 }
 
 /** Whoever names an evaluator wants it run, so one that cannot be is an error. */
-async function planEvaluators(tx: Db, facilities: Facilities, projectId: number, ids: number[]): Promise<PlannedRun[]> {
+async function planEvaluators(tx: Db, runtime: Runtime, projectId: number, ids: number[]): Promise<PlannedRun[]> {
   if (ids.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
   const runs: PlannedRun[] = [];
   for (const [at, id] of ids.entries()) {
     const evaluator = await holdRow<Evaluator>(tx, 'evaluator', id, projectId);
-    const run = await planRun(facilities, { ...evaluator, config: evaluator.config as JsonObject, evaluatorId: id });
+    const run = await planRun(runtime, { ...evaluator, config: evaluator.config as JsonObject, evaluatorId: id });
     if (runs.some(({ name }) => name === run.name))
       throw badInput(`evaluatorIds[${at}]: the metric ${quoted(run.name)} is named twice.`);
     if (run.skipReason) throw badInput(`The evaluator ${quoted(run.name)} cannot run. ${run.skipReason}`);
@@ -56,11 +56,11 @@ async function planEvaluators(tx: Db, facilities: Facilities, projectId: number,
 /** The runs of a scoring: the set's enabled entries, then the named evaluators, which take the place of namesakes. */
 export async function planRuns(
   tx: Db,
-  facilities: Facilities,
+  runtime: Runtime,
   { projectId, metricsSetId: pinned }: Experiment,
   { evaluatorIds, metricsSetId }: Choice,
 ): Promise<{ set?: MetricsSet; runs: PlannedRun[] }> {
-  const named = await planEvaluators(tx, facilities, projectId, evaluatorIds ?? []);
+  const named = await planEvaluators(tx, runtime, projectId, evaluatorIds ?? []);
   if (evaluatorIds && metricsSetId === undefined) {
     if (named.length === 0)
       throw badInput('evaluatorIds is empty. Name an evaluator, or leave it out to use a metrics set.');
@@ -71,7 +71,7 @@ export async function planRuns(
   const entries = (await entriesOf(tx, set.id)).filter(
     ({ name, enabled }) => enabled && !named.some((run) => run.name === name),
   );
-  const runs = [...(await Promise.all(entries.map((entry) => planRun(facilities, entry)))), ...named];
+  const runs = [...(await Promise.all(entries.map((entry) => planRun(runtime, entry)))), ...named];
   if (runs.length === 0) throw conflict(`The metrics set ${quoted(labelOf(set))} has no enabled entry.`);
   return { set, runs };
 }

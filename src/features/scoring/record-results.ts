@@ -9,7 +9,7 @@ import {
   addTallies,
   insertResults,
   type NewResult,
-  type Result,
+  type StoredResult,
   type Verdict,
   verdictOf,
   verdictOfFailure,
@@ -75,7 +75,7 @@ async function newResults(
   drafts: (ResultDraft & { position: number; trial: number })[],
   problems: Problems,
 ): Promise<NewResult[]> {
-  const standing = await rowForEach<{ failed: boolean; result: Result | null }>(
+  const standing = await rowForEach<{ failed: boolean; result: StoredResult | null }>(
     tx,
     drafts.map(({ position, trial }) => ({ experimentId: run.experimentId, runId: run.id, position, trial })),
     '"experimentId" int, "runId" int, position int, trial int',

@@ -4,14 +4,15 @@ import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 
 const ERROR_SHOWN = 1_000;
 
-export type Result = Omit<EvaluationResult, 'metrics' | 'metadata'> & {
+export type StoredResult = Omit<EvaluationResult, 'metrics' | 'metadata'> & {
   experimentId: number;
   metrics: Record<string, number> | null;
   metadata: JsonObject | null;
 };
 
-export type Verdict = Pick<Result, 'status'> & Partial<Omit<Result, 'runId' | 'position' | 'trial' | 'experimentId'>>;
-export type NewResult = Verdict & Pick<Result, 'runId' | 'position' | 'trial'>;
+export type Verdict = Pick<StoredResult, 'status'> &
+  Partial<Omit<StoredResult, 'runId' | 'position' | 'trial' | 'experimentId'>>;
+export type NewResult = Verdict & Pick<StoredResult, 'runId' | 'position' | 'trial'>;
 
 /** The plugin's "no" and the threshold's "no" each stand. With neither to say, any score above 0 passes. */
 function passes(score: number, said: boolean | undefined, threshold: number | null): boolean {

@@ -71,7 +71,7 @@ export async function scoreChunk({ db, plugins, metrics }: Services, chunk: Chun
   if (!experiment) return;
   if (runs.some(({ status }) => status === 'QUEUED')) await markRunning(db, scoring, chunk.runIds);
 
-  const outputs = judging ? outputsToJudge(judging.session.panel) : pace.outputsFor(runs);
+  const outputs = judging ? outputsToJudge(judging.session.judgeModels) : pace.outputsFor(runs);
   const retry = runs.find(({ retryOfId }) => retryOfId !== null);
   const read = await readCases(db, experiment, { ...chunk, items: Math.ceil(outputs / experiment.trials) });
   const last = read.at(-1);

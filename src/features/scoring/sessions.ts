@@ -2,7 +2,7 @@ import type { EvaluationRun, Scoring } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import { responseCache } from '../../models/judging/cache.ts';
 import { JudgingSession } from '../../models/judging/session.ts';
-import { pinnedPanel } from '../evaluators/pin.ts';
+import { pinnedModels } from '../evaluators/pin.ts';
 import { Ledger } from './ledger.ts';
 
 const SCORINGS_REMEMBERED = 1_000;
@@ -40,7 +40,10 @@ export class Sessions {
     const cache = () => responseCache(db, run.projectId, scoring.freshSince ?? undefined);
     const session =
       byRun.get(run.id) ??
-      new JudgingSession(models, pinnedPanel(this.#services, run), { cache: cache(), budget: ledger.budgetOf(run.id) });
+      new JudgingSession(models, pinnedModels(this.#services, run), {
+        cache: cache(),
+        budget: ledger.budgetOf(run.id),
+      });
     byRun.set(run.id, session);
     return { session, ledger };
   }

@@ -5,8 +5,8 @@ import type { Db, EvaluationRun, Experiment, Scoring } from '../../db/client.ts'
 import { sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { checkPriced } from '../../models/judging/panel.ts';
-import { pinnedPanel } from '../evaluators/pin.ts';
+import { checkPriced } from '../../models/judging/judge-models.ts';
+import { pinnedModels } from '../evaluators/pin.ts';
 import { settingDifferences } from '../evaluators/settings.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { enqueueChunks } from './chunks.ts';
@@ -63,7 +63,7 @@ export async function insertScoring(
   const scoring = await tx.scoring.create({
     data: { ...owner, ...spending, metricsSetId: options.metricsSetId, total },
   });
-  services.guest?.scorings.add(scoring.id);
+  services.ownWork?.scorings.add(scoring.id);
   const ended = { status: 'COMPLETED', finishedAt: new Date() } as const;
   const runs = await tx.evaluationRun.createManyAndReturn({
     data: perItem.map(({ scope: _, ...run }) => ({
@@ -81,12 +81,12 @@ export async function insertScoring(
   for (const { name, kind, config, pluginVersion = '', sourceHash = '' } of planned.filter(
     ({ scope }) => scope === 'RUN',
   )) {
-    await tx.runEvaluation.create({
+    await tx.runEvaluatorStep.create({
       data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash, runIds },
     });
   }
   for (const run of runs.filter(isActive)) {
-    if (scoring.maxCostUsd !== null) await checkPriced(services.models, pinnedPanel(services, run), run.name);
+    if (scoring.maxCostUsd !== null) await checkPriced(services.models, pinnedModels(services, run), run.name);
     if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, sql`status <> 'ERROR'`);
   }
   if (!comparison) await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });
@@ -138,7 +138,7 @@ export async function retryErrors(services: Services, runId: number, options: Sp
     const refusal = await whyNotRetried(services, run, again);
     if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
     // What was computed from the old results, or never could be, is computed again.
-    const summing = await tx.runEvaluation.findMany({ where: { scoringId: run.scoringId ?? 0 } });
+    const summing = await tx.runEvaluatorStep.findMany({ where: { scoringId: run.scoringId ?? 0 } });
     const sums = await Promise.all(
       summing.map((one) =>
         planRun(services, { ...one, config: one.config as JsonObject, threshold: null, evaluatorId: null }),

@@ -1,6 +1,6 @@
 import { piecesOf } from '../../base/lists.ts';
 import type { Db } from '../../db/client.ts';
-import { hint } from '../../db/hints.ts';
+import { notify } from '../../db/notifications.ts';
 import { raw, recordSet, rows, rowsForEach, snakeCase, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { jobType } from '../../jobs/queue.ts';
@@ -118,7 +118,7 @@ async function announce(tx: Db, projectId: number, changed: (Partial<Summary> & 
     tx,
     piecesOf(ended, TRACES_PER_JOB).map((ids) => ({ payload: { projectId, ids } })),
   );
-  if (changed.length > 0) await hint(tx, tracesTopic(projectId));
+  if (changed.length > 0) await notify(tx, tracesTopic(projectId));
 }
 
 export async function summariseTrace(tx: Db, projectId: number, traceId: string): Promise<void> {

@@ -1,12 +1,12 @@
 import type { Services } from '../../graphql/context.ts';
-import type { Duty } from '../../jobs/queue.ts';
+import type { JobHandlers } from '../../jobs/queue.ts';
 
 const EVERY_MS = 600_000;
 /** Little enough that the heartbeat, which this follows, is not held up. */
 const TRACES_AT_ONCE = 2_000;
 
 /** Removes traces and their spans, and nothing else. Age counts from the last span's arrival: a client's clock can be wrong. */
-export function retentionDuty({ db, rules: { traceRetentionDays: days } }: Services): Duty {
+export function retentionJobs({ db, rules: { traceRetentionDays: days } }: Services): JobHandlers {
   let nextAt = 0;
   return {
     async sweep() {

@@ -5,12 +5,12 @@ import { ModelError, Outage } from '../failures.ts';
 import type { CallOptions, Models } from '../models.ts';
 import type { Route } from '../routes.ts';
 import type { ResponseCache } from './cache.ts';
-import type { Panel } from './panel.ts';
+import type { JudgeModels } from './judge-models.ts';
 
 /** No further call can succeed or is allowed. The items that it interrupts get no result. */
 export class Halt extends Error {
   /** It is an outage, which may end. */
-  passing = false;
+  retryable = false;
 }
 
 export interface Spending {
@@ -54,15 +54,15 @@ export interface SessionOptions {
 /** The calls of one evaluator over one piece of work: what they cost, and whether there is any point in more. */
 export class JudgingSession {
   readonly models: Models;
-  readonly panel: Panel;
+  readonly judgeModels: JudgeModels;
   readonly cache: ResponseCache | undefined;
   readonly #budget: Budget | undefined;
   #halt: Halt | undefined;
   readonly #outage = new Outage();
 
-  constructor(models: Models, panel: Panel, { cache, budget }: SessionOptions = {}) {
+  constructor(models: Models, judgeModels: JudgeModels, { cache, budget }: SessionOptions = {}) {
     this.models = models;
-    this.panel = panel;
+    this.judgeModels = judgeModels;
     this.cache = cache;
     this.#budget = budget;
   }
@@ -116,7 +116,7 @@ export class JudgingSession {
     } catch (error) {
       const failure = error instanceof ModelError ? error.failure : error instanceof ExpectedError && 'setup';
       if (error instanceof ModelError ? this.#outage.failed(error) : failure) {
-        this.#halt ??= Object.assign(new Halt((error as Error).message), { passing: failure === 'unavailable' });
+        this.#halt ??= Object.assign(new Halt((error as Error).message), { retryable: failure === 'unavailable' });
       }
       throw failure && this.#halt ? this.#halt : error;
     }

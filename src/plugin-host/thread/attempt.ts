@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import type { Json } from '../../base/json.ts';
-import type { Question } from '../../models/judging/consultation.ts';
+import type { Question } from '../../models/judging/sample-questions.ts';
 import { FAULT_CHARACTERS, timedOut } from '../limits.ts';
 import type { Resumption } from '../protocol.ts';
 import { PluginMistake } from './mistake.ts';

@@ -3,7 +3,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
-import type { Question } from '../../models/judging/consultation.ts';
+import type { Question } from '../../models/judging/sample-questions.ts';
 import type { Embed, Judge } from '../../plugin/index.ts';
 import { QUESTION_CHARACTERS } from '../limits.ts';
 import { jsonSchemaOf } from './config.ts';

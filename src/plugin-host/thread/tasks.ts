@@ -7,7 +7,7 @@ import { parseConfig, resolveConfig } from './config.ts';
 import { type AnyEvaluator, describe, evaluatorsOf, usesOf } from './evaluators.ts';
 import { PluginMistake } from './mistake.ts';
 import { embedThrough, judgeThrough } from './questions.ts';
-import { outcomeJson, runOutcomeJson } from './verdict.ts';
+import { resultJson, runResultJson } from './verdict.ts';
 import { watchResults } from './watch-results.ts';
 
 const CONFIGS_KEPT = 100;
@@ -28,12 +28,12 @@ export function workOf(evaluator: AnyEvaluator, config: unknown): Work {
       const items = JSON.parse(json);
       const sourcesRead = watchResults(items);
       const verdict = await evaluator.evaluateRun(items, { config, signal });
-      return runOutcomeJson(verdict, sourcesRead());
+      return runResultJson(verdict, sourcesRead());
     };
   }
   return (sample, attempt) => {
     const verdict: unknown = evaluator.evaluate(JSON.parse(sample), contextOf(config, attempt));
-    return isThenable(verdict) ? Promise.resolve(verdict).then(outcomeJson) : outcomeJson(verdict);
+    return isThenable(verdict) ? Promise.resolve(verdict).then(resultJson) : resultJson(verdict);
   };
 }
 

@@ -21,16 +21,16 @@ function checkScore(score: unknown): number {
   return refuse(`the score ${show(score)}. A score is a number from 0 to 1`);
 }
 
-/** What an evaluator returned, as the JSON of an `Outcome` without its duration. */
-export function outcomeJson(verdict: unknown): string {
+/** What an evaluator returned, as the JSON of a `Result` without its duration. */
+export function resultJson(verdict: unknown): string {
   if (typeof verdict === 'boolean') return `{"status":"SCORED","score":${Number(verdict)},"passed":${verdict}}`;
   if (typeof verdict === 'number') return `{"status":"SCORED","score":${checkScore(verdict)}}`;
   if (!isObject(verdict)) refuse(`${show(verdict)}. Return true, false, a number from 0 to 1, { score } or { skip }`);
-  const json = JSON.stringify(outcomeOf(verdict));
+  const json = JSON.stringify(resultOf(verdict));
   return json.length > VERDICT_CHARACTERS ? refuse(TOO_LARGE) : json;
 }
 
-function outcomeOf(verdict: Record<string, unknown>): object {
+function resultOf(verdict: Record<string, unknown>): object {
   for (const key of Object.keys(verdict)) {
     if (FIELDS.includes(key)) continue;
     refuse(`the unknown field "${key}".${didYouMean(key, FIELDS)} A verdict has: ${FIELDS.join(', ')}`);
@@ -89,8 +89,8 @@ const RUN_VERDICT = z.union([
     .transform((figures) => ({ status: 'SCORED', ...figures })),
 ]);
 
-/** What a run evaluator returned, as the JSON of a `RunOutcome`. */
-export function runOutcomeJson(verdict: unknown, sources: MetricSource[]): string {
+/** What a run evaluator returned, as the JSON of a `RunResult`. */
+export function runResultJson(verdict: unknown, sources: MetricSource[]): string {
   const { data } = RUN_VERDICT.safeParse(verdict);
   return data
     ? JSON.stringify(data.status === 'SCORED' ? { ...data, sources } : data)

@@ -5,7 +5,7 @@ import type { JsonObject } from '../../base/json.ts';
 import type { ChatRequest } from '../../models/calls.ts';
 import { ModelError, Outage } from '../../models/failures.ts';
 import type { Sample } from '../../plugin/index.ts';
-import type { Outcome } from '../../plugin-host/types.ts';
+import type { Result } from '../../plugin-host/types.ts';
 import type { TaskOutput } from '../attempt.ts';
 import { runEach } from '../run-each.ts';
 import { type ArenaCase, requestOf } from './cases.ts';
@@ -25,7 +25,7 @@ export interface Hooks {
   preRequest?(request: ChatRequest, cell: Cell): Promise<ChatRequest>;
   /** A verdict under `metadata.verdict` takes the scorer's place. */
   postProcess?(output: TaskOutput, cell: Cell): Promise<TaskOutput>;
-  onResult?(cell: Cell, output: TaskOutput, outcome: Outcome | undefined): Promise<void>;
+  onResult?(cell: Cell, output: TaskOutput, outcome: Result | undefined): Promise<void>;
 }
 
 export interface Game {
@@ -46,7 +46,7 @@ export interface Game {
   scoringGraceMs?: number;
   /** Each resolves once there is room for more, and need not have stored anything yet. */
   saveOutput(cell: Cell, output: TaskOutput): Promise<void>;
-  saveResult(cell: Cell, outcome: Outcome): Promise<void>;
+  saveResult(cell: Cell, outcome: Result): Promise<void>;
 }
 
 export interface Ending {
@@ -130,8 +130,8 @@ export async function play(game: Game): Promise<Ending> {
     }
   }
 
-  async function score(cell: Cell, output: TaskOutput, scoring: AbortSignal): Promise<Outcome | undefined> {
-    const { verdict, metrics } = (output.metadata ?? {}) as { verdict?: Outcome; metrics?: Record<string, number> };
+  async function score(cell: Cell, output: TaskOutput, scoring: AbortSignal): Promise<Result | undefined> {
+    const { verdict, metrics } = (output.metadata ?? {}) as { verdict?: Result; metrics?: Record<string, number> };
     const outcome = verdict ?? (await scorers.score(cell.testCase, sampleOf(cell, output), scoring));
     if (outcome.status === 'HALTED') return void stop(`Scoring cannot go on. ${outcome.explanation}`);
     if (outcome.status !== 'SCORED') return outcome;

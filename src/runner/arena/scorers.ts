@@ -4,12 +4,12 @@ import { badInput, ExpectedError, Problems } from '../../base/errors.ts';
 import { canonicalJson, type JsonObject } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import type { ResponseCache } from '../../models/judging/cache.ts';
-import { checkPriced, choosePanel, recordOf } from '../../models/judging/panel.ts';
+import { checkPriced, chooseJudgeModels, recordOf } from '../../models/judging/judge-models.ts';
 import { type Budget, JudgingSession } from '../../models/judging/session.ts';
 import type { Models } from '../../models/models.ts';
 import { credentialsOf } from '../../models/routes.ts';
 import type { Sample } from '../../plugin/index.ts';
-import type { Evaluation, Halted, Outcome, PluginHost } from '../../plugin-host/types.ts';
+import type { Evaluation, Halted, PluginHost, Result } from '../../plugin-host/types.ts';
 import { type ArenaCase, paramsOf } from './cases.ts';
 
 export type ScorerSettings = { default?: string | null; options?: Record<string, JsonObject> | null };
@@ -98,11 +98,11 @@ export class Scorers {
     return { default: this.#settings.default ?? 'exact_match', scorers: Object.fromEntries(ways) };
   }
 
-  async score(testCase: ArenaCase, sample: Sample, signal: AbortSignal): Promise<Outcome | Halted> {
+  async score(testCase: ArenaCase, sample: Sample, signal: AbortSignal): Promise<Result | Halted> {
     const scorer = await this.#scorerOf(testCase);
     if (scorer.kind === 'manual')
       return { status: 'ERROR', explanation: 'It waits for a person to score it.', durationMs: 0 };
-    const outcome = (await this.#means.plugins.evaluate([scorer], [sample], { signal }))[0]?.[0] as Outcome | Halted;
+    const outcome = (await this.#means.plugins.evaluate([scorer], [sample], { signal }))[0]?.[0] as Result | Halted;
     if (outcome.status !== 'SCORED') return outcome;
     const passed =
       scorer.passMark === undefined ? (outcome.passed ?? outcome.score >= PASS_MARK) : outcome.score >= scorer.passMark;
@@ -131,16 +131,16 @@ export class Scorers {
       scope,
     } = (await plugins.catalog()).plugins.find((plugin) => plugin.kind === kind) ?? {};
     if (scope === 'RUN') throw badInput(`${kind} judges whole experiments, not cases.`);
-    const panel = choosePanel(models, uses, config);
-    for (const route of Object.values(panel)) if (route && this.#means.checkKeys) credentialsOf(route.provider);
-    if (this.#means.capped) await checkPriced(models, panel, kind);
+    const judgeModels = chooseJudgeModels(models, uses, config);
+    for (const route of Object.values(judgeModels)) if (route && this.#means.checkKeys) credentialsOf(route.provider);
+    if (this.#means.capped) await checkPriced(models, judgeModels, kind);
     const budget: Budget = { check: () => this.budget?.check(), add: (spending) => this.budget?.add(spending) };
-    const { judgeModel, embeddingModel, promptVersion } = recordOf(models, panel, { version, config });
+    const { judgeModel, embeddingModel, promptVersion } = recordOf(models, judgeModels, { version, config });
     const model = judgeModel ?? embeddingModel;
     return {
       ...{ kind, config, version },
       runKey: this.#means.runKey ?? 'arena',
-      session: new JudgingSession(models, panel, { cache: this.#means.cache, budget }),
+      session: new JudgingSession(models, judgeModels, { cache: this.#means.cache, budget }),
       needsReference:
         needs.includes('expectedOutput') ||
         (NEED_A_REFERENCE.includes(kind) && (config.pattern ?? config.substring) === undefined),

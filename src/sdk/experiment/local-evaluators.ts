@@ -3,7 +3,7 @@
 import type { ItemResult, RunItem, Sample } from '../../plugin/index.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
 import { prepare, runInProcess } from '../../plugin-host/in-process.ts';
-import type { Outcome, RunOutcome } from '../../plugin-host/types.ts';
+import type { Result, RunResult } from '../../plugin-host/types.ts';
 import { Outbox } from '../../runner/outbox.ts';
 import { resultOf } from '../../runner/results.ts';
 import { runEach } from '../../runner/run-each.ts';
@@ -144,7 +144,7 @@ export async function scoreLocally(
         outbox.add(
           resultOf(
             sample,
-            skipFor({ ...info, kind }, sample) ?? (await runInProcess<Outcome>(work, sample, info.timeoutMs)),
+            skipFor({ ...info, kind }, sample) ?? (await runInProcess<Result>(work, sample, info.timeoutMs)),
           ),
         );
       }
@@ -168,12 +168,12 @@ type Figures = Pick<SchemaType<'LogExperimentMetricsInput'>, 'metrics' | 'source
 
 /** The experiment metrics that a run evaluator gives, and the metrics that it read for them. */
 export async function computeFigures({ name, work, info }: Local, items: RunItem[]): Promise<Figures> {
-  const outcome = await runInProcess<RunOutcome>(work, items, info.timeoutMs);
-  if (outcome.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${outcome.explanation}`);
-  if (outcome.status !== 'SCORED') return { metrics: [] };
-  const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
-  const metrics = outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
-  return { metrics, sources: outcome.sources };
+  const result = await runInProcess<RunResult>(work, items, info.timeoutMs);
+  if (result.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${result.explanation}`);
+  if (result.status !== 'SCORED') return { metrics: [] };
+  const parts = Object.entries(result.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+  const metrics = result.value === undefined ? parts : [{ name, value: result.value }, ...parts];
+  return { metrics, sources: result.sources };
 }
 
 export async function summariseLocally(session: Session, experimentId: string, locals: Local[]): Promise<void> {

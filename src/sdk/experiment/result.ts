@@ -1,6 +1,6 @@
 import { fixed } from '../../base/words.ts';
 import { EvalgraphError, notFound } from '../errors.ts';
-import type { Judgement } from '../gate.ts';
+import type { GateResult } from '../gate.ts';
 import { graphql, type ResultOf } from '../graphql.ts';
 import { type Block, excerpt } from '../reports/blocks.ts';
 import { checkReport } from '../reports/check.ts';
@@ -38,17 +38,17 @@ export class ExperimentResult {
   /** What run evaluators computed, and whatever else was logged. */
   readonly experimentMetrics: Record<string, number>;
   readonly outputs: { recorded: number; failed: number; missing: number };
-  readonly check: Judgement | undefined;
+  readonly check: GateResult | undefined;
   readonly comparison: ComparisonData | undefined;
   readonly #stored: StoredExperiment;
 
-  static async load({ api }: Session, id: string, check?: Judgement): Promise<ExperimentResult> {
+  static async load({ api }: Session, id: string, check?: GateResult): Promise<ExperimentResult> {
     const { node } = await api.request(Stored, { id });
     if (node?.__typename !== 'Experiment') throw notFound('The experiment has been deleted.');
     return new ExperimentResult(node, check);
   }
 
-  private constructor(stored: StoredExperiment, check: Judgement | undefined) {
+  private constructor(stored: StoredExperiment, check: GateResult | undefined) {
     this.#stored = stored;
     this.id = stored.id;
     this.name = stored.name;

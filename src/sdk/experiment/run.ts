@@ -4,7 +4,7 @@ import { listed, quoted } from '../../base/words.ts';
 import { interruptible } from '../../runner/interrupt.ts';
 import { Dataset, itemsFile } from '../datasets.ts';
 import { badInput, EvalgraphError } from '../errors.ts';
-import { judge, planGate } from '../gate.ts';
+import { checkGate, planGate } from '../gate.ts';
 import { detectGit } from '../git.ts';
 import { graphql, type ResultOf } from '../graphql.ts';
 import { planMetrics } from '../metrics.ts';
@@ -180,6 +180,6 @@ export async function runExperiment<Input, Output>(
   return ExperimentResult.load(
     session,
     experiment.id,
-    gate && (await judge(session, experiment, gate, { ...options, local, cases: CASES_SHOWN })),
+    gate && (await checkGate(session, experiment, gate, { ...options, local, cases: CASES_SHOWN })),
   );
 }

@@ -160,7 +160,7 @@ builder.subscriptionField('arenaProgress', (t) =>
     type: Arena,
     description: 'The current state at once, then every two seconds while it changes, ending after the final state.',
     args: { id: t.arg.globalID({ for: Arena, required: true }) },
-    async subscribe(_, args, { db, hints }) {
+    async subscribe(_, args, { db, notifications }) {
       const id = idOf(args.id);
       // The counters are read only so that a change shows.
       const counters = {
@@ -177,7 +177,7 @@ builder.subscriptionField('arenaProgress', (t) =>
         return arena && { ...arena, progress };
       };
       found(await read(), 'arena');
-      return hints.watch({ topic: arenaTopic(id), read, isFinal: ({ status }) => status !== 'RUNNING' });
+      return notifications.watch({ topic: arenaTopic(id), read, isFinal: ({ status }) => status !== 'RUNNING' });
     },
     resolve: (arena: Row) => arena,
   }),

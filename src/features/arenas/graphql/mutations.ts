@@ -178,7 +178,7 @@ builder.mutationFields((t) => ({
         if (plan && status === 'RUNNING') throw conflict('The arena is still running.');
         const arena = await reopenArena(tx, id, input.stopped ?? []);
         if (!plan) return arena;
-        context.guest?.arenas.add(id);
+        context.ownWork?.arenas.add(id);
         await playArenaJob.enqueue(tx, [{ payload: { id, round: arena.round, after: 0 }, projectId: arena.projectId }]);
         return tx.arena.update({
           where: { id },

@@ -6,7 +6,7 @@ import { page } from '../../../graphql/paging.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { type ItemKey, loadCoveredItems } from '../../experiments/outputs.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
-import type { Result } from '../../scoring/results.ts';
+import type { StoredResult } from '../../scoring/results.ts';
 import { type ItemDelta, itemDeltas, SCORE_CHANGES } from '../item-deltas.ts';
 import { MetricComparison } from './comparison.ts';
 
@@ -24,7 +24,7 @@ const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement(
         description: 'One for each trial, with its output.',
         loaderOptions,
         load: (keys: (ItemKey & { runId: number })[], { db }) =>
-          rowsForEach<Result>(
+          rowsForEach<StoredResult>(
             db,
             keys,
             '"experimentId" int, "runId" int, position int',

@@ -208,14 +208,14 @@ builder.subscriptionField('liveInteractionUpdated', (t) =>
       projectId: t.arg.globalID({ for: Project, required: true }),
       filter: t.arg({ type: LiveInteractionFilter }),
     },
-    async subscribe(_, args, { db, hints }) {
+    async subscribe(_, args, { db, notifications }) {
       const { id: projectId } = found(await db.project.findUnique({ where: { id: idOf(args.projectId) } }), 'project');
       const load = (ids: number[]) =>
         rows<Row>(
           db,
           sql`select * from live_interaction live where id = any (${ids}::int[]) and ${matching(projectId, args.filter)} order by updated_at, id`,
         );
-      return hints.follow(db, { topic: liveTopic(projectId), table: 'live_interaction', projectId, load });
+      return notifications.follow(db, { topic: liveTopic(projectId), table: 'live_interaction', projectId, load });
     },
     resolve: (interaction: Row) => interaction,
   }),

@@ -10,7 +10,7 @@ import { Project } from '../../projects/graphql.ts';
 import { Score } from '../../scores/graphql.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
-import type { Result } from '../../scoring/results.ts';
+import type { StoredResult } from '../../scoring/results.ts';
 import type { SpanKey } from '../../traces/contents.ts';
 import { Span } from '../../traces/graphql/span.ts';
 import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
@@ -43,7 +43,7 @@ const Review = builder.prismaNode('Review', {
       async resolve({ runId, position, trial }, _, { batch }) {
         const query = sql`select result.*, experiment_id from evaluation_result result join evaluation_run run on run.id = run_id
           where run_id = ${runId ?? 0} and position = ${position ?? 0} and trial = ${trial ?? 0}`;
-        return (await batch<Result>(query))[0];
+        return (await batch<StoredResult>(query))[0];
       },
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),

@@ -8,7 +8,7 @@ import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { positionOfKey } from '../../datasets/revisions.ts';
 import { Output } from '../../experiments/graphql/output.ts';
 import { type ItemKey, loadCoveredItems, loadSlots, type SlotKey } from '../../experiments/outputs.ts';
-import type { Result } from '../results.ts';
+import type { StoredResult } from '../results.ts';
 import { currentRunsOf, doneOf } from '../runs.ts';
 import { EvaluationRun } from './run.ts';
 
@@ -21,7 +21,7 @@ export const ResultStatus = builder.enumType('ResultStatus', {
   },
 });
 
-export const EvaluationResult = builder.objectRef<Result>('EvaluationResult').implement({
+export const EvaluationResult = builder.objectRef<StoredResult>('EvaluationResult').implement({
   description: "One evaluator's verdict on one output.",
   fields: (t) => ({
     run: t.loadable({
@@ -104,7 +104,7 @@ builder.prismaObjectField(EvaluationRun, 'results', (t) =>
       orderBy: t.arg({ type: ResultOrder, required: true, defaultValue: 'ITEM' }),
     },
     resolve: (run, { filter, orderBy, ...args }, context) =>
-      page<Result>(context, args, {
+      page<StoredResult>(context, args, {
         select: sql`*, ${run.experimentId}::int as experiment_id`,
         from: sql`evaluation_result result`,
         where: allOf(
@@ -131,7 +131,7 @@ builder.objectField(Output, 'results', (t) =>
     description: "Its result in each of the experiment's `runs`.",
     loaderOptions,
     load: (keys: SlotKey[], { db }) =>
-      rowsForEach<Result>(
+      rowsForEach<StoredResult>(
         db,
         keys,
         '"experimentId" int, position int, trial int',

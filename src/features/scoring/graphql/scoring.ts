@@ -14,7 +14,8 @@ import { isActive } from '../runs.ts';
 import { retryErrors, startScoring } from '../start-scoring.ts';
 import { EvaluationRun, ScoringStatus } from './run.ts';
 
-const RunEvaluation = builder.prismaObject('RunEvaluation', {
+const RunEvaluation = builder.prismaObject('RunEvaluatorStep', {
+  name: 'RunEvaluation',
   description: "A run evaluator's part in a scoring. Its figures become experiment metrics under its name.",
   fields: (t) => ({
     name: t.exposeString('name'),
@@ -129,12 +130,12 @@ builder.subscriptionField('scoringProgress', (t) =>
     type: Scoring,
     description: 'The current state at once, then each change, ending after the final state.',
     args: { id: t.arg.globalID({ for: Scoring, required: true }) },
-    async subscribe(_, args, { db, hints, guest }) {
+    async subscribe(_, args, { db, notifications, ownWork }) {
       const id = idOf(args.id);
-      guest?.scorings.add(id);
+      ownWork?.scorings.add(id);
       const read = () => db.scoring.findUnique({ where: { id } });
       found(await read(), 'scoring');
-      return hints.watch({ topic: scoringTopic(id), read, isFinal: (scoring) => !isActive(scoring) });
+      return notifications.watch({ topic: scoringTopic(id), read, isFinal: (scoring) => !isActive(scoring) });
     },
     resolve: (scoring: ScoringRow) => scoring,
   }),

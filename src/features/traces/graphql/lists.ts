@@ -74,14 +74,14 @@ builder.subscriptionField('traceReceived', (t) =>
     type: Trace,
     description: 'From now on, each trace when it is first seen, and again when it gains spans.',
     args: { projectId: t.arg.globalID({ for: Project, required: true }), filter: t.arg({ type: TraceFilter }) },
-    async subscribe(_, args, { db, hints }) {
+    async subscribe(_, args, { db, notifications }) {
       const { id: projectId } = found(await db.project.findUnique({ where: { id: idOf(args.projectId) } }), 'project');
       const load = (ids: number[]) =>
         rows<TraceRow>(
           db,
           sql`select * from trace where id = any (${ids}::int[]) and ${tracesMatching(projectId, args.filter)} order by updated_at, id`,
         );
-      return hints.follow(db, { topic: tracesTopic(projectId), table: 'trace', projectId, load });
+      return notifications.follow(db, { topic: tracesTopic(projectId), table: 'trace', projectId, load });
     },
     resolve: (trace: TraceRow) => trace,
   }),

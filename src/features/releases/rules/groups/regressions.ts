@@ -95,7 +95,7 @@ async function checkMetric(evidence: Compared, grouping: Grouping, groups: Metri
   const noise = noiseOf(findings.flatMap((finding) => statisticsOf(finding) ?? []));
   const allowsForChance = rule.adjust !== 'none' && bounds.adjust !== 'holm';
 
-  function judge(finding: GroupFinding, pairs: Pair[]): { check: Check; excused: boolean } | undefined {
+  function checkGroup(finding: GroupFinding, pairs: Pair[]): { check: Check; excused: boolean } | undefined {
     const statistics = statisticsOf(finding);
     if (!statistics) return undefined;
     const excused =
@@ -110,7 +110,7 @@ async function checkMetric(evidence: Compared, grouping: Grouping, groups: Metri
   const checks = new Map<string, Check>();
   const doubted: GroupFinding[] = [];
   for (const finding of findings) {
-    const verdict = judge(finding, groups.pairs.get(finding.group) ?? []);
+    const verdict = checkGroup(finding, groups.pairs.get(finding.group) ?? []);
     if (verdict) checks.set(finding.group, verdict.check);
     if (verdict?.excused && verdict.check.status === 'PASSED') doubted.push(finding);
   }
@@ -121,7 +121,7 @@ async function checkMetric(evidence: Compared, grouping: Grouping, groups: Metri
   for (const finding of await compareEachGroup(comparison.method, metric.name, atWorst)) {
     const { group } = finding;
     const { gaps, pairs } = worstCases.get(group) as WorstCase;
-    if ((judge(finding, pairs)?.check.status ?? 'PASSED') !== 'PASSED')
+    if ((checkGroup(finding, pairs)?.check.status ?? 'PASSED') !== 'PASSED')
       checks.set(group, gapCheck(nameOf(group), subjectOf(group), bounds.max_delta, gaps));
   }
 

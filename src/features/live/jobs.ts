@@ -1,11 +1,11 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Db, LiveInteraction } from '../../db/client.ts';
 import { causeOfFailure } from '../../db/failures.ts';
-import { hint } from '../../db/hints.ts';
+import { notify } from '../../db/notifications.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
-import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
+import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
 import { defaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { recordScores, type ScoreDraft } from '../scores/scores.ts';
@@ -60,10 +60,10 @@ async function store(tx: Db, projectId: number, judged: Judged[]): Promise<void>
       (r."judgeStatus", r."scoreWarning", r."errorMessage", r.unscored, now(), clock_timestamp())
     from ${recordSet(endings, 'r', 'id int, "judgeStatus" judge_status, "scoreWarning" text, "errorMessage" text, unscored json')}
     where live_interaction.id = any (${ours.map(({ id }) => id)}::int[]) and live_interaction.id = r.id`;
-  await hint(tx, liveTopic(projectId));
+  await notify(tx, liveTopic(projectId));
 }
 
-async function judge(
+async function scoreInteractions(
   services: Services,
   { projectId, freshSince }: LiveScoring,
   interactions: LiveInteraction[],
@@ -89,8 +89,8 @@ async function judge(
   return judged;
 }
 
-export function liveDuty(services: Services): Duty {
-  const { db, log, guest } = services;
+export function liveJobs(services: Services): JobHandlers {
+  const { db, log, ownWork } = services;
 
   async function run(work: LiveScoring, { attempt, signal }: JobRun): Promise<void> {
     const { projectId, rounds } = work;
@@ -99,13 +99,13 @@ export function liveDuty(services: Services): Duty {
       sql`update live_interaction set judge_status = 'RUNNING', updated_at = clock_timestamp() where ${stillDue(rounds)} returning *`,
     );
     if (interactions.length === 0) return;
-    await hint(db, liveTopic(projectId));
+    await notify(db, liveTopic(projectId));
     const lastChance = attempt >= MAX_ATTEMPTS;
     const plugins = services.plugins.forProject(projectId);
     const judged = await whileWanted(
       async () => (await db.liveInteraction.count({ where: { OR: rounds } })) > 0,
       signal,
-      (wanted) => judge({ ...services, plugins }, work, interactions, wanted),
+      (wanted) => scoreInteractions({ ...services, plugins }, work, interactions, wanted),
     ).catch((error: unknown): Judged[] => {
       if (signal.aborted || !lastChance) throw error;
       log.error({ err: error, projectId }, 'giving up on live interactions');
@@ -115,11 +115,11 @@ export function liveDuty(services: Services): Duty {
       return interactions.map(({ id, round }) => ({ id, round, scores: [], unscored }));
     });
     if (judged === CANCELLED) return;
-    const settled = judged.filter(({ unscored }) => lastChance || !unscored.some(({ passing }) => passing));
+    const settled = judged.filter(({ unscored }) => lastChance || !unscored.some(({ retryable }) => retryable));
     await db.$transaction((tx) => store(tx, projectId, settled));
     if (settled.length < judged.length)
       throw new Error('A model is unavailable, so live interactions wait for another attempt.');
   }
 
-  return guest ? {} : { waitingHandlers: handle(scoreLiveJob, run) };
+  return ownWork ? {} : { waitingHandlers: handle(scoreLiveJob, run) };
 }

@@ -5,12 +5,12 @@ import { causeOfFailure } from '../../db/failures.ts';
 import type { Services } from '../../graphql/context.ts';
 import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
-import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
-import { pinnedPanel } from '../evaluators/pin.ts';
+import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
+import { pinnedModels } from '../evaluators/pin.ts';
 import { asksModels, type Chunk, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
 import { evaluateRunsJob, failRuns } from './lifecycle.ts';
 import { Pace } from './pace.ts';
-import { evaluateRuns } from './run-evaluations.ts';
+import { evaluateRuns } from './run-evaluators.ts';
 import { ACTIVE } from './runs.ts';
 import { scoreChunk } from './score-chunk.ts';
 import { Sessions } from './sessions.ts';
@@ -24,9 +24,10 @@ const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | nu
   `${kind} ${sourceHash}`;
 
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
-export function scoringDuty(services: Services): Duty {
-  const { db, plugins, log, guest } = services;
-  const isOwn = (scoringId: number | null): boolean => !guest || (scoringId !== null && guest.scorings.has(scoringId));
+export function scoringJobs(services: Services): JobHandlers {
+  const { db, plugins, log, ownWork } = services;
+  const isOwn = (scoringId: number | null): boolean =>
+    !ownWork || (scoringId !== null && ownWork.scorings.has(scoringId));
   const pace = new Pace();
   const sessions = new Sessions(services);
   /** Runs that this worker cannot score, each with the last time that some worker could. */
@@ -48,7 +49,7 @@ export function scoringDuty(services: Services): Duty {
       const lacking = scoring.runs.filter((candidate) => !canScore(candidate, mine));
       for (const { id } of lacking) refused.set(id, refused.get(id) ?? Date.now());
       if (lacking.length > 0) return await queueChunks(db, scoring.runs, [chunk]);
-      for (const planned of scoring.runs) pinnedPanel(services, planned);
+      for (const planned of scoring.runs) pinnedModels(services, planned);
       const judged = scoring.runs.find(asksModels);
       const judging = judged && (await sessions.of(scoring, judged));
       const { runs } = scoring;

@@ -13,7 +13,7 @@ const LOOK_BACK_MS = 10_000;
 const FEED_BATCH = 200;
 
 /** Tells every process, when the transaction commits, that `topic` is worth reading again. */
-export async function hint(db: Db, topic: string): Promise<void> {
+export async function notify(db: Db, topic: string): Promise<void> {
   await db.$executeRaw`select pg_notify(${CHANNEL}, ${topic})`;
 }
 
@@ -33,7 +33,7 @@ export interface Feed<Row> {
 }
 
 /** The row is the truth and NOTIFY only a hint: a lost hint or connection delays a watcher until its next poll. */
-export class Hints {
+export class Notifications {
   readonly #topics = new EventEmitter().setMaxListeners(0);
   readonly #pool: pg.Pool;
   readonly #log: Logger;
@@ -50,16 +50,16 @@ export class Hints {
     return new Repeater<State>(async (push, stop) => {
       let stopped = false;
       let wake = (): void => {};
-      const onHint = (): void => wake();
+      const onNotification = (): void => wake();
       void stop.then(() => {
         stopped = true;
         wake();
       });
-      this.#topics.on(topic, onHint);
+      this.#topics.on(topic, onNotification);
       try {
         for (let sent: string | undefined; !stopped && !this.#closed; ) {
           await this.#listen();
-          const hinted = new Promise<void>((resolve) => {
+          const notified = new Promise<void>((resolve) => {
             wake = resolve;
           });
           const state = await read().catch((error: unknown) => {
@@ -72,11 +72,11 @@ export class Hints {
             await push(state);
             if (isFinal(state)) break;
           }
-          await Promise.all([sleep(MIN_GAP_MS), Promise.race([hinted, sleep(POLL_MS, undefined, { ref: false })])]);
+          await Promise.all([sleep(MIN_GAP_MS), Promise.race([notified, sleep(POLL_MS, undefined, { ref: false })])]);
         }
         stop();
       } finally {
-        this.#topics.off(topic, onHint);
+        this.#topics.off(topic, onNotification);
       }
     });
   }

@@ -2,19 +2,19 @@
 import { cleanText } from '../../base/clean.ts';
 import { ExpectedError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Db, EvaluationRun, Experiment, RunEvaluation, Scoring } from '../../db/client.ts';
+import type { Db, EvaluationRun, Experiment, RunEvaluatorStep, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { ItemResult, RunItem } from '../../plugin/index.ts';
-import type { RunOutcome } from '../../plugin-host/host.ts';
+import type { RunResult } from '../../plugin-host/host.ts';
 import { allCases } from '../experiments/export-outputs.ts';
 import { logMetrics } from '../experiments/logging.ts';
 import { sampleOf } from './evaluate-cases.ts';
 import { changeScoring } from './lifecycle.ts';
-import type { Result } from './results.ts';
+import type { StoredResult } from './results.ts';
 import { currentRuns } from './runs.ts';
 
-const itemResultOf = ({ status, score, passed, missing, label, metrics, metadata }: Result): ItemResult => ({
+const itemResultOf = ({ status, score, passed, missing, label, metrics, metadata }: StoredResult): ItemResult => ({
   status,
   missing,
   score: score ?? undefined,
@@ -24,7 +24,7 @@ const itemResultOf = ({ status, score, passed, missing, label, metrics, metadata
   metadata: metadata ?? undefined,
 });
 
-async function runsToRead(db: Db, scoring: Scoring, { runIds }: RunEvaluation): Promise<EvaluationRun[]> {
+async function runsToRead(db: Db, scoring: Scoring, { runIds }: RunEvaluatorStep): Promise<EvaluationRun[]> {
   const runs = scoring.forComparison
     ? await db.evaluationRun.findMany({ where: { id: { in: runIds } }, orderBy: { id: 'asc' } })
     : await currentRuns(db, scoring.experimentId);
@@ -39,7 +39,7 @@ async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], 
     const bySlot = new Map(
       cases.map((row) => [`${row.position} ${row.trial}`, { row, results: [] as [string, ItemResult][] }]),
     );
-    const results = await rows<Result>(
+    const results = await rows<StoredResult>(
       db,
       sql`select run_id, position, trial, status, score, passed, missing, label, metrics, metadata from evaluation_result
           where run_id = any (${[...nameOf.keys()]}::int[]) and position between ${cases[0]?.position} and ${cases.at(-1)?.position}`,
@@ -56,33 +56,36 @@ async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], 
   return items;
 }
 
-function figuresOf(name: string, outcome: RunOutcome): { name: string; value: number }[] {
-  if (outcome.status !== 'SCORED') return [];
-  const parts = Object.entries(outcome.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
-  return outcome.value === undefined ? parts : [{ name, value: outcome.value }, ...parts];
+function figuresOf(name: string, result: RunResult): { name: string; value: number }[] {
+  if (result.status !== 'SCORED') return [];
+  const parts = Object.entries(result.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+  return result.value === undefined ? parts : [{ name, value: result.value }, ...parts];
 }
 
 async function store(
   tx: Db,
   { experimentId, forComparison }: Scoring,
-  { scoringId, name, runIds }: RunEvaluation,
-  outcome: RunOutcome,
+  { scoringId, name, runIds }: RunEvaluatorStep,
+  result: RunResult,
 ): Promise<void> {
-  const computed = figuresOf(name, outcome);
-  const sources = outcome.status === 'SCORED' ? outcome.sources : undefined;
+  const computed = figuresOf(name, result);
+  const sources = result.status === 'SCORED' ? result.sources : undefined;
   if (!forComparison) {
-    // Its earlier figures go whatever the outcome, so that a gate never reads one which could not be computed again.
+    // Its earlier figures go whatever the result, so that a gate never reads one which could not be computed again.
     await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: name } });
-    if (outcome.status === 'SCORED') await logMetrics(tx, experimentId, computed, { computedBy: name, sources });
+    if (result.status === 'SCORED') await logMetrics(tx, experimentId, computed, { computedBy: name, sources });
   }
   const figures = forComparison
     ? Object.fromEntries(computed.map((each) => [each.name, { value: each.value, sources }]))
     : undefined;
   const data =
-    outcome.status === 'ERROR'
-      ? ({ status: 'FAILED', error: outcome.explanation } as const)
-      : ({ status: 'COMPLETED', skipReason: outcome.status === 'SKIPPED' ? outcome.explanation : null } as const);
-  await tx.runEvaluation.update({ where: { scoringId_name: { scoringId, name } }, data: { ...data, runIds, figures } });
+    result.status === 'ERROR'
+      ? ({ status: 'FAILED', error: result.explanation } as const)
+      : ({ status: 'COMPLETED', skipReason: result.status === 'SKIPPED' ? result.explanation : null } as const);
+  await tx.runEvaluatorStep.update({
+    where: { scoringId_name: { scoringId, name } },
+    data: { ...data, runIds, figures },
+  });
 }
 
 const lastRecorded = async (db: Db, experimentId: number): Promise<number | undefined> =>
@@ -98,7 +101,7 @@ export async function evaluateRuns({ db, plugins }: Services, scoringId: number,
     const plugin = (await plugins.versions()).find((known) => known.kind === kind && known.sourceHash === sourceHash);
     const asRead = await lastRecorded(db, experimentId);
     const runs = await runsToRead(db, scoring, evaluation);
-    const outcome: RunOutcome = plugin
+    const result: RunResult = plugin
       ? await plugins.evaluateRun(
           { kind, sourceHash, config: evaluation.config as JsonObject },
           await readItems(db, experiment, runs, plugin.needs),
@@ -109,7 +112,7 @@ export async function evaluateRuns({ db, plugins }: Services, scoringId: number,
           explanation:
             'This worker lacks the plugin as it was when scoring began. Give every process the same plugins.',
         };
-    const finish = (ending: RunOutcome) =>
+    const finish = (ending: RunResult) =>
       changeScoring(db, scoring, async (tx) => {
         const outdated = (await lastRecorded(tx, experimentId)) !== asRead;
         await store(
@@ -119,7 +122,7 @@ export async function evaluateRuns({ db, plugins }: Services, scoringId: number,
           outdated ? { status: 'ERROR', explanation: 'Outputs changed meanwhile. Score again.' } : cleanText(ending),
         );
       });
-    await finish(outcome).catch((error: unknown) => {
+    await finish(result).catch((error: unknown) => {
       if (!(error instanceof ExpectedError)) throw error;
       return finish({ status: 'ERROR', explanation: error.message });
     });

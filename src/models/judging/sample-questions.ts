@@ -34,7 +34,7 @@ export const unusable = (fault: string): string => `The judge's reply cannot be 
  * The questions of one evaluator about one sample. A verdict is cached as it arrives, since the evaluator's thread may be
  * busy for long and a crash meanwhile would lose it; it is taken out again if the evaluator's schema refuses it.
  */
-export class Consultation {
+export class SampleQuestions {
   readonly spending: Spending = noSpending();
   readonly #session: JudgingSession;
   readonly #trial: number;
@@ -55,7 +55,7 @@ export class Consultation {
   /** Throws `Halt`, or a `ModelError` whose message explains this sample's ERROR. */
   async answer(question: Question): Promise<Json> {
     if (question.type === 'judge' || question.type === 'embed') {
-      const route = this.#session.panel[question.type];
+      const route = this.#session.judgeModels[question.type];
       if (!route)
         throw new ModelError(
           'rejected',

@@ -7,13 +7,13 @@ import type { Models } from '../models.ts';
 import { labelOf, type Route, routeOf } from '../routes.ts';
 import type { ModelChoice, ProviderSettings } from '../settings.ts';
 
-export interface Panel {
+export interface JudgeModels {
   judge?: Route;
   embed?: Route;
 }
 
-/** What a run or a score records of its panel. */
-export interface PanelRecord {
+/** What a run or a score records of the models that it asked. */
+export interface ModelRecord {
   judgeModel: string | null;
   embeddingModel: string | null;
   promptVersion: string | null;
@@ -43,7 +43,7 @@ export function withModel<Choice extends ModelChoice>(
 }
 
 /** A config can only name a model and a provider. Addresses and keys are the operator's. */
-function routeFor(models: Models, use: keyof Panel, config: JsonObject): Route {
+function routeFor(models: Models, use: keyof JudgeModels, config: JsonObject): Route {
   const usual: ModelChoice | undefined = use === 'judge' ? models.settings.judge : models.settings.embedding;
   const [model = usual?.model, provider] = [textAt(config, 'model'), textAt(config, 'provider')];
   if (model === undefined) throw badInput(NONE[use]);
@@ -51,8 +51,8 @@ function routeFor(models: Models, use: keyof Panel, config: JsonObject): Route {
 }
 
 /** Throws `badInput` that says what is not configured. */
-export function choosePanel(models: Models, uses: readonly string[], config: JsonObject): Panel {
-  const route = (use: keyof Panel, named: JsonObject) =>
+export function chooseJudgeModels(models: Models, uses: readonly string[], config: JsonObject): JudgeModels {
+  const route = (use: keyof JudgeModels, named: JsonObject) =>
     uses.includes(use) ? routeFor(models, use, named) : undefined;
   // Where an evaluator uses both, its `model` is the judge.
   return { judge: route('judge', config), embed: route('embed', uses.includes('judge') ? {} : config) };
@@ -61,9 +61,9 @@ export function choosePanel(models: Models, uses: readonly string[], config: Jso
 /** The prompt version follows everything but the model that shapes a verdict, so nobody has to remember to raise it. */
 export function recordOf(
   models: Models,
-  { judge, embed }: Panel,
+  { judge, embed }: JudgeModels,
   plugin: { version: string; config: JsonObject },
-): PanelRecord {
+): ModelRecord {
   const { model: _, provider: __, ...config } = plugin.config;
   const { system, temperature } = models.settings.judge ?? {};
   return {
@@ -75,8 +75,8 @@ export function recordOf(
   };
 }
 
-export async function checkPriced(models: Models, panel: Panel, evaluator: string): Promise<void> {
-  for (const [use, route] of Object.entries(panel)) {
+export async function checkPriced(models: Models, judgeModels: JudgeModels, evaluator: string): Promise<void> {
+  for (const [use, route] of Object.entries(judgeModels)) {
     if (!route || (await models.isPriced(route, use === 'judge'))) continue;
     throw badInput(
       `The spend cap cannot hold for ${quoted(evaluator)}, since ${labelOf(route)} has no known price. Give it one under "pricing:" in the config file.`,

@@ -1,21 +1,21 @@
 // What a worker does.
 
 import { jsonColumn } from '../db/client.ts';
-import { arenaDuty } from '../features/arenas/duty.ts';
+import { arenaJobs } from '../features/arenas/jobs.ts';
 import { linkSpans } from '../features/langfuse/from-spans.ts';
 import { syncRuns, syncRunsJob } from '../features/langfuse/sync.ts';
-import { liveDuty } from '../features/live/duty.ts';
 import { captureTraces } from '../features/live/from-traces.ts';
-import { remoteDuty } from '../features/remote/triggers.ts';
-import { scoringDuty } from '../features/scoring/duty.ts';
+import { liveJobs } from '../features/live/jobs.ts';
+import { remoteJobs } from '../features/remote/triggers.ts';
+import { scoringJobs } from '../features/scoring/jobs.ts';
 import { bindTraces, requestsOf } from '../features/traces/binding.ts';
 import { settleTracesJob, summariseTrace, summariseTraceJob } from '../features/traces/ingest.ts';
-import { retentionDuty } from '../features/traces/retention.ts';
+import { retentionJobs } from '../features/traces/retention.ts';
 import type { Services } from '../graphql/context.ts';
-import { type Duty, handle } from '../jobs/queue.ts';
+import { handle, type JobHandlers } from '../jobs/queue.ts';
 
 /** Hands traces that have ended to each feature that acts on them. */
-const settlingDuty = ({ db }: Services): Duty => ({
+const settlingJobs = ({ db }: Services): JobHandlers => ({
   handlers: handle(settleTracesJob, async ({ projectId, ids }) => {
     const asking = await db.trace.findMany({ where: { id: { in: ids }, requests: { not: jsonColumn(null) } } });
     await bindTraces(db, asking);
@@ -30,17 +30,17 @@ const settlingDuty = ({ db }: Services): Duty => ({
   }),
 });
 
-const summingDuty = ({ db }: Services): Duty => ({
+const summingJobs = ({ db }: Services): JobHandlers => ({
   handlers: handle(summariseTraceJob, ({ projectId, traceId }) =>
     db.$transaction((tx) => summariseTrace(tx, projectId, traceId)),
   ),
 });
 
-const langfuseDuty = ({ db }: Services): Duty => ({
+const langfuseJobs = ({ db }: Services): JobHandlers => ({
   handlers: handle(syncRunsJob, (arrivals) => syncRuns(db, arrivals)),
 });
 
-export const dutiesOf = (services: Services): Duty[] =>
-  [scoringDuty, summingDuty, settlingDuty, langfuseDuty, liveDuty, arenaDuty, remoteDuty, retentionDuty].map((duty) =>
-    duty(services),
+export const jobHandlersOf = (services: Services): JobHandlers[] =>
+  [scoringJobs, summingJobs, settlingJobs, langfuseJobs, liveJobs, arenaJobs, remoteJobs, retentionJobs].map(
+    (feature) => feature(services),
   );

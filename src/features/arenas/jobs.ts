@@ -5,7 +5,7 @@ import type { Arena } from '../../db/client.ts';
 import { causeOfFailure } from '../../db/failures.ts';
 import { rows } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
-import { type Duty, handle, type JobRun } from '../../jobs/queue.ts';
+import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
 import { type Contestant, modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
 import { dueCells } from '../../runner/arena/due.ts';
 import { type Cell, type Ending, type Game, play } from '../../runner/arena/play.ts';
@@ -86,15 +86,15 @@ async function playSlice(
   return { ...ending, next: contestants.length > ending.stopped.length ? next : undefined };
 }
 
-export function arenaDuty(services: Services): Duty {
-  const { db, log, guest } = services;
+export function arenaJobs(services: Services): JobHandlers {
+  const { db, log, ownWork } = services;
 
   async function run(slice: Slice, job: JobRun): Promise<void> {
     const { id, round } = slice;
     const current = () => db.arena.findUnique({ where: { id, round, status: 'RUNNING' } });
     const arena = await current();
     if (!arena) return;
-    if (guest && !guest.arenas.has(id))
+    if (ownWork && !ownWork.arenas.has(id))
       return playArenaJob.enqueue(db, [
         { payload: slice, projectId: arena.projectId, runAt: new Date(Date.now() + 2_000) },
       ]);
