@@ -21,7 +21,11 @@ async function checkIdle(tx: Db, { id, name }: Experiment, runs: EvaluationRun[]
 async function wasComputedAfter(tx: Db, figure: ExperimentMetric, successor: EvaluationRun): Promise<boolean> {
   const { experimentId, computedBy } = figure;
   const scoring = await tx.scoring.findFirst({
-    where: { experimentId, runEvaluations: { some: { name: computedBy as string, status: 'COMPLETED' } } },
+    where: {
+      experimentId,
+      forComparison: false,
+      runEvaluations: { some: { name: computedBy as string, status: 'COMPLETED' } },
+    },
     orderBy: { id: 'desc' },
   });
   if (!scoring) return false;
@@ -60,9 +64,10 @@ async function recountScoring(tx: Db, id: number, removed: EvaluationRun[]): Pro
 }
 
 async function statusOf(tx: Db, experimentId: number): Promise<Experiment['status']> {
-  if ((await tx.scoring.count({ where: { experimentId, status: { in: ACTIVE } } })) > 0) return 'RUNNING';
-  if ((await tx.evaluationRun.count({ where: { experimentId } })) === 0) return 'CREATED';
-  const last = await tx.scoring.findFirst({ where: { experimentId }, orderBy: { finishedAt: 'desc' } });
+  const own = { experimentId, forComparison: false };
+  if ((await tx.scoring.count({ where: { ...own, status: { in: ACTIVE } } })) > 0) return 'RUNNING';
+  if ((await tx.evaluationRun.count({ where: own })) === 0) return 'CREATED';
+  const last = await tx.scoring.findFirst({ where: own, orderBy: { finishedAt: 'desc' } });
   return last?.status === 'FAILED' || last?.status === 'CANCELLED' ? last.status : 'COMPLETED';
 }
 
