@@ -1,6 +1,7 @@
 // Copies rows between two databases that the same release has migrated, and so have the same tables.
 import type { ClientBase } from 'pg';
 import { MIGRATIONS_TABLE } from './migrate.ts';
+import { copyJobs } from './queue-tables.ts';
 import { quoteName } from './schema.ts';
 
 const BATCH = { rows: 5_000, bytes: 16 * 2 ** 20 };
@@ -43,16 +44,6 @@ async function copySequences(from: ClientBase, to: ClientBase, schema: string): 
      where schemaname = 'public' and last_value is not null and sequencename not like '${MIGRATIONS_TABLE}%'`,
   );
   for (const { name, value } of rows) await to.query('select setval($1, $2)', [`${quoteName(schema)}.${name}`, value]);
-}
-
-async function copyJobs(from: ClientBase, to: ClientBase): Promise<void> {
-  const jobs = await texts(
-    from,
-    `select (task_identifier, payload, job.queue_name, job.run_at, null, job.key, job.priority,
-             array(select jsonb_object_keys(job.flags)))::graphile_worker.job_spec::text
-     from graphile_worker.jobs job join graphile_worker._private_jobs using (id) order by id`,
-  );
-  await to.query('select count(*) from graphile_worker.add_jobs($1::text[]::graphile_worker.job_spec[])', [jobs]);
 }
 
 /** Copies from `public` to `schema`. Call it with a transaction open on each side. Gives the number of rows. */

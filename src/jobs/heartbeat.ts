@@ -1,4 +1,5 @@
 import type { Db } from '../db/client.ts';
+import { unlockJobs } from '../db/queue-tables.ts';
 import { rows, sql } from '../db/sql.ts';
 
 export const HEARTBEAT_MS = 2_000;
@@ -21,9 +22,13 @@ export async function freeJobsOfDeadWorkers(db: Db): Promise<void> {
 
 /** A job can be locked in a live worker's name without its knowing, when the reply that gave it was lost. */
 export async function freeJobsNotRunning(db: Db, workerId: string, running: string[]): Promise<void> {
-  await db.$executeRaw`
-    update graphile_worker._private_jobs set locked_by = null, locked_at = null
-    where locked_by = ${workerId} and locked_at < ${deadline} and id <> all (${running}::bigint[])`;
+  const lost = await rows<{ id: string }>(
+    db,
+    sql`select id::text from graphile_worker.jobs
+        where locked_by = ${workerId} and locked_at < ${deadline} and id <> all (${running}::bigint[])`,
+  );
+  const ids = lost.map(({ id }) => id);
+  if (ids.length > 0) await unlockJobs(db, workerId, ids);
 }
 
 /** Only for a process that knows it is alone, as the holder of the embedded database's lock does. */

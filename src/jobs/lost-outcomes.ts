@@ -1,3 +1,5 @@
+// This matches the names of graphile-worker's functions, so its version is pinned; test/db/jobs.test.ts checks them.
+// Its `completeJobBatchDelay` option also catches these errors, but by shutting the pool down with all its jobs.
 import type { Logger } from '../base/log.ts';
 
 const isLostOutcome = (reason: unknown): boolean =>

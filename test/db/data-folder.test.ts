@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { PGlite } from '@electric-sql/pglite';
 import { expect, onTestFinished, test } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { packagePath } from '../../src/base/package.ts';
+import { openBackend } from '../../src/db/embedded/backend.ts';
 import { DataFolderBusyError } from '../../src/db/embedded/lock.ts';
 import { openPostgres } from '../../src/db/postgres.ts';
 import { createEmbeddedDatabase, createEmptyFolder } from '../support/database.ts';
@@ -75,6 +77,16 @@ test('a first start succeeds in a deep folder, over the remains of one that was 
 
   expect((await pool.query('SELECT FROM project, graphile_worker.jobs')).rowCount).toBe(0);
   expect(existsSync(join(dataDir, 'postgres.new'))).toBe(false);
+});
+
+test('PGlite starts without reading the array types, which would delay every command', async () => {
+  const backend = await openBackend(join(await folder(), 'postgres'));
+  onTestFinished(() => backend.close());
+  const array = async () => (await backend.query("SELECT '{GENERIC}'::task_type[] AS value")).rows[0].value;
+
+  expect(await array()).toBe('{GENERIC}');
+  await PGlite.prototype._initArrayTypes.call(backend);
+  expect(await array()).toEqual(['GENERIC']);
 });
 
 test('a damaged folder is named with the cause, and is not left locked', async () => {

@@ -1,14 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { Logger, runTaskList } from 'graphile-worker';
 import { expect, onTestFinished, test } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
+import { packagePath } from '../../src/base/package.ts';
 import { createDatabase } from '../../src/db/client.ts';
 import { openPostgres } from '../../src/db/postgres.ts';
+import { copyJobs, unlockJobs } from '../../src/db/queue-tables.ts';
 import { queueDepth } from '../../src/jobs/depth.ts';
 import { freeJobsNotRunning } from '../../src/jobs/heartbeat.ts';
 import { jobType } from '../../src/jobs/queue.ts';
+import { runNode } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { spawnEvalgraph } from '../support/process.ts';
 
 const log = createLogger('silent');
+const logger = new Logger(() => () => {});
+const PATIENCE = { timeout: 60_000 };
 const chore = jobType('chore');
 const onServer = test.runIf(process.env.DATABASE_URL);
 
@@ -33,6 +40,80 @@ test('a job that is locked for a worker that does not run it goes back to the qu
   await freeJobsNotRunning(db, 'w', ['1']);
 
   expect(await depthOf(db)).toEqual({ running: 1, ready: 1, delayed: 1 });
+});
+
+/** Runs graphile-worker itself, until the test ends. */
+function work(pool, task) {
+  const options = { concurrency: 1, pollInterval: 100, noHandleSignals: true, noPreparedStatements: true, logger };
+  const workers = runTaskList(options, { chore: task }, pool);
+  onTestFinished(() => workers.gracefulShutdown());
+  return workers;
+}
+
+test('freeing a job frees its named queue, so that another worker can take it', async () => {
+  const { db, postgres, query } = await open();
+  await query(`select graphile_worker.add_job('chore', queue_name => 'arena 1')`);
+  const attempts = [];
+  let finish;
+  const finished = new Promise((resolve) => {
+    finish = resolve;
+  });
+  const task = (_, { job }) => attempts.push(job.attempts) && finished;
+  work(postgres.pool, task);
+  work(postgres.pool, task);
+  onTestFinished(() => finish());
+  await expect.poll(() => attempts, PATIENCE).toEqual([1]);
+  const [{ id, locked_by }] = (await query('select id, locked_by from graphile_worker.jobs')).rows;
+
+  await unlockJobs(db, locked_by, [id]);
+
+  await expect.poll(() => attempts, PATIENCE).toEqual([1, 2]);
+});
+
+test('a copied job keeps its payload, queue, time, key, priority and flags', async () => {
+  const from = await open();
+  const to = await open();
+  await from.query(`select graphile_worker.add_job('chore', '{"text": "a \\"b\\", (c)"}', 'arena 1', '2020-01-01Z',
+    job_key => 'key', priority => 7, flags => '{"run 1"}')`);
+
+  await copyJobs(from.postgres.pool, to.postgres.pool);
+
+  const listed = 'select task_identifier, queue_name, run_at, key, priority, flags from graphile_worker.jobs';
+  expect((await to.query(listed)).rows).toEqual((await from.query(listed)).rows);
+  expect(await new Promise((resolve) => work(to.postgres.pool, resolve))).toEqual({ text: 'a "b", (c)' });
+});
+
+test("graphile-worker's failures to record either outcome are recognised, and no others", async () => {
+  const { database, db, postgres, query } = await open();
+  await query(`
+    create function refuse() returns trigger language plpgsql as $$ begin raise 'refused %', tg_op; end $$;
+    create trigger refuse before delete or update of last_error on graphile_worker._private_jobs
+      for each row execute function refuse()`);
+  await chore.enqueue(db, [{ payload: { fails: false } }, { payload: { fails: true } }]);
+  const script = `
+    import { runTaskList } from 'graphile-worker';
+    import pg from 'pg';
+    import { surviveLostOutcomes } from './dist/jobs/lost-outcomes.js';
+    let survived = 0;
+    surviveLostOutcomes({ warn: ({ err }) => {
+      console.log('survived', err.message);
+      if (++survived === 2) Promise.reject(new Error('a real bug'));
+    } });
+    const chore = ({ fails }) => { if (fails) throw new Error('failed'); };
+    runTaskList({ noPreparedStatements: true }, { chore }, new pg.Pool(JSON.parse(process.argv[1])));`;
+  const address = JSON.stringify({ ...postgres.pool.options, connectionString: database.databaseUrl });
+
+  const { code, stdout, stderr } = await runNode(['--input-type=module', '-e', script, address], {
+    cwd: packagePath('.'),
+  });
+
+  expect(stdout.match(/survived .*/g)?.sort()).toEqual(['survived refused DELETE', 'survived refused UPDATE']);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('Error: a real bug')]);
+});
+
+test.each(['graphile-worker', '@electric-sql/pglite'])('%s is pinned to the version that is tested', (name) => {
+  const read = (path) => JSON.parse(readFileSync(packagePath(path), 'utf8'));
+  expect(read('package.json').dependencies[name]).toBe(read(`node_modules/${name}/package.json`).version);
 });
 
 onServer("a worker outlives a connection that breaks while it records a job's outcome", async () => {

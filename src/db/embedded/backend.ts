@@ -17,7 +17,10 @@ const SETTINGS = [
 const EMSCRIPTEN_ENOSPC = 51;
 
 class Backend extends PGlite {
-  /** Clients parse their own arrays, so PGlite need not read the catalog at every start. */
+  /**
+   * Clients parse their own arrays, so PGlite need not read the catalog at every start. No option turns that off, so
+   * PGlite's version is pinned; test/db/data-folder.test.ts checks that this still takes effect.
+   */
   override async _initArrayTypes(): Promise<void> {}
 }
 
