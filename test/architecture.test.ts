@@ -43,7 +43,7 @@ test('every source file has a place among the layers', () => {
 });
 
 test('imports point down, and a feature imports only those before it', () => {
-  expect(internal).toContainEqual({ file: 'src/server/serve.ts', target: 'src/server/routes.ts' });
+  expect(internal).toContainEqual({ file: 'src/server/serve.ts', target: 'src/server/http/router.ts' });
   expect(internal.filter(({ file, target }) => !layerOf(target) || rankOf(target) > rankOf(file))).toEqual([]);
 });
 

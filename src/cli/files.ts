@@ -11,7 +11,7 @@ export async function readSettings<Schema extends z.ZodType>(
   path: string,
   schemaOf: (zod: typeof z) => Schema,
 ): Promise<z.output<Schema>> {
-  const [{ checkDocument }, zod] = await Promise.all([import('../formats/settings.ts'), import('zod')]);
+  const [{ checkDocument }, zod] = await Promise.all([import('../formats/yaml/settings.ts'), import('zod')]);
   return checkDocument(schemaOf(zod.z), await readYamlFile(path), path);
 }
 

@@ -3,7 +3,7 @@ import { openAsBlob } from 'node:fs';
 import { access, constants, readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { badInput } from '../base/errors.ts';
-import type { YamlDocument } from './yaml.ts';
+import type { YamlDocument } from './yaml/document.ts';
 
 export const FILE_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
@@ -29,10 +29,10 @@ export async function openFile(path: string): Promise<File> {
 }
 
 export async function readText(path: string): Promise<string> {
-  const { openText, wholeText } = await import('./text.ts');
+  const { openText, wholeText } = await import('./read/text.ts');
   return wholeText(await openText(await openFile(path)));
 }
 
 export async function readYamlFile(path: string, name = path): Promise<YamlDocument> {
-  return (await import('./yaml.ts')).parseYamlDocument(await readText(path), name);
+  return (await import('./yaml/document.ts')).parseYamlDocument(await readText(path), name);
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { isObject } from '../base/json.ts';
 import { readYamlFile } from '../formats/local-file.ts';
-import { checkDocument } from '../formats/settings.ts';
+import { checkDocument } from '../formats/yaml/settings.ts';
 import { type Card, cardsBlock, type pricingBlock } from './settings.ts';
 
 export function layerCards(...layers: Record<string, Card>[]): Record<string, Card> {

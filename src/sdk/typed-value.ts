@@ -4,5 +4,5 @@ import type { Json } from '../base/json.ts';
 export async function typedValue(text: string, place: string): Promise<Json> {
   if (/^(true|false|null|-?(0|[1-9]\d{0,14})(\.\d+)?(e[-+]?\d{1,2})?)$/.test(text)) return JSON.parse(text);
   if (!/^(\[.*\]|\{.*\}|".*"|'.*')$/s.test(text)) return text;
-  return (await import('../formats/yaml.ts')).parseYamlDocument(text, place).value;
+  return (await import('../formats/yaml/document.ts')).parseYamlDocument(text, place).value;
 }

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { badInput, ExpectedError } from '../base/errors.ts';
 import type { Path } from '../base/shape.ts';
 import { readYamlFile } from '../formats/local-file.ts';
-import { checkDocument, placesIn } from '../formats/settings.ts';
+import { checkDocument, placesIn } from '../formats/yaml/settings.ts';
 import type { Rules } from '../graphql/context.ts';
 import { withModel } from '../models/judging/judge-models.ts';
 import { loadCards } from '../models/price-file.ts';

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { publishAddress, type ServerAddress, withdrawAddress } from './address-file.ts';
 import { openApp } from './app.ts';
-import type { Routes } from './routes.ts';
+import type { Routes } from './http/router.ts';
 import type { ServerSettings } from './settings.ts';
 
 const DRAIN_MS = 10_000;
@@ -46,7 +46,7 @@ function createHttpServer(routes: Routes): { server: HttpServer; drain(): Promis
 
 export async function startServer(settings: ServerSettings): Promise<Server> {
   const token = randomBytes(32).toString('base64url');
-  const routes = settings.metricsOnly ? import('./worker-routes.ts') : import('./routes.ts');
+  const routes = settings.metricsOnly ? import('./http/worker-router.ts') : import('./http/router.ts');
   const [app, { createRoutes }] = await Promise.all([openApp(settings), routes]);
   try {
     // Whatever address is there was left by a server that was killed.

@@ -4,7 +4,7 @@ import { canonicalJson } from '../../src/base/json.ts';
 import { type StoredItem, writeItems } from '../../src/features/datasets/files/write-items.ts';
 import { type StoredOutput, writeOutputs } from '../../src/features/experiments/files/write-outputs.ts';
 import { extensionOf, FILE_FORMATS } from '../../src/formats/format.ts';
-import { writeRecords } from '../../src/formats/write.ts';
+import { writeRecords } from '../../src/formats/write/records.ts';
 import { collect, items, outputs, stored } from './files.ts';
 
 const AWKWARD = [

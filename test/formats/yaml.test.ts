@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseYamlDocument } from '../../src/formats/yaml.ts';
+import { parseYamlDocument } from '../../src/formats/yaml/document.ts';
 
 test('a document saved on Windows gives its values and their lines', () => {
   const { value, lineOf } = parseYamlDocument(

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { brotliCompressSync } from 'node:zlib';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
-import { dashboardHandler } from '../../src/server/dashboard.ts';
-import { sendError } from '../../src/server/replies.ts';
+import { sendError } from '../../src/server/http/replies.ts';
+import { dashboardHandler } from '../../src/server/routes/dashboard.ts';
 import { startTestServer } from '../support/server.ts';
 
 const BUILD = {

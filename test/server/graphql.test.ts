@@ -2,7 +2,7 @@ import { parse, validate } from 'graphql';
 import { describe, expect, vi } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { Links } from '../../src/graphql/links.ts';
-import { EXAMPLE_OPERATIONS } from '../../src/server/graphiql.ts';
+import { EXAMPLE_OPERATIONS } from '../../src/server/graphql/graphiql.ts';
 import { schema } from '../../src/server/schema.ts';
 import { range, testWith } from '../support/project.ts';
 import { countQueries } from '../support/server.ts';

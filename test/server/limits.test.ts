@@ -5,9 +5,9 @@ import { createClient as socketClient } from 'graphql-ws';
 import { describe, expect, onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { measureQuery } from '../../src/graphql/query-cost.ts';
-import { MAX_FAILED_SIGN_INS } from '../../src/server/failed-sign-ins.ts';
+import { MAX_FAILED_SIGN_INS } from '../../src/server/access/failed-sign-ins.ts';
+import { MAX_PER_CONNECTION } from '../../src/server/limits/subscription-limits.ts';
 import { schema } from '../../src/server/schema.ts';
-import { MAX_PER_CONNECTION } from '../../src/server/subscription-limits.ts';
 import { range, testWith } from '../support/project.ts';
 
 const test = testWith({ apiKey: 'a-key-for-tests', maxSubscriptions: MAX_PER_CONNECTION + 1 });

@@ -6,7 +6,7 @@ import { MIB } from '../../src/formats/limits.ts';
 import { graphql } from '../../src/sdk/graphql.ts';
 import { paginate } from '../../src/sdk/paging.ts';
 import { Transport } from '../../src/sdk/transport.ts';
-import { Lease, MemoryBudget, ServerBusy } from '../../src/server/memory-budget.ts';
+import { Lease, MemoryBudget, ServerBusy } from '../../src/server/limits/memory-budget.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { spawnServer } from '../support/process.ts';
 import { Project, range } from '../support/project.ts';

@@ -8,7 +8,7 @@ import { checkShape } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import { readText, readYamlFile } from '../../formats/local-file.ts';
-import { parseYamlDocument } from '../../formats/yaml.ts';
+import { parseYamlDocument } from '../../formats/yaml/document.ts';
 import { freeForm } from '../../models/settings.ts';
 import type { ArenaCase } from '../../runner/arena/cases.ts';
 import { type ArenaConfig, names } from './config.ts';

@@ -6,7 +6,7 @@ import { badInput } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import type { Path } from '../../base/shape.ts';
 import { readYamlFile } from '../../formats/local-file.ts';
-import { checkDocument, placesIn } from '../../formats/settings.ts';
+import { checkDocument, placesIn } from '../../formats/yaml/settings.ts';
 import {
   cardBlock,
   freeForm,

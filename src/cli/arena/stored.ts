@@ -2,7 +2,7 @@
 import { parseGlobalID } from '../../base/global-id.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
-import { writeRecords } from '../../formats/write.ts';
+import { writeRecords } from '../../formats/write/records.ts';
 import { notFound } from '../../sdk/errors.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import { paginate } from '../../sdk/paging.ts';

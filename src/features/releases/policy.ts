@@ -3,8 +3,8 @@ import { badInput, limitExceeded, Problems } from '../../base/errors.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { checkShape, type Path, pathText } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { placesIn } from '../../formats/settings.ts';
-import { parseYamlDocument } from '../../formats/yaml.ts';
+import { parseYamlDocument } from '../../formats/yaml/document.ts';
+import { placesIn } from '../../formats/yaml/settings.ts';
 import { Blocks, IGNORED_KEYS, MetricBlock, MIN_OVERLAP } from './policy-schema.ts';
 
 const MAX_POLICY_LENGTH = 100_000;

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../base/json.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { FileFormat } from '../../formats/format.ts';
-import { writeRecords } from '../../formats/write.ts';
+import { writeRecords } from '../../formats/write/records.ts';
 import { fileSource } from '../../graphql/files.ts';
 import { allCases } from '../experiments/export-outputs.ts';
 import type { StoredResult } from './results.ts';

@@ -1,11 +1,11 @@
 import type { Problems } from '../../../base/errors.ts';
 import { isObject, type Json } from '../../../base/json.ts';
-import type { ColumnMapping } from '../../../formats/column-matcher.ts';
-import { asQuantity } from '../../../formats/numbers.ts';
-import type { FileOptions } from '../../../formats/read.ts';
-import { defined, type Row, type Rows, readRows } from '../../../formats/read-rows.ts';
+import type { ColumnMapping } from '../../../formats/read/column-matcher.ts';
+import { asQuantity } from '../../../formats/read/numbers.ts';
+import type { FileOptions } from '../../../formats/read/records.ts';
+import { defined, type Row, type Rows, readRows } from '../../../formats/read/rows.ts';
+import { asBoolean, asMetadata, asName, asNames, asPhrases, fromJsonText } from '../../../formats/read/values.ts';
 import { BadValue } from '../../../formats/record.ts';
-import { asBoolean, asMetadata, asName, asNames, asPhrases, fromJsonText } from '../../../formats/values.ts';
 import type { TaskType } from '../contracts.ts';
 import type { ItemDraft } from '../item-draft.ts';
 import { ITEM_COLUMNS, type ItemField } from './item-columns.ts';

@@ -1,6 +1,6 @@
-import { plainNames } from '../../../formats/column-matcher.ts';
 import type { FileFormat } from '../../../formats/format.ts';
-import { joinNames } from '../../../formats/values.ts';
+import { plainNames } from '../../../formats/read/column-matcher.ts';
+import { joinNames } from '../../../formats/read/values.ts';
 import {
   nameCell,
   numberCell,
@@ -9,7 +9,7 @@ import {
   type ToCell,
   textCell,
   writeRows,
-} from '../../../formats/write-rows.ts';
+} from '../../../formats/write/rows.ts';
 import type { ItemContent } from '../item-draft.ts';
 import { ITEM_COLUMNS } from './item-columns.ts';
 

@@ -1,4 +1,4 @@
-import { plainNames } from '../../../formats/column-matcher.ts';
+import { plainNames } from '../../../formats/read/column-matcher.ts';
 import { ITEM_COLUMNS } from '../../datasets/files/item-columns.ts';
 
 /** The usual column names for each field of an output, in ranks. docs/files.md lists them. */

@@ -1,10 +1,10 @@
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { plainName } from '../../../formats/column-matcher.ts';
 import { parseJson } from '../../../formats/json.ts';
-import { asQuantity } from '../../../formats/numbers.ts';
-import { defined } from '../../../formats/read-rows.ts';
+import { plainName } from '../../../formats/read/column-matcher.ts';
+import { asQuantity } from '../../../formats/read/numbers.ts';
+import { defined } from '../../../formats/read/rows.ts';
+import { asBoolean, asList, asMetadata, asName, fromJsonText, meansNothing } from '../../../formats/read/values.ts';
 import { BadValue, type Column, quoted } from '../../../formats/record.ts';
-import { asBoolean, asList, asMetadata, asName, fromJsonText, meansNothing } from '../../../formats/values.ts';
 import type { Document, ToolCall } from '../../../plugin/sample.ts';
 
 export const asCount = asQuantity({ expected: 'a whole number that is not negative', whole: true });

@@ -1,9 +1,9 @@
 import type { Problems } from '../../../base/errors.ts';
-import type { ColumnMapping } from '../../../formats/column-matcher.ts';
-import type { FileOptions } from '../../../formats/read.ts';
-import { defined, type Row, type Rows, readRows } from '../../../formats/read-rows.ts';
+import type { ColumnMapping } from '../../../formats/read/column-matcher.ts';
+import type { FileOptions } from '../../../formats/read/records.ts';
+import { defined, type Row, type Rows, readRows } from '../../../formats/read/rows.ts';
+import { asMetadata, asName } from '../../../formats/read/values.ts';
 import { BadValue } from '../../../formats/record.ts';
-import { asMetadata, asName } from '../../../formats/values.ts';
 import type { Document } from '../../../plugin/sample.ts';
 import type { OutputDraft } from '../output-draft.ts';
 import { DATASET_COLUMNS, OUTPUT_COLUMNS, type OutputField } from './output-columns.ts';

@@ -1,5 +1,5 @@
-import { plainNames } from '../../../formats/column-matcher.ts';
 import type { FileFormat } from '../../../formats/format.ts';
+import { plainNames } from '../../../formats/read/column-matcher.ts';
 import {
   jsonOnly,
   nameCell,
@@ -8,7 +8,7 @@ import {
   type RowLayout,
   textCell,
   writeRows,
-} from '../../../formats/write-rows.ts';
+} from '../../../formats/write/rows.ts';
 import type { OutputContent } from '../output-draft.ts';
 import { DATASET_COLUMNS, OUTPUT_COLUMNS } from './output-columns.ts';
 import { meansNoError } from './output-values.ts';

@@ -1,0 +1,64 @@
+import { badInput } from '../../base/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { type Column, inBatches, listed, quoted, type Reading, type SourceRecord } from '../record.ts';
+
+const SHAPES_KEPT = 1_000;
+
+/** Turns objects into records. Anything else is reported, and gives none. */
+export function objectReader({ problems }: Reading): (value: Json, place: string) => SourceRecord[] {
+  const shapes = new Map<string, Column[]>();
+  return (value, place) => {
+    if (!isObject(value)) {
+      problems.add(place, `${quoted(value)} is not an object. Write named fields, as in {"id": "a", "input": "…"}.`);
+      return [];
+    }
+    const names = Object.keys(value);
+    const shape = JSON.stringify(names);
+    let columns = shapes.get(shape);
+    if (!columns) {
+      if (shapes.size >= SHAPES_KEPT) shapes.clear();
+      columns = names.map((name) => ({ name, text: false }));
+      shapes.set(shape, columns);
+    }
+    return [{ place, columns, values: Object.values(value) }];
+  };
+}
+
+/** The key of the list that an object wraps, or nothing when the object is itself a record. */
+function wrappedList(document: JsonObject, { fileName, isKnown }: Reading): string | undefined {
+  const holdsKnown = (value: Json | undefined): boolean => isObject(value) && Object.keys(value).some(isKnown);
+  const lists = Object.entries(document).flatMap(([key, value]) =>
+    Array.isArray(value) && !isKnown(key) ? [{ key, first: value[0] }] : [],
+  );
+  const likely = lists.filter(({ first }) => holdsKnown(first)).map(({ key }) => key);
+  if (likely.length > 1) throw badInput(`${fileName}: several lists could hold the rows: ${listed(likely)}. Keep one.`);
+  return (
+    likely[0] ?? (holdsKnown(document) ? undefined : (lists.find(({ first }) => isObject(first)) ?? lists[0])?.key)
+  );
+}
+
+/** The records of a whole document: a list, an object around one list, or a single record. */
+export function* documentRecords(
+  document: Json,
+  placeOf: (path: (string | number)[], index: number) => string,
+  reading: Reading,
+): Generator<SourceRecord[]> {
+  if (document === null) return;
+  const toRecords = objectReader(reading);
+  const key = isObject(document) ? wrappedList(document, reading) : undefined;
+  const wrapper = key !== undefined && isObject(document) ? document : undefined;
+  const list = wrapper && key !== undefined ? wrapper[key] : document;
+  if (!Array.isArray(list)) {
+    yield toRecords(document, placeOf([], 0));
+    return;
+  }
+  const defaults = wrapper?.defaults;
+  let next = 0;
+  for (const batch of inBatches(list)) {
+    yield batch.flatMap((entry) => {
+      const index = next++;
+      const whole = isObject(defaults) && isObject(entry) ? { ...defaults, ...entry } : entry;
+      return toRecords(whole, placeOf(key === undefined ? [index] : [key, index], index));
+    });
+  }
+}

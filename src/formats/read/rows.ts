@@ -1,0 +1,129 @@
+import { badInput, type Problems } from '../../base/errors.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
+import { formatOf, isTabular } from '../format.ts';
+import { BadValue, type Column, listed, type SourceRecord } from '../record.ts';
+import { type ColumnMapping, ColumnMatcher, type ColumnUse, type FieldNames, type Layout } from './column-matcher.ts';
+import { type FileOptions, readRecords } from './records.ts';
+
+/** One record, read by field instead of by column. */
+export class Row<Field extends string> {
+  readonly #record: SourceRecord;
+  readonly #layout: Layout<Field>;
+
+  constructor(record: SourceRecord, layout: Layout<Field>) {
+    this.#record = record;
+    this.#layout = layout;
+  }
+
+  get place(): string {
+    return this.#record.place;
+  }
+
+  column(field: Field): Column | undefined {
+    const at = this.#layout.fields.get(field);
+    return at === undefined ? undefined : this.#record.columns[at];
+  }
+
+  value(field: Field): Json | undefined {
+    const at = this.#layout.fields.get(field);
+    return at === undefined ? undefined : this.#record.values[at];
+  }
+
+  /** The field's value converted, unless it is empty or null. A fault gains the column's name. */
+  read<T>(field: Field, convert: (value: Json, column: Column) => T): T | undefined {
+    const value = this.value(field);
+    const column = this.column(field);
+    if (value === undefined || value === null || !column) return undefined;
+    try {
+      return convert(value, column);
+    } catch (error) {
+      throw error instanceof BadValue ? new BadValue(`${column.name} ${error.message}`) : error;
+    }
+  }
+
+  /** `base` with the columns that are no field, then `last`; nothing if that is empty. */
+  metadata(base: JsonObject = {}, last: Record<string, Json | undefined> = {}): JsonObject | undefined {
+    const { columns, values } = this.#record;
+    const others = this.#layout.others.map((at) => [columns[at]?.name, values[at]]);
+    const entries = [...Object.entries(base), ...others, ...Object.entries(last)].filter(
+      ([, value]) => value !== undefined,
+    );
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+}
+
+/** What the rows of one kind of file are. */
+export interface RowKind<Field extends string, Draft> {
+  names: FieldNames<Field>;
+  /** Plain names of columns to drop instead of keeping as metadata. */
+  ignored?: ReadonlySet<string>;
+  /** The file needs a column for at least one field of each group. */
+  required: { anyOf: Field[]; advice: string }[];
+  /** What previews call a field, where that is not its name. */
+  labels?: { [field in Field]?: string };
+  /** Throws `BadValue` for a bad row. */
+  toDraft(row: Row<Field>): Draft;
+}
+
+export interface Rows<Draft> {
+  batches: AsyncIterable<Draft[]>;
+  /** Where each of the file's columns went. Complete once the batches have been read. */
+  columns(): ColumnUse[];
+}
+
+/** Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
+export function readRows<Field extends string, Draft>(
+  file: File,
+  options: FileOptions & { columns?: ColumnMapping<Field> | null },
+  kind: RowKind<Field, Draft>,
+  problems: Problems,
+): Rows<Draft> {
+  const matcher = new ColumnMatcher(file.name, kind.names, options.columns ?? {}, kind.ignored ?? new Set());
+
+  function checkColumns(): void {
+    matcher.checkMapping();
+    for (const { anyOf, advice } of kind.required) {
+      if (anyOf.some((field) => matcher.found(field))) continue;
+      throw badInput(`${file.name}: ${advice} The columns are ${listed([...matcher.uses.keys()])}.`);
+    }
+  }
+
+  async function* batches(): AsyncGenerator<Draft[]> {
+    const format = options.format ?? formatOf(file.name);
+    const reading = { fileName: file.name, isKnown: (name: string) => matcher.isKnown(name), problems };
+    let empty = true;
+    for await (const records of readRecords(file, options, reading)) {
+      if (records.length === 0) continue;
+      const layouts = matcher.layouts(records);
+      if (empty && format && isTabular(format)) checkColumns();
+      empty = false;
+      const drafts: Draft[] = [];
+      for (const record of records) {
+        try {
+          drafts.push(kind.toDraft(new Row(record, layouts.get(record.columns) as Layout<Field>)));
+        } catch (error) {
+          if (!(error instanceof BadValue)) throw error;
+          problems.add(record.place, error.message);
+        }
+      }
+      if (drafts.length > 0) yield drafts;
+    }
+    if (!empty) checkColumns();
+    else if (!problems.any)
+      throw badInput(`${file.name}: the file holds no rows. A table needs a header with rows below it.`);
+  }
+
+  const label = (column: string, use: string): string =>
+    use === 'other' ? `metadata.${column}` : (kind.labels?.[use as Field] ?? use);
+  return {
+    batches: batches(),
+    columns: () => [...matcher.uses].map(([column, use]) => ({ column, field: label(column, use) })),
+  };
+}
+
+/** The object without its undefined fields. */
+export function defined<T extends object>(fields: T): T {
+  const result: Partial<T> = {};
+  for (const key in fields) if (fields[key] !== undefined) result[key] = fields[key];
+  return result as T;
+}

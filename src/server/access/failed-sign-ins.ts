@@ -1,0 +1,24 @@
+import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { ExpectedError } from '../../base/errors.ts';
+
+export const MAX_FAILED_SIGN_INS = 20;
+const WINDOW_SECONDS = 60;
+
+export class TooManyFailures extends ExpectedError {
+  readonly retryAfterSeconds: number;
+
+  constructor(seconds: number) {
+    const cause = `over ${MAX_FAILED_SIGN_INS} wrong keys came from this address in a minute`;
+    super('UNAUTHENTICATED', `This API key is not valid, and ${cause}. Correct it, or wait ${seconds} seconds.`);
+    this.retryAfterSeconds = seconds;
+  }
+}
+
+/** Counts a wrong key, and throws once its address has sent too many. Valid keys never come here: many share a proxy. */
+export function createFailureCounter(): (address: string) => Promise<void> {
+  const failures = new RateLimiterMemory({ points: MAX_FAILED_SIGN_INS, duration: WINDOW_SECONDS });
+  return async (address) => {
+    const { consumedPoints, msBeforeNext } = await failures.penalty(address);
+    if (consumedPoints > MAX_FAILED_SIGN_INS) throw new TooManyFailures(Math.ceil(msBeforeNext / 1000));
+  };
+}

@@ -1,0 +1,83 @@
+// OTLP/HTTP for traces.
+import type { IncomingMessage } from 'node:http';
+import { ExpectedError } from '../../base/errors.ts';
+import { databaseFailure } from '../../db/failures.ts';
+import { projectOfSender } from '../../features/projects/projects.ts';
+import { ingestSpans } from '../../features/traces/ingest.ts';
+import { MIB } from '../../formats/limits.ts';
+import { requireScope } from '../../graphql/access.ts';
+import type { Services } from '../../graphql/context.ts';
+import { idOfType } from '../../graphql/global-id.ts';
+import type { Authenticate } from '../access/authenticate.ts';
+import { readBody } from '../http/bodies.ts';
+import { type Handler, refusalStatus } from '../http/replies.ts';
+import { MAX_SHARE_BYTES } from '../limits/memory-budget.ts';
+
+const MAX_EXPORT_BYTES = Math.min(32 * MIB, MAX_SHARE_BYTES);
+/** Beyond this, senders are told to come back, however small their exports are. */
+const MAX_IN_FLIGHT = 32;
+const REJECTIONS_SHOWN = 5;
+const [JSON_TYPE, PROTOBUF_TYPE] = ['application/json', 'application/x-protobuf'];
+/** google.rpc.Code, by HTTP status. */
+const RPC_CODES: Record<number, number> = { 401: 16, 403: 7, 404: 5, 413: 8, 429: 8, 503: 14 };
+
+/** Gives the project that a request may write to. */
+export type ProjectOf = (request: IncomingMessage) => Promise<number>;
+
+export const projectByHeader =
+  ({ db }: Services, authenticate: Authenticate): ProjectOf =>
+  async (request) => {
+    const { headers } = request;
+    const caller = await authenticate(headers.authorization, request.socket.remoteAddress);
+    requireScope(caller, 'INGEST', 'Sending traces');
+    const [slug, id] = [headers['x-project-slug']?.toString(), headers['x-project-id']?.toString()];
+    return projectOfSender(
+      db,
+      caller,
+      { slug, id: id ? idOfType(id, 'Project') : undefined },
+      'the header X-Project-Slug',
+    );
+  };
+
+export function otlpHandler(services: Services): (projectOf: ProjectOf) => Handler {
+  let inFlight = 0;
+  return (projectOf) => async (request, response) => {
+    const [{ decodeExport }, { encodeMessage }] = await Promise.all([
+      import('../../features/traces/otlp/decode.ts'),
+      import('../../features/traces/otlp/protobuf.ts'),
+    ]);
+    const type = request.headers['content-type']?.split(';')[0]?.trim().toLowerCase();
+    const json = type !== PROTOBUF_TYPE;
+    const reply = (status: number, message: 'Response' | 'Status', body: object, headers = {}): void => {
+      response.writeHead(status, { 'content-type': json ? JSON_TYPE : PROTOBUF_TYPE, ...headers });
+      response.end(json ? JSON.stringify(body) : encodeMessage(message, body));
+    };
+    const refuse = (status: number, message: string, headers = {}): void =>
+      reply(status, 'Status', { code: RPC_CODES[status] ?? 3, message }, headers);
+    if (request.method !== 'POST') return refuse(405, 'Send traces with POST.', { allow: 'POST' });
+    if (type !== JSON_TYPE && json) return refuse(415, `The content type must be ${PROTOBUF_TYPE} or ${JSON_TYPE}.`);
+    if (inFlight >= MAX_IN_FLIGHT) return refuse(429, 'Too many exports at once.', { 'retry-after': '1' });
+
+    inFlight++;
+    try {
+      const projectId = await projectOf(request);
+      const { spans, rejections } = decodeExport(await readBody(request, MAX_EXPORT_BYTES), json);
+      const all = rejections.concat(await ingestSpans(services, projectId, spans));
+      services.metrics.spans.inc(spans.length + rejections.length - all.length);
+      const errorMessage = [...new Set(all)].slice(0, REJECTIONS_SHOWN).join(' ');
+      reply(
+        200,
+        'Response',
+        all.length > 0 ? { partialSuccess: { rejectedSpans: String(all.length), errorMessage } } : {},
+      );
+    } catch (error) {
+      if (error instanceof ExpectedError) return refuse(refusalStatus(response, error), error.message);
+      // Exporters retry a 503 and drop their spans on a 500.
+      services.log.error({ err: error }, 'could not store traces');
+      const cause = databaseFailure(error)?.message ?? 'Send them again.';
+      refuse(503, `The traces could not be stored just now. ${cause}`, { 'retry-after': '2' });
+    } finally {
+      inFlight--;
+    }
+  };
+}
