@@ -34,17 +34,19 @@ export function RunHistory({ experiment: { id, runs, runHistory } }: { experimen
         {runHistory.nodes
           .filter((run) => run.name === name)
           .map((run) => (
-            <li key={run.id} className="row spread">
-              <span className="row">
-                <StatusBadge status={run.status} /> {formatScore(run.summary.mean)} <Ago time={run.createdAt} />
-                {runs.some((current) => current.id === run.id) && <small>current</small>}
-              </span>
-              <RemoveButton
-                mutation={DeleteRun}
-                id={run.id}
-                what={`this run of ${name}`}
-                warning={`${ALSO_DELETED} Comparisons and gates use the latest completed run that remains.`}
-              />
+            <li key={run.id}>
+              <div className="row spread">
+                <span className="row">
+                  <StatusBadge status={run.status} /> {formatScore(run.summary.mean)} <Ago time={run.createdAt} />
+                  {runs.some((current) => current.id === run.id) && <small>current</small>}
+                </span>
+                <RemoveButton
+                  mutation={DeleteRun}
+                  id={run.id}
+                  what={`this run of ${name}`}
+                  warning={`${ALSO_DELETED} Comparisons and gates use the latest completed run that remains.`}
+                />
+              </div>
             </li>
           ))}
       </ul>
