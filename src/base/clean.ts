@@ -9,7 +9,7 @@ const isStorable = (text: string): boolean => !text.includes('\0') && text.isWel
 export const cleanString = (text: string): string =>
   isStorable(text) ? text : text.toWellFormed().replaceAll('\0', '\uFFFD');
 
-/** Nearly every value is, and looking costs a fraction of copying. */
+/** Nearly every value is already clean, and checking it is much cheaper than copying it. */
 function isClean(value: unknown, depth: number): boolean {
   if (typeof value === 'string') return isStorable(value);
   if (typeof value !== 'object' || value === null) return true;

@@ -1,6 +1,6 @@
-/** A git remote's address without any user, password or token. A path on someone's disk gives nothing. */
+/** A git remote's address without any user, password or token. Undefined for a local path. */
 export function publicRemoteUrl(remote: string): string | undefined {
-  // Up to the last "@", because people paste tokens that hold "/" or "@" unescaped.
+  // Drop everything up to the last "@", because people paste tokens that hold "/" or "@" unescaped.
   const [, scheme, rest = ''] = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:.*@)?(.*)$/is.exec(remote.trim()) ?? [];
   const scpLike = !scheme && /^[\w.-]{2,}:/.test(rest);
   if (!scheme && !scpLike) return undefined;

@@ -1,8 +1,12 @@
 export const MAX_JSON_VALUES = 5_000_000;
-/** What a value counts for besides its text, where memory is limited by bytes. */
+/** The bytes that memory limits count for each JSON value, in addition to its text. */
 export const VALUE_BYTES = 16;
 
-const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = [...'"\\,[{'].map((mark) => mark.charCodeAt(0));
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+const BRACKET = 0x5b;
+const BRACE = 0x7b;
 
 function endOfString(json: string, start: number): number {
   for (let at = json.indexOf('"', start + 1); at >= 0; at = json.indexOf('"', at + 1)) {
@@ -24,14 +28,14 @@ export function jsonValueCount(json: string): number {
   return values;
 }
 
-/** Ask before parsing: `[],` is three bytes of text and some forty of heap, so a limit on bytes does not bound memory. */
+/** Call it before parsing: `[],` is three bytes of text and some forty of heap, so a limit on bytes does not bound memory. */
 export const holdsTooManyValues = (json: string): boolean =>
   json.length > MAX_JSON_VALUES && jsonValueCount(json) > MAX_JSON_VALUES;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON writes each of these as six characters.
 const LONG_ESCAPE = /[\0-\x07\x0b\x0e-\x1f]/;
 
-/** About how much a value takes in a reply, without writing it out. */
+/** Estimates a value's size in a reply, without serialising it. */
 export function jsonBytes(value: unknown): number {
   if (typeof value === 'string') return VALUE_BYTES + (LONG_ESCAPE.test(value) ? JSON.stringify(value) : value).length;
   if (typeof value !== 'object' || value === null) return VALUE_BYTES;

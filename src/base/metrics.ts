@@ -1,6 +1,6 @@
 import { Counter, Histogram, Registry } from 'prom-client';
 
-/** What one process has done. No label takes a value that a caller chooses, so the series are few. */
+/** One process's Prometheus metrics. No label takes a value that a caller chooses, so the series are few. */
 export function createMetrics() {
   const registry = new Registry();
   const counter = <Label extends string>(name: string, help: string, ...labelNames: Label[]): Counter<Label> =>

@@ -8,7 +8,7 @@ interface Use {
   updatedAt: number;
 }
 
-/** How many threads or job slots each owner holds, and has held of late, in the manner of a load average. */
+/** How many threads or job slots each owner holds, with a recent average like Unix's load average. */
 export class RecentUse {
   readonly #byOwner = new Map<string, Use>();
   readonly #now: () => number;

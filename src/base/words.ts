@@ -6,7 +6,7 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 export const quoted = (text: string, max = 80): string =>
   JSON.stringify(text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text);
 
-/** Drops the noise of floating point first, so that one mean summed in two orders is shown the same. */
+/** Rounds off floating-point error first, so that a mean prints the same in whatever order it was summed. */
 export const fixed = (value: number, digits = 3): string => Number(value.toPrecision(9)).toFixed(digits);
 
 export const signed = (value: number, digits = 3): string =>
@@ -14,6 +14,6 @@ export const signed = (value: number, digits = 3): string =>
 
 export const listed = (words: string[]): string => new Intl.ListFormat('en-GB').format(words);
 
-/** Small sums keep two significant digits. */
+/** Amounts under ten cents keep two significant digits. */
 export const dollars = (usd: number): string =>
   `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(2)).toLocaleString('en-US', { maximumFractionDigits: 12 }) : usd.toFixed(2)}`;

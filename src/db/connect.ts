@@ -9,7 +9,7 @@ import { missingPrivilege } from './privileges.ts';
 import { findSchema, quoteName } from './schema.ts';
 
 export interface Waiting {
-  /** How long to wait for a server that is not ready. Not at all unless given. */
+  /** How long to wait for a server that is not ready. The default is not to wait. */
   waitForDatabaseMs?: number;
   /** Ends that wait. */
   signal?: AbortSignal;
@@ -17,11 +17,11 @@ export interface Waiting {
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const RETRY_MS = 500;
-/** A name that does not resolve is among them, because a container has none until it runs. */
+/** These are retried. They include DNS errors, because a container's name does not resolve until it runs. */
 const NETWORK_ERRORS = /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 
 /** Where the URL points, without its credentials. */
-export function describeServer(databaseUrl: string): string {
+function describeServer(databaseUrl: string): string {
   // As pg does, allow a user with no host, which goes with a socket in `?host=`.
   const url = URL.parse(databaseUrl) ?? URL.parse(databaseUrl.replace('@/', '@localhost/'));
   // An @ after the host means that an unescaped character cut the password short, and part of it would be shown.
@@ -68,8 +68,8 @@ function explain(error: NodeJS.ErrnoException, server: string, { user = '', data
   return new Error(`Cannot connect to Postgres at ${server}: ${messageOf(error).replace(/\.$/, '')}. ${advice}`);
 }
 
-/** Connects once the server is ready, and gives the schema for the tables. */
-export async function reachServer(
+/** Connects once the server is ready, and returns the name of the schema for the tables. */
+export async function waitForServer(
   databaseUrl: string,
   { waitForDatabaseMs = 0, signal }: Waiting,
   log: Logger,
@@ -83,7 +83,7 @@ export async function reachServer(
     const hangUp = (): void => void socket.destroy(signal?.reason);
     let client: Client;
     try {
-      // It reads the certificate files that the URL names.
+      // The constructor throws if it cannot read a certificate file that the URL names.
       client = new pg.Client({ ...clientConfig(databaseUrl), stream: () => socket }).on('error', () => {});
     } catch (error) {
       throw new Error(`DATABASE_URL cannot be used: ${messageOf(error)}`);

@@ -1,6 +1,6 @@
-// Failures that are the database's and not a bug, in words for whoever can cure them.
+// Recognises failures of the database itself, such as a full disk, and says how to fix each.
 
-/** What a caller is told of each. They name no host, role or path, since any caller may read them. */
+/** These messages name no host, role or path, since any caller may read them. */
 const MESSAGES = {
   DISK_FULL: "The database's disk is full. Free some space on it, then try again.",
   READ_ONLY: 'The database is read-only. Point DATABASE_URL at the primary, or allow writes on it.',
@@ -81,11 +81,11 @@ export function databaseFailure(error: unknown): DatabaseFailure | undefined {
   return reason && { reason, message: MESSAGES[reason] };
 }
 
-/** Why a job was given up, for whoever reads its result. */
+/** A sentence that tells users why a job failed, without revealing an unexpected error. */
 export const causeOfFailure = (error: unknown): string =>
   databaseFailure(error)?.message ?? "The worker's log has the cause.";
 
-/** For an operator, who may see what Postgres said as well. Any other error passes through. */
+/** Rethrows an error for an operator. A database failure gets its advice as well as Postgres's own message. */
 export function throwExplained(error: unknown): never {
   const failure = databaseFailure(error);
   if (!failure || !(error instanceof Error)) throw error;

@@ -1,10 +1,9 @@
 // Counts a query's rows while they arrive, so that a result too large to hold is dropped before it is whole.
 import type pg from 'pg';
 import { jsonValueCount, VALUE_BYTES } from '../base/json-size.ts';
-import { READ_LIMIT_CODE, readTag, readTagOf } from './read-tag.ts';
 
 export interface ReadMeter {
-  /** More than this is sure to be refused. */
+  /** The embedded database stops fetching a result that grows past this size. */
   maxBytes: number;
   /** Throws to stop the query. */
   count(bytes: number): void;
@@ -13,11 +12,20 @@ export interface ReadMeter {
 type Parser = (text: string) => unknown;
 type Config = pg.QueryConfig & { types: { getTypeParser(oid: number, format: string): Parser } };
 
+/** The SQLSTATE with which the embedded database ends a result that is larger than `maxBytes`. */
+export const READ_LIMIT_CODE = '54R00';
+
 const JSON_OIDS = new Set([114, 3802]);
 const running = new Map<number, ReadMeter>();
 let lastId = 0;
 
-/** Prisma hands only text and parameters to the pool, so the query names its meter in the comment that `run` is given. */
+/** Reads the comment that `withMeter` puts at the start of a query. */
+export function readTagOf(query: string): { id: number; maxBytes: number } | undefined {
+  const [, id, maxBytes] = /^\/\* read (\d+), at most (\d+) bytes \*\//.exec(query) ?? [];
+  return id ? { id: Number(id), maxBytes: Number(maxBytes) } : undefined;
+}
+
+/** `run` must start its query with the comment, which names the meter. Prisma passes nothing else on to the pool. */
 export async function withMeter<Result>(meter: ReadMeter, run: (comment: string) => Promise<Result>): Promise<Result> {
   const id = ++lastId;
   let refusal: unknown;
@@ -33,7 +41,7 @@ export async function withMeter<Result>(meter: ReadMeter, run: (comment: string)
     },
   });
   try {
-    return await run(readTag({ id, maxBytes: meter.maxBytes }));
+    return await run(`/* read ${id}, at most ${meter.maxBytes} bytes */`);
   } catch (error) {
     // Prisma wraps what the pool throws.
     throw refusal ?? error;
@@ -73,7 +81,7 @@ async function queryMetered(pool: pg.Pool, config: Config, meter: ReadMeter): Pr
   }
 }
 
-/** The pool as Prisma is to see it. A transaction has its own connection, so its queries are never metered. */
+/** Wraps the pool for Prisma. A transaction has its own connection, so its queries are never metered. */
 export function meteringPool(pool: pg.Pool): pg.Pool {
   const query = (config: Config): Promise<pg.QueryResult> => {
     const tag = readTagOf(config.text ?? '');

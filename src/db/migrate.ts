@@ -84,7 +84,7 @@ async function migrateTables(db: ClientBase, schema: string, log: Logger): Promi
   if (pending.length > 0) log.info({ migrations: pending, schema }, 'Migrated the database');
 }
 
-/** Asking first spares most starts from loading the library. */
+/** Checking this here lets most starts avoid loading graphile-worker's migration code. */
 async function queueIsBehind(db: ClientBase): Promise<boolean> {
   const folder = join(dirname(createRequire(import.meta.url).resolve('graphile-worker/package.json')), 'sql');
   const table = await findTable(db, ['graphile_worker'], 'migrations');

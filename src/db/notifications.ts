@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Repeater } from '@repeaterjs/repeater';
 import type pg from 'pg';
+import { piecesOf } from '../base/lists.ts';
 import type { Logger } from '../base/log.ts';
 import type { Db } from './client.ts';
 import { onlyRow, raw, rows, sql } from './sql.ts';
@@ -32,7 +33,7 @@ export interface Feed<Row> {
   load(ids: number[]): Promise<Row[]>;
 }
 
-/** The row is the truth and NOTIFY only a hint: a lost hint or connection delays a watcher until its next poll. */
+/** NOTIFY only tells watchers to read a row again, so a lost one delays them no longer than their next poll. */
 export class Notifications {
   readonly #topics = new EventEmitter().setMaxListeners(0);
   readonly #pool: pg.Pool;
@@ -86,7 +87,9 @@ export class Notifications {
     const clock = async (): Promise<number> =>
       (await onlyRow<{ now: Date }>(db, sql`select clock_timestamp() as now`)).now.getTime();
     const start = await clock();
-    let [from, seen, round] = [start, new Set<string>(), 0];
+    let from = start;
+    let seen = new Set<string>();
+    let round = 0;
     const read = async (): Promise<{ round: number; ids: number[] }> => {
       const now = await clock();
       const recent = await rows<{ id: number; updatedAt: Date }>(
@@ -95,7 +98,8 @@ export class Notifications {
       );
       const stamps = recent.map(({ id, updatedAt }) => `${id} ${updatedAt.getTime()}`);
       const ids = recent.filter((_, at) => !seen.has(stamps[at] ?? '')).map(({ id }) => id);
-      [from, seen] = [Math.max(start, now - LOOK_BACK_MS), new Set(stamps)];
+      from = Math.max(start, now - LOOK_BACK_MS);
+      seen = new Set(stamps);
       return { round: ids.length > 0 ? ++round : round, ids };
     };
     return new Repeater<Row>(async (push, stop) => {
@@ -106,9 +110,8 @@ export class Notifications {
         return changes.return?.();
       });
       for await (const { ids } of changes) {
-        for (let at = 0; at < ids.length && !stopped; at += FEED_BATCH) {
-          for (const row of await load(ids.slice(at, at + FEED_BATCH))) await push(row);
-        }
+        for (const batch of piecesOf(ids, FEED_BATCH))
+          if (!stopped) for (const row of await load(batch)) await push(row);
       }
       stop();
     });

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientBase, Pool, PoolConfig } from 'pg';
 import type { Logger } from '../base/log.ts';
-import { clientConfig, reachServer, type Waiting } from './connect.ts';
+import { clientConfig, type Waiting, waitForServer } from './connect.ts';
 import { startEmbedded } from './embedded/start.ts';
 import { throwExplained } from './failures.ts';
 import { migrate, tableNames } from './migrate.ts';
-import { reachTables } from './schema.ts';
+import { ensureSearchPath } from './schema.ts';
 
 export type Postgres = { pool: Pool; schema: string; embedded: boolean; close(): Promise<void> };
 export type PostgresOptions = Waiting & {
@@ -27,7 +27,7 @@ const CLOSE_GRACE_MS = 5_000;
 export async function openPostgres(options: PostgresOptions): Promise<Postgres> {
   const { databaseUrl, dataDir, poolSize, idleTransactionMs, log } = options;
   const [embedded, pg] = await Promise.all([databaseUrl ? undefined : startEmbedded(dataDir, log), import('pg')]);
-  const schema = databaseUrl ? await reachServer(databaseUrl, options, log) : 'public';
+  const schema = databaseUrl ? await waitForServer(databaseUrl, options, log) : 'public';
   const tables = tableNames();
 
   // Without a listener, a connection that breaks while it is checked out would end the process.
@@ -41,7 +41,7 @@ export async function openPostgres(options: PostgresOptions): Promise<Postgres> 
       // Poolers refuse these as startup options. JIT compiling takes longer than the queries here that set it off.
       await client.query("SET TIME ZONE 'UTC'; SET jit = off");
       if (idleTransactionMs) await client.query(`SET idle_in_transaction_session_timeout = ${idleTransactionMs}`);
-      await reachTables(client, schema, tables);
+      await ensureSearchPath(client, schema, tables);
     },
   });
   pool.on('error', () => log.debug('Dropped an idle database connection'));

@@ -5,16 +5,16 @@ import { quoteName } from './schema.ts';
 export const missingPrivilege = (role: string, action: string, statements: string[]): Error =>
   new Error(`The role ${quoteName(role)} may not ${action}; as an administrator, run: ${statements.join('; ')};`);
 
-type Foreign = { role: string; owner: string; isSuperuser: boolean };
+type TableOwner = { role: string; owner: string; isSuperuser: boolean };
 
-/** One of our tables, or the queue's, that meets the condition and that the role does not own. */
-async function foreignTable(
+/** Finds the owner of one of our tables, or the queue's, that meets the condition and belongs to another role. */
+async function findOtherOwner(
   db: ClientBase,
   schema: string,
   tables: string[],
   condition: string,
-): Promise<Foreign | undefined> {
-  const { rows } = await db.query<Foreign>(
+): Promise<TableOwner | undefined> {
+  const { rows } = await db.query<TableOwner>(
     `SELECT current_user AS role, rolname AS owner, rolsuper AS "isSuperuser"
      FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace JOIN pg_roles ON pg_roles.oid = relowner
      WHERE relkind = 'r' AND (nspname = $1 AND relname = ANY($2) OR nspname = 'graphile_worker')
@@ -24,11 +24,11 @@ async function foreignTable(
   return rows[0];
 }
 
-const joinOwner = ({ role, owner }: Foreign): string => `GRANT ${quoteName(owner)} TO ${quoteName(role)}`;
+const grantOwnerRole = ({ role, owner }: TableOwner): string => `GRANT ${quoteName(owner)} TO ${quoteName(role)}`;
 
 /** The queue's tables have row security and no policy, so grants alone leave a role unable to queue a job. */
 export async function requireAccess(db: ClientBase, schema: string, tables: string[]): Promise<void> {
-  const table = await foreignTable(
+  const table = await findOtherOwner(
     db,
     schema,
     tables,
@@ -39,7 +39,7 @@ export async function requireAccess(db: ClientBase, schema: string, tables: stri
   if (!table) return;
   const role = quoteName(table.role);
   const schemas = `SCHEMA ${quoteName(schema)}, graphile_worker TO ${role}`;
-  // Joining a superuser's role would give away the whole server.
+  // Never suggest granting a superuser's role, which gives control of the whole server.
   const grants = table.isSuperuser
     ? [
         `GRANT USAGE ON ${schemas}`,
@@ -47,16 +47,16 @@ export async function requireAccess(db: ClientBase, schema: string, tables: stri
         `GRANT ALL ON ALL SEQUENCES IN ${schemas}`,
         `ALTER ROLE ${role} BYPASSRLS`,
       ]
-    : [joinOwner(table)];
+    : [grantOwnerRole(table)];
   throw missingPrivilege(table.role, `use Evalgraph's tables, which ${quoteName(table.owner)} owns`, grants);
 }
 
 /** Only a table's owner may alter it. */
 export async function requireOwnership(db: ClientBase, schema: string, tables: string[]): Promise<void> {
-  const table = await foreignTable(db, schema, tables, 'nspname = $1');
+  const table = await findOtherOwner(db, schema, tables, 'nspname = $1');
   if (!table) return;
   const action = `upgrade Evalgraph's tables, which ${quoteName(table.owner)} owns`;
-  if (!table.isSuperuser) throw missingPrivilege(table.role, action, [joinOwner(table)]);
+  if (!table.isSuperuser) throw missingPrivilege(table.role, action, [grantOwnerRole(table)]);
   throw new Error(`The role ${quoteName(table.role)} may not ${action}; start Evalgraph once as that owner.`);
 }
 

@@ -16,12 +16,12 @@ export async function holdRow<Row>(tx: Db, table: string, id: number, projectId?
   );
 }
 
-/** Reads a row once nobody holds it, and keeps everybody from holding it until the transaction ends. */
+/** Reads a row and locks it exclusively until the transaction ends. It waits for any `holdRow` on that row. */
 export async function seizeRow<Row>(tx: Db, table: string, id: number): Promise<Row> {
   return found(await firstRow<Row>(tx, sql`select * from ${raw(table)} where id = ${id} for update`), nounOf(table));
 }
 
-/** What keeps a row from being deleted, in words. It asks the foreign keys, so a new table cannot be forgotten. */
+/** Describes the rows that refer to this one. It reads the foreign keys, so a new table is covered automatically. */
 export async function referencesTo(tx: Db, table: string, id: number): Promise<string[]> {
   const { keys } = await onlyRow<{ keys: [string, string][] | null }>(
     tx,

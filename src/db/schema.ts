@@ -4,7 +4,7 @@ import type { ClientBase } from 'pg';
 export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /**
- * The schema that has the tables, or else the one in which the role makes its own. It looks beyond the role's search
+ * The schema that has the tables, or the role's default schema if there are none yet. It looks beyond the search
  * path, because a second set of tables in one database would share the first one's queue.
  */
 export async function findSchema(db: ClientBase): Promise<string> {
@@ -14,7 +14,7 @@ export async function findSchema(db: ClientBase): Promise<string> {
       GROUP BY schemaname HAVING count(*) = 2
       ORDER BY schemaname <> 'public', array_position(current_schemas(false), schemaname), schemaname LIMIT 1
     ), current_schema()) AS schema`);
-  // When the role may use no schema on its path, the last one is what it will be told to get.
+  // If the role may use no schema on its path, return the last one, so that the error can suggest a grant on it.
   return rows[0]?.schema ?? /([^\s",$]+)"?$/.exec(rows[0]?.path.replace('"$user"', '') ?? '')?.[1] ?? 'public';
 }
 
@@ -22,7 +22,7 @@ export async function findSchema(db: ClientBase): Promise<string> {
  * Puts the schema first on a connection's search path, if any of the tables would not be found otherwise. A path that
  * works is left alone, because a transaction pooler would pass the change on to its other clients.
  */
-export async function reachTables(db: ClientBase, schema: string, tables: string[]): Promise<void> {
+export async function ensureSearchPath(db: ClientBase, schema: string, tables: string[]): Promise<void> {
   await db.query(
     `SELECT set_config('search_path', concat_ws(', ', quote_ident($1), nullif(current_setting('search_path'), '')), false)
      WHERE NOT coalesce((

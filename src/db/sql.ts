@@ -22,14 +22,14 @@ export async function rows<Row>(db: Db, query: Sql): Promise<Row[]> {
 
 const meters = new WeakMap<Db, () => ReadMeter | undefined>();
 
-/** The same database, whose `meteredRows` count against the meter that `current` gives at the time. */
+/** Returns a view of the database on which `meteredRows` counts bytes against the meter that `current` returns. */
 export function metered<Client extends Db>(db: Client, current: () => ReadMeter | undefined): Client {
   const view = new Proxy(db, {});
   meters.set(view, current);
   return view;
 }
 
-/** `rows`, for a query that writes nothing and whose rows go to a client. It throws what a refusing meter throws. */
+/** Like `rows`, for a read-only query whose rows go to a client. It throws the meter's error if they are too large. */
 export function meteredRows<Row>(db: Db, query: Sql): Promise<Row[]> {
   const meter = meters.get(db)?.();
   return meter ? withMeter(meter, (comment) => rows(db, sql`${raw(comment)} ${query}`)) : rows(db, query);
@@ -86,7 +86,7 @@ export function allOf(...conditions: (Sql | false | '' | null | undefined)[]): S
   return present.length > 0 ? join(present, ') and (', '(', ')') : sql`true`;
 }
 
-/** A pattern for ILIKE that finds `text` anywhere, with its wildcards made plain. */
+/** A pattern for ILIKE that finds `text` anywhere, with its wildcards escaped. */
 export const containing = (text: string): string => `%${text.replace(/[\\%_]/g, '\\$&')}%`;
 
 export type Batches<Row> = AsyncIterable<Row[]> | Iterable<Row[]>;

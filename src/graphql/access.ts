@@ -12,7 +12,7 @@ const IMPLIED: Record<Scope, Scope[]> = {
 /** Who is asking. */
 export interface Caller {
   scopes: ReadonlySet<Scope>;
-  /** The key's. */
+  /** The name of the caller's API key. */
   name?: string;
   /** The only project that the key reaches. */
   projectId?: number;

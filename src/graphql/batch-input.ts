@@ -1,6 +1,6 @@
 import { limitExceeded } from '../base/errors.ts';
 
-export const MAX_BATCH = 5_000;
+const MAX_BATCH = 5_000;
 
 export function checkBatch<Entry>(entries: Entry[], field: string): Entry[] {
   if (entries.length <= MAX_BATCH) return entries;

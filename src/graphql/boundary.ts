@@ -19,14 +19,14 @@ declare module 'graphql' {
     scope?: Scope | 'ANY';
     /** A root field that takes no id, and shows a project's key nothing of other projects. */
     forProjectKeys?: boolean;
-    /** Takes another project's id for one that names nothing, where other fields answer FORBIDDEN. */
+    /** The field treats another project's id as unknown, where other fields answer FORBIDDEN. */
     hidesOtherProjects?: boolean;
   }
 }
 
 type Resolver = GraphQLFieldResolver<unknown, object, object>;
 
-/** A subscription outlives the request that it was authenticated for, so each event asks again. */
+/** A subscription outlives the request that authenticated it, so the caller's access is checked at each event. */
 function whileAllowed(events: AsyncIterable<unknown>, { caller }: Context): AsyncIterableIterator<unknown> {
   const source = events[Symbol.asyncIterator]();
   const end = async (): Promise<IteratorResult<unknown>> =>
@@ -48,18 +48,18 @@ function whileAllowed(events: AsyncIterable<unknown>, { caller }: Context): Asyn
   };
 }
 
-/** Stands before every resolver, so that no field can be left out: checks the caller and cleans the arguments. */
+/** Checks the caller and cleans the arguments. It wraps every resolver, so that no field can be left out. */
 class BoundaryPlugin<Types extends SchemaTypes> extends BasePlugin<Types> {
   override wrapResolve(resolve: Resolver, field: PothosOutputFieldConfig<Types>): Resolver {
     const { parentType, name, extensions } = field;
     const declared = extensions?.scope ?? this.buildCache.getTypeConfig(parentType).extensions?.scope;
     const scope = (declared ?? (parentType === 'Mutation' ? 'WRITE' : 'READ')) as Scope | 'ANY';
     const action = `${parentType}.${name}`;
-    const isEntrance = Object.keys(field.args).length > 0 || ['Query', 'Mutation', 'Subscription'].includes(parentType);
+    const needsGuard = Object.keys(field.args).length > 0 || ['Query', 'Mutation', 'Subscription'].includes(parentType);
     return (parent, args, context, info) => {
       const { caller } = context as Context;
       requireScope(caller, scope, action);
-      if (!isEntrance) return resolve(parent, args, context, info);
+      if (!needsGuard) return resolve(parent, args, context, info);
       const proceed = (): unknown => resolve(parent, cleanText(args), context, info);
       return caller.projectId === undefined
         ? proceed()

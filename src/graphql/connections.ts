@@ -24,7 +24,9 @@ export function connectionOf<Node extends OutputType<Types>>(type: Node, name: s
 
 export function pageArgs(arg: ArgBuilder<Types>) {
   return {
-    first: arg.int({ description: `How many: ${DEFAULT_PAGE_SIZE} unless given, and at most ${MAX_PAGE_SIZE}.` }),
+    first: arg.int({
+      description: `The page size. The default is ${DEFAULT_PAGE_SIZE}, and the maximum is ${MAX_PAGE_SIZE}.`,
+    }),
     after: arg.string({ description: 'The `endCursor` of the page before.' }),
   };
 }

@@ -6,7 +6,7 @@ import { builder } from './builder.ts';
 import { encodeGlobalID, idOf, tableOf } from './global-id.ts';
 
 const Deletion = builder.objectRef<{ typename: string; id: string }>('Deletion').implement({
-  description: 'What a deletion leaves: the id, for clients to drop from their caches.',
+  description: 'The result of a deletion. It gives the deleted id, so that clients can drop it from their caches.',
   fields: (t) => ({ deletedId: t.id({ resolve: ({ typename, id }) => encodeGlobalID(typename, id) }) }),
 });
 

@@ -18,10 +18,10 @@ export const Download = builder.objectRef<SignedLink>('Download').implement({
 });
 
 export const ImportedColumn = builder.objectRef<{ column: string; field: string }>('ImportedColumn').implement({
-  description: 'Where a column of an imported file went.',
+  description: 'A column of an imported file, and the field that it was stored in.',
   fields: (t) => ({
     column: t.exposeString('column'),
-    field: t.exposeString('field', { description: 'Such as `input` or `metadata.topic`.' }),
+    field: t.exposeString('field', { description: 'The field, such as `input` or `metadata.topic`.' }),
   }),
 });
 
@@ -29,8 +29,8 @@ export const ImportedColumn = builder.objectRef<{ column: string; field: string 
 export function fileFields(t: InputFields) {
   return {
     file: t.field({ type: 'File', required: true }),
-    format: t.field({ type: FileFormat, description: "Taken from the file's name unless given." }),
-    sheet: t.string({ description: 'Which sheet of a workbook.' }),
+    format: t.field({ type: FileFormat, description: "The file's format. By default its name decides." }),
+    sheet: t.string({ description: 'The sheet to read, if the file is a workbook.' }),
   };
 }
 

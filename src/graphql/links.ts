@@ -21,7 +21,7 @@ export interface SignedLink {
 }
 
 /**
- * Files leave by links that the schema hands out. Whoever may read the field may fetch the file,
+ * Files are downloaded through signed links that fields return. Whoever may read the field may fetch the file,
  * so access is decided in one place and a browser needs no header.
  */
 export class Links {
@@ -39,7 +39,8 @@ export class Links {
 
   verify(path: string): Link {
     const [, , body = '', signature = ''] = path.split(/[./]/);
-    const [given, expected] = [Buffer.from(signature), Buffer.from(this.#signature(body))];
+    const given = Buffer.from(signature);
+    const expected = Buffer.from(this.#signature(body));
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
       throw forbidden('This link was altered or is not from this server.');
     }

@@ -7,7 +7,7 @@ import { MAX_INT } from './global-id.ts';
 export const DEFAULT_PAGE_SIZE = 100;
 export const MAX_PAGE_SIZE = 1_000;
 
-const FITS = {
+const IS_VALID = {
   int: (value: unknown) => Number.isInteger(value) && Math.abs(value as number) <= MAX_INT,
   bigint: (value: unknown) => Number.isSafeInteger(value),
   float8: (value: unknown) => Number.isFinite(value),
@@ -16,7 +16,7 @@ const FITS = {
 };
 
 /** An expression that is never null, with its type. */
-export type SortKey = [expression: Sql, type: keyof typeof FITS];
+export type SortKey = [expression: Sql, type: keyof typeof IS_VALID];
 
 export interface PageArgs {
   first?: number | null;
@@ -27,7 +27,7 @@ export interface Listing {
   select: Sql;
   from: Sql;
   where: Sql;
-  /** The id of what the list belongs to, so that a cursor from another's list is refused and skips no rows. */
+  /** The id of the object that owns the list. A cursor from another object's list is refused. */
   parent?: number;
   /** Together these must tell any two rows apart. */
   orderBy: SortKey[];
@@ -53,7 +53,7 @@ function pageSize(first: number | null | undefined, maxSize = MAX_PAGE_SIZE): nu
 function readCursor(cursor: string, order: string, keys: SortKey[]): Sql[] {
   try {
     const [itsOrder, ...values]: unknown[] = JSON.parse(Buffer.from(cursor, 'base64url').toString());
-    if (itsOrder === order && keys.every(([, type], at) => FITS[type](values[at]))) {
+    if (itsOrder === order && keys.every(([, type], at) => IS_VALID[type](values[at]))) {
       return keys.map(([, type], at) => sql`${String(values[at])}::text::${raw(type)}`);
     }
   } catch {
@@ -100,6 +100,6 @@ export async function page<Row>({ batch }: Context, args: PageArgs, listing: Lis
   };
 }
 
-/** With no condition, a list's total is one that a counter holds. */
+/** Whether a filter narrows its list. If it does not, a stored counter can give the total. */
 export const hasConditions = (filter: object | null | undefined): boolean =>
   Object.values(filter ?? {}).some((condition) => condition != null);

@@ -29,8 +29,8 @@ async function loadOwners({ batch }: Context, typename: string, ids: GlobalId[])
 }
 
 /**
- * Holds a key to its project. Fields lead only to objects of the same project, so the ways out are the ids in
- * arguments, and root fields that take none, which must say that they see to it themselves.
+ * Limits a key to its project. Fields lead only to objects of the same project, so only two things need checking:
+ * the ids in arguments, and root fields without ids. Those are refused unless they are marked `forProjectKeys`.
  *
  * An id stays in `args` only if its row has been read and is the project's. That cannot become untrue, because a row
  * never changes its project and its id is never given to another. Any other id is overwritten with `NO_ROW`, so the

@@ -29,7 +29,7 @@ function familiesOf(queries: readonly Sql[]): Family[] {
   return [...families.values()];
 }
 
-/** Planned once and run for each member. A UNION of 1,000 of them takes seconds to plan. */
+/** One query that Postgres plans once and runs for each member. A UNION of 1,000 queries takes seconds to plan. */
 function queryFor({ query, members }: Family): Sql {
   const varying = [...query.values.keys()].filter(
     (at) => isInt(query.values[at]) && members.some(({ values }) => values[at] !== query.values[at]),

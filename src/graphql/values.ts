@@ -14,7 +14,7 @@ export const namedValues = (values: Record<string, number> | null | undefined): 
   Object.entries(values ?? {}).map(([name, value]) => ({ name, value }));
 
 export const SortDirection = builder.enumType('SortDirection', {
-  description: 'Lowest first, or highest first.',
+  description: 'ASC puts the lowest value first, and DESC the highest.',
   values: ['ASC', 'DESC'] as const,
 });
 

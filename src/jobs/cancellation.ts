@@ -3,8 +3,8 @@ const CHECK_EVERY_MS = 1_000;
 export const CANCELLED = Symbol('cancelled');
 
 /**
- * Runs a job's work, and aborts it once `isWanted` says no. That asks the database, so it sees what any process
- * cancelled or deleted. When `shutdown` fires instead, the work's rejection is passed on, so that the job runs again.
+ * Runs a job's work, and aborts it once `isWanted` returns false. `isWanted` should query the database, so that any
+ * process can cancel the job. If `shutdown` fires instead, the work's error is thrown, so that the job runs again.
  */
 export async function whileWanted<Value>(
   isWanted: () => Promise<boolean>,
@@ -14,7 +14,7 @@ export async function whileWanted<Value>(
   const cancellation = new AbortController();
   let ended = false;
   async function check(): Promise<void> {
-    // A database that does not answer has cancelled nothing.
+    // If the query fails, the job goes on.
     if (!(await isWanted().catch(() => true))) cancellation.abort();
     else if (!ended) timer.refresh();
   }

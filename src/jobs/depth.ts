@@ -6,7 +6,7 @@ export const JOB_STATES = ['ready', 'running', 'delayed', 'abandoned'] as const;
 export interface Depth {
   state: (typeof JOB_STATES)[number];
   jobs: number;
-  /** Since the oldest of them was due. */
+  /** How long ago the oldest of these jobs was due. */
   seconds: number;
 }
 

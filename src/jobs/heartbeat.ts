@@ -12,15 +12,15 @@ export async function beat(db: Db, workerId: string, abilities: string[]): Promi
     on conflict (id) do update set abilities = excluded.abilities, seen_at = excluded.seen_at`;
 }
 
-export async function freeJobsOfDeadWorkers(db: Db): Promise<void> {
-  await db.$executeRaw`delete from worker where seen_at < ${deadline}`;
+export async function freeJobsOfDeadWorkers(db: Db, deadBefore = deadline): Promise<void> {
+  await db.$executeRaw`delete from worker where seen_at < ${deadBefore}`;
   await db.$executeRaw`
     select graphile_worker.force_unlock_workers(array_agg(distinct locked_by)) from graphile_worker.jobs
-    where locked_at < ${deadline} and locked_by not in (select id from worker)
+    where locked_at < ${deadBefore} and locked_by not in (select id from worker)
     having count(*) > 0`;
 }
 
-/** A job can be locked in a live worker's name without its knowing, when the reply that gave it was lost. */
+/** Frees jobs that a live worker has locked but never received, because its connection broke during the fetch. */
 export async function freeJobsNotRunning(db: Db, workerId: string, running: string[]): Promise<void> {
   const lost = await rows<{ id: string }>(
     db,
@@ -31,13 +31,8 @@ export async function freeJobsNotRunning(db: Db, workerId: string, running: stri
   if (ids.length > 0) await unlockJobs(db, workerId, ids);
 }
 
-/** Only for a process that knows it is alone, as the holder of the embedded database's lock does. */
-export async function freeAllJobs(db: Db): Promise<void> {
-  await db.$executeRaw`delete from worker`;
-  await db.$executeRaw`
-    select graphile_worker.force_unlock_workers(array_agg(distinct locked_by)) from graphile_worker.jobs
-    where locked_by is not null having count(*) > 0`;
-}
+/** Treats every worker as dead. Call it only when no other can be running, as on the embedded database. */
+export const freeAllJobs = (db: Db): Promise<void> => freeJobsOfDeadWorkers(db, sql`'infinity'`);
 
 export async function abilitiesOfLiveWorkers(db: Db): Promise<Set<string>> {
   const found = await rows<{ ability: string }>(

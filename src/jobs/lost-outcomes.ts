@@ -7,12 +7,12 @@ const isLostOutcome = (reason: unknown): boolean =>
 
 /**
  * graphile-worker records a job's outcome without awaiting it, so a broken connection there would end the process.
- * The heartbeat frees such a job, and jobs are safe to repeat. Gives the function that stops listening.
+ * The heartbeat frees such a job, and jobs are safe to repeat. Returns a function that stops listening.
  */
 export function surviveLostOutcomes(log: Logger): () => void {
   const listener = (reason: unknown): void => {
     if (isLostOutcome(reason)) log.warn({ err: reason }, "could not record a job's outcome; it will run again");
-    // What Node does when nothing listens.
+    // With no other listener, end the process as Node would.
     else if (process.listenerCount('unhandledRejection') === 1) throw reason;
   };
   process.on('unhandledRejection', listener);

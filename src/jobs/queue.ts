@@ -69,7 +69,7 @@ export interface JobHandlers {
   handlers?: Handlers;
   /** Jobs that mostly wait for another server. They have their own slots, so they hold up no computing. */
   waitingHandlers?: Handlers;
-  /** What this worker tells the others that it can do. */
+  /** Lists what this worker can run, such as its plugins. Other workers read the list from its heartbeat. */
   abilities?(): Promise<string[]>;
   /** Flags of the jobs that this worker must leave to others. */
   refusedFlags?(): string[];

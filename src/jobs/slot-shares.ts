@@ -15,7 +15,7 @@ export class SlotShares {
     this.#use = use;
   }
 
-  /** Whether more than one project has had jobs of late. */
+  /** Whether more than one project has run jobs recently. */
   get contested(): boolean {
     return this.#use.owners().length > 1;
   }

@@ -23,7 +23,10 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-/** Queues a copy of the job in the place that it had. */
+const POOL_KINDS = ['handlers', 'waitingHandlers'] as const;
+type PoolKind = (typeof POOL_KINDS)[number];
+
+/** Queues a copy of the job with the same priority and due time, so that it keeps its place. */
 async function putBack({ job, addJob, getQueueName }: JobHelpers): Promise<void> {
   await addJob(job.task_identifier, job.payload, {
     priority: job.priority,
@@ -35,7 +38,7 @@ async function putBack({ job, addJob, getQueueName }: JobHelpers): Promise<void>
 
 function startPool(
   { postgres, features, concurrency, metrics, log }: WorkerOptions,
-  kind: 'handlers' | 'waitingHandlers',
+  kind: PoolKind,
   running: Set<{ id: string }>,
   stopping: AbortSignal,
 ): WorkerPool {
@@ -48,10 +51,10 @@ function startPool(
       async (payload, helpers) => {
         const { job, abortSignal } = helpers;
         const project = Object.keys(job.flags ?? {}).find(isProjectFlag);
-        // Slots that fetch at the same moment can exceed a project's share. A retry stays, to keep its count of attempts.
+        // Simultaneous fetches can exceed a project's share. A retry runs anyway, since a copy would reset its attempts.
         if (project && job.attempts === 1 && shares.refused().includes(project)) return putBack(helpers);
         const release = project ? shares.hold(project) : undefined;
-        // This job may have taken the slot that another project just left, so an idle slot looks for that project's next.
+        // Wake an idle slot, because this job may have taken the one that would have fetched another project's next job.
         if (project && shares.contested && !stopping.aborted) pool.nudge(1);
         running.add(job);
         const record = metrics.jobs.startTimer({ task: name });
@@ -90,18 +93,14 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const stopping = new AbortController();
   const pause = (): Promise<void> => sleep(HEARTBEAT_MS, undefined, { signal: stopping.signal }).catch(() => {});
   const running = new Set<{ id: string }>();
-  const lanes = (['handlers', 'waitingHandlers'] as const).map((kind) => ({
-    kind,
-    pool: startPool(options, kind, running, stopping.signal),
-  }));
+  const pools: WorkerPool[] = [];
 
   // graphile-worker shuts a pool down when one of its workers fails unexpectedly.
-  async function keepPoolRunning(lane: (typeof lanes)[number]): Promise<void> {
-    for (;;) {
-      await lane.pool.promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
+  async function keepPoolRunning(kind: PoolKind, index: number): Promise<void> {
+    while (!stopping.signal.aborted) {
+      pools[index] = startPool(options, kind, running, stopping.signal);
+      await pools[index].promise.catch((error: unknown) => log.error({ err: error }, 'the job pool stopped'));
       await pause();
-      if (stopping.signal.aborted) return;
-      lane.pool = startPool(options, lane.kind, running, stopping.signal);
     }
   }
 
@@ -109,12 +108,12 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     while (!stopping.signal.aborted) {
       try {
         const abilities = await Promise.all(features.map((feature) => feature.abilities?.() ?? []));
-        for (const { pool } of lanes) await beat(db, pool.id, abilities.flat());
+        for (const pool of pools) await beat(db, pool.id, abilities.flat());
         // On the embedded database one long transaction stalls the heartbeat, and no other worker exists.
         if (!postgres.embedded) {
           await freeJobsOfDeadWorkers(db);
           const runningIds = [...running].map(({ id }) => id);
-          for (const { pool } of lanes) await freeJobsNotRunning(db, pool.id, runningIds);
+          for (const pool of pools) await freeJobsNotRunning(db, pool.id, runningIds);
         }
         for (const feature of features) await feature.sweep?.();
       } catch (error) {
@@ -124,13 +123,13 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     }
   }
 
-  const loops = Promise.all([...lanes.map(keepPoolRunning), keepBeating()]);
+  const loops = Promise.all([...POOL_KINDS.map(keepPoolRunning), keepBeating()]);
   return {
     async stop() {
       stopping.abort();
-      await Promise.allSettled(lanes.map(({ pool }) => pool.gracefulShutdown('shutting down')));
+      await Promise.allSettled(pools.map((pool) => pool.gracefulShutdown('shutting down')));
       await loops;
-      await db.worker.deleteMany({ where: { id: { in: lanes.map(({ pool }) => pool.id) } } }).catch(() => {});
+      await db.worker.deleteMany({ where: { id: { in: pools.map((pool) => pool.id) } } }).catch(() => {});
       stopSurviving?.();
     },
   };

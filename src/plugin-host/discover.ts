@@ -6,7 +6,7 @@ import type { createJiti } from 'jiti';
 import { badInput } from '../base/errors.ts';
 
 const EXTENSIONS = ['.ts', '.mts', '.js', '.mjs', '.cjs'];
-const PASSED_OVER = /^[_.]|\.test\.|\.d\.[cm]?ts$|^node_modules$/;
+const IGNORED = /^[_.]|\.test\.|\.d\.[cm]?ts$|^node_modules$/;
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
@@ -30,7 +30,7 @@ export function findPluginFiles(folder: string): string[] {
   }
   const root = realpathSync(folder);
   return readdirSync(root)
-    .filter((name) => !PASSED_OVER.test(name))
+    .filter((name) => !IGNORED.test(name))
     .sort()
     .flatMap((name) => {
       const path = join(root, name);

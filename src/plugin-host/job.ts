@@ -2,10 +2,10 @@ import { BATCH_CHARACTERS, BATCH_ITEMS, SLICE_MS } from './limits.ts';
 import type { Batch, Step, Waiting } from './protocol.ts';
 
 export interface JobOptions {
-  /** Whose turn on the threads the job uses. */
+  /** Who the job runs for, usually a project. Owners share the threads fairly. */
   owner: string;
   signal?: AbortSignal;
-  /** Hears of each item's step as it arrives. */
+  /** Called with each item's step as it arrives. */
   onStep?(step: Step, index: number): void;
   /** The item that the job resumes. Only the thread that holds it can do that. */
   parked?: Waiting;
@@ -21,7 +21,7 @@ export class Job {
   readonly owner: string;
   readonly parked: Waiting | undefined;
   readonly movable: boolean;
-  /** By item. Those that have no step yet are holes. */
+  /** Each item's step. The array has a hole for an item that has none yet. */
   readonly steps: Step[];
   readonly #work: Batch;
   readonly #onStep: JobOptions['onStep'];
@@ -94,8 +94,8 @@ export class Job {
     this.#waiting = [...indexes, ...this.#waiting];
   }
 
-  /** Slow items are often neighbours. Going on from the other end keeps a few from looking like the whole run. */
-  turnAround(): void {
+  /** Slow items are often adjacent. Continuing from the other end keeps a few of them from stopping the whole run. */
+  reverseWaiting(): void {
     this.#waiting.reverse();
   }
 
@@ -104,7 +104,7 @@ export class Job {
     this.#clearedMs = 0;
   }
 
-  /** Notes that a suspect ran without harm. A batch starts no item after its slice, so those far beyond it never ran. */
+  /** Notes that a suspect did not crash. Once those cleared would have filled two slices, the rest cannot have run. */
   clearSuspect(durationMs: number): void {
     this.#clearedMs += durationMs;
     if (this.#clearedMs >= 2 * SLICE_MS) this.putBack(this.#suspects.splice(0));

@@ -28,7 +28,7 @@ export class Lanes {
     this.all = kinds.map((kind, id) => ({ id, kind }));
   }
 
-  /** Of the jobs that may run in the lane, the first whose owner has used the least time of late. */
+  /** Of the jobs that may run in the lane, the first whose owner has recently used the least thread time. */
   choose(lane: Lane, jobs: Iterable<Job>): Job | undefined {
     const heldUp = this.all.every((other) => other.kind !== 'regular' || heldForMs(other) > HELD_UP_MS);
     let chosen: Job | undefined;
@@ -43,7 +43,7 @@ export class Lanes {
     return chosen;
   }
 
-  /** Gives the function that frees the lane. */
+  /** Marks the lane as busy until the returned function is called. */
   occupy(lane: Lane, { owner }: Job): () => void {
     const release = this.#use.hold(owner);
     lane.batch = { owner, startedAt: performance.now() };

@@ -6,9 +6,9 @@ export const MAX_TIMEOUT_MS = 3_600_000;
 export const LOAD_TIMEOUT_MS = 10_000;
 /** How long a plugin has to obey its signal before its thread is stopped. */
 export const GRACE_MS = 250;
-/** The same after a cancellation, when it may have programs to end and files to remove. */
+/** How long a cancelled plugin has to end its programs and remove its files before its thread is stopped. */
 export const CANCEL_GRACE_MS = 1_000;
-/** How long a batch waits for timers that its items left behind, so that their errors have an owner. */
+/** How long a batch waits for timers that its items left behind, so that their errors are charged to those items. */
 export const LINGER_MS = 100;
 
 /** A thread hands back the rest of a batch after this long, which spreads slow work and bounds what a crash loses. */
@@ -51,7 +51,7 @@ export const QUESTION_CHARACTERS = 4_000_000;
 export const RESTARTS = 10;
 /** Later restarts run one at a time, so that an item which crashes does not use up its neighbours' restarts. */
 export const RESTARTS_TOGETHER = 2;
-/** All that a run evaluator is shown, as JSON. Parsed, it must fit a thread's heap. */
+/** The most JSON that a run evaluator is given. Once parsed, it must fit a thread's heap. */
 export const RUN_CHARACTERS = 100_000_000;
-/** Earlier versions of reloaded plugins, kept for the scorings that began with them. */
+/** How many earlier versions of reloaded plugins are kept for the scorings that began with them. */
 export const VERSIONS_KEPT = 100;

@@ -59,7 +59,7 @@ export type Step<Value = unknown> = Answer<Value> | Waiting | { lost: true };
 export interface Batch {
   task: Task;
   items: string[];
-  /** For each item. */
+  /** The time limit for each item. */
   timeoutMs: number;
 }
 

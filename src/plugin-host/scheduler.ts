@@ -4,17 +4,19 @@ import { Job, type JobOptions } from './job.ts';
 import { heldForMs, type Lane, Lanes } from './lanes.ts';
 import { CANCEL_GRACE_MS, MOVE_AFTER_MS } from './limits.ts';
 import { PluginProcess } from './plugin-process.ts';
-import type { Answer, Batch, BatchEnd, Death, Resumption, Step, Waiting } from './protocol.ts';
+import type { Answer, Batch, BatchEnd, Resumption, Step, Waiting } from './protocol.ts';
 
-const FALSE_STARTS_ALLOWED = 3;
-/** While jobs wait, how often to look whether the lanes have become held up. */
-const LOOK_AGAIN_MS = 100;
+const FAILED_STARTS_ALLOWED = 3;
+/** While jobs wait, how often to check whether the lanes have become held up. */
+const RECHECK_MS = 100;
 
-const stepOf = ({ fault, durationMs }: Death): Step => ({ fault, durationMs, threadEnded: true });
+function resumeBatch(resumption: Resumption, timeoutMs: number): Batch {
+  return { task: { type: 'resume' }, items: [JSON.stringify(resumption)], timeoutMs };
+}
 
 /**
- * Keeps one batch in each thread. A death with a known culprit costs that item. After any other,
- * the items that were running are tried one at a time in a process of their own, while other work goes on.
+ * Keeps one batch in each thread. When a thread dies because of a known item, only that item fails. Otherwise the
+ * batch's items are retried one at a time in a separate process, while other work goes on.
  */
 export class Scheduler {
   readonly #threads: number;
@@ -24,8 +26,8 @@ export class Scheduler {
   readonly #jobs = new Set<Job>();
   readonly #serial = new PQueue({ concurrency: 1 });
   readonly #processes: { shared?: PluginProcess; isolated?: PluginProcess } = {};
-  #nextLook: NodeJS.Timeout | undefined;
-  #falseStarts = 0;
+  #recheckTimer: NodeJS.Timeout | undefined;
+  #failedStarts = 0;
   #closed: Error | undefined;
 
   constructor(threads: number, log: Logger) {
@@ -67,9 +69,8 @@ export class Scheduler {
     timeoutMs: number,
     options: JobOptions,
   ): Promise<Step<Value>> {
-    const items = [JSON.stringify({ ticket: parked.ticket, ...resumption })];
-    const [step] = await this.run({ task: { type: 'resume' }, items, timeoutMs }, { ...options, parked });
-    return step as Step<Value>;
+    const work = resumeBatch({ ticket: parked.ticket, ...resumption }, timeoutMs);
+    return (await this.run(work, { ...options, parked }))[0] as Step<Value>;
   }
 
   /** Runs `work` once all that was passed here before it has ended. */
@@ -79,7 +80,7 @@ export class Scheduler {
 
   async close(): Promise<void> {
     this.#closed ??= new Error('The plugin host is closed.');
-    clearTimeout(this.#nextLook);
+    clearTimeout(this.#recheckTimer);
     for (const job of this.#jobs) job.fail(this.#closed);
     await Promise.all(Object.values(this.#processes).map((child) => child.close()));
   }
@@ -87,8 +88,7 @@ export class Scheduler {
   /** Frees the memory of parked items that nobody will resume. */
   #discard(steps: Step[], owner: string): void {
     for (const parked of steps.filter((step) => 'ticket' in step)) {
-      const items = [JSON.stringify({ ticket: parked.ticket, replies: [], giveUp: true } satisfies Resumption)];
-      const work: Batch = { task: { type: 'resume' }, items, timeoutMs: CANCEL_GRACE_MS };
+      const work = resumeBatch({ ticket: parked.ticket, replies: [], giveUp: true }, CANCEL_GRACE_MS);
       const job = new Job(work, 1, { owner, parked });
       this.#jobs.add(job);
       // If this fails, the thread is gone and the item with it.
@@ -113,11 +113,11 @@ export class Scheduler {
         });
     }
     if (this.#jobs.size === 0) return;
-    this.#nextLook ??= setTimeout(() => {
-      this.#nextLook = undefined;
+    this.#recheckTimer ??= setTimeout(() => {
+      this.#recheckTimer = undefined;
       this.#moveHeldUpItems();
       this.#dispatch();
-    }, LOOK_AGAIN_MS).unref();
+    }, RECHECK_MS).unref();
   }
 
   /** Reports a parked item as lost when another owner holds its thread for long, so that it starts over elsewhere. */
@@ -140,7 +140,7 @@ export class Scheduler {
       if (job.failed) return this.#discard(steps, job.owner);
       job.answer(indexes, steps);
       if (alone && steps[0] && 'durationMs' in steps[0]) job.clearSuspect(steps[0].durationMs);
-      if (steps.some((step) => 'fault' in step)) job.turnAround();
+      if (steps.some((step) => 'fault' in step)) job.reverseWaiting();
     } else if (job.failed) return;
     else if (!end.started) {
       if (alone) job.suspect(indexes);
@@ -148,8 +148,8 @@ export class Scheduler {
     } else if (alone || end.culprit !== undefined) {
       const culprit = indexes.splice(alone ? 0 : Number(end.culprit), 1);
       job.putBack(indexes);
-      job.answer(culprit, [stepOf(end)]);
-      job.turnAround();
+      job.answer(culprit, [{ fault: end.fault, durationMs: end.durationMs, threadEnded: true }]);
+      job.reverseWaiting();
     } else if (job.parked) job.answer(indexes, [{ lost: true }]);
     else job.suspect(indexes);
   }
@@ -169,8 +169,8 @@ export class Scheduler {
     const end = await running.end;
     job.cancellers.delete(running.cancel);
     if (job.failed) return end;
-    if (end.type === 'answers' || end.started) this.#falseStarts = 0;
-    else if (++this.#falseStarts > FALSE_STARTS_ALLOWED * this.#threads) {
+    if (end.type === 'answers' || end.started) this.#failedStarts = 0;
+    else if (++this.#failedStarts > FAILED_STARTS_ALLOWED * this.#threads) {
       throw new Error(`The plugin host cannot start: it ${end.fault} The log has its output.`);
     }
     return end;

@@ -23,7 +23,7 @@ export class StallGuard {
     return this.#stoppedAt !== undefined && performance.now() - this.#stoppedAt > STALL_PAUSE_MS;
   }
 
-  /** The fault of a step that stalled. An evaluator that merely throws holds up nobody. */
+  /** The step's fault, if it timed out or crashed. A thrown error does not count, because it delays no other work. */
   stallOf(step: Step): string | undefined {
     if (!('fault' in step)) return undefined;
     return step.threadEnded || step.fault === timedOut(this.#plugin.timeoutMs) ? step.fault : undefined;
@@ -34,7 +34,7 @@ export class StallGuard {
     if (this.#window.push(fault ? itemKey : null) > STALL_WINDOW) this.#window.shift();
     if (!fault || this.signal.aborted) return;
     const stalls = this.#window.filter((key) => key !== null);
-    // One slow item with many trials is still one slow item.
+    // Count items and not trials, so that one slow item with many trials cannot stop the run.
     const items = new Set(stalls).size;
     if (items < (stalls.length > this.#window.length / 2 ? STALLS_IF_MOST : STALLS_AT_MOST)) return;
     const remedy = fault.startsWith('did not finish')

@@ -5,7 +5,7 @@ import type { PluginHost } from './types.ts';
 /** Editors save in several steps. */
 const SETTLE_MS = 150;
 
-/** Reloads the plugins when one of their files changes. Gives the way to stop. */
+/** Reloads the plugins when one of their files changes. Returns a function that stops watching. */
 export async function reloadOnChange(host: PluginHost, log: Logger): Promise<() => Promise<void>> {
   const sources = await host.sources();
   const ignored = (path: string): boolean => /[\\/](node_modules|\.git|\.evalgraph)$/.test(path);

@@ -1,4 +1,4 @@
-// How far a judge's pass or fail can be trusted, given people's.
+// How well a judge's passes and failures agree with human labels.
 import { type Interval, normalInterval } from './interval.ts';
 import { meanInterval } from './mean-interval.ts';
 
@@ -12,15 +12,15 @@ export interface Confusion {
 
 export const sizeOf = (c: Confusion): number => c.truePositives + c.falsePositives + c.falseNegatives + c.trueNegatives;
 
-/** Cohen's. Null when chance alone would agree on everything, as when all say pass. */
+/** Cohen's kappa. Null when chance alone would give full agreement, as when every label is a pass. */
 export function kappaOf({
   truePositives: tp,
   falsePositives: fp,
   falseNegatives: fn,
   trueNegatives: tn,
 }: Confusion): number | null {
-  const room = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn);
-  return room === 0 ? null : (2 * (tp * tn - fn * fp)) / room;
+  const denominator = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn);
+  return denominator === 0 ? null : (2 * (tp * tn - fn * fp)) / denominator;
 }
 
 /**
@@ -31,16 +31,18 @@ export function correctedRate(
   sample: Confusion,
   others: { count: number; passed: number },
 ): { rate: number; interval: Interval } | null {
-  const [n, N] = [sizeOf(sample), others.count];
+  const n = sizeOf(sample);
+  const N = others.count;
   if (n === 0) return null;
   const human = (sample.truePositives + sample.falseNegatives) / n;
   const judge = (sample.truePositives + sample.falsePositives) / n;
-  const [rest, pooled] = [N > 0 ? others.passed / N : 0, (judge * n + others.passed) / (n + N)];
+  const rest = N > 0 ? others.passed / N : 0;
+  const pooled = (judge * n + others.passed) / (n + N);
   const spread = (share: number): number => share * (1 - share);
   const covariance = sample.truePositives / n - human * judge;
   const lambda =
     N > 0 && spread(pooled) > 0 ? Math.min(Math.max(covariance / ((1 + n / N) * spread(pooled)), 0), 1) : 0;
-  // With the judge out of it, Wilson's interval holds better than the normal one, and is never of zero width.
+  // When the judge has no weight, Wilson's interval covers better than the normal one and never has zero width.
   if (lambda === 0) return { rate: human, interval: meanInterval({ n, mean: human, variance: 0, binary: true }) };
 
   const rate = Math.min(Math.max(human + lambda * (rest - judge), 0), 1);

@@ -1,4 +1,4 @@
-/** Results keep 12 digits below the scale of their scores. What lies beneath is floating-point dust, not a change. */
+/** Results keep 12 digits below the scale of their scores. Smaller differences are floating-point error. */
 export function stepsPerUnit(largest: number): number {
   return 10 ** (12 - Math.ceil(Math.log10(Math.max(largest, 1e-12))));
 }

@@ -1,4 +1,4 @@
-// What a paired test could find at best: when every unit that can fall does, and no other moves.
+// The strongest result that a paired test can give, which is when every unit that can fall does and no other moves.
 import { RESAMPLES } from './paired.ts';
 
 /** The smallest two-sided p-value that `moved` units can give. An estimate from random sign flips has a floor too. */

@@ -7,7 +7,7 @@ import { nearestRank } from './nearest-rank.ts';
 import { bootstrapMeans, fillUrn, signFlipTotals, type Urn } from './resample.ts';
 import { type CanonicalUnits, canonicalUnits, type Tally, tallyUnits } from './units.ts';
 
-/** One entry a pair in each array. */
+/** Each array has one entry for each pair. */
 export interface Pairs {
   baseline: Float64Array;
   candidate: Float64Array;
@@ -27,7 +27,7 @@ export interface PairedComparison {
   interval: Interval;
   /** A 95% interval of `delta` that can be trusted at small sizes too. Null when the values are not bounded. */
   guardedInterval: Interval | null;
-  /** Two-sided, against no difference. */
+  /** The two-sided p-value for the hypothesis of no difference. */
   pValue: number;
   /** False when `pValue` is estimated from random sign flips. */
   pValueExact: boolean;
@@ -37,7 +37,7 @@ export interface PairedComparison {
   unchanged: number;
   /** Pairs, or clusters when given, that weigh more than 0. With none, the means and `delta` are 0. */
   units: number;
-  /** Of one unit, so that `variance / units` is the squared standard error of `delta`. */
+  /** The variance of one unit, so that `variance / units` is the squared standard error of `delta`. */
   variance: number;
 }
 
@@ -106,9 +106,9 @@ export function resampleSlice({ plan, slice }: { plan: Plan; slice: number }): S
   const means = bootstrapMeans(plan.urn, RESAMPLES / SLICES, seed);
   if (plan.exactPValue !== null) return { means, asExtreme: 0 };
   // A flip that ties with the observed mean counts, so allow for the rounding of both.
-  const reach = (Math.abs(plan.observed.delta) - 2 / plan.steps) * plan.totalWeight;
+  const cutoff = (Math.abs(plan.observed.delta) - 2 / plan.steps) * plan.totalWeight;
   const totals = signFlipTotals(plan.urn, RESAMPLES / SLICES, seed);
-  return { means, asExtreme: totals.filter((total) => Math.abs(total) >= reach).length };
+  return { means, asExtreme: totals.filter((total) => Math.abs(total) >= cutoff).length };
 }
 
 export function concludeComparison(
@@ -119,7 +119,7 @@ export function concludeComparison(
   const low = nearestRank(means, 0.025) ?? 0;
   const high = nearestRank(means, 0.975) ?? 0;
   const asExtreme = slices.reduce((sum, slice) => sum + slice.asExtreme, 0);
-  const interval = turned({ low, high }, direction);
+  const interval = orientInterval({ low, high }, direction);
   return {
     ...observed,
     interval: { low: snap(interval.low, steps), high: snap(interval.high, steps) },
@@ -128,7 +128,7 @@ export function concludeComparison(
   };
 }
 
-function turned({ low, high }: Interval, direction: Plan['direction']): Interval {
+function orientInterval({ low, high }: Interval, direction: Plan['direction']): Interval {
   if (direction === 0) return { low: Math.min(low, -high), high: Math.max(high, -low) };
   return direction === 1 ? { low, high } : { low: -high, high: -low };
 }

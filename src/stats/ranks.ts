@@ -14,7 +14,7 @@ export function normalPValue(z: number): number {
 
 /**
  * The ranks that the data allow each of `count` contenders, which are given best first (Mogstad et al. 2024):
- * one is surely below each that beats it, with Holm's adjustment over all the pairs.
+ * a contender ranks below every one that beats it significantly, after Holm's adjustment over all the pairs.
  */
 export function rankRanges(
   count: number,

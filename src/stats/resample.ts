@@ -6,7 +6,7 @@ import type { Tally } from './units.ts';
 export interface Urn {
   units: number;
   common: Tally[];
-  /** Total, weight, total, weight… of the other units, which are drawn one by one. Threads share it. */
+  /** The other units, which are drawn one by one, as alternating totals and weights. Threads share the array. */
   rare: Float64Array;
 }
 

@@ -50,13 +50,13 @@ function sumByCluster(values: Float64Array, clusters: Int32Array): Float64Array 
 
 /** Both directions of a comparison resample the one with the lower hash, so each is the exact mirror of the other. */
 export function canonicalUnits(tallies: Tally[]): CanonicalUnits {
-  const forward = facing(1, tallies);
-  const backward = facing(-1, forward.tallies);
+  const forward = oriented(1, tallies);
+  const backward = oriented(-1, forward.tallies);
   if (forward.seed === backward.seed) return { ...forward, direction: 0 };
   return forward.seed < backward.seed ? forward : backward;
 }
 
-function facing(direction: -1 | 1, unordered: Tally[]): CanonicalUnits {
+function oriented(direction: -1 | 1, unordered: Tally[]): CanonicalUnits {
   const tallies = unordered
     .map(({ total, weight, count }) => ({ total: direction * total + 0, weight, count }))
     .sort((a, b) => a.total - b.total || a.weight - b.weight);

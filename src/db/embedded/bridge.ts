@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { PGlite } from '@electric-sql/pglite';
-import { READ_LIMIT_CODE, readTagOf } from '../read-tag.ts';
+import { READ_LIMIT_CODE, readTagOf } from '../metered-reads.ts';
 import { Channels } from './channels.ts';
 import { bodyOf, encode, errorText, type Message, MessageReader, textAt } from './wire.ts';
 
@@ -13,9 +13,9 @@ const WELCOME = Buffer.concat([encode('R', '\0\0\0\0'), encode('Z', 'I')]);
 /** Query, Sync and Flush: the messages after which a client waits for an answer. */
 const ENDS_REQUEST = new Set(['Q', 'S', 'H']);
 const ROLLBACK = encode('Q', 'ROLLBACK\0');
-/** Execute the unnamed portal for at most 127 rows, which is one byte in UTF-8, then Flush. */
+/** Execute and Flush, for `count` rows. It must be at most 127, so that UTF-8 encodes it as one byte. */
 const fetchRows = (count: number): Buffer[] => [encode('E', `\0\0\0\0${String.fromCharCode(count)}`), encode('H', '')];
-/** Steps are longer while a result is smaller than this. */
+/** Rows are fetched 127 at a time until a result reaches this size, and then 16 at a time. */
 const SMALL_RESULT_BYTES = 1024 * 1024;
 const PAST_READ_LIMIT = encode('E', `SERROR\0C${READ_LIMIT_CODE}\0Mthe result is over its limit\0\0`);
 
@@ -48,7 +48,7 @@ export class Bridge {
     const reader = new MessageReader();
     let request: Message[] = [];
     this.#clients.add(client);
-    // The startup message alone has no type byte; lending it one lets the same reader cut it.
+    // Only the startup message has no type byte. Adding one lets the same reader parse it.
     reader.read(Buffer.of(0));
     socket.on('data', (chunk) => {
       for (const message of reader.read(chunk)) {
@@ -141,7 +141,7 @@ export class Bridge {
     }
   }
 
-  /** One client's UNLISTEN has stopped the backend listening for the others too. */
+  /** Restores the other clients' channels, because one client's UNLISTEN applies to the whole shared backend. */
   async #listenAgain(): Promise<void> {
     this.#unlistened = false;
     const names = [...this.#clients].flatMap(({ channels }) => [...channels.names]);

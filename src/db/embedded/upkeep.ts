@@ -2,7 +2,7 @@
 import type { PGlite } from '@electric-sql/pglite';
 
 const IDLE_MS = 1_000;
-/** A database that is never idle still gets its turn. */
+/** Upkeep runs after this long even if the database is never idle. */
 const OVERDUE_MS = 15_000;
 
 /** Autovacuum's default shares of a table, with a higher floor. Counters are lost in a crash, so growth counts too. */

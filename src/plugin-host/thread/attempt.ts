@@ -12,7 +12,7 @@ import type { Asker } from './questions.ts';
 /** Follows an item into its timers and promises, so that an error thrown there is charged to it. */
 const current = new AsyncLocalStorage<Attempt>();
 
-/** Gives JSON text. */
+/** Processes one item. The item and the answer are both JSON text. */
 export type Work = (item: string, attempt: Attempt) => string | Promise<string>;
 
 export function faultOf(error: unknown): string {
@@ -52,7 +52,7 @@ export class Attempt implements Asker {
     return attempt;
   }
 
-  /** Made on demand: it costs more than most evaluators do. */
+  /** The signal is created on demand, because that takes longer than most evaluators do. */
   get signal(): AbortSignal {
     this.#controller ??= new AbortController();
     return this.#controller.signal;
@@ -70,7 +70,7 @@ export class Attempt implements Asker {
     return this.#unsent.some(({ type }) => type !== 'accept');
   }
 
-  /** Gives a promise only when the work does. One that outlasts its signal is ended by the watchdog. */
+  /** Returns a promise only if the work is asynchronous. The watchdog ends work that ignores its signal. */
   run(work: Work, item: string): Promise<void> | undefined {
     this.#turnStartedAt = performance.now();
     try {
@@ -102,7 +102,7 @@ export class Attempt implements Asker {
     return this.#finishTurn();
   }
 
-  /** Fires the signal and lets the evaluator clean up. Whatever it returns after that is no verdict. */
+  /** Fires the signal and lets the evaluator clean up. Whatever it returns after that is ignored. */
   cancel(): void {
     this.#fault ??= 'was cancelled.';
     this.#controller ??= new AbortController();

@@ -36,7 +36,7 @@ export async function parseConfig(
   const report = (path: PropertyKey[], cause: string): void =>
     problems.add(`${kind}, ${z.core.toDotPath(['config', ...path])}`, cause);
 
-  // Most schemas drop unknown keys in silence, which would let a typing slip pass for a setting.
+  // Most schemas drop unknown keys silently, so a mistyped setting would go unnoticed.
   const outline = jsonSchemaOf(schema) ?? (result.issues ? null : outlineOf(result.value));
   reportUnknownKeys(config, [outline], [], report);
   for (const issue of result.issues ?? []) {
