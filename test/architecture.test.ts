@@ -8,7 +8,7 @@ const FEATURES = `projects keys datasets media remote evaluators metrics-sets ap
 
 /** From the bottom up. A layer imports only from itself and those before it. */
 const LAYERS = [
-  ...['base', 'db', 'jobs', 'formats', 'stats', 'models', 'plugin', 'plugin-host', 'runner', 'graphql'],
+  ...['base', 'db', 'jobs', 'formats', 'stats', 'models', 'plugin', 'plugin-host', 'evaluation', 'runner', 'graphql'],
   ...FEATURES.map((feature) => `features/${feature}`),
   ...['server', 'sdk', 'web', 'cli'],
 ];

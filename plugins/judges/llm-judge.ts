@@ -36,6 +36,12 @@ export default defineEvaluator({
       rubric: text.describe('What a good output is like. Required unless `prompt` is given.'),
       prompt: text.describe('Your own instructions, which may point at {input}, {reference}, {output} and {rubric}.'),
       system: text.describe('Put before the instructions, such as the role that the judge is to take.'),
+      pass_score: z
+        .number()
+        .min(0)
+        .max(1)
+        .optional()
+        .describe("The score that passes, in place of the judge's verdict."),
       ...modelConfig,
     })
     .refine(({ rubric, prompt }) => rubric !== undefined || (prompt !== undefined && !prompt.includes('{rubric}')), {
@@ -44,7 +50,7 @@ export default defineEvaluator({
     }),
   needs: ['output'],
   uses: ['judge'],
-  async evaluate({ input, expectedOutput, output }, { config: { rubric, prompt, system }, judge }) {
+  async evaluate({ input, expectedOutput, output }, { config: { rubric, prompt, system, pass_score }, judge }) {
     // A prompt that leaves out a slot may mean to keep the judge from seeing it.
     const shows = (slot: string) => prompt?.includes(`{${slot}}`) ?? true;
     const data = {
@@ -55,6 +61,6 @@ export default defineEvaluator({
     const parts = [system, prompt ? withPointers(prompt, data) : TASK, rubric && `Rubric:\n${rubric}`, REPLY];
     const instructions = parts.filter(Boolean).join('\n\n');
     const { reason, passed, score } = await judge({ instructions, data, schema: VERDICT });
-    return { score, passed, explanation: shorten(reason) };
+    return { score, passed: pass_score === undefined ? passed : score >= pass_score, explanation: shorten(reason) };
   },
 });

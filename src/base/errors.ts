@@ -27,6 +27,16 @@ export function found<Row>(row: Row | null | undefined, noun: string): Row {
 export const allFound = <Row>(rows: (Row | null | undefined)[]): (Row | ExpectedError)[] =>
   rows.map((row) => row ?? notFound('This was deleted while it was being read.'));
 
+/** Gives an `ExpectedError` as a value, for callers that go on after a refusal. Any other error is still thrown. */
+export async function orRefusal<Value>(attempt: () => Value | Promise<Value>): Promise<Value | ExpectedError> {
+  try {
+    return await attempt();
+  } catch (error) {
+    if (error instanceof ExpectedError) return error;
+    throw error;
+  }
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 const PROBLEMS_SHOWN = 20;

@@ -118,6 +118,12 @@ export async function withRetries<Value>(
   }
 }
 
+/** No further call can succeed or is allowed. The samples that it interrupts get no result. */
+export class Halt extends Error {
+  /** The cause is an outage, which may end. */
+  retryable = false;
+}
+
 /** Calls that failed for good, with no success between, after which the provider counts as down. */
 const OUTAGE_CALLS = 5;
 /** A plain 500 may be about one request, and a retry puts all such requests in a row. */

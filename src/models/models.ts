@@ -17,7 +17,7 @@ const DEFAULTS: CallDefaults = { timeout_s: 120, attempts: 4, backoff_s: 1 };
 export interface CallOptions {
   signal?: AbortSignal;
   /** Runs just before each request is sent, and throws to stop it. */
-  guard?(): void;
+  guard?(): Promise<void>;
 }
 
 /** Calls models within their providers' limits. One process shares one. */
@@ -88,15 +88,15 @@ export class Models {
     const [credentials, limiter, prices] = [credentialsOf(route.provider), this.#limiterOf(route), await this.prices()];
     const timeout = route.provider.timeout_s ?? this.#defaults.timeout_s;
     const estimate = texts.reduce((tokens, text) => tokens + text.length / 4, 0);
-    const stillWanted = (): void => {
+    const stillWanted = async (): Promise<void> => {
+      await guard?.();
       signal?.throwIfAborted();
-      guard?.();
     };
 
     async function attempt(): Promise<Reply & { latencyMs: number }> {
-      stillWanted();
+      await stillWanted();
       await limiter.admit(estimate, signal);
-      stillWanted();
+      await stillWanted();
       const [deadline, started] = [new AbortController(), performance.now()];
       const timer = setTimeout(() => deadline.abort(), timeout * 1000);
       try {

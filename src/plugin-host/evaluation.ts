@@ -1,8 +1,7 @@
 // Takes samples through one plugin, answering the questions that it asks on the way.
 import type { Json } from '../base/json.ts';
-import { ModelError } from '../models/failures.ts';
+import { Halt, ModelError } from '../models/failures.ts';
 import { type Question, SampleQuestions } from '../models/judging/sample-questions.ts';
-import { Halt } from '../models/judging/session.ts';
 import type { Sample } from '../plugin/sample.ts';
 import { RESTARTS, RESTARTS_TOGETHER } from './limits.ts';
 import type { Answer, Batch, Resumption, Step, Waiting } from './protocol.ts';

@@ -5,7 +5,7 @@ import type { Logger } from '../base/log.ts';
 import { packagePath } from '../base/package.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { findPluginFiles, isFolder } from './discover.ts';
-import { evaluateRows, failed } from './evaluation.ts';
+import { evaluateRows, failed, type SampleRow } from './evaluation.ts';
 import { LOAD_TIMEOUT_MS, MAX_DEFAULT_THREADS, RUN_CHARACTERS, VERSIONS_KEPT } from './limits.ts';
 import type { Answer, Configured } from './protocol.ts';
 import { loadRegistry, type Plugin, type Registry } from './registry.ts';
@@ -32,6 +32,9 @@ export interface PluginHostOptions {
   threads?: number;
   log: Logger;
 }
+
+/** The evaluators of one scoring are given the same list of samples, which is then serialised only once. */
+const serialised = new WeakMap<object, SampleRow[]>();
 
 /** Returns at once and loads in the background. Throws `badInput`, with nothing started, when a folder is missing. */
 export function createPluginHost(options: PluginHostOptions): PluginHost {
@@ -107,7 +110,8 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
     },
 
     async evaluate(evaluations, samples, { signal } = {}) {
-      const rows = samples.map((sample) => ({ sample, json: JSON.stringify(sample) }));
+      const rows = serialised.get(samples) ?? samples.map((sample) => ({ sample, json: JSON.stringify(sample) }));
+      serialised.set(samples, rows);
       return Promise.all(
         evaluations.map(async (evaluation) => {
           const plugin = await find(evaluation);

@@ -8,7 +8,8 @@ import { skipFor } from './evaluation.ts';
 import { prepare, runInProcess } from './in-process.ts';
 import type { Result, RunResult } from './types.ts';
 
-export type { Result as Outcome, RunResult as RunOutcome };
+export type Outcome = Result & { durationMs: number };
+export type RunOutcome = RunResult;
 
 export interface AskedQuestion {
   instructions: string;
@@ -59,7 +60,7 @@ export async function testEvaluator<Config, Needs extends Need>(
   evaluator: Evaluator<Config, Needs>,
   fields: Partial<Sample>,
   options: TestOptions = {},
-): Promise<Result & { questions: AskedQuestion[] }> {
+): Promise<Outcome & { questions: AskedQuestion[] }> {
   const { info, uses, work } = await prepare(evaluator, options.config);
   const sample: Sample = { key: 'test', trial: 1, metadata: {}, tags: [], outputMetadata: {}, ...fields };
   const questions: AskedQuestion[] = [];

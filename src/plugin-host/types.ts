@@ -41,6 +41,7 @@ export interface Evaluation {
   runKey?: string;
 }
 
+/** What an evaluator made of one sample. The evaluation core sets `passed` on every scored one. */
 export type Result =
   | {
       status: 'SCORED';
@@ -50,14 +51,17 @@ export type Result =
       explanation?: string;
       metrics?: Record<string, number>;
       metadata?: JsonObject;
-      durationMs: number;
-      /** Of its calls to models, if it made any. Null when one has no price. */
+      durationMs?: number;
+      /** The score is 0 because the application gave no output. */
+      missing?: boolean;
+      /** What its calls to models cost, if it made any. Null when one has no price. */
       costUsd?: number | null;
     }
   | {
       status: 'SKIPPED' | 'ERROR';
       explanation: string;
-      durationMs: number;
+      metadata?: JsonObject;
+      durationMs?: number;
       /** A provider was unavailable, so trying later may help. */
       retryable?: boolean;
     };

@@ -34,6 +34,8 @@ export interface Sample {
   /** The test case's metadata. */
   metadata: JsonObject;
   tags: string[];
+  /** The kind of evaluator that the test case asks for. */
+  evalType?: string;
   output?: Json;
   /** Whatever else was recorded with the output. */
   outputMetadata: JsonObject;

@@ -1,36 +1,24 @@
 import type { JsonObject } from '../base/json.ts';
-import type { Sample } from '../plugin/index.ts';
 import type { Result } from '../plugin-host/types.ts';
 
-/** An outcome as `recordResults` takes it. */
-export interface ResultRecord {
+/** A result as the `recordResults` mutation takes it. */
+export interface ResultInput {
   itemKey: string;
-  trial: number;
-  score?: number;
-  passed?: boolean;
-  skip?: string;
-  error?: string;
-  label?: string;
-  explanation?: string;
-  metrics?: { name: string; value: number }[];
-  metadata?: JsonObject;
+  trial?: number | null;
+  score?: number | null;
+  passed?: boolean | null;
+  skip?: string | null;
+  error?: string | null;
+  label?: string | null;
+  explanation?: string | null;
+  metrics?: { name: string; value: number }[] | null;
+  metadata?: JsonObject | null;
 }
 
-export function resultOf(
-  { key: itemKey, trial }: Pick<Sample, 'key' | 'trial'>,
-  outcome: Result | { status: 'ERROR'; explanation: string },
-): ResultRecord {
-  if (outcome.status !== 'SCORED')
-    return { itemKey, trial, [outcome.status === 'ERROR' ? 'error' : 'skip']: outcome.explanation };
-  const { score, passed, label, explanation, metadata, metrics = {} } = outcome;
-  return {
-    itemKey,
-    trial,
-    score,
-    passed,
-    label,
-    explanation,
-    metadata,
-    metrics: Object.entries(metrics).map(([name, value]) => ({ name, value })),
-  };
+export function resultInputOf(itemKey: string, trial: number, result: Result): ResultInput {
+  if (result.status !== 'SCORED')
+    return { itemKey, trial, [result.status === 'ERROR' ? 'error' : 'skip']: result.explanation };
+  const { score, passed, label, explanation, metadata } = result;
+  const metrics = Object.entries(result.metrics ?? {}).map(([name, value]) => ({ name, value }));
+  return { itemKey, trial, score, passed, label, explanation, metadata, metrics };
 }

@@ -3,7 +3,7 @@ import { quoted } from '../base/words.ts';
 import { EvalgraphError } from './errors.ts';
 import { graphql, type ResultOf } from './graphql.ts';
 import type { Spending } from './metrics.ts';
-import { followScoring } from './scoring.ts';
+import { watchScoring } from './scoring.ts';
 import type { Named, Session } from './session.ts';
 
 /** Another pipeline's scoring that this one waits for may be cancelled, and then this one starts its own. */
@@ -88,13 +88,13 @@ async function rescoreOnServer(
     const { steps, started, awaited } = (await session.api.request(Rescore, { input }, { repeatable: true })).rescore;
     tried.push(...steps);
     for (const { id, experiment } of started) {
-      await followScoring(session, id, experiment.name, { forComparison: true }).catch((error: unknown) => {
+      await watchScoring(session, id, experiment.name, { forComparison: true }).catch((error: unknown) => {
         if (!hasCode(error, 'SCORING_FAILED')) throw error;
         failures.push(error);
       });
     }
     for (const { id, experiment } of awaited)
-      await followScoring(session, id, experiment.name, { forComparison: true, shared: true });
+      await watchScoring(session, id, experiment.name, { forComparison: true, shared: true });
     if (awaited.length === 0 || failures.length > 0) break;
   }
   return { tried, failures };

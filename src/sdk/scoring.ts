@@ -12,6 +12,10 @@ const StartScoring = graphql(
   `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id } }`,
 );
 const CancelScoring = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { id } }`);
+const FinishScoring = graphql(`mutation FinishScoring($id: ID!) { finishScoring(id: $id) { id } }`);
+const ActiveScorings = graphql(
+  `query ActiveScorings($id: ID!) { node(id: $id) { __typename ... on Experiment { scorings(status: [QUEUED, RUNNING]) { nodes { id following } } } } }`,
+);
 const Progress = graphql(`
   subscription Progress($id: ID!) { scoringProgress(id: $id) { status runs { name done total summary { errors } } } }
 `);
@@ -21,7 +25,7 @@ const Outcome = graphql(
   [RunFields],
 );
 
-interface Following {
+interface Watching {
   /** Its figures are not the experiment's own, so those are not shown. */
   forComparison?: boolean;
   /** Somebody else started it, so Ctrl-C leaves it running, and how it ends is for them to report. */
@@ -29,11 +33,11 @@ interface Following {
 }
 
 /** Shows a scoring's progress until it ends. Ctrl-C cancels it. */
-export async function followScoring(
+export async function watchScoring(
   { api, quiet }: Session,
   id: string,
   title: string,
-  { forComparison, shared }: Following = {},
+  { forComparison, shared }: Watching = {},
 ): Promise<RunData[]> {
   const cancel = (): void => void api.request(CancelScoring, { id }).catch(() => {});
   const progress = await createProgress(`Scoring ${title}`, quiet);
@@ -73,14 +77,36 @@ export async function followScoring(
   return node.runs;
 }
 
-export async function scoreExperiment(session: Session, experiment: Named, plan: MetricPlan): Promise<RunData[]> {
-  const input = {
-    experimentId: experiment.id,
-    evaluatorIds: await plan.evaluatorIds(),
-    metricsSetId: plan.metricsSetId,
-    ...plan.spending,
-  };
-  const { startScoring } = await session.api.request(StartScoring, { input });
+async function startScoring(session: Session, experimentId: string, plan: MetricPlan, follow?: true): Promise<string> {
+  const { metricsSetId, spending } = plan;
+  const input = { experimentId, evaluatorIds: await plan.evaluatorIds(), metricsSetId, follow, ...spending };
+  const { id } = (await session.api.request(StartScoring, { input })).startScoring;
   session.keep();
-  return followScoring(session, startScoring.id, experiment.name);
+  return id;
+}
+
+export async function scoreExperiment(session: Session, experiment: Named, plan: MetricPlan): Promise<RunData[]> {
+  return watchScoring(session, await startScoring(session, experiment.id, plan), experiment.name);
+}
+
+/** Has the server score each output as `runTasks` records it, and then waits for the last results. */
+export async function scoreAlongside(
+  session: Session,
+  experiment: Named,
+  plan: MetricPlan,
+  runTasks: () => Promise<void>,
+): Promise<RunData[]> {
+  const { api } = session;
+  // A program that was killed has left its scoring waiting for outputs.
+  const { node } = await api.request(ActiveScorings, { id: experiment.id });
+  for (const { id, following } of node?.__typename === 'Experiment' ? node.scorings.nodes : [])
+    if (following) await api.request(CancelScoring, { id });
+
+  const id = await startScoring(session, experiment.id, plan, true);
+  await runTasks().catch(async (error: unknown) => {
+    await api.request(CancelScoring, { id }).catch(() => {});
+    throw error;
+  });
+  await api.request(FinishScoring, { id }, { repeatable: true });
+  return watchScoring(session, id, experiment.name);
 }

@@ -8,11 +8,14 @@ import { createLogger } from '../../base/log.ts';
 import type { Path } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
+import { clientArenaConfigOf } from '../../evaluation/arena-config.ts';
+import { checkKeys, type Runtime } from '../../evaluation/pin.ts';
 import { MOCK_MODES } from '../../models/mock.ts';
 import { Models } from '../../models/models.ts';
 import { layerCards, loadCards } from '../../models/price-file.ts';
 import type { Route } from '../../models/routes.ts';
 import { createPluginHost, type PluginHost } from '../../plugin-host/host.ts';
+import type { Hooks } from '../../runner/arena/calls.ts';
 import {
   type Contestant,
   cardOfRoute,
@@ -21,8 +24,7 @@ import {
   modelContestant,
   whyNoKey,
 } from '../../runner/arena/contestants.ts';
-import type { Hooks } from '../../runner/arena/play.ts';
-import { Scorers } from '../../runner/arena/scorers.ts';
+import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { type FileCase, loadCases, selectCases } from './case-files.ts';
 import { type ArenaConfig, type EntryConfig, loadArenaConfig, unusedSettings, withoutSecrets } from './config.ts';
@@ -55,7 +57,8 @@ export interface Prepared {
   selected: FileCase[];
   entrants: Entrant[];
   criteria: SchemaType<'ArenaCriteriaInput'>;
-  scorers: Scorers;
+  /** This process's own plugins and judge, which score the arena. */
+  runtime: Runtime;
   scoring: JsonObject;
   hooks: Hooks;
   warnings: string[];
@@ -226,22 +229,18 @@ export async function withArena<Result>(
     for (const one of listed) entrants.push(await entrantOf(config, models, one, selected));
     const [problem] = (await plugins.catalog()).problems;
     if (problem) throw badInput(`${problem.file} did not load: ${problem.message}`);
-    const scorers = new Scorers(config.scorers, {
-      plugins,
-      models,
-      allowExec: Boolean(overrides.allowExec),
-      checkKeys: true,
-      capped: config.budgets.on_exceed === 'stop' && config.budgets.max_run_usd !== undefined,
-    });
-    const scoring = await scorers.check(selected, ({ place }) => place);
+    const runtime = { plugins, models, rules: { allowExec: Boolean(overrides.allowExec) } };
+    const capped = config.budgets.on_exceed === 'stop' && config.budgets.max_run_usd !== undefined;
+    const pins = await checkScorers(runtime, { scorers: config.scorers, capped }, selected, ({ place }) => place);
+    checkKeys(runtime, pins);
     return await work({
       config,
       cases,
       selected,
       entrants,
       criteria,
-      scorers,
-      scoring,
+      runtime,
+      scoring: clientArenaConfigOf(config.scorers, pins),
       hooks: await loadHooks(config),
       warnings,
     });

@@ -1,21 +1,27 @@
 // Runs an arena from this machine, and records it through the schema.
 import { setMaxListeners } from 'node:events';
 import { badInput, conflict, messageOf } from '../../base/errors.ts';
-import { canonicalJson, contentHash, type JsonObject } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { dollars } from '../../base/words.ts';
-import { dueCells } from '../../runner/arena/due.ts';
-import { type Cell, type Ending, play } from '../../runner/arena/play.ts';
-import { Purse } from '../../runner/arena/purse.ts';
-import { ACCURACY, saverTo } from '../../runner/arena/saver.ts';
+import { arenaConfigOf } from '../../evaluation/arena-config.ts';
+import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
+import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
+import type { OutputContent } from '../../evaluation/sample.ts';
+import { Budget } from '../../models/judging/budget.ts';
+import { arenaCap, overBudget } from '../../runner/arena/budgets.ts';
+import { type ArenaSlot, callModels, type Ending } from '../../runner/arena/calls.ts';
+import { ACCURACY } from '../../runner/arena/scorers.ts';
 import { interruptible } from '../../runner/interrupt.ts';
-import { Dataset, itemsFile } from '../../sdk/datasets.ts';
-import { outputSaver } from '../../sdk/experiment/saving.ts';
-import { detectGit } from '../../sdk/git.ts';
-import { graphql, type ResultOf } from '../../sdk/graphql.ts';
+import { EvalgraphError } from '../../sdk/errors.ts';
+import { saveOutputs, saveResults } from '../../sdk/experiment/saving.ts';
+import { graphql } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
 import { createProgress } from '../../sdk/progress.ts';
 import type { Session } from '../../sdk/session.ts';
+import { withLease } from './lease.ts';
+import { createArena, type OpenedArena, type RunOptions, resumeArena } from './open.ts';
 import type { Prepared } from './prepare.ts';
+import { remoteAccount, remoteCache } from './shared-state.ts';
 import { newestArena, storedCases } from './stored.ts';
 
 export const INTERRUPTED = 'It was interrupted. Go on with --resume.';
@@ -23,173 +29,121 @@ export const INTERRUPTED = 'It was interrupted. Go on with --resume.';
 /** After Ctrl-C, for the calls that are under way. */
 const WAIT_FOR_CALLS_MS = 30_000;
 
-const Opened = graphql(`
-  fragment Opened on Arena {
-    id runsOnServer config
-    entries { key model usage { plannedCalls costUsd judgeCostUsd } experiment { id trials modelConfig outputCount failedOutputCount run(name: "accuracy") { config } } }
-  }
-`);
-const Create = graphql(`mutation CreateArena($input: CreateArenaInput!) { createArena(input: $input) { ...Opened } }`, [
-  Opened,
-]);
-const Read = graphql(`query OpenedArena($id: ID!) { node(id: $id) { __typename ...Opened } }`, [Opened]);
-const Resume = graphql(`mutation ResumeArena($input: ResumeArenaInput!) { resumeArena(input: $input) { id } }`);
 const Finish = graphql(`mutation FinishArena($input: FinishArenaInput!) { finishArena(input: $input) { id } }`);
-const RecordResults = graphql(
-  `mutation RecordAccuracy($input: RecordResultsInput!) { recordResults(input: $input) { id } }`,
-);
 
-export interface RunOptions {
-  resume?: boolean;
-  label?: string;
-  git: boolean;
-}
-
-const hashOf = (cases: Prepared['cases']): string =>
-  contentHash(cases.map(({ place: _, ...testCase }) => testCase)).slice(0, 16);
-
-async function resume(
-  session: Session,
-  id: string,
-  { config, cases, entrants, scoring }: Prepared,
-): Promise<ResultOf<typeof Opened>> {
-  const { node: arena } = await session.api.request(Read, { id });
-  if (arena?.__typename !== 'Arena' || arena.runsOnServer)
-    throw conflict('The newest arena of this name is run by the server, so it cannot be resumed from here.');
-  const unlike = (what: string) =>
-    conflict(
-      `${what} has changed since the arena began, so old and new results would not be alike. Run it without --resume.`,
-    );
-  if ((arena.config as JsonObject).cases_hash !== hashOf(cases)) throw unlike('A case');
-  if (arena.entries[0]?.experiment.trials !== config.run.trials) throw unlike('The number of trials');
-  for (const { entry } of entrants)
-    if (!arena.entries.some(({ key }) => key === entry.key))
-      notice(`warning: ${entry.key} was not in the arena when it began, and is left out.`);
-  const stopped = arena.entries.flatMap(({ key, model, experiment }) => {
-    const entry = entrants.find((entrant) => entrant.entry.key === key)?.entry;
-    const { params, setup } = experiment.modelConfig as JsonObject;
-    if (
-      entry &&
-      canonicalJson([entry.model, entry.params, entry.setup, scoring]) !==
-        canonicalJson([model, params, setup, experiment.run?.config])
-    )
-      throw unlike(`${key} or its scoring`);
-    const reason = entry ? entry.skipReason : 'It was left out when the arena was resumed.';
-    return reason ? { key, reason } : [];
-  });
-  await session.api.request(Resume, { input: { id, stopped } });
-  return arena;
-}
-
-async function open(session: Session, prepared: Prepared, options: RunOptions): Promise<ResultOf<typeof Opened>> {
-  const { config, cases, selected, entrants, criteria, scoring } = prepared;
-  const { arenaName: name, description, snapshot } = config;
-  const begun = options.resume && (await newestArena(session, name));
-  if (begun) return resume(session, begun, prepared);
-  const input = {
-    ...{ name, description, criteria, scoring, label: options.label, trials: config.run.trials },
-    config: { ...snapshot, cases_hash: hashOf(cases) },
-    datasetId: (await Dataset.mirror(session, name)).id,
-    itemsFile: { file: itemsFile(cases, 'cases'), format: 'JSONL' as const, archiveOthers: true },
-    selection: selected.length < cases.length ? { keys: selected.map(({ key }) => key) } : undefined,
-    entries: entrants.map(({ entry }) => entry),
-    git: options.git ? await detectGit(config.folder) : undefined,
-  };
-  const { createArena } = await session.api.request(Create, { input });
-  session.keep();
-  return createArena;
-}
-
-/** Gives the arena's id, once its ranking is stored. */
-export async function runArena(session: Session, prepared: Prepared, options: RunOptions): Promise<string> {
-  const [{ api }, { config, entrants, scorers, hooks }] = [session, prepared];
-  const contestants = entrants.flatMap(({ entry, contestant }) => (entry.skipReason ? [] : contestant));
-  if (contestants.length === 0)
-    throw badInput(`No model can run.\n${entrants.map(({ entry }) => `${entry.key}: ${entry.skipReason}`).join('\n')}`);
-  const { id, entries } = await open(session, prepared, options);
-
-  const playing = entries.filter(({ key }) => contestants.some((contestant) => contestant.key === key));
-  const bars = new Map(
-    playing.map(({ key, usage, experiment }) => [
-      key,
-      {
-        name: key,
-        done: experiment.outputCount - experiment.failedOutputCount,
-        total: usage.plannedCalls,
-        remark: '',
-        experimentId: experiment.id,
-      },
-    ]),
-  );
-  const experimentOf = (key: string): string => bars.get(key)?.experimentId ?? '';
-  const saver = saverTo({
-    async outputs(key, outputs) {
-      await outputSaver(api, experimentOf(key))(outputs);
-      const bar = bars.get(key);
-      if (bar) bar.done += outputs.length;
-    },
-    results: (key, results) =>
-      api.request(
-        RecordResults,
-        { input: { experimentId: experimentOf(key), name: ACCURACY, results } },
-        { repeatable: true },
-      ),
-  });
-  async function* cells(): AsyncGenerator<Cell> {
-    for await (const { item, cells: stored } of storedCases(session, id)) {
-      const states = stored
-        .filter(({ key }) => bars.has(key))
-        .map(({ key, trial, output, result }) => ({
-          key,
-          trial,
-          output: output.status === 'OK' ? output : null,
-          resultStatus: result?.status,
-        }));
-      yield* dueCells({ ...item, metadata: item.metadata as JsonObject | null }, states);
+/** What is left to do: calls that are missing or failed, and results that are missing or errors. */
+async function* dueSlots(session: Session, id: string, entries: OpenedArena['entries']) {
+  for await (const { item, cells } of storedCases(session, id)) {
+    for (const { key, trial, output, result } of cells) {
+      const experimentId = entries.find((entry) => entry.key === key)?.experiment.id;
+      const answered = output.status === 'OK';
+      if (!experimentId || (answered && result && result.status !== 'ERROR')) continue;
+      const stored = answered ? (output as OutputContent) : undefined;
+      const testCase = { ...item, metadata: item.metadata as JsonObject | null };
+      yield { key, experimentId, trial, item: testCase, output: stored } satisfies ArenaSlot;
     }
   }
+}
 
-  const { max_run_usd: maxRunUsd, max_model_usd: maxModelUsd, on_exceed } = config.budgets;
-  const purse = new Purse(
-    { maxRunUsd, maxModelUsd, warnOnly: on_exceed === 'warn' },
-    entries.map(({ key, usage }) => ({ key, ...usage })),
+async function warnOfOverspending(session: Session, { id, entries }: OpenedArena, { config }: Prepared): Promise<void> {
+  const { max_run_usd: ofArena, max_model_usd: ofModel } = config.budgets;
+  for (const key of [undefined, ...entries.map((entry) => entry.key)]) {
+    const budgetUsd = key === undefined ? ofArena : ofModel;
+    if (budgetUsd === undefined) continue;
+    const { costUsd } = await new Budget(remoteAccount(session, id, key)).store();
+    if (costUsd > budgetUsd) notice(`warning: ${overBudget(key ? `${key}: It` : 'The arena', costUsd, budgetUsd)}`);
+  }
+}
+
+async function runLeased(
+  session: Session,
+  arena: OpenedArena,
+  prepared: Prepared,
+  options: RunOptions,
+  stopped: AbortSignal,
+): Promise<void> {
+  const { api } = session;
+  const { id } = arena;
+  const { config, entrants, runtime, selected, hooks } = prepared;
+  const contestants = entrants.flatMap(({ entry, contestant }) => (entry.skipReason ? [] : contestant));
+  const entries = arena.entries.filter(({ key }) => contestants.some((contestant) => contestant.key === key));
+  const { max_run_usd: maxRunUsd, max_model_usd: maxModelUsd, on_exceed: onExceed } = config.budgets;
+  const budgets = onExceed === 'warn' ? {} : { maxRunUsd, maxModelUsd };
+  let spentUsd = 0;
+  const account = remoteAccount(session, id);
+  const budget = new Budget(async (spending) => {
+    const balance = await account(spending);
+    spentUsd = balance.costUsd;
+    return balance;
+  }, arenaCap(budgets));
+  const pin = await pinEvaluator(runtime, BY_EVAL_TYPE, arenaConfigOf(config.scorers), async () => selected);
+  const cache = await remoteCache(session, !options.cache);
+  const evaluator = readyEvaluator(runtime, pin, { threshold: null, runKey: ACCURACY, cache, budget });
+
+  const bars = new Map(
+    entries.map(({ key, usage, experiment }) => {
+      const done = experiment.outputCount - experiment.failedOutputCount;
+      return [experiment.id, { name: key, done, total: usage.plannedCalls, remark: '' }];
+    }),
   );
   const progress = await createProgress(`Running ${config.arenaName}`);
-  const drawing = setInterval(() => progress.update([...bars.values()], `${dollars(purse.totalUsd)} spent`), 200);
+  const drawing = setInterval(() => progress.update([...bars.values()], `${dollars(spentUsd)} spent`), 200);
   const finish = (ending: Partial<Ending>) => api.request(Finish, { input: { id, ...ending } }, { repeatable: true });
   try {
-    const { concurrency, fail_fast: failFast, seed } = config.run;
-    await interruptible(async (windDown) => {
-      const impatience = new AbortController();
-      const { signal } = impatience;
-      setMaxListeners(0, signal);
-      windDown.addEventListener('abort', () => setTimeout(() => impatience.abort(), WAIT_FOR_CALLS_MS).unref());
-      const ending = await play({
-        ...saver,
-        cells: cells(),
+    await interruptible(async (signal) => {
+      const aborting = new AbortController();
+      setMaxListeners(0, aborting.signal);
+      signal.addEventListener('abort', () => setTimeout(() => aborting.abort(), WAIT_FOR_CALLS_MS).unref());
+      const ending = await callModels({
+        slots: dueSlots(session, id, entries),
         contestants,
-        scorers,
-        purse,
+        budgets,
+        budget,
+        accountOf: (key) => remoteAccount(session, id, key),
         hooks,
-        concurrency,
-        failFast,
-        seed,
+        concurrency: config.run.concurrency,
+        failFast: config.run.fail_fast,
+        seed: config.run.seed,
         signal,
-        windDown,
-      }).finally(saver.flush);
-      await finish(windDown.aborted ? { ...ending, stopReason: INTERRUPTED } : ending);
-    });
+        abortSignal: aborting.signal,
+        async saveOutputs(experimentId, outputs) {
+          await saveOutputs(api, experimentId, outputs);
+          const bar = bars.get(experimentId);
+          if (bar) bar.done += outputs.length;
+        },
+        scoring: {
+          evaluators: [{ ...evaluator, name: ACCURACY }],
+          signal: aborting.signal,
+          saveResults: (experimentId, name, results) => saveResults(api, { experimentId, name, results }),
+        },
+      });
+      // The command that holds the lease now is the one to finish the arena.
+      if (stopped.reason instanceof EvalgraphError) throw stopped.reason;
+      await finish(signal.aborted && !stopped.aborted ? { ...ending, stopReason: INTERRUPTED } : ending);
+    }, stopped);
   } catch (error) {
-    if ((error as { code?: string }).code !== 'UNREACHABLE')
+    if (error !== stopped.reason && (error as { code?: string }).code !== 'UNREACHABLE')
       await finish({ stopReason: messageOf(error) }).catch(() => {});
     throw error;
   } finally {
     clearInterval(drawing);
     progress.end();
   }
-  for (const key of purse.enforced ? [] : [undefined, ...bars.keys()]) {
-    const excess = purse.excess(key);
-    if (excess) notice(`warning: ${key ? `${key}: ` : ''}${excess}`);
-  }
-  return id;
+  if (onExceed === 'warn') await warnOfOverspending(session, arena, prepared);
+}
+
+/** Gives the arena's id, once its ranking is stored. */
+export async function runArena(session: Session, prepared: Prepared, options: RunOptions): Promise<string> {
+  const { config, entrants } = prepared;
+  if (entrants.every(({ entry }) => entry.skipReason))
+    throw badInput(`No model can run.\n${entrants.map(({ entry }) => `${entry.key}: ${entry.skipReason}`).join('\n')}`);
+  const begun = options.resume ? await newestArena(session, config.arenaName) : undefined;
+  if (begun?.runsOnServer)
+    throw conflict('The newest arena of this name is run by the server, so it cannot be resumed from here.');
+  const arena = begun ?? (await createArena(session, prepared, options));
+  await withLease(session, arena.id, async (stopped) => {
+    const opened = 'entries' in arena ? arena : await resumeArena(session, arena.id, prepared);
+    await runLeased(session, opened, prepared, options, stopped);
+  });
+  return arena.id;
 }

@@ -12,7 +12,7 @@ import type { Session } from '../../sdk/session.ts';
 import { writeWhole } from '../files.ts';
 
 const Newest = graphql(
-  `query NewestArena($slug: String!, $name: String) { project(slug: $slug) { arenas(first: 1, name: $name) { nodes { id } } } }`,
+  `query NewestArena($slug: String!, $name: String) { project(slug: $slug) { arenas(first: 1, name: $name) { nodes { id runsOnServer } } } }`,
 );
 const Report = graphql(
   `query ArenaReport($id: ID!, $weights: [NamedValueInput!]) { node(id: $id) { __typename ...ArenaFields } }`,
@@ -33,13 +33,15 @@ const Cases = graphql(`
   }
 `);
 
-export const newestArena = async ({ api, slug }: Session, name?: string): Promise<string | undefined> =>
-  (await api.request(Newest, { slug, name })).project?.arenas.nodes[0]?.id;
+export const newestArena = async ({ api, slug }: Session, name?: string) =>
+  (await api.request(Newest, { slug, name })).project?.arenas.nodes[0];
 
 /** By id, or the newest of that name, or the newest of all. */
 export async function findArena(session: Session, reference?: string): Promise<string> {
   const id =
-    reference && parseGlobalID(reference)?.typename === 'Arena' ? reference : await newestArena(session, reference);
+    reference && parseGlobalID(reference)?.typename === 'Arena'
+      ? reference
+      : (await newestArena(session, reference))?.id;
   if (!id)
     throw notFound(`The project ${quoted(session.slug)} has no arena${reference ? ` ${quoted(reference)}` : ''}.`);
   return id;

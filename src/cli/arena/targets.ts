@@ -125,7 +125,7 @@ export async function targetCall(
       params,
     };
     async function attempt(): Promise<TaskOutput> {
-      guard();
+      await guard();
       const started = performance.now();
       try {
         const output = outputIn(

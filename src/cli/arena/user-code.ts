@@ -1,4 +1,5 @@
 // Hooks, and the loading of any function that a config names.
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createJiti } from 'jiti';
@@ -6,11 +7,11 @@ import { z } from 'zod';
 import { badInput, messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { checkShape, type Path } from '../../base/shape.ts';
+import type { OutputContent } from '../../evaluation/sample.ts';
 import type { ChatRequest } from '../../models/calls.ts';
 import { freeForm } from '../../models/settings.ts';
+import type { ArenaSlot, Hooks } from '../../runner/arena/calls.ts';
 import type { ArenaCase } from '../../runner/arena/cases.ts';
-import type { Cell, Hooks } from '../../runner/arena/play.ts';
-import type { TaskOutput } from '../../runner/attempt.ts';
 import type { ArenaConfig } from './config.ts';
 
 export type UserFunction = (...args: unknown[]) => unknown;
@@ -64,7 +65,7 @@ const shownCase = ({
   metadata,
 }: ArenaCase) => ({ id, input, reference, context, eval_type, tags, metadata });
 
-function processed(output: TaskOutput, returned: unknown): TaskOutput {
+function processed(output: OutputContent, returned: unknown): OutputContent {
   if (returned == null || returned === output.output) return output;
   const {
     output: text = output.output,
@@ -76,7 +77,7 @@ function processed(output: TaskOutput, returned: unknown): TaskOutput {
   } = checkShape(PROCESSED, isObject(returned) ? returned : { output: returned }, () => 'What it returned');
   const mark = score ?? Number(passed);
   const verdict = !Number.isNaN(mark) && {
-    verdict: { status: 'SCORED', score: mark, passed: passed ?? mark >= 0.5, explanation: reason, metadata: detail },
+    verdict: { status: 'SCORED', score: mark, passed, explanation: reason, metadata: detail },
   };
   const measured = metrics && { metrics: { ...(output.metadata?.metrics as JsonObject), ...metrics } };
   return { ...output, output: text, metadata: { ...output.metadata, ...measured, ...verdict } as JsonObject };
@@ -97,34 +98,34 @@ export async function loadHooks(config: ArenaConfig): Promise<Hooks> {
       : undefined;
   }
   return {
-    preRequest: await hook('pre_request', async (call, request: ChatRequest, { testCase, key }: Cell) => {
+    preRequest: await hook('pre_request', async (call, request: ChatRequest, { item, key }: ArenaSlot) => {
       const shown = { messages: request.messages, max_tokens: request.maxTokens, temperature: request.temperature };
       const {
         messages,
         max_tokens: maxTokens,
         temperature,
-      } = checkShape(REQUEST, (await call(shown, shownCase(testCase), key)) ?? shown, () => 'What it returned');
+      } = checkShape(REQUEST, (await call(shown, shownCase(item), key)) ?? shown, () => 'What it returned');
       return { ...request, messages, maxTokens, temperature };
     }),
-    postProcess: await hook('post_process', async (call, output: TaskOutput, { testCase, key, trial }: Cell) =>
-      processed(output, await call(output.output, shownCase(testCase), { model_key: key, trial })),
+    postProcess: await hook('post_process', async (call, output: OutputContent, { item, key, trial }: ArenaSlot) =>
+      processed(output, await call(output.output, shownCase(item), { model_key: key, trial })),
     ),
     onResult: await hook(
       'on_result',
       async (
         call,
-        ...[{ key, trial, testCase }, { output, error }, outcome]: Parameters<NonNullable<Hooks['onResult']>>
+        ...[{ key, trial, item }, { output, error }, [result]]: Parameters<NonNullable<Hooks['onResult']>>
       ) => {
-        const { score, passed } = outcome?.status === 'SCORED' ? outcome : { score: undefined, passed: undefined };
+        const { score, passed } = result?.status === 'SCORED' ? result : { score: undefined, passed: undefined };
         await call({
           model_key: key,
-          test_id: testCase.key,
+          test_id: item.key,
           trial,
           output,
           error,
           score,
           passed,
-          reason: outcome?.explanation,
+          reason: result?.explanation,
         });
       },
     ),

@@ -8,8 +8,8 @@ import { counted, dollars, fixed } from '../../base/words.ts';
 import { notice } from '../../sdk/notice.ts';
 import { type ArenaData, arenaReport } from '../../sdk/reports/arena.ts';
 import type { HistoryOptions } from '../arena/history.ts';
+import type { RunOptions } from '../arena/open.ts';
 import type { Overrides, Prepared } from '../arena/prepare.ts';
-import type { RunOptions } from '../arena/run.ts';
 import { EXIT } from '../exit.ts';
 import { prepareToWrite } from '../files.ts';
 import {
@@ -170,6 +170,7 @@ export function arenaCommand(program: Command): void {
   )
     .option('--dry-run', 'only check and estimate')
     .option('--resume', 'go on with the newest arena of this name, paying only for what is missing or failed')
+    .option('--no-cache', 'ask the judges again')
     .option('--label <text>', 'a label for this run')
     .option('-y, --yes', 'go ahead above budgets.confirm_above_usd')
     .option('--no-git', 'record no commit')

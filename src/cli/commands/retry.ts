@@ -4,7 +4,7 @@ import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
 import { runsReport } from '../../sdk/reports/runs.ts';
-import { followScoring } from '../../sdk/scoring.ts';
+import { watchScoring } from '../../sdk/scoring.ts';
 import { type SpendingOptions, spendingOf, withSpending } from '../evaluators.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
@@ -49,7 +49,7 @@ export function retryCommand(program: Command): void {
             (await session.api.request(Retry, { input: { runId: id, ...spendingOf({ ...options, maxCost }) } }))
               .retryErrors;
           runs.push(
-            ...(await followScoring(session, next.id, experiment.name)).filter(
+            ...(await watchScoring(session, next.id, experiment.name)).filter(
               (run) => !runs.some((known) => known.id === run.id),
             ),
           );

@@ -1,4 +1,4 @@
-import { badInput, found, limitExceeded } from '../../base/errors.ts';
+import { badInput, conflict, found, limitExceeded } from '../../base/errors.ts';
 import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkName, MAX_NAME_LENGTH } from '../../base/names.ts';
 import { packageVersion } from '../../base/package.ts';
@@ -9,7 +9,7 @@ import { notify } from '../../db/notifications.ts';
 import { deleteUnreferenced, seizeRow } from '../../db/references.ts';
 import { firstRow, type Sql, sql } from '../../db/sql.ts';
 import { cardBlock } from '../../models/settings.ts';
-import { ACCURACY } from '../../runner/arena/saver.ts';
+import { ACCURACY } from '../../runner/arena/scorers.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
 import { type Criteria, checkCriteria } from './criteria.ts';
@@ -17,7 +17,12 @@ import { accuracyRunOf, type Measures, measureArena } from './measures.ts';
 import { rank } from './ranking.ts';
 
 export const MAX_ENTRIES = 100;
+const MAX_LEASE_SECONDS = 3_600;
 export const arenaTopic = (id: number): string => `arena ${id}`;
+
+/** The name of the arena's spend account or, with a key, of that model's. */
+export const accountName = (id: number, key?: string | null): string =>
+  key == null ? `arena ${id}` : `arena ${id} ${key}`;
 
 export interface EntryInput {
   key: string;
@@ -48,9 +53,11 @@ export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject):
   const { datasetId, datasetVersion, selection, trials, git, label, description, entries } = input;
   if (entries.length === 0) throw badInput('An arena needs at least one model.');
   if (entries.length > MAX_ENTRIES) throw limitExceeded(`An arena has at most ${MAX_ENTRIES} models.`);
-  const [name, criteria] = [checkName(input.name), checkCriteria(input.criteria ?? {})];
+  const name = checkName(input.name);
+  const criteria = checkCriteria(input.criteria ?? {});
   const { projectId } = await lockDataset(tx, datasetId);
   const config = checkObject(input.config, 'config') ?? {};
+  const scoring = checkObject(input.scoring, 'scoring') ?? {};
   const arena = await tx.arena.create({
     data: { projectId, datasetId, name, label, description, version: packageVersion, config, criteria, plan },
   });
@@ -67,16 +74,14 @@ export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject):
           : undefined,
     });
     const { id: experimentId, itemCount } = experiment;
-    const run = {
-      name: ACCURACY,
-      source: 'CLIENT',
-      kind: 'client',
-      status: 'COMPLETED',
-      config: checkObject(input.scoring, 'scoring') ?? {},
-    } as const;
-    await tx.evaluationRun.create({
-      data: { ...run, projectId, experimentId, total: itemCount * experiment.trials, startedAt: new Date() },
-    });
+    // The workers start a scoring of their own when they take up the arena.
+    if (!plan) {
+      const run = { name: ACCURACY, source: 'CLIENT', kind: 'client', status: 'COMPLETED' } as const;
+      const total = itemCount * experiment.trials;
+      await tx.evaluationRun.create({
+        data: { ...run, config: scoring, projectId, experimentId, total, startedAt: new Date() },
+      });
+    }
     const checked = card == null ? null : checkShape(cardBlock, card, () => `entries[${at}].card`);
     await tx.arenaEntry.create({
       data: {
@@ -124,11 +129,28 @@ export async function finishArena(tx: Db, id: number, stopReason?: string | null
 }
 
 export async function reopenArena(tx: Db, id: number, skipped: { key: string; reason: string }[]): Promise<Arena> {
-  await lockArena(tx, id);
-  await tx.arenaEntry.updateMany({ where: { arenaId: id }, data: { stopReason: null } });
+  const { projectId } = await lockArena(tx, id);
+  const entries = await tx.arenaEntry.updateManyAndReturn({ where: { arenaId: id }, data: { stopReason: null } });
+  // A model that stopped for lack of a price may have been given one since.
+  const accounts = [accountName(id), ...entries.map(({ key }) => accountName(id, key))];
+  await tx.spendAccount.updateMany({ where: { projectId, name: { in: accounts } }, data: { unpricedCalls: 0 } });
   await stopEntries(tx, id, skipped);
   const cleared = { stopReason: null, finishedAt: null, measures: jsonColumn(null), ranking: jsonColumn(null) };
   return tx.arena.update({ where: { id }, data: { ...cleared, status: 'RUNNING', round: { increment: 1 } } });
+}
+
+/** Lets one client at a time call an arena's models, so that two commands never pay for the same call. */
+export async function leaseArena(tx: Db, id: number, holder: string, seconds: number): Promise<Arena> {
+  if (seconds < 0 || seconds > MAX_LEASE_SECONDS)
+    throw badInput(`seconds is ${seconds}. It must be from 0 to ${MAX_LEASE_SECONDS}.`);
+  if ((await lockArena(tx, id)).plan) throw conflict('The server runs this arena, so no client can lease it.');
+  const leased = await firstRow<Arena>(
+    tx,
+    sql`update arena set lease_holder = ${checkName(holder, 'holder')}, leased_until = clock_timestamp() + make_interval(secs => ${seconds})
+        where id = ${id} and (lease_holder = ${holder.trim()} or leased_until is null or leased_until < clock_timestamp()) returning *`,
+  );
+  if (!leased) throw conflict('Another command is running this arena. Wait for it to end.');
+  return leased;
 }
 
 export async function deleteArena(tx: Db, id: number): Promise<void> {

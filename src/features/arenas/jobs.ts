@@ -1,89 +1,137 @@
+// Runs an arena on the workers: it calls the models slice by slice, then waits for their outputs to be scored.
 import { setMaxListeners } from 'node:events';
-import { cleanText } from '../../base/clean.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ExpectedError } from '../../base/errors.ts';
 import type { Arena } from '../../db/client.ts';
 import { causeOfFailure } from '../../db/failures.ts';
-import { rows } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
-import { type Contestant, modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
-import { dueCells } from '../../runner/arena/due.ts';
-import { type Cell, type Ending, type Game, play } from '../../runner/arena/play.ts';
-import { Purse } from '../../runner/arena/purse.ts';
-import { ACCURACY, saverTo } from '../../runner/arena/saver.ts';
+import { storedAccount } from '../../models/judging/accounts.ts';
+import { Budget } from '../../models/judging/budget.ts';
+import { arenaCap } from '../../runner/arena/budgets.ts';
+import { type ArenaSlot, callModels, type Ending, judgeHalted } from '../../runner/arena/calls.ts';
+import { modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
 import { recordOutputs } from '../experiments/record-outputs.ts';
-import { recordResults } from '../scoring/record-results.ts';
-import { finishArena, lockArena, type Spend, spendOf, stopEntries } from './arenas.ts';
+import { accountName, finishArena, lockArena, stopEntries } from './arenas.ts';
 import { loadCells } from './cells.ts';
-import { casesOf, type Plan, playArenaJob, scorersOf } from './plan.ts';
+import { casesOf, type Plan, runArenaJob, type Slice } from './plan.ts';
+import { awaitingJudges, endScorings, scoringFailure, startScorings } from './scorings.ts';
 
 /** A job hands over after this long, so that arenas take turns. */
 const SLICE_MS = 30_000;
-const LOOK_EVERY_MS = 500;
-/** After an arena is stopped, each output that it has paid for gets this long to be scored. */
-const SCORING_GRACE_MS = 3_000;
+/** A job that only waits for scoring hands over sooner, since the judges need job slots too. */
+const WAIT_MS = 3_000;
+const WAIT_POLL_MS = 100;
+const CHECK_EVERY_MS = 500;
 const MAX_ATTEMPTS = 6;
 
-type Slice = { id: number; round: number; after: number };
+/** What the next job goes on with. Without it, the arena has ended. */
+type Progress = { ending?: Ending; next?: Pick<Slice, 'after' | 'ending'> };
 
-/** Gives where to go on from, if there is more. */
-async function playSlice(
+async function comesTrue(condition: () => Promise<boolean>): Promise<boolean> {
+  for (const deadline = Date.now() + WAIT_MS; !(await condition()); await sleep(WAIT_POLL_MS))
+    if (Date.now() > deadline) return false;
+  return true;
+}
+
+/** What is paid for gets a moment to be scored, but a stuck evaluator cannot hold up an arena that was stopped. */
+async function stopScorings(services: Services, id: number): Promise<void> {
+  if (!(await comesTrue(() => endScorings(services, id, 'finish')))) await endScorings(services, id, 'cancel');
+}
+
+async function callSlice(
   services: Services,
   arena: Arena,
   after: number,
-  signals: Pick<Game, 'signal' | 'windDown' | 'scoringGraceMs'>,
-): Promise<Ending & { next?: number }> {
+  signal: AbortSignal,
+  abortSignal: AbortSignal,
+) {
   const { db, models } = services;
-  const [plan, entries] = [
-    arena.plan as Plan,
-    await db.arenaEntry.findMany({ where: { arenaId: arena.id, stopReason: null } }),
-  ];
-  const experimentOf = new Map(entries.map(({ key, experimentId }) => [key, experimentId]));
-  const [contestants, skipped]: [Contestant[], Ending['stopped']] = [[], []];
-  for (const planned of plan.models.filter(({ key }) => experimentOf.has(key))) {
-    const route = models.route(planned);
+  const plan = arena.plan as Plan;
+  const entries = await db.arenaEntry.findMany({ where: { arenaId: arena.id, stopReason: null } });
+  const routed = plan.models
+    .filter(({ key }) => entries.some((entry) => entry.key === key))
+    .map((model) => ({ ...model, route: models.route(model) }));
+  const keyless = routed.flatMap(({ key, route }) => {
     const reason = whyNoKey(route);
-    if (reason) skipped.push({ key: planned.key, reason });
-    else contestants.push(modelContestant(models, planned.key, route, planned.prompting));
-  }
-  await stopEntries(db, arena.id, skipped);
+    return reason ? { key, reason } : [];
+  });
+  await stopEntries(db, arena.id, keyless);
+  const contestants = routed
+    .filter(({ route }) => !whyNoKey(route))
+    .map(({ key, route, prompting }) => modelContestant(models, key, route, prompting));
 
   const deadline = Date.now() + SLICE_MS;
+  const judged = (await awaitingJudges(db, arena.id)) !== undefined;
+  // Calls wait for the judges, or they could spend the whole budget on outputs that are then never scored.
+  const judgesKeepUp = async (): Promise<boolean> =>
+    !judged || comesTrue(async () => ((await awaitingJudges(db, arena.id)) ?? 0) <= plan.concurrency);
   let next: number | undefined;
-  async function* cells(): AsyncGenerator<Cell> {
+  async function* slots(): AsyncGenerator<ArenaSlot & { experimentId: number }> {
     for await (const items of casesOf(db, arena, after)) {
       const stored = await loadCells(
         db,
         items.map(({ position }) => ({ arenaId: arena.id, position })),
       );
       for (const [at, item] of items.entries()) {
-        const states = stored[at]
-          ?.filter(({ key }) => experimentOf.has(key))
-          .map((cell) => ({ ...cell, output: cell.failed === false ? cell : null, resultStatus: cell.result?.status }));
-        yield* dueCells(item, states ?? []);
-        if (Date.now() < deadline) continue;
-        next = item.position;
-        return;
+        if (Date.now() > deadline || !(await judgesKeepUp())) {
+          next = item.position - 1;
+          return;
+        }
+        for (const { key, experimentId, trial, failed } of stored[at] ?? [])
+          if (failed !== false) yield { key, experimentId, trial, item };
       }
     }
   }
-  const placed = <Entry>(key: string, records: Entry[]) =>
-    cleanText(records).map((record) => ({ ...record, place: key }));
-  const saver = saverTo({
-    outputs: (key, outputs) =>
-      db.$transaction((tx) => recordOutputs(tx, experimentOf.get(key) ?? 0, () => [placed(key, outputs)])),
-    results: (key, results) =>
+
+  const accountOf = (key?: string) => storedAccount(db, arena.projectId, accountName(arena.id, key));
+  const ending = await callModels({
+    ...plan,
+    slots: slots(),
+    contestants,
+    budget: new Budget(accountOf(), arenaCap(plan.budgets)),
+    accountOf,
+    signal,
+    abortSignal,
+    saveOutputs: (experimentId, outputs) =>
       db.$transaction((tx) =>
-        recordResults(tx, experimentOf.get(key) ?? 0, { name: ACCURACY, source: 'CLIENT' }, placed(key, results)),
+        recordOutputs(tx, experimentId, () => [outputs.map((output) => ({ ...output, place: output.itemKey }))]),
       ),
   });
-  const spent = await rows<Spend>(db, spendOf(arena.id));
-  const purse = new Purse(plan.budgets, spent);
-  const scorers = scorersOf(services, arena.projectId, plan, true, `arena ${arena.id} ${arena.round}`);
-  const ending = await play({ ...plan, ...saver, cells: cells(), contestants, scorers, purse, ...signals }).finally(
-    saver.flush,
-  );
-  return { ...ending, next: contestants.length > ending.stopped.length ? next : undefined };
+  const goesOn = contestants.length > ending.stopped.length && !ending.stopReason && !signal.aborted;
+  return { ending, next: goesOn && next !== undefined ? { after: next } : { after, ending } };
+}
+
+async function runSlice(services: Services, arena: Arena, slice: Slice, job: JobRun): Promise<Progress> {
+  const { db } = services;
+  const { id, round, after, ending } = slice;
+  if (arena.status !== 'RUNNING') {
+    await stopScorings(services, id);
+    return { ending };
+  }
+  if (ending) {
+    if (!(await comesTrue(() => endScorings(services, id, 'finish')))) return { next: { after, ending } };
+    const failure = await scoringFailure(db, id);
+    return { ending: { ...ending, stopReason: ending.stopReason ?? (failure && judgeHalted(failure)) } };
+  }
+  if (arena.scoredRound !== round) {
+    await stopScorings(services, id);
+    await db.$transaction(async (tx) => {
+      if ((await lockArena(tx, id)).scoredRound !== round) await startScorings(tx, services, arena);
+    });
+  }
+
+  const stopping = new AbortController();
+  async function stopIfUnwanted(): Promise<void> {
+    const running = await db.arena.count({ where: { id, round, status: 'RUNNING' } });
+    if (!running || (await scoringFailure(db, id))) stopping.abort();
+  }
+  // A database that does not answer has stopped nothing.
+  const checking = setInterval(() => stopIfUnwanted().catch(() => {}), CHECK_EVERY_MS);
+  const abortSignal = AbortSignal.any([job.signal]);
+  setMaxListeners(0, abortSignal);
+  const signal = AbortSignal.any([job.signal, stopping.signal]);
+  return callSlice(services, arena, after, signal, abortSignal).finally(() => clearInterval(checking));
 }
 
 export function arenaJobs(services: Services): JobHandlers {
@@ -91,50 +139,29 @@ export function arenaJobs(services: Services): JobHandlers {
 
   async function run(slice: Slice, job: JobRun): Promise<void> {
     const { id, round } = slice;
-    const current = () => db.arena.findUnique({ where: { id, round, status: 'RUNNING' } });
-    const arena = await current();
+    const arena = await db.arena.findUnique({ where: { id, round } });
     if (!arena) return;
+    const { projectId } = arena;
     if (ownWork && !ownWork.arenas.has(id))
-      return playArenaJob.enqueue(db, [
-        { payload: slice, projectId: arena.projectId, runAt: new Date(Date.now() + 2_000) },
-      ]);
+      return runArenaJob.enqueue(db, [{ payload: slice, projectId, runAt: new Date(Date.now() + 2_000) }]);
 
-    const unwanted = new AbortController();
-    const looking = setInterval(
-      () =>
-        current().then(
-          (still) => still ?? unwanted.abort(),
-          () => {},
-        ),
-      LOOK_EVERY_MS,
-    );
-    const signal = AbortSignal.any([job.signal]);
-    setMaxListeners(0, signal);
-    const ending = await playSlice(services, arena, slice.after, {
-      signal,
-      windDown: unwanted.signal,
-      scoringGraceMs: SCORING_GRACE_MS,
-    })
-      .catch((error: unknown): Ending & { next?: number } => {
-        // A conflict means that another worker was given this job too.
-        if (error instanceof ExpectedError && error.code !== 'CONFLICT')
-          return { stopReason: error.message, stopped: [] };
-        if (job.signal.aborted || job.attempt < MAX_ATTEMPTS) throw error;
-        log.error({ err: error, arenaId: id }, 'giving up on an arena');
-        return { stopReason: `It failed ${job.attempt} times. ${causeOfFailure(error)}`, stopped: [] };
-      })
-      .finally(() => clearInterval(looking));
+    const { ending, next } = await runSlice(services, arena, slice, job).catch((error: unknown): Progress => {
+      // A conflict means that another worker was given this job too.
+      const refused = error instanceof ExpectedError && error.code !== 'CONFLICT';
+      if (!refused && (job.signal.aborted || job.attempt < MAX_ATTEMPTS)) throw error;
+      if (!refused) log.error({ err: error, arenaId: id }, 'giving up on an arena');
+      const stopReason = refused ? error.message : `It failed ${job.attempt} times. ${causeOfFailure(error)}`;
+      const failed = { stopReason, stopped: [] };
+      return slice.ending ? { ending: failed } : { next: { after: slice.after, ending: failed } };
+    });
     job.signal.throwIfAborted();
     await db.$transaction(async (tx) => {
-      if (!(await tx.arena.count({ where: { id } }))) return;
-      const now = await lockArena(tx, id);
-      if (now.round !== round) return;
-      await stopEntries(tx, id, ending.stopped);
-      if (now.status === 'RUNNING' && ending.next && !ending.stopReason)
-        await playArenaJob.enqueue(tx, [{ payload: { id, round, after: ending.next }, projectId: arena.projectId }]);
-      else await finishArena(tx, id, ending.stopReason);
+      if (!(await tx.arena.count({ where: { id } })) || (await lockArena(tx, id)).round !== round) return;
+      await stopEntries(tx, id, ending?.stopped ?? []);
+      if (next) await runArenaJob.enqueue(tx, [{ payload: { id, round, ...next }, projectId }]);
+      else await finishArena(tx, id, ending?.stopReason);
     });
   }
 
-  return { waitingHandlers: handle(playArenaJob, run) };
+  return { waitingHandlers: handle(runArenaJob, run) };
 }

@@ -1,9 +1,10 @@
 // An arena's results, reduced to what any ranking needs. Its size does not depend on the number of cases.
+import { found } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { ArenaEntry, Db } from '../../db/client.ts';
 import { onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
 import type { Card } from '../../models/settings.ts';
-import { ACCURACY } from '../../runner/arena/saver.ts';
+import { ACCURACY } from '../../runner/arena/scorers.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import { estimate, weightedMean } from '../scoring/summary.ts';
@@ -47,8 +48,10 @@ interface Call {
 
 type CaseFacts = Map<number, { weight: number; tags: string[] }>;
 
+/** The latest run that the arena itself began, or that a client or people filled for it. */
 export const accuracyRunOf = (experimentId: number | Sql): Sql =>
-  sql`(select max(id) from evaluation_run where experiment_id = ${experimentId} and name = ${ACCURACY} and source = 'CLIENT')`;
+  sql`(select max(id) from evaluation_run where experiment_id = ${experimentId} and name = ${ACCURACY} and not for_comparison
+       and (source = 'CLIENT' or (select shared_account from scoring where id = scoring_id) is not null))`;
 
 async function callsOf(db: Db, experimentId: number): Promise<Call[]> {
   const { calls } = await onlyRow<{ calls: Call[] | null }>(
@@ -146,7 +149,7 @@ export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
     orderBy: { experimentId: 'asc' },
     include: { experiment: true },
   });
-  const { id = 0, datasetId = 0, trials = 1 } = entries[0]?.experiment ?? {};
+  const { id, datasetId, trials } = found(entries[0], 'arena').experiment;
   const listed = await rows<{ position: number; weight: number; tags: string[] }>(
     db,
     sql`select covered.position, covered.weight, item.tags from experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`,

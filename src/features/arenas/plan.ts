@@ -1,17 +1,19 @@
 // An arena that the server runs. Its caller names models and prompts; addresses, keys, prices and code are the operator's.
+
 import { badInput } from '../../base/errors.ts';
 import { checkObject, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { type AppConfig, type Arena, type Db, rolledBack } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { inBatches, rows, sql } from '../../db/sql.ts';
+import type { ScorerSettings } from '../../evaluation/arena-config.ts';
 import type { Services } from '../../graphql/context.ts';
 import { jobType } from '../../jobs/queue.ts';
-import { responseCache } from '../../models/judging/cache.ts';
+import type { Budgets } from '../../runner/arena/budgets.ts';
+import type { Ending } from '../../runner/arena/calls.ts';
 import type { Prompting } from '../../runner/arena/cases.ts';
 import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
-import { type Budgets, capsJudges } from '../../runner/arena/purse.ts';
-import { type ScorerSettings, Scorers } from '../../runner/arena/scorers.ts';
+import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import { type ArenaInput, insertArena } from './arenas.ts';
@@ -26,6 +28,7 @@ export type Plan = {
   concurrency: number;
   failFast: boolean;
   seed?: number;
+  bypassCache?: boolean;
 };
 
 export interface ModelInput extends Prompting {
@@ -45,13 +48,21 @@ export interface ServerArenaInput extends Omit<ArenaInput, 'entries' | 'config' 
   concurrency?: number | null;
   failFast?: boolean | null;
   seed?: number | null;
+  bypassCache?: boolean | null;
 }
 
-/** Takes the cases after a position. */
-export const playArenaJob = jobType<{ id: number; round: number; after: number }>(
-  'play_arena',
-  ({ id }) => `arena ${id}`,
-);
+/** One turn of a worker at an arena. */
+export interface Slice {
+  id: number;
+  round: number;
+  /** It calls the models on the cases after this position. */
+  after: number;
+  /** Set once the calls have ended, while the last outputs are still being scored. */
+  ending?: Ending;
+}
+
+/** An arena's jobs run one after the other, so the job's lock is the lease on the arena. */
+export const runArenaJob = jobType<Slice>('play_arena', ({ id }) => `arena ${id}`);
 
 export async function* casesOf(
   db: Db,
@@ -130,23 +141,6 @@ export function budgetsOf({ rules: { maxRunUsd: cap } }: Services, asked: Budget
   return { ...asked, maxRunUsd: Math.min(cap, asked.maxRunUsd ?? cap) };
 }
 
-export const scorersOf = (
-  { db, plugins, models, rules }: Services,
-  projectId: number,
-  { scorers, budgets }: Plan,
-  checkKeys: boolean,
-  runKey?: string,
-): Scorers =>
-  new Scorers(scorers, {
-    capped: capsJudges(budgets),
-    plugins: plugins.forProject(projectId),
-    runKey,
-    models,
-    allowExec: rules.allowExec,
-    cache: responseCache(db, projectId),
-    checkKeys,
-  });
-
 async function insertPlanned(
   tx: Db,
   services: Services,
@@ -154,10 +148,8 @@ async function insertPlanned(
 ): Promise<{ arena: Arena; plan: Plan }> {
   const { models } = services;
   const { projectId } = await holdRow<{ projectId: number }>(tx, 'dataset', input.datasetId);
-  const [concurrency, options] = [
-    input.concurrency ?? DEFAULT_CONCURRENCY,
-    checkObject(input.scorerOptions, 'scorerOptions') ?? {},
-  ];
+  const concurrency = input.concurrency ?? DEFAULT_CONCURRENCY;
+  const options = checkObject(input.scorerOptions, 'scorerOptions') ?? {};
   if (concurrency < 1 || concurrency > 1_024)
     throw badInput(`concurrency is ${concurrency}. It must be from 1 to 1,024.`);
   if (!Object.values(options).every(isObject))
@@ -170,6 +162,7 @@ async function insertPlanned(
     concurrency,
     failFast: Boolean(input.failFast),
     seed: input.seed ?? undefined,
+    bypassCache: input.bypassCache || undefined,
   };
   const entries = [];
   for (const [at, given] of input.models.entries()) {
@@ -191,11 +184,9 @@ async function insertPlanned(
     });
   }
   const arena = await insertArena(tx, { ...input, entries, config: plan }, plan);
-  const config = await scorersOf(services, projectId, plan, false).check(
-    eachCase(tx, arena),
-    ({ key }) => `The case ${quoted(key)}`,
-  );
-  await tx.evaluationRun.updateMany({ where: { experiment: { arenaEntry: { arenaId: arena.id } } }, data: { config } });
+  const runtime = { ...services, plugins: services.plugins.forProject(projectId) };
+  const capped = plan.budgets.maxRunUsd != null;
+  await checkScorers(runtime, { scorers, capped }, eachCase(tx, arena), ({ key }) => `The case ${quoted(key)}`);
   return { arena, plan };
 }
 
@@ -205,7 +196,7 @@ export async function startArena(services: Services, input: ServerArenaInput): P
   return services.db.$transaction(async (tx) => {
     const { arena } = await insertPlanned(tx, services, input);
     services.ownWork?.arenas.add(arena.id);
-    await playArenaJob.enqueue(tx, [
+    await runArenaJob.enqueue(tx, [
       { payload: { id: arena.id, round: arena.round, after: 0 }, projectId: arena.projectId },
     ]);
     return arena;

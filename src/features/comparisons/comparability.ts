@@ -1,8 +1,8 @@
 // Which of a baseline's runs can be compared with a candidate's.
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
-import type { Runtime } from '../evaluators/pin.ts';
-import { firstAlike, type Settings, settingDifferences } from '../evaluators/settings.ts';
+import type { Runtime } from '../../evaluation/pin.ts';
+import { asEvaluator, firstAlike, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
 import { currentRuns, doneOf } from '../scoring/runs.ts';
 import type { Sides } from './shared-items.ts';
@@ -45,9 +45,8 @@ export async function findRunLike(
   wanted: Settings,
 ): Promise<EvaluationRun | undefined> {
   const { experimentId, name } = current;
-  const { kind, pluginVersion, threshold } = wanted;
   const runs = await db.evaluationRun.findMany({
-    where: { experimentId, name, kind, pluginVersion, threshold, status: 'COMPLETED', stale: false, skipReason: null },
+    where: { experimentId, name, threshold: wanted.threshold, status: 'COMPLETED', stale: false, skipReason: null },
     orderBy: { id: 'desc' },
   });
   // A program's run counts as completed from its first batch, even if the program then stopped.
@@ -61,8 +60,9 @@ export const NEEDS_WRITE =
   'Run "evalgraph check" with a key that may write, which scores the stored outputs again, or do so from the compare page.';
 
 export function remedyFor(baseline: EvaluationRun, candidate: EvaluationRun): string {
-  if (baseline.kind !== candidate.kind || candidate.source === 'HUMAN') return 'Score both with the same evaluator.';
-  if (candidate.source === 'CLIENT')
+  const { kind } = asEvaluator(candidate);
+  if (asEvaluator(baseline).kind !== kind || candidate.source === 'HUMAN') return 'Score both with the same evaluator.';
+  if (kind === 'client')
     return 'Score the baseline again from the program that has the evaluator, as runExperiment does.';
   return asksModels(candidate)
     ? 'Scoring again asks a model, so pass --rescore-judges (rescoreJudges in the SDK), with a key that may write.'

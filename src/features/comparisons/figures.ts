@@ -2,8 +2,8 @@
 // its own settings, and on those of the runs that it read.
 import { listed } from '../../base/words.ts';
 import type { Db, ExperimentMetric, RunEvaluatorStep } from '../../db/client.ts';
+import type { Runtime } from '../../evaluation/pin.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
-import type { Runtime } from '../evaluators/pin.ts';
 import { type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { type MatchedRuns, NEEDS_WRITE, remedyFor } from './comparability.ts';
 import type { Sides } from './shared-items.ts';

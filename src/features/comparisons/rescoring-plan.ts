@@ -2,8 +2,8 @@
 import type { JsonObject } from '../../base/json.ts';
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
-import type { Runtime } from '../evaluators/pin.ts';
-import { type Settings, settingDifferences } from '../evaluators/settings.ts';
+import type { Runtime } from '../../evaluation/pin.ts';
+import { asEvaluator, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
 import { type PlannedRun, planRun } from '../scoring/plan-runs.ts';
 import { findRunLike, type MatchedRuns, matchRuns } from './comparability.ts';
@@ -56,11 +56,13 @@ const isOlder = (a: string, b: string): boolean =>
 
 /** The candidate's kind, config and threshold with the plugin that is installed, or why that will not do. */
 async function planLike(
+  db: Db,
   runtime: Runtime,
+  experiment: Experiment,
   scored: Settings & { name: string; evaluatorId?: number | null },
 ): Promise<{ planned: PlannedRun; obstacle?: string }> {
   const { name, kind, threshold = null, evaluatorId = null, pluginVersion } = scored;
-  const planned = await planRun(runtime, {
+  const planned = await planRun(db, runtime, experiment, {
     name,
     kind,
     config: scored.config as JsonObject,
@@ -68,6 +70,10 @@ async function planLike(
     evaluatorId,
   });
   if (planned.skipReason) return { planned, obstacle: planned.skipReason };
+  const lacking = (scored.parts as Settings[] | null)?.find(
+    (part) => !planned.parts?.some((own) => own.kind === part.kind),
+  );
+  if (lacking) return { planned, obstacle: `This server cannot run ${lacking.kind}, which some items name.` };
   // The older version may pass what the newer one was released to catch.
   if (isOlder(planned.pluginVersion ?? '', pluginVersion ?? '')) {
     const obstacle = `The candidate was scored with ${kind} ${pluginVersion}, and this server has ${planned.pluginVersion}. Check it where the newer one is installed.`;
@@ -88,17 +94,18 @@ async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedR
     metric: name,
     reason: mismatch ? differsIn(runs.settingDifferences) : retrying(baselineRun),
     callsModel: asksModels(candidateRun),
-    byClient: candidateRun.source === 'CLIENT',
+    // The server can score an arena's outputs itself, whoever ran the arena.
+    byClient: asEvaluator(candidateRun).kind === 'client',
   };
   const refused = (obstacle: string): MetricPlan => ({ ...settled, steps: [{ ...step, obstacle }] });
-  if (baselineRun.kind !== candidateRun.kind)
+  if (asEvaluator(baselineRun).kind !== asEvaluator(candidateRun).kind)
     return refused(`It is another kind of evaluator. Score ${quoted(sides.baseline.name)} with it yourself.`);
   if (candidateRun.source === 'HUMAN') return refused('People score it.');
   const earlier = mismatch ? await findRunLike(db, runtime, baselineRun, candidateRun) : undefined;
   if (earlier?.errors === 0) return refused('That has been done, and it skipped every output.');
   if (step.byClient) return { ...settled, steps: [step] };
 
-  const { planned, obstacle } = await planLike(runtime, candidateRun);
+  const { planned, obstacle } = await planLike(db, runtime, sides.candidate, asEvaluator(candidateRun));
   const outdated = obstacle ? [] : await settingDifferences(runtime, candidateRun, planned);
   // Errors alone are no reason to touch a candidate that can be compared.
   if (!mismatch && (obstacle || outdated.length > 0)) return settled;
@@ -108,13 +115,17 @@ async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedR
   const steps: RescoringStep[] = [];
   if (outdated.length > 0) steps.push({ ...common, experiment: sides.candidate, reason: differsIn(outdated) });
   const alike = await findRunLike(db, runtime, baselineRun, planned);
-  if (!alike) steps.push({ ...common, reason: differsIn(await settingDifferences(runtime, baselineRun, planned)) });
+  // The baseline's items may name other kinds of evaluator than the candidate's.
+  const { planned: forBaseline } = await planLike(db, runtime, sides.baseline, { ...planned, parts: undefined });
+  const reason = differsIn(await settingDifferences(runtime, baselineRun, planned));
+  if (!alike) steps.push({ ...common, reason, planned: forBaseline });
   else if (hasErrors(alike))
-    steps.push({ ...common, reason: retrying(alike), planned: { ...planned, retryOfId: alike.id } });
+    steps.push({ ...common, reason: retrying(alike), planned: { ...forBaseline, retryOfId: alike.id } });
   return { name, steps, settings: planned, baselineRun: alike ?? baselineRun };
 }
 
 async function planFigures(
+  db: Db,
   runtime: Runtime,
   sides: Sides,
   { name, candidate, baselines, mismatch }: MatchedFigures,
@@ -124,7 +135,7 @@ async function planFigures(
   const before = read.flatMap(({ steps }) => steps);
   if (!mismatch && !before.some(({ experiment }) => experiment.id === sides.candidate.id)) return [];
 
-  const { planned, obstacle } = await planLike(runtime, candidate);
+  const { planned, obstacle } = await planLike(db, runtime, sides.candidate, candidate);
   const inputs = read.flatMap(({ name, settings }) => (settings ? [{ ...settings, name }] : []));
   const wanted = { ...planned, inputs, sources: candidate.sources };
   const step = { metric: name, callsModel: before.some(({ callsModel }) => callsModel), byClient: false };
@@ -162,6 +173,6 @@ export async function planRescoring(db: Db, runtime: Runtime, sides: Sides): Pro
   for (const matched of runs) metrics.push(await planMetric(db, runtime, sides, matched));
   const steps = metrics.flatMap((metric) => metric.steps);
   for (const figures of (await matchFigures(db, runtime, sides, runs)).computed)
-    steps.push(...(await planFigures(runtime, sides, figures, metrics)));
+    steps.push(...(await planFigures(db, runtime, sides, figures, metrics)));
   return { ...sides, steps, runs, baselineRuns: metrics.flatMap(({ baselineRun }) => baselineRun ?? []) };
 }

@@ -1,9 +1,12 @@
 // Whether two runs were scored in the same way. Scores that were not measure different things.
-import { ExpectedError } from '../../base/errors.ts';
-import { canonicalJson, type JsonObject } from '../../base/json.ts';
+
+import { ExpectedError, orRefusal } from '../../base/errors.ts';
+import { canonicalJson, type Json, type JsonObject } from '../../base/json.ts';
+import { arenaConfigOf, isClientArenaConfig } from '../../evaluation/arena-config.ts';
+import { BY_EVAL_TYPE, type ByEvalTypeConfig } from '../../evaluation/by-eval-type.ts';
+import type { Pin, Runtime } from '../../evaluation/pin.ts';
 import { chooseJudgeModels, type JudgeModels, recordOf } from '../../models/judging/judge-models.ts';
 import type { Models } from '../../models/models.ts';
-import type { Pin, Runtime } from './pin.ts';
 
 /** All that decides an evaluator's scores. A stored run has these fields, and so has a planned one. */
 export interface Settings extends Partial<Pick<Pin, 'builtIn' | 'judgeModel' | 'embeddingModel' | 'promptVersion'>> {
@@ -12,9 +15,46 @@ export interface Settings extends Partial<Pick<Pin, 'builtIn' | 'judgeModel' | '
   pluginVersion?: string | null;
   sourceHash?: string | null;
   threshold?: number | null;
+  /** For by_eval_type, the `Settings` of each kind that the items name. */
+  parts?: unknown;
 }
 
-function namedValues(settings: Settings): Map<string, unknown> {
+/** A run that a client filled for an arena is read as the by_eval_type run that it amounts to. */
+export function asEvaluator<Run extends Settings>(run: Run): Run {
+  const given = run.config as Json;
+  if (run.kind !== 'client' || !isClientArenaConfig(given)) return run;
+  const scorers = Object.entries(given.scorers);
+  const options = Object.fromEntries(scorers.map(([kind, scorer]) => [kind, scorer.options]));
+  const parts = scorers.map(([kind, { version, model }]) => ({ kind, pluginVersion: version, judgeModel: model }));
+  return { ...run, kind: BY_EVAL_TYPE, config: arenaConfigOf({ default: given.default, options }), parts };
+}
+
+/** Items that name a model of their own make a part of their own. */
+function nameOfPart({ kind, ownModel }: Settings & { ownModel?: string }): string {
+  return ownModel ? `${kind} with ${ownModel}` : kind;
+}
+
+/** Only the kinds that both runs used can differ, so that a run on other items still compares on the shared ones. */
+function valuesOfParts(run: Settings, other: Settings): [string, unknown][] {
+  const { options, ...config } = run.config as ByEvalTypeConfig;
+  const values = (run.parts as Settings[]).flatMap((part): [string, unknown][] => {
+    const name = nameOfPart(part);
+    const twin = (other.parts as Settings[]).find((each) => nameOfPart(each) === name);
+    if (!twin) return [];
+    const sameConfig = canonicalJson(part.config) === canonicalJson(twin.config);
+    return [
+      [`${name} version`, part.pluginVersion],
+      [`${name} code`, part.builtIn || !twin.sourceHash || twin.builtIn ? null : part.sourceHash?.slice(0, 12)],
+      [`${name} model`, part.judgeModel ?? part.embeddingModel],
+      [`${name} options`, options?.[part.kind] ?? {}],
+      [`${name} prompt version`, sameConfig ? part.promptVersion : null],
+    ];
+  });
+  return [...Object.entries({ threshold: run.threshold, ...config }), ...values];
+}
+
+function namedValues(settings: Settings, other: Settings): Map<string, unknown> {
+  if (settings.parts && other.parts) return new Map(valuesOfParts(settings, other));
   const config = Object.entries(settings.config as JsonObject).map(([key, value]) => [`config.${key}`, value] as const);
   return new Map<string, unknown>([
     ['version', settings.pluginVersion],
@@ -32,8 +72,8 @@ function literalDifferences(a: Settings, b: Settings): string[] {
   const differing = (name: string, first: unknown, second: unknown): string[] =>
     canonicalJson(first) === canonicalJson(second) ? [] : [`${name} (${shown(first)} against ${shown(second)})`];
   if (a.kind !== b.kind) return differing('kind', a.kind, b.kind);
-  const first = namedValues(a);
-  const second = namedValues(b);
+  const first = namedValues(a, b);
+  const second = namedValues(b, a);
   const names = new Set([...first.keys(), ...second.keys()]);
   const differences = [...names].flatMap((name) => differing(name, first.get(name), second.get(name)));
   // The prompt version is a hash of the version and the config too, so it only adds something when those agree.
@@ -41,12 +81,8 @@ function literalDifferences(a: Settings, b: Settings): string[] {
 }
 
 async function unlessRefused<Value>(attempt: () => Value | Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await attempt();
-  } catch (error) {
-    if (error instanceof ExpectedError) return undefined;
-    throw error;
-  }
+  const value = await orRefusal(attempt);
+  return value instanceof ExpectedError ? undefined : value;
 }
 
 /**
@@ -84,9 +120,11 @@ async function withDefaults({ plugins, models }: Runtime, run: Settings): Promis
 }
 
 /** Each setting that differs, in words. A config key that one side lacks counts as being at its default. */
-export async function settingDifferences(runtime: Runtime, a: Settings, b: Settings): Promise<string[]> {
+export async function settingDifferences(runtime: Runtime, first: Settings, second: Settings): Promise<string[]> {
+  const a = asEvaluator(first);
+  const b = asEvaluator(second);
   const differences = literalDifferences(a, b);
-  if (a.kind !== b.kind || canonicalJson(a.config) === canonicalJson(b.config)) return differences;
+  if (a.kind !== b.kind || a.parts || canonicalJson(a.config) === canonicalJson(b.config)) return differences;
   const installed = (await runtime.plugins.catalog()).plugins.find(({ kind }) => kind === a.kind);
   // Another version may have other defaults, so it cannot show that two runs are alike.
   if (!installed || (a.pluginVersion === b.pluginVersion && a.pluginVersion !== installed.version)) return differences;

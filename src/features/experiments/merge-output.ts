@@ -1,12 +1,9 @@
 import { canonicalJson } from '../../base/json.ts';
-import type { OutputContent } from './output-draft.ts';
+import { hasFailed, type OutputContent } from '../../evaluation/sample.ts';
 import { type OutputField, outputFields } from './outputs.ts';
 
 /** No evaluator sees these, so adding them leaves every score true. */
 const LINKS: OutputField[] = ['traceId', 'spanId'];
-
-export const hasFailed = ({ error, output, documents, toolCalls }: OutputContent): boolean =>
-  error != null || (output == null && documents == null && toolCalls == null);
 
 export interface Merge {
   content: OutputContent;

@@ -1,22 +1,5 @@
-import type { Json, JsonObject } from '../../base/json.ts';
-import type { Document, ToolCall } from '../../plugin/sample.ts';
-
-/** What the application did on one item in one trial. Null and absent mean the same. */
-export interface OutputContent {
-  output?: Json;
-  documents?: Document[] | null;
-  toolCalls?: ToolCall[] | null;
-  latencyMs?: number | null;
-  inputTokens?: number | null;
-  outputTokens?: number | null;
-  totalTokens?: number | null;
-  costUsd?: number | null;
-  attempts?: number | null;
-  error?: string | null;
-  metadata?: JsonObject | null;
-  traceId?: string | null;
-  spanId?: string | null;
-}
+import type { Json } from '../../base/json.ts';
+import type { OutputContent } from '../../evaluation/sample.ts';
 
 /** An output on its way in, from a mutation or a file. */
 export interface OutputDraft extends OutputContent {

@@ -1,7 +1,7 @@
 import type { Db } from '../../db/client.ts';
 import { meteredRows, raw, rowForEach, type Sql, snakeCase, sql } from '../../db/sql.ts';
+import { type OutputContent, type Subject, subjectOf } from '../../evaluation/sample.ts';
 import type { Item } from '../datasets/revisions.ts';
-import type { OutputContent } from './output-draft.ts';
 
 /** Each field of an output, with its column's type. */
 export const OUTPUT_FIELDS = {
@@ -88,12 +88,14 @@ export interface CaseRange {
   through?: number;
   /** At most this many items, each with all its trials. */
   items: number;
+  /** Only the items at these positions. */
+  positions?: number[];
 }
 
 export function readCases(
   db: Db,
   experiment: { id: number; datasetId: number; trials: number },
-  { after, through = 2 ** 31 - 1, items }: CaseRange,
+  { after, through = 2 ** 31 - 1, items, positions }: CaseRange,
 ): Promise<Case[]> {
   return meteredRows(
     db,
@@ -102,13 +104,12 @@ export function readCases(
         from (
           select * from experiment_item
           where experiment_id = ${experiment.id} and position > ${after} and position <= ${through}
+            and ${positions ? sql`position = any (${positions}::int[])` : sql`true`}
           order by position limit ${items}
         ) covered ${joinItem(experiment.datasetId)} ${joinSlots(experiment.trials)}
         order by covered.position, trial.trial`,
   );
 }
 
-/** Unknown while either part is: a total that is too low would pass a limit. */
-export function totalTokensOf({ inputTokens, outputTokens, totalTokens }: OutputContent): number | null {
-  return totalTokens ?? (inputTokens == null || outputTokens == null ? null : inputTokens + outputTokens);
-}
+export const subjectOfCase = (row: Case): Subject =>
+  subjectOf({ ...row, metadata: row.itemMetadata }, row.failed === null ? null : row, row.trial);

@@ -4,10 +4,12 @@ import { isObject } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
 import { type Db, type Experiment, jsonColumn } from '../../db/client.ts';
 import { type Batches, raw, recordSet, rowForEach, snakeCase, sql } from '../../db/sql.ts';
+import { hasFailed, type OutputContent } from '../../evaluation/sample.ts';
+import { announceOutputs, type PositionAndTrial } from './arrivals.ts';
 import { lockExperiment, MAX_TRIALS } from './experiments.ts';
 import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
-import { hasFailed, mergeOutput } from './merge-output.ts';
-import type { OutputContent, OutputDraft } from './output-draft.ts';
+import { mergeOutput } from './merge-output.ts';
+import type { OutputDraft } from './output-draft.ts';
 import { loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
 import { outdateClientResults, outdateServerRuns } from './staleness.ts';
 
@@ -64,6 +66,9 @@ class OutputWrite {
   readonly conflicts = new Problems();
   newlyFailed = 0;
   affectsScores = false;
+  /** An output that had succeeded was changed in a way that evaluators can see. */
+  revisesSuccess = false;
+  readonly newlySucceeded: PositionAndTrial[] = [];
   readonly #tx: Db;
   readonly #experiment: Experiment;
 
@@ -92,12 +97,15 @@ class OutputWrite {
         this.newlyFailed += Number(hasFailed(output));
         this.affectsScores = true;
         rows.push(output);
+        if (!hasFailed(output)) this.newlySucceeded.push([output.position, output.trial]);
         continue;
       }
       const { content, changed, overwritten, affectsScores } = mergeOutput(old, output);
       this.counts[changed.length > 0 ? 'updated' : 'unchanged']++;
       this.newlyFailed += Number(hasFailed(content)) - Number(old.failed);
       this.affectsScores ||= affectsScores;
+      this.revisesSuccess ||= affectsScores && !old.failed;
+      if (old.failed && !hasFailed(content)) this.newlySucceeded.push([output.position, output.trial]);
       if (affectsScores) revised.push(output);
       if (changed.length > 0) rows.push({ ...content, position: output.position, trial: output.trial });
       if (overwritten.length > 0) overwrites.push({ ...output, fields: overwritten });
@@ -153,7 +161,9 @@ export async function recordOutputs(
   write.conflicts.throwIfAny('CONFLICT');
   if (dryRun || write.counts.created + write.counts.updated === 0) return { experiment, ...write.counts };
 
-  if (write.affectsScores) await outdateServerRuns(tx, experimentId);
+  const onlyArrivals = !write.revisesSuccess && trials === experiment.trials;
+  if (write.affectsScores) await outdateServerRuns(tx, experimentId, { onlyArrivals });
+  if (experiment.status === 'RUNNING') await announceOutputs(tx, experiment, write.newlySucceeded);
   const counters = {
     outputCount: { increment: write.counts.created },
     failedOutputCount: { increment: write.newlyFailed },

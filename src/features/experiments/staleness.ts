@@ -1,9 +1,13 @@
 import type { Db } from '../../db/client.ts';
 import { recordSet } from '../../db/sql.ts';
 
-/** A server's run has a result for every output, the missing ones too, so any change outdates it. */
-export async function outdateServerRuns(tx: Db, experimentId: number): Promise<void> {
-  const where = { experimentId, source: 'SERVER', skipReason: null, stale: false } as const;
+/**
+ * A server's run has a result for every output, the missing ones too, so any change outdates it.
+ * A run that follows the tasks expects new outputs, and only a change to one that had succeeded outdates it.
+ */
+export async function outdateServerRuns(tx: Db, experimentId: number, { onlyArrivals = false } = {}): Promise<void> {
+  const scoring = onlyArrivals ? { lastOutputAt: null } : undefined;
+  const where = { experimentId, source: 'SERVER', skipReason: null, stale: false, scoring } as const;
   await tx.evaluationRun.updateMany({ where, data: { stale: true } });
   await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: { not: null } } });
 }

@@ -1,16 +1,17 @@
 // Runs a metrics set's evaluators that need no reference.
-import { cleanText } from '../../base/clean.ts';
+
 import { ExpectedError } from '../../base/errors.ts';
 import { contentHash, type JsonObject } from '../../base/json.ts';
 import type { LiveInteraction } from '../../db/client.ts';
+import { evaluate } from '../../evaluation/evaluate.ts';
+import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
+import { type Subject, subjectOf } from '../../evaluation/sample.ts';
 import type { Services } from '../../graphql/context.ts';
 import { responseCache } from '../../models/judging/cache.ts';
-import { JudgingSession } from '../../models/judging/session.ts';
-import type { Document, Sample, ToolCall } from '../../plugin/index.ts';
-import { pinEvaluator, pinnedModels } from '../evaluators/pin.ts';
+import { storedResponses } from '../../models/judging/stored-responses.ts';
+import type { Document, ToolCall } from '../../plugin/index.ts';
 import type { Entry } from '../metrics-sets/entries.ts';
 import type { ScoreDraft } from '../scores/scores.ts';
-import { verdictOf } from '../scoring/results.ts';
 
 export type Unscored = {
   name: string;
@@ -23,22 +24,20 @@ export type Unscored = {
 
 const amount = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
-function sampleOf({ key, question, answer, history, documents, ...interaction }: LiveInteraction): Sample {
+function subjectOfInteraction({ key, question, answer, history, documents, ...interaction }: LiveInteraction): Subject {
   const metadata = (interaction.metadata ?? {}) as JsonObject;
-  return {
-    key,
-    trial: 1,
-    tags: [],
-    input: history ? ({ history, question } as JsonObject) : question,
-    output: answer,
-    documents: (documents as Document[] | null) ?? undefined,
-    metadata,
-    outputMetadata: metadata,
-    latencyMs: amount(metadata.latency_ms),
-    costUsd: amount(metadata.cost_usd),
-    tokens: amount(metadata.total_tokens) === undefined ? undefined : { total: amount(metadata.total_tokens) },
-    toolCalls: (interaction.toolCalls as ToolCall[] | null) ?? undefined,
-  };
+  return subjectOf(
+    { key, input: history ? ({ history, question } as JsonObject) : question, metadata },
+    {
+      output: answer,
+      documents: documents as Document[] | null,
+      toolCalls: interaction.toolCalls as ToolCall[] | null,
+      latencyMs: amount(metadata.latency_ms),
+      costUsd: amount(metadata.cost_usd),
+      totalTokens: amount(metadata.total_tokens),
+      metadata,
+    },
+  );
 }
 
 /** For each interaction, its score on one entry or why it has none. */
@@ -48,7 +47,7 @@ export async function evaluateEntry(
   interactions: LiveInteraction[],
   { projectId, freshSince, signal }: { projectId: number; freshSince?: Date; signal: AbortSignal },
 ): Promise<(ScoreDraft | Unscored)[]> {
-  const { db, plugins, models } = services;
+  const { db, plugins } = services;
   const none = (status: Unscored['status'], reason: string): Unscored[] =>
     interactions.map(() => ({ name, status, reason }));
   const plugin = (await plugins.catalog()).plugins.find((known) => known.kind === kind);
@@ -60,14 +59,14 @@ export async function evaluateEntry(
   );
   if (pin instanceof ExpectedError) return none('UNAVAILABLE', pin.message);
 
-  const session = new JudgingSession(models, pinnedModels(services, pin), {
-    cache: responseCache(db, projectId, freshSince),
+  const cache = responseCache(storedResponses(db, projectId, freshSince));
+  const evaluator = readyEvaluator(services, pin, {
+    threshold,
+    cache,
+    runKey: `live ${projectId} ${contentHash(pin.config)}`,
   });
-  const runKey = `live ${projectId} ${contentHash(pin.config)}`;
-  const [outcomes = []] = await plugins.evaluate([{ kind, ...pin, session, runKey }], interactions.map(sampleOf), {
-    signal,
-  });
-  return cleanText(outcomes).map((outcome, at): ScoreDraft | Unscored => {
+  const [results = []] = await evaluate([evaluator], interactions.map(subjectOfInteraction), signal);
+  return results.map((outcome, at): ScoreDraft | Unscored => {
     if (outcome.status === 'HALTED')
       return { name, status: 'ERROR', reason: outcome.explanation, retryable: outcome.retryable };
     if (outcome.status !== 'SCORED')
@@ -81,7 +80,7 @@ export async function evaluateEntry(
       subjectHash: contentHash([question, answer, history, documents]),
       source: 'EVALUATOR',
       type: 'NUMERIC',
-      passed: verdictOf(outcome, threshold).passed,
+      passed: outcome.passed,
       metadata: metrics ? { ...metadata, metrics } : metadata,
       judgeModel: pin.judgeModel,
       promptVersion: pin.promptVersion,

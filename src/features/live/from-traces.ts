@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { quoted } from '../../base/words.ts';
 import type { Database, Db, LiveRule, Trace } from '../../db/client.ts';
 import { recordSet, rows, sql } from '../../db/sql.ts';
-import { totalTokensOf } from '../experiments/outputs.ts';
+import { totalTokensOf } from '../../evaluation/sample.ts';
 import { requestsOf } from '../traces/binding.ts';
 import { loadContents, outputOfTrace, type TraceContent } from '../traces/contents.ts';
 import { type TraceTraits, tracesWith } from '../traces/filter.ts';

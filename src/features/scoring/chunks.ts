@@ -1,6 +1,8 @@
+import { piecesOf } from '../../base/lists.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { type Job, jobType, WAITING_SLOTS } from '../../jobs/queue.ts';
+import type { PositionAndTrial } from '../experiments/arrivals.ts';
 
 /** The queue does about 200 jobs a second, so a job must carry many outputs; but progress should still move. */
 const OUTPUTS_PER_CHUNK = { min: 10, max: 1_000 };
@@ -14,6 +16,8 @@ export interface Chunk {
   runIds: number[];
   after: number;
   through: number;
+  /** In a scoring that follows the tasks, the outputs in that range that have just arrived. */
+  slots?: PositionAndTrial[];
   /** The job's priority. A project's scorings take turns: a new one's first chunk goes before an old one's hundredth. */
   turn: number;
 }
@@ -43,24 +47,50 @@ async function chunkEnds(tx: Db, { id, itemCount, trials }: Experiment, outputs:
     tx,
     sql`select position from (
           select position, row_number() over (order by position) as nth from experiment_item where experiment_id = ${id}
-        ) numbered where nth % ${Math.ceil(Math.min(outputs, OUTPUTS_PER_CHUNK.max) / trials)} = 0 or nth = ${itemCount} order by position`,
+        ) numbered where nth % ${Math.ceil(outputs / trials)} = 0 or nth = ${itemCount} order by position`,
   );
   return ends.map(({ position }) => position);
 }
 
 /** Runs that only compute share their chunks, so that outputs are read once. One that asks a model has its own, so that it holds up no other. */
+function groupsOf(runs: EvaluationRun[], outputs: number): { group: EvaluationRun[]; size: number }[] {
+  const groups = [runs.filter((run) => !asksModels(run)), ...runs.filter(asksModels).map((run) => [run])];
+  return groups
+    .filter(({ length }) => length > 0)
+    .map((group) => {
+      const size = group.some(asksModels)
+        ? outputs / JUDGE_CHUNKS_WANTED
+        : Math.max(outputs / CHUNKS_WANTED, OUTPUTS_PER_CHUNK.min);
+      return { group, size: Math.min(size, OUTPUTS_PER_CHUNK.max) };
+    });
+}
+
+/** Queues some outputs of a scoring that follows the tasks. */
+export async function enqueueSlots(
+  db: Db,
+  scoringId: number,
+  runs: EvaluationRun[],
+  given: PositionAndTrial[],
+): Promise<void> {
+  const sorted = given.toSorted(([a], [b]) => a - b);
+  for (const { group, size } of groupsOf(runs, sorted.length)) {
+    const runIds = group.map(({ id }) => id);
+    const chunks = piecesOf(sorted, Math.max(Math.ceil(size), 1)).map((slots, turn) => {
+      const through = Math.max(...slots.map(([position]) => position));
+      return { scoringId, runIds, after: 0, through, slots, turn };
+    });
+    await queueChunks(db, group, chunks);
+  }
+}
+
+/** Queues every output of an experiment. */
 export async function enqueueChunks(
   tx: Db,
   experiment: Experiment,
   scoringId: number,
   runs: EvaluationRun[],
 ): Promise<void> {
-  const outputs = experiment.itemCount * experiment.trials;
-  const groups = [runs.filter((run) => !asksModels(run)), ...runs.filter(asksModels).map((run) => [run])];
-  for (const group of groups.filter(({ length }) => length > 0)) {
-    const size = group.some(asksModels)
-      ? outputs / JUDGE_CHUNKS_WANTED
-      : Math.max(outputs / CHUNKS_WANTED, OUTPUTS_PER_CHUNK.min);
+  for (const { group, size } of groupsOf(runs, experiment.itemCount * experiment.trials)) {
     const ends = await chunkEnds(tx, experiment, size);
     const runIds = group.map(({ id }) => id);
     await queueChunks(

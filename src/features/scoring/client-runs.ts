@@ -1,11 +1,14 @@
 // Runs that a program or people fill, instead of a plugin.
+
 import { conflict } from '../../base/errors.ts';
 import { canonicalJson, checkObject, type Json } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { sql } from '../../db/sql.ts';
+import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { checkMetricName, checkThreshold } from '../evaluators/evaluators.ts';
 import { copyResults } from './results.ts';
+import { pinOf } from './runs.ts';
 
 export interface ClientRunInput {
   name: string;
@@ -19,14 +22,54 @@ export interface ClientRunInput {
   forComparison?: boolean | null;
 }
 
+/** An arena's runs do not count, because nobody chose their name. */
 export async function isServersMetric(tx: Db, { id, projectId }: Experiment, name: string): Promise<boolean> {
   const uses =
     (await tx.evaluator.count({ where: { projectId, name, kind: { not: 'manual' } } })) +
     (await tx.metricsSetEntry.count({
       where: { name, enabled: true, kind: { not: 'manual' }, metricsSet: { experiments: { some: { id } } } },
     })) +
-    (await tx.evaluationRun.count({ where: { projectId, name, source: 'SERVER', skipReason: null } }));
+    (await tx.evaluationRun.count({
+      where: { projectId, name, source: 'SERVER', skipReason: null, scoring: { sharedAccount: null } },
+    }));
   return uses > 0;
+}
+
+/**
+ * People score the `manual` items of a by_eval_type run. Their results go into a run of their own, which begins as a
+ * copy of the server's, so that the server's stays as it was.
+ */
+async function runForPeople(
+  tx: Db,
+  { id: experimentId }: Experiment,
+  name: string,
+): Promise<EvaluationRun | undefined> {
+  const latest = await tx.evaluationRun.findFirst({
+    where: { experimentId, name, forComparison: false },
+    orderBy: { id: 'desc' },
+  });
+  if (latest?.kind !== BY_EVAL_TYPE) return undefined;
+  if (latest.source !== 'SERVER') return latest.stale ? undefined : latest;
+  if (!pinOf(latest).parts?.some(({ kind }) => kind === 'manual')) return undefined;
+  if (latest.status !== 'COMPLETED' || latest.stale)
+    throw conflict(`The server has not finished scoring ${quoted(name)}. Record people's results once it has.`);
+  const { projectId, kind, pluginVersion, sourceHash, builtIn, threshold, total } = latest;
+  const { config, parts } = pinOf(latest);
+  const settings = { kind, pluginVersion, sourceHash, builtIn, threshold, config, parts };
+  const { id } = await tx.evaluationRun.create({
+    data: {
+      projectId,
+      experimentId,
+      name,
+      ...settings,
+      total,
+      source: 'CLIENT',
+      status: 'COMPLETED',
+      startedAt: new Date(),
+    },
+  });
+  await copyResults(tx, latest.id, id, sql`true`);
+  return tx.evaluationRun.findUniqueOrThrow({ where: { id } });
 }
 
 /** The run that takes a batch of results. Call it under the experiment's lock. */
@@ -34,6 +77,8 @@ export async function openClientRun(tx: Db, experiment: Experiment, input: Clien
   const { id: experimentId, projectId } = experiment;
   const name = checkMetricName(input.name);
   const forComparison = Boolean(input.forComparison);
+  const forPeople = input.newRun || forComparison ? undefined : await runForPeople(tx, experiment, name);
+  if (forPeople) return forPeople;
   const known = await tx.evaluationRun.findMany({
     where: { experimentId, name, source: { not: 'SERVER' } },
     orderBy: { id: 'desc' },

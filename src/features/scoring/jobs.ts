@@ -2,18 +2,20 @@ import { ExpectedError } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { EvaluationRun } from '../../db/client.ts';
 import { causeOfFailure } from '../../db/failures.ts';
+import { pluginsOf } from '../../evaluation/pin.ts';
 import type { Services } from '../../graphql/context.ts';
 import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
 import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
-import { pinnedModels } from '../evaluators/pin.ts';
-import { asksModels, type Chunk, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
+import { outputsArrivedJob } from '../experiments/arrivals.ts';
+import { ActiveRuns } from './active-runs.ts';
+import { type Chunk, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
+import { cancelAbandoned, enqueueArrivals } from './following.ts';
 import { evaluateRunsJob, failRuns } from './lifecycle.ts';
 import { Pace } from './pace.ts';
 import { evaluateRuns } from './run-evaluators.ts';
-import { ACTIVE } from './runs.ts';
+import { ACTIVE, pinOf } from './runs.ts';
 import { scoreChunk } from './score-chunk.ts';
-import { Sessions } from './sessions.ts';
 
 /** With the queue's growing delays, the last attempt comes about four minutes after the first. */
 const MAX_ATTEMPTS = 6;
@@ -23,20 +25,23 @@ const WAIT_FOR_PLUGIN_MS = 20_000;
 const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | null }): string =>
   `${kind} ${sourceHash}`;
 
+const hasPlugins = (run: EvaluationRun, abilities: string[]): boolean =>
+  pluginsOf(pinOf(run)).every((plugin) => abilities.includes(abilityOf(plugin)));
+
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
 export function scoringJobs(services: Services): JobHandlers {
   const { db, plugins, log, ownWork } = services;
   const isOwn = (scoringId: number | null): boolean =>
     !ownWork || (scoringId !== null && ownWork.scorings.has(scoringId));
   const pace = new Pace();
-  const sessions = new Sessions(services);
+  const activeRuns = new ActiveRuns(services);
   /** Runs that this worker cannot score, each with the last time that some worker could. */
   const refused = new Map<number, number>();
   const abilities = async (): Promise<string[]> => (await plugins.versions()).map(abilityOf);
 
   /** A CLI process may take jobs that others queued, but not ones that call a model or run code. */
   const canScore = (planned: EvaluationRun, mine: string[]): boolean =>
-    mine.includes(abilityOf(planned)) && (planned.uses.length === 0 || isOwn(planned.scoringId));
+    hasPlugins(planned, mine) && (planned.uses.length === 0 || isOwn(planned.scoringId));
 
   async function run(chunk: Chunk, { attempt, signal }: JobRun): Promise<void> {
     const scoring = await db.scoring.findUnique({
@@ -49,15 +54,13 @@ export function scoringJobs(services: Services): JobHandlers {
       const lacking = scoring.runs.filter((candidate) => !canScore(candidate, mine));
       for (const { id } of lacking) refused.set(id, refused.get(id) ?? Date.now());
       if (lacking.length > 0) return await queueChunks(db, scoring.runs, [chunk]);
-      for (const planned of scoring.runs) pinnedModels(services, planned);
-      const judged = scoring.runs.find(asksModels);
-      const judging = judged && (await sessions.of(scoring, judged));
       const { runs } = scoring;
+      const active = runs.map((each) => activeRuns.of(scoring, each));
       const where = { id: { in: runs.map(({ id }) => id) }, status: { in: ACTIVE } };
       const ending = await whileWanted(
         async () => (await db.evaluationRun.count({ where })) === runs.length,
         signal,
-        (wanted) => scoreChunk(services, chunk, { scoring, runs, pace, judging, signal: wanted }),
+        (wanted) => scoreChunk(services, chunk, { scoring, active, pace, signal: wanted }),
       );
       // If only some of the runs ended, the others still need this chunk.
       if (ending === CANCELLED) await run(chunk, { attempt, signal });
@@ -91,6 +94,7 @@ export function scoringJobs(services: Services): JobHandlers {
   }
 
   async function sweep(): Promise<void> {
+    await cancelAbandoned(db);
     if (refused.size === 0) return;
     const ids = [...refused.keys()];
     const waiting = await db.evaluationRun.findMany({ where: { id: { in: ids }, status: { in: ACTIVE } } });
@@ -99,7 +103,7 @@ export function scoringJobs(services: Services): JobHandlers {
     for (const id of ids) {
       const waiter = waiting.find((candidate) => candidate.id === id);
       if (!waiter || canScore(waiter, mine)) refused.delete(id);
-      else if (ofAnyWorker.has(abilityOf(waiter)) || !isOwn(waiter.scoringId)) refused.set(id, Date.now());
+      else if (hasPlugins(waiter, [...ofAnyWorker]) || !isOwn(waiter.scoringId)) refused.set(id, Date.now());
       else if (Date.now() - (refused.get(id) ?? 0) > WAIT_FOR_PLUGIN_MS) await failForLackOfPlugin(waiter);
     }
   }
@@ -107,6 +111,7 @@ export function scoringJobs(services: Services): JobHandlers {
   return {
     handlers: {
       ...handle(scoreChunkJob, run),
+      ...handle(outputsArrivedJob, (arrivals) => db.$transaction((tx) => enqueueArrivals(tx, arrivals))),
       ...handle(evaluateRunsJob, runRunEvaluators),
     },
     waitingHandlers: handle(judgeChunkJob, run),

@@ -44,8 +44,13 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
     const data = { ...(await summarise(tx, run)), status: run.status, finishedAt: new Date() };
     await tx.evaluationRun.update({ where: { id: run.id }, data });
   }
-  const parts = [...runs, ...(await advanceRunEvaluators(tx, id, overallStatus(runs.map((run) => run.status))))];
-  const status = overallStatus(parts.map((part) => part.status));
+  let ofRuns = overallStatus(runs.map((run) => run.status));
+  // A scoring that follows the tasks goes on until it is told that they have ended.
+  if (ofRuns === 'COMPLETED' && (await tx.scoring.count({ where: { id, lastOutputAt: { not: null } } })) > 0)
+    ofRuns = 'RUNNING';
+  const steps = await advanceRunEvaluators(tx, id, ofRuns);
+  const parts = [...runs, ...steps];
+  const status = overallStatus([ofRuns, ...steps.map((step) => step.status)]);
   const failures = parts.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
   const scoring = await tx.scoring.update({
     where: { id },
@@ -53,7 +58,7 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
       status,
       done: runs.reduce((sum, run) => sum + (run.source === 'SERVER' ? doneOf(run) : 0), 0),
       error: failures.join('\n') || null,
-      finishedAt: isActive({ status }) ? null : new Date(),
+      ...(isActive({ status }) ? { finishedAt: null } : { finishedAt: new Date(), lastOutputAt: null }),
     },
   });
   if (status !== 'QUEUED' && status !== 'RUNNING' && !scoring.forComparison) {
@@ -103,6 +108,7 @@ export async function cancelScoring(db: Database, id: number): Promise<Scoring> 
   const scoring = found(await db.scoring.findUnique({ where: { id } }), 'scoring');
   const where = { scoringId: id, status: { in: ACTIVE } };
   const cancelled = await changeScoring(db, scoring, async (tx) => {
+    await tx.scoring.update({ where: { id }, data: { lastOutputAt: null } });
     await tx.evaluationRun.updateMany({ where, data: { status: 'CANCELLED', finishedAt: new Date() } });
     await tx.runEvaluatorStep.updateMany({ where, data: { status: 'CANCELLED' } });
   });

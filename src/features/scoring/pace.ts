@@ -1,5 +1,5 @@
 import type { EvaluationRun } from '../../db/client.ts';
-import type { JudgeModels } from '../../models/judging/judge-models.ts';
+import { type Pin, pinnedModels, pluginsOf, type Runtime } from '../../evaluation/pin.ts';
 import { DEFAULT_CONCURRENCY } from '../../models/limiter.ts';
 import type { NewResult } from './results.ts';
 
@@ -11,8 +11,10 @@ const REMEMBERED = 1_000;
 const keyOf = (runs: EvaluationRun[]): string => runs.map(({ id }) => id).join();
 
 /** With every waiting slot in use, that queues a few calls for each that the provider takes at once, so it never idles. */
-export function outputsToJudge({ judge, embed }: JudgeModels): number {
-  return Math.max((judge ?? embed)?.provider.rate_limit?.concurrency ?? DEFAULT_CONCURRENCY, FIRST_SLICE) / 2;
+export function outputsToJudge(runtime: Runtime, pin: Pin): number {
+  const routes = pluginsOf(pin).flatMap((plugin) => Object.values(pinnedModels(runtime, plugin)));
+  const limits = routes.map((route) => route?.provider.rate_limit?.concurrency ?? DEFAULT_CONCURRENCY);
+  return Math.max(...limits, FIRST_SLICE) / 2;
 }
 
 /** Learns how fast the runs of a scoring go on this worker. */

@@ -1,10 +1,14 @@
-import { badInput, conflict, ExpectedError, limitExceeded } from '../../base/errors.ts';
+import { badInput, conflict, ExpectedError, limitExceeded, orRefusal } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Evaluator, Experiment, MetricsSet } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
+import { rows, sql } from '../../db/sql.ts';
+import type { TypedItem } from '../../evaluation/by-eval-type.ts';
+import { pinEvaluator } from '../../evaluation/evaluators.ts';
+import type { Pin, Runtime } from '../../evaluation/pin.ts';
 import { MAX_METRICS } from '../evaluators/evaluators.ts';
-import { type Pin, pinEvaluator, type Runtime } from '../evaluators/pin.ts';
+import { joinItem } from '../experiments/outputs.ts';
 import { ensureDefaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { labelOf } from '../metrics-sets/metrics-sets.ts';
@@ -24,27 +28,34 @@ export interface Metric {
 
 export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string };
 
+/** One item for each way in which the experiment's items ask to be scored. */
+const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<TypedItem[]> =>
+  rows(
+    db,
+    sql`select distinct on (eval_type, (metadata -> 'params')::text) eval_type, metadata
+        from experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`,
+  );
+
 /** Fixes the code, the full config and the models that a metric will be scored with, or says why it cannot be. */
-export async function planRun(
-  runtime: Runtime,
-  { name, kind, config, threshold, evaluatorId }: Metric,
-): Promise<PlannedRun> {
+export async function planRun(db: Db, runtime: Runtime, experiment: Experiment, given: Metric): Promise<PlannedRun> {
+  const { name, kind, config, threshold, evaluatorId } = given;
   const metric = { name, kind, config, threshold, evaluatorId };
-  try {
-    return { ...metric, ...(await pinEvaluator(runtime, kind, config)) };
-  } catch (error) {
-    if (!(error instanceof ExpectedError)) throw error;
-    return { ...metric, skipReason: error.message };
-  }
+  const ofProject = { ...runtime, plugins: runtime.plugins.forProject(experiment.projectId) };
+  const pin = await orRefusal(() => pinEvaluator(ofProject, kind, config, () => typedItemsOf(db, experiment)));
+  return pin instanceof ExpectedError ? { ...metric, skipReason: pin.message } : { ...metric, ...pin };
 }
 
 /** Whoever names an evaluator wants it run, so one that cannot be is an error. */
-async function planEvaluators(tx: Db, runtime: Runtime, projectId: number, ids: number[]): Promise<PlannedRun[]> {
+async function planEvaluators(tx: Db, runtime: Runtime, experiment: Experiment, ids: number[]): Promise<PlannedRun[]> {
   if (ids.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
   const runs: PlannedRun[] = [];
   for (const [at, id] of ids.entries()) {
-    const evaluator = await holdRow<Evaluator>(tx, 'evaluator', id, projectId);
-    const run = await planRun(runtime, { ...evaluator, config: evaluator.config as JsonObject, evaluatorId: id });
+    const evaluator = await holdRow<Evaluator>(tx, 'evaluator', id, experiment.projectId);
+    const run = await planRun(tx, runtime, experiment, {
+      ...evaluator,
+      config: evaluator.config as JsonObject,
+      evaluatorId: id,
+    });
     if (runs.some(({ name }) => name === run.name))
       throw badInput(`evaluatorIds[${at}]: the metric ${quoted(run.name)} is named twice.`);
     if (run.skipReason) throw badInput(`The evaluator ${quoted(run.name)} cannot run. ${run.skipReason}`);
@@ -57,10 +68,11 @@ async function planEvaluators(tx: Db, runtime: Runtime, projectId: number, ids: 
 export async function planRuns(
   tx: Db,
   runtime: Runtime,
-  { projectId, metricsSetId: pinned }: Experiment,
+  experiment: Experiment,
   { evaluatorIds, metricsSetId }: Choice,
 ): Promise<{ set?: MetricsSet; runs: PlannedRun[] }> {
-  const named = await planEvaluators(tx, runtime, projectId, evaluatorIds ?? []);
+  const { projectId, metricsSetId: pinned } = experiment;
+  const named = await planEvaluators(tx, runtime, experiment, evaluatorIds ?? []);
   if (evaluatorIds && metricsSetId === undefined) {
     if (named.length === 0)
       throw badInput('evaluatorIds is empty. Name an evaluator, or leave it out to use a metrics set.');
@@ -71,7 +83,7 @@ export async function planRuns(
   const entries = (await entriesOf(tx, set.id)).filter(
     ({ name, enabled }) => enabled && !named.some((run) => run.name === name),
   );
-  const runs = [...(await Promise.all(entries.map((entry) => planRun(runtime, entry)))), ...named];
+  const runs = [...(await Promise.all(entries.map((entry) => planRun(tx, runtime, experiment, entry)))), ...named];
   if (runs.length === 0) throw conflict(`The metrics set ${quoted(labelOf(set))} has no enabled entry.`);
   return { set, runs };
 }

@@ -1,34 +1,18 @@
 import { Problems } from '../../base/errors.ts';
-import { canonicalJson, isObject, type Json } from '../../base/json.ts';
+import { canonicalJson, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Db, EvaluationRun } from '../../db/client.ts';
 import { rowForEach, rows, sql } from '../../db/sql.ts';
+import { passes, zeroFor } from '../../evaluation/evaluate.ts';
+import { failureOf } from '../../evaluation/sample.ts';
+import type { Result } from '../../plugin-host/types.ts';
+import type { ResultInput } from '../../runner/results.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { OutputLocator } from '../experiments/locate-outputs.ts';
 import { type ClientRunInput, openClientRun } from './client-runs.ts';
-import {
-  addTallies,
-  insertResults,
-  type NewResult,
-  type StoredResult,
-  type Verdict,
-  verdictOf,
-  verdictOfFailure,
-} from './results.ts';
+import { addTallies, insertResults, type NewResult, type StoredResult } from './results.ts';
 import { summarise } from './summary.ts';
 
-export interface ResultDraft {
-  place: string;
-  itemKey: string;
-  trial?: number | null;
-  score?: number | null;
-  passed?: boolean | null;
-  skip?: string | null;
-  error?: string | null;
-  label?: string | null;
-  explanation?: string | null;
-  metrics?: { name: string; value: number }[] | null;
-  metadata?: Json;
-}
+export type ResultDraft = Omit<ResultInput, 'metadata'> & { place: string; metadata?: Json };
 
 function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string | undefined {
   if ([score ?? passed, skip, error].filter((given) => given != null).length !== 1) {
@@ -39,20 +23,24 @@ function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string 
   return metadata == null || isObject(metadata) ? undefined : 'metadata must be a JSON object.';
 }
 
-function verdictOfDraft(draft: ResultDraft, threshold: number | null): Verdict {
-  const { score, passed, skip, error, label, explanation } = draft;
-  if (skip != null || error != null) return { status: skip == null ? 'ERROR' : 'SKIPPED', explanation: skip ?? error };
-  const judged = verdictOf(
-    { status: 'SCORED', score: score ?? Number(passed), passed: passed ?? undefined },
-    threshold,
-  );
-  const metrics = draft.metrics?.length
-    ? Object.fromEntries(draft.metrics.map(({ name, value }) => [name, value]))
-    : null;
-  return { ...judged, metrics, label, explanation, metadata: draft.metadata as Verdict['metadata'] };
+function resultOfDraft(draft: ResultDraft, threshold: number | null): Result {
+  if (draft.skip != null) return { status: 'SKIPPED', explanation: draft.skip };
+  if (draft.error != null) return { status: 'ERROR', explanation: draft.error };
+  const score = draft.score ?? Number(draft.passed);
+  const metrics = draft.metrics?.map(({ name, value }) => [name, value]);
+  return {
+    status: 'SCORED',
+    score,
+    passed: passes({ score, passed: draft.passed ?? undefined }, threshold),
+    label: draft.label ?? undefined,
+    explanation: draft.explanation ?? undefined,
+    metrics: metrics?.length ? Object.fromEntries(metrics) : undefined,
+    metadata: (draft.metadata as JsonObject | null) ?? undefined,
+  };
 }
 
-const essenceOf = ({ status, score, passed, label, explanation, metadata }: Verdict): string =>
+/** What must agree for a result that is sent again to count as the same one. */
+const contentOf = ({ status, score, passed, label, explanation, metadata }: Partial<StoredResult>): string =>
   canonicalJson([status, score, passed, label, explanation, metadata]);
 
 /** Failed outputs get their zeros whatever the client says, and whether or not it mentions them. */
@@ -65,7 +53,7 @@ async function zerosForFailures(tx: Db, { id: runId, experimentId }: EvaluationR
     runId,
     position,
     trial,
-    ...verdictOfFailure({ failed: true, error }),
+    ...zeroFor(failureOf({ error })),
   }));
 }
 
@@ -86,15 +74,16 @@ async function newResults(
   const mended: { position: number; trial: number }[] = [];
   const results = drafts.flatMap((draft, at) => {
     const { position, trial, place } = draft;
-    const [slot, verdict] = [standing[at], verdictOfDraft(draft, run.threshold)];
+    const slot = standing[at];
+    const result = resultOfDraft(draft, run.threshold);
     if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
     // An error is no verdict, so one may take its place.
     if (slot?.result?.status === 'ERROR' && mended.push({ position, trial })) slot.result = null;
     // Two pipelines may fill one run for comparison at once, and then the first result stands.
-    if (slot?.result && !slot.failed && !run.forComparison && essenceOf(slot.result) !== essenceOf(verdict)) {
+    if (slot?.result && !slot.failed && !run.forComparison && contentOf(slot.result) !== contentOf(result)) {
       conflicts.add(place, 'the run already has another result for this output. Pass newRun to score again.');
     }
-    return slot && !slot.failed && !slot.result ? [{ runId: run.id, position, trial, ...verdict }] : [];
+    return slot && !slot.failed && !slot.result ? [{ runId: run.id, position, trial, ...result }] : [];
   });
   problems.throwIfAny();
   conflicts.throwIfAny('CONFLICT');

@@ -1,8 +1,7 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { Db, EvaluationResult } from '../../db/client.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
-
-const ERROR_SHOWN = 1_000;
+import type { Result } from '../../plugin-host/types.ts';
 
 export type StoredResult = Omit<EvaluationResult, 'metrics' | 'metadata'> & {
   experimentId: number;
@@ -10,26 +9,7 @@ export type StoredResult = Omit<EvaluationResult, 'metrics' | 'metadata'> & {
   metadata: JsonObject | null;
 };
 
-export type Verdict = Pick<StoredResult, 'status'> &
-  Partial<Omit<StoredResult, 'runId' | 'position' | 'trial' | 'experimentId'>>;
-export type NewResult = Verdict & Pick<StoredResult, 'runId' | 'position' | 'trial'>;
-
-/** The plugin's "no" and the threshold's "no" each stand. With neither to say, any score above 0 passes. */
-function passes(score: number, said: boolean | undefined, threshold: number | null): boolean {
-  if (said === false || (threshold !== null && score < threshold - 1e-9)) return false;
-  return said === true || threshold !== null || score > 0;
-}
-
-export function verdictOf(outcome: Omit<Verdict, 'passed'> & { passed?: boolean }, threshold: number | null): Verdict {
-  return outcome.score == null ? outcome : { ...outcome, passed: passes(outcome.score, outcome.passed, threshold) };
-}
-
-/** The application's failure is a score, whatever the evaluator. */
-export function verdictOfFailure({ failed, error }: { failed: boolean | null; error: string | null }): Verdict {
-  const reason = error === null ? 'it returned nothing.' : error.slice(0, ERROR_SHOWN).toWellFormed();
-  const explanation = failed ? `The application failed: ${reason}` : 'No output was recorded.';
-  return { status: 'SCORED', score: 0, passed: false, missing: true, explanation };
-}
+export type NewResult = Result & Pick<StoredResult, 'runId' | 'position' | 'trial'>;
 
 export interface Tally {
   runId: number;

@@ -1,4 +1,5 @@
 // Run evaluators: from all of an experiment's results to its metrics.
+
 import { cleanText } from '../../base/clean.ts';
 import { ExpectedError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
@@ -9,7 +10,7 @@ import type { ItemResult, RunItem } from '../../plugin/index.ts';
 import type { RunResult } from '../../plugin-host/host.ts';
 import { allCases } from '../experiments/export-outputs.ts';
 import { logMetrics } from '../experiments/logging.ts';
-import { sampleOf } from './evaluate-cases.ts';
+import { subjectOfCase } from '../experiments/outputs.ts';
 import { changeScoring } from './lifecycle.ts';
 import type { StoredResult } from './results.ts';
 import { currentRuns } from './runs.ts';
@@ -49,7 +50,7 @@ async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], 
         .get(`${result.position} ${result.trial}`)
         ?.results.push([nameOf.get(result.runId) ?? '', itemResultOf(result)]);
     for (const { row, results } of bySlot.values()) {
-      const fields = Object.entries(sampleOf(row)).filter(([field]) => kept.has(field));
+      const fields = Object.entries(subjectOfCase(row).sample).filter(([field]) => kept.has(field));
       items.push({ ...Object.fromEntries(fields), results: Object.fromEntries(results) } as RunItem);
     }
   }

@@ -1,8 +1,12 @@
 import type { Db, EvaluationRun, ScoringStatus } from '../../db/client.ts';
 import { rows, type Sql, sql } from '../../db/sql.ts';
+import type { Pin } from '../../evaluation/pin.ts';
 
 export const ACTIVE: ScoringStatus[] = ['QUEUED', 'RUNNING'];
 export const isActive = ({ status }: { status: ScoringStatus }): boolean => ACTIVE.includes(status);
+
+/** What the server recorded of the evaluator when it planned the run. Other runs have no pin. */
+export const pinOf = (run: EvaluationRun): Pin => ({ ...run, parts: run.parts ?? undefined }) as Pin;
 
 export const doneOf = ({ scored, skipped, errors }: EvaluationRun): number => scored + skipped + errors;
 

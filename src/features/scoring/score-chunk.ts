@@ -1,23 +1,22 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Database, EvaluationRun, Scoring } from '../../db/client.ts';
+import { inSizedBatches } from '../../db/sized-batches.ts';
 import { rows, sql } from '../../db/sql.ts';
+import { evaluate } from '../../evaluation/evaluate.ts';
 import type { Services } from '../../graphql/context.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
-import { type Case, readCases } from '../experiments/outputs.ts';
-import { type Chunk, queueChunks } from './chunks.ts';
-import { evaluateCases } from './evaluate-cases.ts';
+import { type Case, readCases, subjectOfCase } from '../experiments/outputs.ts';
+import type { ActiveRun } from './active-runs.ts';
+import { asksModels, type Chunk, queueChunks } from './chunks.ts';
 import { failRuns, markRunning, settleScoring } from './lifecycle.ts';
 import { outputsToJudge, type Pace } from './pace.ts';
 import { addTallies, insertResults, type NewResult } from './results.ts';
-import { ACTIVE } from './runs.ts';
-import type { Judging } from './sessions.ts';
+import { ACTIVE, pinOf } from './runs.ts';
 
 interface Work {
   scoring: Scoring;
-  runs: EvaluationRun[];
+  active: ActiveRun[];
   pace: Pace;
-  /** For a run that asks a model. */
-  judging?: Judging;
   signal: AbortSignal;
 }
 
@@ -25,7 +24,8 @@ interface Work {
 class RunEnded extends Error {}
 
 async function store(db: Database, work: Work, results: NewResult[], rest: Chunk | undefined): Promise<void> {
-  const { scoring, runs } = work;
+  const { scoring } = work;
+  const runs = work.active.map(({ run }) => run);
   const runIds = [...new Set(results.map(({ runId }) => runId))];
   let ended: number[] = [];
   try {
@@ -61,26 +61,51 @@ async function withoutResults(db: Database, { id }: EvaluationRun, cases: Case[]
   return cases.filter(({ position, trial }) => !slots.has(`${position} ${trial}`));
 }
 
+/** A result for each run and case, except where the run was halted. `halts` says why, by the run's id. */
+async function evaluateCases({ active, signal }: Work, cases: Case[]) {
+  const evaluators = active.map(({ evaluator }) => evaluator);
+  const paying = active.filter(({ run }) => asksModels(run));
+  const byRun = await evaluate(evaluators, cases.map(subjectOfCase), signal).finally(() =>
+    Promise.all(paying.map(({ budget }) => budget.store())),
+  );
+  const results: NewResult[] = [];
+  const halts = new Map<number, string>();
+  for (const [nth, { run }] of active.entries()) {
+    for (const [at, { position, trial }] of cases.entries()) {
+      const result = byRun[nth]?.[at];
+      if (result?.status === 'HALTED') halts.set(run.id, result.explanation);
+      else if (result) results.push({ runId: run.id, position, trial, ...result });
+    }
+  }
+  return { results, halts };
+}
+
 /**
  * Scores as much of a chunk as takes about a second, and queues the rest. So a slow plugin still shows
  * progress, can be cancelled, loses little in a crash and lets other scorings take their turn.
  */
-export async function scoreChunk({ db, plugins, metrics }: Services, chunk: Chunk, work: Work): Promise<void> {
-  const { scoring, runs, pace, judging, signal } = work;
+export async function scoreChunk(services: Services, chunk: Chunk, work: Work): Promise<void> {
+  const { db, metrics } = services;
+  const { scoring, pace } = work;
+  const runs = work.active.map(({ run }) => run);
   const experiment = await db.experiment.findUnique({ where: { id: scoring.experimentId } });
   if (!experiment) return;
   if (runs.some(({ status }) => status === 'QUEUED')) await markRunning(db, scoring, chunk.runIds);
 
-  const outputs = judging ? outputsToJudge(judging.session.judgeModels) : pace.outputsFor(runs);
+  const judged = runs.find(asksModels);
+  const outputs = judged ? outputsToJudge(services, pinOf(judged)) : pace.outputsFor(runs);
+  const items = Math.ceil(outputs / experiment.trials);
+  const positions = chunk.slots?.map(([position]) => position);
+  const batches = inSizedBatches<Case>(db, items, (from, _, size) =>
+    readCases(from, experiment, { ...chunk, items: size, positions }),
+  );
+  const { done, value: read } = await batches.next();
+  const last = done ? undefined : read.at(-1);
+  if (done || !last) return;
+  const slots = chunk.slots && new Set(chunk.slots.map(String));
+  const due = slots ? read.filter(({ position, trial }) => slots.has(`${position},${trial}`)) : read;
   const retry = runs.find(({ retryOfId }) => retryOfId !== null);
-  const read = await readCases(db, experiment, { ...chunk, items: Math.ceil(outputs / experiment.trials) });
-  const last = read.at(-1);
-  if (!last) return;
-  const cases = retry ? await withoutResults(db, retry, read) : read;
-  const { results, halts } = await evaluateCases(plugins.forProject(scoring.projectId), runs, cases, {
-    signal,
-    session: judging?.session,
-  }).finally(() => judging?.ledger.write());
+  const { results, halts } = await evaluateCases(work, retry ? await withoutResults(db, retry, due) : due);
   pace.record(runs, results);
   const more = halts.size < runs.length && last.position < chunk.through;
   await store(db, work, results, more ? { ...chunk, after: last.position, turn: chunk.turn + 1 } : undefined);

@@ -3,17 +3,17 @@ import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment, Scoring } from '../../db/client.ts';
 import { sql } from '../../db/sql.ts';
+import { checkPriced } from '../../evaluation/pin.ts';
 import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { checkPriced } from '../../models/judging/judge-models.ts';
-import { pinnedModels } from '../evaluators/pin.ts';
 import { settingDifferences } from '../evaluators/settings.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { enqueueChunks } from './chunks.ts';
+import { enqueueRecorded } from './following.ts';
 import { settleScoring } from './lifecycle.ts';
 import { type Choice, type PlannedRun, planRun, planRuns } from './plan-runs.ts';
 import { copyResults } from './results.ts';
-import { isActive } from './runs.ts';
+import { isActive, pinOf } from './runs.ts';
 
 export interface SpendingOptions {
   maxCostUsd?: number | null;
@@ -36,6 +36,10 @@ async function withoutBegunManual(tx: Db, experimentId: number, planned: Planned
 
 interface ScoringOptions extends SpendingOptions {
   metricsSetId?: number;
+  /** Scores each output as it arrives, until `finishScoring`. */
+  follow?: boolean | null;
+  /** Spends from this account instead of one of its own. Whoever shares it has applied the operator's cap. */
+  sharedAccount?: string;
   freshSince?: Date | null;
   /** Makes it a scoring for comparison. Its run evaluators read its own runs and, for other metrics, `otherRuns`. */
   comparison?: { otherRuns: EvaluationRun[] };
@@ -49,7 +53,7 @@ export async function insertScoring(
   planned: (PlannedRun & { retryOfId?: number })[],
   options: ScoringOptions,
 ): Promise<Scoring> {
-  const { comparison } = options;
+  const { comparison, follow, sharedAccount } = options;
   const owner = { projectId: experiment.projectId, experimentId: experiment.id, forComparison: Boolean(comparison) };
   const outputs = experiment.itemCount * experiment.trials;
   const perItem = planned.filter(({ scope }) => scope !== 'RUN');
@@ -57,11 +61,18 @@ export async function insertScoring(
   if (total > MAX_INT) throw limitExceeded(`One scoring makes at most ${MAX_INT} results.`);
 
   const spending = {
-    maxCostUsd: capOf(services, options),
+    sharedAccount,
+    maxCostUsd: sharedAccount ? options.maxCostUsd : capOf(services, options),
     freshSince: options.bypassCache ? new Date() : options.freshSince,
   };
   const scoring = await tx.scoring.create({
-    data: { ...owner, ...spending, metricsSetId: options.metricsSetId, total },
+    data: {
+      ...owner,
+      ...spending,
+      metricsSetId: options.metricsSetId,
+      total,
+      lastOutputAt: follow ? new Date() : null,
+    },
   });
   services.ownWork?.scorings.add(scoring.id);
   const ended = { status: 'COMPLETED', finishedAt: new Date() } as const;
@@ -85,12 +96,14 @@ export async function insertScoring(
       data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash, runIds },
     });
   }
+  // A scoring that follows the tasks gives failed outputs their zeros at its end, since they may yet be mended.
+  const kept = sql`status <> 'ERROR' and not outdated and not (missing and ${Boolean(follow)})`;
   for (const run of runs.filter(isActive)) {
-    if (scoring.maxCostUsd !== null) await checkPriced(services.models, pinnedModels(services, run), run.name);
-    if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, sql`status <> 'ERROR'`);
+    if (scoring.maxCostUsd !== null) await checkPriced(services, pinOf(run), run.name);
+    if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, kept);
   }
   if (!comparison) await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });
-  await enqueueChunks(tx, experiment, scoring.id, runs.filter(isActive));
+  await (follow ? enqueueRecorded(tx, scoring) : enqueueChunks(tx, experiment, scoring.id, runs.filter(isActive)));
   return total === 0 || planned.some(({ retryOfId }) => retryOfId) ? settleScoring(tx, scoring) : scoring;
 }
 
@@ -98,13 +111,13 @@ export async function insertScoring(
 export async function startScoring(
   services: Services,
   experimentId: number,
-  choice: Choice & SpendingOptions,
+  choice: Choice & SpendingOptions & Pick<ScoringOptions, 'follow'>,
 ): Promise<Scoring> {
   // The plugins may still be loading, and no lock should be held meanwhile.
   await services.plugins.catalog();
   return services.db.$transaction(async (tx) => {
     const experiment = await lockExperiment(tx, experimentId);
-    if (experiment.outputCount === 0)
+    if (experiment.outputCount === 0 && !choice.follow)
       throw conflict(`Experiment ${quoted(experiment.name)} has no outputs to score yet.`);
     const { set, runs } = await planRuns(tx, services, experiment, choice);
     return insertScoring(tx, services, experiment, await withoutBegunManual(tx, experimentId, runs), {
@@ -134,17 +147,24 @@ export async function retryErrors(services: Services, runId: number, options: Sp
     const read = async () => found(await tx.evaluationRun.findUnique({ where: { id: runId } }), 'evaluation run');
     const experiment = await lockExperiment(tx, (await read()).experimentId);
     const run = await read();
-    const again = await planRun(services, { ...run, config: run.config as JsonObject });
+    const again = await planRun(tx, services, experiment, { ...run, config: run.config as JsonObject });
     const refusal = await whyNotRetried(services, run, again);
     if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
     // What was computed from the old results, or never could be, is computed again.
-    const summing = await tx.runEvaluatorStep.findMany({ where: { scoringId: run.scoringId ?? 0 } });
+    const first = await tx.scoring.findFirst({
+      where: { runs: { some: { id: run.id } } },
+      include: { runEvaluations: true },
+    });
     const sums = await Promise.all(
-      summing.map((one) =>
-        planRun(services, { ...one, config: one.config as JsonObject, threshold: null, evaluatorId: null }),
+      (first?.runEvaluations ?? []).map((step) =>
+        planRun(tx, services, experiment, {
+          ...step,
+          config: step.config as JsonObject,
+          threshold: null,
+          evaluatorId: null,
+        }),
       ),
     );
-    const first = await tx.scoring.findUnique({ where: { id: run.scoringId ?? 0 } });
     return insertScoring(
       tx,
       services,

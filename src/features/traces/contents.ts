@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Db, Span as SpanRow, Trace } from '../../db/client.ts';
 import { rowForEach, rowsForEach, sql } from '../../db/sql.ts';
+import type { OutputContent } from '../../evaluation/sample.ts';
 import type { Document, ToolCall } from '../../plugin/index.ts';
-import type { OutputContent } from '../experiments/output-draft.ts';
 import { asName, first } from './conventions/attributes.ts';
 import { contentOf, documentsOf, toolCallOf } from './conventions/content.ts';
 import type { SpanEvent } from './otlp/decode.ts';

@@ -1,42 +1,39 @@
 import DataLoader from 'dataloader';
-import type { Db } from '../../db/client.ts';
-import { recordSet, rows, sql } from '../../db/sql.ts';
+
+export interface CachedResponse {
+  key: string;
+  response: string;
+}
+
+/** Where cached answers are kept: a project's table, reached directly or through the schema. */
+export interface ResponseStore {
+  read(keys: string[]): Promise<CachedResponse[]>;
+  write(entries: CachedResponse[]): Promise<unknown>;
+  /** Leaves alone another answer that has since been stored under the key. */
+  withdraw(entry: CachedResponse): Promise<unknown>;
+}
 
 export interface ResponseCache {
   get(key: string): Promise<string | undefined>;
   set(key: string, response: string): Promise<void>;
-  /** Leaves another answer that has taken its place. */
-  delete(key: string, response: string): Promise<void>;
+  delete(key: string, response: string): Promise<unknown>;
 }
 
-/** Calls that end within a few milliseconds of each other share a statement. */
+/** Calls that end within a few milliseconds of each other share one request to the store. */
 const BATCHING = { cache: false, maxBatchSize: 500, batchScheduleFn: (run: () => void) => void setTimeout(run, 5) };
 
-/**
- * One project's answers. Bypassing it means ignoring those from before `since`,
- * so that work which bypasses it and then crashes still buys nothing twice.
- */
-export function responseCache(db: Db, projectId: number, since = new Date(0)): ResponseCache {
+export function responseCache(store: ResponseStore): ResponseCache {
   const reads = new DataLoader(async (keys: readonly string[]) => {
-    const found = await rows<{ key: string; response: string }>(
-      db,
-      sql`select key, response from model_response
-          where project_id = ${projectId} and key = any (${keys}::text[]) and created_at >= ${since}`,
-    );
-    const byKey = new Map(found.map(({ key, response }) => [key, response]));
+    const byKey = new Map((await store.read([...keys])).map(({ key, response }) => [key, response]));
     return keys.map((key) => byKey.get(key));
   }, BATCHING);
-  const writes = new DataLoader(async (entries: readonly { key: string; response: string }[]) => {
-    await db.$executeRaw`
-      insert into model_response (project_id, key, response, created_at)
-      select distinct on (key) project.id, key, response, ${new Date()}::timestamptz
-      from ${recordSet(entries, 'entry', 'key text, response text')}, project where project.id = ${projectId} order by key
-      on conflict (project_id, key) do update set response = excluded.response, created_at = excluded.created_at`;
+  const writes = new DataLoader(async (entries: readonly CachedResponse[]) => {
+    await store.write([...entries]);
     return entries.map(() => undefined);
   }, BATCHING);
   return {
     get: (key) => reads.load(key),
     set: (key, response) => writes.load({ key, response }),
-    delete: async (key, response) => void (await db.modelResponse.deleteMany({ where: { projectId, key, response } })),
+    delete: (key, response) => store.withdraw({ key, response }),
   };
 }

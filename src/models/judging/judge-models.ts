@@ -2,7 +2,6 @@
 
 import { badInput } from '../../base/errors.ts';
 import { contentHash, type JsonObject } from '../../base/json.ts';
-import { quoted } from '../../base/words.ts';
 import type { Models } from '../models.ts';
 import { labelOf, type Route, routeOf } from '../routes.ts';
 import type { ModelChoice, ProviderSettings } from '../settings.ts';
@@ -13,11 +12,11 @@ export interface JudgeModels {
 }
 
 /** What a run or a score records of the models that it asked. */
-export interface ModelRecord {
+export type ModelRecord = {
   judgeModel: string | null;
   embeddingModel: string | null;
   promptVersion: string | null;
-}
+};
 
 const NONE = {
   judge:
@@ -73,13 +72,4 @@ export function recordOf(
       ? `${plugin.version}+${contentHash([config, system, temperature, judge.params]).slice(0, 8)}`
       : null,
   };
-}
-
-export async function checkPriced(models: Models, judgeModels: JudgeModels, evaluator: string): Promise<void> {
-  for (const [use, route] of Object.entries(judgeModels)) {
-    if (!route || (await models.isPriced(route, use === 'judge'))) continue;
-    throw badInput(
-      `The spend cap cannot hold for ${quoted(evaluator)}, since ${labelOf(route)} has no known price. Give it one under "pricing:" in the config file.`,
-    );
-  }
 }

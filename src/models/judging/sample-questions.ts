@@ -3,9 +3,10 @@ import type { Json } from '../../base/json.ts';
 import type { ChatRequest } from '../calls.ts';
 import { ModelError } from '../failures.ts';
 import type { Route } from '../routes.ts';
+import { noSpending, type Spending } from './budget.ts';
 import { type JudgeQuestion, judgeMessages, repairMessages } from './prompt.ts';
 import { readVerdict } from './read-verdict.ts';
-import { type JudgingSession, noSpending, type Spending } from './session.ts';
+import type { JudgingSession } from './session.ts';
 
 const DEFAULT_MAX_TOKENS = 4_096;
 export const MAX_QUESTIONS = 200;

@@ -1,47 +1,12 @@
 import { ExpectedError } from '../../base/errors.ts';
 import { contentHash } from '../../base/json.ts';
 import type { Billed, TokenUsage } from '../calls.ts';
-import { ModelError, Outage } from '../failures.ts';
+import { Halt, ModelError, Outage } from '../failures.ts';
 import type { CallOptions, Models } from '../models.ts';
 import type { Route } from '../routes.ts';
+import { addSpending, type Budget, type Spending } from './budget.ts';
 import type { ResponseCache } from './cache.ts';
 import type { JudgeModels } from './judge-models.ts';
-
-/** No further call can succeed or is allowed. The items that it interrupts get no result. */
-export class Halt extends Error {
-  /** It is an outage, which may end. */
-  retryable = false;
-}
-
-export interface Spending {
-  /** Calls that a provider answered. */
-  calls: number;
-  cachedCalls: number;
-  /** Those among `calls` whose cost is not known. */
-  unpricedCalls: number;
-  inputTokens: number;
-  outputTokens: number;
-  costUsd: number;
-}
-
-export const noSpending = (): Spending => ({
-  calls: 0,
-  cachedCalls: 0,
-  unpricedCalls: 0,
-  inputTokens: 0,
-  outputTokens: 0,
-  costUsd: 0,
-});
-
-export function addSpending(sum: Spending, more: Partial<Spending>): void {
-  for (const field of Object.keys(more) as (keyof Spending)[]) sum[field] += more[field] ?? 0;
-}
-
-export interface Budget {
-  /** Throws `Halt` once no more may be spent. */
-  check(): void;
-  add(spending: Partial<Spending>): void;
-}
 
 /** The requests in flight in this process, so that runs which ask the same thing pay once. */
 const asking = new Map<string, Promise<void>>();
@@ -97,9 +62,9 @@ export class JudgingSession {
     signal: AbortSignal | undefined,
     call: (options: CallOptions) => Promise<Billed<Reply>>,
   ): Promise<Reply> {
-    const guard = (): void => {
+    const guard = async (): Promise<void> => {
       if (this.#halt) throw this.#halt;
-      this.#budget?.check();
+      await this.#budget?.check();
     };
     try {
       const reply = await call({ signal, guard });

@@ -12,7 +12,11 @@ export interface Contestant {
   key: string;
   prompting: Prompting;
   /** Throws a `ModelError` when the call fails for good. */
-  call(request: ChatRequest, testCase: ArenaCase, options: { signal: AbortSignal; guard(): void }): Promise<TaskOutput>;
+  call(
+    request: ChatRequest,
+    testCase: ArenaCase,
+    options: { signal: AbortSignal; guard(): Promise<void> },
+  ): Promise<TaskOutput>;
 }
 
 export const modelContestant = (models: Models, key: string, route: Route, prompting: Prompting): Contestant => ({

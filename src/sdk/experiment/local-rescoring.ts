@@ -1,11 +1,14 @@
 // Scores a baseline again with the evaluators of the user's program.
+
 import { interruptible } from '../../runner/interrupt.ts';
 import { EvalgraphError } from '../errors.ts';
 import { graphql, type SchemaType } from '../graphql.ts';
 import { paginate } from '../paging.ts';
 import type { LocalRescorer, RescoringPlan } from '../rescoring.ts';
 import type { Session } from '../session.ts';
-import { computeFigures, itemResultOf, type Local, runItemsOf, scoreLocally } from './local-evaluators.ts';
+import { computeFigures, type Local, openLocalRuns, runItemsOf } from './local-evaluators.ts';
+import { itemResultOf, storedSlots } from './stored-slots.ts';
+import { runWithProgress } from './tasks.ts';
 
 const Results = graphql(`
   query RunResults($id: ID!, $after: String) {
@@ -68,8 +71,14 @@ export function localRescorer(
       const wanted = locals.filter(({ name }) => metrics.includes(name));
       if (wanted.length === 0) return [];
       await interruptible(async (signal) => {
-        const subject = { ...baseline, total: baseline.outputCount, forComparison: true };
-        await scoreLocally(session, subject, wanted, { concurrency, signal });
+        await runWithProgress(session, `Evaluating ${baseline.name}`, baseline.outputCount, {
+          slots: storedSlots(session, baseline.id, { filter: { status: ['OK'] }, forScoring: true }),
+          scoring: await openLocalRuns(session, baseline.id, wanted, { forComparison: true }),
+          // Every slot has its output, so no task runs.
+          task: async () => undefined,
+          concurrency,
+          signal,
+        });
         if (signal.aborted) throw new EvalgraphError('INTERRUPTED', `The scoring of ${baseline.name} was interrupted.`);
       }, outer);
       return wanted.map(({ name }) => name);

@@ -8,12 +8,12 @@ import { checkGate, planGate } from '../gate.ts';
 import { detectGit } from '../git.ts';
 import { graphql, type ResultOf } from '../graphql.ts';
 import { planMetrics } from '../metrics.ts';
-import { scoreExperiment } from '../scoring.ts';
+import { scoreAlongside } from '../scoring.ts';
 import { type Session, versioned } from '../session.ts';
 import type { Local } from './local-evaluators.ts';
 import type { EvaluatorChoice, ExperimentOptions, RunEvaluatorChoice, ServerEvaluator } from './options.ts';
 import { CASES_SHOWN, ExperimentResult } from './result.ts';
-import { DEFAULT_CONCURRENCY, runTasks } from './tasks.ts';
+import { DEFAULT_CONCURRENCY, runExperimentTasks } from './tasks.ts';
 
 const LOCAL_DATASET = 'local-data';
 
@@ -136,7 +136,8 @@ export async function runExperiment<Input, Output>(
     concurrency = DEFAULT_CONCURRENCY,
   } = options;
   checkOptions(options);
-  const [locals, runLocals] = [await localsOf(evaluators, 'evaluate'), await localsOf(runEvaluators, 'evaluateRun')];
+  const locals = await localsOf(evaluators, 'evaluate');
+  const runLocals = await localsOf(runEvaluators, 'evaluateRun');
   const named = [...evaluators, ...runEvaluators]
     .filter(onServer)
     .map((choice) => (typeof choice === 'string' ? choice : { ...choice, name: choice.name ?? choice.kind }));
@@ -148,28 +149,24 @@ export async function runExperiment<Input, Output>(
   const gate = gated ? await planGate(session, options, options.resume ? undefined : names) : undefined;
 
   const experiment = await openExperiment(session, options, gate?.baseline.baselineId);
-  if (locals.length > 0) await (await import('./local-evaluators.ts')).openRuns(session, experiment.id, locals);
-  await interruptible(async (signal) => {
-    await runTasks(
-      session,
-      { ...experiment, due: experiment.missingOutputCount + experiment.failedOutputCount },
-      options,
-      signal,
-    );
-    if (locals.length > 0 && !signal.aborted) {
-      const total = experiment.itemCount * experiment.trials;
-      await (await import('./local-evaluators.ts')).scoreLocally(session, { ...experiment, total }, locals, {
-        concurrency,
-        signal,
-      });
-    }
-    if (signal.aborted)
-      throw new EvalgraphError(
-        'INTERRUPTED',
-        `${experiment.name} was interrupted. Its outputs so far are saved: run it again with resume: true.`,
-      );
-  }, options.signal);
-  if (plan.names.length > 0) await scoreExperiment(session, experiment, plan);
+  const scoring =
+    locals.length > 0
+      ? await (await import('./local-evaluators.ts')).openLocalRuns(session, experiment.id, locals)
+      : undefined;
+  const counts = {
+    due: experiment.missingOutputCount + experiment.failedOutputCount,
+    total: experiment.itemCount * experiment.trials,
+  };
+  const runAllTasks = (): Promise<void> =>
+    interruptible(async (signal) => {
+      await runExperimentTasks(session, { ...experiment, ...counts }, options, { signal, scoring });
+      if (signal.aborted)
+        throw new EvalgraphError(
+          'INTERRUPTED',
+          `${experiment.name} was interrupted. Its outputs so far are saved: run it again with resume: true.`,
+        );
+    }, options.signal);
+  await (plan.names.length > 0 ? scoreAlongside(session, experiment, plan, runAllTasks) : runAllTasks());
   if (runLocals.length > 0)
     await (await import('./local-evaluators.ts')).summariseLocally(session, experiment.id, runLocals);
   const pace = { concurrency, signal: options.signal };

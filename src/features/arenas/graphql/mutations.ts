@@ -10,7 +10,7 @@ import { importItems } from '../../datasets/import-items.ts';
 import { ItemSelectionInput, ItemsFileInput } from '../../experiments/graphql/mutations.ts';
 import { GitStateInput } from '../../experiments/graphql/provenance.ts';
 import { deleteArena, finishArena, insertArena, lockArena, reopenArena, stopEntries } from '../arenas.ts';
-import { budgetsOf, estimateArena, type Plan, playArenaJob, type ServerArenaInput, startArena } from '../plan.ts';
+import { budgetsOf, estimateArena, type Plan, runArenaJob, type ServerArenaInput, startArena } from '../plan.ts';
 import { Arena } from './arena.ts';
 import { ArenaCriteriaInput } from './criteria.ts';
 
@@ -89,6 +89,7 @@ const StartArenaInput = builder.inputType('StartArenaInput', {
     concurrency: t.int({ description: "Calls at once, within each provider's own limits. 8 unless given." }),
     failFast: t.boolean(),
     seed: t.int(),
+    bypassCache: t.boolean({ description: 'Asks the judges again, and caches the new answers.' }),
   }),
 });
 
@@ -179,7 +180,7 @@ builder.mutationFields((t) => ({
         const arena = await reopenArena(tx, id, input.stopped ?? []);
         if (!plan) return arena;
         context.ownWork?.arenas.add(id);
-        await playArenaJob.enqueue(tx, [{ payload: { id, round: arena.round, after: 0 }, projectId: arena.projectId }]);
+        await runArenaJob.enqueue(tx, [{ payload: { id, round: arena.round, after: 0 }, projectId: arena.projectId }]);
         return tx.arena.update({
           where: { id },
           data: { plan: { ...(plan as Plan), budgets: budgetsOf(context, input.budgets ?? (plan as Plan).budgets) } },

@@ -1,8 +1,8 @@
 import { ExpectedError } from '../../../base/errors.ts';
 import { checkObject } from '../../../base/json.ts';
+import { pinEvaluator } from '../../../evaluation/evaluators.ts';
 import { builder } from '../../../graphql/builder.ts';
 import type { PluginInfo, PluginProblem as Problem } from '../../../plugin-host/host.ts';
-import { pinEvaluator } from '../pin.ts';
 
 const EvaluatorScope = builder.enumType('EvaluatorScope', {
   description: 'What an evaluator looks at.',

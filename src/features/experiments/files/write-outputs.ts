@@ -1,3 +1,4 @@
+import type { OutputContent } from '../../../evaluation/sample.ts';
 import type { FileFormat } from '../../../formats/format.ts';
 import { plainNames } from '../../../formats/read/column-matcher.ts';
 import {
@@ -9,7 +10,6 @@ import {
   textCell,
   writeRows,
 } from '../../../formats/write/rows.ts';
-import type { OutputContent } from '../output-draft.ts';
 import { DATASET_COLUMNS, OUTPUT_COLUMNS } from './output-columns.ts';
 import { meansNoError } from './output-values.ts';
 

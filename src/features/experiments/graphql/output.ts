@@ -1,12 +1,13 @@
 import { allFound } from '../../../base/errors.ts';
 import { allOf, sql } from '../../../db/sql.ts';
+import { totalTokensOf } from '../../../evaluation/sample.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { hasConditions, page } from '../../../graphql/paging.ts';
 import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/sample.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { positionOfKey } from '../../datasets/revisions.ts';
-import { type ItemKey, joinSlots, loadCoveredItems, type Slot, slotColumns, totalTokensOf } from '../outputs.ts';
+import { type ItemKey, joinSlots, loadCoveredItems, type Slot, slotColumns } from '../outputs.ts';
 import { Experiment } from './experiment.ts';
 
 export const Document = builder.objectRef<DocumentShape>('Document').implement({

@@ -2,3 +2,4 @@ import './result.ts';
 import './scoring.ts';
 import './record.ts';
 import './across.ts';
+import './cache.ts';

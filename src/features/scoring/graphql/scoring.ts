@@ -9,6 +9,7 @@ import { Evaluator } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { Project } from '../../projects/graphql.ts';
+import { finishScoring } from '../following.ts';
 import { cancelScoring, scoringTopic } from '../lifecycle.ts';
 import { isActive } from '../runs.ts';
 import { retryErrors, startScoring } from '../start-scoring.ts';
@@ -41,6 +42,10 @@ export const Scoring = builder.prismaNode('Scoring', {
     error: t.exposeString('error', { nullable: true, description: 'Which runs failed, and why.' }),
     runs: t.relation('runs', { query: { orderBy: { id: 'asc' } } }),
     runEvaluations: t.relation('runEvaluations', { type: RunEvaluation, query: { orderBy: { name: 'asc' } } }),
+    following: t.boolean({
+      description: 'True while it waits for more outputs. See `StartScoringInput.follow`.',
+      resolve: ({ lastOutputAt }) => lastOutputAt !== null,
+    }),
     maxCostUsd: t.exposeFloat('maxCostUsd', { nullable: true, description: 'The spend cap that holds for it.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true }),
@@ -90,6 +95,10 @@ const StartScoringInput = builder.inputType('StartScoringInput', {
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
     ...spendingFields(t),
+    follow: t.boolean({
+      description:
+        'Scores each output as it is recorded, so it can start before the tasks do. End it with `finishScoring`. It is cancelled after a day without outputs.',
+    }),
     evaluatorIds: t.globalIDList({ for: Evaluator }),
     metricsSetId: t.globalID({
       for: MetricsSet,
@@ -116,6 +125,13 @@ builder.mutationFields((t) => ({
       "Adds a run that keeps this one's good results, and scores only its errors and the outputs that it never reached.",
     args: { input: t.arg({ type: RetryErrorsInput, required: true }) },
     resolve: (_, { input }, context) => retryErrors(context, idOf(input.runId), input),
+  }),
+  finishScoring: t.field({
+    type: Scoring,
+    description:
+      'Tells a scoring that follows the tasks that no more outputs will come. Failed and missing outputs get their 0, and it completes once the others are scored. Safe to repeat.',
+    args: { id: t.arg.globalID({ for: Scoring, required: true }) },
+    resolve: (_, { id }, { db }) => finishScoring(db, idOf(id)),
   }),
   cancelScoring: t.field({
     type: Scoring,

@@ -1,0 +1,50 @@
+// The evaluation core. Experiments, arenas, live scoring and the SDK all get their results from here.
+import { cleanText } from '../base/clean.ts';
+import type { Sample } from '../plugin/sample.ts';
+import type { Halted, Result } from '../plugin-host/types.ts';
+import type { Subject } from './sample.ts';
+
+/** An evaluator with its config, models and budget settled, so that it only lacks samples. */
+export interface ReadyEvaluator {
+  threshold: number | null;
+  /** Gives one entry for each sample, before the pass rule is applied. */
+  run(samples: Sample[], signal?: AbortSignal): Promise<(Result | Halted)[]>;
+}
+
+/**
+ * The one pass rule. A result fails if its evaluator failed it, or if its score is under the threshold.
+ * With neither a verdict nor a threshold, any score above 0 passes.
+ */
+export function passes({ score, passed }: { score: number; passed?: boolean }, threshold: number | null): boolean {
+  if (passed === false || (threshold !== null && score < threshold - 1e-9)) return false;
+  return passed === true || threshold !== null || score > 0;
+}
+
+/** The application's failure is a score, whatever the evaluator. */
+export const zeroFor = (failure: string): Result => ({
+  status: 'SCORED',
+  score: 0,
+  passed: false,
+  missing: true,
+  explanation: failure,
+});
+
+/** Gives `results[e][s]` for evaluator `e` and subject `s`. Evaluators never see a subject that failed. */
+export function evaluate(
+  evaluators: ReadyEvaluator[],
+  subjects: Subject[],
+  signal?: AbortSignal,
+): Promise<(Result | Halted)[][]> {
+  const samples = subjects.flatMap(({ sample, failure }) => (failure === undefined ? sample : []));
+  return Promise.all(
+    evaluators.map(async ({ run, threshold }) => {
+      const results = cleanText(await run(samples, signal)).values();
+      return subjects.map(({ failure }) => {
+        if (failure !== undefined) return zeroFor(failure);
+        const result = results.next().value;
+        if (!result) throw new Error('An evaluator gave fewer results than it was given samples.');
+        return result.status === 'SCORED' ? { ...result, passed: passes(result, threshold) } : result;
+      });
+    }),
+  );
+}
