@@ -59,7 +59,10 @@ export class Budget {
   async check(): Promise<void> {
     if (!this.#cap) return;
     const { costUsd, unpricedCalls } = await this.store();
-    if (unpricedCalls > 0) throw new Halt('The spend cap cannot hold, since it reports no usage or has no price.');
+    if (unpricedCalls > 0)
+      throw new Halt(
+        'The spend cap cannot hold, since the provider does not report its usage or the model has no price.',
+      );
     if (costUsd >= this.#cap.usd) throw new Halt(this.#cap.explain(costUsd));
   }
 
