@@ -12,6 +12,7 @@ deletionField('EvaluationRun', EvaluationRun, {
 });
 
 const DeleteMetricRunsInput = builder.inputType('DeleteMetricRunsInput', {
+  description: 'A metric of one experiment.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
     name: t.string({ required: true, description: "The metric's name." }),
