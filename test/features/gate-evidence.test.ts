@@ -207,3 +207,52 @@ test('regression.metrics and regression.exclude choose what is gated, and never 
     true,
   );
 });
+
+test('leaving out items that could fail needs the consent of the policy, and a pass says so', async ({
+  api,
+  project,
+}) => {
+  const { dataset, quality, run } = await project.yesNo(40);
+  const baseline = await run(0);
+  const without = (count) => runOn(project, dataset, [quality], range(40).slice(count));
+  const partial = await without(8);
+  const almostWhole = await without(1);
+  for (const policy of ['regression: {}', 'quality: {min: 0.9}', 'regression: {max_new_failures: 1}']) {
+    expect(blocking(await project.gate(partial, policy, baseline))).toEqual(['regression.overlap UNAVAILABLE']);
+    expect((await project.gate(partial, `${policy}\nmin_overlap: 0.8`, baseline)).passed).toBe(true);
+    expect((await project.gate(almostWhole, policy, baseline)).passed).toBe(true);
+  }
+
+  await archive(api, dataset, range(8));
+  const check = `releaseCheck(policy: "regression: {}", baselineId: "${baseline}") { headline }`;
+  const { releaseCheck } = await api.node(await without(8), check);
+  expect(releaseCheck.headline).toMatch(/^Gate passed.*not compared: 8 of the baseline's 40 items$/);
+});
+
+test('slow items that turn into quick failures do not pass a policy of latency alone', async ({ project }) => {
+  const { dataset } = await project.yesNo(20);
+  const failing = (count) =>
+    runOn(project, dataset, [], range(20), (at) =>
+      at < count ? { error: 'refused', latencyMs: 1 } : { latencyMs: 100 },
+    );
+  const baseline = await failing(0);
+  const one = await failing(1);
+  const many = await failing(4);
+  for (const latency of ['latency: {p95_max_ms: 100}', 'latency: {max_increase_pct: 0}']) {
+    expect(blocking(await project.gate(many, latency, baseline))).toEqual([expect.stringContaining('UNAVAILABLE')]);
+    expect(await project.gate(one, latency, baseline)).toMatchObject({
+      passed: true,
+      notes: [expect.stringContaining('1 output failed')],
+    });
+    expect((await project.gate(await failing(4), latency, many)).passed).toBe(true);
+    const allowed = `${latency}\nexperiment_metrics: {opengrade.error_rate: {max: 0.2}}`;
+    expect((await project.gate(many, allowed, baseline)).passed).toBe(true);
+  }
+});
+
+test('a metric that only the baseline has names the way out', async ({ project }) => {
+  const { dataset, quality, run } = await project.yesNo(6);
+  const baseline = await runOn(project, dataset, [quality, await project.evaluator('picky', 'picky')], range(6));
+  const { checks } = await project.gate(await run(0), 'regression: {}', baseline);
+  expect(checks['regression.picky.mean_score'].reason).toContain('regression.exclude');
+});

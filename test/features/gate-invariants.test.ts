@@ -113,8 +113,9 @@ const CHANGES = {
     const share = pick(0.3, 1);
     const bad = new Set(candidate.filter((output) => isBad(output) && chance(share)).map(({ itemKey }) => itemKey));
     if (bad.size === items.length) bad.delete('c1');
-    // The default min_overlap allows a fifth of the items to be left out, but no critical one.
-    const stricter = (rule) => (rule !== 'critical' && bad.size <= items.length / 5 ? { min_overlap: 1 } : {});
+    // Time and money have no worst case, so by default their bounds allow a fifth of the items to be left out.
+    const isUsage = (rule) => ['perfect', 'latency', 'cost', 'derived'].includes(rule);
+    const stricter = (rule) => (isUsage(rule) && bad.size <= items.length / 5 ? { min_overlap: 1 } : {});
     return { outputs: candidate.filter(({ itemKey }) => !bad.has(itemKey)), stricter };
   },
 

@@ -5,7 +5,7 @@ import type { Db, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { rescoringNote } from '../comparisons/comparability.ts';
-import { compareExperiments, findBaseline } from '../comparisons/compare.ts';
+import { type Comparison, compareExperiments, findBaseline } from '../comparisons/compare.ts';
 import { aliasTarget } from '../experiments/aliases.ts';
 import { loadFacet } from '../experiments/facets.ts';
 import { currentRuns } from '../scoring/runs.ts';
@@ -15,6 +15,7 @@ import { loadLogged } from './logged-figures.ts';
 import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
 import { answerFindings } from './rules/answers.ts';
 import { criticalFindings } from './rules/critical.ts';
+import { failedOutputFindings } from './rules/failed-outputs.ts';
 import { groupFindings } from './rules/groups.ts';
 import { loggedFindings } from './rules/logged.ts';
 import { minimumFindings } from './rules/minimum.ts';
@@ -25,6 +26,7 @@ import { usageFindings } from './rules/usage.ts';
 const RULES = [
   minimumFindings,
   usageFindings,
+  failedOutputFindings,
   loggedFindings,
   overlapFindings,
   answerFindings,
@@ -117,13 +119,20 @@ function findingsOnItself({ name }: Experiment, { baselineAlias }: BaselineChoic
   ];
 }
 
+/** A pass says nothing of the baseline's items that are gone or edited, and many people read only the headline. */
+function caveatOf({ baseline, overlap }: Comparison): string {
+  const unpaired = baseline.itemCount - overlap.shared.size;
+  return unpaired > 0 ? `; not compared: ${unpaired} of the baseline's ${counted(baseline.itemCount, 'item')}` : '';
+}
+
 function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }: Evidence): string {
   const subject = comparison ? `${candidate.name} against ${comparison.baseline.name}` : candidate.name;
   const tally = (status: Check['status'], word: string): string[] => {
     const count = checks.filter((check) => check.status === status).length;
     return count > 0 ? [`${count} ${word}`] : [];
   };
-  if (passed) return `Gate passed: ${subject}, ${counted(checks.length, 'check')}`;
+  if (passed)
+    return `Gate passed: ${subject}, ${counted(checks.length, 'check')}${comparison ? caveatOf(comparison) : ''}`;
   if (checks.every(({ status }) => status === 'PASSED'))
     return `Gate failed: ${subject}, since nothing could be checked`;
   const failures = [...tally('FAILED', 'failed'), ...tally('UNAVAILABLE', 'unavailable')].join(' and ');

@@ -48,7 +48,7 @@ function whyUnsupported(
 }
 
 /** A run evaluator's figure cannot be narrowed to the shared items, so leaving out any of them needs the policy's consent. */
-function whyIncomparable({ policy, comparison }: Evidence, name: string, figure: Figure): string | undefined {
+function whyPartial({ policy, comparison }: Evidence, name: string, figure: Figure): string | undefined {
   const leftOut = comparison?.overlap.leftOut.size;
   if (!figure.sources || !leftOut || statedMinOverlap(policy) !== undefined) return undefined;
   return `${name} is computed over all items, and the candidate leaves out ${leftOut} of the baseline's. Run it on those too, or set min_overlap.`;
@@ -62,7 +62,8 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
   const neverLogged = (side: Experiment): Check[] => unknown(`${metric} was never logged for ${quoted(side.name)}.`);
   if (isRelative(bound) && !comparison) return [];
   if (!candidate) return neverLogged(evidence.candidate);
-  const unsupported = whyUnsupported(evidence, evidence.candidate, metric, candidate);
+  const unsupported =
+    whyUnsupported(evidence, evidence.candidate, metric, candidate) ?? whyPartial(evidence, metric, candidate);
   if (unsupported) return unknown(unsupported);
 
   const { value } = candidate;
@@ -74,8 +75,7 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
   }
   if (figures.mismatch) return unknown(figures.mismatch);
   if (!baseline) return neverLogged(comparison.baseline);
-  const incomparable =
-    whyUnsupported(evidence, comparison.baseline, metric, baseline) ?? whyIncomparable(evidence, metric, candidate);
+  const incomparable = whyUnsupported(evidence, comparison.baseline, metric, baseline);
   if (incomparable) return unknown(incomparable);
 
   const { before, after } =

@@ -3,7 +3,9 @@ import { counted, listed, quoted } from '../../../base/words.ts';
 import type { Comparison } from '../../comparisons/compare.ts';
 import { atLeast, type Check, type Findings, percent } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
-import { minOverlapOf, type Policy } from '../policy.ts';
+import { minOverlapOf, type Policy, statedMinOverlap } from '../policy.ts';
+import { MIN_OVERLAP } from '../policy-schema.ts';
+import { checksAtRisk } from './left-out.ts';
 import { comparesItemFigures } from './logged.ts';
 
 export const OVERLAP = 'regression.overlap';
@@ -45,10 +47,19 @@ function coveredOverlap({ baseline, overlap }: Comparison, policy: Policy): Find
   return [overlapCheck(actual, policy, found, 'Run the candidate on those too'), ...notes];
 }
 
-export function overlapFindings(evidence: Evidence): Findings {
+export async function overlapFindings(evidence: Evidence): Promise<Findings> {
   const { policy, comparison } = evidence;
   if (!comparison) return [];
   const bounds = [policy.groups?.max_delta, policy.latency?.max_increase_pct, policy.cost?.max_increase_pct];
   const pairsItems = policy.regression || bounds.some((bound) => bound !== undefined) || comparesItemFigures(evidence);
-  return pairsItems ? pairedOverlap(comparison, policy) : coveredOverlap(comparison, policy);
+  const findings = pairsItems ? pairedOverlap(comparison, policy) : coveredOverlap(comparison, policy);
+  const [check, ...notes] = findings;
+  if (!check || !('status' in check) || check.status !== 'PASSED' || statedMinOverlap(policy) !== undefined)
+    return findings;
+
+  // The items that are left out may be the ones that fail, and only the policy can choose to take that risk.
+  const atRisk = await checksAtRisk({ ...evidence, comparison });
+  if (atRisk.length === 0) return findings;
+  const reason = `${check.reason} ${listed(atRisk)} could fail on what it leaves out. Run the candidate on every item, or allow this with "min_overlap: ${MIN_OVERLAP}".`;
+  return [{ ...check, status: 'UNAVAILABLE', reason }, ...notes];
 }

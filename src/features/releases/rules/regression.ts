@@ -140,7 +140,10 @@ function metricFindings(metric: MetricComparison, rule: Rule, policy: Policy): F
     return [{ note: `${metric.name} is not checked for regression: ${exempt}` }, ...unchecked];
   }
   const unknown = whyUnknown(metric, policy.min_coverage);
-  if (unknown) return planned.map(({ name, threshold }) => unavailable(name, threshold, unknown));
+  if (unknown) {
+    const wayOut = metric.candidateRun || rule.metrics ? '' : ' To stop gating it, add it to regression.exclude.';
+    return planned.map(({ name, threshold }) => unavailable(name, threshold, `${unknown}${wayOut}`));
+  }
 
   const { statistics } = metric;
   const tooFew = metric.status === 'INSUFFICIENT_N';

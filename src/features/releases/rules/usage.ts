@@ -4,6 +4,7 @@ import { type Amount, type AmountSummary, loadAmounts, summariseAmount } from '.
 import type { Comparison } from '../../comparisons/compare.ts';
 import { atLeast, type Check, capped, cappedPercent, percent, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
+import { unlessFailuresHideSlowness } from './failed-outputs.ts';
 
 interface Measure {
   amount: Amount;
@@ -90,11 +91,8 @@ async function riseCheck(
   return cappedPercent(measure.relativeCheck, subject, after - before, before, limit);
 }
 
-async function relativeCheck(
-  { db, policy, comparison }: Required<Evidence>,
-  measure: Measure,
-  limit: number,
-): Promise<Check> {
+async function relativeCheck(evidence: Required<Evidence>, measure: Measure, limit: number): Promise<Check> {
+  const { db, policy, comparison } = evidence;
   const { baseline, candidate, overlap } = comparison;
   const unknown = (reason: string): Check => unavailable(measure.relativeCheck, limit, reason);
   if (overlap.shared.size === 0) return unknown(`${measure.subject} is not comparable: the two sides share no item.`);
@@ -113,7 +111,9 @@ async function relativeCheck(
   const overAll = await riseCheck(db, comparison, measure, limit, { failedToo: true });
   if (overAll?.status !== 'PASSED' || candidate.failedOutputCount === 0) return overAll ?? notReported;
   const overSucceeded = await riseCheck(db, comparison, measure, limit, { failedToo: false });
-  return overSucceeded?.status === 'FAILED' ? overSucceeded : overAll;
+  if (overSucceeded?.status === 'FAILED') return overSucceeded;
+  if (measure !== LATENCY || before.overAll === null) return overAll;
+  return unlessFailuresHideSlowness(evidence, overAll, before.overAll * (1 + limit / 100), [...overlap.shared]);
 }
 
 async function measureChecks(
@@ -128,7 +128,10 @@ async function measureChecks(
   const blocked = (name: string, threshold: number): Check | undefined =>
     problem && { name, actual: null, threshold, ...problem };
   const checks: Check[] = [];
-  if (max !== undefined) checks.push(blocked(measure.absoluteCheck, max) ?? absoluteCheck(measure, summary, max));
+  if (max !== undefined) {
+    const check = blocked(measure.absoluteCheck, max) ?? absoluteCheck(measure, summary, max);
+    checks.push(measure === LATENCY ? await unlessFailuresHideSlowness(evidence, check, max) : check);
+  }
   if (maxIncreasePct !== undefined && comparison) {
     checks.push(
       blocked(measure.relativeCheck, maxIncreasePct) ??
