@@ -106,6 +106,17 @@ test('a baseline that was scored differently is scored again from the compare pa
 
   await page.goto(`${url}/p/${project.slug}/compare?${new URLSearchParams({ candidate, baseline })}`);
   await shows(page, 'config.case_sensitive (true against false)');
+  // The refresh that the click starts is answered as before the scoring, and only once that has ended.
+  const compare = page.waitForResponse((response) => /query Compare\b/.test(response.request().postData()));
+  await page.reload();
+  const outdated = await (await compare).json();
+  let held = false;
+  await page.route('**/graphql', async (route) => {
+    if (held || !/query Compare\b/.test(route.request().postData())) return route.continue();
+    held = true;
+    await button(page, 'Score again').waitFor({ state: 'detached' });
+    await route.fulfill({ json: outdated });
+  });
   await button(page, 'Score again').click();
 
   await shows(page, 'is worse than');

@@ -24,11 +24,18 @@ export function useView<Data, Variables extends AnyVariables>(
   variables: NoInfer<Variables>,
   { pause = false, pollMs }: { pause?: boolean; pollMs?: number } = {},
 ): View<Data> {
-  const [{ data, error, fetching, operation }, execute] = useQuery<Data>({ query, variables, pause });
+  const [{ data, error, fetching, stale, operation }, execute] = useQuery<Data>({ query, variables, pause });
   const refresh = useCallback(() => {
     if (!pause) execute({ requestPolicy: 'network-only' });
   }, [execute, pause]);
-  useEffect(() => revision.subscribe(refresh), [refresh]);
+  // urql merges a request into one that is under way, whose answer may predate the change. So that one ends first.
+  const [outdated, setOutdated] = useState(false);
+  useEffect(() => revision.subscribe(() => setOutdated(true)), []);
+  useEffect(() => {
+    if (!outdated || fetching || stale) return;
+    setOutdated(false);
+    refresh();
+  }, [outdated, fetching, stale, refresh]);
   useEffect(() => {
     if (!pollMs || fetching) return;
     const timer = setInterval(() => document.hidden || refresh(), pollMs);

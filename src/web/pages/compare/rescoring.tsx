@@ -1,4 +1,6 @@
+import { useEffect } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
+import { refreshViews } from '../../api/connection.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/page.tsx';
@@ -30,6 +32,11 @@ export function Rescoring({ comparison }: { comparison: Comparison }) {
   const { run, busy, error } = useAction(Rescore);
   const experiment = data?.node?.__typename === 'Experiment' ? data.node : undefined;
   const plan = experiment?.rescoringPlan;
+  // A short scoring can end after the comparison was read but before the plan was, and then no progress is followed.
+  const behind = plan?.steps.length === 0 && comparison.metrics.some(({ status }) => status === 'CONFIG_MISMATCH');
+  useEffect(() => {
+    if (behind) refreshViews();
+  }, [behind]);
   const notes = comparison.metrics.flatMap(({ rescoringNote }) => rescoringNote ?? []);
   const noted = notes.map((note) => <Notice key={note}>{note}</Notice>);
   if (!experiment || !plan?.steps.length) return noted;

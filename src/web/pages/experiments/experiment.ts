@@ -13,7 +13,7 @@ export const ExperimentView = graphql(`
         experimentMetrics { name value }
         usage { p50LatencyMs p95LatencyMs totalCostUsd }
         scorings(first: 10) { nodes { id status error } }
-        runHistory(first: 100) { nodes { id name status error createdAt summary { mean } } }
+        runHistory(first: 100) { nodes { id forComparison name status error createdAt summary { mean } } }
         runs {
           id name kind source status config threshold stale skipReason total judgeModel
           modelUsage { calls cachedCalls costUsd }

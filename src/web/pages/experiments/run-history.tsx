@@ -39,6 +39,7 @@ export function RunHistory({ experiment: { id, runs, runHistory } }: { experimen
                 <span className="row">
                   <StatusBadge status={run.status} /> {formatScore(run.summary.mean)} <Ago time={run.createdAt} />
                   {runs.some((current) => current.id === run.id) && <small>current</small>}
+                  {run.forComparison && <small>scored again for a comparison</small>}
                 </span>
                 <RemoveButton
                   mutation={DeleteRun}
