@@ -2,9 +2,11 @@
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
 
-/** Users' text in quotes, cut to what a message can hold. */
-export const quoted = (text: string, max = 80): string =>
-  JSON.stringify(text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text);
+/** A user's value as JSON, so text is in quotes. It is cut to what a message can hold. */
+export function quoted(value: string | number | boolean | object | null, max = 80): string {
+  const cut = (text: string): string => (text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text);
+  return typeof value === 'string' ? JSON.stringify(cut(value)) : cut(JSON.stringify(value));
+}
 
 /** Rounds off floating-point error first, so that a mean prints the same in whatever order it was summed. */
 export const fixed = (value: number, digits = 3): string => Number(value.toPrecision(9)).toFixed(digits);

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { z } from 'zod';
 import { badInput } from '../base/errors.ts';
-import { explained, FILE_FAULTS, readYamlFile } from '../formats/local-file.ts';
+import { FILE_ERRORS, readYamlFile, throwFileError } from '../formats/local-file.ts';
 
 /** A YAML or JSON file of settings, with faults reported by line. */
 export async function readSettings<Schema extends z.ZodType>(
@@ -17,10 +17,10 @@ export async function readSettings<Schema extends z.ZodType>(
 
 /** Fails now, not after the work, if `path` cannot be written. */
 export async function prepareToWrite(path: string): Promise<void> {
-  await mkdir(dirname(path), { recursive: true }).catch(explained(path));
+  await mkdir(dirname(path), { recursive: true }).catch(throwFileError(path));
   const existing = await stat(path).catch(() => undefined);
-  if (existing?.isDirectory()) throw badInput(`${path}: ${FILE_FAULTS.EISDIR}.`);
-  await access(existing ? path : dirname(path), constants.W_OK).catch(explained(path));
+  if (existing?.isDirectory()) throw badInput(`${path}: ${FILE_ERRORS.EISDIR}.`);
+  await access(existing ? path : dirname(path), constants.W_OK).catch(throwFileError(path));
 }
 
 /** The file appears whole or not at all. */
@@ -30,7 +30,7 @@ export async function writeWhole(path: string, content: AsyncIterable<Uint8Array
   if (isDevice) return pipeline(content, createWriteStream(path));
   const draft = `${path}.${process.pid}.part`;
   try {
-    await pipeline(content, createWriteStream(draft)).catch(explained(path));
+    await pipeline(content, createWriteStream(draft)).catch(throwFileError(path));
     await rename(draft, path);
   } finally {
     await rm(draft, { force: true });

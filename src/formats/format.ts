@@ -17,7 +17,7 @@ export function formatOf(fileName: string): FileFormat | undefined {
   return FILE_FORMATS.find((format) => FORMATS[format].extensions.includes(extension));
 }
 
-/** Without the dot: "csv". */
+/** The usual extension without its dot, as in "csv". */
 export const extensionOf = (format: FileFormat): string => FORMATS[format].extensions[0];
 
 export const contentTypeOf = (format: FileFormat): string => FORMATS[format].contentType;

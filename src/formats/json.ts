@@ -6,7 +6,7 @@ import { grouped, MAX_DEPTH } from './limits.ts';
 import { BadValue } from './record.ts';
 
 export class BadJson extends BadValue {
-  /** Counts characters from 0. */
+  /** The offset of the error in the text, counted in characters from 0. */
   readonly position: number | undefined;
 
   constructor(reason: string, text: string) {
@@ -39,7 +39,7 @@ export function numberOrDigits(text: string): number | string {
 const parseExactly = (text: string): Json =>
   parse(text, null, { parseNumber: numberOrDigits, onDuplicateKey: ({ newValue }) => newValue }) as Json;
 
-/** The built-in parser often gives no position. */
+/** Parses the text again to find the error's position, which the built-in parser often leaves out. */
 function explain(text: string, builtInError: unknown): BadJson {
   try {
     parseExactly(text);

@@ -1,11 +1,12 @@
 import type { Problems } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
+import { quoted } from '../base/words.ts';
 
 export interface Column {
   name: string;
-  /** Its values are a table's cells: text, whatever they stand for. */
+  /** True if its values are a table's cells, which are text even when they stand for numbers or lists. */
   text: boolean;
-  /** The file writes one and a half as 1,5. */
+  /** True if the file writes one and a half as 1,5. */
   decimalComma?: boolean;
 }
 
@@ -18,31 +19,25 @@ export interface SourceRecord {
   values: (Json | undefined)[];
 }
 
-export interface Reading {
+/** What every format's reader is given. */
+export interface ReadContext {
   fileName: string;
   /** Whether the caller expects a column of this name. It tells the header from a title, and the data from notes. */
   isKnown(name: string): boolean;
   problems: Problems;
 }
 
-/** Ends the header of a table's column whose cells are JSON. */
+/** A table's column holds JSON if its header ends in this. */
 export const JSON_SUFFIX = ':json';
 
-/** A fault in one value. Whoever catches it knows the place. */
+/** An error in one value. The code that catches it adds the file and row. */
 export class BadValue extends Error {}
 
-/** A value as a message shows it. */
-export function quoted(value: Json): string {
-  const text = JSON.stringify(value);
-  return text.length > 60 ? `${text.slice(0, 59)}…` : text;
-}
+/** Readers hand rows over in batches of this size. */
+export const BATCH_ROWS = 1_000;
 
-export function listed(names: readonly string[]): string {
-  return names.slice(0, 20).map(quoted).join(', ') + (names.length > 20 ? ', …' : '');
-}
-
-const BATCH_SIZE = 1_000;
-
-export function* inBatches<T>(all: T[]): Generator<T[]> {
-  for (let start = 0; start < all.length; start += BATCH_SIZE) yield all.slice(start, start + BATCH_SIZE);
+/** A file's column or sheet names for a message. There can be thousands, so it shows the first 20. */
+export function quotedNames(names: readonly string[]): string {
+  const shown = names.slice(0, 20).map((name) => quoted(name));
+  return shown.join(', ') + (names.length > 20 ? ', …' : '');
 }

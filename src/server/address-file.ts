@@ -4,7 +4,7 @@ import { join } from 'node:path';
 /** How the owner of a data folder reaches the server that has it open. */
 export interface ServerAddress {
   url: string;
-  /** Good for every scope until that server stops. */
+  /** A key with every scope, which works until that server stops. */
   token: string;
 }
 

@@ -1,4 +1,4 @@
-// evalgraph.yaml: what only the operator may decide. docs/models.md describes it.
+// Reads evalgraph.yaml, which holds the settings that only the operator may change. docs/models.md describes it.
 
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
@@ -51,7 +51,8 @@ export interface Config {
 
 export async function loadConfig(file: string | undefined, judge: string | undefined): Promise<Config> {
   const document = file === undefined ? { value: null, lineOf: () => undefined } : await readYamlFile(file);
-  const [name, folder] = [file ?? '', dirname(file ?? '.')];
+  const name = file ?? '';
+  const folder = dirname(file ?? '.');
   const config = checkDocument(schema, document, name);
   const providers = config.providers?.map(({ verify_tls, ...provider }) => ({
     ...provider,
@@ -80,7 +81,7 @@ export async function loadConfig(file: string | undefined, judge: string | undef
       webhooks: config.webhooks,
       traceRetentionDays: config.traces?.retention_days,
     },
-    // What is no folder beside the file may be a package.
+    // An entry that is not a folder beside the config file may be the name of a package.
     pluginFolders: (config.plugins ?? []).map((entry) =>
       /^\./.test(entry) || existsSync(resolve(folder, entry)) ? resolve(folder, entry) : entry,
     ),

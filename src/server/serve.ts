@@ -26,7 +26,7 @@ async function listen(server: HttpServer, { host, port }: ServerSettings): Promi
 
 function createHttpServer(routes: Routes): { server: HttpServer; drain(): Promise<void> } {
   const open = new Set<ServerResponse>();
-  // Longer than proxies and clients keep idle connections, so that it is never this side that closes one in use.
+  // The timeout is longer than those of proxies and clients, so the server never closes a connection they still use.
   const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
     open.add(response);
     response.once('close', () => open.delete(response));
@@ -36,7 +36,7 @@ function createHttpServer(routes: Routes): { server: HttpServer; drain(): Promis
   async function drain(): Promise<void> {
     server.close();
     routes.closeSockets();
-    // A stream that ended well would read as complete; one that breaks makes its client reconnect.
+    // Event streams are broken off so that their clients reconnect. A clean end would look like completion.
     for (const response of open) if (response.req.headers.accept?.includes('text/event-stream')) response.destroy();
     for (const deadline = Date.now() + DRAIN_MS; open.size > 0 && Date.now() < deadline; ) await sleep(20);
     server.closeAllConnections();

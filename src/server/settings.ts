@@ -9,19 +9,19 @@ export interface AppSettings extends Waiting {
   pluginFolders: string[];
   /** Reloads the plugins when their files change. */
   watch?: boolean;
-  /** Providers, the judge and the operator's other decisions. */
+  /** The path of evalgraph.yaml, which names providers, the judge and the operator's other settings. */
   configFile?: string;
-  /** A model, in place of the config's judge. */
+  /** The model to judge with, in place of the one in the config. */
   judge?: string;
-  /** For plugins. One for each core unless given. */
+  /** How many threads run plugins. The default is one for each core. */
   threads?: number;
-  /** Database connections. Enough for this process's jobs and ten requests unless given. */
+  /** How many database connections to keep. The default is enough for this process's jobs and ten requests. */
   poolSize?: number;
   /** Postgres ends a transaction that this process leaves idle for so long. */
   idleTransactionMs?: number;
   /** False leaves jobs to other processes. */
   worker: boolean;
-  /** Serves only the process that started it, as for one command: nobody else gets in or is told its address. */
+  /** True for a server that one CLI command starts for itself. It takes no other callers and publishes no address. */
   private?: boolean;
   log: Logger;
 }

@@ -14,7 +14,7 @@ export interface AppConfigInput {
   prompt?: Json;
   model?: Json;
   retrieval?: Json;
-  /** Gives back the latest version of the name when it has this very content. */
+  /** Returns the name's latest version, instead of adding one, if it has the same content. */
   reuse?: boolean | null;
 }
 
@@ -61,10 +61,6 @@ export async function chooseAppConfig(
   const aliases = await tx.appConfigAlias.findMany({ where: { projectId } });
   const alias = aliases.find((candidate) => candidate.name === name);
   if (alias) return holdRow(tx, 'app_config', alias.appConfigId);
-  throw notFound(
-    `The project has no app config alias ${quoted(name)}.${didYouMean(
-      name,
-      aliases.map((known) => known.name),
-    )}`,
-  );
+  const names = aliases.map((known) => known.name);
+  throw notFound(`The project has no app config alias ${quoted(name)}.${didYouMean(name, names)}`);
 }

@@ -15,7 +15,7 @@ export const AppConfig = builder.prismaNode('AppConfig', {
   fields: (t) => ({
     project: t.relation('project'),
     name: t.exposeString('name'),
-    version: t.exposeInt('version', { description: 'Counts from 1 for each name.' }),
+    version: t.exposeInt('version', { description: 'The versions of each name are numbered from 1.' }),
     description: t.exposeString('description', { nullable: true }),
     prompt: t.expose('prompt', { type: 'JSON' }),
     model: t.expose('model', { type: 'JSON' }),
@@ -45,13 +45,13 @@ builder.prismaObjectFields(Project, (t) => ({
   appConfig: t.field({
     type: AppConfig,
     nullable: true,
-    description: 'The latest version when none is given.',
+    description: 'The app config with this name, in its latest version unless one is given.',
     args: { name: t.arg.string({ required: true }), version: t.arg.int() },
     resolve: ({ id }, args, context) => findVersioned<AppConfigRow>(context, 'app_config', id, args),
   }),
   appConfigs: t.field({
     type: AppConfigConnection,
-    description: 'By name, and newest version first.',
+    description: 'Ordered by name, then newest version first.',
     args: { ...pageArgs(t.arg), filter: t.arg({ type: VersionedFilter }) },
     resolve: ({ id }, args, context) =>
       page<AppConfigRow>(context, args, versionedListing('app_config', id, args.filter)),
@@ -65,7 +65,7 @@ builder.prismaObjectFields(Project, (t) => ({
   }),
   appConfigAliases: t.field({
     type: AppConfigAliasConnection,
-    description: 'By name.',
+    description: 'Ordered by name.',
     args: pageArgs(t.arg),
     resolve: ({ id }, args, context) =>
       page<AliasRow>(context, args, {
@@ -101,7 +101,7 @@ const SetAppConfigAliasInput = builder.inputType('SetAppConfigAliasInput', {
 builder.mutationFields((t) => ({
   createAppConfig: t.field({
     type: AppConfig,
-    description: 'An existing name gets its next version.',
+    description: 'Creates an app config. If the name exists, this adds its next version.',
     args: { input: t.arg({ type: CreateAppConfigInput, required: true }) },
     resolve: (_, { input }, { db }) => createAppConfig(db, idOf(input.projectId), input),
   }),
@@ -114,6 +114,8 @@ builder.mutationFields((t) => ({
 }));
 
 deletionField('AppConfig', AppConfig, {
-  description: 'Deletes one version. A CONFLICT while an experiment or an alias uses it.',
+  description: 'Deletes one version. It fails with CONFLICT while an experiment or an alias uses it.',
 });
-deletionField('AppConfigAlias', AppConfigAlias, { description: 'The app config stays.' });
+deletionField('AppConfigAlias', AppConfigAlias, {
+  description: 'Deletes an alias, and keeps the app config that it points at.',
+});

@@ -14,7 +14,7 @@ export type CheckedItem = Omit<NewRevision, 'position' | 'archived'> & Pick<Item
 
 export const inputFingerprint = (input: Json | undefined): string => contentHash(input ?? null).slice(0, 16);
 
-function faultOf({ key, input, metadata, weight }: ItemDraft): string | undefined {
+function problemOf({ key, input, metadata, weight }: ItemDraft): string | undefined {
   if (key == null && input == null) return 'it has neither a key nor an input.';
   if (key?.trim() === '') return 'key is empty. Give one, or leave it out to have one made from the input.';
   if (key && key.length > MAX_KEY_LENGTH) return `key is longer than ${MAX_KEY_LENGTH} characters.`;
@@ -42,13 +42,13 @@ export function itemChecker(taskType: TaskType | null, problems: Problems): (dra
     const draft = cleanText(rawDraft);
     const key = draft.key ?? deriveKey(draft.input);
     const earlier = placeOfKey.get(key);
-    const fault =
-      faultOf(draft) ??
+    const problem =
+      problemOf(draft) ??
       (earlier && `key ${quoted(key)} is already used by ${earlier}. Each item needs its own.`) ??
       contractViolation(taskType, draft);
     if (!earlier) placeOfKey.set(key, draft.place);
-    if (fault) {
-      problems.add(draft.place, fault);
+    if (problem) {
+      problems.add(draft.place, problem);
       return [];
     }
     const content = {

@@ -47,7 +47,7 @@ export function updateDataset(
   });
 }
 
-/** The dataset of this name, made if there is none. */
+/** Finds the dataset of this name, or creates it. */
 export async function ensureDataset(tx: Db, projectId: number, typed: string): Promise<Dataset> {
   const name = checkName(typed);
   const find = () => tx.dataset.findUnique({ where: { projectId_name: { projectId, name } } });

@@ -5,21 +5,21 @@ import { itemChecker } from './check-items.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
 import type { ItemDraft } from './item-draft.ts';
 import type { DatasetChange } from './versions.ts';
-import { upsertItems } from './write-items.ts';
+import { type ItemReader, upsertItems } from './write-items.ts';
 
 const PREVIEW_ITEMS = 10;
 const WARNINGS_SHOWN = 3;
 
 type ReadOptions = Omit<ReadItemsOptions, 'taskType'>;
 
-export interface FileReading {
+export interface FileSummary {
   items: number;
   columns: { column: string; field: string }[];
   preview: ItemDraft[];
   warnings: string[];
 }
 
-const emptyReading = (): FileReading => ({ items: 0, columns: [], preview: [], warnings: [] });
+const emptySummary = (): FileSummary => ({ items: 0, columns: [], preview: [], warnings: [] });
 
 /** An id may hold a comma, so "d1, d2" is kept whole. If two were meant, no document will ever match it. */
 function joinedIdWarnings({ place, metadata }: ItemDraft): string[] {
@@ -32,7 +32,7 @@ function joinedIdWarnings({ place, metadata }: ItemDraft): string[] {
 }
 
 async function* readInto(
-  reading: FileReading,
+  summary: FileSummary,
   file: File,
   options: ReadItemsOptions,
   problems: Problems,
@@ -41,17 +41,17 @@ async function* readInto(
   let warned = 0;
   for await (const drafts of batches) {
     for (const warning of drafts.flatMap(joinedIdWarnings))
-      if (++warned <= WARNINGS_SHOWN) reading.warnings.push(warning);
-    reading.items += drafts.length;
-    reading.preview.push(...drafts.slice(0, PREVIEW_ITEMS - reading.preview.length));
+      if (++warned <= WARNINGS_SHOWN) summary.warnings.push(warning);
+    summary.items += drafts.length;
+    summary.preview.push(...drafts.slice(0, PREVIEW_ITEMS - summary.preview.length));
     yield drafts;
   }
-  reading.columns = columns();
+  summary.columns = columns();
   if (warned > WARNINGS_SHOWN)
-    reading.warnings.push(`The same goes for ${counted(warned - WARNINGS_SHOWN, 'more item')}.`);
+    summary.warnings.push(`The same goes for ${counted(warned - WARNINGS_SHOWN, 'more item')}.`);
 }
 
-export type ItemImport = DatasetChange & { reading: FileReading };
+export type ItemImport = DatasetChange & { summary: FileSummary };
 
 /** Call it in a transaction. */
 export async function importItems(
@@ -60,22 +60,18 @@ export async function importItems(
   file: File,
   options: ReadOptions & Parameters<typeof upsertItems>[3],
 ): Promise<ItemImport> {
-  const reading = emptyReading();
-  const change = await upsertItems(
-    tx,
-    datasetId,
-    ({ taskType }, problems) => readInto(reading, file, { ...options, taskType }, problems),
-    options,
-  );
-  return { ...change, reading };
+  const summary = emptySummary();
+  const read: ItemReader = ({ taskType }, problems) => readInto(summary, file, { ...options, taskType }, problems);
+  const change = await upsertItems(tx, datasetId, read, options);
+  return { ...change, summary };
 }
 
 /** Checks a file as an import into a new dataset would. */
-export async function previewItems(file: File, options: ReadOptions, taskType: TaskType | null): Promise<FileReading> {
-  const reading = emptyReading();
+export async function previewItems(file: File, options: ReadOptions, taskType: TaskType | null): Promise<FileSummary> {
+  const summary = emptySummary();
   const problems = new Problems();
   const check = itemChecker(taskType, problems);
-  for await (const drafts of readInto(reading, file, { ...options, taskType }, problems)) drafts.forEach(check);
+  for await (const drafts of readInto(summary, file, { ...options, taskType }, problems)) drafts.forEach(check);
   problems.throwIfAny();
-  return reading;
+  return summary;
 }

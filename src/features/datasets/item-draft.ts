@@ -20,13 +20,13 @@ export type ItemSource = {
   datasetVersion?: number;
 };
 
-/** An item on its way in, from a mutation or a file. */
+/** An item from a mutation or a file, before it is checked and stored. */
 export interface ItemDraft extends ItemContent {
   /** Where the user would look for it: "cases.csv, row 14" or "items[3]". */
   place: string;
   key?: string | null;
-  /** Left out, the item keeps the source that it has. */
+  /** If this is left out, the item keeps the source that it has. */
   source?: ItemSource | null;
-  /** The write is refused unless the item has this now. */
+  /** The write is refused unless this is the item's current content hash. */
   expectedContentHash?: string | null;
 }

@@ -19,6 +19,7 @@ export type RevisionKey = Pick<Item, 'datasetId' | 'position' | 'since'>;
 export type NewRevision = Omit<Item, 'datasetId' | 'since' | 'until' | 'createdAt'>;
 type VersionKey = { datasetId: number; number: number };
 
+const REVISION_KEY_COLUMNS = '"datasetId" int, position int, since int';
 export const CONTENT_FIELDS = ['input', 'expectedOutput', 'context', 'metadata', 'tags', 'weight', 'evalType'] as const;
 
 /** Picks the rows of `item_revision`, known as `alias`, that make up a version, archived ones included. */
@@ -27,11 +28,15 @@ export function inVersion({ datasetId, number }: VersionKey, alias = 'item'): Sq
   return sql`${item}.dataset_id = ${datasetId} and ${item}.since <= ${number} and ${item}.until > ${number}`;
 }
 
-export function loadRevisions(db: Db, keys: RevisionKey[]): Promise<(Item | null)[]> {
+/** A key whose `since` is null finds nothing. */
+export function loadRevisions(
+  db: Db,
+  keys: (Omit<RevisionKey, 'since'> & { since: number | null })[],
+): Promise<(Item | null)[]> {
   return rowForEach(
     db,
     keys,
-    '"datasetId" int, position int, since int',
+    REVISION_KEY_COLUMNS,
     sql`select * from item_revision where (dataset_id, position, since) = (k."datasetId", k.position, k.since)`,
   );
 }
@@ -62,13 +67,13 @@ export function activeItems(db: Db, version: VersionKey): AsyncGenerator<Item[]>
   );
 }
 
-/** Ends revisions at a version. One that began there was never frozen, so nothing refers to it and it goes. */
+/** Ends revisions at a version. One that began in that version is deleted, since nothing can refer to it yet. */
 export async function closeRevisions(tx: Db, keys: RevisionKey[], version: number): Promise<void> {
   if (keys.length === 0) return;
-  // By row address: a join here turns quadratic when the planner's statistics predate the rows.
+  // Rows are picked by their address, because a join here turns quadratic when the planner's statistics predate the rows.
   const addresses = sql`array(
     select (select ctid from item_revision where (dataset_id, position, since) = (k."datasetId", k.position, k.since))
-    from ${recordSet(keys, 'k', '"datasetId" int, position int, since int')})`;
+    from ${recordSet(keys, 'k', REVISION_KEY_COLUMNS)})`;
   await tx.$executeRaw`
     with chosen as (select ${addresses} as addresses),
       dropped as (delete from item_revision where ctid = any ((select addresses from chosen)::tid[]) and since = ${version})

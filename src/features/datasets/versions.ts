@@ -38,7 +38,7 @@ export interface DatasetChange {
 /** A write in progress. It goes into the latest version, or the next one when that is frozen. */
 export class DatasetWrite {
   readonly counts = { created: 0, updated: 0, unchanged: 0, archived: 0 };
-  /** Items that become active, less those that are archived. */
+  /** How much the number of active items changes. It is negative if more are archived than added. */
   activated = 0;
   readonly dataset: Dataset;
   readonly dryRun: boolean;

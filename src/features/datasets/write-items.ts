@@ -16,14 +16,15 @@ import {
 } from './revisions.ts';
 import { type DatasetChange, DatasetWrite, type WriteOptions } from './versions.ts';
 
-type Standing = RevisionKey & Pick<Item, 'archived' | 'contentHash' | 'source'>;
+export type ItemReader = (dataset: Dataset, problems: Problems) => Batches<ItemDraft>;
+type CurrentRevision = RevisionKey & Pick<Item, 'archived' | 'contentHash' | 'source'>;
 
-/** An item that is promoted again from a later version of its source has not changed by that. */
+/** Leaves out the source's version, so that promoting an item again from a later version is not itself a change. */
 const originOf = (source: Item['source']): string =>
   source ? canonicalJson({ ...source, datasetVersion: undefined }) : '';
 
-const latestKeys = ({ id, latestVersion }: Dataset, keys: string[]) =>
-  keys.map((key) => ({ datasetId: id, number: latestVersion, key }));
+const latestKeys = ({ id, latestVersion }: Dataset, items: { key: string }[]) =>
+  items.map(({ key }) => ({ datasetId: id, number: latestVersion, key }));
 
 async function revise(tx: Db, write: DatasetWrite, replaced: RevisionKey[], revisions: NewRevision[]): Promise<void> {
   if (write.dryRun) return;
@@ -32,19 +33,22 @@ async function revise(tx: Db, write: DatasetWrite, replaced: RevisionKey[], revi
   await insertRevisions(tx, { datasetId: write.dataset.id, number: write.versionNumber }, revisions);
 }
 
+function reviseArchived(tx: Db, write: DatasetWrite, items: Item[], archived: boolean): Promise<void> {
+  write.activated += archived ? -items.length : items.length;
+  const revisions = items.map((item) => ({ ...item, archived }));
+  return revise(tx, write, items, revisions);
+}
+
 async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): Promise<void> {
-  const keys = latestKeys(
-    write.dataset,
-    items.map((item) => item.key),
-  );
-  const standing =
+  const keys = latestKeys(write.dataset, items);
+  const current =
     write.dataset.lastPosition === 0
       ? []
-      : await findByKeys<Standing>(tx, keys, sql`dataset_id, position, since, archived, content_hash, source`);
-  const replaced: Standing[] = [];
+      : await findByKeys<CurrentRevision>(tx, keys, sql`dataset_id, position, since, archived, content_hash, source`);
+  const replaced: CurrentRevision[] = [];
   const revisions: NewRevision[] = [];
   for (const [at, item] of items.entries()) {
-    const old = standing[at];
+    const old = current[at];
     if (item.expectedContentHash != null && item.expectedContentHash !== old?.contentHash)
       throw conflict(
         `The item ${quoted(item.key)} has changed since it was read. Read it again, then repeat the edit.`,
@@ -69,13 +73,7 @@ async function archiveAllBut(tx: Db, write: DatasetWrite, keep: Set<string>): Pr
   for await (const items of activeItems(tx, { datasetId: write.dataset.id, number: write.dataset.latestVersion })) {
     const others = items.filter(({ key }) => !keep.has(key));
     write.counts.archived += others.length;
-    write.activated -= others.length;
-    await revise(
-      tx,
-      write,
-      others,
-      others.map((item) => ({ ...item, archived: true })),
-    );
+    await reviseArchived(tx, write, others, true);
   }
 }
 
@@ -83,7 +81,7 @@ async function archiveAllBut(tx: Db, write: DatasetWrite, keep: Set<string>): Pr
 export async function upsertItems(
   tx: Db,
   datasetId: number,
-  read: (dataset: Dataset, problems: Problems) => Batches<ItemDraft>,
+  read: ItemReader,
   options: WriteOptions & { archiveOthers?: boolean | null } = {},
 ): Promise<DatasetChange> {
   const write = await DatasetWrite.begin(tx, datasetId, options);
@@ -109,7 +107,8 @@ export async function setArchived(
   options: WriteOptions,
 ): Promise<DatasetChange> {
   const write = await DatasetWrite.begin(tx, datasetId, options);
-  const items = await findByKeys(tx, latestKeys(write.dataset, keys));
+  const wanted = keys.map((key) => ({ key }));
+  const items = await findByKeys(tx, latestKeys(write.dataset, wanted));
   const problems = new Problems();
   for (const [at, key] of keys.entries()) {
     if (!items[at]) problems.add(`keys[${at}]`, `dataset ${quoted(write.dataset.name)} has no item ${quoted(key)}.`);
@@ -120,12 +119,6 @@ export async function setArchived(
   const changing = distinct.filter((item) => item.archived !== archived);
   write.counts.updated = changing.length;
   write.counts.unchanged = distinct.length - changing.length;
-  write.activated = archived ? -changing.length : changing.length;
-  await revise(
-    tx,
-    write,
-    changing,
-    changing.map((item) => ({ ...item, archived })),
-  );
+  await reviseArchived(tx, write, changing, archived);
   return write.finish(tx);
 }

@@ -19,9 +19,9 @@ export interface ExperimentsImport {
 }
 
 /** A lone "answer" column would be read as both the expected and the actual one, and score perfectly. */
-function checkNotSelfGraded({ reading }: ItemImport, { columns }: OutputImport): void {
+function checkNotSelfGraded({ summary }: ItemImport, { columns }: OutputImport): void {
   const output = columns.find(({ field }) => field === 'output')?.column;
-  if (!reading.columns.some(({ column, field }) => column === output && field === 'expectedOutput')) return;
+  if (!summary.columns.some(({ column, field }) => column === output && field === 'expectedOutput')) return;
   throw badInput(
     `The column ${quoted(output ?? '')} would be both the expected output and the output. Say which is which with the column mappings (--column and --output-column).`,
   );

@@ -26,9 +26,16 @@ const ApiKey = builder.prismaNode('ApiKey', {
     name: t.exposeString('name', { description: 'Recorded as the author of what the key does.' }),
     prefix: t.exposeString('prefix', { description: 'The start of the secret, to recognise it by.' }),
     scopes: t.field({ type: [Scope], resolve: ({ scopes }) => scopes as ScopeName[] }),
-    project: t.relation('project', { nullable: true, description: 'The only one that it reaches. Null for all.' }),
+    project: t.relation('project', {
+      nullable: true,
+      description: 'The project that the key is limited to. Null if it can access every project.',
+    }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
-    lastUsedAt: t.expose('lastUsedAt', { type: 'DateTime', nullable: true, description: 'To the minute.' }),
+    lastUsedAt: t.expose('lastUsedAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When the key was last used, to within a minute.',
+    }),
     revokedAt: t.expose('revokedAt', { type: 'DateTime', nullable: true }),
   }),
 });
@@ -36,7 +43,7 @@ const ApiKey = builder.prismaNode('ApiKey', {
 const ApiKeyConnection = connectionOf(ApiKey, 'ApiKey');
 
 const CreatedApiKey = builder.objectRef<{ apiKey: ApiKeyRow; secret: string }>('CreatedApiKey').implement({
-  description: 'A new key, with the only sight of its secret.',
+  description: 'A new key with its secret, which is never shown again.',
   extensions: { scope: 'ADMIN' },
   fields: (t) => ({ apiKey: t.expose('apiKey', { type: ApiKey }), secret: t.exposeString('secret') }),
 });
@@ -47,12 +54,16 @@ const Viewer = builder.objectRef<Caller>('Viewer').implement({
   fields: (t) => ({
     name: t.exposeString('name', {
       nullable: true,
-      description: "The key's. Null on an open server and for the operator's key.",
+      description: "The name of the key in use. Null on an open server and for the operator's key.",
     }),
-    scopes: t.field({ type: [Scope], description: 'Implied ones included.', resolve: ({ scopes }) => [...scopes] }),
+    scopes: t.field({
+      type: [Scope],
+      description: "The key's scopes, and those that they imply.",
+      resolve: ({ scopes }) => [...scopes],
+    }),
     projectSlug: t.string({
       nullable: true,
-      description: 'The only project that it reaches. Null for all.',
+      description: 'The project that the key is limited to. Null if it can access every project.',
       resolve: async ({ projectId: id }, _, { db }) =>
         id ? (await db.project.findUnique({ where: { id } }))?.slug : null,
     }),
@@ -89,7 +100,7 @@ const CreateApiKeyInput = builder.inputType('CreateApiKeyInput', {
     scopes: t.field({ type: [Scope], required: true }),
     projectId: t.globalID({
       for: Project,
-      description: "Limits it to one project. A project's key can make no other kind.",
+      description: 'Limits the key to one project. A key that is so limited can create keys only for its own project.',
     }),
   }),
 });
@@ -97,14 +108,14 @@ const CreateApiKeyInput = builder.inputType('CreateApiKeyInput', {
 builder.mutationFields((t) => ({
   createApiKey: t.field({
     type: CreatedApiKey,
-    description: 'From the first key on, every request needs one.',
+    description: 'Creates a key. Once the first key exists, every request needs a key.',
     extensions: { scope: 'ADMIN', forProjectKeys: true },
     args: { input: t.arg({ type: CreateApiKeyInput, required: true }) },
     resolve: (_, { input }, { db, caller }) => createKey(db, caller, { ...input, projectId: idOf(input.projectId) }),
   }),
   revokeApiKey: t.field({
     type: ApiKey,
-    description: 'It stops working at once, in open subscriptions too. Safe to repeat.',
+    description: 'Revokes a key at once, in open subscriptions too. It is safe to repeat.',
     extensions: { scope: 'ADMIN' },
     args: { id: t.arg.globalID({ for: ApiKey, required: true }) },
     resolve: (_, { id }, { db }) => revokeKey(db, idOf(id)),

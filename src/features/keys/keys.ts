@@ -16,7 +16,7 @@ export interface KeyInput {
   projectId?: number;
 }
 
-/** The first key closes the server for good: revoking every key must not open it to all. */
+/** After the first key, the server always requires one. Revoking every key must not open it to everyone. */
 export function createKey(db: Database, caller: Caller, input: KeyInput): Promise<{ apiKey: ApiKey; secret: string }> {
   const name = checkName(input.name);
   const projectId = input.projectId ?? caller.projectId;
@@ -42,7 +42,7 @@ export async function revokeKey(db: Db, id: number): Promise<ApiKey> {
 export const keysRequired = async (db: Db): Promise<boolean> =>
   (await db.instance.count({ where: { keysRequired: true } })) > 0;
 
-/** Never cached, so that a revocation holds at once in every process. */
+/** The result is never cached, so that a revocation holds at once in every process. */
 export async function callerOfSecret(db: Db, secret: string): Promise<Caller | undefined> {
   const key = await db.apiKey.findUnique({ where: { hash: hashOfSecret(secret) } });
   if (!key || key.revokedAt) return undefined;

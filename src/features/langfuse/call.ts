@@ -2,26 +2,20 @@ import type { z } from 'zod';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkShape } from '../../base/shape.ts';
 import type { Project } from '../../db/client.ts';
-import type { Scope } from '../../graphql/access.ts';
 import type { Services } from '../../graphql/context.ts';
 
 /** One request of Langfuse's SDK, already authenticated. */
 export interface Call extends Services {
   project: Project;
-  /** What the route's pattern captured. */
+  /** The part of the path that `{id}` or `{name}` matched. */
   id: string;
   query: Record<string, string>;
   body: unknown;
-  /** This server, as the caller reached it. */
+  /** This server's origin, as the caller addressed it. */
   origin: string;
 }
 
-export type Route = [
-  method: string,
-  path: string,
-  scope: Scope | 'ANY',
-  answer: (call: Call) => Promise<[status: number, body?: unknown]>,
-];
+export type Reply = [status: number, body?: unknown];
 
 export const read = <Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> =>
   checkShape(schema, value, () => 'The request');

@@ -3,21 +3,23 @@ import { z } from 'zod';
 import { badInput, conflict, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, Db } from '../../db/client.ts';
-import { allOf, firstRow, meteredRows, onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
+import { allOf, meteredRows, onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
 import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { ensureDataset, lockDataset, updateDataset } from '../datasets/datasets.ts';
 import { type Item, inVersion } from '../datasets/revisions.ts';
 import { findVersion, freezeVersion } from '../datasets/versions.ts';
 import { setArchived, upsertItems } from '../datasets/write-items.ts';
-import { findMedia, linkTo } from '../media/media.ts';
+import { findMedia } from '../media/media.ts';
 import { referencesIn } from '../media/references.ts';
 import { lockProject } from '../projects/projects.ts';
-import { asMetadata, type Call, type Route, read } from './call.ts';
+import { asMetadata, type Call, type Reply, read } from './call.ts';
+import { showMedia } from './media.ts';
 
 const PAGING = z.object({
   page: z.coerce.number().int().min(1).max(1e7).default(1),
   limit: z.coerce.number().int().min(1).max(100).default(50),
 });
+const ITEM_PAGING = PAGING.extend({ datasetName: z.string(), version: z.string().optional() });
 const DATASET = z.object({
   name: z.string(),
   description: z.string().nullish(),
@@ -47,40 +49,26 @@ const showDataset = ({ project }: Call, { id, name, description, metadata, creat
   expectedOutputSchema: null,
 });
 
-async function showItems({ db, links, project, origin }: Call, dataset: Dataset, items: Item[]): Promise<unknown[]> {
+async function showItems(call: Call, dataset: Dataset, items: Item[]): Promise<unknown[]> {
+  const { db, project } = call;
   const references = items.map(referencesIn);
-  const stored = (
-    await findMedia(
-      db,
-      references.flat().map(({ mediaId }) => ({ projectId: project.id, mediaId })),
-    )
-  ).values();
+  const keys = references.flat().map(({ mediaId }) => ({ projectId: project.id, mediaId }));
+  const stored = (await findMedia(db, keys)).values();
   return items.map(({ key, archived, input, expectedOutput, metadata, source, createdAt }, at) => ({
-    ...{
-      id: key,
-      status: archived ? 'ARCHIVED' : 'ACTIVE',
-      input,
-      expectedOutput,
-      metadata,
-      createdAt,
-      updatedAt: createdAt,
-    },
-    ...{ sourceTraceId: source?.traceId ?? null, sourceObservationId: source?.spanId ?? null },
-    ...{ datasetId: encodeGlobalID('Dataset', dataset.id), datasetName: dataset.name },
-    mediaReferences: references[at]?.map(({ mediaId, ...reference }) => {
+    id: key,
+    status: archived ? 'ARCHIVED' : 'ACTIVE',
+    input,
+    expectedOutput,
+    metadata,
+    createdAt,
+    updatedAt: createdAt,
+    sourceTraceId: source?.traceId ?? null,
+    sourceObservationId: source?.spanId ?? null,
+    datasetId: encodeGlobalID('Dataset', dataset.id),
+    datasetName: dataset.name,
+    mediaReferences: references[at]?.map(({ mediaId: _, ...reference }) => {
       const media = stored.next().value;
-      if (!media) return { ...reference, media: null };
-      const { url, expiresAt } = linkTo(links, media);
-      return {
-        ...reference,
-        media: {
-          mediaId,
-          contentType: media.contentType,
-          contentLength: media.contentLength,
-          url: `${origin}${url}`,
-          urlExpiry: expiresAt,
-        },
-      };
+      return { ...reference, media: media ? showMedia(call, media) : null };
     }),
   }));
 }
@@ -107,33 +95,30 @@ export async function onlyItem(db: Db, projectId: number, key: string): Promise<
   return item;
 }
 
-/** Langfuse names a version by a time. */
-export async function versionAt(db: Db, datasetId: number, time: string): Promise<number> {
-  if (Number.isNaN(Date.parse(time))) throw badInput(`The version ${quoted(time)} is not a time.`);
-  const newest = await firstRow<{ number: number }>(
-    db,
-    sql`select number from dataset_version where dataset_id = ${datasetId} and created_at <= ${new Date(time)} order by number desc limit 1`,
-  );
-  return newest?.number ?? 0;
+function parseTime(version: string): Date {
+  if (Number.isNaN(Date.parse(version))) throw badInput(`The version ${quoted(version)} is not a time.`);
+  return new Date(version);
 }
 
-/** Langfuse merges field by field, and can read every past state; so a change never overwrites a revision. */
+/** Langfuse names a version by a time. Before the dataset existed it is version 0, which is then reported as missing. */
+export async function versionAt(db: Db, datasetId: number, time: string): Promise<number> {
+  const query = sql`select coalesce(max(number), 0) as number from dataset_version where dataset_id = ${datasetId} and created_at <= ${parseTime(time)}`;
+  return (await onlyRow<{ number: number }>(db, query)).number;
+}
+
+/** Merges field by field, as Langfuse does. Its SDK can read every past state, so a change never overwrites a revision. */
 async function writeItem(tx: Db, projectId: number, given: z.output<typeof ITEM>): Promise<[Dataset, Item]> {
-  const [key, dataset] = [
-    given.id ?? randomUUID(),
-    await lockDataset(tx, (await datasetNamed(tx, projectId, given.datasetName)).id),
-  ];
+  const key = given.id ?? randomUUID();
+  const dataset = await lockDataset(tx, (await datasetNamed(tx, projectId, given.datasetName)).id);
   await lockProject(tx, projectId);
-  const here = (items: Item[]) => items.find(({ datasetId }) => datasetId === dataset.id);
-  const namesakes = await itemsWithKey(tx, projectId, key);
-  const old = here(namesakes);
-  if (!old && namesakes.length > 0)
+  const inThisDataset = (items: Item[]) => items.find(({ datasetId }) => datasetId === dataset.id);
+  const sameKey = await itemsWithKey(tx, projectId, key);
+  const old = inThisDataset(sameKey);
+  if (!old && sameKey.length > 0)
     throw conflict(`The item id ${quoted(key)} belongs to another dataset of this project.`);
 
-  const [traceId = old?.source?.traceId, spanId = old?.source?.spanId] = [
-    given.sourceTraceId ?? undefined,
-    given.sourceObservationId ?? undefined,
-  ];
+  const traceId = given.sourceTraceId ?? old?.source?.traceId;
+  const spanId = given.sourceObservationId ?? old?.source?.spanId;
   const draft = {
     ...old,
     place: 'The item',
@@ -150,101 +135,65 @@ async function writeItem(tx: Db, projectId: number, given: z.output<typeof ITEM>
   }
   await upsertItems(tx, dataset.id, () => [[draft]]);
   if (archived) await setArchived(tx, dataset.id, [key], true, {});
-  return [dataset, here(await itemsWithKey(tx, projectId, key)) as Item];
+  return [dataset, inThisDataset(await itemsWithKey(tx, projectId, key)) as Item];
 }
 
-async function listItems(call: Call): Promise<unknown> {
+export async function listItems(call: Call): Promise<Reply> {
   const { db, project, query } = call;
-  const { datasetName, version, ...paging } = read(
-    PAGING.extend({ datasetName: z.string(), version: z.string().optional() }),
-    query,
-  );
+  const { datasetName, version, ...paging } = read(ITEM_PAGING, query);
   const dataset = await datasetNamed(db, project.id, datasetName);
-  const number = version ? await versionAt(db, dataset.id, version) : dataset.latestVersion;
-  // At a time, an item is its last revision by then, even if the version has changed since.
-  const standing: Sql = version
+  const time = version && parseTime(version);
+  // For a given time, each item is its last revision before then, even if that version was edited later.
+  const current: Sql = time
     ? sql`dataset_id = ${dataset.id} and since = (select max(since) from item_revision past
-            where (past.dataset_id, past.position) = (item.dataset_id, item.position) and past.created_at <= ${new Date(version)})`
-    : inVersion({ datasetId: dataset.id, number });
+            where (past.dataset_id, past.position) = (item.dataset_id, item.position) and past.created_at <= ${time})`
+    : inVersion({ datasetId: dataset.id, number: dataset.latestVersion });
   const { sourceTraceId: traceId, sourceObservationId: spanId } = query;
-  const from = sql`item_revision item where ${allOf(standing, sql`not archived`, traceId && sql`source ->> 'traceId' = ${traceId}`, spanId && sql`source ->> 'spanId' = ${spanId}`)}`;
+  const from = sql`item_revision item where ${allOf(current, sql`not archived`, traceId && sql`source ->> 'traceId' = ${traceId}`, spanId && sql`source ->> 'spanId' = ${spanId}`)}`;
   const items = await meteredRows<Item>(
     db,
     sql`select * from ${from} order by position limit ${paging.limit} offset ${(paging.page - 1) * paging.limit}`,
   );
   const { count } = await onlyRow<{ count: number }>(db, sql`select count(*)::int from ${from}`);
-  return pageOf(await showItems(call, dataset, items), paging, count);
+  return [200, pageOf(await showItems(call, dataset, items), paging, count)];
 }
 
-async function saveDataset(call: Call): Promise<Dataset> {
+export async function saveDataset(call: Call): Promise<Reply> {
   const { name, description, metadata, inputSchema, expectedOutputSchema } = read(DATASET, call.body);
   if (inputSchema != null || expectedOutputSchema != null)
     throw badInput('Evalgraph does not check items against inputSchema or expectedOutputSchema. Leave them out.');
   const { id } = await call.db.$transaction((tx) => ensureDataset(tx, call.project.id, name));
-  return updateDataset(call.db, id, { description: description ?? undefined, metadata: asMetadata(metadata) });
+  const details = { description: description ?? undefined, metadata: asMetadata(metadata) };
+  return [200, showDataset(call, await updateDataset(call.db, id, details))];
 }
 
-export const DATASET_ROUTES: Route[] = [
-  ['POST', '/v2/datasets', 'WRITE', async (call) => [200, showDataset(call, await saveDataset(call))]],
-  [
-    'GET',
-    '/v2/datasets/{name}',
-    'READ',
-    async (call) => [200, showDataset(call, await datasetNamed(call.db, call.project.id, call.id))],
-  ],
-  [
-    'GET',
-    '/v2/datasets',
-    'READ',
-    async (call) => {
-      const [paging, where] = [read(PAGING, call.query), { projectId: call.project.id }];
-      const datasets = await call.db.dataset.findMany({
-        where,
-        orderBy: { id: 'desc' },
-        take: paging.limit,
-        skip: (paging.page - 1) * paging.limit,
-      });
-      return [
-        200,
-        pageOf(
-          datasets.map((dataset) => showDataset(call, dataset)),
-          paging,
-          await call.db.dataset.count({ where }),
-        ),
-      ];
-    },
-  ],
-  [
-    'POST',
-    '/dataset-items',
-    'WRITE',
-    async (call) => {
-      const [dataset, item] = await call.db.$transaction((tx) => writeItem(tx, call.project.id, read(ITEM, call.body)));
-      return [200, (await showItems(call, dataset, [item]))[0]];
-    },
-  ],
-  ['GET', '/dataset-items', 'READ', async (call) => [200, await listItems(call)]],
-  [
-    'GET',
-    '/dataset-items/{id}',
-    'READ',
-    async (call) => {
-      const item = await onlyItem(call.db, call.project.id, call.id);
-      return [
-        200,
-        (await showItems(call, await call.db.dataset.findUniqueOrThrow({ where: { id: item.datasetId } }), [item]))[0],
-      ];
-    },
-  ],
-  [
-    'DELETE',
-    '/dataset-items/{id}',
-    'WRITE',
-    async ({ db, project, id }) => {
-      const { datasetId } = await onlyItem(db, project.id, id);
-      const { name: datasetName } = await db.dataset.findUniqueOrThrow({ where: { id: datasetId } });
-      await db.$transaction((tx) => writeItem(tx, project.id, { datasetName, id, status: 'ARCHIVED' }));
-      return [200, { message: 'The item is archived, since experiments may rest on it.' }];
-    },
-  ],
-];
+export async function getDataset(call: Call): Promise<Reply> {
+  return [200, showDataset(call, await datasetNamed(call.db, call.project.id, call.id))];
+}
+
+export async function listDatasets(call: Call): Promise<Reply> {
+  const paging = read(PAGING, call.query);
+  const where = { projectId: call.project.id };
+  const skip = (paging.page - 1) * paging.limit;
+  const datasets = await call.db.dataset.findMany({ where, orderBy: { id: 'desc' }, take: paging.limit, skip });
+  const shown = datasets.map((dataset) => showDataset(call, dataset));
+  return [200, pageOf(shown, paging, await call.db.dataset.count({ where }))];
+}
+
+export async function saveItem(call: Call): Promise<Reply> {
+  const [dataset, item] = await call.db.$transaction((tx) => writeItem(tx, call.project.id, read(ITEM, call.body)));
+  return [200, (await showItems(call, dataset, [item]))[0]];
+}
+
+export async function getItem(call: Call): Promise<Reply> {
+  const item = await onlyItem(call.db, call.project.id, call.id);
+  const dataset = await call.db.dataset.findUniqueOrThrow({ where: { id: item.datasetId } });
+  return [200, (await showItems(call, dataset, [item]))[0]];
+}
+
+export async function archiveItem({ db, project, id }: Call): Promise<Reply> {
+  const { datasetId } = await onlyItem(db, project.id, id);
+  const { name: datasetName } = await db.dataset.findUniqueOrThrow({ where: { id: datasetId } });
+  await db.$transaction((tx) => writeItem(tx, project.id, { datasetName, id, status: 'ARCHIVED' }));
+  return [200, { message: 'The item is archived, since experiments may rest on it.' }];
+}

@@ -1,4 +1,4 @@
-// The SDK marks the span of each item of a run with all that there is to know about it.
+// Finds runs in traces. Langfuse's SDK describes the run and the item in the attributes of each item's span.
 
 import { ExpectedError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
@@ -11,74 +11,67 @@ import { asName, parsed, under } from '../traces/conventions/attributes.ts';
 import { contentOf } from '../traces/conventions/content.ts';
 import { asMetadata } from './call.ts';
 import { itemsWithKey } from './datasets.ts';
-import { linkItems, type Sighting } from './runs.ts';
+import { type ItemLink, linkItems } from './runs.ts';
 
 type ItemSpan = Pick<Span, 'spanId' | 'attributes'> & { trace: Trace };
 
-const marksOf = ({ attributes }: ItemSpan) => under(attributes, 'langfuse.experiment');
+const runAttributes = ({ attributes }: ItemSpan) => under(attributes, 'langfuse.experiment');
 
-function sightingOf(span: ItemSpan, local: boolean): Sighting {
-  const marks = marksOf(span);
+function itemLinkOf(span: ItemSpan, local: boolean): ItemLink {
+  const given = runAttributes(span);
   const content = {
     input: contentOf(span.attributes, 'input'),
-    expectedOutput: parsed(marks['item.expected_output']),
-    metadata: asMetadata(parsed(marks['item.metadata'])),
+    expectedOutput: parsed(given['item.expected_output']),
+    metadata: asMetadata(parsed(given['item.metadata'])),
   };
   return {
     traceId: span.trace.traceId,
     spanId: span.spanId,
-    itemKey: asName(marks['item.id']) ?? '',
+    itemKey: asName(given['item.id']) ?? '',
     content: local ? content : undefined,
   };
 }
 
-const LOCAL = ' (local data)';
+const LOCAL_SUFFIX = ' (local data)';
 
 /** Runs of one experiment share a dataset. The span of a task that threw does not say which experiment that is. */
 async function localDataset(db: Database, projectId: number, runKey: string, spans: ItemSpan[]): Promise<number> {
   const known = await db.experiment.findUnique({ where: { projectId_runKey: { projectId, runKey } } });
   if (known) return known.datasetId;
-  const marks = marksOf(spans[0] as ItemSpan);
+  const given = runAttributes(spans[0] as ItemSpan);
   // Version 6 writes every metadata value as JSON, and version 5 leaves text bare.
   const named = spans
     .map(({ attributes }) => asName(attributes['langfuse.observation.metadata.experiment_name']))
     .find(Boolean)
     ?.replace(/^"(.*)"$/s, '$1');
-  const holders = named
+  const datasetIds = named
     ? []
-    : (await itemsWithKey(db, projectId, asName(marks['item.id']) ?? '')).map(({ datasetId }) => datasetId);
-  const holder = await db.dataset.findFirst({
-    where: { id: { in: holders }, name: { endsWith: LOCAL } },
+    : (await itemsWithKey(db, projectId, asName(given['item.id']) ?? '')).map(({ datasetId }) => datasetId);
+  const existing = await db.dataset.findFirst({
+    where: { id: { in: datasetIds }, name: { endsWith: LOCAL_SUFFIX } },
     orderBy: { updatedAt: 'desc' },
   });
-  const name = named ?? (asName(marks.name) ?? runKey).replace(/ - \d{4}-\S+$/, '');
-  return (
-    holder ??
-    (await db.$transaction((tx) => ensureDataset(tx, projectId, `${name.slice(0, 150).toWellFormed()}${LOCAL}`)))
-  ).id;
+  if (existing) return existing.id;
+  const runName = named ?? (asName(given.name) ?? runKey).replace(/ - \d{4}-\S+$/, '');
+  const name = `${runName.slice(0, 150).toWellFormed()}${LOCAL_SUFFIX}`;
+  return (await db.$transaction((tx) => ensureDataset(tx, projectId, name))).id;
 }
 
 async function linkRun(db: Database, projectId: number, runKey: string, spans: ItemSpan[]): Promise<void> {
-  const [first] = spans as [ItemSpan];
-  const marks = marksOf(first);
-  const [hosted, name = runKey] = [asName(marks['dataset.id']), asName(marks.name)];
+  const given = runAttributes(spans[0] as ItemSpan);
+  const hosted = asName(given['dataset.id']);
   const datasetId = hosted ? idOfType(hosted, 'Dataset') : await localDataset(db, projectId, runKey, spans);
   const run = {
     projectId,
     datasetId,
     runKey,
-    name,
-    description: asName(marks.description),
-    metadata: parsed(marks.metadata),
-    version: asName(marks['item.version']),
+    name: asName(given.name) ?? runKey,
+    description: asName(given.description),
+    metadata: parsed(given.metadata),
+    version: asName(given['item.version']),
   };
-  await db.$transaction((tx) =>
-    linkItems(
-      tx,
-      run,
-      spans.map((span) => sightingOf(span, !hosted)),
-    ),
-  );
+  const links = spans.map((span) => itemLinkOf(span, !hosted));
+  await db.$transaction((tx) => linkItems(tx, run, links));
 }
 
 /** Says on its trace why a span did not become an output. */
@@ -94,14 +87,11 @@ export async function linkSpans(db: Database, projectId: number, traces: Trace[]
     sql`select span_id, attributes from span where trace_row_id = k.id and attributes ->> 'langfuse.experiment.item.root_observation_id' = span_id order by start_ms`,
   );
   const spans = traces.flatMap((trace, at) => found[at]?.map((span): ItemSpan => ({ ...span, trace })) ?? []);
-  for (const [runKey, group] of groupBy(spans, (span) => asName(marksOf(span).id)?.slice(0, 255) ?? '')) {
+  for (const [runKey, group] of groupBy(spans, (span) => asName(runAttributes(span).id)?.slice(0, 255) ?? '')) {
     await linkRun(db, projectId, runKey, group).catch((error: unknown) => {
       if (!(error instanceof ExpectedError)) throw error;
-      return markFailed(
-        db,
-        group.map(({ trace }) => trace.id),
-        error.message,
-      );
+      const traceRowIds = group.map(({ trace }) => trace.id);
+      return markFailed(db, traceRowIds, error.message);
     });
   }
 }

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { badInput, forbidden, found } from '../../base/errors.ts';
 import type { Db } from '../../db/client.ts';
 import { type Link, UPLOAD_PATH } from '../../graphql/links.ts';
-import { checkMedia, findMedia, linkTo, mediaIdOf, storeMedia } from '../media/media.ts';
-import { type Route, read } from './call.ts';
+import { checkMedia, findMedia, linkTo, type Media, mediaIdOf, storeMedia } from '../media/media.ts';
+import { type Call, type Reply, read } from './call.ts';
 
-const ANNOUNCEMENT = z.object({
+const UPLOAD_REQUEST = z.object({
   contentType: z.string(),
   contentLength: z.int().min(0),
   sha256Hash: z.base64().length(44),
@@ -26,37 +26,22 @@ export async function receiveUpload(
   await storeMedia(db, Number(params.projectId), bytes, contentType);
 }
 
-export const MEDIA_ROUTES: Route[] = [
-  [
-    'POST',
-    '/media',
-    'INGEST',
-    async ({ db, links, project: { id: projectId }, body, origin }) => {
-      const { contentType, contentLength, sha256Hash } = read(ANNOUNCEMENT, body);
-      checkMedia(contentType, contentLength);
-      const mediaId = mediaIdOf(Buffer.from(sha256Hash, 'base64'));
-      const [known] = await findMedia(db, [{ projectId, mediaId }]);
-      const { url } = links.sign(
-        { source: SOURCE, params: { projectId, sha256Hash }, contentType, fileName: mediaId },
-        undefined,
-        UPLOAD_PATH,
-      );
-      return [201, { mediaId, uploadUrl: known ? null : `${origin}${url}` }];
-    },
-  ],
-  // The upload itself has told us all that this reports.
-  ['PATCH', '/media/{id}', 'INGEST', async () => [204]],
-  [
-    'GET',
-    '/media/{id}',
-    'READ',
-    async ({ db, links, project, id: mediaId, origin }) => {
-      const media = found((await findMedia(db, [{ projectId: project.id, mediaId }]))[0], 'media');
-      const [{ url, expiresAt }, { contentType, contentLength, createdAt }] = [linkTo(links, media), media];
-      return [
-        200,
-        { mediaId, contentType, contentLength, uploadedAt: createdAt, url: `${origin}${url}`, urlExpiry: expiresAt },
-      ];
-    },
-  ],
-];
+export async function requestUpload({ db, links, project: { id: projectId }, body, origin }: Call): Promise<Reply> {
+  const { contentType, contentLength, sha256Hash } = read(UPLOAD_REQUEST, body);
+  checkMedia(contentType, contentLength);
+  const mediaId = mediaIdOf(Buffer.from(sha256Hash, 'base64'));
+  const [known] = await findMedia(db, [{ projectId, mediaId }]);
+  const link = { source: SOURCE, params: { projectId, sha256Hash }, contentType, fileName: mediaId };
+  return [201, { mediaId, uploadUrl: known ? null : `${origin}${links.sign(link, undefined, UPLOAD_PATH).url}` }];
+}
+
+export function showMedia({ links, origin }: Call, media: Media): object {
+  const { mediaId, contentType, contentLength } = media;
+  const { url, expiresAt } = linkTo(links, media);
+  return { mediaId, contentType, contentLength, url: `${origin}${url}`, urlExpiry: expiresAt };
+}
+
+export async function getMedia(call: Call): Promise<Reply> {
+  const media = found((await findMedia(call.db, [{ projectId: call.project.id, mediaId: call.id }]))[0], 'media');
+  return [200, { ...showMedia(call, media), uploadedAt: media.createdAt }];
+}

@@ -1,4 +1,4 @@
-// A Langfuse run is an experiment. It is made by whichever of its items is heard of first.
+// A Langfuse run is an experiment. It is created when the first of its items arrives.
 import { createHash } from 'node:crypto';
 import { badInput, conflict, notFound } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
@@ -28,22 +28,23 @@ export interface Run {
   version?: string | null;
 }
 
-export interface Sighting {
+/** Says that a span is the output for an item. */
+export interface ItemLink {
   traceId: string;
   spanId: string;
   itemKey: string;
-  /** For a run on local data, whose items exist nowhere else. */
+  /** The item itself. It is set for a run on local data, whose items exist nowhere else. */
   content?: Omit<ItemDraft, 'place' | 'key'>;
 }
 
-/** As version 6 of the SDK works it out, so that both versions name a run alike. */
+/** Derives the key as version 6 of the SDK does, so that versions 5 and 6 give a run the same key. */
 export const runKeyOf = (slug: string, datasetId: number, runName: string): string =>
   createHash('sha256')
     .update(JSON.stringify(['langfuse-experiment-v1', slug, encodeGlobalID('Dataset', datasetId), runName]))
     .digest('hex')
     .slice(0, 16);
 
-/** Runs that a client fills expect a result for every output, however many there come to be. */
+/** Changes an experiment's size. Runs that a client fills expect a result for every output, so their totals follow. */
 async function resize(
   tx: Db,
   id: number,
@@ -63,26 +64,23 @@ async function addLocalItems(
   tx: Db,
   run: Run,
   existing: Experiment | undefined,
-  sightings: Sighting[],
+  links: ItemLink[],
 ): Promise<Experiment> {
   const { datasetId } = run;
-  const keys = sightings.map(({ itemKey }) => itemKey);
-  const drafts = sightings.map(({ itemKey: key, content }) => ({ ...content, key, place: `The item ${key}` }));
+  const keys = links.map(({ itemKey }) => itemKey);
+  const drafts = links.map(({ itemKey: key, content }) => ({ ...content, key, place: `The item ${key}` }));
   // The span of a task that threw has no input. The item must stay as it is, or the failure would go unpaired.
   await upsertItems(tx, datasetId, () => [drafts.filter(({ input }) => input === undefined)], { keepExisting: true });
   const { version } = await upsertItems(tx, datasetId, () => [drafts.filter(({ input }) => input !== undefined)]);
   if (!existing) return createRun(tx, run, keys);
   await freezeVersion(tx, version);
-  const items = await findByKeys<{ position: number }>(
-    tx,
-    keys.map((key) => ({ ...version, key })),
-    sql`position`,
-  );
-  const added = await tx.$executeRaw`
+  const versionKeys = keys.map((key) => ({ ...version, key }));
+  const items = await findByKeys<{ position: number }>(tx, versionKeys, sql`position`);
+  const newItems = await tx.$executeRaw`
     insert into experiment_item (experiment_id, position, since, weight)
     select ${existing.id}, position, since, weight from item_revision
     where dataset_id = ${datasetId} and position = any (${items.map((item) => item?.position)}::int[]) and until > ${version.number} on conflict do nothing`;
-  return resize(tx, existing.id, { itemCount: existing.itemCount + added, datasetVersionNumber: version.number });
+  return resize(tx, existing.id, { itemCount: existing.itemCount + newItems, datasetVersionNumber: version.number });
 }
 
 async function createRun(
@@ -104,8 +102,8 @@ async function createRun(
   return tx.experiment.update({ where: { id }, data: { runKey } });
 }
 
-/** Says which output each span is, all or none. An item that is seen again is another trial, or in local data another item. */
-export async function linkItems(tx: Db, run: Run, seen: Sighting[]): Promise<Experiment> {
+/** Links spans to items, all or none. A repeated item becomes another trial or, in local data, another item. */
+export async function linkItems(tx: Db, run: Run, seen: ItemLink[]): Promise<Experiment> {
   const { projectId, datasetId, runKey } = run;
   // A span may name any dataset, and another project's must not even be locked.
   if ((await tx.dataset.count({ where: { id: datasetId, projectId } })) === 0)
@@ -115,36 +113,25 @@ export async function linkItems(tx: Db, run: Run, seen: Sighting[]): Promise<Exp
   if (known && known.datasetId !== datasetId) throw conflict(`The run ${quoted(run.name)} is on another dataset.`);
   let experiment = known ? await lockExperiment(tx, known.id) : undefined;
 
-  const linksOf = async (itemKey: string): Promise<RunItem[]> =>
-    experiment ? tx.runItem.findMany({ where: { experimentId: experiment.id, itemKey } }) : [];
-  const fresh: (Sighting & { trial: number })[] = [];
-  const taken = new Map<string, number>();
-  for (const sighting of seen) {
-    const same = { projectId, traceId: sighting.traceId, spanId: sighting.spanId, experimentId: experiment?.id ?? 0 };
-    if (experiment && (await tx.runItem.count({ where: same })) > 0) continue;
-    for (let [itemKey, nth] = [sighting.itemKey, 1]; ; itemKey = `${sighting.itemKey}-${++nth}`) {
-      const before = taken.get(itemKey) ?? (await linksOf(itemKey)).length;
-      if (sighting.content && before > 0) continue;
-      taken.set(itemKey, before + 1);
-      fresh.push({ ...sighting, itemKey, trial: before + 1 });
-      break;
-    }
+  const countLinks = async (where: Partial<RunItem>): Promise<number> =>
+    experiment ? tx.runItem.count({ where: { ...where, experimentId: experiment.id } }) : 0;
+  const added: (ItemLink & { trial: number })[] = [];
+  const trialsByKey = new Map<string, number>();
+  const trialsOf = async (itemKey: string): Promise<number> => trialsByKey.get(itemKey) ?? countLinks({ itemKey });
+  for (const link of seen) {
+    if ((await countLinks({ projectId, traceId: link.traceId, spanId: link.spanId })) > 0) continue;
+    let { itemKey } = link;
+    if (link.content) for (let nth = 2; (await trialsOf(itemKey)) > 0; nth++) itemKey = `${link.itemKey}-${nth}`;
+    const trial = (await trialsOf(itemKey)) + 1;
+    trialsByKey.set(itemKey, trial);
+    added.push({ ...link, itemKey, trial });
   }
-  if (fresh[0]?.content) experiment = await addLocalItems(tx, run, experiment, fresh);
+  if (added[0]?.content) experiment = await addLocalItems(tx, run, experiment, added);
   experiment ??= await createRun(tx, run);
 
-  const trials = fresh.reduce((most, { trial }) => Math.max(most, trial), experiment.trials);
+  const trials = added.reduce((most, { trial }) => Math.max(most, trial), experiment.trials);
   if (trials > MAX_TRIALS) throw badInput(`An item of a run can have at most ${MAX_TRIALS} traces.`);
   const { id: experimentId } = experiment;
-  await tx.runItem.createMany({
-    data: fresh.map(({ traceId, spanId, itemKey, trial }) => ({
-      projectId,
-      experimentId,
-      traceId,
-      spanId,
-      itemKey,
-      trial,
-    })),
-  });
+  await tx.runItem.createMany({ data: added.map(({ content: _, ...link }) => ({ ...link, projectId, experimentId })) });
   return trials > experiment.trials ? resize(tx, experimentId, { trials }) : experiment;
 }

@@ -3,20 +3,18 @@ import { z } from 'zod';
 import { badInput, ExpectedError } from '../../base/errors.ts';
 import { checkBatch } from '../../graphql/batch-input.ts';
 import { faultOfScore, recordScores, type ScoreDraft } from '../scores/scores.ts';
-import { asMetadata, type Call, type Route, read } from './call.ts';
+import { asMetadata, type Call, type Reply, read } from './call.ts';
 import { queueSync } from './sync.ts';
 
 const optional = z.string().nullish();
 const SCORE = z.object({
-  ...{
-    id: optional,
-    traceId: optional,
-    observationId: optional,
-    sessionId: optional,
-    datasetRunId: optional,
-    comment: optional,
-    configId: optional,
-  },
+  id: optional,
+  traceId: optional,
+  observationId: optional,
+  sessionId: optional,
+  datasetRunId: optional,
+  comment: optional,
+  configId: optional,
   name: z.string(),
   value: z.union([z.number(), z.string(), z.boolean()], 'must be a number, a label, or true or false.'),
   dataType: z.enum(['NUMERIC', 'BOOLEAN', 'CATEGORICAL', 'TEXT', 'CORRECTION']).nullish(),
@@ -39,33 +37,22 @@ function valueFields({
     : { type: (dataType ?? 'CATEGORICAL') === 'CATEGORICAL' ? 'CATEGORICAL' : 'TEXT', label: value };
 }
 
-/** The draft, or why there is none: one bad score costs no other. */
+/** Gives the draft, or an error message. It does not throw, so one bad score does not reject the others. */
 function draftOf(body: unknown): ScoreDraft | string {
   try {
     const score = read(SCORE, body);
-    const {
-      id,
-      name,
-      traceId,
-      observationId: spanId,
-      sessionId,
-      datasetRunId: runKey,
-      comment: explanation,
-      metadata,
-      configId,
-    } = score;
-    if (configId) return 'Evalgraph has no score configs. Leave configId out.';
+    if (score.configId) return 'Evalgraph has no score configs. Leave configId out.';
     const draft: ScoreDraft = {
-      place: name,
+      place: score.name,
       source: 'API',
-      externalId: id ?? randomUUID(),
-      name,
-      traceId,
-      spanId,
-      sessionId,
-      runKey,
-      explanation,
-      metadata: asMetadata(metadata),
+      externalId: score.id ?? randomUUID(),
+      name: score.name,
+      traceId: score.traceId,
+      spanId: score.observationId,
+      sessionId: score.sessionId,
+      runKey: score.datasetRunId,
+      explanation: score.comment,
+      metadata: asMetadata(score.metadata),
       ...valueFields(score),
     };
     return faultOfScore(draft) ?? draft;
@@ -76,9 +63,9 @@ function draftOf(body: unknown): ScoreDraft | string {
 }
 
 async function store({ db, project }: Call, drafts: (ScoreDraft | string)[]): Promise<void> {
-  const sound = drafts.filter((draft) => typeof draft !== 'string');
+  const valid = drafts.filter((draft) => typeof draft !== 'string');
   await db.$transaction(async (tx) => {
-    const scores = await recordScores(tx, project.id, sound);
+    const scores = await recordScores(tx, project.id, valid);
     await queueSync(tx, {
       projectId: project.id,
       traceIds: scores.flatMap(({ traceId }) => traceId ?? []),
@@ -87,49 +74,27 @@ async function store({ db, project }: Call, drafts: (ScoreDraft | string)[]): Pr
   });
 }
 
-export const SCORE_ROUTES: Route[] = [
-  [
-    'POST',
-    '/scores',
-    'INGEST',
-    async (call) => {
-      const drafts = checkBatch([call.body].flat(), 'The request').map(draftOf);
-      await store(call, drafts);
-      const [only] = drafts;
-      if (only && !Array.isArray(call.body))
-        return typeof only === 'string' ? [400, { message: only }] : [200, { id: only.externalId }];
-      const errors = drafts.flatMap((draft) => (typeof draft === 'string' ? { message: draft } : []));
-      return errors.length > 0
-        ? [207, { accepted: drafts.length - errors.length, rejected: errors.length, errors }]
-        : [202, { message: 'Accepted' }];
-    },
-  ],
-  [
-    'POST',
-    '/ingestion',
-    'INGEST',
-    async (call) => {
-      const events = checkBatch(read(BATCH, call.body).batch, 'batch').map(({ id, type, body }) => ({
-        id,
-        draft:
-          type === 'score-create'
-            ? draftOf(body)
-            : 'Only score-create events are supported. Send traces with OpenTelemetry.',
-      }));
-      await store(
-        call,
-        events.map(({ draft }) => draft),
-      );
-      const successes = events.flatMap(({ id, draft }) => (typeof draft === 'string' ? [] : { id, status: 201 }));
-      return [
-        207,
-        {
-          successes,
-          errors: events.flatMap(({ id, draft }) =>
-            typeof draft === 'string' ? { id, status: 400, message: draft } : [],
-          ),
-        },
-      ];
-    },
-  ],
-];
+export async function saveScores(call: Call): Promise<Reply> {
+  const drafts = checkBatch([call.body].flat(), 'The request').map(draftOf);
+  await store(call, drafts);
+  const [only] = drafts;
+  if (only && !Array.isArray(call.body))
+    return typeof only === 'string' ? [400, { message: only }] : [200, { id: only.externalId }];
+  const errors = drafts.flatMap((draft) => (typeof draft === 'string' ? { message: draft } : []));
+  return errors.length > 0
+    ? [207, { accepted: drafts.length - errors.length, rejected: errors.length, errors }]
+    : [202, { message: 'Accepted' }];
+}
+
+export async function ingestEvents(call: Call): Promise<Reply> {
+  const events = checkBatch(read(BATCH, call.body).batch, 'batch');
+  const drafts = events.map(({ type, body }) =>
+    type === 'score-create' ? draftOf(body) : 'Only score-create events are supported. Send traces with OpenTelemetry.',
+  );
+  await store(call, drafts);
+  const successes = events.flatMap(({ id }, at) => (typeof drafts[at] === 'string' ? [] : { id, status: 201 }));
+  const errors = events.flatMap(({ id }, at) =>
+    typeof drafts[at] === 'string' ? { id, status: 400, message: drafts[at] } : [],
+  );
+  return [207, { successes, errors }];
+}

@@ -31,38 +31,32 @@ export const queueSync = (tx: Db, { projectId, traceIds, runKeys = [] }: Arrival
     { payload: { projectId, traceIds: [...new Set(traceIds)], runKeys: [...new Set(runKeys)] } },
   ]);
 
-/** The outputs whose spans have arrived. A span that is not its trace's root has no claim to the trace's usage. */
-async function outputsOf(db: Db, links: RunItem[]): Promise<(OutputDraft & { link: RunItem; traceRowId: number })[]> {
+/** Builds the outputs whose spans have arrived. Only a trace's root span is given the trace's tokens and cost. */
+async function outputsOf(db: Db, links: RunItem[]): Promise<OutputDraft[]> {
   const traces = await findTraces(db, links);
   const present = traces.filter((trace) => trace !== null);
   const contents = new Map((await loadContents(db, present)).map((content, at) => [present[at]?.id, content]));
-  const spans = await loadSpans(
-    db,
-    links.map(({ spanId }, at) => ({
-      traceRowId: traces[at]?.id ?? 0,
-      spanId: spanId || (traces[at]?.rootSpanId ?? null),
-    })),
-  );
+  const spanKeys = links.map(({ spanId }, at) => ({
+    traceRowId: traces[at]?.id ?? null,
+    spanId: spanId || (traces[at]?.rootSpanId ?? null),
+  }));
+  const spans = await loadSpans(db, spanKeys);
   return links.flatMap((link, at) => {
-    const [trace, span] = [traces[at], spans[at]];
+    const trace = traces[at];
+    const span = spans[at];
     if (!trace || !span) return [];
     const whole = span.spanId === trace.rootSpanId ? outputOfTrace(trace, contents.get(trace.id) ?? {}) : {};
     const error = span.status === 'ERROR' ? (span.statusMessage ?? 'The task failed.') : undefined;
-    const own = {
+    return {
+      ...whole,
       output: error ? undefined : (contentOf(span.attributes, 'output') ?? whole.output),
       error,
       latencyMs: span.durationMs,
-    };
-    return {
-      ...whole,
-      ...own,
       place: 'The trace',
       itemKey: link.itemKey,
       trial: link.trial,
       traceId: link.traceId,
       spanId: span.spanId,
-      link,
-      traceRowId: trace.id,
     };
   });
 }
@@ -71,12 +65,10 @@ async function recordSpans(db: Database, experimentId: number, links: RunItem[])
   try {
     await db.$transaction(async (tx) => {
       await lockExperiment(tx, experimentId);
-      const outputs = await outputsOf(
-        tx,
-        links.filter(({ recorded }) => !recorded),
-      );
+      const pending = links.filter(({ recorded }) => !recorded);
+      const outputs = await outputsOf(tx, pending);
       if (outputs.length === 0) return;
-      await recordOutputs(tx, experimentId, () => [outputs.map(({ link: _, traceRowId: __, ...output }) => output)]);
+      await recordOutputs(tx, experimentId, () => [outputs]);
       const slots = outputs.map(({ itemKey, trial }) => `${trial} ${itemKey}`);
       await tx.$executeRaw`
         update run_item set recorded = true where experiment_id = ${experimentId}
@@ -85,19 +77,17 @@ async function recordSpans(db: Database, experimentId: number, links: RunItem[])
   } catch (error) {
     if (!(error instanceof ExpectedError)) throw error;
     if (links.length > 1) for (const link of links) await recordSpans(db, experimentId, [link]);
-    else
-      await markFailed(
-        db,
-        (await findTraces(db, links)).flatMap((trace) => trace?.id ?? []),
-        error.message,
-      );
+    else {
+      const traceRowIds = (await findTraces(db, links)).flatMap((trace) => trace?.id ?? []);
+      await markFailed(db, traceRowIds, error.message);
+    }
   }
 }
 
 type ItemScore = Pick<Score, 'name' | 'value' | 'passed' | 'explanation' | 'metadata'> &
   Pick<RunItem, 'itemKey' | 'trial'>;
 
-/** Of an output's scores of one name, the latest. */
+/** Finds the latest score of each name for each output. */
 const itemScores = (tx: Db, experimentId: number, condition: Sql): Promise<ItemScore[]> =>
   rows(
     tx,
@@ -118,10 +108,10 @@ async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, a
     .trim()
     .slice(0, 180)
     .toWellFormed();
-  const own = (name: string) =>
+  const clientRun = (name: string) =>
     tx.evaluationRun.findFirst({ where: { experimentId, name, source: 'CLIENT' }, orderBy: { id: 'desc' } });
   const taken =
-    !(await own(plain)) && (POLICY_BLOCKS.includes(plain) || (await isServersMetric(tx, experiment, plain)));
+    !(await clientRun(plain)) && (POLICY_BLOCKS.includes(plain) || (await isServersMetric(tx, experiment, plain)));
   const name = taken ? `${plain} (langfuse)` : plain;
   const record = (scores: ItemScore[], newRun: boolean) =>
     recordResults(
@@ -136,7 +126,7 @@ async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, a
       })),
     );
 
-  if (arrived.every(isFraction) && (await own(name))) {
+  if (arrived.every(isFraction) && (await clientRun(name))) {
     // A conflict is found before anything is written, and means that a score was changed.
     const changed = await record(arrived, false).then(
       () => false,
@@ -155,10 +145,9 @@ async function recordRunScores(tx: Db, { id, projectId, runKey }: Experiment): P
     orderBy: { id: 'asc' },
     take: 500,
   });
-  const metrics = scores.map(({ name, value }) => ({
-    name: name.replace(/[^\p{L}\p{N}_.\-/@ ]/gu, '_'),
-    value: value ?? 0,
-  }));
+  const metrics = scores.flatMap(({ name, value }) =>
+    value === null ? [] : { name: name.replace(/[^\p{L}\p{N}_.\-/@ ]/gu, '_'), value },
+  );
   if (metrics.length > 0) await logMetrics(tx, id, metrics);
 }
 
@@ -178,14 +167,11 @@ export async function syncRuns(db: Database, { projectId, traceIds, runKeys = []
     await db.$transaction(async (tx) => {
       const experiment = await tryLockExperiment(tx, experimentId);
       if (!experiment) return;
-      const arrived = await itemScores(
-        tx,
-        experimentId,
-        sql`link.project_id = ${projectId} and link.trace_id = any (${traceIds}::text[])`,
-      );
+      const inTraces = sql`link.project_id = ${projectId} and link.trace_id = any (${traceIds}::text[])`;
+      const arrived = await itemScores(tx, experimentId, inTraces);
       for (const [name, scores] of groupBy(arrived, (score) => score.name))
         await recordMetric(tx, experiment, name, scores);
-      // A failed output gets its 0 with a run's next batch, and there may be none.
+      // A failed output is scored 0 when its run next gets a batch of results. None may come, so send an empty one.
       const runs = experiment.failedOutputCount > 0 ? await currentRuns(tx, experimentId) : [];
       for (const { name, source, missing } of runs) {
         if (source === 'CLIENT' && missing < experiment.failedOutputCount)

@@ -36,11 +36,13 @@ const MediaReference = builder.objectRef<Reference & { datasetId: number }>('Med
   fields: (t) => ({
     field: t.expose('field', { type: MediaField }),
     referenceString: t.exposeString('referenceString'),
-    jsonPath: t.exposeString('jsonPath', { description: "Of the text that holds it, as in `$['image']`." }),
+    jsonPath: t.exposeString('jsonPath', {
+      description: "The path of the text that holds the token, as in `$['image']`.",
+    }),
     media: t.loadable({
       type: Media,
       nullable: true,
-      description: 'Null unless it has been uploaded.',
+      description: 'The file that the token names. Null if it has not been uploaded.',
       loaderOptions,
       load: (keys: { datasetId: number; mediaId: string }[], { db }) =>
         rowForEach<Row>(
@@ -78,14 +80,14 @@ const UploadMediaInput = builder.inputType('UploadMediaInput', {
   fields: (t) => ({
     projectId: t.globalID({ for: Project, required: true }),
     file: t.field({ type: 'File', required: true }),
-    contentType: t.string({ description: "The file's own unless given." }),
+    contentType: t.string({ description: "The default is the uploaded file's own type." }),
   }),
 });
 
 builder.mutationFields((t) => ({
   uploadMedia: t.field({
     type: Media,
-    description: 'Safe to repeat.',
+    description: 'Stores a file in a project. Uploading the same content again changes nothing.',
     args: { input: t.arg({ type: UploadMediaInput, required: true }) },
     async resolve(_, { input: { projectId, file, contentType } }, { db }) {
       const type = (contentType ?? file.type).replace(/;.*/s, '').trim();
@@ -94,7 +96,7 @@ builder.mutationFields((t) => ({
     },
   }),
   deleteMedia: t.boolean({
-    description: 'Says whether there was any. Tokens that name it then resolve to null.',
+    description: 'Deletes a file, and returns whether it existed. Tokens that name it then resolve to null.',
     args: { projectId: t.arg.globalID({ for: Project, required: true }), mediaId: t.arg.string({ required: true }) },
     resolve: async (_, { projectId, mediaId }, { db }) =>
       (await db.media.deleteMany({ where: { projectId: idOf(projectId), mediaId } })).count > 0,

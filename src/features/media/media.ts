@@ -13,7 +13,7 @@ const PIECE_BYTES = 2 * MIB;
 export type Media = Omit<MediaRow, 'content'>;
 export type MediaKey = { projectId: number; mediaId: string };
 
-/** As Langfuse's clients work it out, from the SHA-256. */
+/** Derives the id from the SHA-256 in the same way as Langfuse's clients. */
 export const mediaIdOf = (sha256: Buffer): string => sha256.toString('base64url').slice(0, 22);
 
 export function checkMedia(contentType: string, contentLength: number): void {
@@ -31,7 +31,7 @@ export const findMedia = (db: Db, keys: readonly MediaKey[]): Promise<(Media | n
     sql`select project_id, media_id, content_type, content_length, created_at from media where (project_id, media_id) = (k."projectId", k."mediaId")`,
   );
 
-/** Bytes that the project already has keep the type that they first came with. */
+/** If the project already has this content, it keeps the content type of the first upload. */
 export async function storeMedia(
   db: Db,
   projectId: number,

@@ -28,12 +28,15 @@ export async function ensureDefaultSet(tx: Db, projectId: number): Promise<Metri
   const set = await tx.metricsSet.create({
     data: { projectId, name: NAME, version, description, isProjectDefault: true },
   });
-  const seed = { enabled: true, evaluatorId: null, isDefault: true };
-  await storeEntries(
-    tx,
-    set.id,
-    FIRST_ENTRIES.map(([kind, threshold, config]) => ({ name: kind, kind, threshold, config, ...seed })),
-  );
+  const builtIn = { enabled: true, evaluatorId: null, isDefault: true };
+  const entries = FIRST_ENTRIES.map(([kind, threshold, config]) => ({
+    name: kind,
+    kind,
+    threshold,
+    config,
+    ...builtIn,
+  }));
+  await storeEntries(tx, set.id, entries);
   return set;
 }
 

@@ -27,17 +27,17 @@ export interface EntryEdits {
   order?: string[] | null;
 }
 
-interface Editor {
+interface EditContext {
   tx: Db;
   plugins: PluginHost;
   projectId: number;
 }
 
-/** Keys of `changes` replace those of `config`, and null takes one away. */
+/** Keys of `changes` replace those of `config`, and a null value removes its key. */
 const overlay = (config: JsonObject, changes: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries({ ...config, ...changes }).filter(([, value]) => value !== null));
 
-async function editEntry({ tx, plugins, projectId }: Editor, entries: Entry[], input: EntryInput): Promise<Entry> {
+async function editEntry({ tx, plugins, projectId }: EditContext, entries: Entry[], input: EntryInput): Promise<Entry> {
   const evaluator =
     input.evaluatorId === undefined
       ? undefined
@@ -73,14 +73,15 @@ function checkKnown(field: string, names: string[], entries: Entry[]): void {
 }
 
 /** Removes, then adds or changes by name, then reorders. */
-export async function applyEdits(editor: Editor, before: Entry[], edits: EntryEdits): Promise<Entry[]> {
-  const [remove, order] = [edits.remove ?? [], edits.order ?? []];
+export async function applyEdits(context: EditContext, before: Entry[], edits: EntryEdits): Promise<Entry[]> {
+  const remove = edits.remove ?? [];
+  const order = edits.order ?? [];
   checkKnown('remove', remove, before);
   const kept = before.filter(({ name }) => !remove.includes(name));
   const edited = new Map<string, Entry>();
   for (const [at, input] of (edits.entries ?? []).entries()) {
     try {
-      const entry = await editEntry(editor, kept, input);
+      const entry = await editEntry(context, kept, input);
       if (edited.has(entry.name))
         throw badInput(`${quoted(entry.name)} is named twice. Give each entry of a kind its own name.`);
       if (edited.set(entry.name, entry).size > MAX_METRICS) break;

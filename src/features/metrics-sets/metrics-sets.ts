@@ -9,7 +9,6 @@ import { ensureDefaultSet } from './default-set.ts';
 import { applyEdits, type Entry, type EntryEdits, entriesOf, storeEntries } from './entries.ts';
 
 export type SetEdits = EntryEdits & { description?: string | null };
-type Tools = Pick<Services, 'db' | 'plugins'>;
 
 export const labelOf = ({ name, version }: MetricsSet): string => `${name} v${version}`;
 
@@ -19,7 +18,7 @@ async function insertSet(
   entries: Entry[],
 ): Promise<MetricsSet> {
   const { projectId, name, description } = set;
-  // First, so that the default is always version 1 of its name.
+  // The default set is created first, so that it is always version 1 of its name.
   await ensureDefaultSet(tx, projectId);
   const version = await nextVersion(tx, 'metrics_set', projectId, name);
   const created = await tx.metricsSet.create({ data: { projectId, name, version, description } });
@@ -28,7 +27,7 @@ async function insertSet(
 }
 
 export function createMetricsSet(
-  { db, plugins }: Tools,
+  { db, plugins }: Services,
   projectId: number,
   input: SetEdits & { name: string },
 ): Promise<MetricsSet> {
@@ -36,8 +35,8 @@ export function createMetricsSet(
   return db.$transaction(async (tx) => insertSet(tx, set, await applyEdits({ tx, plugins, projectId }, [], input)));
 }
 
-/** The next version of a set's name, with that set's entries and then the edits. */
-export function versionMetricsSet({ db, plugins }: Tools, id: number, edits: SetEdits): Promise<MetricsSet> {
+/** Copies a set to the next version of its name, and applies the edits to the copy. */
+export function versionMetricsSet({ db, plugins }: Services, id: number, edits: SetEdits): Promise<MetricsSet> {
   return db.$transaction(async (tx) => {
     const set = await holdRow<MetricsSet>(tx, 'metrics_set', id);
     const copies = (await entriesOf(tx, id)).map((entry) => ({ ...entry, isDefault: false, createdAt: undefined }));
@@ -52,24 +51,21 @@ async function checkEditable(tx: Db, set: MetricsSet, removed: Entry[]): Promise
     throw conflict(
       `${quoted(labelOf(set))} is pinned by ${counted(pins, 'experiment')}. Make a new version of it instead.`,
     );
-  const seed = set.isProjectDefault && removed.find(({ isDefault }) => isDefault);
-  const references = seed ? await referencesTo(tx, 'metrics_set', set.id) : [];
-  if (seed && references.length > 0) {
+  const builtIn = set.isProjectDefault && removed.find(({ isDefault }) => isDefault);
+  const references = builtIn ? await referencesTo(tx, 'metrics_set', set.id) : [];
+  if (builtIn && references.length > 0) {
     throw conflict(
-      `${quoted(seed.name)} is one of the default set's own entries, and the set is used by ${listed(references)}. Disable the entry instead.`,
+      `${quoted(builtIn.name)} is one of the default set's own entries, and the set is used by ${listed(references)}. Disable the entry instead.`,
     );
   }
 }
 
-export function updateMetricsSet({ db, plugins }: Tools, id: number, edits: SetEdits): Promise<MetricsSet> {
+export function updateMetricsSet({ db, plugins }: Services, id: number, edits: SetEdits): Promise<MetricsSet> {
   return db.$transaction(async (tx) => {
     const set = await seizeRow<MetricsSet>(tx, 'metrics_set', id);
     const before = await entriesOf(tx, id);
-    await checkEditable(
-      tx,
-      set,
-      before.filter(({ name }) => edits.remove?.includes(name)),
-    );
+    const removed = before.filter(({ name }) => edits.remove?.includes(name));
+    await checkEditable(tx, set, removed);
     await storeEntries(tx, id, await applyEdits({ tx, plugins, projectId: set.projectId }, before, edits));
     return tx.metricsSet.update({ where: { id }, data: { description: edits.description, updatedAt: new Date() } });
   });

@@ -13,7 +13,7 @@ export const Project = builder.prismaNode('Project', {
   ...nodeById,
   description: "One application's datasets, evaluators and experiments.",
   fields: (t) => ({
-    slug: t.exposeString('slug', { description: 'Its name in URLs and commands. It never changes.' }),
+    slug: t.exposeString('slug', { description: 'The name of the project in URLs and commands. It never changes.' }),
     name: t.exposeString('name'),
     description: t.exposeString('description', { nullable: true }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
@@ -37,7 +37,7 @@ builder.queryFields((t) => ({
   }),
   projects: t.field({
     type: ProjectConnection,
-    description: 'Those that the key reaches, by slug.',
+    description: 'The projects that the key can access, ordered by slug.',
     extensions: { forProjectKeys: true },
     args: pageArgs(t.arg),
     resolve: (_, args, context) =>
@@ -54,7 +54,7 @@ const CreateProjectInput = builder.inputType('CreateProjectInput', {
   description: 'A new project.',
   fields: (t) => ({
     name: t.string({ required: true }),
-    slug: t.string({ description: 'Made from the name unless given.' }),
+    slug: t.string({ description: 'The default is made from the name.' }),
     description: t.string(),
   }),
 });
@@ -67,14 +67,14 @@ const UpdateProjectInput = builder.inputType('UpdateProjectInput', {
 builder.mutationFields((t) => ({
   createProject: t.field({
     type: Project,
-    description: 'A slug that is taken is a CONFLICT.',
+    description: 'Creates a project. It fails with CONFLICT if the slug is taken.',
     extensions: { scope: 'ADMIN' },
     args: { input: t.arg({ type: CreateProjectInput, required: true }) },
     resolve: (_, { input }, { db }) => createProject(db, input),
   }),
   updateProject: t.field({
     type: Project,
-    description: 'Changes its name or description.',
+    description: "Changes a project's name or description.",
     args: { input: t.arg({ type: UpdateProjectInput, required: true }) },
     resolve: (_, { input }, { db }) => updateProject(db, idOf(input.id), input),
   }),

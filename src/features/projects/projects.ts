@@ -34,10 +34,7 @@ export async function createProject(db: Db, input: ProjectInput): Promise<Projec
   });
 }
 
-/**
- * Keeps the project in being until the transaction ends, and puts writers of its named things in line,
- * so that two of them never take one version number.
- */
+/** Until the transaction ends, nobody can delete the project or take a version number in it. */
 export async function lockProject(tx: Db, id: number): Promise<Project> {
   return found(await firstRow<Project>(tx, sql`select * from project where id = ${id} for no key update`), 'project');
 }
@@ -64,14 +61,15 @@ export async function deleteProject(tx: Db, id: number): Promise<void> {
   await tx.project.delete({ where: { id } });
 }
 
-/** The project that a sender of traffic means: the one that it names, or else the only one that its key reaches. */
+/** Finds the project that traffic is sent to: the one that the request names, or else the one its key is limited to. */
 export async function projectOfSender(
   db: Db,
   caller: Caller,
   named: { id?: number; slug?: string | null },
   advice: string,
 ): Promise<number> {
-  const { id = named.slug == null ? caller.projectId : undefined, slug } = named;
+  const { slug } = named;
+  const id = named.id ?? (slug == null ? caller.projectId : undefined);
   if (id === undefined && slug == null)
     throw badInput(`Name the project with ${advice}, or use a key that is limited to one.`);
   const project = await db.project.findFirst({ where: { id, slug: slug ?? undefined }, select: { id: true } });

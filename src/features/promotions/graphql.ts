@@ -1,8 +1,9 @@
 import type { Problems } from '../../base/errors.ts';
 import type { Database, Dataset as DatasetRow, Db, LiveInteraction as InteractionRow } from '../../db/client.ts';
-import { type Batches, sql } from '../../db/sql.ts';
+import { type Batches, raw, sql } from '../../db/sql.ts';
 import { checkBatch, placed } from '../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../graphql/builder.ts';
+import type { Context } from '../../graphql/context.ts';
 import { idOf } from '../../graphql/global-id.ts';
 import { DatasetChange, writeFields } from '../datasets/graphql/changes.ts';
 import { Dataset } from '../datasets/graphql/dataset.ts';
@@ -16,17 +17,20 @@ import { fromDataset, fromInteractions, fromTraces } from './promotions.ts';
 const targetFields = (t: InputFields) => ({
   ...writeFields(t),
   keepExisting: t.boolean({
-    description: 'Leaves alone what was promoted before, so that edits and archiving since then stand.',
+    description: 'Skips items that were promoted before, so that later edits and archiving are kept.',
   }),
 });
 
 const promotionFields = (t: InputFields) => ({
-  expectedOutput: t.field({ type: 'JSON', description: 'Give this, null included, or else `useAnswer`.' }),
+  expectedOutput: t.field({ type: 'JSON', description: 'Give either this, which may be null, or `useAnswer`.' }),
   useAnswer: t.boolean({ description: 'Makes the production answer the expected one.' }),
   expectedDocIds: t.stringList(),
-  key: t.string({ description: 'Made from the source unless given.' }),
-  input: t.field({ type: 'JSON', description: "In place of the source's, as when it holds personal data." }),
-  metadata: t.field({ type: 'JSON', description: 'An object.' }),
+  key: t.string({ description: "The default is made from the source's id." }),
+  input: t.field({
+    type: 'JSON',
+    description: "Replaces the source's input, for example when that holds personal data.",
+  }),
+  metadata: t.field({ type: 'JSON', description: 'It must be a JSON object.' }),
   tags: t.stringList(),
 });
 
@@ -38,7 +42,7 @@ const PromotionInput = builder.inputType('PromotionInput', {
 const TracePromotionInput = builder.inputType('TracePromotionInput', {
   description: 'A trace or one of its spans, and what should have been answered.',
   fields: (t) => ({
-    traceId: t.string({ required: true, description: 'In hex.' }),
+    traceId: t.string({ required: true, description: "The trace's id, in hexadecimal." }),
     spanId: t.string(),
     ...promotionFields(t),
   }),
@@ -59,9 +63,9 @@ const PromoteDatasetItemsInput = builder.inputType('PromoteDatasetItemsInput', {
   fields: (t) => ({
     ...targetFields(t),
     sourceDatasetId: t.globalID({ for: Dataset, required: true }),
-    sourceVersion: t.int({ description: 'The latest unless given.' }),
+    sourceVersion: t.int({ description: 'The default is the latest version.' }),
     keys: t.stringList(),
-    tags: t.stringList({ description: 'Any of these.' }),
+    tags: t.stringList({ description: 'Only items with at least one of these tags are copied.' }),
   }),
 });
 
@@ -79,26 +83,26 @@ builder.mutationFields((t) => ({
   promoteLiveInteractions: t.field({
     type: DatasetChange,
     description:
-      'All or none, and safe to repeat: an interaction becomes one item of a dataset. Forks the next version when the latest is frozen.',
+      'Turns each interaction into one dataset item. It writes all or none, and is safe to repeat. Forks the next version when the latest is frozen.',
     args: { input: t.arg({ type: PromoteLiveInteractionsInput, required: true }) },
     resolve(_, { input }, { db }) {
       const promotions = placed(input.promotions, 'promotions').map((promotion) => ({
         ...promotion,
         id: idOf(promotion.liveInteractionId),
       }));
-      return promote(db, input, (...place) => fromInteractions(...place, promotions));
+      return promote(db, input, (...args) => fromInteractions(...args, promotions));
     },
   }),
   promoteTraces: t.field({
     type: DatasetChange,
-    description: 'The same for traces and spans.',
+    description: 'Turns traces or spans into dataset items, by the rules of `promoteLiveInteractions`.',
     args: { input: t.arg({ type: PromoteTracesInput, required: true }) },
     resolve: (_, { input }, { db }) =>
-      promote(db, input, (...place) => fromTraces(...place, placed(input.promotions, 'promotions'))),
+      promote(db, input, (...args) => fromTraces(...args, placed(input.promotions, 'promotions'))),
   }),
   promoteDatasetItems: t.field({
     type: DatasetChange,
-    description: 'The same for items of another dataset, which keep their keys.',
+    description: 'Copies items from another dataset with their keys, by the rules of `promoteLiveInteractions`.',
     args: { input: t.arg({ type: PromoteDatasetItemsInput, required: true }) },
     resolve(_, { input }, { db }) {
       const choice = {
@@ -107,26 +111,26 @@ builder.mutationFields((t) => ({
         keys: input.keys && checkBatch(input.keys, 'keys'),
         tags: input.tags,
       };
-      return promote(db, input, (...place) => fromDataset(...place, choice));
+      return promote(db, input, (...args) => fromDataset(...args, choice));
     },
   }),
 }));
+
+const rowById = async <Row>({ batch }: Context, table: string, id: number | undefined): Promise<Row | undefined> =>
+  id == null ? undefined : (await batch<Row>(sql`select * from ${raw(table)} where id = ${id}`))[0];
 
 builder.objectFields(DatasetItem, (t) => ({
   sourceLiveInteraction: t.field({
     type: LiveInteraction,
     nullable: true,
-    resolve: async ({ source }, _, { batch }) =>
-      (
-        await batch<InteractionRow>(sql`select * from live_interaction where id = ${source?.liveInteractionId ?? 0}`)
-      )[0],
+    resolve: ({ source }, _, context) =>
+      rowById<InteractionRow>(context, 'live_interaction', source?.liveInteractionId),
   }),
   sourceDataset: t.field({
     type: Dataset,
     nullable: true,
     description: 'The dataset that it was promoted from, where it has the same key.',
-    resolve: async ({ source }, _, { batch }) =>
-      (await batch<DatasetRow>(sql`select * from dataset where id = ${source?.datasetId ?? 0}`))[0],
+    resolve: ({ source }, _, context) => rowById<DatasetRow>(context, 'dataset', source?.datasetId),
   }),
   sourceDatasetVersion: t.int({ nullable: true, resolve: ({ source }) => source?.datasetVersion }),
 }));

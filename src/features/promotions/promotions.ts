@@ -1,4 +1,4 @@
-// From production traffic, or from another dataset, to test cases. Content is copied; only the link points back.
+// Makes test cases from production traffic or another dataset. Each is a copy, with a link back to its source.
 import { badInput, type Problems } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
@@ -39,7 +39,7 @@ function inputFor({ taskType }: Dataset, input: Json | undefined): Json | undefi
   return taskType === 'RAG_CHAT' ? { history, question } : question;
 }
 
-function faultOf({ expectedOutput, useAnswer, metadata, input }: Promotion, traffic: Traffic): string | undefined {
+function problemOf({ expectedOutput, useAnswer, metadata, input }: Promotion, traffic: Traffic): string | undefined {
   if (metadata != null && !isObject(metadata)) return 'metadata must be a JSON object.';
   if ((input ?? traffic.input) == null) return 'it has no input. Give one as input.';
   if (useAnswer && expectedOutput !== undefined) return 'give expectedOutput or useAnswer, not both.';
@@ -58,9 +58,9 @@ function draftsOf<Given extends Promotion>(
   return promotions.flatMap((promotion, at) => {
     const { place, key, input, expectedOutput, useAnswer, expectedDocIds, metadata, tags } = promotion;
     const traffic = trafficOf(promotion, at);
-    const fault = typeof traffic === 'string' ? traffic : faultOf(promotion, traffic);
-    if (fault) problems.add(place, fault);
-    if (fault || typeof traffic === 'string') return [];
+    const problem = typeof traffic === 'string' ? traffic : problemOf(promotion, traffic);
+    if (problem) problems.add(place, problem);
+    if (problem || typeof traffic === 'string') return [];
     const retrieved = traffic.documents?.flatMap(({ id }) => id ?? []) ?? [];
     const answer = dataset.taskType?.startsWith('RAG') ? answerIn(traffic.answer) : traffic.answer;
     return {
@@ -80,15 +80,18 @@ function draftsOf<Given extends Promotion>(
 }
 
 /** A key that the caller chose must not overwrite a case that came from something else. */
-async function withoutClashes(tx: Db, dataset: Dataset, problems: Problems, drafts: ItemDraft[]): Promise<ItemDraft[]> {
+async function checkKeyClashes(
+  tx: Db,
+  dataset: Dataset,
+  problems: Problems,
+  drafts: ItemDraft[],
+): Promise<ItemDraft[]> {
   const origin = (source: ItemSource | null | undefined): string =>
     [source?.traceId ?? source?.liveInteractionId, source?.spanId].join();
-  const standing = await findByKeys(
-    tx,
-    drafts.map(({ key }) => ({ datasetId: dataset.id, number: dataset.latestVersion, key: key ?? '' })),
-  );
+  const keys = drafts.map(({ key }) => ({ datasetId: dataset.id, number: dataset.latestVersion, key: key ?? '' }));
+  const current = await findByKeys(tx, keys);
   for (const [at, { place, key, source }] of drafts.entries()) {
-    const old = standing[at];
+    const old = current[at];
     if (!old || origin(old.source) === origin(source)) continue;
     problems.add(place, `the item ${quoted(key ?? '')} came from elsewhere. Choose another key.`);
   }
@@ -118,7 +121,7 @@ export async function* fromInteractions(
       source: { liveInteractionId: id, traceId: traceId ?? undefined },
     };
   });
-  yield await withoutClashes(tx, dataset, problems, drafts);
+  yield await checkKeyClashes(tx, dataset, problems, drafts);
 }
 
 export async function* fromTraces(
@@ -127,24 +130,24 @@ export async function* fromTraces(
   problems: Problems,
   promotions: (Promotion & { traceId: string; spanId?: string | null })[],
 ): AsyncGenerator<ItemDraft[]> {
-  const traces = await findTraces(
-    tx,
-    promotions.map(({ traceId }) => ({ projectId: dataset.projectId, traceId })),
-  );
+  const traceKeys = promotions.map(({ traceId }) => ({ projectId: dataset.projectId, traceId }));
+  const traces = await findTraces(tx, traceKeys);
   const present = traces.filter((trace) => trace !== null);
   const contents = new Map((await loadContents(tx, present)).map((content, at) => [present[at], content]));
-  const spans = await loadSpans(
-    tx,
-    promotions.map(({ spanId }, at) => ({ traceRowId: traces[at]?.id ?? 0, spanId: spanId?.toLowerCase() ?? null })),
-  );
+  const spanKeys = promotions.map(({ spanId }, at) => ({
+    traceRowId: traces[at]?.id ?? null,
+    spanId: spanId?.toLowerCase() ?? null,
+  }));
+  const spans = await loadSpans(tx, spanKeys);
   const drafts = draftsOf(dataset, problems, promotions, (promotion, at) => {
-    const [trace, span] = [traces[at], spans[at]];
+    const trace = traces[at];
     if (!trace) return `the dataset's project has no trace ${quoted(promotion.traceId)}.`;
     const { traceId } = trace;
     if (promotion.spanId == null) {
       const { input, output, documents } = contents.get(trace) ?? {};
       return { key: `trace:${traceId}`, input, answer: output, documents, source: { traceId } };
     }
+    const span = spans[at];
     if (!span) return `the trace has no span ${quoted(promotion.spanId)}.`;
     const { attributes, spanId } = span;
     return {
@@ -155,7 +158,7 @@ export async function* fromTraces(
       source: { traceId, spanId },
     };
   });
-  yield await withoutClashes(tx, dataset, problems, drafts);
+  yield await checkKeyClashes(tx, dataset, problems, drafts);
 }
 
 export interface ItemChoice {
@@ -186,10 +189,8 @@ export async function* fromDataset(
     for await (const items of activeItems(tx, { datasetId, number })) yield copies(items);
     return;
   }
-  const items = await findByKeys(
-    tx,
-    keys.map((key) => ({ datasetId, number, key })),
-  );
+  const versionKeys = keys.map((key) => ({ datasetId, number, key }));
+  const items = await findByKeys(tx, versionKeys);
   for (const [at, key] of keys.entries()) {
     if (items[at]?.archived !== false)
       problems.add(`keys[${at}]`, `version ${number} of ${quoted(origin.name)} has no active item ${quoted(key)}.`);

@@ -1,17 +1,17 @@
 import type { Dataset as DatasetRow, RemoteTrigger as Row } from '../../db/client.ts';
-import { sql } from '../../db/sql.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
+import { newestFirst } from '../../graphql/listings.ts';
 import { page } from '../../graphql/paging.ts';
 import { Dataset } from '../datasets/graphql/dataset.ts';
 import { setRemoteExperiment, triggerRemoteExperiment } from './triggers.ts';
 
 const DeliveryStatus = builder.enumType('DeliveryStatus', {
-  description: 'Whether a webhook took a call.',
+  description: 'Whether a call reached its webhook and was accepted.',
   values: {
     PENDING: { description: 'Queued, or waiting to be tried again.' },
-    DELIVERED: { description: 'It answered with a 2xx.' },
+    DELIVERED: { description: 'The webhook answered with a 2xx status.' },
     FAILED: {},
   },
 });
@@ -24,8 +24,8 @@ const RemoteTrigger = builder.prismaNode('RemoteTrigger', {
     url: t.exposeString('url'),
     status: t.expose('status', { type: DeliveryStatus }),
     attempts: t.exposeInt('attempts'),
-    responseStatus: t.exposeInt('responseStatus', { nullable: true, description: 'Of the last attempt.' }),
-    error: t.exposeString('error', { nullable: true, description: 'Of the last attempt.' }),
+    responseStatus: t.exposeInt('responseStatus', { nullable: true, description: "The last attempt's HTTP status." }),
+    error: t.exposeString('error', { nullable: true, description: 'Why the last attempt failed.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
   }),
@@ -40,15 +40,7 @@ builder.prismaObjectFields(Dataset, (t) => ({
     type: RemoteTriggerConnection,
     description: 'Newest first.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
-      page<Row>(context, args, {
-        select: sql`*`,
-        from: sql`remote_trigger`,
-        where: sql`dataset_id = ${id}`,
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+    resolve: ({ id }, args, context) => page<Row>(context, args, newestFirst('remote_trigger', 'dataset_id', id)),
   }),
 }));
 
@@ -60,16 +52,18 @@ const RemoteExperimentSetting = builder
       dataset: t.expose('dataset', { type: Dataset }),
       secret: t.exposeString('secret', {
         nullable: true,
-        description: 'What calls are signed with. It is shown only when it is new.',
+        description: 'The secret that calls are signed with. It is shown only when it is new.',
       }),
     }),
   });
 
 const SetRemoteExperimentInput = builder.inputType('SetRemoteExperimentInput', {
-  description: "A dataset's webhook, whole.",
+  description: "All the settings of a dataset's webhook. They replace the earlier ones.",
   fields: (t) => ({
     datasetId: t.globalID({ for: Dataset, required: true }),
-    url: t.string({ description: 'On a host that the operator allows. Without one, the webhook is removed.' }),
+    url: t.string({
+      description: 'Its host must be one that the operator allows. Leaving it out removes the webhook.',
+    }),
     payload: t.field({ type: 'JSON' }),
     rotateSecret: t.boolean(),
   }),
@@ -79,7 +73,7 @@ const TriggerRemoteExperimentInput = builder.inputType('TriggerRemoteExperimentI
   description: 'Which webhook to call.',
   fields: (t) => ({
     datasetId: t.globalID({ for: Dataset, required: true }),
-    payload: t.field({ type: 'JSON', description: "The dataset's own unless given." }),
+    payload: t.field({ type: 'JSON', description: "The default is the payload stored with the dataset's webhook." }),
   }),
 });
 

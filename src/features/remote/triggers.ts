@@ -9,13 +9,13 @@ import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { handle, type JobHandlers, type JobRun, jobType } from '../../jobs/queue.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 
-/** With the queue's growing delays, the last comes about a minute and a half after the first. */
+/** With the queue's growing delays, the last attempt comes about a minute and a half after the first. */
 const MAX_ATTEMPTS = 5;
 const DEFAULT_TIMEOUT_S = 20;
 
 const deliverJob = jobType<{ id: number }>('deliver_trigger');
 
-/** An entry without a port allows only the usual one, so that a host's other services stay out of reach. */
+/** An entry without a port allows only the default port, so that a host's other services stay out of reach. */
 function checkAllowed({ webhooks }: Rules, typed: string): void {
   const url = URL.parse(typed);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
@@ -78,10 +78,8 @@ async function post(
   secret: string,
   signal: AbortSignal,
 ): Promise<Delivery> {
-  const [body, time] = [
-    JSON.stringify({ triggerId: encodeGlobalID('RemoteTrigger', id), ...(fields as object) }),
-    Math.floor(Date.now() / 1000),
-  ];
+  const body = JSON.stringify({ triggerId: encodeGlobalID('RemoteTrigger', id), ...(fields as object) });
+  const time = Math.floor(Date.now() / 1000);
   const signature = `t=${time},v1=${createHmac('sha256', secret).update(`${time}.${body}`).digest('hex')}`;
   const headers = { 'content-type': 'application/json', 'user-agent': 'Evalgraph', 'x-evalgraph-signature': signature };
   const seconds = rules.webhooks?.timeout_s ?? DEFAULT_TIMEOUT_S;
@@ -122,7 +120,8 @@ export function remoteJobs({ db, rules, ownWork }: Services): JobHandlers {
       signal.throwIfAborted();
       delivery = { responseStatus: null, error: messageOf(error) };
     }
-    const [{ retryable, ...outcome }, attempts] = [delivery, trigger.attempts + 1];
+    const { retryable, ...outcome } = delivery;
+    const attempts = trigger.attempts + 1;
     const again = retryable && attempts < MAX_ATTEMPTS;
     const ending = again ? {} : ({ status: outcome.error ? 'FAILED' : 'DELIVERED', finishedAt: new Date() } as const);
     await db.remoteTrigger.updateMany({ where: { id }, data: { ...outcome, ...ending, attempts } });

@@ -12,7 +12,7 @@ export type Span = Omit<SpanRow, 'attributes' | 'resource' | 'events'> & {
   resource: JsonObject;
   events: SpanEvent[];
 };
-export type SpanKey = { traceRowId: number; spanId: string | null };
+export type SpanKey = { traceRowId: number | null; spanId: string | null };
 
 export const loadSpans = (db: Db, keys: readonly SpanKey[]): Promise<(Span | null)[]> =>
   rowForEach(

@@ -1,9 +1,10 @@
 import { badInput } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
+import { quoted } from '../../base/words.ts';
 import { MAX_COLUMNS } from '../limits.ts';
-import { type Column, JSON_SUFFIX, listed, quoted, type SourceRecord } from '../record.ts';
+import { type Column, JSON_SUFFIX, quotedNames, type SourceRecord } from '../record.ts';
 
-/** A field's usual column names in ranks, strongest first; a rank is its names with spaces between them. */
+/** Each field's usual column names, best match first. Names that match equally well share a string, between spaces. */
 export type FieldNames<Field extends string> = Record<Field, readonly string[]>;
 
 export type ColumnMapping<Field extends string> = { [field in Field]?: string | null };
@@ -20,7 +21,7 @@ export interface Layout<Field extends string> {
   others: number[];
 }
 
-/** "Expected Doc-IDs" and "expected_doc_ids" are one name. */
+/** Drops case and punctuation, so that "Expected Doc-IDs" matches "expected_doc_ids". */
 export const plainName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '') || name;
 
 export const plainNames = (ranks: readonly string[]): Set<string> =>
@@ -80,30 +81,30 @@ export class ColumnMatcher<Field extends string> {
     for (const [field, name] of this.#mapped) {
       if (this.#found.has(field)) continue;
       const cause = `there is no column ${quoted(name)} to read ${field} from.${didYouMean(name, names)}`;
-      throw badInput(`${this.#fileName}: ${cause} The columns are ${listed(names)}.`);
+      throw badInput(`${this.#fileName}: ${cause} The columns are ${quotedNames(names)}.`);
     }
   }
 
-  #claimOf(name: string): { field: Field; rank: number } | undefined {
+  #matchOf(name: string): { field: Field; rank: number } | undefined {
     const plain = plainName(name);
-    const claim = this.#usual.get(plain);
-    return claim && !this.#mapped.has(claim.field) && !this.#mappedNames.has(plain) ? claim : undefined;
+    const match = this.#usual.get(plain);
+    return match && !this.#mapped.has(match.field) && !this.#mappedNames.has(plain) ? match : undefined;
   }
 
   #rank(columns: readonly Column[]): void {
-    const claims = columns.flatMap(({ name }) => {
-      const claim = this.#claimOf(name);
-      return claim ? [{ name, ...claim }] : [];
+    const matches = columns.flatMap(({ name }) => {
+      const match = this.#matchOf(name);
+      return match ? [{ name, ...match }] : [];
     });
     const winners = new Map<Field, { name: string; rank: number }>();
-    for (const claim of claims.sort((a, b) => a.rank - b.rank)) {
-      const winner = winners.get(claim.field);
-      if (!winner) winners.set(claim.field, claim);
-      else if (winner.rank < claim.rank && this.#uses.get(claim.name) !== claim.field) this.#outranked.add(claim.name);
+    for (const match of matches.sort((a, b) => a.rank - b.rank)) {
+      const winner = winners.get(match.field);
+      if (!winner) winners.set(match.field, match);
+      else if (winner.rank < match.rank && this.#uses.get(match.name) !== match.field) this.#outranked.add(match.name);
       else {
         throw badInput(
-          `${this.#fileName}: the columns ${quoted(winner.name)} and ${quoted(claim.name)} could both be the ` +
-            `${claim.field}. Rename one, or choose with the column mapping.`,
+          `${this.#fileName}: the columns ${quoted(winner.name)} and ${quoted(match.name)} could both be the ` +
+            `${match.field}. Rename one, or choose with the column mapping.`,
         );
       }
     }
@@ -118,9 +119,9 @@ export class ColumnMatcher<Field extends string> {
     }
     const others: number[] = [];
     for (const [at, { name }] of columns.entries()) {
-      const claim = this.#outranked.has(name) ? undefined : this.#claimOf(name);
-      if (claim) fields.set(claim.field, at);
-      const field = claim?.field ?? [...this.#mapped.keys()].find((mapped) => fields.get(mapped) === at);
+      const match = this.#outranked.has(name) ? undefined : this.#matchOf(name);
+      if (match) fields.set(match.field, at);
+      const field = match?.field ?? [...this.#mapped.keys()].find((mapped) => fields.get(mapped) === at);
       const use = field ?? (this.#ignored.has(plainName(name)) ? 'ignored' : 'other');
       if (use === 'other') others.push(at);
       if (field || this.#uses.size < MAX_COLUMNS) this.#uses.set(name, use);

@@ -1,8 +1,9 @@
 import Papa from 'papaparse';
 import { badInput, limitExceeded } from '../../base/errors.ts';
+import { piecesOf } from '../../base/lists.ts';
 import { unguardCell } from '../formula-guard.ts';
 import { MAX_ROW_CHARACTERS, MIB } from '../limits.ts';
-import { inBatches, type Reading, type SourceRecord } from '../record.ts';
+import { BATCH_ROWS, type ReadContext, type SourceRecord } from '../record.ts';
 import { findHeader, HEADER_SEARCH_ROWS, type Header, tableReader } from './table.ts';
 import type { Text } from './text.ts';
 
@@ -21,24 +22,24 @@ function cleanRow(cells: string[]): string[] {
   return cells.map(unguardCell);
 }
 
-interface Sample {
+interface Candidate {
   dialect: Dialect;
   header: Header;
   rows: string[][];
 }
 
-function sample(head: string, dialect: Dialect, reading: Reading): Sample | undefined {
+function tryDialect(head: string, dialect: Dialect, context: ReadContext): Candidate | undefined {
   const rows = Papa.parse<string[]>(head, { ...dialect, preview: HEADER_SEARCH_ROWS }).data.map(cleanRow);
-  const header = findHeader(rows, reading);
+  const header = findHeader(rows, context);
   return header && { dialect, header, rows };
 }
 
-/** The separator that yields the best header. Counting separators instead is misled by titles and by prose. */
-function detect(head: string, delimiters: string[], reading: Reading): Sample | undefined {
+/** Picks the separator that yields the best header. Counting separators instead is misled by titles and by prose. */
+function detectDialect(head: string, delimiters: string[], context: ReadContext): Candidate | undefined {
   const newline = /\r{0,2}\n|\r/.exec(head.replace(/"[^"]*"/g, '""'))?.[0] === '\r' ? '\r' : '\n';
-  const merit = ({ header }: Sample): number => (header.known > 0 ? header.known : -1 / header.width);
-  const samples = delimiters.flatMap((delimiter) => sample(head, { delimiter, newline }, reading) ?? []);
-  return samples.sort((a, b) => merit(b) - merit(a))[0];
+  const headerScore = ({ header }: Candidate): number => (header.known > 0 ? header.known : -1 / header.width);
+  const candidates = delimiters.flatMap((delimiter) => tryDialect(head, { delimiter, newline }, context) ?? []);
+  return candidates.sort((a, b) => headerScore(b) - headerScore(a))[0];
 }
 
 async function* readRows(pieces: AsyncIterable<string>, skip: number, dialect: Dialect, name: string) {
@@ -71,26 +72,30 @@ async function* readRows(pieces: AsyncIterable<string>, skip: number, dialect: D
   for await (const piece of pieces) {
     pending += piece;
     // An unfinished row is parsed again from its start; waiting until it has doubled keeps that linear.
-    if (pending.length > Math.min(2 * unfinished, MAX_ROW_CHARACTERS)) yield* inBatches(takeRows(false));
+    if (pending.length > Math.min(2 * unfinished, MAX_ROW_CHARACTERS)) yield* piecesOf(takeRows(false), BATCH_ROWS);
   }
   pending += dialect.newline;
-  yield* inBatches(takeRows(true));
+  yield* piecesOf(takeRows(true), BATCH_ROWS);
 }
 
-export async function* readCsv(text: Text, usualDelimiter: string, reading: Reading): AsyncGenerator<SourceRecord[]> {
+export async function* readCsv(
+  text: Text,
+  usualDelimiter: string,
+  context: ReadContext,
+): AsyncGenerator<SourceRecord[]> {
   // Excel hides this line, so it has no row number.
   const [separatorLine = '', declared] = SEPARATOR_LINE.exec(text.head) ?? [];
   const delimiters = declared ? [declared] : [...new Set([usualDelimiter, ',', ';', '\t', '|'])];
-  const found = detect(text.head.slice(separatorLine.length), delimiters, reading);
+  const found = detectDialect(text.head.slice(separatorLine.length), delimiters, context);
   if (!found) return;
   const { dialect, header, rows } = found;
-  const toRecords = tableReader(header, reading, {
+  const toRecords = tableReader(header, context, {
     decimalComma: dialect.delimiter !== ',' && rows.flat().some((cell) => cell.length < 40 && DECIMAL_COMMA.test(cell)),
     // People who type a file put a space after each separator, in the header too.
     spaced: header.width > 1 && header.cells.slice(1).every((cell) => cell.startsWith(' ')),
     advice: `, or put quotes around text that holds ${JSON.stringify(dialect.delimiter)}`,
   });
-  for await (const batch of readRows(text.pieces, separatorLine.length, dialect, reading.fileName)) {
+  for await (const batch of readRows(text.pieces, separatorLine.length, dialect, context.fileName)) {
     yield toRecords(batch);
   }
 }

@@ -1,8 +1,9 @@
 import { badInput, limitExceeded } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
+import { piecesOf } from '../../base/lists.ts';
 import { BadJson, parseJson } from '../json.ts';
 import { checkFileSize, MAX_ROW_CHARACTERS, MIB } from '../limits.ts';
-import { BadValue, inBatches, type Reading, type SourceRecord } from '../record.ts';
+import { BATCH_ROWS, BadValue, type ReadContext, type SourceRecord } from '../record.ts';
 import { documentRecords, objectReader } from './objects.ts';
 import { type Text, wholeText } from './text.ts';
 
@@ -15,7 +16,7 @@ function isJson(text: string): boolean {
   }
 }
 
-/** The two are often saved under each other's extension, so the content decides where it can. */
+/** JSON and JSON Lines are often saved under each other's extension, so the content decides where it can. */
 function isJsonLines(head: string, declared: boolean): boolean {
   const text = head.trim();
   const end = text.search(/[\r\n]/);
@@ -31,7 +32,7 @@ async function* readLines({ head, pieces }: Text, name: string): AsyncGenerator<
   let linesRead = 0;
   for await (const piece of pieces) {
     if (piece === '') continue;
-    yield* inBatches(lines);
+    yield* piecesOf(lines, BATCH_ROWS);
     lines = piece.split(newline);
     lines[0] = pending + lines[0];
     pending = lines.pop() ?? '';
@@ -41,22 +42,22 @@ async function* readLines({ head, pieces }: Text, name: string): AsyncGenerator<
       throw limitExceeded(`${name}, line ${linesRead + 1}: ${cause}`);
     }
   }
-  yield* inBatches([...lines, pending]);
+  yield* piecesOf([...lines, pending], BATCH_ROWS);
 }
 
-async function* readJsonLines(text: Text, reading: Reading): AsyncGenerator<SourceRecord[]> {
-  const toRecords = objectReader(reading);
+async function* readJsonLines(text: Text, context: ReadContext): AsyncGenerator<SourceRecord[]> {
+  const toRecords = objectReader(context);
   let lineNumber = 0;
-  for await (const lines of readLines(text, reading.fileName)) {
+  for await (const lines of readLines(text, context.fileName)) {
     yield lines.flatMap((untrimmed) => {
-      const place = `${reading.fileName}, line ${++lineNumber}`;
+      const place = `${context.fileName}, line ${++lineNumber}`;
       const line = untrimmed.trim();
       if (line === '' || line.startsWith('//')) return [];
       try {
         return toRecords(parseJson(line), place);
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
-        reading.problems.add(place, `the line ${error.message}. Each line must be one whole JSON object.`);
+        context.problems.add(place, `the line ${error.message}. Each line must be one whole JSON object.`);
         return [];
       }
     });
@@ -78,11 +79,11 @@ function parseDocument(text: string, name: string): Json {
 export async function* readJson(
   text: Text,
   file: { size: number; declaredLines: boolean },
-  reading: Reading,
+  context: ReadContext,
 ): AsyncGenerator<SourceRecord[]> {
-  if (isJsonLines(text.head, file.declaredLines)) return yield* readJsonLines(text, reading);
-  const name = reading.fileName;
+  if (isJsonLines(text.head, file.declaredLines)) return yield* readJsonLines(text, context);
+  const name = context.fileName;
   checkFileSize(name, file.size, 'JSON');
   const document = parseDocument(await wholeText(text), name);
-  yield* documentRecords(document, (_, index) => `${name}, item ${index + 1}`, reading);
+  yield* documentRecords(document, (_, index) => `${name}, item ${index + 1}`, context);
 }

@@ -1,17 +1,18 @@
 import type { Json } from '../../base/json.ts';
-import { BadValue, type Column, quoted } from '../record.ts';
+import { quoted } from '../../base/words.ts';
+import { BadValue, type Column } from '../record.ts';
 import { meansNothing } from './values.ts';
 
 const POINT = /^(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const COMMA = /^\d*,\d+(e[-+]?\d+)?$/i;
 const GROUPED = /^([1-9]\d{0,2}([,.\s'’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
-const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
+const AMBIGUOUS = /^[1-9]\d{0,2}[.,]\d{3}$/;
 
 function parseNumber(text: string, column: Column, whole: boolean): number {
-  if (EITHER_WAY.test(text)) {
-    const [thousands, fraction] = [Number(text.replace(/\D/, '')), Number(text.replace(',', '.'))];
-    const comma = text.includes(',');
-    const isDecimalMark = comma === Boolean(column.decimalComma);
+  if (AMBIGUOUS.test(text)) {
+    const thousands = Number(text.replace(/\D/, ''));
+    const fraction = Number(text.replace(',', '.'));
+    const isDecimalMark = text.includes(',') === Boolean(column.decimalComma);
     if (isDecimalMark && !whole) return fraction;
     if (!isDecimalMark && whole) return thousands;
     throw new BadValue(
@@ -25,7 +26,7 @@ function parseNumber(text: string, column: Column, whole: boolean): number {
 }
 
 export interface Quantity {
-  /** Completes "Write …". */
+  /** What a good value looks like. An error message shows it after the word "Write". */
   expected: string;
   whole?: boolean;
   least?: number;
@@ -38,11 +39,13 @@ const NO_UNIT = new Map([['', 1]]);
 /** Reads a number as people type it: 1,5 or 1 200 or $0.02 or 1.2 s. */
 export function asQuantity({ expected, whole = false, least = 0, units = NO_UNIT }: Quantity) {
   return (value: Json, column: Column): number | undefined => {
-    let [amount, unit] = [typeof value === 'number' ? value : Number.NaN, ''];
+    let amount = typeof value === 'number' ? value : Number.NaN;
+    let unit = '';
     if (typeof value === 'string' && value.length <= 100) {
       if (meansNothing(value)) return undefined;
       const [, before = '', digits = '', after = ''] = /^([a-z$]*)\s*\+?(.*?)\s*([a-z$]*)$/i.exec(value.trim()) ?? [];
-      [amount, unit] = [parseNumber(digits, column, whole), (before + after).toLowerCase()];
+      amount = parseNumber(digits, column, whole);
+      unit = (before + after).toLowerCase();
     }
     const factor = units.get(unit) ?? Number.NaN;
     // Rounding takes the binary noise out of 1.1 s × 1000.

@@ -1,11 +1,13 @@
 import { badInput } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { type Column, inBatches, listed, quoted, type Reading, type SourceRecord } from '../record.ts';
+import { piecesOf } from '../../base/lists.ts';
+import { quoted } from '../../base/words.ts';
+import { BATCH_ROWS, type Column, quotedNames, type ReadContext, type SourceRecord } from '../record.ts';
 
-const SHAPES_KEPT = 1_000;
+const MAX_CACHED_SHAPES = 1_000;
 
-/** Turns objects into records. Anything else is reported, and gives none. */
-export function objectReader({ problems }: Reading): (value: Json, place: string) => SourceRecord[] {
+/** Turns objects into records. Any other value is reported as a problem and gives no record. */
+export function objectReader({ problems }: ReadContext): (value: Json, place: string) => SourceRecord[] {
   const shapes = new Map<string, Column[]>();
   return (value, place) => {
     if (!isObject(value)) {
@@ -16,7 +18,7 @@ export function objectReader({ problems }: Reading): (value: Json, place: string
     const shape = JSON.stringify(names);
     let columns = shapes.get(shape);
     if (!columns) {
-      if (shapes.size >= SHAPES_KEPT) shapes.clear();
+      if (shapes.size >= MAX_CACHED_SHAPES) shapes.clear();
       columns = names.map((name) => ({ name, text: false }));
       shapes.set(shape, columns);
     }
@@ -25,13 +27,14 @@ export function objectReader({ problems }: Reading): (value: Json, place: string
 }
 
 /** The key of the list that an object wraps, or nothing when the object is itself a record. */
-function wrappedList(document: JsonObject, { fileName, isKnown }: Reading): string | undefined {
+function wrappedList(document: JsonObject, { fileName, isKnown }: ReadContext): string | undefined {
   const holdsKnown = (value: Json | undefined): boolean => isObject(value) && Object.keys(value).some(isKnown);
   const lists = Object.entries(document).flatMap(([key, value]) =>
     Array.isArray(value) && !isKnown(key) ? [{ key, first: value[0] }] : [],
   );
   const likely = lists.filter(({ first }) => holdsKnown(first)).map(({ key }) => key);
-  if (likely.length > 1) throw badInput(`${fileName}: several lists could hold the rows: ${listed(likely)}. Keep one.`);
+  if (likely.length > 1)
+    throw badInput(`${fileName}: several lists could hold the rows: ${quotedNames(likely)}. Keep one.`);
   return (
     likely[0] ?? (holdsKnown(document) ? undefined : (lists.find(({ first }) => isObject(first)) ?? lists[0])?.key)
   );
@@ -41,11 +44,11 @@ function wrappedList(document: JsonObject, { fileName, isKnown }: Reading): stri
 export function* documentRecords(
   document: Json,
   placeOf: (path: (string | number)[], index: number) => string,
-  reading: Reading,
+  context: ReadContext,
 ): Generator<SourceRecord[]> {
   if (document === null) return;
-  const toRecords = objectReader(reading);
-  const key = isObject(document) ? wrappedList(document, reading) : undefined;
+  const toRecords = objectReader(context);
+  const key = isObject(document) ? wrappedList(document, context) : undefined;
   const wrapper = key !== undefined && isObject(document) ? document : undefined;
   const list = wrapper && key !== undefined ? wrapper[key] : document;
   if (!Array.isArray(list)) {
@@ -54,7 +57,7 @@ export function* documentRecords(
   }
   const defaults = wrapper?.defaults;
   let next = 0;
-  for (const batch of inBatches(list)) {
+  for (const batch of piecesOf(list, BATCH_ROWS)) {
     yield batch.flatMap((entry) => {
       const index = next++;
       const whole = isObject(defaults) && isObject(entry) ? { ...defaults, ...entry } : entry;

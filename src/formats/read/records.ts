@@ -1,7 +1,7 @@
 import { badInput } from '../../base/errors.ts';
 import { extensionOf, FILE_FORMATS, type FileFormat, formatOf } from '../format.ts';
 import { checkFileSize, MAX_FILE_BYTES } from '../limits.ts';
-import type { Reading, SourceRecord } from '../record.ts';
+import type { ReadContext, SourceRecord } from '../record.ts';
 import { readJson } from './json.ts';
 import { documentRecords } from './objects.ts';
 import { openText, wholeText } from './text.ts';
@@ -14,7 +14,11 @@ export interface FileOptions {
 }
 
 /** A file's rows in batches, some of which may be empty. Each format's library loads when first needed. */
-export async function* readRecords(file: File, options: FileOptions, reading: Reading): AsyncGenerator<SourceRecord[]> {
+export async function* readRecords(
+  file: File,
+  options: FileOptions,
+  context: ReadContext,
+): AsyncGenerator<SourceRecord[]> {
   const format = options.format ?? formatOf(file.name);
   if (!format) {
     const extensions = FILE_FORMATS.map((known) => `.${extensionOf(known)}`).join(', ');
@@ -27,17 +31,17 @@ export async function* readRecords(file: File, options: FileOptions, reading: Re
 
   if (format === 'XLSX') {
     const { readXlsx } = await import('./xlsx.ts');
-    return yield* readXlsx(file, options.sheet ?? undefined, reading);
+    return yield* readXlsx(file, options.sheet ?? undefined, context);
   }
   const text = await openText(file);
   if (format === 'CSV' || format === 'TSV') {
     const { readCsv } = await import('./csv.ts');
-    yield* readCsv(text, format === 'CSV' ? ',' : '\t', reading);
+    yield* readCsv(text, format === 'CSV' ? ',' : '\t', context);
   } else if (format === 'YAML') {
     const { parseYamlDocument } = await import('../yaml/document.ts');
     const { value, lineOf } = parseYamlDocument(await wholeText(text), file.name);
-    yield* documentRecords(value, (path) => `${file.name}, line ${lineOf(path) ?? 1}`, reading);
+    yield* documentRecords(value, (path) => `${file.name}, line ${lineOf(path) ?? 1}`, context);
   } else {
-    yield* readJson(text, { size: file.size, declaredLines: format === 'JSONL' }, reading);
+    yield* readJson(text, { size: file.size, declaredLines: format === 'JSONL' }, context);
   }
 }

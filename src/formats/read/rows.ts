@@ -1,7 +1,7 @@
 import { badInput, type Problems } from '../../base/errors.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import { formatOf, isTabular } from '../format.ts';
-import { BadValue, type Column, listed, type SourceRecord } from '../record.ts';
+import { BadValue, type Column, quotedNames, type SourceRecord } from '../record.ts';
 import { type ColumnMapping, ColumnMatcher, type ColumnUse, type FieldNames, type Layout } from './column-matcher.ts';
 import { type FileOptions, readRecords } from './records.ts';
 
@@ -29,7 +29,7 @@ export class Row<Field extends string> {
     return at === undefined ? undefined : this.#record.values[at];
   }
 
-  /** The field's value converted, unless it is empty or null. A fault gains the column's name. */
+  /** Converts the field's value, unless it is empty or null. An error is prefixed with the column's name. */
   read<T>(field: Field, convert: (value: Json, column: Column) => T): T | undefined {
     const value = this.value(field);
     const column = this.column(field);
@@ -41,7 +41,7 @@ export class Row<Field extends string> {
     }
   }
 
-  /** `base` with the columns that are no field, then `last`; nothing if that is empty. */
+  /** Merges `base`, the columns that match no field, and `last`, in that order. Undefined if the result is empty. */
   metadata(base: JsonObject = {}, last: Record<string, Json | undefined> = {}): JsonObject | undefined {
     const { columns, values } = this.#record;
     const others = this.#layout.others.map((at) => [columns[at]?.name, values[at]]);
@@ -52,7 +52,7 @@ export class Row<Field extends string> {
   }
 }
 
-/** What the rows of one kind of file are. */
+/** Describes the rows of one kind of file, such as items or outputs. */
 export interface RowKind<Field extends string, Draft> {
   names: FieldNames<Field>;
   /** Plain names of columns to drop instead of keeping as metadata. */
@@ -71,7 +71,7 @@ export interface Rows<Draft> {
   columns(): ColumnUse[];
 }
 
-/** Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
+/** Errors in a row go to `problems`. Errors in the whole file are thrown from `batches`. */
 export function readRows<Field extends string, Draft>(
   file: File,
   options: FileOptions & { columns?: ColumnMapping<Field> | null },
@@ -84,15 +84,15 @@ export function readRows<Field extends string, Draft>(
     matcher.checkMapping();
     for (const { anyOf, advice } of kind.required) {
       if (anyOf.some((field) => matcher.found(field))) continue;
-      throw badInput(`${file.name}: ${advice} The columns are ${listed([...matcher.uses.keys()])}.`);
+      throw badInput(`${file.name}: ${advice} The columns are ${quotedNames([...matcher.uses.keys()])}.`);
     }
   }
 
   async function* batches(): AsyncGenerator<Draft[]> {
     const format = options.format ?? formatOf(file.name);
-    const reading = { fileName: file.name, isKnown: (name: string) => matcher.isKnown(name), problems };
+    const context = { fileName: file.name, isKnown: (name: string) => matcher.isKnown(name), problems };
     let empty = true;
-    for await (const records of readRecords(file, options, reading)) {
+    for await (const records of readRecords(file, options, context)) {
       if (records.length === 0) continue;
       const layouts = matcher.layouts(records);
       if (empty && format && isTabular(format)) checkColumns();

@@ -1,16 +1,18 @@
 import { badInput, limitExceeded } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
 import { parseJson } from '../json.ts';
 import { grouped, MAX_COLUMNS } from '../limits.ts';
-import { BadValue, type Column, JSON_SUFFIX, quoted, type Reading, type SourceRecord } from '../record.ts';
+import { BadValue, type Column, JSON_SUFFIX, type ReadContext, type SourceRecord } from '../record.ts';
 
-/** How far down the header may be. */
+/** The header must be within this many rows of the top. */
 export const HEADER_SEARCH_ROWS = 50;
 
 export interface Header {
-  /** Counts rows from 0. */
+  /** The header's row, counted from 0. */
   at: number;
   cells: string[];
+  /** How many of its cells are names that the caller expects. */
   known: number;
   width: number;
 }
@@ -23,8 +25,8 @@ function columnOf(cell: string): Column {
   return { name: text ? name : name.slice(0, -JSON_SUFFIX.length).trim(), text };
 }
 
-/** The first row that names known columns or, so that an error can list its names, the first of the widest. */
-export function findHeader(rows: string[][], { isKnown }: Reading): Header | undefined {
+/** Finds the first row that names known columns. Failing that it gives the widest row, for an error to list. */
+export function findHeader(rows: string[][], { isKnown }: ReadContext): Header | undefined {
   let header: Header | undefined;
   let widest: Header | undefined;
   for (const [at, cells] of rows.slice(0, HEADER_SEARCH_ROWS).entries()) {
@@ -86,7 +88,7 @@ function withoutSpace(cell: string): string {
 /** Turns a table's rows, given in order from the very first, into records. */
 export function tableReader(
   header: Header,
-  { fileName, problems }: Reading,
+  { fileName, problems }: ReadContext,
   { decimalComma = false, spaced = false, advice = '' } = {},
 ): (rows: string[][]) => SourceRecord[] {
   const columns = columnsOf(header, fileName, decimalComma);

@@ -1,10 +1,10 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { badInput } from '../../base/errors.ts';
-import { quoted } from '../record.ts';
+import { quoted } from '../../base/words.ts';
 
 const PIECE_BYTES = 256 * 1024;
 
-/** A stream may hand over a whole file at once, or a few bytes at a time. */
+/** Cuts a file into pieces of one size, since a stream may give all of it at once or a few bytes at a time. */
 async function* evenPieces(file: File): AsyncGenerator<Uint8Array> {
   let held: Uint8Array = new Uint8Array();
   for await (const chunk of file.stream()) {

@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
 import { parseJson } from '../json.ts';
-import { BadValue, type Column, quoted } from '../record.ts';
+import { BadValue, type Column } from '../record.ts';
 
 /** What people and data tools write in a cell for "no value". */
 export const meansNothing = (text: string): boolean => /^(|-|n\/?a|nan|none|null)$/i.test(text.trim());
@@ -11,7 +12,7 @@ export function asName(value: Json, column?: Column): string {
   return column?.text ? String(value).trim() : String(value);
 }
 
-/** For fields that are never plain text, so that their columns need no ":json". */
+/** Parses a field that is never plain text, so its column needs no ":json" in the header. */
 export function fromJsonText(text: string): Json {
   try {
     return parseJson(text);
@@ -27,11 +28,11 @@ export function asMetadata(value: Json): JsonObject {
   return isObject(parsed) ? parsed : { metadata: parsed };
 }
 
-/** A list, a cell that spells one, or entries with | between them. */
+/** Accepts a list, a list written out in a cell, or entries with | between them. */
 export function asList(value: Json): Json[] {
   if (typeof value !== 'string') return Array.isArray(value) ? value : [value];
   const text = value.trim();
-  // How pandas writes a list of strings.
+  // This is how pandas writes a list of strings.
   if (/^\['[^'\\]*'(, ?'[^'\\]*')*\]$/.test(text)) return text.slice(2, -2).split(/', ?'/);
   if (/^(\[\s*(["'{\]]|\d[\d\s,]*\]$)|\{\s*["'])/.test(text)) return [fromJsonText(text)].flat();
   return text.split('|').flatMap((entry) => entry.trim() || []);
@@ -39,7 +40,7 @@ export function asList(value: Json): Json[] {
 
 export const asNames = (value: Json): string[] => asList(value).map((entry) => asName(entry));
 
-/** As `asNames`, except that "[1]" is a phrase: a citation mark. */
+/** Like `asNames`, except that "[1]" is read as a citation mark and not as a list. */
 export const asPhrases = (value: Json): string[] =>
   typeof value === 'string' && /^\s*\[\d[\d\s,]*\]\s*$/.test(value) ? [value.trim()] : asNames(value);
 

@@ -1,9 +1,11 @@
 import { unzipSync, zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/universal';
 import { badInput, ExpectedError, limitExceeded } from '../../base/errors.ts';
+import { piecesOf } from '../../base/lists.ts';
 import { didYouMean } from '../../base/suggest.ts';
+import { quoted } from '../../base/words.ts';
 import { grouped, MAX_UNZIPPED_BYTES, MAX_WORKBOOK_CELLS, MIB } from '../limits.ts';
-import { inBatches, listed, quoted, type Reading, type SourceRecord } from '../record.ts';
+import { BATCH_ROWS, quotedNames, type ReadContext, type SourceRecord } from '../record.ts';
 import { findHeader, tableReader } from './table.ts';
 
 interface Sheet {
@@ -17,19 +19,19 @@ const ERROR_CELL = /(<(?:\w+:)?c\s[^<>]*?\bt=)"e"/g;
 
 /** The reader fills the whole rectangle up to the furthest value, so one stray cell can cost gigabytes. */
 function cellsSpanned(xml: string): number {
-  let [rows, columns, lastRow] = [0, 0, 0];
+  let rows = 0;
+  let columns = 0;
+  let lastRow = 0;
   for (const [, letters = '', row] of xml.matchAll(FILLED_CELL)) {
+    const column = [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
     rows = Math.max(rows, Number(row));
-    columns = Math.max(
-      columns,
-      [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0),
-    );
+    columns = Math.max(columns, column);
   }
   for (const [, row] of xml.matchAll(ROW)) lastRow = Math.max(lastRow, Number(row));
   return Math.max(rows * columns, lastRow);
 }
 
-/** The workbook within its limits, and with errors such as #N/A turned to text, which the reader would drop. */
+/** Checks the workbook's limits, and turns error cells such as #N/A into text because the reader would drop them. */
 function checkedWorkbook(bytes: Uint8Array, name: string): ArrayBuffer {
   let size = 0;
   const parts = unzipSync(bytes, {
@@ -81,19 +83,19 @@ async function readSheets(file: File): Promise<Sheet[]> {
   }
 }
 
-function chooseSheet(sheets: Sheet[], wanted: string | undefined, reading: Reading): Sheet | undefined {
+function chooseSheet(sheets: Sheet[], wanted: string | undefined, context: ReadContext): Sheet | undefined {
   if (wanted) {
     const names = sheets.map(({ name }) => name);
     const sheet = sheets.find(({ name }) => name.trim().toLowerCase() === wanted.trim().toLowerCase());
     if (sheet) return sheet;
-    const cause = `there is no sheet ${quoted(wanted)}.${didYouMean(wanted, names)} The sheets are ${listed(names)}.`;
-    throw badInput(`${reading.fileName}: ${cause}`);
+    const cause = `there is no sheet ${quoted(wanted)}.${didYouMean(wanted, names)} The sheets are ${quotedNames(names)}.`;
+    throw badInput(`${context.fileName}: ${cause}`);
   }
-  const tables = sheets.filter(({ rows }) => findHeader(rows, reading)?.known);
+  const tables = sheets.filter(({ rows }) => findHeader(rows, context)?.known);
   if (tables.length > 1) {
-    const names = listed(tables.map(({ name }) => name));
+    const names = quotedNames(tables.map(({ name }) => name));
     throw badInput(
-      `${reading.fileName}: several sheets could hold the rows: ${names}. Name one with the sheet option.`,
+      `${context.fileName}: several sheets could hold the rows: ${names}. Name one with the sheet option.`,
     );
   }
   return tables[0] ?? sheets.find(({ rows }) => rows.length > 0);
@@ -102,13 +104,13 @@ function chooseSheet(sheets: Sheet[], wanted: string | undefined, reading: Readi
 export async function* readXlsx(
   file: File,
   wanted: string | undefined,
-  reading: Reading,
+  context: ReadContext,
 ): AsyncGenerator<SourceRecord[]> {
   const sheets = await readSheets(file);
-  const sheet = chooseSheet(sheets, wanted, reading);
-  const header = sheet && findHeader(sheet.rows, reading);
+  const sheet = chooseSheet(sheets, wanted, context);
+  const header = sheet && findHeader(sheet.rows, context);
   if (!sheet || !header) return;
   const fileName = sheets.length > 1 ? `${file.name}, sheet ${quoted(sheet.name)}` : file.name;
-  const toRecords = tableReader(header, { ...reading, fileName });
-  for (const rows of inBatches(sheet.rows)) yield toRecords(rows);
+  const toRecords = tableReader(header, { ...context, fileName });
+  for (const rows of piecesOf(sheet.rows, BATCH_ROWS)) yield toRecords(rows);
 }

@@ -29,7 +29,7 @@ async function* writeCsv(delimiter: string, columns: string[], batches: Batches)
   const { default: Papa } = await import('papaparse');
   // A spreadsheet set to another separator must not split a cell and find a formula in its second half.
   const quotes = (cell: string): boolean => /[,;\t]/.test(cell);
-  // Without the mark, Excel reads UTF-8 as a local code page.
+  // Without a byte-order mark, Excel reads UTF-8 as a local code page.
   let mark = '\uFEFF';
   for await (const rows of tableRows(columns, batches)) {
     const guarded = rows.map((row) => row.map((cell) => guardCell(String(cell))));

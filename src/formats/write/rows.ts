@@ -6,7 +6,7 @@ import { plainName } from '../read/column-matcher.ts';
 import { JSON_SUFFIX } from '../record.ts';
 import { writeRecords } from './records.ts';
 
-/** The cell that reads back as exactly this value, or nothing if only JSON can say it. */
+/** Gives the cell that reads back as exactly this value, or undefined if the value must be written as JSON. */
 export type ToCell = (value: Json, record: JsonObject) => string | number | undefined;
 
 export const textCell: ToCell = (value) =>
@@ -21,9 +21,9 @@ export interface RowLayout<Stored> {
   fields: Record<string, ToCell>;
   /** Columns that are written even when no row has a value. */
   always: string[];
-  /** Metadata that import reads from a column in its own way. */
+  /** Metadata keys whose columns an import parses specially, such as lists of ids. */
   metadataFields?: ReadonlyMap<string, ToCell>;
-  /** Plain names that import would not put into metadata as they are. */
+  /** Column names that an import takes for fields, so no metadata key may have a column under them. */
   reserved: ReadonlySet<string>;
   /** Values by column, with `metadata`. */
   toRecord(stored: Stored): JsonObject;
@@ -103,26 +103,17 @@ export async function* writeRows<Stored>(
   layout: RowLayout<Stored>,
   read: () => AsyncIterable<Stored[]>,
 ): AsyncIterable<Uint8Array | string> {
-  async function* records(shape: (record: JsonObject) => JsonObject): AsyncGenerator<JsonObject[]> {
-    for await (const batch of read()) yield batch.map((stored) => shape(layout.toRecord(stored)));
+  async function* records(plan?: TablePlan<Stored>): AsyncGenerator<JsonObject[]> {
+    for await (const batch of read())
+      yield batch.map((stored) => (plan ? plan.cells(layout.toRecord(stored)) : layout.toRecord(stored)));
   }
-  if (!isTabular(format)) {
-    return yield* writeRecords(
-      format,
-      [...Object.keys(layout.fields), 'metadata'],
-      records((record) => record),
-    );
-  }
+  if (!isTabular(format)) return yield* writeRecords(format, [...Object.keys(layout.fields), 'metadata'], records());
   const plan = new TablePlan(layout);
   for await (const batch of read()) for (const stored of batch) plan.learn(layout.toRecord(stored));
-  yield* writeRecords(
-    format,
-    plan.headers,
-    records((record) => plan.cells(record)),
-  );
+  yield* writeRecords(format, plan.headers, records(plan));
 }
 
-/** The fields that have a value. Metadata without keys has none. */
+/** Drops the fields that are null or undefined, and metadata that is empty. */
 export function present({ metadata, ...fields }: Record<string, unknown>): JsonObject {
   const entries = Object.entries(fields).filter(([, value]) => value !== undefined && value !== null);
   if (metadata && Object.keys(metadata).length > 0) entries.push(['metadata', metadata]);

@@ -4,7 +4,7 @@ import { grouped, MIB } from '../limits.ts';
 
 type Cell = string | number | null;
 
-// Excel's own limit: it calls a workbook with a longer cell damaged.
+// Excel reports a workbook with a longer cell as damaged.
 const MAX_CELL_CHARACTERS = 32_767;
 // The workbook is built in memory.
 const MAX_CELLS = 1_000_000;

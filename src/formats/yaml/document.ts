@@ -2,9 +2,9 @@ import type { Document, Node, Pair, Scalar, YAMLMap } from 'yaml';
 import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
 import { badInput } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
 import { numberOrDigits } from '../json.ts';
 import { checkFileSize, MAX_DEPTH, MIB } from '../limits.ts';
-import { quoted } from '../record.ts';
 import { yamlDocuments } from './syntax.ts';
 
 export interface YamlDocument {
@@ -13,7 +13,7 @@ export interface YamlDocument {
   lineOf(path: (string | number)[]): number | undefined;
 }
 
-/** What aliases may add: a string costs its length, and every value 64 more. */
+/** Limits the data that aliases may add. Each value costs 64, and a string costs its length too. */
 const MAX_ALIAS_COST = 64 * MIB;
 const DECIMAL = /^[-+]?(0|[1-9]\d*|(?=\.\d))(\.\d*)?(e[-+]?\d+)?$/i;
 
@@ -25,15 +25,15 @@ const ADVICE: Record<string, string> = {
 const NO_BREAK_SPACE =
   'a no-break space stands where YAML needs a plain one, as in text copied from a web page. Type it again.';
 
-/** What the line itself gives away, where the parser reports only a consequence. */
+/** Finds the real mistake in a line, for cases where the parser reports only its consequence. */
 function adviceFor(line: string): string | undefined {
   if (line.startsWith('```')) return 'this is a Markdown code fence. Remove it, and the one that closes it.';
   if (/^ *\t/.test(line)) return ADVICE.TAB_AS_INDENT;
   return /(^ *-?|:)\u00A0/.test(line) ? NO_BREAK_SPACE : undefined;
 }
 
-/** Slips that are valid YAML, and would be read as keys that nobody meant. */
-function slipIn({ key, value }: Pair, name: string): string | undefined {
+/** Finds typos that are valid YAML, and would be read as keys that nobody meant. */
+function typoIn({ key, value }: Pair, name: string): string | undefined {
   if (!isScalar(key) || key.type !== 'PLAIN') return undefined;
   if (/(^|:)\u00A0/.test(name)) return NO_BREAK_SPACE;
   if (value !== null) return undefined;
@@ -49,43 +49,46 @@ function scalarValue({ value, source = '' }: Scalar): Json {
 const keyName = (key: unknown): string | undefined => (isScalar(key) ? (key.source ?? String(key.value)) : undefined);
 
 /** The library's own conversion takes quadratic time over many keys or aliases, and names no line. */
-function toJson(document: Document, fault: (node: unknown, cause: string) => Error): Json {
+function toJson(document: Document, errorAt: (node: unknown, cause: string) => Error): Json {
   const anchors = new Map<string, Node>();
   const targets = new Map<Alias, Node>();
   let aliasCost = 0;
 
-  function convert(node: unknown, depth: number, through?: Alias): Json {
+  function convert(node: unknown, depth: number, viaAlias?: Alias): Json {
     if (!isNode(node)) return null;
-    if (depth > MAX_DEPTH) throw fault(through ?? node, `this is nested more than ${MAX_DEPTH} levels deep.`);
-    if (through) {
+    if (depth > MAX_DEPTH) throw errorAt(viaAlias ?? node, `this is nested more than ${MAX_DEPTH} levels deep.`);
+    if (viaAlias) {
       aliasCost += 64 + (isScalar(node) ? (node.source?.length ?? 0) : 0);
-      if (aliasCost > MAX_ALIAS_COST) throw fault(through, 'aliases repeat too much data. Write the values out.');
+      if (aliasCost > MAX_ALIAS_COST) throw errorAt(viaAlias, 'aliases repeat too much data. Write the values out.');
     } else if (node.anchor) anchors.set(node.anchor, node);
 
     if (isAlias(node)) {
       const target = targets.get(node) ?? anchors.get(node.source);
-      if (!target) throw fault(node, `*${node.source} names no anchor above it. If it is text, put it in quotes.`);
+      if (!target) throw errorAt(node, `*${node.source} names no anchor above it. If it is text, put it in quotes.`);
       targets.set(node, target);
-      return convert(target, depth, through ?? node);
+      return convert(target, depth, viaAlias ?? node);
     }
     if (isScalar(node)) return scalarValue(node);
-    return isSeq(node) ? node.items.map((item) => convert(item, depth + 1, through)) : convertMap(node, depth, through);
+    return isSeq(node)
+      ? node.items.map((item) => convert(item, depth + 1, viaAlias))
+      : convertMap(node, depth, viaAlias);
   }
 
-  function convertMap(node: YAMLMap, depth: number, through?: Alias): JsonObject {
+  function convertMap(node: YAMLMap, depth: number, viaAlias?: Alias): JsonObject {
     const own = new Map<string, Json>();
     let merged: [string, Json][] = [];
     for (const pair of node.items) {
       const name = keyName(pair.key);
-      if (name === undefined) throw fault(pair.key ?? node, 'a key must be text. Put text such as {{name}} in quotes.');
-      const slip = slipIn(pair, name);
-      if (slip) throw fault(pair.key, slip);
-      if (own.has(name)) throw fault(pair.key, `the key ${quoted(name)} appears twice. Remove or rename one.`);
-      if (through) aliasCost += name.length;
-      const value = convert(pair.value, depth + 1, through);
+      if (name === undefined)
+        throw errorAt(pair.key ?? node, 'a key must be text. Put text such as {{name}} in quotes.');
+      const typo = typoIn(pair, name);
+      if (typo) throw errorAt(pair.key, typo);
+      if (own.has(name)) throw errorAt(pair.key, `the key ${quoted(name)} appears twice. Remove or rename one.`);
+      if (viaAlias) aliasCost += name.length;
+      const value = convert(pair.value, depth + 1, viaAlias);
       if (name === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
         const sources = [value].flat();
-        if (!sources.every(isObject)) throw fault(pair.key, '"<<" merges mappings only, as in "<<: *defaults".');
+        if (!sources.every(isObject)) throw errorAt(pair.key, '"<<" merges mappings only, as in "<<: *defaults".');
         merged = [...sources.reverse().flatMap((source) => Object.entries(source)), ...merged];
       } else own.set(name, value);
     }

@@ -2,7 +2,7 @@ import { Composer, type CST, type Document, Lexer, type LineCounter, Parser } fr
 import { limitExceeded } from '../../base/errors.ts';
 import { grouped, MAX_DEPTH } from '../limits.ts';
 
-/** The parser holds a few hundred bytes for each, so the limit on bytes does not bound its memory. */
+/** The parser holds a few hundred bytes for each token, so the limit on file size does not bound its memory. */
 const MAX_TOKENS = 2_000_000;
 /** The parser's stack also holds the document and the value at hand. */
 const MAX_OPEN_NODES = MAX_DEPTH + 10;
@@ -32,7 +32,7 @@ function* syntaxTrees(source: string, name: string, lines: LineCounter): Generat
   yield* parser.end();
 }
 
-/** The library's `parseAllDocuments` a step at a time, so that a limit stops it before memory runs out. */
+/** Does what the library's `parseAllDocuments` does, a step at a time, so that a limit stops it before memory runs out. */
 export function yamlDocuments(source: string, name: string, lines: LineCounter): Iterable<Document.Parsed> {
   checkTokenCount(source, name);
   const composer = new Composer({ uniqueKeys: false, schema: 'core' });

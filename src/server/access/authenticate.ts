@@ -15,8 +15,8 @@ const digest = (secret: string): Buffer => Buffer.from(hashOfSecret(secret));
 export async function createAuthenticator(db: Db, settings: ServerSettings, ownerToken: string): Promise<Authenticate> {
   // A header cannot carry space around a key, and a key read from a file often ends in a line break.
   const apiKey = settings.apiKey?.trim();
-  let closed = Boolean(apiKey || settings.private) || (await keysRequired(db));
-  if (!closed && !isLoopback(settings.host)) {
+  let needsKey = Boolean(apiKey || settings.private) || (await keysRequired(db));
+  if (!needsKey && !isLoopback(settings.host)) {
     throw badInput(
       `Serving on ${settings.host} needs a key, since other machines can reach it. Set EVALGRAPH_API_KEY to a long secret, or make one with "evalgraph keys create".`,
     );
@@ -28,8 +28,8 @@ export async function createAuthenticator(db: Db, settings: ServerSettings, owne
     const key = /^Bearer +(.+)$/i.exec(authorization ?? '')?.[1];
     if (key && ownerKeys.some((known) => timingSafeEqual(known, digest(key)))) return OWNER;
     // Another process may make the first key at any moment.
-    closed ||= await keysRequired(db);
-    const caller = closed ? key && !settings.private && (await callerOfSecret(db, key)) : OWNER;
+    needsKey ||= await keysRequired(db);
+    const caller = needsKey ? key && !settings.private && (await callerOfSecret(db, key)) : OWNER;
     if (caller) return caller;
     if (key && address) await countFailure(address);
     const cause = key

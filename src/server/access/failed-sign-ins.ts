@@ -14,7 +14,7 @@ export class TooManyFailures extends ExpectedError {
   }
 }
 
-/** Counts a wrong key, and throws once its address has sent too many. Valid keys never come here: many share a proxy. */
+/** Throws once an address has sent too many wrong keys. Valid keys are never blocked, as callers may share a proxy. */
 export function createFailureCounter(): (address: string) => Promise<void> {
   const failures = new RateLimiterMemory({ points: MAX_FAILED_SIGN_INS, duration: WINDOW_SECONDS });
   return async (address) => {

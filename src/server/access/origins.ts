@@ -37,13 +37,8 @@ export function createOriginGuard(settings: ServerSettings): (headers: IncomingH
     if (!(hosts.has('*') || hosts.has(name) || isIP(name) || name.endsWith('.localhost'))) {
       throw forbidden(`The host ${quoted(host)} is not allowed. Add it to --allowed-hosts (EVALGRAPH_ALLOWED_HOSTS).`);
     }
-    if (
-      origin === undefined ||
-      origins.has('*') ||
-      origins.has(origin) ||
-      URL.parse(origin)?.host === host.toLowerCase()
-    )
-      return;
+    if (origin === undefined || URL.parse(origin)?.host === host.toLowerCase()) return;
+    if (origins.has('*') || origins.has(origin)) return;
     throw forbidden(
       `The origin ${quoted(origin)} is not allowed. Add it to --allowed-origins (EVALGRAPH_ALLOWED_ORIGINS).`,
     );

@@ -17,7 +17,7 @@ import type { SubscriptionLimits } from '../limits/subscription-limits.ts';
 import { countErrors } from '../routes/metrics.ts';
 import { schema } from '../schema.ts';
 import { graphiqlPage } from './graphiql.ts';
-import { readableRequests } from './request-parsing.ts';
+import { requestParsing } from './request-parsing.ts';
 
 export const MAX_BODY_BYTES = Math.min(128 * MIB, MAX_SHARE_BYTES);
 const MAX_UPLOAD_BYTES = MAX_FILE_BYTES.CSV + MIB;
@@ -27,7 +27,7 @@ meterFields(schema);
 interface Transport extends Metered {
   incoming: IncomingMessage;
   caller: Caller;
-  /** Throws if there is no room for one more. */
+  /** Throws if the server is at its limit of subscriptions. */
   admitSubscription?(): void;
 }
 
@@ -73,7 +73,7 @@ export function createGraphql(services: Services, maxRequestBodySize: number): Y
     context: ({ caller, meter }) => createContext({ ...services, db: meter.watch(services.db) }, caller),
     maskedErrors: { maskError },
     plugins: [
-      readableRequests,
+      requestParsing,
       queryLimits,
       replyLimits,
       admitSubscriptions,

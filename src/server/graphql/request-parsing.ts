@@ -6,7 +6,7 @@ import { admitJson } from '../http/bodies.ts';
 import { ServerBusy } from '../limits/memory-budget.ts';
 import { busyError } from '../limits/reply-limits.ts';
 
-/** The request keeps what was read, for the parser that comes after. */
+/** Reads the request's JSON text. The request caches its body, so Yoga's parser can still read it afterwards. */
 async function jsonOf(request: Request): Promise<string> {
   if (request.method !== 'POST') return '';
   if (!/^multipart\/form-data/i.test(request.headers.get('content-type') ?? '')) return request.text();
@@ -17,7 +17,7 @@ async function jsonOf(request: Request): Promise<string> {
 }
 
 /** A request that cannot be read is its sender's error, and must not be masked as the server's. */
-export const readableRequests: Plugin<object, { incoming: IncomingMessage }> = {
+export const requestParsing: Plugin<object, { incoming: IncomingMessage }> = {
   onRequestParse({ requestParser, setRequestParser, serverContext }) {
     if (!requestParser) return;
     setRequestParser(async (request) => {

@@ -1,11 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ExecutionArgs, GraphQLError } from 'graphql';
-import { useServer as attachServer } from 'graphql-ws/use/ws';
+import type { ConnectionInitMessage, Context } from 'graphql-ws';
+import { useServer as attachServer, type Extra } from 'graphql-ws/use/ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { jsonBytes } from '../../base/json-size.ts';
 import type { Logger } from '../../base/log.ts';
 import { MIB } from '../../formats/limits.ts';
+import type { Caller } from '../../graphql/access.ts';
 import { presentError } from '../../graphql/errors.ts';
 import type { Authenticate } from '../access/authenticate.ts';
 import { BODY_COPIES } from '../http/bodies.ts';
@@ -14,9 +16,10 @@ import { busyError, OperationMeter } from '../limits/reply-limits.ts';
 import type { SubscriptionLimits } from '../limits/subscription-limits.ts';
 import type { Yoga } from './http.ts';
 
-/** Far less than over HTTP, because a message is parsed before its sender has shown a key. */
+/** The limit is far lower than over HTTP, because a message is parsed before its sender has shown a key. */
 const MAX_MESSAGE_BYTES = 4 * MIB;
 
+type Connection = Context<ConnectionInitMessage['payload'], Extra>;
 type Envelope = ReturnType<Yoga['getEnveloped']>;
 
 export interface GraphqlSockets {
@@ -25,15 +28,12 @@ export interface GraphqlSockets {
 }
 
 /** Browsers cannot set a WebSocket's headers, so the key may also come as `connectionParams.authorization`. */
-function authorizationOf(
-  params: Readonly<Record<string, unknown>> | undefined,
-  request: IncomingMessage,
-): string | undefined {
-  const given = Object.entries(params ?? {}).find(([name]) => name.toLowerCase() === 'authorization')?.[1];
-  return typeof given === 'string' ? given : request.headers.authorization;
+function callerOf({ connectionParams, extra: { request } }: Connection, authenticate: Authenticate): Promise<Caller> {
+  const given = Object.entries(connectionParams ?? {}).find(([name]) => name.toLowerCase() === 'authorization')?.[1];
+  return authenticate(typeof given === 'string' ? given : request.headers.authorization, request.socket.remoteAddress);
 }
 
-/** The memory of each open operation, by its message's payload, since a client may use an id again. */
+/** Tracks the memory of each open operation. It is keyed by the message's payload, since a client may reuse an id. */
 class OpenOperations {
   readonly #ends = new WeakMap<WebSocket, Map<object, () => void>>();
 
@@ -62,7 +62,7 @@ class OpenOperations {
   }
 }
 
-/** graphql-ws, through the same parsing, context and masking as HTTP. */
+/** Serves the graphql-ws protocol, with the same parsing, context and error masking as HTTP. */
 export function createGraphqlSockets(
   yoga: Yoga,
   authenticate: Authenticate,
@@ -74,36 +74,28 @@ export function createGraphqlSockets(
   const operations = new OpenOperations();
   attachServer(
     {
-      onConnect: ({ connectionParams, extra }) =>
-        authenticate(authorizationOf(connectionParams, extra.request), extra.request.socket.remoteAddress).then(
+      onConnect: (connection) =>
+        callerOf(connection, authenticate).then(
           () => true,
           () => false,
         ),
-      async onSubscribe({ connectionParams, extra, subscriptions }, _, payload) {
+      async onSubscribe(connection, _, payload) {
+        const { extra, subscriptions } = connection;
         const { query, operationName, variables } = payload;
         try {
           limits.admit(extra.socket, () => Object.keys(subscriptions).length);
           const meter = operations.start(extra.socket, payload);
-          const caller = await authenticate(
-            authorizationOf(connectionParams, extra.request),
-            extra.request.socket.remoteAddress,
-          );
+          const caller = await callerOf(connection, authenticate);
           const envelope = yoga.getEnveloped({ caller, meter, params: { query, operationName, variables } });
           const document = envelope.parse(query);
-          const errors: GraphQLError[] = envelope.validate(envelope.schema, document);
+          const { schema } = envelope;
+          const errors: GraphQLError[] = envelope.validate(schema, document);
           if (errors.length > 0) {
             operations.end(extra.socket, payload);
             return errors;
           }
           const contextValue = await envelope.contextFactory();
-          return {
-            schema: envelope.schema,
-            document,
-            operationName,
-            variableValues: variables,
-            contextValue,
-            rootValue: envelope,
-          };
+          return { schema, document, operationName, variableValues: variables, contextValue, rootValue: envelope };
         } catch (error) {
           operations.end(extra.socket, payload);
           return [error instanceof ServerBusy ? busyError(error) : presentError(error, log)];

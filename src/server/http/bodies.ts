@@ -8,7 +8,7 @@ import { quoted } from '../../base/words.ts';
 import { grouped, MIB } from '../../formats/limits.ts';
 import { Lease, MAX_SHARE_BYTES, processBudget, ServerBusy } from '../limits/memory-budget.ts';
 
-/** A body is held as text and as parsed values. */
+/** A body is in memory twice: as text and as parsed values. */
 export const BODY_COPIES = 2;
 /** A file can be larger than the whole budget. It then takes this much of it, and leaves the rest to others. */
 const MAX_CHARGE = 0.75 * processBudget.capacity;

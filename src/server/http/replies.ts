@@ -7,7 +7,7 @@ import { ServerBusy } from '../limits/memory-budget.ts';
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, url: URL) => Promise<void>;
 
-export const STATUS: Record<ErrorCode, number> = {
+const STATUS: Record<ErrorCode, number> = {
   BAD_USER_INPUT: 400,
   UNAUTHENTICATED: 401,
   FORBIDDEN: 403,
@@ -16,7 +16,7 @@ export const STATUS: Record<ErrorCode, number> = {
   LIMIT_EXCEEDED: 413,
 };
 
-/** The status of a refusal. One that asks the sender to wait also sets the header that says how long. */
+/** Gives an expected error's HTTP status. If the sender should wait, it also sets the Retry-After header. */
 export function refusalStatus(response: ServerResponse, error: ExpectedError): number {
   if (!(error instanceof TooManyFailures || error instanceof ServerBusy)) return STATUS[error.code];
   response.setHeader('retry-after', error.retryAfterSeconds);

@@ -41,7 +41,7 @@ function healthHandler({ db }: Services, embedded: boolean): Handler {
   };
 }
 
-/** Call it once the origin has been allowed. Says whether the request was a preflight, now answered. */
+/** Sets the CORS headers for an origin that has been allowed. If the request is a preflight, answers it and returns true. */
 function answerCors({ headers, method }: IncomingMessage, response: ServerResponse): boolean {
   response.setHeader('vary', 'Origin');
   if (!headers.origin) return false;
@@ -86,7 +86,7 @@ export async function createRoutes(
     const { pathname } = url;
     response.setHeader('x-content-type-options', 'nosniff');
     response.once('finish', () => services.metrics.responses.inc({ status: response.statusCode }));
-    // Probes come under whatever name the platform gives the machine.
+    // Health probes skip the host check, since they use whatever name the platform gives the machine.
     if (pathname === '/health') return health(request, response, url);
     guard(request.headers);
     if (answerCors(request, response)) return;

@@ -9,8 +9,8 @@ import { MIB } from '../../formats/limits.ts';
 export const MAX_SHARE_BYTES = Math.min(Math.floor(getHeapStatistics().heap_size_limit / 16 / MIB), 256) * MIB;
 
 const SMALL_BYTES = MIB;
-/** A client may keep the server waiting this long, and a second more for each `BYTES_PER_SECOND` that it holds. */
-const PATIENCE_MS = 10_000;
+/** A client may keep the server waiting this long, and a second more for each `BYTES_PER_SECOND` of memory that it holds. */
+const CLIENT_GRACE_MS = 10_000;
 const BYTES_PER_SECOND = 4 * MIB;
 
 /** The request was not too large by itself, so sending it again can work. */
@@ -25,7 +25,7 @@ export class ServerBusy extends ExpectedError {
   }
 }
 
-/** The bytes that requests in flight may hold together. Small ones have half as much again, to themselves. */
+/** The bytes that requests in flight may hold together. Another 50% on top is reserved for small requests. */
 export class MemoryBudget {
   readonly capacity: number;
   used = 0;
@@ -35,7 +35,7 @@ export class MemoryBudget {
     this.capacity = capacity;
   }
 
-  /** Slow clients are left alone until their memory is needed. */
+  /** Says whether the bytes fit. Clients that are past their deadline are disconnected only if their memory is needed. */
   makeRoom(bytes: number, small: boolean): boolean {
     const fits = (): boolean => this.used + bytes <= this.capacity * (small ? 1.5 : 1);
     if (fits()) return true;
@@ -73,15 +73,15 @@ export class Lease {
     this.record(bytes);
   }
 
-  /** For memory that is in use already, by a reply that it is too late to refuse. */
+  /** Sets the size without a check. It is for memory already used by a reply that is too late to refuse. */
   record(bytes: number): void {
     this.#budget.used += bytes - this.#bytes;
     this.#bytes = bytes;
   }
 
-  /** From here on the bytes are held only for the client to send or read more. */
+  /** Starts the client's deadline. Call it when the bytes are held only until the client sends or reads more. */
   waitForClient(disconnect: () => void): void {
-    const deadline = Date.now() + PATIENCE_MS + (1000 * this.#bytes) / BYTES_PER_SECOND;
+    const deadline = Date.now() + CLIENT_GRACE_MS + (1000 * this.#bytes) / BYTES_PER_SECOND;
     this.#budget.waiting.set(this, { deadline, disconnect });
   }
 

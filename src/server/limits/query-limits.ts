@@ -6,11 +6,11 @@ import { measureQuery, type Operation } from '../../graphql/query-cost.ts';
 
 const MAX_QUERY_CHARACTERS = 1_000_000;
 const MAX_QUERY_TOKENS = 100_000;
-/** Room for the deepest value, written inline, inside a deep selection. */
+/** This leaves room for the deepest JSON value to be written inline inside a deep selection. */
 const MAX_BRACKET_NESTING = 200;
 /** Validation compares fields in pairs, so its time grows with the square of this. */
 const MAX_WRITTEN_FIELDS = 2_500;
-/** Introspection needs 15. */
+/** The introspection query is 15 fields deep. */
 const MAX_QUERY_DEPTH = 25;
 const MAX_QUERY_COST = 10_000_000;
 
@@ -38,25 +38,27 @@ function checkFieldCount(document: DocumentNode): void {
   visit(document, { [Kind.FIELD]: count, [Kind.FRAGMENT_SPREAD]: count });
 }
 
-function excessOf(operation: Operation): string | undefined {
+function limitMessage(operation: Operation): string | undefined {
   const { cost, depth } = measureQuery(operation);
   if (depth > MAX_QUERY_DEPTH) return `The query is ${depth} fields deep. The limit is ${MAX_QUERY_DEPTH}. Split it.`;
   if (cost <= MAX_QUERY_COST) return undefined;
   return `The query could return ${grouped(cost)} fields. The limit is ${grouped(MAX_QUERY_COST)}. Pages inside pages multiply: give each a smaller "first".`;
 }
 
-function refuseExcess(event: {
+function refuseOverLimit(event: {
   args: Operation;
   setResultAndStopExecution(result: { errors: GraphQLError[] }): void;
 }): void {
-  const excess = excessOf(event.args);
-  if (excess)
-    event.setResultAndStopExecution({ errors: [new GraphQLError(excess, { extensions: { code: 'LIMIT_EXCEEDED' } })] });
+  const message = limitMessage(event.args);
+  if (message)
+    event.setResultAndStopExecution({
+      errors: [new GraphQLError(message, { extensions: { code: 'LIMIT_EXCEEDED' } })],
+    });
 }
 
 const MAX_CACHED_CHARACTERS = 10_000;
 
-/** Parsed, a query takes a hundred times its text, so long ones are not kept. */
+/** A parsed query takes a hundred times the memory of its text, so long ones are not cached. */
 export function shortQueryCache<Value extends object>(): {
   get(query: string): Value | undefined;
   set(query: string, value: Value): void;
@@ -80,6 +82,6 @@ export const queryLimits: Plugin = {
       return document;
     });
   },
-  onExecute: refuseExcess,
-  onSubscribe: refuseExcess,
+  onExecute: refuseOverLimit,
+  onSubscribe: refuseOverLimit,
 };

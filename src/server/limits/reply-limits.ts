@@ -17,7 +17,7 @@ import { jsonBytes, VALUE_BYTES } from '../../base/json-size.ts';
 import { ServerBusy } from './memory-budget.ts';
 import { ReplyMeter } from './reply-meter.ts';
 
-/** What a field counts for while it waits, with its promises and its part of a query, and what an error counts for. */
+/** An estimate of what an unresolved field holds: its promises and its part of a database query. */
 const PENDING_FIELD_BYTES = 700;
 const ERROR_BYTES = 1_000;
 
@@ -111,7 +111,7 @@ function meterField(field: GraphQLField<unknown, Partial<Metered> | undefined>, 
   };
 }
 
-/** Call it once. It takes in introspection and `__typename`, which aliases multiply like any other field. */
+/** Call it once. It also covers introspection and `__typename`, which aliases multiply like any other field. */
 export function meterFields(schema: GraphQLSchema): void {
   for (const type of Object.values(schema.getTypeMap())) {
     if (isObjectType(type)) for (const field of Object.values(type.getFields())) meterField(field, type.name);

@@ -16,7 +16,7 @@ const tooLarge = (what: string): ExpectedError =>
 export class ReplyMeter {
   /** Once set, every count throws it, which stops whatever still works on the reply. */
   refusal: ExpectedError | undefined;
-  /** Off while code runs that must not be stopped part-way, such as a mutation's own. */
+  /** False while code runs that must not be stopped part-way, such as a mutation's resolver. */
   countsReads = true;
   readonly #lease = new Lease();
   readonly #disconnect: () => void;
@@ -27,13 +27,13 @@ export class ReplyMeter {
     this.#disconnect = disconnect;
   }
 
-  /** The database, with its `meteredRows` counted here. */
+  /** Wraps the database so that this meter counts what `meteredRows` reads from it. */
   watch<Client extends Db>(db: Client): Client {
     const meter: ReadMeter = { maxBytes: MAX_SHARE_BYTES, count: (bytes) => this.read(bytes) };
     return metered(db, () => (this.countsReads ? meter : undefined));
   }
 
-  /** Memory that is needed only while the reply is made. */
+  /** Counts memory that is needed only while the reply is being built. */
   read(bytes: number): void {
     this.#read += bytes;
     this.#check();
@@ -44,7 +44,7 @@ export class ReplyMeter {
     this.#check();
   }
 
-  /** The reply is made, and only its text is held. */
+  /** Call it when the reply is built. From then on only its text counts. */
   send(bytes = this.#written): void {
     if (this.refusal) return;
     this.#lease.record(bytes);
@@ -58,7 +58,7 @@ export class ReplyMeter {
     this.#lease.release();
   }
 
-  /** Fields that a failed sibling left running must not go on unseen. */
+  /** Stops the fields that are still running after a sibling failed, since nothing would count their memory. */
   stop(): void {
     this.refusal ??= ENDED;
   }

@@ -6,7 +6,7 @@ import { grouped } from '../../formats/limits.ts';
 export const MAX_PER_CONNECTION = 100;
 const DEFAULT_MAX_PER_PROCESS = 2_000;
 
-/** Asks the open connections how many they hold, so that no way of ending a subscription can leave it counted. */
+/** Counts subscriptions by asking the open connections, so that one which has ended can never stay counted. */
 export class SubscriptionLimits {
   readonly #connections = new Map<EventEmitter, () => number>();
   readonly #max: number;

@@ -15,7 +15,7 @@ const CONTENT_SECURITY_POLICY = [
 
 export const isDashboardPath = (pathname: string): boolean => /^\/($|p\/|assets\/)/.test(pathname);
 
-/** The built application. It holds no data, so it needs no key. */
+/** Serves the built dashboard. It holds no data, so it needs no key. */
 export function dashboardHandler(folder = packagePath('dist/web')): Handler {
   // `dev` only means that files are looked up when asked for, so that a new build needs no restart.
   const files = sirv(folder, { dev: true, etag: true, brotli: true, gzip: true, extensions: [] });

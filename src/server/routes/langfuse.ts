@@ -1,10 +1,12 @@
-// HTTP for the Langfuse adapter. The public key is the project's slug, and the secret key an API key.
+// Serves the routes that Langfuse's SDK calls. The public key is the project's slug, and the secret key an API key.
+
 import type { IncomingMessage } from 'node:http';
 import { cleanText } from '../../base/clean.ts';
 import { badInput, ExpectedError, messageOf, notFound } from '../../base/errors.ts';
 import { jsonBytes } from '../../base/json-size.ts';
 import { quoted } from '../../base/words.ts';
 import type { Project } from '../../db/client.ts';
+import type { Reply } from '../../features/langfuse/call.ts';
 import { receiveUpload } from '../../features/langfuse/media.ts';
 import { ROUTES } from '../../features/langfuse/routes.ts';
 import { MAX_MEDIA_BYTES } from '../../features/media/media.ts';
@@ -59,12 +61,7 @@ export function langfuseHandler(
 ): Handler {
   const traces = otlp(async (request) => (await projectOf(services, authenticate, request, 'INGEST')).id);
 
-  async function answer(
-    request: IncomingMessage,
-    path: string,
-    url: URL,
-    meter: ReplyMeter,
-  ): Promise<[number, unknown?]> {
+  async function answer(request: IncomingMessage, path: string, url: URL, meter: ReplyMeter): Promise<Reply> {
     const stem = (pattern: string): string => pattern.replace(/\{.*/, '');
     const route = ROUTES.find(
       ([method, pattern]) =>
@@ -94,10 +91,12 @@ export function langfuseHandler(
     if (path === OTLP) return traces(request, response, url);
     const meter = new ReplyMeter(() => response.destroy());
     void closed(response).then(() => meter.release());
-    const [status, body] = await answer(request, path, url, meter).catch((error: unknown): [number, unknown] => [
-      error instanceof ExpectedError ? refusalStatus(response, error) : 500,
-      { message: presentError(error, services.log).message },
-    ]);
+    const [status, body] = await answer(request, path, url, meter).catch(
+      (error: unknown): Reply => [
+        error instanceof ExpectedError ? refusalStatus(response, error) : 500,
+        { message: presentError(error, services.log).message },
+      ],
+    );
     meter.send(jsonBytes(body));
     if (body === undefined) response.writeHead(status).end();
     else sendJson(response, status, body);

@@ -1,4 +1,4 @@
-// GET /metrics, for Prometheus.
+// Serves GET /metrics for Prometheus.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plugin } from 'graphql-yoga';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
@@ -38,7 +38,7 @@ export function metricsHandler({ db, metrics }: Services, authenticate: Authenti
     const caller = await authenticate(request.headers.authorization);
     requireScope(caller, 'READ', 'Reading metrics');
     requireProject(caller, null);
-    // Watching the event loop has a cost, which a process that nobody scrapes is spared.
+    // Watching the event loop has a cost, so it starts only at the first scrape.
     if (!watchingProcess) collectDefaultMetrics({ register: metrics.registry });
     watchingProcess = true;
     const depths = await Promise.race([

@@ -1,4 +1,4 @@
-// OTLP/HTTP for traces.
+// Receives traces over OTLP/HTTP.
 import type { IncomingMessage } from 'node:http';
 import { ExpectedError } from '../../base/errors.ts';
 import { databaseFailure } from '../../db/failures.ts';
@@ -14,10 +14,11 @@ import { type Handler, refusalStatus } from '../http/replies.ts';
 import { MAX_SHARE_BYTES } from '../limits/memory-budget.ts';
 
 const MAX_EXPORT_BYTES = Math.min(32 * MIB, MAX_SHARE_BYTES);
-/** Beyond this, senders are told to come back, however small their exports are. */
+/** Beyond this many exports at once, senders are told to retry, however small their exports are. */
 const MAX_IN_FLIGHT = 32;
 const REJECTIONS_SHOWN = 5;
-const [JSON_TYPE, PROTOBUF_TYPE] = ['application/json', 'application/x-protobuf'];
+const JSON_TYPE = 'application/json';
+const PROTOBUF_TYPE = 'application/x-protobuf';
 /** google.rpc.Code, by HTTP status. */
 const RPC_CODES: Record<number, number> = { 401: 16, 403: 7, 404: 5, 413: 8, 429: 8, 503: 14 };
 
@@ -30,13 +31,10 @@ export const projectByHeader =
     const { headers } = request;
     const caller = await authenticate(headers.authorization, request.socket.remoteAddress);
     requireScope(caller, 'INGEST', 'Sending traces');
-    const [slug, id] = [headers['x-project-slug']?.toString(), headers['x-project-id']?.toString()];
-    return projectOfSender(
-      db,
-      caller,
-      { slug, id: id ? idOfType(id, 'Project') : undefined },
-      'the header X-Project-Slug',
-    );
+    const slug = headers['x-project-slug']?.toString();
+    const globalId = headers['x-project-id']?.toString();
+    const id = globalId ? idOfType(globalId, 'Project') : undefined;
+    return projectOfSender(db, caller, { slug, id }, 'the header X-Project-Slug');
   };
 
 export function otlpHandler(services: Services): (projectOf: ProjectOf) => Handler {
@@ -65,11 +63,8 @@ export function otlpHandler(services: Services): (projectOf: ProjectOf) => Handl
       const all = rejections.concat(await ingestSpans(services, projectId, spans));
       services.metrics.spans.inc(spans.length + rejections.length - all.length);
       const errorMessage = [...new Set(all)].slice(0, REJECTIONS_SHOWN).join(' ');
-      reply(
-        200,
-        'Response',
-        all.length > 0 ? { partialSuccess: { rejectedSpans: String(all.length), errorMessage } } : {},
-      );
+      const partialSuccess = { rejectedSpans: String(all.length), errorMessage };
+      reply(200, 'Response', all.length > 0 ? { partialSuccess } : {});
     } catch (error) {
       if (error instanceof ExpectedError) return refuse(refusalStatus(response, error), error.message);
       // Exporters retry a 503 and drop their spans on a 500.

@@ -1,4 +1,4 @@
-/** The usual column names for each field of an item, in ranks. docs/files.md lists them. */
+/** The usual column names for each field of an item, best match first. docs/files.md lists them. */
 export const ITEM_COLUMNS = {
   key: ['item_key item_id', 'id key', 'case_id test_id test_case_id question_id query_id qid'],
   input: ['input question prompt query user_input', 'inputs messages', 'text'],

@@ -3,7 +3,7 @@ import { isObject, type Json } from '../../../base/json.ts';
 import type { ColumnMapping } from '../../../formats/read/column-matcher.ts';
 import { asQuantity } from '../../../formats/read/numbers.ts';
 import type { FileOptions } from '../../../formats/read/records.ts';
-import { defined, type Row, type Rows, readRows } from '../../../formats/read/rows.ts';
+import { defined, type Row, type RowKind, type Rows, readRows } from '../../../formats/read/rows.ts';
 import { asBoolean, asMetadata, asName, asNames, asPhrases, fromJsonText } from '../../../formats/read/values.ts';
 import { BadValue } from '../../../formats/record.ts';
 import type { TaskType } from '../contracts.ts';
@@ -29,7 +29,7 @@ function answerableOf(row: Row<ItemField>): boolean | undefined {
   throw new BadValue(`answerable and ${row.column('shouldRefuse')?.name} contradict each other. Keep one of them.`);
 }
 
-/** `{history, question}` from a question with its history, from that object, or from a list of messages. */
+/** Builds `{history, question}` from a question with its history, from that object, or from a list of messages. */
 function chatInput(row: Row<ItemField>): Json | undefined {
   const input = row.read('input', (value, { text }) =>
     text && /^\s*(\[\s*\{\s*"(role|content)"|\{\s*"(history|question)")/.test(String(value))
@@ -71,26 +71,22 @@ function toItem(row: Row<ItemField>, isChat: boolean): ItemDraft {
   });
 }
 
-/** A file's rows as items. Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
+/** Reads a file's rows as items. Errors in a row go to `problems`; errors in the whole file are thrown from `batches`. */
 export function readItems(file: File, options: ReadItemsOptions, problems: Problems): Rows<ItemDraft> {
   const isChat = options.taskType === 'RAG_CHAT';
   const advice = 'no column holds the input. Name one "input" or "question", or choose it with the column mapping.';
-  return readRows<ItemField, ItemDraft>(
-    file,
-    options,
-    {
-      names: isChat ? ITEM_COLUMNS : { ...ITEM_COLUMNS, history: [] },
-      required: [{ anyOf: ['input'], advice }],
-      labels: {
-        input: isChat ? 'input.question' : 'input',
-        history: 'input.history',
-        expectedDocIds: 'metadata.expected_doc_ids',
-        mustContain: 'metadata.must_contain',
-        answerable: 'metadata.answerable',
-        shouldRefuse: 'metadata.answerable',
-      },
-      toDraft: (row) => toItem(row, isChat),
+  const kind: RowKind<ItemField, ItemDraft> = {
+    names: isChat ? ITEM_COLUMNS : { ...ITEM_COLUMNS, history: [] },
+    required: [{ anyOf: ['input'], advice }],
+    labels: {
+      input: isChat ? 'input.question' : 'input',
+      history: 'input.history',
+      expectedDocIds: 'metadata.expected_doc_ids',
+      mustContain: 'metadata.must_contain',
+      answerable: 'metadata.answerable',
+      shouldRefuse: 'metadata.answerable',
     },
-    problems,
-  );
+    toDraft: (row) => toItem(row, isChat),
+  };
+  return readRows(file, options, kind, problems);
 }

@@ -2,7 +2,7 @@ import { checkBatch, placed } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { type FileReading, importItems, previewItems } from '../import-items.ts';
+import { type FileSummary, importItems, previewItems } from '../import-items.ts';
 import type { ItemDraft } from '../item-draft.ts';
 import type { DatasetChange as Change } from '../versions.ts';
 import { setArchived, upsertItems } from '../write-items.ts';
@@ -10,12 +10,12 @@ import { Dataset } from './dataset.ts';
 import { TaskType } from './task-type.ts';
 import { DatasetVersion } from './version.ts';
 
-const WARNINGS = 'What was accepted from a file, but is probably a mistake.';
+const WARNINGS = 'Warnings about values in the file that were accepted but are probably mistakes.';
 
 const ItemPreview = builder.objectRef<ItemDraft>('ItemPreview').implement({
   description: 'An item as it was read from a file.',
   fields: (t) => ({
-    place: t.exposeString('place', { description: 'Where it stands in the file.' }),
+    place: t.exposeString('place', { description: 'Where the item is in the file, as in "cases.csv, row 14".' }),
     key: t.exposeString('key', { nullable: true, description: 'Null when it is made from the input.' }),
     input: t.expose('input', { type: 'JSON', nullable: true }),
     expectedOutput: t.expose('expectedOutput', { type: 'JSON', nullable: true }),
@@ -25,27 +25,29 @@ const ItemPreview = builder.objectRef<ItemDraft>('ItemPreview').implement({
   }),
 });
 
-export const DatasetChange = builder.objectRef<Change & { reading?: FileReading }>('DatasetChange').implement({
+export const DatasetChange = builder.objectRef<Change & { summary?: FileSummary }>('DatasetChange').implement({
   description: 'What a write did to a dataset or, in a dry run, would do.',
   fields: (t) => ({
-    version: t.expose('version', { type: DatasetVersion, description: 'The latest version now.' }),
-    forked: t.exposeBoolean('forked', { description: 'The change needed a new version, since the latest was frozen.' }),
+    version: t.expose('version', { type: DatasetVersion, description: 'The latest version after the write.' }),
+    forked: t.exposeBoolean('forked', {
+      description: 'True if the change needed a new version because the latest was frozen.',
+    }),
     dryRun: t.exposeBoolean('dryRun'),
     created: t.exposeInt('created'),
-    updated: t.exposeInt('updated', { description: 'Items that were replaced, archived or restored.' }),
+    updated: t.exposeInt('updated', { description: 'How many items were replaced, archived or restored.' }),
     unchanged: t.exposeInt('unchanged'),
-    archived: t.exposeInt('archived', { description: 'Items that `archiveOthers` took out.' }),
+    archived: t.exposeInt('archived', { description: 'How many items `archiveOthers` archived.' }),
     columns: t.field({
       type: [ImportedColumn],
       description: 'For an import, where each column went.',
-      resolve: ({ reading }) => reading?.columns ?? [],
+      resolve: ({ summary }) => summary?.columns ?? [],
     }),
     preview: t.field({
       type: [ItemPreview],
       description: "For an import, the file's first ten items.",
-      resolve: ({ reading }) => reading?.preview ?? [],
+      resolve: ({ summary }) => summary?.preview ?? [],
     }),
-    warnings: t.stringList({ description: WARNINGS, resolve: ({ reading }) => reading?.warnings ?? [] }),
+    warnings: t.stringList({ description: WARNINGS, resolve: ({ summary }) => summary?.warnings ?? [] }),
   }),
 });
 
@@ -54,24 +56,28 @@ export function writeFields(t: InputFields) {
   return {
     datasetId: t.globalID({ for: Dataset, required: true }),
     dryRun: t.boolean({ description: 'Checks everything and counts what would change, but writes nothing.' }),
-    expectedVersion: t.int({ description: 'A CONFLICT unless this is the latest version.' }),
+    expectedVersion: t.int({ description: 'The write fails with CONFLICT unless this is the latest version.' }),
   };
 }
 
 const DatasetItemInput = builder.inputType('DatasetItemInput', {
   description: 'A whole item: what is left out is cleared.',
   fields: (t) => ({
-    key: t.string({ description: 'Made from the input unless given.' }),
+    key: t.string({ description: 'The default is made from the input.' }),
     input: t.field({ type: 'JSON' }),
     expectedOutput: t.field({ type: 'JSON' }),
     context: t.field({ type: 'JSON' }),
-    metadata: t.field({ type: 'JSON', description: 'An object.' }),
+    metadata: t.field({ type: 'JSON', description: 'It must be a JSON object.' }),
     tags: t.stringList(),
-    weight: t.float({ description: '1 unless given.' }),
+    weight: t.float({ description: 'How much the item counts in a mean. The default is 1.' }),
     evalType: t.string(),
-    sourceTraceId: t.string({ description: 'The trace that it was taken from. Left out, the source stays as it is.' }),
+    sourceTraceId: t.string({
+      description: 'The trace that it was taken from. If left out, the source stays as it is.',
+    }),
     sourceSpanId: t.string(),
-    expectedContentHash: t.string({ description: "A CONFLICT unless this is the item's `contentHash` now." }),
+    expectedContentHash: t.string({
+      description: "The write fails with CONFLICT unless this is the item's current `contentHash`.",
+    }),
   }),
 });
 
@@ -116,7 +122,7 @@ const ImportDatasetItemsInput = builder.inputType('ImportDatasetItemsInput', {
 });
 
 const PreviewItemsFileInput = builder.inputType('PreviewItemsFileInput', {
-  description: 'A file of items, for no dataset in particular.',
+  description: 'A file of items to check without importing it.',
   fields: (t) => ({
     ...fileFields(t),
     columns: t.field({ type: ColumnMappingInput }),
@@ -124,12 +130,12 @@ const PreviewItemsFileInput = builder.inputType('PreviewItemsFileInput', {
   }),
 });
 
-const ItemsFilePreview = builder.objectRef<FileReading>('ItemsFilePreview').implement({
-  description: 'How a file of items reads.',
+const ItemsFilePreview = builder.objectRef<FileSummary>('ItemsFilePreview').implement({
+  description: 'What an import would read from a file of items.',
   fields: (t) => ({
     items: t.exposeInt('items'),
     columns: t.expose('columns', { type: [ImportedColumn] }),
-    preview: t.expose('preview', { type: [ItemPreview], description: 'The first ten.' }),
+    preview: t.expose('preview', { type: [ItemPreview], description: "The file's first ten items." }),
     warnings: t.exposeStringList('warnings', { description: WARNINGS }),
   }),
 });

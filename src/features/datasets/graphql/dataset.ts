@@ -1,9 +1,9 @@
 import type { Dataset as DatasetRow, DatasetVersion as VersionRow } from '../../../db/client.ts';
-import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { newestFirst } from '../../../graphql/listings.ts';
 import { page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { insertDataset, updateDataset } from '../datasets.ts';
@@ -26,7 +26,7 @@ export const Dataset = builder.prismaNode('Dataset', {
     version: t.prismaField({
       type: DatasetVersion,
       nullable: true,
-      description: 'The latest version when no number is given.',
+      description: 'The version with this number, or the latest if no number is given.',
       args: { number: t.arg.int() },
       resolve: (query, { id, latestVersion }, { number }, { db }) =>
         db.datasetVersion.findUnique({
@@ -40,12 +40,7 @@ export const Dataset = builder.prismaNode('Dataset', {
       args: pageArgs(t.arg),
       resolve: ({ id, latestVersion }, args, context) =>
         page<VersionRow>(context, args, {
-          select: sql`*`,
-          from: sql`dataset_version`,
-          where: sql`dataset_id = ${id}`,
-          parent: id,
-          orderBy: [[sql`number`, 'int']],
-          descending: true,
+          ...newestFirst('dataset_version', 'dataset_id', id, 'number'),
           count: latestVersion,
         }),
     }),
@@ -67,15 +62,7 @@ builder.prismaObjectFields(Project, (t) => ({
     type: DatasetConnection,
     description: 'Newest first.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
-      page<DatasetRow>(context, args, {
-        select: sql`*`,
-        from: sql`dataset`,
-        where: sql`project_id = ${id}`,
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+    resolve: ({ id }, args, context) => page<DatasetRow>(context, args, newestFirst('dataset', 'project_id', id)),
   }),
 }));
 
@@ -106,18 +93,18 @@ const UpdateDatasetInput = builder.inputType('UpdateDatasetInput', {
 builder.mutationFields((t) => ({
   createDataset: t.field({
     type: Dataset,
-    description: 'A name that is taken is a CONFLICT.',
+    description: 'Creates an empty dataset. It fails with CONFLICT if the name is taken.',
     args: { input: t.arg({ type: CreateDatasetInput, required: true }) },
     resolve: (_, { input }, { db }) => db.$transaction((tx) => insertDataset(tx, idOf(input.projectId), input)),
   }),
   updateDataset: t.field({
     type: Dataset,
-    description: 'Changes its name, description or metadata. No version is forked.',
+    description: "Changes a dataset's name, description or metadata, without making a new version.",
     args: { input: t.arg({ type: UpdateDatasetInput, required: true }) },
     resolve: (_, { input }, { db }) => updateDataset(db, idOf(input.id), input),
   }),
 }));
 
 deletionField('Dataset', Dataset, {
-  description: 'Deletes every version. A CONFLICT while experiments use it.',
+  description: 'Deletes a dataset with all its versions. It fails with CONFLICT while experiments use it.',
 });

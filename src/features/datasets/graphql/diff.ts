@@ -3,7 +3,7 @@ import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { page } from '../../../graphql/paging.ts';
 import { changedFields, type Diff, differences, ITEM_CHANGES, type ItemDifference } from '../diff.ts';
-import { loadRevisions, type RevisionKey } from '../revisions.ts';
+import { loadRevisions } from '../revisions.ts';
 import { findVersion } from '../versions.ts';
 import { Dataset } from './dataset.ts';
 import { DatasetItem } from './item.ts';
@@ -14,12 +14,7 @@ const ItemChange = builder.enumType('ItemChange', {
   values: ITEM_CHANGES,
 });
 
-/** No revision begins at version 0. */
-const revision = ({ datasetId, position }: ItemDifference, since: number | null): RevisionKey => ({
-  datasetId,
-  position,
-  since: since ?? 0,
-});
+const revision = ({ datasetId, position }: ItemDifference, since: number | null) => ({ datasetId, position, since });
 
 const ItemDiff = builder.objectRef<ItemDifference>('ItemDiff').implement({
   description: 'An item that differs between two versions.',
@@ -30,14 +25,14 @@ const ItemDiff = builder.objectRef<ItemDifference>('ItemDiff').implement({
         nullable: true,
         description,
         loaderOptions,
-        load: (keys: RevisionKey[], { db }) => loadRevisions(db, keys),
+        load: (keys: ReturnType<typeof revision>[], { db }) => loadRevisions(db, keys),
         resolve: (difference) => revision(difference, difference[since]),
       });
     return {
       key: t.exposeString('key'),
       change: t.expose('change', { type: ItemChange }),
-      before: side('sinceBefore', 'Null when it was added.'),
-      after: side('sinceAfter', 'Null when it was removed.'),
+      before: side('sinceBefore', 'The item in the `from` version. Null if it was added.'),
+      after: side('sinceAfter', 'The item in the `to` version. Null if it was removed.'),
       changedFields: t.loadableList({
         type: 'String',
         description: 'The names of the fields of DatasetItem that differ. Empty unless it was CHANGED.',
@@ -68,7 +63,7 @@ const DatasetDiff = builder.objectRef<Diff & Record<'added' | 'removed' | 'chang
     changed: t.exposeInt('changed'),
     items: t.field({
       type: ItemDiffConnection,
-      description: 'In the order they were first added.',
+      description: 'The items that differ, in the order they were first added.',
       args: { ...pageArgs(t.arg), change: t.arg({ type: ItemChange }) },
       resolve: (diff, { change, ...args }, context) =>
         page<ItemDifference>(context, args, {
@@ -86,7 +81,7 @@ builder.prismaObjectField(Dataset, 'diff', (t) =>
   t.field({
     type: DatasetDiff,
     description: 'What changed from one version to another.',
-    args: { from: t.arg.int({ required: true }), to: t.arg.int({ description: 'The latest unless given.' }) },
+    args: { from: t.arg.int({ required: true }), to: t.arg.int({ description: 'The default is the latest version.' }) },
     async resolve(dataset, args, { db, batch }) {
       const [from, to] = await Promise.all([
         findVersion(db, dataset, args.from),

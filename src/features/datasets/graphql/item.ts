@@ -26,8 +26,11 @@ DatasetItem.implement({
       description: 'An object, or null when it has none.',
     }),
     tags: t.exposeStringList('tags'),
-    weight: t.exposeFloat('weight', { description: 'How much it counts in a mean. Usually 1.' }),
-    evalType: t.exposeString('evalType', { nullable: true, description: 'The scorer that this case asks for.' }),
+    weight: t.exposeFloat('weight', { description: 'How much the item counts in a mean. The default is 1.' }),
+    evalType: t.exposeString('evalType', {
+      nullable: true,
+      description: 'The kind of evaluator that should score this item.',
+    }),
     sourceTraceId: t.string({
       nullable: true,
       description: 'The trace that it was taken from.',
@@ -36,11 +39,13 @@ DatasetItem.implement({
     sourceSpanId: t.string({ nullable: true, resolve: ({ source }) => source?.spanId }),
     archived: t.exposeBoolean('archived', { description: 'Archived items are left out of new experiments.' }),
     contentHash: t.exposeString('contentHash', { description: 'Changes whenever its content does.' }),
-    sinceVersion: t.exposeInt('since', { description: 'The version in which it became as it is here.' }),
-    updatedAt: t.expose('createdAt', { type: 'DateTime', description: 'When it became as it is here.' }),
+    sinceVersion: t.exposeInt('since', {
+      description: 'The dataset version in which this revision of the item was written.',
+    }),
+    updatedAt: t.expose('createdAt', { type: 'DateTime', description: 'When this revision of the item was written.' }),
     revisions: t.field({
       type: DatasetItemConnection,
-      description: 'Each form that this item has had, newest first.',
+      description: 'Every revision of this item, newest first.',
       args: pageArgs(t.arg),
       resolve: ({ datasetId, position }, args, context) =>
         page<Item>(context, args, {

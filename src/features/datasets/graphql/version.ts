@@ -20,12 +20,12 @@ export const DatasetVersion = builder.prismaObject('DatasetVersion', {
   description: 'A dataset at one point of its history.',
   fields: (t) => ({
     dataset: t.relation('dataset'),
-    number: t.exposeInt('number', { description: 'Counts from 1.' }),
+    number: t.exposeInt('number', { description: 'Versions are numbered from 1.' }),
     frozen: t.boolean({
       description: 'A version freezes when an experiment is created on it. The next change then forks a new one.',
       resolve: ({ frozenAt }) => frozenAt !== null,
     }),
-    itemCount: t.exposeInt('itemCount', { description: 'Active items.' }),
+    itemCount: t.exposeInt('itemCount', { description: 'How many items are active, that is, not archived.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     item: t.loadable({
       type: DatasetItem,

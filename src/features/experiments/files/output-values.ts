@@ -1,10 +1,11 @@
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { quoted } from '../../../base/words.ts';
 import { parseJson } from '../../../formats/json.ts';
 import { plainName } from '../../../formats/read/column-matcher.ts';
 import { asQuantity } from '../../../formats/read/numbers.ts';
 import { defined } from '../../../formats/read/rows.ts';
 import { asBoolean, asList, asMetadata, asName, fromJsonText, meansNothing } from '../../../formats/read/values.ts';
-import { BadValue, type Column, quoted } from '../../../formats/record.ts';
+import { BadValue, type Column } from '../../../formats/record.ts';
 import type { Document, ToolCall } from '../../../plugin/sample.ts';
 
 export const asCount = asQuantity({ expected: 'a whole number that is not negative', whole: true });

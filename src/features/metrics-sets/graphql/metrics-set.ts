@@ -18,14 +18,17 @@ builder.prismaObject('MetricsSetEntry', {
     kind: t.exposeString('kind'),
     config: t.expose('config', {
       type: 'JSON',
-      description: "Its evaluator's config, if it has one, with its own on top.",
+      description: "The entry's own config, merged over that of the evaluator it was made from.",
     }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     enabled: t.exposeBoolean('enabled'),
-    evaluator: t.relation('evaluator', { nullable: true, description: 'What it was made from, if not from a kind.' }),
+    evaluator: t.relation('evaluator', {
+      nullable: true,
+      description: 'The evaluator it was made from. Null if it names only a kind.',
+    }),
     isDefault: t.exposeBoolean('isDefault', {
       description:
-        'One of the eight that the default set starts with. They cannot be removed from it once it has been used.',
+        'True for the eight entries that the default set starts with. They cannot be removed once that set has been used.',
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
   }),
@@ -37,12 +40,12 @@ export const MetricsSet = builder.prismaNode('MetricsSet', {
   fields: (t) => ({
     project: t.relation('project'),
     name: t.exposeString('name'),
-    version: t.exposeInt('version', { description: 'Counts from 1 for each name.' }),
+    version: t.exposeInt('version', { description: 'The versions of each name are numbered from 1.' }),
     label: t.string({ description: 'Name and version, as in "Default v1".', resolve: labelOf }),
     description: t.exposeString('description', { nullable: true }),
     isProjectDefault: t.exposeBoolean('isProjectDefault'),
     pinned: t.boolean({
-      description: 'An experiment pins it, so it cannot be edited.',
+      description: 'True if an experiment pins the set, which then cannot be edited.',
       resolve: async ({ id }, _, { batch }) =>
         (await batch(sql`select from experiment where metrics_set_id = ${id} limit 1`)).length > 0,
     }),
@@ -64,7 +67,7 @@ async function projectDefault(projectId: number, { db, batch }: Context): Promis
 builder.prismaObjectFields(Project, (t) => ({
   defaultMetricsSet: t.field({
     type: MetricsSet,
-    description: 'What a scoring uses when neither it nor its experiment names a set.',
+    description: 'The set that a scoring uses when neither it nor its experiment names a set.',
     resolve: ({ id }, _, context) => projectDefault(id, context),
   }),
   metricsPack: t.field({
@@ -75,7 +78,7 @@ builder.prismaObjectFields(Project, (t) => ({
   metricsSet: t.field({
     type: MetricsSet,
     nullable: true,
-    description: 'The latest version when none is given.',
+    description: 'The set with this name, in its latest version unless one is given.',
     args: { name: t.arg.string({ required: true }), version: t.arg.int() },
     async resolve({ id }, args, context) {
       await projectDefault(id, context);
@@ -84,7 +87,7 @@ builder.prismaObjectFields(Project, (t) => ({
   }),
   metricsSets: t.field({
     type: MetricsSetConnection,
-    description: 'By name, and newest version first.',
+    description: 'Ordered by name, then newest version first.',
     args: { ...pageArgs(t.arg), filter: t.arg({ type: VersionedFilter }) },
     async resolve({ id }, args, context) {
       await projectDefault(id, context);

@@ -16,10 +16,13 @@ import { MetricsSet } from './metrics-set.ts';
 const MetricsSetEntryInput = builder.inputType('MetricsSetEntryInput', {
   description: 'A new entry needs a kind or an evaluator. In an existing one, fields that are left out stay.',
   fields: (t) => ({
-    name: t.string({ description: "The evaluator's name, or else the kind, unless given." }),
+    name: t.string({ description: "The default is the evaluator's name, or the kind if there is no evaluator." }),
     kind: t.string(),
-    evaluatorId: t.globalID({ for: Evaluator, description: 'Starts from its kind, config and threshold.' }),
-    config: t.field({ type: 'JSON', description: 'Keys to set. A null takes one away.' }),
+    evaluatorId: t.globalID({
+      for: Evaluator,
+      description: 'An evaluator to copy the kind, config and threshold from.',
+    }),
+    config: t.field({ type: 'JSON', description: 'The config keys to set. A null value removes its key.' }),
     threshold: t.float({ description: THRESHOLD }),
     enabled: t.boolean(),
   }),
@@ -28,8 +31,11 @@ const MetricsSetEntryInput = builder.inputType('MetricsSetEntryInput', {
 function editFields(t: InputFields) {
   return {
     description: t.string(),
-    entries: t.field({ type: [MetricsSetEntryInput], description: 'Added at the end, or changed by name.' }),
-    remove: t.stringList({ description: 'Names of entries.' }),
+    entries: t.field({
+      type: [MetricsSetEntryInput],
+      description: 'New entries are added at the end. One whose name exists changes that entry.',
+    }),
+    remove: t.stringList({ description: 'The names of entries to remove.' }),
     order: t.stringList({ description: 'Names of entries to put first, in this order.' }),
   };
 }
@@ -67,7 +73,7 @@ const editsOf = (input: Omit<typeof UpdateMetricsSetInput.$inferInput, 'id'>): S
 builder.mutationFields((t) => ({
   createMetricsSet: t.field({
     type: MetricsSet,
-    description: 'An existing name gets its next version, with these entries alone.',
+    description: 'Creates a set. If the name exists, this adds its next version, with only the given entries.',
     args: { input: t.arg({ type: CreateMetricsSetInput, required: true }) },
     resolve: (_, { input }, context) =>
       createMetricsSet(context, idOf(input.projectId), { ...editsOf(input), name: input.name }),
@@ -80,7 +86,7 @@ builder.mutationFields((t) => ({
   }),
   updateMetricsSet: t.field({
     type: MetricsSet,
-    description: 'A CONFLICT once an experiment pins the set.',
+    description: 'Edits a set in place. It fails with CONFLICT once an experiment pins the set.',
     args: { input: t.arg({ type: UpdateMetricsSetInput, required: true }) },
     resolve: (_, { input }, context) => updateMetricsSet(context, idOf(input.id), editsOf(input)),
   }),
@@ -100,6 +106,7 @@ builder.mutationFields((t) => ({
 }));
 
 deletionField('MetricsSet', MetricsSet, {
-  description: "Deletes one version. A CONFLICT while it is the project's default or anything refers to it.",
+  description:
+    "Deletes one version. It fails with CONFLICT while it is the project's default or anything refers to it.",
   remove: deleteMetricsSet,
 });
