@@ -4,62 +4,95 @@ import type { ProviderSettings } from './settings.ts';
 
 export const DEFAULT_CONCURRENCY = 8;
 
-/** An allowance that refills evenly. It may be overdrawn, and whoever overdraws it waits for the debt to clear. */
-class Allowance {
-  readonly #perMs: number;
-  readonly #most: number;
-  #left: number;
-  #at = performance.now();
+const MINUTE_MS = 60_000;
+/** Providers enforce a minute's limit over shorter spans, so only ten seconds' worth of tokens goes at once. */
+const TOKEN_BURST_MS = 10_000;
 
-  constructor(perMinute: number, most: number) {
-    this.#perMs = perMinute / 60_000;
-    this.#most = most;
-    this.#left = most;
-  }
+/** Where the use of providers' limits is counted. An allowance refills evenly, and may be overdrawn. */
+export interface LimitStore {
+  /** Spends what takes `refillMs` to come back, or returns it if negative. Gives the time until the allowance is full. */
+  spend(allowance: string, refillMs: number): Promise<number>;
+  /** Waits until fewer than `slots` calls are under way in all processes. Gives the function that frees the slot. */
+  takeSlot?(provider: string, slots: number, signal: AbortSignal | undefined): Promise<() => Promise<void>>;
+}
 
-  /** Gives how long to wait, in milliseconds. A negative amount is handed back. */
-  take(amount: number): number {
+/** For a process that has no database. */
+export class LocalLimits implements LimitStore {
+  readonly #fullAt = new Map<string, number>();
+
+  async spend(allowance: string, refillMs: number): Promise<number> {
     const now = performance.now();
-    this.#left = Math.min(this.#most, this.#left + (now - this.#at) * this.#perMs) - amount;
-    this.#at = now;
-    return Math.max(0, -this.#left / this.#perMs);
+    const fullAt = Math.max(this.#fullAt.get(allowance) ?? now, now) + refillMs;
+    this.#fullAt.set(allowance, fullAt);
+    return fullAt - now;
   }
 }
 
-/** One provider's limits, within one process. */
+type RateLimit = NonNullable<ProviderSettings['rate_limit']>;
+
+/** One provider's limits. The store is asked only about those that the provider's settings name. */
 export class Limiter {
-  readonly #slots: PQueue;
-  readonly #requests: Allowance | undefined;
-  readonly #tokens: Allowance | undefined;
+  readonly #provider: string;
+  readonly #limit: RateLimit;
+  readonly #store: LimitStore;
+  readonly #ownSlots: PQueue;
   #pausedUntil = 0;
 
-  constructor({ rpm, tpm, burst = 1, concurrency = DEFAULT_CONCURRENCY }: ProviderSettings['rate_limit'] = {}) {
-    this.#slots = new PQueue({ concurrency });
-    this.#requests = rpm ? new Allowance(rpm, burst) : undefined;
-    // Providers enforce a minute's limit over shorter spans, so only ten seconds' worth goes at once.
-    this.#tokens = tpm ? new Allowance(tpm, tpm / 6) : undefined;
+  /** `concurrency` holds for this process alone, where the provider has none of its own. */
+  constructor(provider: string, store: LimitStore, limit: RateLimit = {}, concurrency = DEFAULT_CONCURRENCY) {
+    this.#provider = provider;
+    this.#limit = limit;
+    this.#store = store;
+    this.#ownSlots = new PQueue({ concurrency: limit.concurrency ?? concurrency });
   }
 
   /** A call keeps its slot through its retries, so that a struggling provider gets fewer requests. */
-  inSlot<Value>(work: () => Promise<Value>): Promise<Value> {
-    return this.#slots.add(work);
+  inSlot<Value>(work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+    const { concurrency } = this.#limit;
+    return this.#ownSlots.add(async () => {
+      signal?.throwIfAborted();
+      const release = concurrency ? await this.#store.takeSlot?.(this.#provider, concurrency, signal) : undefined;
+      try {
+        return await work();
+      } finally {
+        await release?.();
+      }
+    });
   }
 
   /** Resolves when one request of about this many tokens may be sent. */
   async admit(tokens: number, signal: AbortSignal | undefined): Promise<void> {
-    const wait = Math.max(this.#requests?.take(1) ?? 0, this.#tokens?.take(tokens) ?? 0);
-    if (wait > 0) await sleep(wait, undefined, { signal });
-    while (this.#pausedUntil > performance.now())
-      await sleep(this.#pausedUntil - performance.now(), undefined, { signal });
+    // Tokens come first, since requests that waited for them after their turn could all leave at once.
+    await wait(await this.#spendTokens(tokens), signal);
+    await wait(await this.#spendRequest(), signal);
+    while (this.#pausedUntil > performance.now()) await wait(this.#pausedUntil - performance.now(), signal);
   }
 
-  /** Settles the difference between a request's estimate and its real size. */
-  correct(tokens: number): void {
-    this.#tokens?.take(tokens);
+  /** Settles the difference between a request's estimate and its real size. It never fails, since the reply is paid for. */
+  async correct(tokens: number): Promise<void> {
+    await this.#spendTokens(tokens).catch(() => {});
   }
 
   /** Retry-After speaks for the provider, not for one request. */
   pause(ms: number): void {
     this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + ms);
   }
+
+  /** Gives how long to wait, in milliseconds. */
+  async #spendRequest(): Promise<number> {
+    const { rpm, burst = 1 } = this.#limit;
+    if (!rpm) return 0;
+    return (await this.#store.spend(`${this.#provider} requests`, MINUTE_MS / rpm)) - (burst * MINUTE_MS) / rpm;
+  }
+
+  /** Gives how long to wait, in milliseconds. */
+  async #spendTokens(tokens: number): Promise<number> {
+    const { tpm } = this.#limit;
+    if (!tpm) return 0;
+    return (await this.#store.spend(`${this.#provider} tokens`, (tokens * MINUTE_MS) / tpm)) - TOKEN_BURST_MS;
+  }
+}
+
+async function wait(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  if (ms > 0) await sleep(ms, undefined, { signal });
 }

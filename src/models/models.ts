@@ -1,7 +1,7 @@
 import { canonicalJson } from '../base/json.ts';
 import type { Billed, ChatReply, ChatRequest, EmbeddingReply, TokenUsage } from './calls.ts';
 import { httpError, ModelError, type RetryPolicy, subjectOf, withRetries } from './failures.ts';
-import { Limiter } from './limiter.ts';
+import { Limiter, type LimitStore, LocalLimits } from './limiter.ts';
 import { mockChat, mockEmbed } from './mock.ts';
 import { Prices, pricedModelOf } from './prices.ts';
 import { type Credentials, credentialsOf, type Route, routeOf } from './routes.ts';
@@ -24,18 +24,20 @@ export interface CallOptions {
 export class Models {
   readonly settings: ModelSettings;
   readonly #defaults: CallDefaults;
+  readonly #limitStore: LimitStore;
   #limiters = new Map<string, Limiter>();
   #prices: Promise<Prices> | undefined;
 
   /** `defaults` hold where a provider has no setting of its own. */
-  constructor(settings: ModelSettings, defaults = DEFAULTS) {
+  constructor(settings: ModelSettings, defaults = DEFAULTS, limitStore: LimitStore = new LocalLimits()) {
     this.settings = settings;
     this.#defaults = defaults;
+    this.#limitStore = limitStore;
   }
 
   /** The same limits, with other prices. */
   withCards(cards: ModelSettings['cards']): Models {
-    const priced = new Models({ ...this.settings, cards }, this.#defaults);
+    const priced = new Models({ ...this.settings, cards }, this.#defaults, this.#limitStore);
     priced.#limiters = this.#limiters;
     return priced;
   }
@@ -74,7 +76,8 @@ export class Models {
 
   #limiterOf({ provider: { id, base_url, rate_limit } }: Route): Limiter {
     const key = canonicalJson([id, base_url]);
-    const limiter = this.#limiters.get(key) ?? new Limiter({ concurrency: this.#defaults.concurrency, ...rate_limit });
+    const limiter =
+      this.#limiters.get(key) ?? new Limiter(key, this.#limitStore, rate_limit, this.#defaults.concurrency);
     this.#limiters.set(key, limiter);
     return limiter;
   }
@@ -113,11 +116,12 @@ export class Models {
     }
 
     const policy = { ...this.#defaults, ...route.provider.retry };
-    const { value, attempts } = await limiter.inSlot(() =>
-      withRetries(policy, attempt, { signal, onRetryAfter: (ms) => limiter.pause(ms) }),
+    const { value, attempts } = await limiter.inSlot(
+      () => withRetries(policy, attempt, { signal, onRetryAfter: (ms) => limiter.pause(ms) }),
+      signal,
     );
     const { inputTokens = estimate, outputTokens = 0 } = value.usage;
-    limiter.correct(inputTokens + outputTokens - estimate);
+    await limiter.correct(inputTokens + outputTokens - estimate);
     return { ...value, attempts, costUsd: prices.costOf(pricedModelOf(route), value.usage) };
   }
 }

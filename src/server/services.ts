@@ -9,6 +9,7 @@ import type { Services } from '../graphql/context.ts';
 import { Links } from '../graphql/links.ts';
 import { startWorker, type Worker } from '../jobs/worker.ts';
 import { Models } from '../models/models.ts';
+import { SharedLimits } from '../models/shared-limits.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { createStatsPool } from '../stats/pool.ts';
 import type { Config } from './config.ts';
@@ -26,7 +27,7 @@ export async function createServices(
     db,
     plugins,
     log,
-    models: new Models(config.models),
+    models: new Models(config.models, undefined, new SharedLimits(db)),
     rules: config.rules,
     notifications: new Notifications(pool, log),
     links: new Links(linkSecret),

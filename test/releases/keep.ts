@@ -59,7 +59,7 @@ async function fill(database) {
   const folder = folderWith({
     'plugins/judged.js': JUDGED,
     'evalgraph.yaml': `
-providers: [{ id: lab, kind: openai_compatible, base_url: "${model.url}" }]
+providers: [{ id: lab, kind: openai_compatible, base_url: "${model.url}", rate_limit: { rpm: 6000 } }]
 judge: { provider: lab, model: judge-1 }
 webhooks: { allowed_hosts: ["${new URL(model.url).host}"] }
 plugins: [plugins]`,
@@ -88,6 +88,7 @@ test(`keeps release ${packageVersion}`, async () => {
     // The dump has no jobs, so none may change the rows between dumping and reading them.
     await pool.query('DROP SCHEMA graphile_worker CASCADE');
     await beat(createDatabase(pool), 'a-killed-worker', []);
+    await pool.query(`insert into provider_call (provider, expires_at) values ('lab', now())`);
     return dumpRows(pool);
   });
   const schema = readFileSync(packagePath('schema.graphql'), 'utf8');
