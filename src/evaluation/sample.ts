@@ -1,5 +1,6 @@
 // How evaluators see what they score. Every sample is made here, whatever its subject is.
 import type { Json, JsonObject } from '../base/json.ts';
+import { splitReasoning } from '../base/reasoning.ts';
 import type { Document, Sample, ToolCall } from '../plugin/sample.ts';
 
 /** What the application was asked: a dataset item, or the same parts of a trace or an interaction. */
@@ -70,7 +71,7 @@ export function subjectOf(testCase: TestCase, recorded: OutputContent | null, tr
     metadata: (testCase.metadata ?? {}) as JsonObject,
     tags: testCase.tags ?? [],
     evalType: testCase.evalType ?? undefined,
-    output: output.output ?? undefined,
+    ...splitReasoning(output.output, output.metadata),
     outputMetadata: output.metadata ?? {},
     documents: output.documents ?? undefined,
     toolCalls: output.toolCalls ?? undefined,

@@ -1,6 +1,7 @@
 // `evalgraph/plugin/testing`: runs an evaluator in the test's own process, by the rules that the server applies.
 
 import type { Json, JsonObject } from '../base/json.ts';
+import { splitReasoning } from '../base/reasoning.ts';
 import { readVerdict } from '../models/judging/read-verdict.ts';
 import { type Question, unusable } from '../models/judging/sample-questions.ts';
 import type { Evaluator, Need, RunEvaluator, RunItem, Sample } from '../plugin/index.ts';
@@ -62,7 +63,16 @@ export async function testEvaluator<Config, Needs extends Need>(
   options: TestOptions = {},
 ): Promise<Outcome & { questions: AskedQuestion[] }> {
   const { info, uses, work } = await prepare(evaluator, options.config);
-  const sample: Sample = { key: 'test', trial: 1, metadata: {}, tags: [], outputMetadata: {}, ...fields };
+  const { output: _, ...rest } = fields;
+  const sample: Sample = {
+    key: 'test',
+    trial: 1,
+    metadata: {},
+    tags: [],
+    outputMetadata: {},
+    ...splitReasoning(fields.output, fields.outputMetadata),
+    ...rest,
+  };
   const questions: AskedQuestion[] = [];
   const result =
     skipFor(info, sample) ??

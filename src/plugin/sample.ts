@@ -36,7 +36,12 @@ export interface Sample {
   tags: string[];
   /** The kind of evaluator that the test case asks for. */
   evalType?: string;
+  /** The answer, without any reasoning that the model wrote on the way to it. */
   output?: Json;
+  /** What the model thought before it answered, such as the text of a `<think>` block. */
+  reasoning?: string;
+  /** The output as it was recorded. Present only when reasoning was taken out of it. */
+  rawOutput?: Json;
   /** Whatever else was recorded with the output. */
   outputMetadata: JsonObject;
   /** Best first. */

@@ -15,6 +15,7 @@ const NEEDS = [
   'expectedOutput',
   'context',
   'output',
+  'reasoning',
   'documents',
   'toolCalls',
   'latencyMs',

@@ -1,4 +1,5 @@
 import { allFound } from '../../../base/errors.ts';
+import { splitReasoning } from '../../../base/reasoning.ts';
 import { allOf, sql } from '../../../db/sql.ts';
 import { totalTokensOf } from '../../../evaluation/sample.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
@@ -54,7 +55,22 @@ export const Output = builder.objectRef<Slot>('Output').implement({
     }),
     trial: t.exposeInt('trial', { description: 'Counts from 1.' }),
     status: t.field({ type: OutputStatus, resolve: statusOf }),
-    output: t.expose('output', { type: 'JSON', nullable: true, description: 'The answer, whole.' }),
+    output: t.expose('output', {
+      type: 'JSON',
+      nullable: true,
+      description: 'As it was recorded, with any reasoning in it.',
+    }),
+    answer: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: 'The output without its reasoning. This is what evaluators score.',
+      resolve: ({ output }) => splitReasoning(output).output,
+    }),
+    reasoning: t.string({
+      nullable: true,
+      description: 'What the model thought before it answered, from the output or from `metadata.reasoning`.',
+      resolve: ({ output, metadata }) => splitReasoning(output, metadata).reasoning,
+    }),
     documents: t.expose('documents', { type: [Document], nullable: true, description: 'Best first.' }),
     toolCalls: t.expose('toolCalls', { type: [ToolCall], nullable: true }),
     latencyMs: t.exposeFloat('latencyMs', { nullable: true }),
