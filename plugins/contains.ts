@@ -1,4 +1,5 @@
 import { defineEvaluator, type Json, z } from 'evalgraph/plugin';
+import { answerConfig, answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
 import { entriesOf, isBlank, metadataList, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
 import { caseSensitive, cut, type Normalising, normalise, quote } from './_shared/text.ts';
 
@@ -12,7 +13,7 @@ const explain = (missing: Json[], output: Json) =>
 
 const contains = defineEvaluator({
   kind: 'contains',
-  version: '1.0.0',
+  version: '1.1.0',
   description: 'Passes when the output contains `substring`, or else the expected output.',
   config: z.strictObject({
     substring: z
@@ -27,13 +28,16 @@ const contains = defineEvaluator({
         'How to look for a list: `whole` as one JSON text, `all` scoring the share of its entries found, or `any` entry.',
       ),
     threshold: z.number().min(0).max(1).default(1).describe('The lowest score that passes.'),
+    ...comparingConfig,
   }),
   needs: ['output'],
-  evaluate({ output, expectedOutput }, { config }) {
-    if (config.substring === undefined && isBlank(expectedOutput)) return NO_EXPECTED_OUTPUT;
-    const wanted = config.substring ?? expectedOutput ?? null;
+  evaluate(sample, { config }) {
+    const wanted = config.substring ?? expectedOf(sample, config);
+    if (config.substring === undefined && isBlank(wanted)) return NO_EXPECTED_OUTPUT;
     const phrases = config.mode === 'whole' ? [wanted] : entriesOf(wanted);
     if (phrases.length === 0) return NO_EXPECTED_OUTPUT;
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
 
     const missing = missingFrom(output, phrases, config);
     const found = phrases.length - missing.length;
@@ -44,13 +48,15 @@ const contains = defineEvaluator({
 
 const mustContain = defineEvaluator({
   kind: 'must_contain',
-  version: '1.0.0',
+  version: '1.1.0',
   description: "Passes when the output contains every phrase in the item's metadata.must_contain.",
-  config: z.strictObject({ case_sensitive: caseSensitive(false) }),
+  config: z.strictObject({ case_sensitive: caseSensitive(false), ...answerConfig }),
   needs: ['output'],
-  evaluate({ output, metadata }, { config }) {
-    const phrases = metadataList(metadata, 'must_contain');
+  evaluate(sample, { config }) {
+    const phrases = metadataList(sample.metadata, 'must_contain');
     if (phrases.size === 0) return { skip: 'The item has no metadata.must_contain.' };
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
     const missing = missingFrom(output, [...phrases], config);
     return missing.length === 0 || { passed: false, explanation: explain(missing, output) };
   },

@@ -1,4 +1,5 @@
 import { asText, defineEvaluator, type Json, z } from 'evalgraph/plugin';
+import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
 import { parseJson } from './_shared/json.ts';
 import { entriesOf, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
 import { caseSensitive, expectedButGot, normalise, quote } from './_shared/text.ts';
@@ -9,7 +10,7 @@ const readBeside = (other: Json, value: Json): Json =>
 
 export default defineEvaluator({
   kind: 'exact_match',
-  version: '1.0.0',
+  version: '1.1.0',
   description: 'Passes when the output equals the expected output.',
   config: z.strictObject({
     case_sensitive: caseSensitive(true),
@@ -19,12 +20,16 @@ export default defineEvaluator({
       .default(false)
       .describe('Trim both ends, and read any run of white space as one space.'),
     any_of: z.boolean().default(false).describe('Read an expected list as alternatives, any of which passes.'),
+    ...comparingConfig,
   }),
   needs: ['output', 'expectedOutput'],
-  evaluate({ output, expectedOutput }, { config }) {
+  evaluate(sample, { config }) {
+    const expectedOutput = expectedOf(sample, config);
     const answers = config.any_of ? entriesOf(expectedOutput) : [expectedOutput];
     const [first] = answers;
     if (first === undefined) return NO_EXPECTED_OUTPUT;
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
 
     const equalsOutput = (answer: Json) =>
       normalise(readBeside(output, answer), config) === normalise(readBeside(answer, output), config);

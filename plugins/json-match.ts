@@ -1,4 +1,5 @@
 import { asText, defineEvaluator, type Json, z } from 'evalgraph/plugin';
+import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
 import { extractJson, isObject, parseJson } from './_shared/json.ts';
 import { isBlank, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
 import { cut, expectedButGot, LOOSELY, normalise, quote } from './_shared/text.ts';
@@ -15,6 +16,13 @@ function fieldMatches(expected: Json, got: Json | undefined): boolean {
   return got !== undefined && deeplyEqual(expected, got);
 }
 
+function inNfc(value: Json): Json {
+  if (typeof value === 'string') return value.normalize();
+  if (Array.isArray(value)) return value.map(inNfc);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key.normalize(), inNfc(entry)]));
+}
+
 function without(keys: string[], value: Json): Json {
   if (keys.length === 0 || !isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key)));
@@ -22,7 +30,7 @@ function without(keys: string[], value: Json): Json {
 
 export default defineEvaluator({
   kind: 'json_match',
-  version: '1.0.0',
+  version: '1.1.0',
   description: "The share of the expected JSON's top-level keys that the JSON in the output gets right.",
   config: z.strictObject({
     mode: z
@@ -31,21 +39,25 @@ export default defineEvaluator({
       .describe('`subset` scores each expected key and allows others; `exact` needs the whole value to be equal.'),
     ignore_keys: z.array(z.string()).default([]).describe('Top-level keys left out on both sides.'),
     threshold: z.number().min(0).max(1).default(1).describe('The lowest score that passes.'),
+    ...comparingConfig,
   }),
   needs: ['output', 'expectedOutput'],
-  evaluate({ output, expectedOutput }, { config }) {
+  evaluate(sample, { config }) {
+    const expectedOutput = expectedOf(sample, config);
     if (isBlank(expectedOutput)) return NO_EXPECTED_OUTPUT;
     const reference = parseJson(expectedOutput);
     if (reference === undefined) {
       throw new Error(`The expected output ${quote(expectedOutput)} is not JSON. Write it as in {"city": "Oslo"}.`);
     }
-    const expected = without(config.ignore_keys, reference);
+    const expected = without(config.ignore_keys, inNfc(reference));
     const fields = config.mode === 'subset' && isObject(expected) ? Object.entries(expected) : undefined;
     if (fields?.length === 0) return { skip: 'The expected output has no keys to check.' };
 
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
     const answer = extractJson(output);
     if (answer === undefined) return { passed: false, explanation: `Found no JSON in ${quote(output)}.` };
-    const got = without(config.ignore_keys, answer);
+    const got = without(config.ignore_keys, inNfc(answer));
     if (!fields || !isObject(got)) {
       return (
         deeplyEqual(expected, got) || { passed: false, explanation: expectedButGot(asText(expected), asText(got)) }

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import type { Ajv, ValidateFunction } from 'ajv';
 import type { FormatsPlugin } from 'ajv-formats';
 import { defineEvaluator, z } from 'evalgraph/plugin';
+import { answerConfig, answerOf, noAnswer } from './_shared/answers.ts';
 import { cached, compiles } from './_shared/compiling.ts';
 import { extractJson, parseJson } from './_shared/json.ts';
 import { cut, quote } from './_shared/text.ts';
@@ -42,9 +43,12 @@ export default defineEvaluator({
       .superRefine(compiles(compile))
       .describe('A JSON Schema: draft 2020-12, unless its $schema names 2019-09 or draft-07.'),
     extract: z.boolean().default(false).describe('Also accept JSON in a code fence or between sentences.'),
+    ...answerConfig,
   }),
   needs: ['output'],
-  evaluate({ output }, { config }) {
+  evaluate(sample, { config }) {
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
     const value = config.extract ? extractJson(output) : parseJson(output);
     if (value === undefined) return { passed: false, explanation: `The output is not JSON: ${quote(output)}.` };
     const validate = compile(config.schema);

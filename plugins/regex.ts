@@ -1,22 +1,19 @@
 import { asText, defineEvaluator, z } from 'evalgraph/plugin';
-import { cached, compiles } from './_shared/compiling.ts';
+import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
+import { compiles } from './_shared/compiling.ts';
+import { compilePattern } from './_shared/patterns.ts';
 import { isBlank } from './_shared/references.ts';
 import { cut, expectedButGot, LOOSELY, normalise, quote } from './_shared/text.ts';
 
-// Unicode mode refuses everyday escapes such as \-, so only patterns that need it, for \p{…} or \u{…}, get it.
-const withFlags = cached((flags) =>
-  cached((pattern) => new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? `${flags}u` : flags)),
-);
-
 export default defineEvaluator({
   kind: 'regex',
-  version: '1.0.0',
+  version: '1.1.0',
   description: 'Passes when a regular expression matches somewhere in the output.',
   config: z.strictObject({
     pattern: z
       .string()
       .min(1)
-      .superRefine(compiles(withFlags('')))
+      .superRefine(compiles(compilePattern))
       .optional()
       .describe("A JavaScript regular expression, without slashes. By default, the item's expected output."),
     ignore_case: z.boolean().default(false).describe('Match upper and lower case alike.'),
@@ -25,9 +22,11 @@ export default defineEvaluator({
       .string()
       .optional()
       .describe('What the first group, or else the whole match, must be, apart from case, punctuation and spacing.'),
+    ...comparingConfig,
   }),
   needs: ['output'],
-  evaluate({ output, expectedOutput }, { config }) {
+  evaluate(sample, { config }) {
+    const expectedOutput = config.pattern === undefined ? expectedOf(sample, config) : null;
     if (config.pattern === undefined && isBlank(expectedOutput)) {
       return { skip: 'The config has no pattern, and the item no expected output to use as one.' };
     }
@@ -36,7 +35,10 @@ export default defineEvaluator({
     }
     const pattern = config.pattern ?? asText(expectedOutput);
     const flags = (config.ignore_case ? 'i' : '') + (config.multiline ? 'ms' : '');
-    const match = withFlags(flags)(pattern).exec(asText(output));
+    const compiled = compilePattern(pattern, flags);
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
+    const match = compiled.exec(asText(output).normalize());
     if (!match) return { passed: false, explanation: `/${cut(pattern)}/${flags} does not match ${quote(output)}.` };
     if (config.expect_group === undefined) return true;
 

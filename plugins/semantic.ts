@@ -1,20 +1,23 @@
 import { asText, defineEvaluator, type Embed, modelConfig, z } from 'evalgraph/plugin';
+import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
 import { isBlank, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
 import { LOOSELY, normalise } from './_shared/text.ts';
+import { wordsOf } from './_shared/words.ts';
 
 // No negation is among them: "is" and "is not" must differ.
 const STOP_WORDS = new Set(
   'a an and are as at be been but by for from has have in is it its of on or that the this to was were with'.split(' '),
 );
 
-function wordsOf(text: string): Set<string> {
-  const words = normalise(text, LOOSELY).match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+function tellingWords(text: string): Set<string> {
+  const words = wordsOf(normalise(text, LOOSELY));
   const telling = words.filter((word) => !STOP_WORDS.has(word));
   return new Set(telling.length > 0 ? telling : words);
 }
 
 function overlap(one: string, other: string): number {
-  const [a, b] = [wordsOf(one), wordsOf(other)];
+  const a = tellingWords(one);
+  const b = tellingWords(other);
   if (a.size === 0 || b.size === 0) return Number(one.trim() === other.trim());
   return [...a].filter((word) => b.has(word)).length / Math.sqrt(a.size * b.size);
 }
@@ -39,6 +42,7 @@ const config = z
       .describe('By default `embeddings` when a model or provider is set, and otherwise `words`.'),
     threshold: z.number().min(0).max(1).default(0.75).describe('The lowest score that passes.'),
     ...modelConfig,
+    ...comparingConfig,
   })
   .refine(({ method, model, provider }) => method !== 'words' || !(model || provider), {
     path: ['method'],
@@ -50,14 +54,18 @@ const embeds = ({ method, model, provider }: z.output<typeof config>) =>
 
 export default defineEvaluator({
   kind: 'semantic',
-  version: '1.0.0',
+  version: '1.1.0',
   description: 'How alike the output and the expected output are, by shared words or by embeddings.',
   config,
   needs: ['output', 'expectedOutput'],
   uses: (config) => (embeds(config) ? ['embed'] : []),
-  async evaluate({ output, expectedOutput }, { config, embed }) {
+  async evaluate(sample, { config, embed }) {
+    const expectedOutput = expectedOf(sample, config);
     if (isBlank(expectedOutput)) return NO_EXPECTED_OUTPUT;
-    const [got, expected] = [asText(output), asText(expectedOutput)];
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
+    const got = asText(output).normalize();
+    const expected = asText(expectedOutput).normalize();
     const similarity = embeds(config) ? await cosine(got, expected, embed) : overlap(got, expected);
     const score = Math.max(0, similarity);
     const measure = embeds(config) ? 'The cosine of the embeddings' : 'The overlap of words';

@@ -14,9 +14,11 @@ export const caseSensitive = (byDefault: boolean): z.ZodDefault<z.ZodBoolean> =>
 
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 
+/** Always gives NFC, so that a letter with an accent equals itself however it was encoded. */
 export function normalise(value: Json, options: Normalising): string {
   let text = asText(value);
   if (!options.case_sensitive) text = text.toLowerCase();
+  text = text.normalize();
   if (options.strip_punctuation) text = text.replace(ASCII_PUNCTUATION, '');
   return options.collapse_whitespace ? text.replace(/\s+/g, ' ').trim() : text;
 }
