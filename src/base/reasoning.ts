@@ -42,7 +42,7 @@ function splitPart(part: JsonObject): { answer?: JsonObject; thoughts: string[] 
 function splitParts(parts: JsonObject[]): Split | undefined {
   const splits = parts.map(splitPart);
   if (splits.every(({ answer }, at) => answer === parts[at])) return undefined;
-  const rest = splits.flatMap(({ answer }) => answer ?? []);
+  const rest = splits.flatMap(({ answer }) => (answer ? [answer] : []));
   const texts = rest.map(textOfPart);
   return {
     answer: texts.includes(undefined) ? rest : texts.join(''),
