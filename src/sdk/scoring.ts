@@ -5,6 +5,7 @@ import type { MetricPlan } from './metrics.ts';
 import { notice } from './notice.ts';
 import { createProgress } from './progress.ts';
 import { type RunData, RunFields } from './reports/data.ts';
+import { scoredNothing } from './reports/fit.ts';
 import { runsReport } from './reports/runs.ts';
 import type { Named, Session } from './session.ts';
 
@@ -30,6 +31,8 @@ interface Watching {
   forComparison?: boolean;
   /** Somebody else started it, so Ctrl-C leaves it running, and how it ends is for them to report. */
   shared?: boolean;
+  /** No evaluator was named. If the metrics set scores nothing, the caller says what would, so its entries get no warning each. */
+  byDefault?: boolean;
 }
 
 /** Shows a scoring's progress until it ends. Ctrl-C cancels it. */
@@ -37,7 +40,7 @@ export async function watchScoring(
   { api, quiet }: Session,
   id: string,
   title: string,
-  { forComparison, shared }: Watching = {},
+  { forComparison, shared, byDefault }: Watching = {},
 ): Promise<RunData[]> {
   const cancel = (): void => void api.request(CancelScoring, { id }).catch(() => {});
   const progress = await createProgress(`Scoring ${title}`, quiet);
@@ -68,7 +71,8 @@ export async function watchScoring(
     notice((await import('./reports/terminal.ts')).renderText(runsReport(title, node.runs)));
     throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
   }
-  for (const { name, skipReason } of [...node.runs, ...node.runEvaluations])
+  const warned = byDefault && scoredNothing(node.runs) ? [] : node.runs;
+  for (const { name, skipReason } of [...warned, ...node.runEvaluations])
     if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
   for (const { name, value } of node.experiment.experimentMetrics) {
     if (!quiet && !forComparison && node.runEvaluations.some((computed) => computed.name === name))
@@ -86,7 +90,8 @@ async function startScoring(session: Session, experimentId: string, plan: Metric
 }
 
 export async function scoreExperiment(session: Session, experiment: Named, plan: MetricPlan): Promise<RunData[]> {
-  return watchScoring(session, await startScoring(session, experiment.id, plan), experiment.name);
+  const id = await startScoring(session, experiment.id, plan);
+  return watchScoring(session, id, experiment.name, { byDefault: plan.names.length === 0 });
 }
 
 /** Has the server score each output as `runTasks` records it, and then waits for the last results. */

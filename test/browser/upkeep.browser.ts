@@ -122,3 +122,35 @@ test('a baseline that was scored differently is scored again from the compare pa
   await shows(page, 'is worse than');
   await shows(page, 'were scored again');
 });
+
+test('the Score dialog offers the evaluators that fit when the metrics set does not', async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset([
+    { key: 'a', input: 'Capital?', evalType: 'regex', metadata: { params: { pattern: 'P' } } },
+  ]);
+  const experiment = await project.experiment(dataset, [{ itemKey: 'a', output: 'Paris' }]);
+
+  await page.goto(`${url}/p/${project.slug}/experiments/${experiment}`);
+  await button(page, 'Score').click();
+  await page.getByRole('checkbox', { name: /^by_eval_type/ }).check();
+  await button(page, 'Start scoring').click();
+
+  await expect
+    .poll(async () => (await api.node(experiment, 'runs { name summary { mean } }')).runs, { timeout: 20_000 })
+    .toEqual([{ name: 'by_eval_type', summary: { mean: 1 } }]);
+});
+
+test('a scoring that waits for outputs says so, and can be finished', async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset(['a', 'b'].map((key) => ({ key, input: key, expectedOutput: 'yes' })));
+  const experimentId = await project.experiment(dataset, [{ itemKey: 'a', output: 'yes' }]);
+  const evaluatorIds = [await project.evaluator('right', 'exact_match')];
+  const { id } = await api.mutate('startScoring', { experimentId, evaluatorIds, follow: true });
+
+  await page.goto(`${url}/p/${project.slug}/experiments/${experimentId}`);
+  await shows(page, 'Waiting for outputs');
+  await button(page, 'Finish').click();
+
+  await page.getByText('Waiting for outputs').waitFor({ state: 'detached' });
+  expect((await project.finish(id)).right.summary).toMatchObject({ mean: 0.5, missing: 1 });
+});

@@ -7,6 +7,8 @@ const UNREAD = [
   'pageInfo',
   // It is refused without a baseline.
   'Experiment.comparison',
+  // It follows the installed plugins.
+  'Experiment.evaluatorFit',
   // These follow the clock.
   'Project.traceStatistics',
   'Media.url',

@@ -4,9 +4,7 @@ import { badInput } from '../../base/errors.ts';
 import { openFile } from '../../formats/local-file.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
-import type { Block } from '../../sdk/reports/blocks.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
-import { runsReport } from '../../sdk/reports/runs.ts';
 import { scoreExperiment } from '../../sdk/scoring.ts';
 import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
@@ -28,6 +26,7 @@ import {
 } from '../importing.ts';
 import { type ClientOptions, examples, pairs, withConnection } from '../options.ts';
 import { show } from '../output.ts';
+import { scoresReport } from '../scores-report.ts';
 import { inSession } from '../session.ts';
 import { notBoth } from '../values.ts';
 
@@ -110,12 +109,10 @@ async function run(datasetPath: string, first: string, second: string | undefine
       scored.push({ ...experiment, runs: await scoreExperiment(session, experiment, plan) });
     const candidate = experiments.at(-1);
     const verdict = gate && candidate ? await passGate(session, candidate, gate, options) : undefined;
-    const summaries: Block[] = scored.flatMap(({ name, runs }) => runsReport(name, runs));
+    const { report, evaluatorFit } = await scoresReport(session, plan, scored, verdict);
     notice('');
-    await show(options, { passed: verdict?.data.passed, check: verdict?.data, dataset, experiments: scored }, [
-      ...(verdict?.report ?? []),
-      ...summaries,
-    ]);
+    const check = verdict?.data;
+    await show(options, { passed: check?.passed, check, dataset, experiments: scored, evaluatorFit }, report);
   });
 }
 

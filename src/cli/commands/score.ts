@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { runsReport } from '../../sdk/reports/runs.ts';
 import { scoreExperiment } from '../../sdk/scoring.ts';
 import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
+import { scoresReport } from '../scores-report.ts';
 import { inSession } from '../session.ts';
 
 export function scoreCommand(program: Command): void {
@@ -17,8 +17,10 @@ export function scoreCommand(program: Command): void {
     .action((reference: string, options: ClientOptions & MetricOptions) =>
       inSession(options, async (session) => {
         const experiment = await session.experiment(reference);
-        const runs = await scoreExperiment(session, experiment, await planMetricsOf(session, options));
-        await show(options, { experiment, runs }, runsReport(experiment.name, runs));
+        const plan = await planMetricsOf(session, options);
+        const runs = await scoreExperiment(session, experiment, plan);
+        const { report, evaluatorFit } = await scoresReport(session, plan, [{ ...experiment, runs }]);
+        await show(options, { experiment, runs, evaluatorFit }, report);
       }),
     );
 }

@@ -5,6 +5,7 @@ import { graphql, type ResultOf } from '../graphql.ts';
 import { type Block, excerpt } from '../reports/blocks.ts';
 import { checkReport } from '../reports/check.ts';
 import { type ComparisonData, type RunData, RunFields } from '../reports/data.ts';
+import { type FitData, fitReport, loadFit, NAMING, scoredNothing } from '../reports/fit.ts';
 import { renderMarkdown } from '../reports/markdown.ts';
 import { runsReport } from '../reports/runs.ts';
 import { renderText } from '../reports/terminal.ts';
@@ -41,14 +42,19 @@ export class ExperimentResult {
   readonly check: GateResult | undefined;
   readonly comparison: ComparisonData | undefined;
   readonly #stored: StoredExperiment;
+  readonly #fit: FitData | undefined;
 
-  static async load({ api }: Session, id: string, check?: GateResult): Promise<ExperimentResult> {
-    const { node } = await api.request(Stored, { id });
+  static async load(session: Session, id: string, check?: GateResult): Promise<ExperimentResult> {
+    const { node } = await session.api.request(Stored, { id });
     if (node?.__typename !== 'Experiment') throw notFound('The experiment has been deleted.');
-    return new ExperimentResult(node, check);
+    // A run with no evaluator may only mean to record outputs, so it gets advice only if its gate failed.
+    const wantedScores = node.runs.length > 0 || check?.passed === false;
+    const fit = wantedScores && scoredNothing(node.runs) ? await loadFit(session, node) : undefined;
+    return new ExperimentResult(node, check, fit);
   }
 
-  private constructor(stored: StoredExperiment, check: GateResult | undefined) {
+  private constructor(stored: StoredExperiment, check: GateResult | undefined, fit: FitData | undefined) {
+    this.#fit = fit;
     this.#stored = stored;
     this.id = stored.id;
     this.name = stored.name;
@@ -96,6 +102,7 @@ export class ExperimentResult {
     return [
       ...(this.check ? checkReport(this.check, CASES_SHOWN) : []),
       ...runsReport(name, runs),
+      ...(this.#fit ? fitReport('No evaluator has scored these items.', this.#fit, NAMING.sdk) : []),
       ...(items.length > 0 ? [{ kind: 'list' as const, items }] : []),
     ];
   }

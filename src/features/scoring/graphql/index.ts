@@ -3,3 +3,4 @@ import './scoring.ts';
 import './record.ts';
 import './across.ts';
 import './cache.ts';
+import './fit.ts';

@@ -7,6 +7,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import type { Experiment } from './experiment.ts';
+import { FittingKinds } from './fitting-kinds.tsx';
 
 const Scorers = graphql(`
   query Scorers($slug: String!) {
@@ -22,16 +23,28 @@ const StartScoring = graphql(
   `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id } }`,
 );
 
+const SaveEvaluator = graphql(
+  `mutation SaveFittingEvaluator($input: CreateEvaluatorInput!) { createEvaluator(input: $input) { id } }`,
+);
+
 export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; onClose(): void }) {
-  const { slug, path } = useProject();
+  const { id: projectId, slug, path } = useProject();
   const view = useView(Scorers, { slug });
   const [setId, setSetId] = useState('');
   const [evaluatorIds, setEvaluatorIds] = useState<string[]>([]);
+  const [kinds, setKinds] = useState<string[]>([]);
   const [budget, setBudget] = useState('');
   const [bypassCache, setBypassCache] = useState(false);
   const { run, busy, error } = useAction(StartScoring);
+  const save = useAction(SaveEvaluator, { refresh: false });
   async function submit() {
-    const scorers = evaluatorIds.length > 0 ? { evaluatorIds } : { metricsSetId: setId || null };
+    const ids = [...evaluatorIds];
+    for (const kind of kinds) {
+      const saved = await save.run({ input: { projectId, name: kind, kind, reuse: true } });
+      if (!saved) return;
+      ids.push(saved.createEvaluator.id);
+    }
+    const scorers = ids.length > 0 ? { evaluatorIds: ids } : { metricsSetId: setId || null };
     const input = { experimentId: experiment.id, bypassCache, maxCostUsd: budget ? Number(budget) : null, ...scorers };
     if (await run({ input })) onClose();
   }
@@ -39,12 +52,12 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
     <Dialog title={`Score ${experiment.name}`} description="Earlier runs are kept." onClose={onClose}>
       <QueryState view={view}>
         {({ project }) => (
-          <Form onSubmit={submit} submitLabel="Start scoring" busy={busy} error={error}>
+          <Form onSubmit={submit} submitLabel="Start scoring" busy={busy || save.busy} error={save.error ?? error}>
             <Select
               label="Metrics set"
               value={setId}
               onChange={setSetId}
-              disabled={evaluatorIds.length > 0}
+              disabled={evaluatorIds.length + kinds.length > 0}
               options={[
                 {
                   value: '',
@@ -55,6 +68,14 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
                 ...(project?.metricsSets.nodes.map(({ id, label }) => ({ value: id, label })) ?? []),
               ]}
             />
+            {setId === '' && (
+              <FittingKinds
+                experimentId={experiment.id}
+                saved={project?.evaluators.nodes.map(({ name }) => name) ?? []}
+                chosen={kinds}
+                onChange={setKinds}
+              />
+            )}
             <p className="muted">
               Or only some <Link to={`${path}/settings`}>saved evaluators</Link>
               {project?.evaluators.nodes.length ? ':' : '. This project has none yet.'}

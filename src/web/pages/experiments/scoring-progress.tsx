@@ -11,18 +11,22 @@ import { Notice } from '../../ui/states.tsx';
 
 const Progress = graphql(`
   subscription Progress($id: ID!) {
-    scoringProgress(id: $id) { status done total runs { name summary { mean errors } } }
+    scoringProgress(id: $id) { status following done total runs { name summary { mean errors } } }
   }
 `);
 
 const Cancel = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { status } }`);
 
+const Finish = graphql(`mutation FinishFollowing($id: ID!) { finishScoring(id: $id) { status } }`);
+
 /** Follows a scoring, and refreshes the page when it ends. */
 export function ScoringProgress({ id }: { id: string }) {
   const [{ data }] = useSubscription({ query: Progress, variables: { id } });
   const cancel = useAction(Cancel);
-  const { status = 'QUEUED', done = 0, total = 0, runs = [] } = data?.scoringProgress ?? {};
+  const finish = useAction(Finish);
+  const { status = 'QUEUED', following, done = 0, total = 0, runs = [] } = data?.scoringProgress ?? {};
   const ended = status !== 'QUEUED' && status !== 'RUNNING';
+  const waiting = following && !ended;
   useEffect(() => {
     if (ended) refreshViews();
   }, [ended]);
@@ -36,13 +40,24 @@ export function ScoringProgress({ id }: { id: string }) {
         <span className="row numeric">
           <StatusBadge status={status} /> {formatCount(done)} of {formatCount(total)} results
         </span>
-        <Button busy={cancel.busy} disabled={ended} onClick={() => cancel.run({ id })}>
-          Cancel
-        </Button>
+        <span className="row">
+          {waiting && (
+            <Button busy={finish.busy} onClick={() => finish.run({ id })}>
+              Finish
+            </Button>
+          )}
+          <Button busy={cancel.busy} disabled={ended} onClick={() => cancel.run({ id })}>
+            Cancel
+          </Button>
+        </span>
       </div>
       <progress aria-label="Scoring progress" value={done} max={total || 1} />
       <Facts facts={Object.fromEntries(means)} />
-      <Notice tone="bad">{cancel.error}</Notice>
+      <Notice>
+        {waiting &&
+          'Waiting for outputs, which are scored as they arrive. Finish it if no more will come: failed and missing ones then score 0.'}
+      </Notice>
+      <Notice tone="bad">{cancel.error ?? finish.error}</Notice>
     </div>
   );
 }
