@@ -1,29 +1,45 @@
 import { asText, defineEvaluator, type Json, z } from 'evalgraph/plugin';
+import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
+import { statedLetters } from './_shared/choices/chosen.ts';
+import { isWord } from './_shared/choices/letters.ts';
 import { cached } from './_shared/compiling.ts';
+import { fold, identity, unwrap } from './_shared/labels.ts';
 import { entriesOf, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
-import { cut, normalise, quote } from './_shared/text.ts';
+import { cut, quote } from './_shared/text.ts';
+import { hasPhrase } from './_shared/words.ts';
 
-const JOINER = /(?<=\p{L})[-_'’](?=\p{L})/gu;
-const WRAPPING = /^["'“‘`*_]{1,6}|["'”’`*_.!]{1,6}$/g;
-
-/** "non-toxic" becomes one word, so it does not contain "toxic". Other punctuation stays: "C++" is not "C#". */
-const fold = (text: string) =>
-  normalise(text, { case_sensitive: false, collapse_whitespace: true }).replace(JOINER, '');
-const unwrap = (text: string) => text.trim().replace(WRAPPING, '') || text;
-const identity = (label: string) => fold(unwrap(label));
-
-/** Labels by their identity, longest first, each with a pattern that finds it as a whole word. */
+/** Labels by their identity, longest first. */
 const compileLabels = cached((json) => {
   const labels: Json[] = JSON.parse(json);
-  const compiled = labels.map(asText).map((label) => {
-    const escaped = identity(label).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    return [
-      identity(label),
-      { label, word: new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, 'u') },
-    ] as const;
-  });
-  return new Map(compiled.sort(([a], [b]) => b.length - a.length));
+  const entries = labels.map(asText).map((label) => [identity(label), label] as const);
+  return new Map(entries.sort(([a], [b]) => b.length - a.length));
 });
+
+const isLetter = (label: string): boolean => /^[a-z]$/.test(label);
+const ABBREVIATION = /\b(?:[a-z]\.){2,6}/gi;
+const A_OR_I = /(?<![\p{L}\p{N}])[ai](?![\p{L}\p{N}])/giu;
+const NEARBY = 20;
+
+/** Leaves out the letters that are English: the article, the pronoun and those of "e.g.". */
+function withoutOneLetterWords(text: string): string {
+  return text.replace(ABBREVIATION, ' ').replace(A_OR_I, (letter, at: number, whole: string) => {
+    const isInSentence = /[\p{L},] $/u.test(whole.slice(Math.max(0, at - 2), at));
+    if (letter === 'A' && isInSentence) return letter;
+    return isWord(letter, whole.slice(at + 1, at + NEARBY)) ? ' ' : letter;
+  });
+}
+
+function labelIn(output: string, known: Map<string, string>): string | undefined {
+  const labels = [...known.keys()];
+  const text = fold(output);
+  const word = labels.find((label) => !isLetter(label) && hasPhrase(text, label));
+  const letters = labels.filter(isLetter);
+  if (word !== undefined || letters.length === 0) return known.get(word ?? '');
+  const [stated, another] = statedLetters(output, letters.join('').toUpperCase());
+  if (stated && !another) return known.get(stated.toLowerCase());
+  const rest = fold(withoutOneLetterWords(output));
+  return known.get(letters.find((letter) => hasPhrase(rest, letter)) ?? '');
+}
 
 interface Prediction {
   predicted: string | null;
@@ -33,14 +49,13 @@ interface Prediction {
 function amongLabels(labels: Json[], output: string, answers: string[]): Prediction {
   const known = compileLabels(JSON.stringify(labels));
   const accepted = answers.map((answer) => {
-    const label = known.get(identity(answer))?.label;
+    const label = known.get(identity(answer));
     if (label !== undefined) return label;
     throw new Error(
       `The expected output ${quote(answer)} is not among the labels ${quote(labels)}. Add it, or correct the item.`,
     );
   });
-  const text = fold(output);
-  return { predicted: [...known.values()].find(({ word }) => word.test(text))?.label ?? null, accepted };
+  return { predicted: labelIn(output, known) ?? null, accepted };
 }
 
 /** Searching an output for the expected label alone would pass one that names every label, so it must be the label. */
@@ -52,7 +67,7 @@ function asBareLabel(output: string, answers: string[]): Prediction {
 
 export default defineEvaluator({
   kind: 'classification',
-  version: '1.0.0',
+  version: '1.1.0',
   description: 'Passes when the label that the output names is the expected one, and records both.',
   config: z.strictObject({
     labels: z
@@ -66,9 +81,12 @@ export default defineEvaluator({
       .describe(
         'Every possible label; the longest one in the output is its prediction. Without them the whole output is.',
       ),
+    ...comparingConfig,
   }),
   needs: ['output', 'expectedOutput'],
-  evaluate({ output, expectedOutput }, { config: { labels } }) {
+  evaluate(sample, { config }) {
+    const { labels } = config;
+    const expectedOutput = expectedOf(sample, config);
     const entries = entriesOf(expectedOutput);
     if (entries.length === 0) return NO_EXPECTED_OUTPUT;
     if (entries.some((entry) => typeof entry === 'object')) {
@@ -76,16 +94,20 @@ export default defineEvaluator({
         `The expected output ${quote(expectedOutput)} is not a label. Give one label, or a list of them.`,
       );
     }
-    const [text, answers] = [asText(output), entries.map(asText)];
+    const output = answerOf(sample, config);
+    const text = asText(output);
+    const answers = entries.map(asText);
     const { predicted, accepted } = labels ? amongLabels(labels, text, answers) : asBareLabel(text, answers);
 
     const passed = predicted !== null && accepted.includes(predicted);
+    const metadata = { predicted, expected: passed ? predicted : (accepted[0] ?? null) };
+    if (output === undefined) return { ...noAnswer(sample, config), metadata };
     const got = predicted === null ? `no label in ${quote(output)}` : quote(predicted);
     return {
       passed,
       label: predicted ?? undefined,
       explanation: passed ? undefined : `Expected ${cut(accepted.map(quote).join(' or '))}, got ${got}.`,
-      metadata: { predicted, expected: passed ? predicted : (accepted[0] ?? null) },
+      metadata,
     };
   },
 });

@@ -1,16 +1,14 @@
 import { asText, defineRunEvaluator, type Json, type RunItem, z } from 'evalgraph/plugin';
 import { f1 } from './_shared/f1.ts';
+import { identity } from './_shared/labels.ts';
 import { entriesOf, isBlank } from './_shared/references.ts';
-import { LOOSELY, normalise, quote } from './_shared/text.ts';
+import { quote } from './_shared/text.ts';
 
 const MAX_METRICS = 100;
 const NAME_LENGTH = 30;
 
 /** As `classification` compares labels, since a missing output's label comes from the item as it was written. */
-const identity = (label: Json) =>
-  normalise(label, { ...LOOSELY, strip_punctuation: false })
-    .replace(/^["'“‘`*_]{1,6}|["'”’`*_.!]{1,6}$/g, '')
-    .replace(/(?<=\p{L})[-_'’](?=\p{L})/gu, '') || asText(label);
+const classOf = (label: Json): string => identity(asText(label));
 
 interface Pair {
   expected: string;
@@ -27,13 +25,13 @@ function pairOf({ key, results, expectedOutput }: RunItem, metric: string): Pair
   if (result.status === 'SKIPPED') return undefined;
   if (result.missing) {
     const [expected] = entriesOf(expectedOutput);
-    return expected === undefined ? undefined : { expected: identity(expected) };
+    return expected === undefined ? undefined : { expected: classOf(expected) };
   }
   const { expected = null, predicted } = result.metadata ?? {};
   if (isBlank(expected) || predicted === undefined) {
     throw new Error(`The result of ${place} lacks metadata.predicted or .expected. Name a classification metric.`);
   }
-  return { expected: identity(expected), predicted: predicted === null ? undefined : identity(predicted) };
+  return { expected: classOf(expected), predicted: predicted === null ? undefined : classOf(predicted) };
 }
 
 function countBy(labels: (string | undefined)[]): Map<string, number> {
@@ -52,7 +50,7 @@ function nameFor(label: string, taken: Record<string, number>): string {
 
 export default defineRunEvaluator({
   kind: 'macro_f1',
-  version: '1.0.0',
+  version: '1.1.0',
   description: 'The mean F1 over the expected labels of a classification metric, each label counting the same.',
   config: z.strictObject({
     metric: z.string().min(1).default('classification').describe('The name of the metric whose results to read.'),

@@ -1,29 +1,37 @@
 import { asText, defineEvaluator, type Json, z } from 'evalgraph/plugin';
+import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
+import { type FoundNumber, numbersIn } from './_shared/numbers/find.ts';
 import { isBlank, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
 import { cut, quote } from './_shared/text.ts';
 
-// After a letter or digit, as in "10-12" and "COVID-19", a dash is no minus sign.
-const SIGN = /(?:(?<![\w)])[-−][$€£¥]?)?/;
-const DIGITS = /(?:(?:\d{1,3}(?:,\d{3}(?!\d))+|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)/;
-const EXPONENT = /(?:[eE][-+]?\d+)?/;
-const NUMBER = new RegExp(SIGN.source + DIGITS.source + EXPONENT.source, 'g');
+/** In an item, 3,5 may as well be two answers as three and a half. */
+const AMBIGUOUS_COMMA = /^\s*-?\d+,\d\d?\s*$/;
 
-const numbersIn = (value: Json): string[] => asText(value).match(NUMBER) ?? [];
-const plain = (written: string) => written.replace('−', '-').replace(/[,$€£¥]/g, '');
+function expectedNumber(expected: Json): FoundNumber {
+  const text = asText(expected);
+  const { numbers, marked } = numbersIn(text);
+  const last = numbers.at(-1);
+  if (last && Number.isFinite(last.value) && (marked || numbers.length === 1) && !AMBIGUOUS_COMMA.test(text))
+    return last;
+  throw new Error(
+    `The expected output is not one number. Write it as in 18, -0.5, 3/4 or 1,200, or pick it out with expected_pattern. It is ${quote(expected)}.`,
+  );
+}
 
-function isWithin(tolerance: number, got: string, expected: string): boolean {
+function isWithin(tolerance: number, got: FoundNumber, expected: FoundNumber): boolean {
   // Whole numbers can be longer than a double holds, and are exact. Others get room for rounding: 1.1 − 1 > 0.1.
-  if ([got, expected].every((text) => /^-?\d+$/.test(text))) {
-    return Math.abs(Number(BigInt(got) - BigInt(expected))) <= tolerance * (1 + 2 * Number.EPSILON);
+  if ([got, expected].every(({ text }) => /^-?\d+$/.test(text))) {
+    return Math.abs(Number(BigInt(got.text) - BigInt(expected.text))) <= tolerance * (1 + 2 * Number.EPSILON);
   }
-  const [a, b] = [Number(got), Number(expected)];
-  return Math.abs(a - b) <= tolerance + 2 * Number.EPSILON * Math.max(Math.abs(a), Math.abs(b));
+  const larger = Math.max(Math.abs(got.value), Math.abs(expected.value));
+  return Math.abs(got.value - expected.value) <= tolerance + 2 * Number.EPSILON * larger;
 }
 
 export default defineEvaluator({
   kind: 'numeric',
-  version: '1.0.0',
-  description: 'Passes when the last number in the output is the expected number, within a tolerance.',
+  version: '1.1.0',
+  description:
+    'Passes when the boxed or else the last number in the output is the expected number, within a tolerance.',
   config: z.strictObject({
     select: z.enum(['last', 'first']).default('last').describe('Which number in the output is the answer.'),
     abs_tol: z.number().nonnegative().default(0).describe('The largest gap that passes.'),
@@ -32,27 +40,25 @@ export default defineEvaluator({
       .nonnegative()
       .default(0)
       .describe('The largest gap that passes, as a share of the larger number.'),
+    ...comparingConfig,
   }),
   needs: ['output', 'expectedOutput'],
-  evaluate({ output, expectedOutput }, { config }) {
+  evaluate(sample, { config }) {
+    const expectedOutput = expectedOf(sample, config);
     if (isBlank(expectedOutput)) return NO_EXPECTED_OUTPUT;
-    const [expected, another] = numbersIn(expectedOutput).map(plain);
-    if (expected === undefined || another !== undefined || !Number.isFinite(Number(expected))) {
-      throw new Error(
-        `The expected output ${quote(expectedOutput)} is not one number. Write it as in 18, -0.5 or 1,200.`,
-      );
-    }
+    const expected = expectedNumber(expectedOutput);
+    const output = answerOf(sample, config);
+    if (output === undefined) return noAnswer(sample, config);
 
-    const written = numbersIn(output).at(config.select === 'last' ? -1 : 0);
-    if (written === undefined) {
-      return { passed: false, explanation: `Expected ${expected}, got no number in ${quote(output)}.` };
+    const got = numbersIn(asText(output)).numbers.at(config.select === 'last' ? -1 : 0);
+    if (got === undefined) {
+      return { passed: false, explanation: `Expected ${expected.text}, got no number in ${quote(output)}.` };
     }
-    const got = plain(written);
-    const explanation = `Expected ${expected}, got ${cut(got)}.`;
-    const gap = Math.abs(Number(got) - Number(expected));
+    const explanation = `Expected ${expected.text}, got ${cut(got.text)}.`;
+    const gap = Math.abs(got.value - expected.value);
     if (!Number.isFinite(gap)) return { passed: false, explanation };
 
-    const larger = Math.max(Math.abs(Number(got)), Math.abs(Number(expected)));
+    const larger = Math.max(Math.abs(got.value), Math.abs(expected.value));
     const passed = isWithin(Math.max(config.abs_tol, config.rel_tol * larger), got, expected);
     return { passed, explanation: passed ? undefined : explanation, metrics: { abs_error: gap } };
   },

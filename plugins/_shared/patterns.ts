@@ -16,3 +16,9 @@ const withFlags = cached((flags) =>
 export const compilePattern = (pattern: string, flags = ''): RegExp => withFlags(flags)(pattern);
 
 export const escapePattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
+/** A sticky pattern must match at `at`, and a global one may match anywhere from there on. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}

@@ -1,4 +1,5 @@
 import { defineEvaluator, modelConfig, z } from 'evalgraph/plugin';
+import { partConfig, partOf } from '../_shared/answers.ts';
 import { isBlank } from '../_shared/references.ts';
 import { reason, shorten } from './_asking.ts';
 import type { Material } from './_material.ts';
@@ -42,6 +43,7 @@ export default defineEvaluator({
         .max(1)
         .optional()
         .describe("The score that passes, in place of the judge's verdict."),
+      ...partConfig,
       ...modelConfig,
     })
     .refine(({ rubric, prompt }) => rubric !== undefined || (prompt !== undefined && !prompt.includes('{rubric}')), {
@@ -50,13 +52,15 @@ export default defineEvaluator({
     }),
   needs: ['output'],
   uses: ['judge'],
-  async evaluate({ input, expectedOutput, output }, { config: { rubric, prompt, system, pass_score }, judge }) {
+  async evaluate(sample, { config, judge }) {
+    const { input, expectedOutput } = sample;
+    const { rubric, prompt, system, pass_score } = config;
     // A prompt that leaves out a slot may mean to keep the judge from seeing it.
     const shows = (slot: string) => prompt?.includes(`{${slot}}`) ?? true;
     const data = {
       input: shows('input') ? input : undefined,
       reference: shows('reference') && !isBlank(expectedOutput) ? expectedOutput : undefined,
-      output,
+      output: partOf(sample, config),
     };
     const parts = [system, prompt ? withPointers(prompt, data) : TASK, rubric && `Rubric:\n${rubric}`, REPLY];
     const instructions = parts.filter(Boolean).join('\n\n');

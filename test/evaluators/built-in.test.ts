@@ -50,6 +50,7 @@ claims('hit_at_k', [
 
 claims('recall_at_k', [
   ['counts each expected document once', found('ax', ['a', 'a', 'b']), scores(0.5)],
+  ['leaves out a document of grade 0', found('ab', { a: 2, b: 0, c: 1 }), scores(0.5)],
   ['reads ids from a cell', found('ab', 'a | b|c,d'), scores(2 / 3)],
   ['reads a JSON list from a cell', found('ab', '["a", "b"]'), scores(1)],
 ]);
@@ -61,6 +62,16 @@ claims('mrr', [['goes by the first expected document', found('xyab', ['b', 'a'])
 claims('ndcg', [
   ['discounts later ranks', found('xayb', ['a', 'b']), scores(0.6509)],
   ['is 1 for a perfect top k, however many are relevant', found('ab', [...'abcd']), scores(1), { k: 2 }],
+  // These two figures are pytrec_eval's.
+  ['weighs documents by their grades', found('bdac', { a: 3, b: 1, c: 2, d: 0 }), scores(0.525005), { k: 3 }],
+  [
+    'can weigh high grades more',
+    found('bdac', '{"a": 3, "b": 1, "c": 2, "d": 0}'),
+    scores(0.479091),
+    { k: 3, gain: 'exponential' },
+  ],
+  ['skips an item whose grades are all 0', found('a', { a: 0 }), skip],
+  ['does not score against a grade that is no number', found('a', { a: 'high' }), error('the grade "high"')],
 ]);
 
 const loose = { case_sensitive: false, strip_punctuation: true, collapse_whitespace: true };
@@ -131,7 +142,7 @@ claims('numeric', [
   ['tells long integers apart', said('12345678901234567891', '12345678901234567890'), fail()],
   ['fails an output too large to be a number', said('1e999', 1), fail(), { rel_tol: 0.5 }],
   ['fails an output with no number', said('No idea.', 0), fail('no number')],
-  ['does not guess at an expected fraction', said('2', '1/2'), error('not one number')],
+  ['reads an expected fraction whole', said('2', '1/2'), fail('Expected 0.5, got 2.')],
   ['does not score against words', said('2', 'two'), error('not one number')],
   ['skips an empty cell', said('2', ''), skip],
 ]);
