@@ -24,8 +24,12 @@ async function deleteUnused(tx: Db, experiment: Experiment, metric: string, runs
       `A run of ${subject} is used by ${counted(decisions, 'release decision')}. Have an admin delete those first, or stop gating the metric with regression.exclude.`,
     );
   }
-  const inArena = (await tx.arenaEntry.count({ where: { experimentId: experiment.id } })) > 0;
-  if (inArena && runs.some(({ source }) => source === 'CLIENT'))
+  const ofArena = {
+    id: { in: runs.map(({ id }) => id) },
+    experiment: { arenaEntry: { isNot: null } },
+    OR: [{ source: 'CLIENT' as const }, { scoring: { sharedAccount: { not: null } } }],
+  };
+  if ((await tx.evaluationRun.count({ where: ofArena })) > 0)
     throw conflict(`An arena keeps the results of ${subject}. Delete the arena instead.`);
   await removeRuns(tx, experiment, runs);
 }
