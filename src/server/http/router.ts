@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import cors from 'cors';
 import { messageOf, notFound } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
 import type { Services } from '../../graphql/context.ts';
@@ -41,20 +42,8 @@ function healthHandler({ db }: Services, embedded: boolean): Handler {
   };
 }
 
-/** Sets the CORS headers for an origin that has been allowed. If the request is a preflight, answers it and returns true. */
-function answerCors({ headers, method }: IncomingMessage, response: ServerResponse): boolean {
-  response.setHeader('vary', 'Origin');
-  if (!headers.origin) return false;
-  response.setHeader('access-control-allow-origin', headers.origin);
-  if (method !== 'OPTIONS') return false;
-  response.writeHead(204, {
-    'access-control-allow-methods': 'GET, POST',
-    'access-control-allow-headers': headers['access-control-request-headers'] ?? '',
-    'access-control-max-age': '600',
-  });
-  response.end();
-  return true;
-}
+/** It allows any origin, because the origin guard has already refused the others. It answers preflights itself. */
+const addCorsHeaders = cors({ origin: true, methods: 'GET, POST', maxAge: 600 });
 
 export async function createRoutes(
   { services, embedded }: App,
@@ -89,7 +78,8 @@ export async function createRoutes(
     // Health probes skip the host check, since they use whatever name the platform gives the machine.
     if (pathname === '/health') return health(request, response, url);
     guard(request.headers);
-    if (answerCors(request, response)) return;
+    addCorsHeaders(request, response, () => {});
+    if (response.writableEnded) return;
     if (isDashboardPath(pathname)) return dashboard(request, response, url);
     const [, handler] =
       handlers.find(([path]) => (path.endsWith('/') ? pathname.startsWith(path) : pathname === path)) ?? [];
