@@ -58,7 +58,10 @@ export function outputOf(returned: unknown): TaskOutput {
   const { inputTokens, outputTokens, totalTokens, costUsd } = usage ?? {};
   const whole = {
     ...result,
-    ...{ inputTokens, outputTokens, totalTokens, costUsd },
+    inputTokens,
+    outputTokens,
+    totalTokens,
+    costUsd,
     documents: documents?.map((document) => (typeof document === 'string' ? { text: document } : documentOf(document))),
     toolCalls: toolCalls?.map(({ name, arguments: given, result, success }) => ({
       name,

@@ -38,7 +38,8 @@ export class Outbox<Entry> {
   async #drain(): Promise<void> {
     try {
       do {
-        let [count, characters] = [0, 0];
+        let count = 0;
+        let characters = 0;
         while (count < BATCH.entries && characters < BATCH.characters && this.#waiting[count])
           characters += this.#waiting[count++]?.[1] ?? 0;
         this.#sendBegan = performance.now();

@@ -66,7 +66,12 @@ export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject):
     if (entries.findIndex((other) => other.key.trim() === key) < at)
       throw badInput(`Two models have the key ${quoted(key)}. Give each its own.`);
     const experiment = await insertExperiment(tx, {
-      ...{ datasetId, datasetVersion, selection, trials, git, appConfigId },
+      datasetId,
+      datasetVersion,
+      selection,
+      trials,
+      git,
+      appConfigId,
       name: `${name}/${key}`.slice(-MAX_NAME_LENGTH).toWellFormed(),
       modelConfig:
         appConfigId === undefined

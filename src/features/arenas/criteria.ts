@@ -38,11 +38,9 @@ const SHARES = ['accuracy', 'pass_rate', 'reliability'];
 
 /** Fills in the defaults, and rescales the weights to add up to 1. */
 export function checkCriteria(given: { [Field in keyof Criteria]?: Criteria[Field] | null }): Criteria {
-  const [weights, scales, confidence] = [
-    given.weights ?? [{ name: 'accuracy', value: 1 }],
-    given.scales ?? [],
-    given.confidence ?? 0.95,
-  ];
+  const weights = given.weights ?? [{ name: 'accuracy', value: 1 }];
+  const scales = given.scales ?? [];
+  const confidence = given.confidence ?? 0.95;
   const problems = new Problems();
   for (const [at, { name, value }] of weights.entries()) {
     if (value < 0) problems.add(`weights[${at}]`, `the weight of ${quoted(name)} cannot be negative.`);
@@ -130,10 +128,10 @@ function cardFindings(
     };
   }
   const { features = [], privacy = [], context_tokens: context } = card;
-  const promises = Array.isArray(privacy) ? privacy : Object.keys(privacy).filter((name) => privacy[name]);
+  const privacyTerms = Array.isArray(privacy) ? privacy : Object.keys(privacy).filter((name) => privacy[name]);
   const violations = [
     ...lacking(requiredFeatures, features).map((name) => `Its card does not list the feature ${name}.`),
-    ...lacking(requiredPrivacy, promises).map((name) => `Its card does not promise ${name}.`),
+    ...lacking(requiredPrivacy, privacyTerms).map((name) => `Its card does not promise ${name}.`),
     ...(minContextTokens && context && context < minContextTokens
       ? [`Its context of ${context} tokens is under ${minContextTokens}.`]
       : []),

@@ -24,12 +24,12 @@ export type EntryMeasures = Pick<ArenaEntry, 'key' | 'stopReason'> & {
   /** A metric that could not be measured is absent. */
   values: Record<string, number>;
   accuracyInterval: Interval | null;
-  /** With each unscored call counted as 0. */
+  /** The accuracy if each unscored call were a 0. */
   lowestAccuracy: number | null;
   byTag: { name: string; value: number }[];
 };
 
-/** Of the differences in accuracy, case by case. `n` is the effective number of cases. */
+/** How two models' accuracies differ, case by case. `n` is the effective number of cases. */
 export type PairSpread = { keys: [string, string]; n: number; delta: number; variance: number };
 
 export type Measures = { cases: number; rankedCases: number; entries: EntryMeasures[]; pairs: PairSpread[] };
@@ -40,7 +40,7 @@ interface Call {
   latency: number | null;
   cost: number | null;
   tokens: number | null;
-  judged: boolean;
+  hasResult: boolean;
   score: number | null;
   passed: boolean | null;
   metrics: Record<string, number> | null;
@@ -58,7 +58,7 @@ async function callsOf(db: Db, experimentId: number): Promise<Call[]> {
     db,
     sql`select json_agg(call) as calls from (
           select position, failed, latency_ms as latency, cost_usd as cost, input_tokens + output_tokens as tokens,
-            result.status is not null as judged, score, passed, metrics
+            result.status is not null as "hasResult", score, passed, metrics
           from output left join lateral (
             select status, score, passed, metrics from evaluation_result
             where (run_id, position, trial) = (${accuracyRunOf(experimentId)}, output.position, output.trial) and not outdated limit 1
@@ -70,11 +70,12 @@ async function callsOf(db: Db, experimentId: number): Promise<Call[]> {
 const mean = (values: number[]): number | null =>
   values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
 
-/** By linear interpolation, as Arena's is. */
+/** Interpolates linearly, as Agent Arena does. */
 function percentile(values: number[], share: number): number | null {
   const sorted = values.toSorted((a, b) => a - b);
   const at = (sorted.length - 1) * share;
-  const [low, high] = [sorted[Math.floor(at)], sorted[Math.ceil(at)]];
+  const low = sorted[Math.floor(at)];
+  const high = sorted[Math.ceil(at)];
   return low === undefined || high === undefined ? null : low + (high - low) * (at % 1);
 }
 
@@ -85,7 +86,11 @@ function measure(calls: Call[], cases: CaseFacts) {
   const scored = completed.filter(({ score }) => score !== null);
   const known = (field: 'latency' | 'cost' | 'tokens'): number[] => completed.flatMap((call) => call[field] ?? []);
   const items = [...groupBy(scored, ({ position }) => position)].map(([position, own]) => ({
-    ...{ position, weight: own[0]?.weight ?? 1, scored: own.length, skipped: 0, missing: 0 },
+    position,
+    weight: own[0]?.weight ?? 1,
+    scored: own.length,
+    skipped: 0,
+    missing: 0,
     score: mean(own.map(({ score }) => score ?? 0)) ?? 0,
     passed: own.filter(({ passed }) => passed).length,
   }));
@@ -155,26 +160,28 @@ export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
     sql`select covered.position, covered.weight, item.tags from experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`,
   );
   const cases: CaseFacts = new Map(listed.map((facts) => [facts.position, facts]));
-  const played = [];
+  const models = [];
   for (const entry of entries) {
     const calls = await callsOf(db, entry.experimentId);
     const settled = groupBy(
-      calls.filter(({ failed, judged }) => failed || judged),
+      calls.filter(({ failed, hasResult }) => failed || hasResult),
       ({ position }) => position,
     );
     const finished = new Set([...settled].flatMap(([position, own]) => (own.length >= trials ? position : [])));
-    played.push({ entry, calls, finished, short: entry.stopReason !== null && finished.size < cases.size });
+    models.push({ entry, calls, finished, stoppedEarly: entry.stopReason !== null && finished.size < cases.size });
   }
-  const going = played.filter(({ short }) => !short);
-  // When all stopped early, those that got over half as far as the furthest set the pace.
+  const active = models.filter(({ stoppedEarly }) => !stoppedEarly);
+  // If all stopped early, those that got over half as far as the furthest stay in the ranking.
   const answered = ({ calls }: { calls: Call[] }): number => calls.filter(({ failed }) => !failed).length;
-  const most = Math.max(...played.map(answered));
-  const pacers = going.length > 0 ? going : played.filter((one) => answered(one) > most / 2);
+  const most = Math.max(...models.map(answered));
+  const contenders = active.length > 0 ? active : models.filter((one) => answered(one) > most / 2);
   const common = new Set(
-    [...cases.keys()].filter((position) => pacers.length > 0 && pacers.every(({ finished }) => finished.has(position))),
+    [...cases.keys()].filter(
+      (position) => contenders.length > 0 && contenders.every(({ finished }) => finished.has(position)),
+    ),
   );
 
-  const measured = played.map((one) => {
+  const measured = models.map((one) => {
     const { key, stopReason, card } = one.entry;
     const { figures, items } = measure(
       one.calls.filter(({ position }) => common.has(position) && one.finished.has(position)),
@@ -182,7 +189,7 @@ export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
     );
     return {
       items,
-      entry: { key, stopReason, card: card as Card | null, droppedOut: !pacers.includes(one), ...figures },
+      entry: { key, stopReason, card: card as Card | null, droppedOut: !contenders.includes(one), ...figures },
     };
   });
   const pairs = measured.flatMap((first, at) =>

@@ -32,7 +32,7 @@ export type Ranking = Pick<Measures, 'cases' | 'rankedCases'> & {
   notes: string[];
 };
 
-/** A weighted metric that some eligible model has, with how much of its scale one unit of it is. */
+/** Puts a weighted metric on the scale from 0 to 1, if any eligible model has it. `unit` is the span that maps to 1. */
 function dimensionOf(
   criteria: Criteria,
   { name, value: weight }: Criteria['weights'][number],
@@ -40,8 +40,8 @@ function dimensionOf(
 ) {
   const { measure, normalize, lowerIsBetter, target } = scaleOf(criteria, name);
   const values = eligible.flatMap((entry) => figureOf(entry, measure) ?? []);
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  const unit = { RAW: 1, TARGET: target, MINMAX: high - low }[normalize];
+  const low = Math.min(...values);
+  const unit = { RAW: 1, TARGET: target, MINMAX: Math.max(...values) - low }[normalize];
   function normalized(value: number): number {
     if (normalize === 'RAW') return value;
     if (unit < TIE) return normalize === 'MINMAX' || !lowerIsBetter || value <= 0 ? 1 : 0;
@@ -70,7 +70,8 @@ function certaintyOf({ pairs }: Measures, { confidence }: Criteria, ranked: Stan
     pairs.find(({ keys }) => a && b && keys.includes(a.key) && keys.includes(b.key));
   const gapOf = (a?: Standing, b?: Standing): number => (a?.composite ?? 0) - (b?.composite ?? 0);
   function pValueOf(better: number, worse: number): number {
-    const [gap, spread] = [gapOf(ranked[better], ranked[worse]), spreadOf(ranked[better], ranked[worse])];
+    const gap = gapOf(ranked[better], ranked[worse]);
+    const spread = spreadOf(ranked[better], ranked[worse]);
     if (gap < TIE || !spread || spread.n < MIN_UNITS) return 1;
     if (slope === 0) return 0;
     const { low, high } = guardedInterval(spread.n, spread.delta, spread.variance);
@@ -79,7 +80,8 @@ function certaintyOf({ pairs }: Measures, { confidence }: Criteria, ranked: Stan
   const ranges = rankRanges(ranked.length, pValueOf, 1 - confidence);
   const tooClose = (ranges[0]?.worst ?? 1) > 1;
   const rival = ranked.find((_, at) => at > 0 && ranges[at]?.best === 1) ?? ranked[1];
-  const [gap, spread] = [gapOf(ranked[0], rival), spreadOf(ranked[0], rival)];
+  const gap = gapOf(ranked[0], rival);
+  const spread = spreadOf(ranked[0], rival);
   const needed =
     tooClose && spread && gap > TIE && slope > 0
       ? Math.max(itemsNeeded(spread, Math.min(gap / slope, 1)), Math.ceil(spread.n) + 1)
@@ -95,10 +97,8 @@ function notesOn(
 ): string[] {
   const each = (count: (entry: EntryMeasures) => number): string =>
     listed(entries.filter(count).map((entry) => `${entry.key} (${count(entry)})`));
-  const [failed, unscored] = [
-    each(({ attempted, completed }) => attempted - completed),
-    each((entry) => entry.unscored),
-  ];
+  const failed = each(({ attempted, completed }) => attempted - completed);
+  const unscored = each((entry) => entry.unscored);
   const unmeasured = criteria.weights
     .filter(({ name, value }) => value > 0 && !measured.includes(name))
     .map(({ name }) => name);

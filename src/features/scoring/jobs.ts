@@ -96,15 +96,16 @@ export function scoringJobs(services: Services): JobHandlers {
   async function sweep(): Promise<void> {
     await cancelAbandoned(db);
     if (refused.size === 0) return;
-    const ids = [...refused.keys()];
+    const known = [...refused];
+    const ids = known.map(([id]) => id);
     const waiting = await db.evaluationRun.findMany({ where: { id: { in: ids }, status: { in: ACTIVE } } });
     const ofAnyWorker = await abilitiesOfLiveWorkers(db);
     const mine = await abilities();
-    for (const id of ids) {
+    for (const [id, since] of known) {
       const waiter = waiting.find((candidate) => candidate.id === id);
       if (!waiter || canScore(waiter, mine)) refused.delete(id);
       else if (hasPlugins(waiter, [...ofAnyWorker]) || !isOwn(waiter.scoringId)) refused.set(id, Date.now());
-      else if (Date.now() - (refused.get(id) ?? 0) > WAIT_FOR_PLUGIN_MS) await failForLackOfPlugin(waiter);
+      else if (Date.now() - since > WAIT_FOR_PLUGIN_MS) await failForLackOfPlugin(waiter);
     }
   }
 

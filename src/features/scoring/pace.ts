@@ -10,7 +10,7 @@ const REMEMBERED = 1_000;
 
 const keyOf = (runs: EvaluationRun[]): string => runs.map(({ id }) => id).join();
 
-/** With every waiting slot in use, that queues a few calls for each that the provider takes at once, so it never idles. */
+/** A chunk this large keeps a few calls queued for each one that the provider runs, so the provider never idles. */
 export function outputsToJudge(runtime: Runtime, pin: Pin): number {
   const routes = pluginsOf(pin).flatMap((plugin) => Object.values(pinnedModels(runtime, plugin)));
   const limits = routes.map((route) => route?.provider.rate_limit?.concurrency ?? DEFAULT_CONCURRENCY);

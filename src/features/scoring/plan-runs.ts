@@ -64,7 +64,7 @@ async function planEvaluators(tx: Db, runtime: Runtime, experiment: Experiment, 
   return runs;
 }
 
-/** The runs of a scoring: the set's enabled entries, then the named evaluators, which take the place of namesakes. */
+/** The runs of a scoring: the set's enabled entries, then the named evaluators, which replace entries of the same name. */
 export async function planRuns(
   tx: Db,
   runtime: Runtime,

@@ -77,7 +77,7 @@ async function newResults(
     const slot = standing[at];
     const result = resultOfDraft(draft, run.threshold);
     if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
-    // An error is no verdict, so one may take its place.
+    // A later result may replace an error.
     if (slot?.result?.status === 'ERROR' && mended.push({ position, trial })) slot.result = null;
     // Two pipelines may fill one run for comparison at once, and then the first result stands.
     if (slot?.result && !slot.failed && !run.forComparison && contentOf(slot.result) !== contentOf(result)) {

@@ -16,11 +16,14 @@ export function coverageOf({ scored, total, skipped }: EvaluationRun, wronglySki
   return owed > 0 ? scored / owed : null;
 }
 
-/** It skipped every output that it was shown. Zeros for failed outputs are given without asking it. */
+/** Whether the evaluator skipped every output that it was shown. Zeros for failed outputs are given without asking it. */
 export const skippedEverything = ({ total, skipped, missing, skipReason }: EvaluationRun): boolean =>
   skipReason !== null || (skipped > 0 && skipped + missing === total);
 
-/** The latest summarised run of each metric of an experiment, but none made for a comparison. One that could not run hides none that did. */
+/**
+ * The latest summarised run of each metric of an experiment, leaving out those made for a comparison.
+ * A run that was skipped as a whole does not hide an earlier one that has results.
+ */
 export const currentRunsOf = (experimentId: number | Sql): Sql => sql`
   select * from (
     select distinct on (name) * from evaluation_run

@@ -96,7 +96,7 @@ export async function insertScoring(
       data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash, runIds },
     });
   }
-  // A scoring that follows the tasks gives failed outputs their zeros at its end, since they may yet be mended.
+  // A scoring that follows the tasks gives failed outputs their zeros at its end, since their tasks may be retried.
   const kept = sql`status <> 'ERROR' and not outdated and not (missing and ${Boolean(follow)})`;
   for (const run of runs.filter(isActive)) {
     if (scoring.maxCostUsd !== null) await checkPriced(services, pinOf(run), run.name);

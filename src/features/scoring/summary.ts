@@ -35,7 +35,8 @@ export function weightedMean<Entry extends { weight: number }>(
   entries: Entry[],
   value: (entry: Entry) => number,
 ): number | null {
-  let [sum, weights] = [0, 0];
+  let sum = 0;
+  let weights = 0;
   for (const entry of entries) {
     sum += entry.weight * value(entry);
     weights += entry.weight;
@@ -87,7 +88,7 @@ function trialRatesOf(items: ScoredItem[]): TrialRate[] {
   });
 }
 
-/** Lists read this, never the results. */
+/** The summary is stored on the run, so that lists need not read its results. */
 export async function summarise(
   db: Db,
   run: EvaluationRun,

@@ -18,7 +18,7 @@ import { Ranking, Standing } from './ranking.ts';
 const ArenaStatus = builder.enumType('ArenaStatus', {
   description: 'Where an arena stands.',
   values: {
-    RUNNING: { description: 'Or its client died, and it waits to be resumed.' },
+    RUNNING: { description: 'Its models are being called, or its client died and it waits to be resumed.' },
     COMPLETED: {},
     STOPPED: { description: 'It ended early; `stopReason` says why.' },
   },
@@ -32,9 +32,15 @@ const ArenaUsage = builder.objectRef<Spend[]>('ArenaUsage').implement({
     return {
       calls: t.int({ resolve: sum('calls') }),
       plannedCalls: t.int({ resolve: sum('plannedCalls') }),
-      unpricedCalls: t.int({ description: 'Those that `costUsd` leaves out.', resolve: sum('unpricedCalls') }),
-      costUsd: t.float({ description: "Of the models' own calls.", resolve: sum('costUsd') }),
-      judgeCostUsd: t.float({ description: 'Of the verdicts that have a price.', resolve: sum('judgeCostUsd') }),
+      unpricedCalls: t.int({
+        description: 'Calls of unknown cost, which `costUsd` leaves out.',
+        resolve: sum('unpricedCalls'),
+      }),
+      costUsd: t.float({ description: "What the models' own calls cost, in US dollars.", resolve: sum('costUsd') }),
+      judgeCostUsd: t.float({
+        description: "What the judges' priced calls cost, in US dollars.",
+        resolve: sum('judgeCostUsd'),
+      }),
     };
   },
 });
@@ -54,7 +60,7 @@ const ArenaEntry = builder.prismaObject('ArenaEntry', {
     card: t.expose('card', {
       type: 'JSON',
       nullable: true,
-      description: 'Its prices, features and promises, as they were then.',
+      description: 'The model card: prices, features and privacy terms when the arena ran.',
     }),
     stopReason: t.exposeString('stopReason', { nullable: true, description: 'Why it was skipped, or stopped early.' }),
     arena: t.relation('arena'),
@@ -67,7 +73,7 @@ const ArenaEntry = builder.prismaObject('ArenaEntry', {
     standing: t.field({
       type: Standing,
       nullable: true,
-      description: 'In the stored ranking. Null while the arena runs.',
+      description: 'Its place in the stored ranking. Null while the arena runs.',
       resolve: async ({ arenaId, key }, _, context) =>
         ((await arenaById(context, arenaId)).ranking as RankingShape | null)?.standings.find(
           (standing) => standing.key === key,
@@ -89,16 +95,22 @@ export const Arena = builder.prismaNode('Arena', {
     stopReason: t.exposeString('stopReason', { nullable: true }),
     runsOnServer: t.boolean({ resolve: ({ plan }) => plan !== null }),
     evalgraphVersion: t.exposeString('version'),
-    config: t.expose('config', { type: 'JSON', description: 'A snapshot. The git commit is on its experiments.' }),
+    config: t.expose('config', {
+      type: 'JSON',
+      description: 'The config that it ran with. The git commit is on its experiments.',
+    }),
     entries: t.relation('entries', { type: ArenaEntry, query: { orderBy: { experimentId: 'asc' } } }),
     usage: t.field({ type: ArenaUsage, resolve: ({ id }, _, { batch }) => batch<Spend>(spendOf(id)) }),
     ranking: t.field({
       type: Ranking,
       description:
-        'As stored or, while it runs, so far. With weights or constraints it is a what-if, which calls no model and stores nothing.',
+        'The stored ranking or, while the arena runs, the ranking so far. With weights or constraints it is a what-if, which calls no model and stores nothing.',
       args: {
         weights: t.arg({ type: [NamedValueInput], description: WEIGHTS }),
-        constraints: t.arg({ type: ArenaConstraintsInput, description: "In place of all the arena's own." }),
+        constraints: t.arg({
+          type: ArenaConstraintsInput,
+          description: "Replaces all of the arena's own constraints.",
+        }),
       },
       async resolve(arena, { weights, constraints }, context) {
         if (!weights && !constraints) return { ...(await rankingOf(context, arena)), hypothetical: false };
@@ -118,7 +130,8 @@ export const Arena = builder.prismaNode('Arena', {
   }),
 });
 
-const [ArenaConnection, ArenaEntryConnection] = [connectionOf(Arena, 'Arena'), connectionOf(ArenaEntry, 'ArenaEntry')];
+const ArenaConnection = connectionOf(Arena, 'Arena');
+const ArenaEntryConnection = connectionOf(ArenaEntry, 'ArenaEntry');
 
 builder.prismaObjectFields(Project, (t) => ({
   arenas: t.field({
@@ -170,10 +183,8 @@ builder.subscriptionField('arenaProgress', (t) =>
         },
       };
       const read = async () => {
-        const [arena, progress] = [
-          await db.arena.findUnique({ where: { id } }),
-          await db.arenaEntry.findMany({ where: { arenaId: id }, orderBy: { key: 'asc' }, ...counters }),
-        ];
+        const arena = await db.arena.findUnique({ where: { id } });
+        const progress = await db.arenaEntry.findMany({ where: { arenaId: id }, orderBy: { key: 'asc' }, ...counters });
         return arena && { ...arena, progress };
       };
       found(await read(), 'arena');

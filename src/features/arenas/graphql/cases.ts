@@ -14,7 +14,7 @@ import { Arena } from './arena.ts';
 const ArenaCell = builder.objectRef<StoredCell>('ArenaCell').implement({
   description: 'One model on one case in one trial.',
   fields: (t) => ({
-    key: t.exposeString('key', { description: "The model's." }),
+    key: t.exposeString('key', { description: "The model's key." }),
     trial: t.exposeInt('trial'),
     output: t.field({ type: Output, resolve: (cell) => cell }),
     result: t.expose('result', { type: EvaluationResult, nullable: true }),
@@ -56,7 +56,7 @@ const verdicts = (arenaId: number, test: Sql): Sql => sql`exists (
 builder.prismaObjectField(Arena, 'cases', (t) =>
   t.field({
     type: ArenaCaseConnection,
-    description: "In the dataset's order.",
+    description: "Its cases, in the dataset's order.",
     args: { ...pageArgs(t.arg), filter: t.arg({ type: ArenaCaseFilter }) },
     resolve: ({ id, datasetId }, { filter, ...args }, context) =>
       page<Item & CaseKey>(context, args, {

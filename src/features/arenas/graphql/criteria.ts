@@ -5,7 +5,7 @@ import type { Constraints, Criteria } from '../criteria.ts';
 const Normalization = builder.enumType('Normalization', {
   description: 'How a metric is put on a scale from 0 to 1.',
   values: {
-    RAW: { description: 'As it is.' },
+    RAW: { description: 'The value is used as it is.' },
     MINMAX: { description: 'From the worst eligible model to the best.' },
     TARGET: { description: 'Its share of the target or, where lower is better, what is left of it.' },
   },
@@ -48,8 +48,8 @@ export const ArenaCriteriaInput = builder.inputType('ArenaCriteriaInput', {
     weights: t.field({ type: [NamedValueInput], description: WEIGHTS }),
     scales: t.field({ type: [MetricScaleInput] }),
     constraints: t.field({ type: ArenaConstraintsInput }),
-    tieBreaker: t.string({ description: 'A metric, in its own direction.' }),
-    confidence: t.float({ description: 'Of the rank ranges. 0.95 unless given.' }),
+    tieBreaker: t.string({ description: 'The metric that decides a tie. Accuracy unless given.' }),
+    confidence: t.float({ description: 'The confidence level of the rank ranges. 0.95 unless given.' }),
   }),
 });
 
@@ -68,7 +68,7 @@ const ArenaConstraints = builder.objectRef<Constraints>('ArenaConstraints').impl
 });
 
 export const ArenaCriteria = builder.objectRef<Criteria>('ArenaCriteria').implement({
-  description: 'What a ranking went by.',
+  description: 'The criteria of a ranking.',
   fields: (t) => ({
     weights: t.expose('weights', { type: [NamedValue], description: 'They add up to 1.' }),
     scales: t.expose('scales', { type: 'JSON', description: 'A list, each as a `MetricScaleInput`.' }),

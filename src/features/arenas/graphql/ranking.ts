@@ -43,17 +43,24 @@ export const Standing = builder.objectRef<StandingShape>('Standing').implement({
         description: 'No ranked model is as good on accuracy, cost and latency and better on one.',
       }),
       accuracy: figure('accuracy'),
-      accuracyInterval: t.expose('accuracyInterval', { type: Interval, nullable: true, description: 'At 95%.' }),
+      accuracyInterval: t.expose('accuracyInterval', {
+        type: Interval,
+        nullable: true,
+        description: 'The 95% interval of the accuracy.',
+      }),
       reliability: figure('reliability', 'Completed calls as a share of those attempted.'),
       costPer1kCallsUsd: figure('cost', 'Null if any completed call has no price.'),
       meanLatencyMs: figure('latency'),
-      p95LatencyMs: figure('latency_p95', 'By linear interpolation.'),
+      p95LatencyMs: figure('latency_p95', 'The 95th percentile, interpolated linearly.'),
       metrics: t.field({
         type: [NamedValue],
         description: 'Every figure that could be measured, by the name that weights use.',
         resolve: ({ values }) => namedValues(values),
       }),
-      accuracyByTag: t.expose('byTag', { type: [NamedValue], description: 'Unweighted, for up to 200 tags.' }),
+      accuracyByTag: t.expose('byTag', {
+        type: [NamedValue],
+        description: 'The unweighted accuracy for each of up to 200 tags.',
+      }),
       attempted: t.exposeInt('attempted'),
       completed: t.exposeInt('completed'),
       passed: t.exposeInt('passed'),
@@ -69,7 +76,9 @@ export const Ranking = builder.objectRef<RankingShape & { hypothetical: boolean 
   description: "An arena's leaderboard.",
   fields: (t) => ({
     headline: t.exposeString('headline'),
-    hypothetical: t.exposeBoolean('hypothetical', { description: "It goes by other criteria than the arena's own." }),
+    hypothetical: t.exposeBoolean('hypothetical', {
+      description: "True for a what-if, which uses other criteria than the arena's own.",
+    }),
     criteria: t.expose('criteria', { type: ArenaCriteria }),
     winner: t.field({
       type: Standing,
@@ -79,7 +88,7 @@ export const Ranking = builder.objectRef<RankingShape & { hypothetical: boolean 
     tooClose: t.exposeBoolean('tooClose', { description: 'The data do not show that the winner is first.' }),
     casesNeeded: t.exposeInt('casesNeeded', {
       nullable: true,
-      description: 'About how many cases in all would show it 80% of the time, if the gap is real.',
+      description: 'About how many cases in all would confirm the winner 80% of the time, if the gap is real.',
     }),
     rankedCases: t.exposeInt('rankedCases', { description: 'The cases that every model finished.' }),
     standings: t.expose('standings', {

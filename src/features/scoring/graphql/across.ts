@@ -30,7 +30,7 @@ const GroupSummary = builder.objectRef<Estimate & { group: string }>('GroupSumma
   description: 'A run over the items of one group. An item with a list of values is in each of their groups.',
   fields: (t) => ({
     group: t.exposeString('group', { description: 'The value, or `(none)` for the items that have none.' }),
-    items: t.exposeInt('items', { description: 'Those with a score.' }),
+    items: t.exposeInt('items', { description: 'How many of its items have a score.' }),
     mean: t.exposeFloat('mean', { nullable: true }),
     interval: t.expose('interval', { type: Interval, nullable: true, description: 'The 95% interval of the mean.' }),
     passRate: t.exposeFloat('passRate', { nullable: true }),

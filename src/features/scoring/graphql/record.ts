@@ -28,10 +28,13 @@ const RecordResultsInput = builder.inputType('RecordResultsInput', {
   description: 'Up to 5,000 results of one metric. Later batches may leave the settings out.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
-    name: t.string({ required: true, description: "The metric's. It cannot be that of one which the server scores." }),
+    name: t.string({ required: true, description: "The metric's name. It cannot be a metric that the server scores." }),
     source: t.field({ type: RunSource, required: true, defaultValue: 'CLIENT' }),
-    version: t.string({ description: 'Of the evaluator. Runs with different versions are not compared.' }),
-    config: t.field({ type: 'JSON', description: 'An object. Runs with different configs are not compared.' }),
+    version: t.string({ description: "The evaluator's version. Runs with different versions are not compared." }),
+    config: t.field({
+      type: 'JSON',
+      description: "The evaluator's config, as an object. Runs with different configs are not compared.",
+    }),
     threshold: t.float({ description: THRESHOLD }),
     newRun: t.boolean({ description: "Starts a new run instead of adding to the metric's latest." }),
     forComparison: t.boolean({

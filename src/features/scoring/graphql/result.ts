@@ -13,7 +13,7 @@ import { currentRunsOf, doneOf } from '../runs.ts';
 import { EvaluationRun } from './run.ts';
 
 export const ResultStatus = builder.enumType('ResultStatus', {
-  description: 'What came of asking an evaluator about one output.',
+  description: 'Whether an evaluator gave a score.',
   values: {
     SCORED: {},
     SKIPPED: { description: 'The evaluator does not apply.' },
@@ -42,7 +42,7 @@ export const EvaluationResult = builder.objectRef<StoredResult>('EvaluationResul
     trial: t.exposeInt('trial'),
     output: t.loadable({
       type: Output,
-      description: 'As it is now. In a stale run, it may hold more than was scored.',
+      description: 'The output as it is now. In a stale run, it may hold more than was scored.',
       loaderOptions,
       load: (keys: SlotKey[], { db }) => loadSlots(db, keys).then(allFound),
       resolve: (result) => result,

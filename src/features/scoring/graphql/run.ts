@@ -33,10 +33,10 @@ export const RunSource = builder.enumType('RunSource', {
 });
 
 const ModelUsage = builder.objectRef<RunRow>('ModelUsage').implement({
-  description: "What a run's own calls to models took. Repairs count, and so do calls whose verdict was unusable.",
+  description: 'The model calls that a run made, including repairs and calls whose verdict was unusable.',
   fields: (t) => ({
-    calls: t.exposeInt('modelCalls', { description: 'Those that a provider answered.' }),
-    cachedCalls: t.exposeInt('cachedCalls', { description: 'Those that the cache answered, for nothing.' }),
+    calls: t.exposeInt('modelCalls', { description: 'Calls that a provider answered.' }),
+    cachedCalls: t.exposeInt('cachedCalls', { description: 'Calls that the cache answered at no cost.' }),
     inputTokens: t.exposeFloat('inputTokens'),
     outputTokens: t.exposeFloat('outputTokens'),
     costUsd: t.float({
@@ -62,8 +62,11 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
       description: 'Why it could not run at all. It then has no results.',
     }),
     pluginVersion: t.exposeString('pluginVersion', { nullable: true }),
-    sourceHash: t.exposeString('sourceHash', { nullable: true, description: "Of the plugin's code." }),
-    judgeModel: t.exposeString('judgeModel', { nullable: true, description: 'As provider/model.' }),
+    sourceHash: t.exposeString('sourceHash', { nullable: true, description: "A hash of the plugin's code." }),
+    judgeModel: t.exposeString('judgeModel', {
+      nullable: true,
+      description: 'The judge that it asked, as provider/model.',
+    }),
     embeddingModel: t.exposeString('embeddingModel', { nullable: true }),
     forComparison: t.exposeBoolean('forComparison', {
       description:
@@ -79,7 +82,7 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
       description: 'Null unless it uses a model.',
       resolve: (run) => (asksModels(run) ? run : null),
     }),
-    config: t.expose('config', { type: 'JSON', description: 'In full, defaults included.' }),
+    config: t.expose('config', { type: 'JSON', description: "The evaluator's config, with its defaults filled in." }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     status: t.expose('status', { type: ScoringStatus }),
     error: t.exposeString('error', { nullable: true, description: 'Why it FAILED.' }),

@@ -11,7 +11,7 @@ const TrialRate = builder.objectRef<TrialRateShape>('TrialRate').implement({
     passAtK: t.exposeFloat('passAtK', { description: 'pass@k: the chance that at least one of the tries passes.' }),
     passAllK: t.exposeFloat('passAllK', { description: 'pass^k: the chance that all of them pass.' }),
     items: t.exposeInt('items', {
-      description: 'Those with at least `k` scored trials, which are all that count here.',
+      description: 'How many items have at least `k` scored trials. Only those count here.',
     }),
   }),
 });
@@ -53,7 +53,7 @@ export const RunSummary = builder.objectRef<EvaluationRun>('RunSummary').impleme
     }),
     passRate: t.exposeFloat('passRate', {
       nullable: true,
-      description: 'The same mean, of 1 for a pass and 0 for a fail.',
+      description: 'The share that passed, averaged over trials and items as `mean` is.',
     }),
     scored: t.exposeInt('scored', { description: 'Results with a score.' }),
     skipped: t.exposeInt('skipped', { description: 'Results where the evaluator does not apply.' }),
