@@ -3,6 +3,7 @@ import { partConfig, partOf } from '../_shared/answers.ts';
 import { isBlank } from '../_shared/references.ts';
 import { reason, shorten } from './_asking.ts';
 import type { Material } from './_material.ts';
+import { placeholderWarnings } from './_placeholders.ts';
 
 const TASK =
   'An application was given the `input` and produced the `output`. Assess the output by the rubric below, and by nothing else. A `reference` block, if there is one, holds a correct output: go by its meaning, not its wording. Length and a confident tone earn nothing.';
@@ -50,6 +51,7 @@ export default defineEvaluator({
       path: ['rubric'],
       error: 'is required, unless there is a prompt without {rubric}. Say what a good output is like.',
     }),
+  configWarnings: (config) => placeholderWarnings(config),
   needs: ['output'],
   uses: ['judge'],
   async evaluate(sample, { config, judge }) {

@@ -38,7 +38,7 @@ export interface Resumption {
 
 export type Description = Omit<PluginInfo, 'sourceHash' | 'file' | 'builtIn'>;
 export type Described = { source: Source; evaluators: Description[] } | { problem: string };
-export type Configured = { config: JsonObject; uses: Facility[] } | { problem: string };
+export type Configured = { config: JsonObject; uses: Facility[]; warnings: string[] } | { problem: string };
 
 /** `fault` continues a sentence such as "The evaluator …". */
 export type Answer<Value = unknown> = ({ value: Value } | { fault: string; threadEnded?: true }) & {

@@ -87,8 +87,8 @@ export interface PluginHost {
   catalog(): Promise<Catalog>;
   /** The config with its defaults filled in. Throws `badInput` for an unknown kind, an unknown key or a wrong value. */
   resolveConfig(kind: string, config: JsonObject): Promise<JsonObject>;
-  /** The same, with what the evaluator uses under that config. */
-  configure(kind: string, config: JsonObject): Promise<{ config: JsonObject; uses: Facility[] }>;
+  /** The same, with what the evaluator uses under that config and what it warns of. */
+  configure(kind: string, config: JsonObject): Promise<{ config: JsonObject; uses: Facility[]; warnings: string[] }>;
   /** Every plugin that it can still run, those from before a reload too. */
   versions(): Promise<PluginInfo[]>;
   /** Reads the plugins again. Work that names an earlier source hash goes on with that code. */

@@ -45,6 +45,8 @@ export interface Evaluator<Config = JsonObject, Needs extends Need = never> {
   description: string;
   /** Any Standard Schema: Zod, Valibot, ArkType… Without one, the evaluator takes no config. */
   config?: StandardSchemaV1<unknown, Config>;
+  /** What is allowed but probably not meant, in whole sentences. Users see them when they set it up and when it runs. */
+  configWarnings?(config: Config): string[];
   /** A sample that lacks one of these is skipped, with that reason. */
   needs?: readonly Needs[];
   /** Declared, so that a run records its model, and one that has none says so before it starts. */

@@ -57,6 +57,10 @@ export async function reportPluginProblems({ api }: Session): Promise<void> {
     notice(`warning: ${file} did not load: ${message}`);
 }
 
+export function reportConfigWarnings(metrics: { name: string; warnings: string[] }[]): void {
+  for (const { name, warnings } of metrics) for (const warning of warnings) notice(`warning: ${name}: ${warning}`);
+}
+
 /** Checks every evaluator, and writes nothing yet. */
 export async function planMetrics(
   session: Session,

@@ -1,7 +1,7 @@
 import { counted, fixed } from '../base/words.ts';
 import { EvalgraphError } from './errors.ts';
 import { graphql } from './graphql.ts';
-import type { MetricPlan } from './metrics.ts';
+import { type MetricPlan, reportConfigWarnings } from './metrics.ts';
 import { notice } from './notice.ts';
 import { createProgress } from './progress.ts';
 import { type RunData, RunFields } from './reports/data.ts';
@@ -10,7 +10,7 @@ import { runsReport } from './reports/runs.ts';
 import type { Named, Session } from './session.ts';
 
 const StartScoring = graphql(
-  `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id } }`,
+  `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id runs { name warnings } } }`,
 );
 const CancelScoring = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { id } }`);
 const FinishScoring = graphql(`mutation FinishScoring($id: ID!) { finishScoring(id: $id) { id } }`);
@@ -81,11 +81,16 @@ export async function watchScoring(
   return node.runs;
 }
 
+const warnedOf = new WeakSet<MetricPlan>();
+
 async function startScoring(session: Session, experimentId: string, plan: MetricPlan, follow?: true): Promise<string> {
   const { metricsSetId, spending } = plan;
   const input = { experimentId, evaluatorIds: await plan.evaluatorIds(), metricsSetId, follow, ...spending };
-  const { id } = (await session.api.request(StartScoring, { input })).startScoring;
+  const { id, runs } = (await session.api.request(StartScoring, { input })).startScoring;
   session.keep();
+  // A baseline and its candidate share a plan, and one warning is enough for both.
+  if (!warnedOf.has(plan)) reportConfigWarnings(runs);
+  warnedOf.add(plan);
   return id;
 }
 

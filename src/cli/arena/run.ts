@@ -7,6 +7,7 @@ import { arenaConfigOf } from '../../evaluation/arena-config.ts';
 import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
 import type { OutputContent } from '../../evaluation/sample.ts';
+import { configWarnings } from '../../evaluation/warnings.ts';
 import { Budget } from '../../models/judging/budget.ts';
 import { arenaCap, overBudget } from '../../runner/arena/budgets.ts';
 import { type ArenaSlot, callModels, type Ending } from '../../runner/arena/calls.ts';
@@ -77,6 +78,7 @@ async function runLeased(
     return balance;
   }, arenaCap(budgets));
   const pin = await pinEvaluator(runtime, BY_EVAL_TYPE, arenaConfigOf(config.scorers), async () => selected);
+  for (const warning of await configWarnings(runtime.plugins, pin)) notice(`warning: ${warning}`);
   const cache = await remoteCache(session, !options.cache);
   const evaluator = readyEvaluator(runtime, pin, { threshold: null, runKey: ACCURACY, cache, budget });
 

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { readText } from '../../formats/local-file.ts';
 import { namingPolicy } from '../../sdk/gate.ts';
 import { graphql } from '../../sdk/graphql.ts';
+import { reportConfigWarnings } from '../../sdk/metrics.ts';
 import { readDefinitions } from '../evaluators.ts';
 import { readSettings } from '../files.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
@@ -13,7 +14,7 @@ const SavePolicy = graphql(
   `mutation SavePolicy($input: CreateReleasePolicyInput!) { createReleasePolicy(input: $input) { id name version } }`,
 );
 const SaveSet = graphql(
-  `mutation SaveSet($input: CreateMetricsSetInput!) { createMetricsSet(input: $input) { id name version } }`,
+  `mutation SaveSet($input: CreateMetricsSetInput!) { createMetricsSet(input: $input) { id name version entries { name warnings } } }`,
 );
 const MakeDefault = graphql(`mutation MakeDefault($id: ID!) { setDefaultMetricsSet(id: $id) { id } }`);
 const SaveConfig = graphql(
@@ -66,9 +67,11 @@ export function saveCommand(program: Command): void {
     .action(async (name: string, path: string, options: ClientOptions & { default?: boolean }) => {
       const entries = await readDefinitions(path);
       await inSession(options, async (session) => {
-        const { createMetricsSet: saved } = await session.api.request(SaveSet, {
+        const { createMetricsSet } = await session.api.request(SaveSet, {
           input: { projectId: await session.projectId(), name, entries },
         });
+        const { entries: checked, ...saved } = createMetricsSet;
+        reportConfigWarnings(checked);
         if (options.default) await session.api.request(MakeDefault, { id: saved.id });
         await showSaved(options, saved);
       });

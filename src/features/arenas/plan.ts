@@ -1,6 +1,6 @@
 // An arena that the server runs. Its caller names models and prompts; addresses, keys, prices and code are the operator's.
 
-import { badInput } from '../../base/errors.ts';
+import { badInput, ExpectedError } from '../../base/errors.ts';
 import { checkObject, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { type AppConfig, type Arena, type Db, rolledBack } from '../../db/client.ts';
@@ -11,7 +11,7 @@ import type { Services } from '../../graphql/context.ts';
 import { jobType } from '../../jobs/queue.ts';
 import type { Budgets } from '../../runner/arena/budgets.ts';
 import type { Ending } from '../../runner/arena/calls.ts';
-import type { Prompting } from '../../runner/arena/cases.ts';
+import { fillFor, type Prompting } from '../../runner/arena/cases.ts';
 import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
 import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
@@ -134,6 +134,20 @@ async function planModel(
   };
 }
 
+/** Tries each template on every case, so that a mistyped variable is refused before any call is paid for. */
+async function checkTemplates(db: Db, arena: Arena, models: PlannedModel[]): Promise<void> {
+  if (!models.some(({ prompting }) => prompting.template)) return;
+  for await (const testCase of eachCase(db, arena)) {
+    for (const [at, { prompting }] of models.entries()) {
+      try {
+        if (prompting.template) fillFor(testCase, prompting.template);
+      } catch (error) {
+        throw error instanceof ExpectedError ? badInput(`models[${at}]: ${error.message}`) : error;
+      }
+    }
+  }
+}
+
 /** The operator's cap holds whatever the caller asks. */
 export function budgetsOf({ rules: { maxRunUsd: cap } }: Services, asked: Budgets): Budgets {
   if (Math.min(asked.maxRunUsd ?? 0, asked.maxModelUsd ?? 0) < 0) throw badInput('A budget cannot be negative.');
@@ -184,6 +198,7 @@ async function insertPlanned(
     });
   }
   const arena = await insertArena(tx, { ...input, entries, config: plan }, plan);
+  await checkTemplates(tx, arena, plan.models);
   const runtime = { ...services, plugins: services.plugins.forProject(projectId) };
   const capped = plan.budgets.maxRunUsd != null;
   await checkScorers(runtime, { scorers, capped }, eachCase(tx, arena), ({ key }) => `The case ${quoted(key)}`);

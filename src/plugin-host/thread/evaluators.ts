@@ -122,3 +122,10 @@ export function usesOf(evaluator: AnyEvaluator, config: unknown): Facility[] {
   if (!data) throw new PluginMistake(`has a "uses" that ${USES}.`);
   return data;
 }
+
+export function warningsOf(evaluator: AnyEvaluator, config: unknown): string[] {
+  if (!('configWarnings' in evaluator) || typeof evaluator.configWarnings !== 'function') return [];
+  const { data } = z.array(z.string()).safeParse(evaluator.configWarnings(config));
+  if (!data) throw new PluginMistake('has a "configWarnings" that must return a list of texts.');
+  return data;
+}

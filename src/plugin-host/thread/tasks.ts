@@ -4,7 +4,7 @@ import type { Configured, Described, Source, Task } from '../protocol.ts';
 import type { Attempt, Work } from './attempt.ts';
 import { compilePlugin } from './compile.ts';
 import { parseConfig, resolveConfig } from './config.ts';
-import { type AnyEvaluator, describe, evaluatorsOf, usesOf } from './evaluators.ts';
+import { type AnyEvaluator, describe, evaluatorsOf, usesOf, warningsOf } from './evaluators.ts';
 import { PluginMistake } from './mistake.ts';
 import { embedThrough, judgeThrough } from './questions.ts';
 import { resultJson, runResultJson } from './verdict.ts';
@@ -67,9 +67,11 @@ async function findEvaluator(source: Source, kind: string): Promise<AnyEvaluator
 
 async function configure(evaluator: AnyEvaluator, config: JsonObject): Promise<Configured> {
   try {
+    const parsed = await parseConfig(evaluator, config);
     return {
       config: await resolveConfig(evaluator, config),
-      uses: usesOf(evaluator, await parseConfig(evaluator, config)),
+      uses: usesOf(evaluator, parsed),
+      warnings: warningsOf(evaluator, parsed),
     };
   } catch (error) {
     if (error instanceof ExpectedError) return { problem: error.message };

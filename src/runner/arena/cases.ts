@@ -1,4 +1,7 @@
+import { badInput } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { fillTemplate, TemplateError } from '../../base/template.ts';
+import { quoted } from '../../base/words.ts';
 import type { ChatRequest, Message } from '../../models/calls.ts';
 import { asText } from '../../plugin/text.ts';
 
@@ -15,7 +18,7 @@ export interface ArenaCase {
 
 export type Prompting = {
   system?: string | null;
-  /** The user's message, with {{input}}, {{context}} or a field of the input in it. */
+  /** The user's message, with {{input}}, {{context}} or a field of the input or the metadata in it. */
   template?: string | null;
   maxTokens?: number | null;
   temperature?: number | null;
@@ -27,13 +30,23 @@ const numeric = (value: Json | undefined): number | undefined => (typeof value =
 const isMessage = (entry: Json): boolean =>
   isObject(entry) && ['system', 'user', 'assistant'].includes(entry.role as string);
 
-function conversationOf({ input, context }: ArenaCase, template: string | null | undefined): Message[] {
+/** Throws `badInput` if the template names a variable that the case lacks. */
+export function fillFor({ key, input, context, metadata }: ArenaCase, template: string): string {
   const fields = isObject(input) ? input : {};
-  const slots = new Map(Object.entries({ ...fields, input: fields.question ?? input, context }));
-  // One pass, so that text which holds a slot stays text.
-  const filled = template?.replace(/\{\{\s*(\w+)\s*\}\}/g, (slot, name: string) =>
-    slots.has(name) ? asText(slots.get(name) ?? undefined) : slot,
-  );
+  // {{input}} is a conversation's question, while {{input.history}} still reaches into the whole.
+  const scopes = [{ input: fields.question ?? input, context }, { input }, fields, { metadata }, metadata ?? {}];
+  try {
+    return fillTemplate(template, scopes);
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    throw badInput(`The template does not fit the case ${quoted(key)}: ${error.message}`);
+  }
+}
+
+function conversationOf(testCase: ArenaCase, template: string | null | undefined): Message[] {
+  const { input } = testCase;
+  const fields = isObject(input) ? input : {};
+  const filled = template == null ? undefined : fillFor(testCase, template);
   const turns = Array.isArray(input) && !template ? input : fields.history;
   const earlier =
     Array.isArray(turns) && turns.every(isMessage)

@@ -65,7 +65,8 @@ const ArenaModelInput = builder.inputType('ArenaModelInput', {
     label: t.string(),
     system: t.string(),
     template: t.string({
-      description: "The user's message, with `{{input}}`, `{{context}}` or a field of the input in it.",
+      description:
+        "The user's message, with `{{input}}`, `{{context}}` or a field of the input or the metadata in it, such as `{{user.tier}}`. A variable that a case lacks is an error.",
     }),
     temperature: t.float(),
     maxTokens: t.int(),

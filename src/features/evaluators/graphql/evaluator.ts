@@ -1,4 +1,5 @@
 import type { Evaluator as EvaluatorRow } from '../../../db/client.ts';
+import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
@@ -11,6 +12,9 @@ import { createEvaluator } from '../evaluators.ts';
 export const THRESHOLD =
   'The lowest score that passes. Without one, the plugin decides, or else any score above 0 passes.';
 
+export const WARNINGS =
+  "What the config allows but probably does not mean, such as an unknown `{placeholder}` in a judge's prompt.";
+
 export const Evaluator = builder.prismaNode('Evaluator', {
   ...nodeById,
   description: 'A kind of scoring with its config, under the name that its metric takes. A version never changes.',
@@ -21,6 +25,10 @@ export const Evaluator = builder.prismaNode('Evaluator', {
     description: t.exposeString('description', { nullable: true }),
     kind: t.exposeString('kind', { description: 'One of `evaluatorKinds`.' }),
     config: t.expose('config', { type: 'JSON', description: "With the plugin's defaults filled in." }),
+    warnings: t.stringList({
+      description: WARNINGS,
+      resolve: (evaluator, _, { plugins }) => configWarnings(plugins, evaluator),
+    }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
   }),

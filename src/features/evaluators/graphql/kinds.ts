@@ -1,8 +1,10 @@
 import { ExpectedError } from '../../../base/errors.ts';
 import { checkObject } from '../../../base/json.ts';
 import { pinEvaluator } from '../../../evaluation/evaluators.ts';
+import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import type { PluginInfo, PluginProblem as Problem } from '../../../plugin-host/host.ts';
+import { WARNINGS } from './evaluator.ts';
 
 const EvaluatorScope = builder.enumType('EvaluatorScope', {
   description: 'What an evaluator looks at.',
@@ -64,6 +66,13 @@ builder.queryFields((t) => ({
         () => null,
         (error: unknown) => (error instanceof ExpectedError ? error.message : Promise.reject(error)),
       ),
+  }),
+  evaluatorWarnings: t.stringList({
+    description: WARNINGS,
+    args: { kind: t.arg.string({ required: true }), config: t.arg({ type: 'JSON' }) },
+    extensions: { forProjectKeys: true },
+    resolve: (_, { kind, config }, { plugins }) =>
+      configWarnings(plugins, { kind, config: checkObject(config, 'config') }),
   }),
   pluginProblems: t.field({
     type: [PluginProblem],

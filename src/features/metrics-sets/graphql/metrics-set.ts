@@ -1,12 +1,13 @@
 import type { MetricsSet as SetRow } from '../../../db/client.ts';
 import { sql } from '../../../db/sql.ts';
+import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
-import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
+import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Project } from '../../projects/graphql.ts';
 import { defaultSet } from '../default-set.ts';
 import { labelOf } from '../metrics-sets.ts';
@@ -19,6 +20,10 @@ builder.prismaObject('MetricsSetEntry', {
     config: t.expose('config', {
       type: 'JSON',
       description: "The entry's own config, merged over that of the evaluator it was made from.",
+    }),
+    warnings: t.stringList({
+      description: WARNINGS,
+      resolve: (entry, _, { plugins }) => configWarnings(plugins, entry),
     }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     enabled: t.exposeBoolean('enabled'),

@@ -1,11 +1,12 @@
 import type { EvaluationRun as RunRow } from '../../../db/client.ts';
 import { allOf, sql } from '../../../db/sql.ts';
+import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
-import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
+import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { asksModels } from '../chunks.ts';
 import { resultsFile } from '../export-results.ts';
@@ -83,6 +84,7 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
       resolve: (run) => (asksModels(run) ? run : null),
     }),
     config: t.expose('config', { type: 'JSON', description: "The evaluator's config, with its defaults filled in." }),
+    warnings: t.stringList({ description: WARNINGS, resolve: (run, _, { plugins }) => configWarnings(plugins, run) }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     status: t.expose('status', { type: ScoringStatus }),
     error: t.exposeString('error', { nullable: true, description: 'Why it FAILED.' }),

@@ -86,6 +86,7 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
           {formatCount(usage.cachedCalls)} cached{judgeModel && ` · ${judgeModel}`}
         </small>
       )}
+      <Notice tone="unsure">{run.warnings.join('\n')}</Notice>
       {errors > 0 && run.source === 'SERVER' && (
         <RetryButton runId={run.id}>Retry {counted(errors, 'error')}</RetryButton>
       )}

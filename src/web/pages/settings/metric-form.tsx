@@ -1,6 +1,7 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Json, JsonObject } from '../../../base/json.ts';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useDryRun } from '../../api/dry-run.ts';
 import { useView } from '../../api/hooks.ts';
 import { Form, parseJsonField, Select, TextArea, TextField } from '../../ui/form.tsx';
 import { asText } from '../../ui/format.ts';
@@ -9,6 +10,10 @@ import { isObject } from '../../ui/value.tsx';
 import { type ConfigField, edited, fieldsOf, textOf } from './config-schema.ts';
 
 const Kinds = graphql('query Kinds { evaluatorKinds { kind description configSchema uses } }');
+
+const Warnings = graphql(
+  'query Warnings($kind: String!, $config: JSON) { evaluatorWarnings(kind: $kind, config: $config) }',
+);
 
 export interface Metric {
   name: string;
@@ -37,6 +42,17 @@ function ConfigControl({ field, ...state }: { field: ConfigField; value: string;
   return <TextArea {...shared} rows={required || json ? 3 : 1} placeholder={placeholder || (json ? 'JSON' : '')} />;
 }
 
+function ConfigWarnings({ kind, typedConfig }: { kind: string; typedConfig(): JsonObject }) {
+  let typed: string | undefined;
+  try {
+    typed = JSON.stringify(typedConfig());
+  } catch {
+    // Submitting the form says what is wrong with it.
+  }
+  const variables = useMemo(() => (typed ? { kind, config: JSON.parse(typed) } : undefined), [kind, typed]);
+  return <Notice tone="unsure">{useDryRun(Warnings, variables).data?.evaluatorWarnings.join('\n')}</Notice>;
+}
+
 interface MetricFormProps {
   initial?: Metric;
   submitLabel: string;
@@ -57,10 +73,18 @@ export function MetricForm({ initial, submitLabel, action, actions, onSubmit }: 
   const chosen = view.data?.evaluatorKinds.find((known) => known.kind === kind);
   const fields = fieldsOf(chosen?.configSchema);
 
-  function submit() {
+  function typedConfig(): JsonObject {
     const given = fields ? edited(config, fields, edits) : (parseJsonField('The config', whole) ?? {});
     if (!isObject(given)) throw new Error('The config must be a JSON object.');
-    return onSubmit({ name: name || kind, kind, config: given, threshold: threshold ? Number(threshold) : null });
+    return given;
+  }
+  function submit() {
+    return onSubmit({
+      name: name || kind,
+      kind,
+      config: typedConfig(),
+      threshold: threshold ? Number(threshold) : null,
+    });
   }
   function choose(next: string) {
     setKind(next);
@@ -94,6 +118,7 @@ export function MetricForm({ initial, submitLabel, action, actions, onSubmit }: 
               onChange={(text) => setEdits({ ...edits, [field.name]: text })}
             />
           )) ?? <TextArea label="Config" className="mono" placeholder="{}" value={whole} onChange={setWhole} />}
+          <ConfigWarnings kind={kind} typedConfig={typedConfig} />
           <TextField
             label="Threshold"
             hint="The lowest score that passes. Without one, the plugin decides, or else any score above 0 passes."

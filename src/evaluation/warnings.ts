@@ -1,0 +1,29 @@
+import { ExpectedError, orRefusal } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { PluginHost } from '../plugin-host/host.ts';
+import { BY_EVAL_TYPE, type ByEvalTypeConfig, choiceFor } from './by-eval-type.ts';
+
+/** An evaluator, a metrics set's entry or a run. */
+interface Configured {
+  kind: string;
+  config: unknown;
+  /** The plugins that a `by_eval_type` run pinned. */
+  parts?: unknown;
+}
+
+function partsOf({ config, parts }: Configured): Configured[] {
+  if (Array.isArray(parts)) return parts;
+  const given = (config ?? {}) as ByEvalTypeConfig;
+  return Object.keys(given.options ?? {}).flatMap((evalType) => choiceFor(given, { evalType }) ?? []);
+}
+
+/** What the plugin says of a config that it accepts. A config that it refuses has an error instead, and no warnings. */
+export async function configWarnings(plugins: PluginHost, metric: Configured): Promise<string[]> {
+  const configured = await orRefusal(() => plugins.configure(metric.kind, (metric.config ?? {}) as JsonObject));
+  if (configured instanceof ExpectedError) return [];
+  if (metric.kind !== BY_EVAL_TYPE) return configured.warnings;
+  const warnings = new Set<string>();
+  for (const part of partsOf(metric).filter(({ kind }) => kind !== BY_EVAL_TYPE))
+    for (const warning of await configWarnings(plugins, part)) warnings.add(`${part.kind}: ${warning}`);
+  return [...warnings];
+}
