@@ -4,6 +4,7 @@ import { canonicalJson, isObject, type JsonObject } from '../base/json.ts';
 import { groupBy } from '../base/lists.ts';
 import type { Sample } from '../plugin/sample.ts';
 import type { Halted, Result } from '../plugin-host/types.ts';
+import { ASSERTIONS } from './assertions.ts';
 import { passes, type ReadyEvaluator } from './evaluate.ts';
 import { type Pin, pinPlugin, type Runtime } from './pin.ts';
 import type { TestCase } from './sample.ts';
@@ -38,9 +39,9 @@ export function choiceFor(config: ByEvalTypeConfig, { evalType, metadata }: Type
 }
 
 /** Throws an `ExpectedError` that says why an item cannot be scored in this way. */
-export async function pinChoice(runtime: Runtime, { kind, config }: Choice): Promise<Pin> {
+export async function pinChoice(runtime: Runtime, { kind, config }: Choice, items: TypedItem[] = []): Promise<Pin> {
   if (kind === BY_EVAL_TYPE) throw badInput(`An item's eval_type must name another kind than ${BY_EVAL_TYPE}.`);
-  const { scope, ...pin } = await pinPlugin(runtime, kind, config);
+  const { scope, ...pin } = await pinPlugin(runtime, kind, config, items);
   if (scope === 'RUN') throw badInput(`${kind} judges whole experiments, not single items.`);
   return pin;
 }
@@ -48,13 +49,14 @@ export async function pinChoice(runtime: Runtime, { kind, config }: Choice): Pro
 /** A pin for each kind that the items name, and for each model that one asks. A kind that cannot run has none. */
 export async function pinParts(runtime: Runtime, config: ByEvalTypeConfig, items: TypedItem[]): Promise<Pin[]> {
   const parts = new Map<string, Pin>();
+  const asserting = items.filter((item) => (item.evalType ?? config.default) === ASSERTIONS);
   for (const item of items) {
     const choice = choiceFor(config, item);
     if (!choice) continue;
     const { model } = choice.config;
     const ownModel = model === config.options?.[choice.kind]?.model ? undefined : String(model);
     const key = canonicalJson([choice.kind, ownModel]);
-    const pin = parts.get(key) ?? (await orRefusal(() => pinChoice(runtime, choice)));
+    const pin = parts.get(key) ?? (await orRefusal(() => pinChoice(runtime, choice, asserting)));
     if (!(pin instanceof ExpectedError)) parts.set(key, { ...pin, ownModel });
   }
   return [...parts.values()];
@@ -96,7 +98,7 @@ export function runByEvalType(
       samples.map(() => ({ status, explanation }));
     if (!choice) return all('SKIPPED', 'The item has no eval_type, and the config has no default.');
     if (choice.kind === 'manual') return all('ERROR', 'It waits for a person to score it.');
-    const part = await orRefusal(() => pinChoice(runtime, choice));
+    const part = await orRefusal(() => pinChoice(runtime, choice, samples));
     if (part instanceof ExpectedError) return all('ERROR', `Its eval_type cannot run. ${part.message}`);
     // The plugin may have been reloaded since the run began, and the run keeps to the code that it recorded.
     const { sourceHash } = pin.parts?.find(({ kind }) => kind === part.kind) ?? part;

@@ -2,13 +2,14 @@
 import { canonicalJson, type JsonObject } from '../base/json.ts';
 import { JudgingSession, type SessionOptions } from '../models/judging/session.ts';
 import type { Halted, Result } from '../plugin-host/types.ts';
+import { ASSERTIONS } from './assertions.ts';
 import { BY_EVAL_TYPE, pinParts, runByEvalType, type TypedItem } from './by-eval-type.ts';
 import type { ReadyEvaluator } from './evaluate.ts';
 import { type Pin, pinnedModels, pinPlugin, pluginsOf, type Runtime } from './pin.ts';
 
 /**
  * Throws an `ExpectedError` that says why the evaluator cannot run.
- * `readItems` gives the items that will be scored. Only `by_eval_type` depends on them.
+ * `readItems` gives the items that will be scored. Only `by_eval_type` and `assertions` depend on them.
  */
 export async function pinEvaluator(
   runtime: Runtime,
@@ -16,7 +17,7 @@ export async function pinEvaluator(
   config: JsonObject,
   readItems: () => Promise<TypedItem[]> = async () => [{}],
 ): Promise<Pin & { scope: 'ITEM' | 'RUN' }> {
-  const pin = await pinPlugin(runtime, kind, config);
+  const pin = await pinPlugin(runtime, kind, config, kind === ASSERTIONS ? await readItems() : []);
   if (kind !== BY_EVAL_TYPE) return pin;
   const parts = await pinParts(runtime, pin.config, await readItems());
   return { ...pin, parts, uses: [...new Set(parts.flatMap(({ uses }) => uses))] };

@@ -7,6 +7,8 @@ import { chooseJudgeModels, type JudgeModels, type ModelRecord, recordOf } from 
 import type { Models } from '../models/models.ts';
 import { credentialsOf, labelOf } from '../models/routes.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
+import { modelsForItems } from './assertions.ts';
+import type { TestCase } from './sample.ts';
 
 /** What a process needs in order to run evaluators. */
 export interface Runtime {
@@ -42,6 +44,7 @@ export async function pinPlugin(
   runtime: Runtime,
   kind: string,
   given: JsonObject,
+  items: Pick<TestCase, 'metadata'>[] = [],
 ): Promise<Pin & { scope: 'ITEM' | 'RUN' }> {
   const { plugins, models } = runtime;
   const { plugins: loaded } = await plugins.catalog();
@@ -51,7 +54,8 @@ export async function pinPlugin(
     throw badInput(`The plugin ${quoted(kind)} is not loaded.${didYouMean(kind, kinds)}`);
   }
   const { version, sourceHash, builtIn, scope } = plugin;
-  const { config, uses } = await plugins.configure(kind, given);
+  const { config, uses: declared } = await plugins.configure(kind, given);
+  const uses = [...new Set([...declared, ...modelsForItems(kind, config, items)])];
   const record = recordOf(models, modelsFor(runtime, uses, config), { version, config });
   return { kind, pluginVersion: version, sourceHash, builtIn, scope, config, uses, ...record };
 }

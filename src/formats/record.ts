@@ -25,7 +25,15 @@ export interface ReadContext {
   /** Whether the caller expects a column of this name. It tells the header from a title, and the data from notes. */
   isKnown(name: string): boolean;
   problems: Problems;
+  readDocument?: DocumentReader;
 }
+
+/** Gives the records of a JSON or YAML document that it recognises, and undefined for any other. */
+export type DocumentReader = (
+  document: Json,
+  placeOf: (path: (string | number)[], index: number) => string,
+  context: ReadContext,
+) => Iterable<SourceRecord[]> | undefined;
 
 /** A table's column holds JSON if its header ends in this. */
 export const JSON_SUFFIX = ':json';

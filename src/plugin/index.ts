@@ -1,5 +1,7 @@
 export { z } from 'zod';
 export type { Json, JsonObject } from '../base/json.ts';
+export type { Assertion, AssertionValues, Check } from './assertions.ts';
+export { assertThresholdOf, leavesOf, modelsAskedBy, parseAssertions, runsCode } from './assertions.ts';
 export type { Evaluator, EvaluatorContext, Need, SampleWith, Verdict } from './evaluator.ts';
 export { defineEvaluator } from './evaluator.ts';
 export type { Embed, Facility, Judge, JudgeRequest } from './models.ts';

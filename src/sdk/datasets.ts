@@ -1,5 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
-import { openFile } from '../formats/local-file.ts';
+import { openItemsFile } from '../formats/promptfoo-references.ts';
 import { badInput, type EvalgraphError } from './errors.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
 import { paginate } from './paging.ts';
@@ -128,7 +128,7 @@ export class Dataset {
     file: File | string,
     options?: Omit<SchemaType<'ImportDatasetItemsInput'>, 'datasetId' | 'file'>,
   ): Promise<DatasetChange> {
-    const opened = typeof file === 'string' ? await openFile(file) : file;
+    const opened = typeof file === 'string' ? await openItemsFile(file) : file;
     return (await this.#session.api.request(Import, { input: { ...options, datasetId: this.id, file: opened } }))
       .change;
   }

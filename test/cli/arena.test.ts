@@ -310,5 +310,8 @@ describe('on the server', () => {
     await expect(
       api.mutate('startArena', { ...input, models: [{ model: 'a', provider: 'lab', mock: { n: 100 } }] }),
     ).rejects.toThrow('only a mock model');
+    await expect(
+      api.mutate('startArena', { ...input, models: [{ model: 'a', provider: 'lab', template: 'Q: {{inptu}}' }] }),
+    ).rejects.toThrow(/models\[0\]: .*\{\{inptu\}\} has no value. Did you mean "input"/);
   });
 });

@@ -3,6 +3,7 @@ import { badInput } from '../../base/errors.ts';
 import { counted } from '../../base/words.ts';
 import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
 import { openFile } from '../../formats/local-file.ts';
+import { openItemsFile } from '../../formats/promptfoo-references.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import type { Block } from '../../sdk/reports/blocks.ts';
 import {
@@ -76,7 +77,12 @@ const withColumns = (text: string, { columns }: { columns: { column: string; fie
 
 async function importItems(path: string, options: DatasetOptions): Promise<void> {
   const { name = datasetNameOf(path), format, sheet, dryRun, archiveOthers } = options;
-  const reading = { file: await openFile(path), format, sheet, columns: columnMapping(options.column, ITEM_FIELDS) };
+  const reading = {
+    file: await openItemsFile(path),
+    format,
+    sheet,
+    columns: columnMapping(options.column, ITEM_FIELDS),
+  };
   await inSession(options, async (session) => {
     if (dryRun && !(await findDataset(session, name))) {
       const { previewItemsFile: preview } = await session.api.request(PreviewItems, {

@@ -2,6 +2,7 @@ import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { openFile } from '../../formats/local-file.ts';
+import { openItemsFile } from '../../formats/promptfoo-references.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
@@ -72,7 +73,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
   if (second && options.baseline) throw badInput('Give a file of baseline outputs or --baseline, not both.');
   notBoth(options, 'appConfig', 'modelConfig');
   const itemsFile = {
-    file: await openFile(datasetPath),
+    file: await openItemsFile(datasetPath),
     sheet: options.sheet,
     columns: columnMapping(options.column, ITEM_FIELDS),
     archiveOthers: true,

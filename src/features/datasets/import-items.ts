@@ -2,6 +2,7 @@ import { Problems } from '../../base/errors.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, TaskType } from '../../db/client.ts';
 import { itemChecker } from './check-items.ts';
+import { AssertionWarnings } from './files/promptfoo/warnings.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
 import type { ItemDraft } from './item-draft.ts';
 import type { DatasetChange } from './versions.ts';
@@ -39,7 +40,9 @@ async function* readInto(
 ): AsyncGenerator<ItemDraft[]> {
   const { batches, columns } = readItems(file, options, problems);
   let warned = 0;
+  const ofAssertions = new AssertionWarnings();
   for await (const drafts of batches) {
+    ofAssertions.add(drafts, columns());
     for (const warning of drafts.flatMap(joinedIdWarnings))
       if (++warned <= WARNINGS_SHOWN) summary.warnings.push(warning);
     summary.items += drafts.length;
@@ -49,6 +52,7 @@ async function* readInto(
   summary.columns = columns();
   if (warned > WARNINGS_SHOWN)
     summary.warnings.push(`The same goes for ${counted(warned - WARNINGS_SHOWN, 'more item')}.`);
+  summary.warnings.push(...ofAssertions.list());
 }
 
 export type ItemImport = DatasetChange & { summary: FileSummary };

@@ -4,6 +4,7 @@ import { quoted } from '../../base/words.ts';
 import type { Db, Evaluator, Experiment, MetricsSet } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { rows, sql } from '../../db/sql.ts';
+import { ASSERTIONS, TYPE_PATTERN } from '../../evaluation/assertions.ts';
 import type { TypedItem } from '../../evaluation/by-eval-type.ts';
 import { pinEvaluator } from '../../evaluation/evaluators.ts';
 import type { Pin, Runtime } from '../../evaluation/pin.ts';
@@ -32,9 +33,29 @@ export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipR
 const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<TypedItem[]> =>
   rows(
     db,
-    sql`select distinct on (eval_type, (metadata -> 'params')::text) eval_type, metadata
-        from experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`,
+    sql`select distinct on (eval_type, (metadata -> 'params')::text, assertion_types) eval_type, metadata
+        from experiment_item covered ${joinItem(datasetId)}
+        cross join lateral (
+          select array(select distinct regexp_matches(metadata ->> 'assert', ${TYPE_PATTERN}, 'g')::text order by 1) as assertion_types
+        ) asserted
+        where experiment_id = ${id}`,
   );
+
+async function hasAssertions(db: Db, { id, datasetId }: Experiment): Promise<boolean> {
+  const found = await rows(
+    db,
+    sql`select from experiment_item covered ${joinItem(datasetId)}
+        where experiment_id = ${id} and metadata ->> 'assert' ~ ${TYPE_PATTERN} limit 1`,
+  );
+  return found.length > 0;
+}
+
+/** Items with assertions say how to score them, so a scoring that names no metrics checks those too. */
+async function ownAssertions(db: Db, experiment: Experiment, entries: Metric[]): Promise<Metric[]> {
+  const listed = entries.some(({ name, kind }) => name === ASSERTIONS || kind === ASSERTIONS);
+  if (listed || !(await hasAssertions(db, experiment))) return [];
+  return [{ name: ASSERTIONS, kind: ASSERTIONS, config: {}, threshold: null, evaluatorId: null }];
+}
 
 /** Fixes the code, the full config and the models that a metric will be scored with, or says why it cannot be. */
 export async function planRun(db: Db, runtime: Runtime, experiment: Experiment, given: Metric): Promise<PlannedRun> {
@@ -80,9 +101,11 @@ export async function planRuns(
   }
   const setId = metricsSetId ?? pinned ?? (await ensureDefaultSet(tx, projectId)).id;
   const set = await holdRow<MetricsSet>(tx, 'metrics_set', setId, projectId);
-  const entries = (await entriesOf(tx, set.id)).filter(
-    ({ name, enabled }) => enabled && !named.some((run) => run.name === name),
-  );
+  const listed = await entriesOf(tx, set.id);
+  const entries = [
+    ...(metricsSetId === undefined && pinned === null ? await ownAssertions(tx, experiment, listed) : []),
+    ...listed.filter(({ name, enabled }) => enabled && !named.some((run) => run.name === name)),
+  ];
   const runs = [...(await Promise.all(entries.map((entry) => planRun(tx, runtime, experiment, entry)))), ...named];
   if (runs.length === 0) throw conflict(`The metrics set ${quoted(labelOf(set))} has no enabled entry.`);
   return { set, runs };

@@ -47,6 +47,8 @@ export function* documentRecords(
   context: ReadContext,
 ): Generator<SourceRecord[]> {
   if (document === null) return;
+  const recognised = context.readDocument?.(document, placeOf, context);
+  if (recognised) return yield* recognised;
   const toRecords = objectReader(context);
   const key = isObject(document) ? wrappedList(document, context) : undefined;
   const wrapper = key !== undefined && isObject(document) ? document : undefined;

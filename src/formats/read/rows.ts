@@ -1,7 +1,7 @@
 import { badInput, type Problems } from '../../base/errors.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import { formatOf, isTabular } from '../format.ts';
-import { BadValue, type Column, quotedNames, type SourceRecord } from '../record.ts';
+import { BadValue, type Column, type DocumentReader, quotedNames, type SourceRecord } from '../record.ts';
 import { type ColumnMapping, ColumnMatcher, type ColumnUse, type FieldNames, type Layout } from './column-matcher.ts';
 import { type FileOptions, readRecords } from './records.ts';
 
@@ -52,6 +52,27 @@ export class Row<Field extends string> {
   }
 }
 
+/** Another tool's way of writing rows, whose records must be rearranged before their columns are matched. */
+export interface Dialect {
+  isKnown(name: string): boolean;
+  readDocument: DocumentReader;
+  /** Throws `BadValue` for a bad record. */
+  reshape(record: SourceRecord): SourceRecord[];
+}
+
+function reshaped(records: SourceRecord[], dialect: Dialect | undefined, problems: Problems): SourceRecord[] {
+  if (!dialect) return records;
+  return records.flatMap((record) => {
+    try {
+      return dialect.reshape(record);
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      problems.add(record.place, error.message);
+      return [];
+    }
+  });
+}
+
 /** Describes the rows of one kind of file, such as items or outputs. */
 export interface RowKind<Field extends string, Draft> {
   names: FieldNames<Field>;
@@ -61,6 +82,7 @@ export interface RowKind<Field extends string, Draft> {
   required: { anyOf: Field[]; advice: string }[];
   /** What previews call a field, where that is not its name. */
   labels?: { [field in Field]?: string };
+  dialect?: Dialect;
   /** Throws `BadValue` for a bad row. */
   toDraft(row: Row<Field>): Draft;
 }
@@ -90,9 +112,15 @@ export function readRows<Field extends string, Draft>(
 
   async function* batches(): AsyncGenerator<Draft[]> {
     const format = options.format ?? formatOf(file.name);
-    const context = { fileName: file.name, isKnown: (name: string) => matcher.isKnown(name), problems };
+    const context = {
+      fileName: file.name,
+      isKnown: (name: string) => matcher.isKnown(name) || Boolean(kind.dialect?.isKnown(name)),
+      readDocument: kind.dialect?.readDocument,
+      problems,
+    };
     let empty = true;
-    for await (const records of readRecords(file, options, context)) {
+    for await (const read of readRecords(file, options, context)) {
+      const records = reshaped(read, kind.dialect, problems);
       if (records.length === 0) continue;
       const layouts = matcher.layouts(records);
       if (empty && format && isTabular(format)) checkColumns();

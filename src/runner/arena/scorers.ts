@@ -3,6 +3,7 @@ import { badInput, ExpectedError, orRefusal, Problems } from '../../base/errors.
 import { canonicalJson, type JsonObject } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { arenaConfigOf, type ScorerSettings } from '../../evaluation/arena-config.ts';
+import { modelsForItems } from '../../evaluation/assertions.ts';
 import { choiceFor, pinChoice } from '../../evaluation/by-eval-type.ts';
 import { checkPriced, type Pin, type Runtime } from '../../evaluation/pin.ts';
 import type { ArenaCase } from './cases.ts';
@@ -28,10 +29,10 @@ export async function checkScorers<Case extends ArenaCase>(
   const reported = new Set<string>();
   const pins = new Map<string, Pin | ExpectedError>();
 
-  async function pinCase(choice: { kind: string; config: JsonObject }): Promise<Pin> {
+  async function pinCase(choice: { kind: string; config: JsonObject }, testCase: Case): Promise<Pin> {
     if (choice.kind === 'semantic' && choice.config.embedding !== undefined)
       throw badInput('semantic takes no embedding function here. Name an embedding model as "model".');
-    const pin = await pinChoice(runtime, choice);
+    const pin = await pinChoice(runtime, choice, [testCase]);
     if (capped) await checkPriced(runtime, pin, pin.kind);
     return pin;
   }
@@ -39,8 +40,8 @@ export async function checkScorers<Case extends ArenaCase>(
   for await (const testCase of cases) {
     const choice = choiceFor(config, testCase);
     if (!choice) continue;
-    const key = canonicalJson(choice);
-    const pin = pins.get(key) ?? (await orRefusal(() => pinCase(choice)));
+    const key = canonicalJson([choice, modelsForItems(choice.kind, choice.config, [testCase])]);
+    const pin = pins.get(key) ?? (await orRefusal(() => pinCase(choice, testCase)));
     pins.set(key, pin);
     if (pin instanceof ExpectedError) {
       if (!reported.has(pin.message)) problems.add(placeOf(testCase), pin.message);

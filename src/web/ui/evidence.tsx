@@ -1,6 +1,6 @@
 import type { Json } from '../../base/json.ts';
 import { Badge, type Tone } from './badge.tsx';
-import { asText, sentenceCase } from './format.ts';
+import { asText, formatScore, sentenceCase } from './format.ts';
 import { isObject } from './value.tsx';
 
 function toneOf(verdict: string): Tone {
@@ -13,8 +13,43 @@ function toneOf(verdict: string): Tone {
 export const claimsOf = (metadata: Json | undefined) =>
   isObject(metadata) && Array.isArray(metadata.claims) ? metadata.claims.filter(isObject) : [];
 
-/** A judge's verdict on each claim, from a result's or a score's metadata. Shows nothing if it has none. */
+function AssertionList({ results }: { results: Json[] }) {
+  return (
+    <ol className="evidence" aria-label="Assertions">
+      {results.filter(isObject).map(({ text, passed, score, weight, metric, reason, assertions }, place) => {
+        const facts = [
+          typeof score === 'number' && score > 0 && score < 1 && `score ${formatScore(score)}`,
+          weight !== 1 && `weight ${asText(weight)}`,
+          metric && asText(metric),
+        ];
+        return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: assertions can repeat, and never move.
+          <li key={place}>
+            {typeof passed === 'boolean' ? (
+              <Badge tone={passed ? 'good' : 'bad'}>{passed ? 'Passed' : 'Failed'}</Badge>
+            ) : (
+              <Badge tone="unsure">Not checked</Badge>
+            )}
+            <div>
+              <p>
+                <code>{asText(text)}</code> <small>{facts.filter(Boolean).join(' · ')}</small>
+              </p>
+              {Array.isArray(assertions) ? (
+                <AssertionList results={assertions} />
+              ) : (
+                reason && <p className="muted">{asText(reason)}</p>
+              )}
+            </div>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+/** The verdict on each assertion or claim, from a result's or a score's metadata. Shows nothing if it has none. */
 export function Evidence({ metadata }: { metadata: Json | undefined }) {
+  if (isObject(metadata) && Array.isArray(metadata.assertions)) return <AssertionList results={metadata.assertions} />;
   const claims = claimsOf(metadata);
   if (claims.length === 0) return null;
   return (

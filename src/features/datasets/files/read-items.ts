@@ -9,6 +9,7 @@ import { BadValue } from '../../../formats/record.ts';
 import type { TaskType } from '../contracts.ts';
 import type { ItemDraft } from '../item-draft.ts';
 import { ITEM_COLUMNS, type ItemField } from './item-columns.ts';
+import { promptfooDialect } from './promptfoo/index.ts';
 
 export type ItemColumnMapping = ColumnMapping<
   Exclude<ItemField, 'mustContain' | 'answerable' | 'shouldRefuse' | 'history'>
@@ -86,6 +87,7 @@ export function readItems(file: File, options: ReadItemsOptions, problems: Probl
       answerable: 'metadata.answerable',
       shouldRefuse: 'metadata.answerable',
     },
+    dialect: promptfooDialect(Boolean(options.columns?.input)),
     toDraft: (row) => toItem(row, isChat),
   };
   return readRows(file, options, kind, problems);
