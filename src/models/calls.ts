@@ -1,4 +1,4 @@
-import type { Json } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 
 export interface Message {
   role: 'system' | 'user' | 'assistant';
@@ -7,10 +7,13 @@ export interface Message {
 
 export interface ChatRequest {
   messages: Message[];
-  maxTokens?: number;
-  temperature?: number;
+  /** For these two, the model's `params` apply when they are absent, and a null sends none. */
+  maxTokens?: number | null;
+  temperature?: number | null;
   seed?: number;
-  /** Only the mock reads it: what lets it answer a test case without understanding it. */
+  /** The JSON Schema that the reply should fit. Servers that have structured output enforce it. */
+  schema?: JsonObject;
+  /** Only the mock reads this, so that it can answer a test case without understanding it. */
   testCase?: { key: string; trial: number; reference?: Json };
 }
 
@@ -28,13 +31,18 @@ export interface ChatReply {
   text: string;
   finish: 'stop' | 'length' | 'content-filter';
   usage: TokenUsage;
-  /** Only the mock states its own. */
+  /** What the provider says that the call cost, in US dollars. */
+  reportedCostUsd?: number;
+  /** The parameters that were asked for but not sent, because the model does not take them. */
+  droppedParams?: string[];
+  /** Only the mock reports its own latency. */
   latencyMs?: number;
 }
 
 export interface EmbeddingReply {
   vectors: number[][];
   usage: TokenUsage;
+  reportedCostUsd?: number;
 }
 
 /** A reply with what it took to get it. The latency is that of the attempt that succeeded. */

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+// Reads a provider's error: whether it is worth another try, whether it dooms other calls too, and how to say it.
 import { messageOf } from '../base/errors.ts';
 import { quoted } from '../base/words.ts';
 import type { Route } from './routes.ts';
 
 export type Failure =
-  /** The key, the balance or the model's name is wrong, so every other call would fail too. */
+  /** The key, the balance, the quota or the model's name is wrong, so every other call would fail too. */
   | 'setup'
   /** This request was refused, and would be again. */
   | 'rejected'
@@ -17,6 +17,10 @@ export class ModelError extends Error {
   retryAfterMs: number | undefined;
   status: number | undefined;
   attempts = 1;
+  /** The prompt's own length or content was refused, which says nothing about other prompts. */
+  aboutPrompt = false;
+  /** The request has been changed to suit the provider. Sending it again does not count as a retry. */
+  resend = false;
 
   constructor(failure: Failure, message: string) {
     super(message);
@@ -24,18 +28,45 @@ export class ModelError extends Error {
   }
 }
 
+/** No further call can succeed or is allowed. The samples that it interrupts get no result. */
+export class Halt extends Error {
+  /** The cause is an outage, which may end. */
+  retryable = false;
+}
+
 export interface HttpFailure {
   statusCode?: number;
   responseHeaders?: Record<string, string>;
   responseBody?: string;
+  /** For an error inside a reply whose status is 200: the status that the error gives itself, or else 500. */
+  innerStatus?: number;
 }
 
-const EMPTY_BALANCE =
-  /insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|credit balance is too low|specified API usage limits|budget_exceeded/;
+const anyOf = (...phrases: string[]): RegExp => new RegExp(phrases.join('|'), 'i');
+
+const EMPTY_BALANCE = anyOf(
+  'insufficient_quota|credit_balance_exhausted|enforced_spend_limit_reached|budget_exceeded',
+  'credit balance is too low|specified API usage limits',
+);
+/** OpenAI and Groq write "per day", Gemini "PerDay" and OpenRouter "per-day". */
+const DAILY_QUOTA = /per[ _-]?day|daily (rate |request |token )?(limit|quota)/i;
+/** OpenAI's 429 for one request that is larger than a whole minute's allowance. */
+const TOO_LARGE = /request too large/i;
 /** Gemini answers a wrong key with a 400. */
 const WRONG_KEY = /API_KEY_INVALID/;
-/** LiteLLM answers an unknown model with a 400, and OpenRouter a flagged prompt with a 403. */
-const [WRONG_MODEL, FLAGGED] = [/Invalid model name/, /moderation|flagged/i];
+/** LiteLLM, OpenRouter, Bedrock, Mistral and DeepSeek answer an unknown model with a 400. */
+const WRONG_MODEL = anyOf(
+  'invalid[ _]model(?! (output|response|input))|not a valid model|model identifier is invalid|model not exist|model_not_found|unknown[ _]model',
+  'on-demand throughput|support the model that you provided|unexpected model name',
+);
+const TOO_LONG = anyOf(
+  'context[ _](length|size|window)|(prompt|input) is too (long|large)|too many (input )?tokens',
+  'exceeds the maximum number of tokens|string_above_max_length|request_too_large',
+);
+const FLAGGED = /moderation|flagged|content[ _](filter|policy|management)|data_inspection_failed|invalid_prompt/i;
+/** What the AWS and Google libraries throw when they find no usable credentials. */
+const NO_CLOUD_CREDENTIALS =
+  /AWS credential provider failed|default credentials|GOOGLE_APPLICATION_CREDENTIALS|invalid_grant/;
 const DETAIL_SHOWN = 300;
 
 function retryAfterMs({ responseHeaders: headers = {}, responseBody = '' }: HttpFailure): number | undefined {
@@ -51,95 +82,59 @@ function retryAfterMs({ responseHeaders: headers = {}, responseBody = '' }: Http
   return wait && Math.max(wait, 0);
 }
 
-function classify({ statusCode: status, responseHeaders, responseBody = '' }: HttpFailure): [Failure, string] {
-  if (status === undefined) return ['unavailable', 'could not be reached'];
-  if (status < 300) return ['unavailable', 'sent a reply that cannot be read'];
-  if (status === 402 || EMPTY_BALANCE.test(responseBody)) return ['setup', 'says that the account has no credit left'];
-  if (status === 403 && FLAGGED.test(responseBody)) return ['rejected', 'refused the request'];
-  if (status === 401 || status === 403 || WRONG_KEY.test(responseBody)) return ['setup', 'refused the API key'];
-  if (status === 404 || status < 400 || WRONG_MODEL.test(responseBody))
-    return ['setup', 'has no such model, or its base_url is wrong'];
+interface Diagnosis {
+  failure: Failure;
+  /** Completes a sentence that begins with the provider. */
+  cause: string;
+  aboutPrompt?: boolean;
+}
+
+const setup = (cause: string): Diagnosis => ({ failure: 'setup', cause });
+const unavailable = (cause: string): Diagnosis => ({ failure: 'unavailable', cause });
+const badPrompt = (cause: string): Diagnosis => ({ failure: 'rejected', cause, aboutPrompt: true });
+
+function diagnose(http: HttpFailure, message: string): Diagnosis {
+  const { innerStatus, responseHeaders, responseBody: body = '' } = http;
+  const status = innerStatus ?? http.statusCode;
+  if (status === undefined)
+    return NO_CLOUD_CREDENTIALS.test(message)
+      ? setup('has no usable credentials')
+      : unavailable('could not be reached');
+  if (status < 300) return unavailable('sent a reply that cannot be read');
+  if (status === 402 || EMPTY_BALANCE.test(body)) return setup('says that the account has no credit left');
+  if (status === 413 || (status === 429 && TOO_LARGE.test(body))) return badPrompt('refused the request as too large');
+  if (status === 429 && DAILY_QUOTA.test(body)) return setup("says that the day's quota is used up");
+  if ((status === 400 || status === 403) && FLAGGED.test(body)) return badPrompt('refused the request');
+  if (status === 401 || status === 403 || WRONG_KEY.test(body)) return setup('refused the API key');
+  if (status === 404 || status < 400 || WRONG_MODEL.test(body))
+    return setup('has no such model, or its base_url is wrong');
+  // Ollama and llama.cpp may say this with a 500.
+  if ([400, 422, 500].includes(status) && TOO_LONG.test(body)) return badPrompt('refused the prompt as too long');
   const advice = responseHeaders?.['x-should-retry'];
   const retryable = advice ? advice === 'true' : [408, 409, 425, 429].includes(status) || status >= 500;
-  return retryable
-    ? ['unavailable', status === 429 ? 'is limiting the rate' : 'is unavailable']
-    : ['rejected', 'refused the request'];
+  if (!retryable) return { failure: 'rejected', cause: 'refused the request' };
+  if (status === 429) return unavailable('is limiting the rate');
+  return unavailable(innerStatus ? 'failed in the middle of its reply' : 'is unavailable');
 }
 
 /** Any HTTP failure of `subject`, in words, with the secrets struck out. */
 export function httpError(subject: string, error: unknown, secrets: string[]): ModelError {
   const http: HttpFailure = Object(error);
-  const [failure, cause] = classify(http);
+  const message = messageOf(error);
+  const { failure, cause, aboutPrompt = false } = diagnose(http, message);
+  // Where the SDK cannot read an error's body, its message is no more than the name of the status.
+  const bodySaysMore = http.responseBody && !http.innerStatus && !http.responseBody.includes(JSON.stringify(message));
   const said = secrets.reduce(
     (text, secret) => text.replaceAll(secret, '[redacted]'),
-    ((http.statusCode ?? 500) < 300 && http.responseBody) || messageOf(error),
+    (bodySaysMore && http.responseBody) || message,
   );
   const status = http.statusCode ? ` (HTTP ${http.statusCode})` : '';
   const detail = said.trim() ? `: ${said.slice(0, DETAIL_SHOWN).trim()}` : '.';
   return Object.assign(new ModelError(failure, `${subject} ${cause}${status}${detail}`), {
-    status: http.statusCode,
+    status: http.innerStatus ?? http.statusCode,
     retryAfterMs: retryAfterMs(http),
+    aboutPrompt,
   });
 }
 
 export const subjectOf = ({ provider, model }: Route): string => `The provider ${quoted(provider.id)} (model ${model})`;
-
-export interface RetryPolicy {
-  attempts: number;
-  backoff_s: number;
-  jitter?: boolean;
-  respect_retry_after?: boolean;
-}
-
-const MAX_BACKOFF_MS = 60_000;
-/** A provider that asks for more than this has stopped serving, for our purposes. */
-const MAX_RETRY_AFTER_MS = 300_000;
-
-/** Tries again while the failure is one that may pass. Any other error is thrown at once. */
-export async function withRetries<Value>(
-  { attempts, backoff_s, jitter = true, respect_retry_after = true }: RetryPolicy,
-  work: () => Promise<Value>,
-  { signal, onRetryAfter }: { signal?: AbortSignal; onRetryAfter?(ms: number): void } = {},
-): Promise<{ value: Value; attempts: number }> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return { value: await work(), attempts: attempt };
-    } catch (error) {
-      if (!(error instanceof ModelError)) throw error;
-      error.attempts = attempt;
-      const asked = respect_retry_after ? error.retryAfterMs : undefined;
-      if (error.failure !== 'unavailable' || (asked ?? 0) > MAX_RETRY_AFTER_MS) throw error;
-      if (asked) onRetryAfter?.(asked);
-      if (attempt >= attempts) throw error;
-      const backoff = Math.min(backoff_s * 1000 * 2 ** (attempt - 1), MAX_BACKOFF_MS);
-      const luck = jitter ? Math.random() : 1;
-      await sleep(asked === undefined ? backoff * (0.5 + luck / 2) : asked + luck * 250, undefined, { signal });
-    }
-  }
-}
-
-/** No further call can succeed or is allowed. The samples that it interrupts get no result. */
-export class Halt extends Error {
-  /** The cause is an outage, which may end. */
-  retryable = false;
-}
-
-/** Calls that failed for good, with no success between, after which the provider counts as down. */
-const OUTAGE_CALLS = 5;
-/** A plain 500 may be about one request, and a retry puts all such requests in a row. */
-const WEIGHT_OF_500 = 0.25;
-
-/** Tells one request's bad luck from a provider that is not worth calling any more. */
-export class Outage {
-  #inARow = 0;
-
-  succeeded(): void {
-    this.#inARow = 0;
-  }
-
-  /** Says whether to give up. */
-  failed({ failure, status }: ModelError): boolean {
-    if (failure === 'unavailable') this.#inARow += status === 500 ? WEIGHT_OF_500 : 1;
-    return failure === 'setup' || this.#inARow >= OUTAGE_CALLS;
-  }
-}

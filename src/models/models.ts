@@ -1,10 +1,13 @@
 import { canonicalJson } from '../base/json.ts';
 import type { Billed, ChatReply, ChatRequest, EmbeddingReply, TokenUsage } from './calls.ts';
-import { httpError, ModelError, type RetryPolicy, subjectOf, withRetries } from './failures.ts';
+import { type Credentials, credentialsOf, impliedKeyWarning, missingKeyAdvice } from './credentials.ts';
+import { httpError, ModelError, subjectOf } from './failures.ts';
 import { Limiter, type LimitStore, LocalLimits } from './limiter.ts';
 import { mockChat, mockEmbed } from './mock.ts';
 import { Prices, pricedModelOf } from './prices.ts';
-import { type Credentials, credentialsOf, type Route, routeOf } from './routes.ts';
+import { ModelSupport } from './providers/support.ts';
+import { type RetryPolicy, withRetries } from './retries.ts';
+import { type Route, routeOf } from './routes.ts';
 import type { ModelChoice, ModelSettings } from './settings.ts';
 
 export interface CallDefaults extends RetryPolicy {
@@ -13,6 +16,9 @@ export interface CallDefaults extends RetryPolicy {
 }
 
 const DEFAULTS: CallDefaults = { timeout_s: 120, attempts: 4, backoff_s: 1 };
+
+/** Clients name models freely, so what is learnt about them needs a bound. */
+const MOST_MODELS_REMEMBERED = 1_000;
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -27,6 +33,10 @@ export class Models {
   readonly #limitStore: LimitStore;
   #limiters = new Map<string, Limiter>();
   #prices: Promise<Prices> | undefined;
+  readonly #support = new Map<string, ModelSupport>();
+  readonly #warned = new Set<string>();
+  /** Hears once of each thing that a user should know but that stops no call, such as a dropped parameter. */
+  onWarning: (message: string) => void = () => {};
 
   /** `defaults` hold where a provider has no setting of its own. */
   constructor(settings: ModelSettings, defaults = DEFAULTS, limitStore: LimitStore = new LocalLimits()) {
@@ -39,6 +49,7 @@ export class Models {
   withCards(cards: ModelSettings['cards']): Models {
     const priced = new Models({ ...this.settings, cards }, this.#defaults, this.#limitStore);
     priced.#limiters = this.#limiters;
+    priced.onWarning = (message) => this.#warn(message);
     return priced;
   }
 
@@ -53,6 +64,8 @@ export class Models {
 
   /** An embedding model needs no price for output. */
   async isPriced(route: Route, withOutput = true): Promise<boolean> {
+    // It reports the cost of every call.
+    if (route.provider.kind === 'openrouter') return true;
     return (
       (await this.prices()).costOf(pricedModelOf(route), { inputTokens: 1, outputTokens: Number(withOutput) }) !== null
     );
@@ -60,18 +73,35 @@ export class Models {
 
   /** Throws `ModelError` once its retries are used up. */
   async chat(route: Route, request: ChatRequest, options: CallOptions = {}): Promise<Billed<ChatReply>> {
-    const wire = route.protocol === 'mock' ? undefined : await import('./wire.ts');
     const texts = request.messages.map(({ content }) => content);
-    return this.#call(route, texts, options, (credentials, signal) =>
-      wire ? wire.chat(route, credentials, request, signal) : mockChat(route, request, signal),
-    );
+    if (route.protocol === 'mock')
+      return this.#call(route, texts, options, (_, signal) => mockChat(route, request, signal));
+    const { ChatCall } = await import('./providers/chat-call.ts');
+    const call = new ChatCall(route, request, this.#supportOf(route), (message) => this.#warn(message));
+    return this.#call(route, texts, options, (credentials, signal) => call.send(credentials, signal));
   }
 
   async embed(route: Route, texts: string[], options: CallOptions = {}): Promise<Billed<EmbeddingReply>> {
-    const wire = route.protocol === 'mock' ? undefined : await import('./wire.ts');
-    return this.#call(route, texts, options, async (credentials, signal) =>
-      wire ? wire.embed(route, credentials, texts, signal) : mockEmbed(texts),
+    if (route.protocol === 'mock') return this.#call(route, texts, options, async () => mockEmbed(texts));
+    const { embed } = await import('./providers/embed.ts');
+    const support = this.#supportOf(route);
+    return this.#call(route, texts, options, (credentials, signal) =>
+      embed(route, credentials, support, texts, signal),
     );
+  }
+
+  #supportOf(route: Route): ModelSupport {
+    const key = canonicalJson([route.provider, route.wireModel, route.params]);
+    if (this.#support.size >= MOST_MODELS_REMEMBERED) this.#support.clear();
+    const support = this.#support.get(key) ?? new ModelSupport(route);
+    this.#support.set(key, support);
+    return support;
+  }
+
+  #warn(message: string | undefined): void {
+    if (message === undefined || this.#warned.has(message)) return;
+    this.#warned.add(message);
+    this.onWarning(message);
   }
 
   #limiterOf({ provider: { id, base_url, rate_limit } }: Route): Limiter {
@@ -82,13 +112,16 @@ export class Models {
     return limiter;
   }
 
-  async #call<Reply extends { usage: TokenUsage; latencyMs?: number }>(
+  async #call<Reply extends { usage: TokenUsage; latencyMs?: number; reportedCostUsd?: number }>(
     route: Route,
     texts: string[],
     { signal, guard }: CallOptions,
     send: (credentials: Credentials, signal: AbortSignal) => Promise<Reply>,
   ): Promise<Billed<Reply>> {
-    const [credentials, limiter, prices] = [credentialsOf(route.provider), this.#limiterOf(route), await this.prices()];
+    const credentials = credentialsOf(route.provider);
+    const limiter = this.#limiterOf(route);
+    const prices = await this.prices();
+    this.#warn(impliedKeyWarning(route.provider));
     const timeout = route.provider.timeout_s ?? this.#defaults.timeout_s;
     const estimate = texts.reduce((tokens, text) => tokens + text.length / 4, 0);
     const stillWanted = async (): Promise<void> => {
@@ -100,7 +133,8 @@ export class Models {
       await stillWanted();
       await limiter.admit(estimate, signal);
       await stillWanted();
-      const [deadline, started] = [new AbortController(), performance.now()];
+      const deadline = new AbortController();
+      const started = performance.now();
       const timer = setTimeout(() => deadline.abort(), timeout * 1000);
       try {
         const reply = await send(credentials, signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal);
@@ -109,7 +143,10 @@ export class Models {
         signal?.throwIfAborted();
         if (deadline.signal.aborted)
           throw new ModelError('unavailable', `${subjectOf(route)} did not answer within ${timeout} s.`);
-        throw error instanceof ModelError ? error : httpError(subjectOf(route), error, credentials.secrets);
+        const failure = error instanceof ModelError ? error : httpError(subjectOf(route), error, credentials.secrets);
+        if (failure.failure === 'setup' && (failure.status === 401 || failure.status === 403))
+          failure.message += missingKeyAdvice(route.provider, credentials);
+        throw failure;
       } finally {
         clearTimeout(timer);
       }
@@ -122,6 +159,6 @@ export class Models {
     );
     const { inputTokens = estimate, outputTokens = 0 } = value.usage;
     await limiter.correct(inputTokens + outputTokens - estimate);
-    return { ...value, attempts, costUsd: prices.costOf(pricedModelOf(route), value.usage) };
+    return { ...value, attempts, costUsd: prices.billedCost(pricedModelOf(route), value.usage, value.reportedCostUsd) };
   }
 }

@@ -1,6 +1,7 @@
 import type { calcPrice } from '@pydantic/genai-prices';
 import type { TokenUsage } from './calls.ts';
-import { KINDS, type Route } from './routes.ts';
+import { isLoopback, KINDS } from './kinds.ts';
+import { OPEN_GPT, type Route } from './routes.ts';
 import type { Card } from './settings.ts';
 
 /** A model, with what is known of who served it. */
@@ -13,15 +14,13 @@ export interface PricedModel {
   free?: boolean;
 }
 
-const VENDORS: Record<string, string> = { openai: 'openai', anthropic: 'anthropic', gemini: 'google' };
-
-export function pricedModelOf({ model, provider, protocol }: Route): PricedModel {
-  const vendor = VENDORS[protocol];
+export function pricedModelOf({ model, provider: { kind, base_url, thirdParty } }: Route): PricedModel {
+  const vendor = thirdParty ? undefined : KINDS[kind].vendor;
   return {
     model,
     vendor,
-    baseUrl: vendor || provider.kind === 'litellm' ? undefined : provider.base_url,
-    free: KINDS[provider.kind].free,
+    baseUrl: vendor || kind === 'litellm' ? undefined : base_url,
+    free: KINDS[kind].free || Boolean(thirdParty && base_url && OPEN_GPT.test(model) && isLoopback(base_url)),
   };
 }
 
@@ -85,6 +84,13 @@ export class Prices {
     if (input === undefined || output === undefined) return null;
     const { cache_read_usd_per_mtok: read = input, cache_write_usd_per_mtok: write = input } = own;
     return (fresh * input + cacheReadTokens * read + cacheWriteTokens * write + outputTokens * output) / 1e6;
+  }
+
+  /** The operator's own rates come first, then what the provider reported, then the table. */
+  billedCost(priced: PricedModel, usage: TokenUsage, reportedUsd: number | undefined): number | null {
+    const calculated = this.costOf(priced, usage);
+    const hasOwnRates = Object.keys(this.#ownCard(priced.model) ?? {}).some((field) => field.endsWith('_per_mtok'));
+    return (hasOwnRates ? calculated : null) ?? reportedUsd ?? calculated;
   }
 
   #ownCard(model: string): Card | undefined {

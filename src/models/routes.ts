@@ -3,62 +3,20 @@ import { badInput } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { quoted } from '../base/words.ts';
-import {
-  ENV_REFERENCE,
-  type ModelChoice,
-  PROVIDER_KINDS,
-  type ProviderKind,
-  type ProviderSettings,
-} from './settings.ts';
+import { isLoopback, isVendorAddress, KINDS, type Protocol } from './kinds.ts';
+import { mergeParams } from './params.ts';
+import { type ModelChoice, PROVIDER_KINDS, type ProviderKind, type ProviderSettings } from './settings.ts';
 
-export type Protocol = 'openai' | 'anthropic' | 'gemini' | 'compatible' | 'mock';
-
-interface KindDefaults {
-  protocol: Protocol;
-  baseUrl?: string;
-  /** The variables that may hold its key. A kind that lists some needs one at its own address. */
-  keys?: string[];
-  /** Runs on the user's own machines, so calls cost nothing. */
-  free?: boolean;
+export interface RouteProvider extends ProviderSettings {
+  /**
+   * Only the model's name suggested this kind, and the address is not that company's.
+   * The server is spoken to in the company's protocol, but gets neither its key nor its prices.
+   */
+  thirdParty?: boolean;
 }
 
-const local = (port: number): KindDefaults => ({
-  protocol: 'compatible',
-  baseUrl: `http://127.0.0.1:${port}/v1`,
-  free: true,
-});
-const GEMINI: KindDefaults = {
-  protocol: 'gemini',
-  keys: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
-};
-
-export const KINDS: Record<ProviderKind, KindDefaults> = {
-  openai: { protocol: 'openai', keys: ['OPENAI_API_KEY'] },
-  anthropic: { protocol: 'anthropic', keys: ['ANTHROPIC_API_KEY'] },
-  gemini: GEMINI,
-  google: GEMINI,
-  openai_compatible: { protocol: 'compatible' },
-  litellm: { protocol: 'compatible' },
-  local: local(11434),
-  ollama: local(11434),
-  lmstudio: local(1234),
-  vllm: local(8000),
-  llamacpp: local(8080),
-  mock: { protocol: 'mock', free: true },
-};
-
-const LOCAL_PREFIX = /^(ollama|local|lmstudio|llamacpp|vllm)\//;
-const FAMILIES: [RegExp, ProviderKind][] = [
-  [/^claude-/, 'anthropic'],
-  [/^(gpt-|o\d(-|$)|chatgpt|text-embedding-(3|ada))/, 'openai'],
-  [/^gemini-/, 'gemini'],
-  [/^mock(:|$)/, 'mock'],
-  [/^(llama|qwen|mistral|mixtral|phi|gemma|deepseek)/i, 'local'],
-  [/\//, 'litellm'],
-];
-
 export interface Route {
-  provider: ProviderSettings;
+  provider: RouteProvider;
   protocol: Protocol;
   /** As the user named it. */
   model: string;
@@ -71,73 +29,113 @@ export interface Route {
 export const labelOf = ({ provider, model }: Route): string =>
   model.startsWith(`${provider.id}/`) ? model : `${provider.id}/${model}`;
 
-function providerFor(
-  { model, provider: id, api_base, base_url }: ModelChoice,
-  providers: ProviderSettings[],
-): ProviderSettings {
-  const guessed = LOCAL_PREFIX.exec(model)?.[1] ?? FAMILIES.find(([family]) => family.test(model))?.[1];
-  const address = api_base ?? base_url;
-  // Open models are sold too, so only an address on this machine means that calls are free.
-  const server =
-    address && (/^(localhost|127\..*|\[::1\])$/.test(new URL(address).hostname) ? 'local' : 'openai_compatible');
-  const name = id ?? (server && (guessed ?? 'local') === 'local' ? server : guessed);
-  const kind = PROVIDER_KINDS.find((known) => known === name);
-  const profile =
-    providers.find((provider) => provider.id === name) ?? providers.find((provider) => !id && provider.kind === kind);
+type NameRules = [RegExp, ProviderKind][];
+
+const LOCAL_PREFIX = /^(ollama|local|lmstudio|llamacpp|vllm)\//;
+export const OPEN_GPT = /^gpt-oss/;
+
+const FAMILIES: NameRules = [
+  [/^claude-/, 'anthropic'],
+  [/^(gpt-|o\d(-|$)|chatgpt|text-embedding-(3|ada))/, 'openai'],
+  [/^gemini-/, 'gemini'],
+  [/^mock(:|$)/, 'mock'],
+  [/^(llama|qwen|mistral|mixtral|phi|gemma|deepseek)/i, 'local'],
+  [/\//, 'litellm'],
+];
+
+/** The prefix is not part of the model's name. OpenRouter's own "openrouter/auto" keeps it. */
+const CLOUD_PREFIXES: NameRules = [
+  [/^azure\//, 'azure'],
+  [/^bedrock\//, 'bedrock'],
+  [/^vertex(_ai)?\//, 'vertex'],
+  [/^openrouter\/(?=.+\/)/, 'openrouter'],
+];
+
+/** These apply only where no server is configured for a name's family, so they never take a model away from one. */
+const FALLBACKS: NameRules = [
+  ...CLOUD_PREFIXES,
+  [/^openrouter\//, 'openrouter'],
+  [/^(ft:|codex-)/, 'openai'],
+  [
+    /^(arn:aws[\w-]*:bedrock:|([a-z-]+\.)?(anthropic|amazon|meta|cohere|openai)\.|(us|eu|apac|global)\.\w+\.)/,
+    'bedrock',
+  ],
+  [/^gpt-oss|^hf\.co\/|^[\w.-]+:[\w.-]+$|^(nomic|mxbai)-embed/, 'ollama'],
+];
+
+const kindByName = (rules: NameRules, model: string): ProviderKind | undefined =>
+  rules.find(([pattern]) => pattern.test(model))?.[1];
+
+const profileFor = (kind: string | undefined, providers: ProviderSettings[]): ProviderSettings | undefined =>
+  providers.find((provider) => provider.id === kind) ?? providers.find((provider) => provider.kind === kind);
+
+function guessKind(model: string, address: string | undefined, providers: ProviderSettings[]): string | undefined {
+  const family = LOCAL_PREFIX.exec(model)?.[1] ?? kindByName(FAMILIES, model);
+  if (address) {
+    if (family && family !== 'local') return family;
+    // Open models are sold too, so only an address on this machine means that calls are free.
+    return isLoopback(address) ? 'local' : 'openai_compatible';
+  }
+  const server = profileFor(family, providers)?.base_url;
+  const unserved =
+    family === undefined ||
+    (family === 'litellm' && !server) ||
+    // OpenAI does not serve its open models.
+    (OPEN_GPT.test(model) && isVendorAddress('openai', server) && !process.env.OPENAI_BASE_URL);
+  const kind = (unserved && kindByName(FALLBACKS, model)) || family;
+  const onlyLocal = !profileFor('ollama', providers) && profileFor('local', providers);
+  return unserved && kind === 'ollama' && onlyLocal ? 'local' : kind;
+}
+
+function providerFor(choice: ModelChoice, providers: ProviderSettings[]): ProviderSettings {
+  const { model, provider: id } = choice;
+  const name = id ?? guessKind(model, choice.api_base ?? choice.base_url, providers);
+  const profile = id ? providers.find((provider) => provider.id === id) : profileFor(name, providers);
   if (profile) return profile;
+  const kind = PROVIDER_KINDS.find((known) => known === name);
   if (kind) return { id: kind, kind };
-  const known = [...providers.map((provider) => provider.id), 'openai', 'anthropic', 'gemini', 'ollama', 'mock'];
+  const usual = ['openai', 'anthropic', 'gemini', 'azure', 'bedrock', 'vertex', 'openrouter', 'ollama', 'mock'];
+  const known = [...providers.map((provider) => provider.id), ...usual];
   const advice = (id && didYouMean(id, known)) || ` Name one of: ${known.join(', ')}.`;
   throw badInput(
     id ? `There is no provider ${quoted(id)}.${advice}` : `The model ${quoted(model)} needs a provider.${advice}`,
   );
 }
 
+/** Deployment names repeat between Azure resources, so the address must be known here, where cache keys can see it. */
+function defaultAddress(kind: ProviderKind): string | undefined {
+  if (kind !== 'azure') return KINDS[kind].baseUrl;
+  const { AZURE_OPENAI_ENDPOINT: endpoint, AZURE_RESOURCE_NAME: resource } = process.env;
+  const address = endpoint?.trim() || (resource && `https://${resource.trim()}.openai.azure.com`);
+  return address && URL.canParse(address) ? address : undefined;
+}
+
+function withoutPrefix(model: string, kind: ProviderKind): string {
+  const prefix = KINDS[kind].free ? LOCAL_PREFIX : CLOUD_PREFIXES.find(([, cloud]) => cloud === kind)?.[0];
+  return prefix ? model.replace(prefix, '') : model;
+}
+
 export function routeOf(choice: ModelChoice, providers: ProviderSettings[] = []): Route {
-  const { model, api_key_env, api_base, base_url = api_base } = choice;
+  const { model, api, api_key_env, api_base, base_url = api_base } = choice;
   const profile = providerFor(choice, providers);
-  const { protocol, baseUrl, free } = KINDS[profile.kind];
-  const provider: ProviderSettings = {
+  const { protocol, keys } = KINDS[profile.kind];
+  const guessed = choice.providerGuessed ?? choice.provider === undefined;
+  const elsewhere = base_url !== undefined && URL.parse(profile.base_url ?? '')?.origin !== new URL(base_url).origin;
+  const thirdParty =
+    guessed && elsewhere && keys && !isVendorAddress(profile.kind, base_url) && !keys.includes(api_key_env ?? '');
+  const noKey = { api_key: undefined, api_key_ref: undefined, api_key_env: undefined };
+  const provider: RouteProvider = {
     ...profile,
-    base_url: base_url ?? profile.base_url ?? baseUrl,
-    ...(api_key_env && { api_key_env, api_key: undefined, api_key_ref: undefined }),
+    base_url: base_url ?? profile.base_url ?? defaultAddress(profile.kind),
+    ...(api && { api }),
+    ...(thirdParty && { ...noKey, headers: undefined, thirdParty: true }),
+    ...(api_key_env && { ...noKey, api_key_env }),
   };
   if (protocol === 'compatible' && !provider.base_url) {
     throw badInput(
       `The provider ${quoted(provider.id)}, which serves ${quoted(model)}, needs a base_url under providers.`,
     );
   }
-  const wireModel = `${provider.model_prefix ?? ''}${free ? model.replace(LOCAL_PREFIX, '') : model}`;
-  return { provider, protocol, model, wireModel, params: { ...profile.params, ...choice.params } };
-}
-
-export interface Credentials {
-  apiKey?: string;
-  headers: Record<string, string>;
-  proxy?: string;
-  /** Every value that came from the environment, to be struck from messages. */
-  secrets: string[];
-}
-
-/** Reads a provider's secrets from the environment. Throws `badInput` that names a variable which is not set. */
-export function credentialsOf(provider: ProviderSettings): Credentials {
-  const secrets: string[] = [];
-  const read = (name: string): string => {
-    const value = process.env[name]?.trim();
-    if (!value) throw badInput(`The provider ${quoted(provider.id)} needs the variable ${name}, which is not set.`);
-    if (/[^\x20-\x7e]/.test(value)) throw badInput(`The variable ${name} holds a character that no key has.`);
-    secrets.push(value);
-    return value;
-  };
-  const expand = (text: string): string => text.replace(ENV_REFERENCE, (_, name: string) => read(name));
-  const { keys = [] } = KINDS[provider.kind];
-  const usual = keys.find((name) => process.env[name]?.trim()) ?? (provider.base_url ? undefined : keys[0]);
-  const reference = provider.api_key ?? provider.api_key_ref;
-  const variable = provider.api_key_env ?? usual;
-  return {
-    apiKey: reference ? expand(reference) : variable && read(variable),
-    headers: Object.fromEntries(Object.entries(provider.headers ?? {}).map(([name, value]) => [name, expand(value)])),
-    proxy: provider.proxy && expand(provider.proxy),
-    secrets,
-  };
+  const wireModel = `${provider.model_prefix ?? ''}${withoutPrefix(model, profile.kind)}`;
+  return { provider, protocol, model, wireModel, params: mergeParams(profile.params, choice.params) };
 }

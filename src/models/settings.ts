@@ -6,6 +6,10 @@ export const PROVIDER_KINDS = [
   'anthropic',
   'gemini',
   'google',
+  'azure',
+  'bedrock',
+  'vertex',
+  'openrouter',
   'openai_compatible',
   'litellm',
   'local',
@@ -38,6 +42,14 @@ export const httpUrl = z.custom<string>(
   { error: 'must be a URL such as http://127.0.0.1:11434/v1, with no user or password in it.' },
 );
 
+/** Which of OpenAI's two APIs to call. */
+const api = z.enum(['chat', 'responses']).optional();
+/** It becomes part of a host's name or a path. */
+const cloudName = z
+  .string()
+  .regex(/^[\w.:-]+$/, 'must be a name such as us-east-1 or my-project.')
+  .optional();
+
 export const providerBlock = z.strictObject({
   id: z.string().min(1),
   kind: z.enum(PROVIDER_KINDS),
@@ -50,6 +62,11 @@ export const providerBlock = z.strictObject({
   verify_tls: z.union([z.boolean(), z.string()]).optional(),
   proxy: z.string().optional(),
   model_prefix: z.string().optional(),
+  api,
+  api_version: z.string().min(1).optional(),
+  region: cloudName,
+  project: cloudName,
+  structured_output: z.boolean().optional(),
   rate_limit: z
     .strictObject({
       rpm: positive.optional(),
@@ -83,14 +100,17 @@ export const routeFields = {
   api_key_env: variableName.optional(),
   api_base: httpUrl.optional(),
   base_url: httpUrl.optional(),
+  api,
 };
 
 export const modelBlock = z.strictObject({ model: z.string().min(1), ...routeFields });
 
 export const judgeBlock = modelBlock.extend({
   system: z.string().optional(),
-  max_tokens: z.int().min(1).optional(),
-  temperature: z.number().min(0).optional(),
+  // A null leaves the parameter out of requests.
+  max_tokens: z.int().min(1).nullish(),
+  temperature: z.number().min(0).nullish(),
+  structured_output: z.boolean().optional(),
 });
 
 const rate = z.number().min(0).optional();
@@ -137,7 +157,10 @@ export const pricingBlock = z.preprocess(
 );
 
 export type ProviderSettings = z.output<typeof providerBlock>;
-export type ModelChoice = z.output<typeof modelBlock>;
+export type ModelChoice = z.output<typeof modelBlock> & {
+  /** `provider` was inferred from a model's name, and the user did not write it. */
+  providerGuessed?: boolean;
+};
 export type JudgeSettings = z.output<typeof judgeBlock>;
 export type Card = z.output<typeof cardBlock>;
 

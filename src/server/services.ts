@@ -23,11 +23,13 @@ export async function createServices(
 ): Promise<Services> {
   const db = createDatabase(pool, schema);
   const { linkSecret } = await loadInstance(db).catch(throwExplained);
+  const models = new Models(config.models, undefined, new SharedLimits(db));
+  models.onWarning = (message) => log.warn(message);
   return {
     db,
     plugins,
     log,
-    models: new Models(config.models, undefined, new SharedLimits(db)),
+    models,
     rules: config.rules,
     notifications: new Notifications(pool, log),
     links: new Links(linkSecret),

@@ -5,34 +5,9 @@ import { Prices } from '../../src/models/prices.ts';
 import { labelOf, routeOf } from '../../src/models/routes.ts';
 import { completion, startModel } from '../support/model.ts';
 import { range } from '../support/project.ts';
+import { KEY, messages, provider } from './provider.ts';
 
 afterEach(() => vi.unstubAllEnvs());
-const KEY = 'sk-very-secret-123';
-const messages = [
-  { role: 'system', content: 'Be brief.' },
-  { role: 'user', content: 'Hello' },
-];
-
-async function provider(reply, settings = {}, model = 'm') {
-  vi.stubEnv('TEST_KEY', KEY);
-  const server = await startModel(reply);
-  onTestFinished(server.close);
-  const profile = {
-    id: 'p',
-    kind: 'openai_compatible',
-    base_url: server.url,
-    api_key_env: 'TEST_KEY',
-    retry: { backoff_s: 0.01 },
-    ...settings,
-  };
-  const models = new Models({ providers: [profile] });
-  const route = models.route({ provider: 'p', model });
-  return {
-    server,
-    ask: () => models.chat(route, { messages, maxTokens: 50, temperature: 0 }),
-    embed: (texts) => models.embed(route, texts),
-  };
-}
 
 describe('on the wire', () => {
   test('OpenAI: chat completions, with cached tokens inside the prompt count', async () => {

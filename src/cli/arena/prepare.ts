@@ -12,6 +12,7 @@ import { clientArenaConfigOf } from '../../evaluation/arena-config.ts';
 import { checkKeys, type Runtime } from '../../evaluation/pin.ts';
 import { MOCK_MODES } from '../../models/mock.ts';
 import { Models } from '../../models/models.ts';
+import { mergeParams } from '../../models/params.ts';
 import { layerCards, loadCards } from '../../models/price-file.ts';
 import type { Route } from '../../models/routes.ts';
 import { createPluginHost, type PluginHost } from '../../plugin-host/host.ts';
@@ -117,7 +118,7 @@ async function entrantOf(
 ): Promise<Entrant> {
   const { defaults, budgets, run, placeOf } = config;
   const models = shared.withCards(layerCards(shared.settings.cards ?? {}, entry.card ? { [model]: entry.card } : {}));
-  const params = { ...defaults.params, ...entry.params };
+  const params = mergeParams(defaults.params, entry.params);
   const prompting = {
     system: defaults.system,
     maxTokens: 'max_tokens' in params ? undefined : defaults.max_tokens,

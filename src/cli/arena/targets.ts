@@ -4,9 +4,11 @@ import { z } from 'zod';
 import { ExpectedError } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkShape, type Path } from '../../base/shape.ts';
-import { httpError, ModelError, withRetries } from '../../models/failures.ts';
+import { credentialsOf } from '../../models/credentials.ts';
+import { httpError, ModelError } from '../../models/failures.ts';
 import type { Models } from '../../models/models.ts';
-import { credentialsOf } from '../../models/routes.ts';
+import { mergeParams } from '../../models/params.ts';
+import { withRetries } from '../../models/retries.ts';
 import type { Contestant } from '../../runner/arena/contestants.ts';
 import { errorText, outputOf, type TaskOutput, withDeadline } from '../../runner/attempt.ts';
 import type { ArenaConfig, EntryConfig } from './config.ts';
@@ -114,7 +116,7 @@ export async function targetCall(
   ];
   return async ({ messages, testCase: slot }, { tags, expectedOutput }, { signal, guard }) => {
     const textOf = (role: string) => messages.findLast((message) => message.role === role)?.content;
-    const params = { ...config.defaults.params, ...entry.params };
+    const params = mergeParams(config.defaults.params, entry.params);
     const question = {
       prompt: textOf('user') ?? '',
       messages: messages.map((message) => ({ ...message })),

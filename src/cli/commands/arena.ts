@@ -65,6 +65,7 @@ function showPlan({ config, selected, entrants, warnings }: Prepared, options: {
 async function prepared(folder: string, options: Overrides, work: (arena: Prepared) => Promise<void>): Promise<void> {
   await (await import('../arena/prepare.ts')).withArena(folder, options, (arena) => {
     for (const warning of arena.warnings) notice(`note: ${warning}`);
+    arena.runtime.models.onWarning = (warning) => notice(`note: ${warning}`);
     return work(arena);
   });
 }

@@ -18,7 +18,7 @@ export type ModelRecord = {
   promptVersion: string | null;
 };
 
-const NONE = {
+const NOT_CONFIGURED = {
   judge:
     'No judge is configured. Name a model with --judge, under "judge:" in evalgraph.yaml, or as "model" in its config.',
   embed:
@@ -28,7 +28,10 @@ const NONE = {
 const textAt = (config: JsonObject, key: string): string | undefined =>
   typeof config[key] === 'string' ? config[key] : undefined;
 
-/** Another model keeps the usual one's address and key only if it goes to the same provider, so that no key goes astray. */
+/**
+ * Replaces the configured model by a named one. The configured address and key are kept only if both models have the
+ * same provider, so that no key is sent to another company.
+ */
 export function withModel<Choice extends ModelChoice>(
   usual: Choice | undefined,
   named: Partial<ModelChoice> & { model: string },
@@ -38,14 +41,17 @@ export function withModel<Choice extends ModelChoice>(
   const home = routeOf(usual, providers).provider.id;
   const pinned = usual.provider ?? usual.base_url ?? usual.api_base;
   const goesTo = named.provider ?? (pinned ? home : routeOf(named, providers).provider.id);
-  return goesTo === home ? { ...usual, model: named.model, provider: home } : named;
+  if (goesTo !== home) return named;
+  const providerGuessed = usual.providerGuessed ?? usual.provider === undefined;
+  return { ...usual, model: named.model, provider: home, providerGuessed };
 }
 
 /** A config can only name a model and a provider. Addresses and keys are the operator's. */
 function routeFor(models: Models, use: keyof JudgeModels, config: JsonObject): Route {
   const usual: ModelChoice | undefined = use === 'judge' ? models.settings.judge : models.settings.embedding;
-  const [model = usual?.model, provider] = [textAt(config, 'model'), textAt(config, 'provider')];
-  if (model === undefined) throw badInput(NONE[use]);
+  const model = textAt(config, 'model') ?? usual?.model;
+  const provider = textAt(config, 'provider');
+  if (model === undefined) throw badInput(NOT_CONFIGURED[use]);
   return models.route(withModel(usual, { model, provider }, models.settings.providers));
 }
 
@@ -64,7 +70,9 @@ export function recordOf(
   plugin: { version: string; config: JsonObject },
 ): ModelRecord {
   const { model: _, provider: __, ...config } = plugin.config;
-  const { system, temperature } = models.settings.judge ?? {};
+  const { system, temperature: given } = models.settings.judge ?? {};
+  // JSON would write an omitted temperature and the default one alike.
+  const temperature = given === null ? 'omitted' : given;
   return {
     judgeModel: judge ? labelOf(judge) : null,
     embeddingModel: embed ? labelOf(embed) : null,

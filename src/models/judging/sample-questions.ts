@@ -9,6 +9,7 @@ import { readVerdict } from './read-verdict.ts';
 import type { JudgingSession } from './session.ts';
 
 const DEFAULT_MAX_TOKENS = 4_096;
+const BLANK_TAIL = 50;
 export const MAX_QUESTIONS = 200;
 
 /** What an evaluator sends. `id` is its own count; `repair` and `accept` answer the reply to an earlier `judge`. */
@@ -90,13 +91,16 @@ export class SampleQuestions {
 
   async #judge(route: Route, question: JudgeQuestion & { id: number }): Promise<Json> {
     const session = this.#session;
-    const { system, max_tokens, temperature } = session.models.settings.judge ?? {};
-    const request = {
-      messages: judgeMessages(question, system),
-      maxTokens: max_tokens ?? Number(route.params.max_tokens ?? DEFAULT_MAX_TOKENS),
-      temperature: temperature ?? Number(route.params.temperature ?? 0),
-    };
-    const asked = session.keyOf(route, [request, this.#trial]);
+    const {
+      system,
+      max_tokens: maxTokens = Number(route.params.max_tokens ?? DEFAULT_MAX_TOKENS),
+      temperature = Number(route.params.temperature ?? 0),
+      structured_output: structured = true,
+    } = session.models.settings.judge ?? {};
+    const prompt = { messages: judgeMessages(question, system), maxTokens, temperature };
+    // The messages already state the schema. Enforcing it stays out of the key, so cached verdicts hold either way.
+    const asked = session.keyOf(route, [prompt, this.#trial]);
+    const request = { ...prompt, schema: (structured && question.schema) || undefined };
     const repeat = this.#repeats.get(asked) ?? 0;
     this.#repeats.set(asked, repeat + 1);
     const key = repeat === 0 ? asked : `${asked}-${repeat}`;
@@ -139,6 +143,8 @@ export class SampleQuestions {
     open.repaired = true;
     return this.#ask(open, {
       ...open.request,
+      // Under an enforced schema, some servers give nothing, or blanks until the limit on tokens.
+      schema: open.text.trim() && open.text.slice(-BLANK_TAIL).trim() ? open.request.schema : undefined,
       messages: [...open.request.messages, ...repairMessages(open.text, fault)],
     });
   }

@@ -1,22 +1,23 @@
 import { ExpectedError } from '../../base/errors.ts';
 import { contentHash } from '../../base/json.ts';
 import type { Billed, TokenUsage } from '../calls.ts';
-import { Halt, ModelError, Outage } from '../failures.ts';
+import { Halt, ModelError } from '../failures.ts';
 import type { CallOptions, Models } from '../models.ts';
+import { Outage } from '../outage.ts';
 import type { Route } from '../routes.ts';
 import { addSpending, type Budget, type Spending } from './budget.ts';
 import type { ResponseCache } from './cache.ts';
 import type { JudgeModels } from './judge-models.ts';
 
 /** The requests in flight in this process, so that runs which ask the same thing pay once. */
-const asking = new Map<string, Promise<void>>();
+const inFlight = new Map<string, Promise<void>>();
 
 export interface SessionOptions {
   cache?: ResponseCache;
   budget?: Budget;
 }
 
-/** The calls of one evaluator over one piece of work: what they cost, and whether there is any point in more. */
+/** The model calls of one evaluator in one run. It counts what they cost, and halts when further calls would fail. */
 export class JudgingSession {
   readonly models: Models;
   readonly judgeModels: JudgeModels;
@@ -32,26 +33,27 @@ export class JudgingSession {
     this.#budget = budget;
   }
 
-  /** Covers all that could change the answer, and no secret. */
+  /** The cache key. It covers everything that could change the answer, and no secret. */
   keyOf({ provider: { kind, base_url }, wireModel, params }: Route, request: unknown): string {
     return contentHash([kind, base_url, wireModel, params, request]);
   }
 
-  /** Lets one item at a time hold a key, so that the others find its answer in the cache. Gives the way to let go. */
+  /** Lets one item at a time hold a key, so that the others find its answer in the cache. Returns a function that releases it. */
   async claim(key: string): Promise<() => void> {
-    for (let other = asking.get(key); other; other = asking.get(key)) await other;
+    for (let other = inFlight.get(key); other; other = inFlight.get(key)) await other;
     let release = (): void => {};
     const held = new Promise<void>((resolve) => {
       release = resolve;
     });
-    if (this.cache) asking.set(key, held);
+    if (this.cache) inFlight.set(key, held);
     return () => {
-      if (asking.get(key) === held) asking.delete(key);
+      if (inFlight.get(key) === held) inFlight.delete(key);
       release();
     };
   }
 
   charge(own: Spending, spending: Partial<Spending>): void {
+    if (spending.cachedCalls) this.#outage.foundInCache();
     addSpending(own, spending);
     this.#budget?.add(spending);
   }
@@ -79,11 +81,12 @@ export class JudgingSession {
       });
       return reply;
     } catch (error) {
-      const failure = error instanceof ModelError ? error.failure : error instanceof ExpectedError && 'setup';
-      if (error instanceof ModelError ? this.#outage.failed(error) : failure) {
-        this.#halt ??= Object.assign(new Halt((error as Error).message), { retryable: failure === 'unavailable' });
-      }
-      throw failure && this.#halt ? this.#halt : error;
+      if (!(error instanceof ModelError || error instanceof ExpectedError)) throw error;
+      // An ExpectedError here means that a key or another setting is missing.
+      const failure = error instanceof ModelError ? error : new ModelError('setup', error.message);
+      const reason = this.#outage.failed(failure);
+      if (reason) this.#halt ??= Object.assign(new Halt(reason), { retryable: failure.failure === 'unavailable' });
+      throw this.#halt ?? error;
     }
   }
 }

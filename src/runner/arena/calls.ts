@@ -2,8 +2,9 @@
 import { messageOf } from '../../base/errors.ts';
 import { hasFailed, type OutputContent } from '../../evaluation/sample.ts';
 import type { ChatRequest } from '../../models/calls.ts';
-import { Halt, ModelError, Outage } from '../../models/failures.ts';
+import { Halt, ModelError } from '../../models/failures.ts';
 import { type Account, Budget } from '../../models/judging/budget.ts';
+import { Outage } from '../../models/outage.ts';
 import type { Result } from '../../plugin-host/types.ts';
 import { runTasks, type Slot, type TaskRun } from '../run-tasks.ts';
 import { type Budgets, modelCap } from './budgets.ts';
@@ -92,7 +93,8 @@ export async function callModels<Due extends ArenaSlot>(run: ArenaRun<Due>): Pro
     } catch (error) {
       if (error instanceof NotWanted || abortSignal.aborted) return undefined;
       if (!(error instanceof ModelError)) throw error;
-      if (outage.failed(error) && !stopped.has(key)) stopped.set(key, error.message);
+      const reason = outage.failed(error);
+      if (reason && !stopped.has(key)) stopped.set(key, reason);
       if (run.failFast) stopping.abort(`A call failed, and fail_fast is set. ${key}: ${error.message}`);
       return { error: error.message, attempts: error.attempts };
     }

@@ -1,8 +1,9 @@
 import { ExpectedError } from '../../base/errors.ts';
 import type { ChatRequest } from '../../models/calls.ts';
+import { credentialsOf } from '../../models/credentials.ts';
 import type { Models } from '../../models/models.ts';
 import { pricedModelOf } from '../../models/prices.ts';
-import { credentialsOf, type Route } from '../../models/routes.ts';
+import type { Route } from '../../models/routes.ts';
 import type { Card } from '../../models/settings.ts';
 import { asText } from '../../plugin/text.ts';
 import type { TaskOutput } from '../attempt.ts';
@@ -23,7 +24,9 @@ export const modelContestant = (models: Models, key: string, route: Route, promp
   key,
   prompting,
   async call(request, _, options) {
-    const { text, finish, usage, costUsd, latencyMs, attempts } = await models.chat(route, request, options);
+    const reply = await models.chat(route, request, options);
+    const { text, finish, usage, costUsd, latencyMs, attempts, droppedParams } = reply;
+    const metadata = { ...(finish !== 'stop' && { finish }), ...(droppedParams && { dropped_params: droppedParams }) };
     const { inputTokens, outputTokens } = usage;
     return {
       output: text,
@@ -32,7 +35,7 @@ export const modelContestant = (models: Models, key: string, route: Route, promp
       costUsd: costUsd ?? undefined,
       latencyMs,
       attempts,
-      metadata: finish === 'stop' ? undefined : { finish },
+      metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     };
   },
 });
@@ -65,14 +68,15 @@ export async function estimateOf(
   trials: number,
 ): Promise<Estimate> {
   const prices = await models.prices();
-  let [calls, costUsd]: [number, number | null] = [0, route ? 0 : null];
+  let calls = 0;
+  let costUsd: number | null = route ? 0 : null;
   for await (const testCase of cases) {
-    const { messages, maxTokens = Infinity } = requestOf(testCase, 1, prompting);
+    const { messages, maxTokens } = requestOf(testCase, 1, prompting);
     const inputTokens = Math.ceil(
       messages.reduce((sum, { content }) => sum + content.length, 0) / CHARACTERS_PER_TOKEN,
     );
     const outputTokens = Math.min(
-      maxTokens,
+      maxTokens ?? Infinity,
       Math.max(SHORTEST_ANSWER_TOKENS, Math.ceil((2 * asText(testCase.expectedOutput).length) / CHARACTERS_PER_TOKEN)),
     );
     const cost: number | null =
@@ -83,11 +87,11 @@ export async function estimateOf(
   return { key, calls, costUsd };
 }
 
-const KEPT_AT_HOME = ['dpa', 'training_opt_out', 'zero_data_retention', 'on_prem'];
+const LOCAL_PRIVACY = ['dpa', 'training_opt_out', 'zero_data_retention', 'on_prem'];
 
 /** A model on one's own machines keeps every promise of privacy. */
 export async function cardOfRoute(models: Models, route: Route): Promise<Card | undefined> {
   const priced = pricedModelOf(route);
   const card = (await models.prices()).cardOf(priced);
-  return card && priced.free ? { privacy: KEPT_AT_HOME, ...card } : card;
+  return card && priced.free ? { privacy: LOCAL_PRIVACY, ...card } : card;
 }
