@@ -1,4 +1,4 @@
-import { LOAD_TIMEOUT_MS } from './limits.ts';
+import { BUILT_IN_LOAD_TIMEOUT_MS, LOAD_TIMEOUT_MS } from './limits.ts';
 import type { Described, Source } from './protocol.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { PluginInfo, PluginProblem } from './types.ts';
@@ -16,11 +16,16 @@ export interface Registry {
 /** Loads every file in a thread. Of two evaluators of one kind, the one in the earlier file keeps it. */
 export async function loadRegistry(scheduler: Scheduler, builtIn: string[], others: string[]): Promise<Registry> {
   const files = [...new Set([...builtIn, ...others])];
-  const items = files.map((file) => JSON.stringify(file));
-  const answers = await scheduler.answers<Described>(
-    { task: { type: 'describe' }, items, timeoutMs: LOAD_TIMEOUT_MS },
-    { owner: 'loading' },
-  );
+  const describe = async (some: string[], timeoutMs: number) => {
+    if (some.length === 0) return [];
+    const items = some.map((file) => JSON.stringify(file));
+    return scheduler.answers<Described>({ task: { type: 'describe' }, items, timeoutMs }, { owner: 'loading' });
+  };
+  const batches = await Promise.all([
+    describe(files.slice(0, builtIn.length), BUILT_IN_LOAD_TIMEOUT_MS),
+    describe(files.slice(builtIn.length), LOAD_TIMEOUT_MS),
+  ]);
+  const answers = batches.flat();
   const { byKind, problems }: Registry = { byKind: new Map(), problems: [] };
 
   for (const [at, answer] of answers.entries()) {
