@@ -35,7 +35,8 @@ export interface MatchedRuns {
   mismatch?: string;
 }
 
-const judgedBy = ({ scored, missing }: EvaluationRun): number => scored - missing;
+/** Leaves out the zeros of failed outputs, which the evaluator never saw. */
+const evaluatedCount = ({ scored, missing }: EvaluationRun): number => scored - missing;
 
 /** The newest finished run of the same metric and experiment as `current` that was scored as `wanted`. */
 export async function findRunLike(
@@ -82,11 +83,11 @@ async function matchBaseline(
   const alike = await findRunLike(db, runtime, current, candidateRun);
   if (!alike) return { ...own, mismatch: `${differently} ${remedyFor(current, candidateRun)}` };
   // A metric that scored no item of the baseline is not gated, so such a run would take it out of the gate.
-  if (judgedBy(alike) === 0 && judgedBy(current) > 0) {
+  if (evaluatedCount(alike) === 0 && evaluatedCount(current) > 0) {
     const lost =
       alike.errors > 0
         ? `Scoring the baseline again gave no score, and ${counted(alike.errors, 'error')}. ${remedyFor(current, candidateRun)}`
-        : `Scored as the candidate was, it skips all ${counted(judgedBy(current), 'output')} that it had judged in the baseline. Mend the evaluator, or add the metric to regression.exclude.`;
+        : `Scored as the candidate was, it skips all ${counted(evaluatedCount(current), 'output')} that it had judged in the baseline. Mend the evaluator, or add the metric to regression.exclude.`;
     return { ...own, mismatch: `${differently} ${lost}` };
   }
   return { ...own, baselineRun: alike, replacedRun: current };

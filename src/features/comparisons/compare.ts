@@ -1,7 +1,8 @@
-import { found } from '../../base/errors.ts';
+import { badInput, found } from '../../base/errors.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
+import { aliasTarget } from '../experiments/aliases.ts';
 import { checkSameDataset } from '../experiments/experiments.ts';
 import { clusterNumbers, type Facet } from '../experiments/facets.ts';
 import { loadItemScores } from '../scoring/item-scores.ts';
@@ -14,7 +15,7 @@ import {
   countNewlySkipped,
   type Finding,
   type Method,
-  type Pairing,
+  type Pair,
   pairUp,
 } from './pairs.ts';
 import { type ItemOverlap, loadOverlap, type Sides } from './shared-items.ts';
@@ -22,7 +23,7 @@ import { type ItemOverlap, loadOverlap, type Sides } from './shared-items.ts';
 export interface MetricComparison extends Finding, MatchedRuns {
   sides: Sides;
   /** Absent when the runs cannot be compared. */
-  pairing?: Pairing;
+  scoredPairs?: Pair[];
   /** The candidate's skipped results on items that the same kind of evaluator scored in the baseline. */
   newlySkipped?: number;
   /** Every pair scores 0 on both sides, as when the expected outputs are wrong. */
@@ -42,13 +43,21 @@ const ALL_ZERO = {
   explanation: 'no evidence: every item scores 0 on both sides; check the expected outputs and the evaluator',
 } as const;
 
-/** The named baseline, or else the experiment's own. */
+export interface NamedBaseline {
+  baselineId?: number;
+  baselineAlias?: string | null;
+}
+
+/** The named baseline, or else the experiment's own. Undefined if there is none, or the alias is not set. */
 export async function findBaseline(
   db: Db,
   candidate: Experiment,
-  id: number | undefined,
+  named: NamedBaseline,
 ): Promise<Experiment | undefined> {
-  const wanted = id ?? candidate.baselineId;
+  const { baselineId, baselineAlias } = named;
+  if (baselineAlias != null && baselineId !== undefined) throw badInput('Give baselineId or baselineAlias, not both.');
+  if (baselineAlias != null) return aliasTarget(db, candidate.projectId, baselineAlias);
+  const wanted = baselineId ?? candidate.baselineId;
   return wanted === null
     ? undefined
     : found(await db.experiment.findUnique({ where: { id: wanted } }), 'baseline experiment');
@@ -71,11 +80,11 @@ async function compareMetric(
   if (unusable) return { ...known, status: 'UNAVAILABLE', explanation: unusable, pairs: 0 };
   if (mismatch) return { ...known, status: 'CONFIG_MISMATCH', explanation: mismatch, pairs: 0 };
 
-  const pairing = pairUp(before, after, overlap.shared);
-  const finding = await comparePairs(method, pairing.pairs);
+  const scoredPairs = pairUp(before, after, overlap.shared);
+  const finding = await comparePairs(method, scoredPairs);
   const { units, baselineMean, candidateMean } = finding.statistics ?? {};
   const allZero = Boolean(units) && baselineMean === 0 && candidateMean === 0;
-  return { ...known, pairing, ...finding, ...(allZero && ALL_ZERO) };
+  return { ...known, scoredPairs, ...finding, ...(allZero && ALL_ZERO) };
 }
 
 /** With `clusters`, items that share a value in that facet are resampled together. */
@@ -94,14 +103,15 @@ export async function compareExperiments(services: Services, sides: Sides, clust
 export function headlineOf({ candidate, baseline, metrics }: Comparison): string {
   const having = (...statuses: ComparisonStatus[]): string[] =>
     metrics.filter(({ status }) => statuses.includes(status)).map(({ name }) => name);
-  const [worse, better, level] = [having('REGRESSION'), having('IMPROVED'), having('UNCHANGED')];
-  const open = having('INSUFFICIENT_N', 'CONFIG_MISMATCH', 'UNAVAILABLE');
-  const rest = open.length > 0 ? `; ${counted(open.length, 'metric')} could not be judged` : '';
+  const worse = having('REGRESSION');
+  const better = having('IMPROVED');
+  const undecided = having('INSUFFICIENT_N', 'CONFIG_MISMATCH', 'UNAVAILABLE');
+  const rest = undecided.length > 0 ? `; ${counted(undecided.length, 'metric')} could not be judged` : '';
   if (worse.length > 0) {
     const but = better.length > 0 ? `, but better on ${listed(better)}` : '';
     return `${candidate.name} is worse than ${baseline.name} on ${listed(worse)}${but}${rest}.`;
   }
   if (better.length > 0) return `${candidate.name} is better than ${baseline.name} on ${listed(better)}${rest}.`;
-  if (level.length > 0) return `${candidate.name} shows no clear change from ${baseline.name}${rest}.`;
+  if (having('UNCHANGED').length > 0) return `${candidate.name} shows no clear change from ${baseline.name}${rest}.`;
   return `${candidate.name} cannot be judged against ${baseline.name} on any metric.`;
 }

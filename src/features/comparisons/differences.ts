@@ -33,7 +33,8 @@ const gitOf = ({ gitCommit: commit, gitBranch: branch, gitDirty: dirty }: Experi
 
 function differencesAt(path: string[], baseline: Json, candidate: Json): Difference[] {
   if (canonicalJson(baseline) === canonicalJson(candidate)) return [];
-  const [before, after] = [baseline ?? {}, candidate ?? {}];
+  const before = baseline ?? {};
+  const after = candidate ?? {};
   if (!isObject(before) || !isObject(after)) return [{ path: path.join('.'), baseline, candidate }];
   const at = (side: JsonObject, key: string): Json => (Object.hasOwn(side, key) ? (side[key] ?? null) : null);
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) =>
@@ -44,7 +45,7 @@ function differencesAt(path: string[], baseline: Json, candidate: Json): Differe
 /** What was set up differently, leaf by leaf. */
 export async function differencesOf(db: Db, { baseline, candidate }: Sides): Promise<Difference[]> {
   const [before, after] = await Promise.all([setupOf(db, baseline), setupOf(db, candidate)]);
-  // A baseline that came as a file has no known origin, and what is not known is no difference.
+  // A baseline that came as a file has no known origin, and an unknown value is not reported as a difference.
   const bothHave = (field: 'versionLabel' | 'gitCommit'): boolean => Boolean(baseline[field] && candidate[field]);
   return [
     ...differencesAt([], before, after),
@@ -54,7 +55,9 @@ export async function differencesOf(db: Db, { baseline, candidate }: Sides): Pro
 }
 
 export function codeDiffUrlOf({ baseline, candidate }: Sides): string | undefined {
-  const [from, to, remote] = [baseline.gitCommit, candidate.gitCommit, candidate.gitRemoteUrl ?? baseline.gitRemoteUrl];
+  const from = baseline.gitCommit;
+  const to = candidate.gitCommit;
+  const remote = candidate.gitRemoteUrl ?? baseline.gitRemoteUrl;
   return from && to && remote && from !== to ? compareUrl(remote, from, to) : undefined;
 }
 

@@ -20,25 +20,26 @@ interface StoredFigure {
   sources?: MetricSource[];
 }
 
-/** By name. Null stands for a figure that the results did not give. */
+/** The figures that a step stored, by name. Null stands for a figure that the results did not give. */
 const storedIn = ({ figures }: RunEvaluatorStep): [string, StoredFigure | null][] =>
   Object.entries((figures ?? {}) as unknown as Record<string, StoredFigure | null>);
 
 const sourcesOf = ({ sources }: ExperimentMetric): string[] | undefined =>
   (sources as MetricSource[] | null)?.map(({ metric }) => metric);
 
-export type Evaluation = RunEvaluatorStep & FigureSettings & { forComparison: boolean };
+/** One time that a run evaluator computed an experiment's figures. */
+export type ComputedFigures = RunEvaluatorStep & FigureSettings & { forComparison: boolean };
 
 export interface MatchedFigures {
-  /** The run evaluator's. */
+  /** The run evaluator's name. */
   name: string;
-  /** Of the figures that it gave either side. */
+  /** The names of the experiment metrics that it computed for either side. */
   figureNames: string[];
-  candidate: Evaluation;
+  candidate: ComputedFigures;
   /** The baseline's own evaluation comes first, then those made for comparisons. Empty if it has no such figure. */
-  baselines: Evaluation[];
+  baselines: ComputedFigures[];
   /** The one that was computed as the candidate's was. */
-  baseline?: Evaluation;
+  baseline?: ComputedFigures;
   mismatch?: string;
 }
 
@@ -64,21 +65,21 @@ export async function figureDifferences(runtime: Runtime, a: FigureSettings, b: 
 
 export async function firstFiguresAlike(
   runtime: Runtime,
-  evaluations: Evaluation[],
+  evaluations: ComputedFigures[],
   wanted: FigureSettings,
-): Promise<Evaluation | undefined> {
+): Promise<ComputedFigures | undefined> {
   for (const evaluation of evaluations)
     if ((await figureDifferences(runtime, evaluation, wanted)).length === 0) return evaluation;
   return undefined;
 }
 
 /** An experiment's run evaluations in these states, the one that ended last first. */
-export async function loadEvaluations(
+export async function loadComputedFigures(
   db: Db,
   { plugins }: Runtime,
   experimentId: number,
   statuses: RunEvaluatorStep['status'][],
-): Promise<Evaluation[]> {
+): Promise<ComputedFigures[]> {
   const evaluations = await db.runEvaluatorStep.findMany({
     where: { scoring: { experimentId }, status: { in: statuses }, kind: { not: 'client' } },
     include: { scoring: true },
@@ -94,7 +95,7 @@ export async function loadEvaluations(
   }));
 }
 
-function whatToDo(figure: Evaluation, runs: MatchedRuns[]): string {
+function remedyForFigures(figure: ComputedFigures, runs: MatchedRuns[]): string {
   const { baselineRun, candidateRun } = runs.find(({ name, mismatch }) => mismatch && reads(figure, name)) ?? {};
   return baselineRun && candidateRun ? remedyFor(baselineRun, candidateRun) : NEEDS_WRITE;
 }
@@ -131,13 +132,13 @@ export async function matchFigures(
     .filter((figure) => sourcesOf(figure)?.some((metric) => unlike.includes(metric)))
     .map(({ name }) => name);
   if (logged.every(({ computedBy }) => computedBy === null)) return { computed: [], recorded, outdated };
-  const ofCandidate = await loadEvaluations(db, runtime, sides.candidate.id, ['COMPLETED']);
-  const ofBaseline = await loadEvaluations(db, runtime, sides.baseline.id, ['COMPLETED']);
+  const ofCandidate = await loadComputedFigures(db, runtime, sides.candidate.id, ['COMPLETED']);
+  const ofBaseline = await loadComputedFigures(db, runtime, sides.baseline.id, ['COMPLETED']);
 
   const computed: MatchedFigures[] = [];
   for (const name of new Set(logged.flatMap(({ computedBy }) => computedBy ?? []))) {
     const figures = logged.filter(({ computedBy }) => computedBy === name);
-    const ownOf = (all: Evaluation[], id: number): Evaluation | undefined =>
+    const ownOf = (all: ComputedFigures[], id: number): ComputedFigures | undefined =>
       figures.some(({ experimentId }) => experimentId === id)
         ? all.find((each) => each.name === name && !each.forComparison)
         : undefined;
@@ -158,7 +159,8 @@ export async function matchFigures(
     if (!own || baseline) computed.push(matched);
     else {
       const differences = listed(await figureDifferences(runtime, own, candidate));
-      const remedy = own.kind === candidate.kind ? whatToDo(candidate, runs) : 'Score both with the same evaluator.';
+      const remedy =
+        own.kind === candidate.kind ? remedyForFigures(candidate, runs) : 'Score both with the same evaluator.';
       computed.push({ ...matched, mismatch: `The two sides computed ${name} differently: ${differences}. ${remedy}` });
     }
   }

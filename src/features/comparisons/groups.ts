@@ -5,7 +5,7 @@ import { adjustPValues, comparePairs, type Finding, type Method, type Pair } fro
 
 /** Enough to keep the threads busy, and few enough that other requests get their turn and resamples do not pile up. */
 const AT_ONCE = 4;
-/** Larger groups are seldom alike. */
+/** Larger groups seldom have the same scores as another, so their findings are not kept for reuse. */
 const MAX_REUSED_PAIRS = 200;
 
 export interface GroupFinding extends Finding {
@@ -13,8 +13,8 @@ export interface GroupFinding extends Finding {
   metric: string;
 }
 
-/** A finding depends only on this, whatever the order of the pairs. */
-function contentOf({ clusterOf }: Method, pairs: Pair[]): string {
+/** A key that is the same for any two groups that give the same finding, whatever the order of their pairs. */
+function reuseKeyOf({ clusterOf }: Method, pairs: Pair[]): string {
   const clusters = new Map<number, number>();
   const entries = pairs.map(({ baseline, candidate: { position, score, weight } }) => {
     const cluster = clusterOf?.(position) ?? 0;
@@ -33,9 +33,9 @@ export async function compareEachGroup(
   const known = new Map<string, Promise<Finding>>();
   const compare = (pairs: Pair[]): Promise<Finding> => {
     if (pairs.length > MAX_REUSED_PAIRS) return comparePairs(method, pairs);
-    const content = contentOf(method, pairs);
-    const finding = known.get(content) ?? comparePairs(method, pairs);
-    known.set(content, finding);
+    const key = reuseKeyOf(method, pairs);
+    const finding = known.get(key) ?? comparePairs(method, pairs);
+    known.set(key, finding);
     return finding;
   };
   const findings: GroupFinding[] = [];
@@ -55,8 +55,8 @@ export async function compareGroups(
   facet: Facet,
 ): Promise<GroupFinding[]> {
   const byMetric: GroupFinding[][] = [];
-  for (const { name, pairing } of metrics)
-    byMetric.push(await compareEachGroup(method, name, pairsByGroup(pairing?.pairs ?? [], facet)));
+  for (const { name, scoredPairs = [] } of metrics)
+    byMetric.push(await compareEachGroup(method, name, pairsByGroup(scoredPairs, facet)));
   const findings = byMetric.flat();
   adjustPValues(findings);
   return findings;

@@ -17,8 +17,10 @@ export interface ItemDelta {
 }
 
 /** A table with an ItemDelta for each pair of a metric. */
-export function itemDeltas({ sides, baselineRun, candidateRun, pairing }: MetricComparison): Sql {
-  const [before, after] = pairing ? [baselineRun?.id, candidateRun?.id] : [0, 0];
+export function itemDeltas({ sides, baselineRun, candidateRun, scoredPairs }: MetricComparison): Sql {
+  // Runs that cannot be compared have no pairs, and a null id matches no result.
+  const before = (scoredPairs && baselineRun?.id) ?? null;
+  const after = (scoredPairs && candidateRun?.id) ?? null;
   return sql`(
     select *, case sign(delta) when -1 then 'WORSE' when 1 then 'BETTER' else 'SAME' end as change,
            ${sides.baseline.id}::int as baseline_id, ${sides.candidate.id}::int as candidate_id,

@@ -38,6 +38,7 @@ export interface Finding {
 /** Gives an item's cluster by its position. */
 export type ClusterOf = (position: number) => number;
 
+/** How pairs are resampled: on which threads, and in which clusters. */
 export interface Method {
   stats: StatsPool;
   clusterOf?: ClusterOf;
@@ -50,10 +51,6 @@ export interface ValuePair {
   candidate: number;
 }
 
-export interface Pairing {
-  pairs: Pair[];
-}
-
 /** The baseline's scored items that are shared, each with the candidate's item. */
 function matchItems(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>) {
   const scored = new Map(scoredOnly(baselines).map((item) => [item.position, item]));
@@ -63,20 +60,18 @@ function matchItems(baselines: ItemScore[], candidates: ItemScore[], shared: Set
   });
 }
 
-export function pairUp(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>): Pairing {
-  return {
-    pairs: matchItems(baselines, candidates, shared).filter((pair): pair is Pair => pair.candidate.score !== null),
-  };
+export function pairUp(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>): Pair[] {
+  return matchItems(baselines, candidates, shared).filter((pair): pair is Pair => pair.candidate.score !== null);
 }
 
 /** The candidate's skipped results on items that the evaluator did score in the baseline. */
 export function countNewlySkipped(baselines: ItemScore[], candidates: ItemScore[], shared: Set<number>): number {
   let count = 0;
   for (const { baseline, candidate } of matchItems(baselines, candidates, shared)) {
-    // A crash scores 0 unseen, so it does not show that the evaluator applies to the item.
-    const judged = baseline.scored - baseline.missing;
-    if (judged === 0) continue;
-    const skippedShare = baseline.skipped / (judged + baseline.skipped);
+    // A failed output scores 0 without being evaluated, so it does not show that the evaluator applies to the item.
+    const evaluated = baseline.scored - baseline.missing;
+    if (evaluated === 0) continue;
+    const skippedShare = baseline.skipped / (evaluated + baseline.skipped);
     const usualSkips = candidate.score === null ? 0 : Math.ceil(skippedShare * (candidate.scored + candidate.skipped));
     count += Math.max(0, candidate.skipped - usualSkips);
   }
@@ -95,7 +90,8 @@ function statusOf(
       `only ${counted(units, clustered ? 'cluster' : 'pair')} to go on; a verdict needs ${MIN_UNITS}`,
     ];
   }
-  const [fell, rose] = [interval.high < 0, interval.low > 0];
+  const fell = interval.high < 0;
+  const rose = interval.low > 0;
   if (lowerIsBetter ? rose : fell) return ['REGRESSION', `regression: ${worsened} worse, ${improved} better`];
   if (fell || rose) return ['IMPROVED', `improved: ${improved} better, ${worsened} worse`];
   const drop = -Math.min(guardedInterval?.low ?? 0, 0);

@@ -6,36 +6,27 @@ import type { Db, Scoring } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
 import { firstAlike } from '../evaluators/settings.ts';
-import { aliasTarget } from '../experiments/aliases.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { MAX_LOGGED_METRICS } from '../experiments/logging.ts';
 import { ACTIVE } from '../scoring/runs.ts';
 import { insertScoring, type SpendingOptions } from '../scoring/start-scoring.ts';
-import { findBaseline } from './compare.ts';
-import { firstFiguresAlike, loadEvaluations, reads } from './figures.ts';
+import { findBaseline, type NamedBaseline } from './compare.ts';
+import { firstFiguresAlike, loadComputedFigures, reads } from './figures.ts';
 import { planRescoring, type RescoringStep } from './rescoring-plan.ts';
 import type { Sides } from './shared-items.ts';
 
-export interface SidesChoice {
-  experimentId: number;
-  baselineId?: number;
-  baselineAlias?: string | null;
-}
+export type SidesChoice = NamedBaseline & { experimentId: number };
 
 /** Undefined when there is nothing to compare with. The release check says why. */
 export async function findSides(db: Db, choice: SidesChoice): Promise<Sides | undefined> {
-  const { experimentId, baselineId, baselineAlias } = choice;
-  if (baselineAlias != null && baselineId !== undefined) throw badInput('Give baselineId or baselineAlias, not both.');
-  const candidate = found(await db.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
-  const baseline = await (baselineAlias == null
-    ? findBaseline(db, candidate, baselineId)
-    : aliasTarget(db, candidate.projectId, baselineAlias));
+  const candidate = found(await db.experiment.findUnique({ where: { id: choice.experimentId } }), 'experiment');
+  const baseline = await findBaseline(db, candidate, choice);
   const comparable = baseline && baseline.id !== candidate.id && baseline.datasetId === candidate.datasetId;
   return comparable ? { candidate, baseline } : undefined;
 }
 
 export interface Rescoring {
-  /** What the scorings do. */
+  /** The steps that the started and awaited scorings carry out. */
   steps: RescoringStep[];
   started: Scoring[];
   awaited: Scoring[];
@@ -47,7 +38,7 @@ async function scoringUnderWay(tx: Db, services: Services, step: RescoringStep, 
   const fits = (other: { name: string; forComparison: boolean }): boolean =>
     other.name === name && !(own && other.forComparison);
   if (figureSettings) {
-    const active = (await loadEvaluations(tx, services, experiment.id, ACTIVE)).filter(fits);
+    const active = (await loadComputedFigures(tx, services, experiment.id, ACTIVE)).filter(fits);
     return (await firstFiguresAlike(services, active, figureSettings))?.scoringId ?? null;
   }
   const active = await tx.evaluationRun.findMany({ where: { experimentId: experiment.id, status: { in: ACTIVE } } });
@@ -56,7 +47,7 @@ async function scoringUnderWay(tx: Db, services: Services, step: RescoringStep, 
 
 /**
  * Queues the steps that the server can do. The baseline's new runs are for comparison only, so one branch's evaluator
- * never changes what the baseline is judged by elsewhere. Callers that ask at once share the work.
+ * never changes the scores that other branches compare with. Callers that ask at once share the work.
  */
 export async function rescore(
   services: Services,

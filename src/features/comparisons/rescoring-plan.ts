@@ -35,7 +35,7 @@ export interface RescoringStep {
 
 export interface RescoringPlan extends Sides {
   steps: RescoringStep[];
-  /** The baseline's runs that will be compared, but for those that a step replaces. */
+  /** The baseline's runs that will be compared, except those that a step replaces. */
   baselineRuns: EvaluationRun[];
   runs: MatchedRuns[];
 }
@@ -54,7 +54,7 @@ const NUMBERED = /^v?\d+(\.\d+)*$/;
 const isOlder = (a: string, b: string): boolean =>
   NUMBERED.test(a) && NUMBERED.test(b) && a.localeCompare(b, 'en', { numeric: true }) < 0;
 
-/** The candidate's kind, config and threshold with the plugin that is installed, or why that will not do. */
+/** The candidate's kind, config and threshold with the plugin that is installed, or why that cannot be used. */
 async function planLike(
   db: Db,
   runtime: Runtime,
@@ -164,7 +164,7 @@ async function planFigures(
 }
 
 /**
- * The candidate's evaluator is the measure. If the installed plugin is no longer the one that scored the candidate,
+ * The baseline is brought to the candidate's evaluator. If the installed plugin is no longer the one that scored the candidate,
  * both sides are brought to the installed one. Sides that can be compared as they are need nothing.
  */
 export async function planRescoring(db: Db, runtime: Runtime, sides: Sides): Promise<RescoringPlan> {

@@ -1,4 +1,4 @@
-// Whether two runs were scored in the same way. Scores that were not measure different things.
+// Whether two runs were scored in the same way. If they were not, their scores measure different things.
 
 import { ExpectedError, orRefusal } from '../../base/errors.ts';
 import { canonicalJson, type Json, type JsonObject } from '../../base/json.ts';
@@ -39,12 +39,15 @@ function valuesOfParts(run: Settings, other: Settings): [string, unknown][] {
   const { options, ...config } = run.config as ByEvalTypeConfig;
   const values = (run.parts as Settings[]).flatMap((part): [string, unknown][] => {
     const name = nameOfPart(part);
-    const twin = (other.parts as Settings[]).find((each) => nameOfPart(each) === name);
-    if (!twin) return [];
-    const sameConfig = canonicalJson(part.config) === canonicalJson(twin.config);
+    const counterpart = (other.parts as Settings[]).find((each) => nameOfPart(each) === name);
+    if (!counterpart) return [];
+    const sameConfig = canonicalJson(part.config) === canonicalJson(counterpart.config);
     return [
       [`${name} version`, part.pluginVersion],
-      [`${name} code`, part.builtIn || !twin.sourceHash || twin.builtIn ? null : part.sourceHash?.slice(0, 12)],
+      [
+        `${name} code`,
+        part.builtIn || !counterpart.sourceHash || counterpart.builtIn ? null : part.sourceHash?.slice(0, 12),
+      ],
       [`${name} model`, part.judgeModel ?? part.embeddingModel],
       [`${name} options`, options?.[part.kind] ?? {}],
       [`${name} prompt version`, sameConfig ? part.promptVersion : null],
@@ -58,7 +61,7 @@ function namedValues(settings: Settings, other: Settings): Map<string, unknown> 
   const config = Object.entries(settings.config as JsonObject).map(([key, value]) => [`config.${key}`, value] as const);
   return new Map<string, unknown>([
     ['version', settings.pluginVersion],
-    // A built-in plugin's version changes whenever its scores do. Anyone else may forget.
+    // A built-in plugin's version changes whenever its scores do. Other authors may forget, so their code is compared too.
     ['code', settings.builtIn ? null : settings.sourceHash?.slice(0, 12)],
     ['threshold', settings.threshold],
     ['judge', settings.judgeModel],

@@ -7,8 +7,8 @@ import { onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
 import { inVersion } from '../datasets/revisions.ts';
 import { joinItem } from './outputs.ts';
 
-export const MAX_GROUPS = 10_000;
-export const NO_GROUP = '(none)';
+const MAX_GROUPS = 10_000;
+const NO_GROUP = '(none)';
 
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
@@ -42,7 +42,7 @@ async function loadValues(db: Db, items: Sql, by: string): Promise<FacetItem[]> 
 export const loadCoveredValues = (db: Db, experiment: Experiment, by: string): Promise<FacetItem[]> =>
   loadValues(db, coveredItems(experiment), by);
 
-/** Of all the items in an experiment's version of the dataset, whether it covers them or not. */
+/** The values of all the items in an experiment's version of the dataset, whether it covers them or not. */
 export function loadVersionValues(db: Db, experiment: Experiment, by: string): Promise<FacetItem[]> {
   const version = { datasetId: experiment.datasetId, number: experiment.datasetVersionNumber };
   return loadValues(db, sql`item_revision item where ${inVersion(version)} and not archived`, by);

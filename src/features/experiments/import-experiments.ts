@@ -8,7 +8,7 @@ import { importOutputs, type OutputImport } from './import-outputs.ts';
 type ItemsFile = Parameters<typeof importItems>[3] & { file: File };
 
 export interface ImportedExperiment extends Omit<ExperimentInput, 'datasetId' | 'datasetVersion' | 'baselineId'> {
-  /** Without a file, the outputs are columns of the items' own. */
+  /** Without a file, the outputs are columns of the items' file. */
   outputs: Parameters<typeof importOutputs>[3] & { file?: File | null };
 }
 

@@ -15,7 +15,7 @@ export type LocatedOutput = Located<OutputDraft>;
 interface Candidates {
   positions: number[];
   /** For each trial, how many of the first positions are known to be taken. */
-  passed?: number[];
+  takenCount?: number[];
   /** Their whole input, or null when they share only a last question. */
   fingerprint?: string | null;
 }
@@ -99,10 +99,10 @@ export class OutputLocator {
   /** Items that share an input take their outputs in order. */
   #claim<Draft extends Reference>(draft: Draft, candidates: Candidates, subject: string): Located<Draft>[] {
     const trial = draft.trial ?? 1;
-    candidates.passed ??= [];
-    let at = candidates.passed[trial] ?? 0;
+    candidates.takenCount ??= [];
+    let at = candidates.takenCount[trial] ?? 0;
     while (this.#taken.has(`${candidates.positions[at]} ${trial}`)) at++;
-    candidates.passed[trial] = at;
+    candidates.takenCount[trial] = at;
     const position = candidates.positions[at];
     if (position === undefined) {
       const repeat = draft.trial == null ? '. Give each repeat its own trial number' : ` for trial ${trial}`;

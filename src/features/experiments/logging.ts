@@ -31,7 +31,7 @@ export function logParameters(db: Database, id: number, given: Json | undefined)
   });
 }
 
-/** The last value written under a name stands. Call it in a transaction. */
+/** A value replaces any earlier one of the same name. Call it in a transaction. */
 export async function logMetrics(
   tx: Db,
   id: number,

@@ -2,7 +2,7 @@ import { canonicalJson } from '../../base/json.ts';
 import { hasFailed, type OutputContent } from '../../evaluation/sample.ts';
 import { type OutputField, outputFields } from './outputs.ts';
 
-/** No evaluator sees these, so adding them leaves every score true. */
+/** No evaluator sees these, so adding them changes no score. */
 const LINKS: OutputField[] = ['traceId', 'spanId'];
 
 export interface Merge {

@@ -39,8 +39,10 @@ function faultOf(draft: OutputDraft, trials: number): string | undefined {
   if (trial != null && trial > trials)
     return `trial is ${trial}, but the experiment allows ${counted(trials, 'trial')}.`;
   if (metadata != null && !isObject(metadata)) return 'metadata must be a JSON object.';
-  const odd = AMOUNTS.find((field) => !((draft[field] ?? 0) >= 0 && (draft[field] ?? 0) <= MAX_AMOUNT));
-  return odd && `${odd} is ${draft[odd]}. It must be from 0 to ${MAX_AMOUNT.toLocaleString('en-US')}.`;
+  const outOfRange = AMOUNTS.find((field) => !((draft[field] ?? 0) >= 0 && (draft[field] ?? 0) <= MAX_AMOUNT));
+  return (
+    outOfRange && `${outOfRange} is ${draft[outOfRange]}. It must be from 0 to ${MAX_AMOUNT.toLocaleString('en-US')}.`
+  );
 }
 
 async function store(tx: Db, experimentId: number, outputs: Row[]): Promise<void> {
@@ -146,12 +148,12 @@ export async function recordOutputs(
   const write = new OutputWrite(tx, experiment);
   let { trials } = experiment;
   for await (const drafts of read(problems)) {
-    const sound = drafts.map(cleanText).filter((draft) => {
+    const valid = drafts.map(cleanText).filter((draft) => {
       const fault = faultOf(draft, growTrials ? MAX_TRIALS : trials);
       if (fault) problems.add(draft.place, fault);
       return !fault;
     });
-    const { rows, revised } = await write.reconcile(await locator.locate(sound));
+    const { rows, revised } = await write.reconcile(await locator.locate(valid));
     for (const { trial } of rows) trials = Math.max(trials, trial);
     if (dryRun || problems.any || write.conflicts.any) continue;
     await store(tx, experimentId, rows);

@@ -13,8 +13,8 @@ export async function outdateServerRuns(tx: Db, experimentId: number, { onlyArri
 }
 
 /**
- * A client's run grows as outputs come, so only a change to an output that it has judged outdates it.
- * The zero for a failed output is no judgement: it goes once the output is mended.
+ * A client's run grows as outputs come, so only a change to an output that it has scored outdates it.
+ * The zero for a failed output came from no evaluator, so it is deleted once the output succeeds.
  */
 export async function outdateClientResults(
   tx: Db,

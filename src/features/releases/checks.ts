@@ -15,9 +15,10 @@ export interface Check {
 }
 
 export const ITEMS_SHOWN = 20;
+export const SIGNIFICANCE_LEVEL = 0.05;
 
-/** What a rule has to say: checks, and notes on what it did not gate. `waived` is at the policy's own wish. */
-export type Findings = (Check | { note: string; waived?: boolean })[];
+/** A rule's checks, and its notes on what it did not gate. `waived` marks a check that the policy allows to be left out. */
+export type ChecksAndNotes = (Check | { note: string; waived?: boolean })[];
 
 /** Bounds are inclusive, and a mean of 0.8 summed in floating point must still meet 0.8. */
 export const atLeast = (actual: number, bound: number): boolean =>
@@ -32,8 +33,8 @@ export const unavailable = (name: string, threshold: number | null | undefined, 
   reason,
 });
 
-/** With enough digits to tell it from its bound, so that no reason reads "0.800 is below 0.8". */
-export function beside(actual: number, bound: number): string {
+/** Formats a score with enough digits to tell it from its bound, so that no reason reads "0.800 is below 0.8". */
+export function formatScoreNear(actual: number, bound: number): string {
   const digits = [3, 4, 5, 6, 8].find(
     (count) => Number(actual.toFixed(count)) !== bound && Number(actual.toFixed(count)) !== 0,
   );
@@ -63,13 +64,14 @@ export function whyUncovered(
 /** Time, money and tokens scored against a cap. Their noise is not the application's quality. */
 export const isUsageMetric = ({ kind }: EvaluationRun): boolean => ['latency', 'cost', 'token_usage'].includes(kind);
 
-const plain = (value: number, bound: number): string => {
+/** The same for a figure on any scale. */
+const formatFigureNear = (value: number, bound: number): string => {
   const digits = [4, 6, 8, 10].find((count) => Number(value.toPrecision(count)) !== bound);
   return String(Number(value.toPrecision(atMost(value, bound) && atLeast(value, bound) ? 10 : (digits ?? 10))));
 };
 
-/** A check of a figure against an upper bound. `says` words the start of the reason. */
-export function capped(
+/** A check of a figure against an upper bound. `says` gives the start of the reason. */
+export function maximumCheck(
   name: string,
   actual: number,
   limit: number,
@@ -77,12 +79,12 @@ export function capped(
   unit = '',
 ): Check {
   const passed = atMost(actual, limit);
-  const reason = `${says(`${plain(actual, limit)}${unit}`)}, ${passed ? 'within' : 'above'} the limit of ${limit}${unit}.`;
+  const reason = `${says(`${formatFigureNear(actual, limit)}${unit}`)}, ${passed ? 'within' : 'above'} the limit of ${limit}${unit}.`;
   return { name, status: passed ? 'PASSED' : 'FAILED', actual, threshold: limit, reason };
 }
 
 /** A check of how far a figure moved in the guarded direction, in percent of where it began. */
-export function cappedPercent(
+export function maxPercentCheck(
   name: string,
   subject: string,
   moved: number,
@@ -90,20 +92,8 @@ export function cappedPercent(
   limit: number,
   verb = 'rose',
 ): Check {
-  if (from === 0 && moved > 0) {
-    return {
-      name,
-      status: 'FAILED',
-      actual: null,
-      threshold: limit,
-      reason: `${subject} ${verb} from 0, which no percentage allows.`,
-    };
-  }
-  return capped(
-    name,
-    from === 0 ? 0 : (100 * moved) / Math.abs(from),
-    limit,
-    (figure) => `${subject} ${verb} by ${figure}`,
-    '%',
-  );
+  if (from === 0 && moved > 0)
+    return { ...unavailable(name, limit, `${subject} ${verb} from 0, which no percentage allows.`), status: 'FAILED' };
+  const movedPct = from === 0 ? 0 : (100 * moved) / Math.abs(from);
+  return maximumCheck(name, movedPct, limit, (figure) => `${subject} ${verb} by ${figure}`, '%');
 }

@@ -16,11 +16,11 @@ const needsABound = [
   'has no bound. Give one, or remove the block.',
 ] as const;
 
-/** `regression:` with nothing after it is how people type an empty block. */
+/** `regression:` with nothing after it is how people write an empty block. */
 const block = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => (value === null ? {} : value), schema).optional();
 
-/** A block keyed by the user's own names. Zod would drop "__proto__" unseen, and its bound with it. */
+/** A block keyed by the user's own names. Zod would silently drop "__proto__", and its bound with it. */
 const byName = <Schema extends z.ZodType>(schema: Schema) =>
   z
     .unknown()

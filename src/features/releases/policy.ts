@@ -39,24 +39,10 @@ function minimumOf(metric: string, rule: Json, placeOf: Policy['placeOf']): numb
   return checkShape(MetricBlock, rule, placeOf, [metric]).min;
 }
 
-function checkHasRules({
-  minimums,
-  regression,
-  latency,
-  cost,
-  experiment_metrics,
-  critical,
-  groups,
-  placeOf,
-}: Policy): void {
-  if (
-    groups &&
-    minimums.length === 0 &&
-    !regression &&
-    groups.max_delta === undefined &&
-    !groups.min &&
-    !groups.overrides
-  ) {
+function checkHasRules(policy: Policy): void {
+  const { minimums, regression, latency, cost, experiment_metrics, critical, groups, placeOf } = policy;
+  const groupsHaveBound = groups?.max_delta !== undefined || groups?.min || groups?.overrides;
+  if (groups && !groupsHaveBound && minimums.length === 0 && !regression) {
     throw badInput(
       `${placeOf(['groups'])}: groups has nothing to repeat. Add a metric's min, a regression block, groups.min or groups.max_delta.`,
     );
@@ -118,7 +104,7 @@ export function baselineRules(policy: Policy): Path[] {
   ];
 }
 
-/** A name that was never used is a slip of the keyboard, not a metric that is missing this time. */
+/** A name that was never used is a typo, not a metric that is missing this time. */
 export function checkPolicyMetrics(policy: Policy, known: string[]): void {
   const perMetric = policy.regression?.max_new_failures;
   const listedIn = (block: 'critical' | 'groups' | 'regression'): [string, Path][] =>

@@ -5,11 +5,10 @@ import type { Db, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { rescoringNote } from '../comparisons/comparability.ts';
-import { type Comparison, compareExperiments, findBaseline } from '../comparisons/compare.ts';
-import { aliasTarget } from '../experiments/aliases.ts';
+import { type Comparison, compareExperiments, findBaseline, type NamedBaseline } from '../comparisons/compare.ts';
 import { loadFacet } from '../experiments/facets.ts';
 import { currentRuns } from '../scoring/runs.ts';
-import { type Check, type Findings, unavailable } from './checks.ts';
+import { type Check, type ChecksAndNotes, unavailable } from './checks.ts';
 import type { Evidence } from './evidence.ts';
 import { loadLogged } from './logged-figures.ts';
 import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
@@ -35,9 +34,7 @@ const RULES = [
   groupFindings,
 ];
 
-export interface BaselineChoice {
-  baselineId?: number;
-  baselineAlias?: string | null;
+export interface BaselineChoice extends NamedBaseline {
   withoutBaseline?: 'ERROR' | 'SKIP' | 'FAIL' | null;
 }
 
@@ -48,7 +45,7 @@ export interface ReleaseCheck extends Omit<Evidence, 'db'> {
   notes: string[];
 }
 
-export async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
+async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
   const used = await rows<{ name: string }>(
     db,
     sql`select name from evaluator where project_id = ${projectId}
@@ -67,10 +64,7 @@ interface NoBaseline {
 
 async function chooseBaseline(db: Db, candidate: Experiment, choice: BaselineChoice): Promise<Experiment | NoBaseline> {
   const { baselineAlias: alias, withoutBaseline } = choice;
-  if (alias != null && choice.baselineId !== undefined) throw badInput('Give baselineId or baselineAlias, not both.');
-  const baseline = await (alias == null
-    ? findBaseline(db, candidate, choice.baselineId)
-    : aliasTarget(db, candidate.projectId, alias));
+  const baseline = await findBaseline(db, candidate, choice);
   if (!baseline) {
     return alias == null
       ? { cause: 'none named', why: `${quoted(candidate.name)} has no baseline` }
@@ -87,7 +81,7 @@ function findingsWithoutBaseline(
   policy: Policy,
   { why, cause }: NoBaseline,
   { withoutBaseline }: BaselineChoice,
-): Findings {
+): ChecksAndNotes {
   const wayOut =
     cause === 'other dataset'
       ? ' Name its dataset with --dataset or, to start afresh, move the alias with "evalgraph alias set --force".'
@@ -106,8 +100,8 @@ function findingsWithoutBaseline(
   throw badInput(`${policy.placeOf(first)}: ${pathText(first)} needs a baseline, but ${why}.`);
 }
 
-/** Nothing is worse than itself. Only a pipeline that checks again what it has promoted means to ask that. */
-function findingsOnItself({ name }: Experiment, { baselineAlias }: BaselineChoice): Findings {
+/** An experiment always passes against itself, which is intended only when a pipeline rechecks what it has promoted. */
+function findingsOnItself({ name }: Experiment, { baselineAlias }: BaselineChoice): ChecksAndNotes {
   if (baselineAlias != null)
     return [{ note: `${quoted(baselineAlias)} already points at ${quoted(name)}, so it is its own baseline.` }];
   return [
@@ -139,7 +133,7 @@ function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }:
   return `Gate failed: ${subject}, ${failures} of ${counted(checks.length, 'check')}`;
 }
 
-function conclude(findings: Findings, evidence: Evidence): ReleaseCheck {
+function conclude(findings: ChecksAndNotes, evidence: Evidence): ReleaseCheck {
   const { policy, candidate, runs, logged, comparison } = evidence;
   const checks = findings.filter((finding): finding is Check => 'status' in finding);
   if (checks.every(({ name }) => name === OVERLAP) && findings.some((finding) => 'waived' in finding)) {

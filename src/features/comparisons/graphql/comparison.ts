@@ -68,14 +68,14 @@ builder.prismaObjectField(Experiment, 'comparison', (t) =>
     type: Comparison,
     description: 'This experiment, as the candidate, against another on the same dataset.',
     args: {
-      baselineId: t.arg.globalID({ for: Experiment, description: 'Its own `baseline` unless given.' }),
+      baselineId: t.arg.globalID({ for: Experiment, description: "The default is the experiment's own `baseline`." }),
       clusterBy: t.arg.string({
         description:
           'A metadata field, such as the source document. Items that share its value are resampled together.',
       }),
     },
     async resolve(candidate, { baselineId, clusterBy }, context) {
-      const baseline = await findBaseline(context.db, candidate, idOf(baselineId));
+      const baseline = await findBaseline(context.db, candidate, { baselineId: idOf(baselineId) });
       if (!baseline) throw badInput(`A comparison needs a baseline, and ${quoted(candidate.name)} has none. Name one.`);
       const clusters = clusterBy == null ? undefined : await loadFacet(context.db, candidate, clusterBy);
       if (clusters?.size === 0) throw badInput(`clusterBy: no item has the metadata field ${quoted(clusterBy ?? '')}.`);

@@ -26,8 +26,8 @@ export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implem
         description: 'The status in plain words, with what it cannot rule out.',
       }),
       pairs: t.exposeInt('pairs'),
-      baselineMean: figure('baselineMean', 'Over the pairs.'),
-      candidateMean: figure('candidateMean', 'Over the pairs.'),
+      baselineMean: figure('baselineMean', "The baseline's mean over the paired items."),
+      candidateMean: figure('candidateMean', "The candidate's mean over the paired items."),
       delta: figure('delta', 'Candidate minus baseline, over the pairs.'),
       interval: t.field({
         type: Interval,

@@ -21,7 +21,7 @@ const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement(
     const results = (side: 'baseline' | 'candidate') =>
       t.loadableList({
         type: EvaluationResult,
-        description: 'One for each trial, with its output.',
+        description: `The ${side}'s result for each trial, with its output.`,
         loaderOptions,
         load: (keys: (ItemKey & { runId: number })[], { db }) =>
           rowsForEach<StoredResult>(

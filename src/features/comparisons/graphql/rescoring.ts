@@ -7,7 +7,7 @@ import { Scoring, spendingFields } from '../../scoring/graphql/scoring.ts';
 import { findSides, type Rescoring as RescoringShape, recordBaselineMetrics, rescore } from '../rescore.ts';
 import { type RescoringPlan as Plan, planRescoring, type RescoringStep as Step } from '../rescoring-plan.ts';
 
-const BASELINE_ID = "With neither this nor an alias: the experiment's own `baseline`.";
+export const BASELINE_ID = "If neither this nor an alias is given, the experiment's own `baseline` is used.";
 
 const RescoringStep = builder.objectRef<Step>('RescoringStep').implement({
   description: "One metric to score again on one side's stored outputs.",
@@ -18,7 +18,9 @@ const RescoringStep = builder.objectRef<Step>('RescoringStep').implement({
     }),
     metric: t.exposeString('metric'),
     reason: t.exposeString('reason', { description: 'Such as `it differs in version ("1.0.0" against "1.1.0")`.' }),
-    callsModel: t.exposeBoolean('callsModel', { description: '`rescore` does it only with `judges`.' }),
+    callsModel: t.exposeBoolean('callsModel', {
+      description: 'Whether it calls a model. `rescore` does such a step only if `judges` is true.',
+    }),
     byClient: t.exposeBoolean('byClient', {
       description: 'The program that has the evaluator must do it, by `recordResults` with `forComparison`.',
     }),
@@ -30,7 +32,7 @@ const RescoringPlan = builder.objectRef<Plan>('RescoringPlan').implement({
   description: 'What must be scored again before two experiments can be compared on every metric that both have.',
   fields: (t) => ({
     baseline: t.expose('baseline', { type: Experiment }),
-    steps: t.expose('steps', { type: [RescoringStep], description: 'Empty when nothing must.' }),
+    steps: t.expose('steps', { type: [RescoringStep], description: 'Empty if nothing needs scoring again.' }),
     baselineRuns: t.field({
       type: [EvaluationRun],
       description: "The baseline's runs that a comparison would use now.",
@@ -48,7 +50,8 @@ builder.prismaObjectField(Experiment, 'rescoringPlan', (t) =>
   t.field({
     type: RescoringPlan,
     nullable: true,
-    description: 'With this experiment as the candidate. Null when there is no other on its dataset to compare with.',
+    description:
+      'What to score again before comparing this experiment with a baseline. Null if there is no other experiment on its dataset to compare with.',
     args: { baselineId: t.arg.globalID({ for: Experiment, description: BASELINE_ID }), baselineAlias: t.arg.string() },
     async resolve({ id }, { baselineId, baselineAlias }, context) {
       const sides = await findSides(context.db, { experimentId: id, baselineId: idOf(baselineId), baselineAlias });
@@ -60,7 +63,10 @@ builder.prismaObjectField(Experiment, 'rescoringPlan', (t) =>
 const Rescoring = builder.objectRef<RescoringShape>('Rescoring').implement({
   description: 'The work that a call of `rescore` asks for. Wait for both lists of scorings before comparing.',
   fields: (t) => ({
-    steps: t.expose('steps', { type: [RescoringStep], description: 'What the scorings do.' }),
+    steps: t.expose('steps', {
+      type: [RescoringStep],
+      description: 'The steps that the started and awaited scorings carry out.',
+    }),
     started: t.expose('started', { type: [Scoring] }),
     awaited: t.expose('awaited', {
       type: [Scoring],
@@ -85,7 +91,10 @@ const BaselineMetricInput = builder.inputType('BaselineMetricInput', {
   fields: (t) => ({
     name: t.string({ required: true }),
     value: t.float({ description: 'Null if these runs give no such figure.' }),
-    sources: t.field({ type: [MetricSourceInput], description: 'As for `logExperimentMetrics`.' }),
+    sources: t.field({
+      type: [MetricSourceInput],
+      description: 'The metrics that it was computed from, as in `logExperimentMetrics`.',
+    }),
   }),
 });
 

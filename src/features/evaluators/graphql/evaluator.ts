@@ -24,7 +24,7 @@ export const Evaluator = builder.prismaNode('Evaluator', {
     version: t.exposeInt('version', { description: 'Counts from 1 for each name.' }),
     description: t.exposeString('description', { nullable: true }),
     kind: t.exposeString('kind', { description: 'One of `evaluatorKinds`.' }),
-    config: t.expose('config', { type: 'JSON', description: "With the plugin's defaults filled in." }),
+    config: t.expose('config', { type: 'JSON', description: "Its config, with the plugin's defaults filled in." }),
     warnings: t.stringList({
       description: WARNINGS,
       resolve: (evaluator, _, { plugins }) => configWarnings(plugins, evaluator),

@@ -32,10 +32,10 @@ const ExperimentAliasMove = builder.prismaObject('ExperimentAliasMove', {
     }),
     previousName: t.exposeString('previousName', {
       nullable: true,
-      description: 'Of the experiment that it pointed at before.',
+      description: 'The name of the experiment that the alias pointed at before.',
     }),
     note: t.exposeString('note', { nullable: true }),
-    movedBy: t.exposeString('movedBy', { nullable: true, description: "The key's name." }),
+    movedBy: t.exposeString('movedBy', { nullable: true, description: 'The name of the API key that moved it.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
   }),
 });
@@ -44,7 +44,7 @@ const ExperimentAliasConnection = connectionOf(ExperimentAlias, 'ExperimentAlias
 const ExperimentAliasMoveConnection = connectionOf(ExperimentAliasMove, 'ExperimentAliasMove');
 
 builder.prismaObjectField(Experiment, 'aliases', (t) =>
-  t.relation('aliases', { description: 'Those that point at it now.', query: { orderBy: { name: 'asc' } } }),
+  t.relation('aliases', { description: 'The aliases that point at it now.', query: { orderBy: { name: 'asc' } } }),
 );
 
 builder.prismaObjectFields(Project, (t) => ({
@@ -57,7 +57,7 @@ builder.prismaObjectFields(Project, (t) => ({
   }),
   experimentAliases: t.field({
     type: ExperimentAliasConnection,
-    description: 'By name.',
+    description: 'Sorted by name.',
     args: pageArgs(t.arg),
     resolve: ({ id }, args, context) =>
       page<AliasRow>(context, args, {
@@ -112,6 +112,6 @@ builder.mutationField('setExperimentAlias', (t) =>
 );
 
 deletionField('ExperimentAlias', ExperimentAlias, {
-  description: 'The experiment and the history stay.',
+  description: 'Deletes the alias. Its experiment and its history stay.',
   remove: (tx, id, caller) => deleteAlias(tx, id, caller.name),
 });

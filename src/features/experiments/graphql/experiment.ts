@@ -24,15 +24,24 @@ export const ExperimentStatus = builder.enumType('ExperimentStatus', {
 const ExperimentUsage = builder.objectRef<Usage>('ExperimentUsage').implement({
   description: 'Time, tokens and money, over the outputs that report them. Null means that none does.',
   fields: (t) => ({
-    timedOutputs: t.exposeInt('timedOutputs', { description: 'Outputs with a latency.' }),
+    timedOutputs: t.exposeInt('timedOutputs', { description: 'How many outputs report a latency.' }),
     meanLatencyMs: t.exposeFloat('meanLatencyMs', { nullable: true }),
-    p50LatencyMs: t.exposeFloat('p50LatencyMs', { nullable: true, description: 'By nearest rank.' }),
-    p95LatencyMs: t.exposeFloat('p95LatencyMs', { nullable: true, description: 'By nearest rank.' }),
-    pricedOutputs: t.exposeInt('pricedOutputs', { description: 'Outputs with a cost.' }),
+    p50LatencyMs: t.exposeFloat('p50LatencyMs', { nullable: true, description: 'The median, by nearest rank.' }),
+    p95LatencyMs: t.exposeFloat('p95LatencyMs', {
+      nullable: true,
+      description: 'The 95th percentile, by nearest rank.',
+    }),
+    pricedOutputs: t.exposeInt('pricedOutputs', { description: 'How many outputs report a cost.' }),
     meanCostUsd: t.exposeFloat('meanCostUsd', { nullable: true }),
     totalCostUsd: t.exposeFloat('totalCostUsd', { nullable: true }),
-    inputTokens: t.exposeFloat('inputTokens', { nullable: true, description: 'A Float, since sums outgrow Int.' }),
-    outputTokens: t.exposeFloat('outputTokens', { nullable: true, description: 'A Float, since sums outgrow Int.' }),
+    inputTokens: t.exposeFloat('inputTokens', {
+      nullable: true,
+      description: 'The sum, which may be too large for an Int.',
+    }),
+    outputTokens: t.exposeFloat('outputTokens', {
+      nullable: true,
+      description: 'The sum, which may be too large for an Int.',
+    }),
   }),
 });
 
@@ -43,7 +52,7 @@ export const Experiment = builder.prismaNode('Experiment', {
     project: t.relation('project'),
     dataset: t.relation('dataset'),
     datasetVersion: t.relation('datasetVersion'),
-    name: t.exposeString('name', { description: 'Several experiments may share one.' }),
+    name: t.exposeString('name', { description: 'Several experiments may have the same name.' }),
     description: t.exposeString('description', { nullable: true }),
     metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
     status: t.expose('status', { type: ExperimentStatus }),
@@ -52,7 +61,7 @@ export const Experiment = builder.prismaNode('Experiment', {
       description: 'What it is compared with unless another is named.',
     }),
     trials: t.exposeInt('trials', { description: 'How many outputs each item should have.' }),
-    itemCount: t.exposeInt('itemCount', { description: 'The items that it covers.' }),
+    itemCount: t.exposeInt('itemCount', { description: 'How many items it covers.' }),
     outputCount: t.exposeInt('outputCount', { description: 'Recorded outputs, failed ones included.' }),
     failedOutputCount: t.exposeInt('failedOutputCount'),
     missingOutputCount: t.int({

@@ -21,10 +21,10 @@ export const ExperimentFilter = builder.inputType('ExperimentFilter', {
     appConfigId: t.globalID({ for: AppConfig }),
     status: t.field({ type: [ExperimentStatus], description: 'Any of these.' }),
     branch: t.string(),
-    commit: t.string({ description: 'Its start is enough.' }),
+    commit: t.string({ description: 'A commit hash, or the start of one.' }),
     parameters: t.field({ type: 'JSON', description: 'An object that the parameters contain.' }),
-    from: t.field({ type: 'DateTime', description: 'It was made then or later.' }),
-    to: t.field({ type: 'DateTime', description: 'It was made before then.' }),
+    from: t.field({ type: 'DateTime', description: 'Created at this time or later.' }),
+    to: t.field({ type: 'DateTime', description: 'Created before this time.' }),
   }),
 });
 
@@ -63,7 +63,7 @@ const ExperimentOrder = builder.inputType('ExperimentOrder', {
   description: 'How to sort experiments.',
   fields: (t) => ({
     field: t.field({ type: ExperimentSortField, required: true }),
-    metric: t.string({ description: 'Its name, when sorting by METRIC.' }),
+    metric: t.string({ description: "The metric's name, when sorting by METRIC." }),
     direction: t.field({ type: SortDirection, required: true, defaultValue: 'DESC' }),
   }),
 });

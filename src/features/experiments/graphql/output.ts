@@ -17,7 +17,7 @@ export const Document = builder.objectRef<DocumentShape>('Document').implement({
     id: t.exposeString('id', { nullable: true, description: "The application's own id for it." }),
     title: t.exposeString('title', { nullable: true }),
     text: t.exposeString('text', { nullable: true }),
-    score: t.exposeFloat('score', { nullable: true, description: "The retriever's." }),
+    score: t.exposeFloat('score', { nullable: true, description: 'The score that the retriever gave it.' }),
     metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
   }),
 });
@@ -71,7 +71,11 @@ export const Output = builder.objectRef<Slot>('Output').implement({
       description: 'What the model thought before it answered, from the output or from `metadata.reasoning`.',
       resolve: ({ output, metadata }) => splitReasoning(output, metadata).reasoning,
     }),
-    documents: t.expose('documents', { type: [Document], nullable: true, description: 'Best first.' }),
+    documents: t.expose('documents', {
+      type: [Document],
+      nullable: true,
+      description: 'What was retrieved, best first.',
+    }),
     toolCalls: t.expose('toolCalls', { type: [ToolCall], nullable: true }),
     latencyMs: t.exposeFloat('latencyMs', { nullable: true }),
     inputTokens: t.exposeInt('inputTokens', { nullable: true }),

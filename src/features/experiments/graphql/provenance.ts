@@ -17,7 +17,7 @@ const GitState = builder.objectRef<GitShape>('GitState').implement({
       nullable: true,
       description: 'There were uncommitted changes. Null when unknown.',
     }),
-    remoteUrl: t.exposeString('remoteUrl', { nullable: true, description: 'Without credentials.' }),
+    remoteUrl: t.exposeString('remoteUrl', { nullable: true, description: "The remote's URL, without credentials." }),
   }),
 });
 
@@ -66,7 +66,7 @@ export function provenanceFields(t: InputFields) {
   return {
     metricsSetId: t.globalID({ for: MetricsSet, description: 'Pins the set, which can then no longer be edited.' }),
     appConfigId: t.globalID({ for: AppConfig }),
-    appConfigAlias: t.string({ description: 'Instead of `appConfigId`.' }),
+    appConfigAlias: t.string({ description: 'Names the app config, instead of `appConfigId`.' }),
     modelConfig: t.field({ type: 'JSON', description: 'An object. Ignored when an app config is named.' }),
     parameters: t.field({ type: 'JSON', description: 'An object.' }),
     versionLabel: t.string({ description: 'Unless given: the short commit, with `-dirty` if it was.' }),
@@ -112,7 +112,8 @@ builder.mutationFields((t) => ({
   }),
   logExperimentMetrics: t.field({
     type: Experiment,
-    description: "The last value under a name stands. A policy's `experiment_metrics` gates them.",
+    description:
+      "Logs numbers about a whole experiment, replacing any of the same name. A policy's `experiment_metrics` gates them.",
     args: { input: t.arg({ type: LogExperimentMetricsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
       db.$transaction((tx) =>

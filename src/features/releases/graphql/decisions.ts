@@ -1,18 +1,20 @@
 import type { ReleaseDecision as DecisionRow, EvaluationRun as RunRow } from '../../../db/client.ts';
-import { type Sql, sql } from '../../../db/sql.ts';
+import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { newestFirst } from '../../../graphql/listings.ts';
 import { page } from '../../../graphql/paging.ts';
 import { PairedChange } from '../../comparisons/graphql/finding.ts';
+import { BASELINE_ID } from '../../comparisons/graphql/rescoring.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
 import { type DecisionEvidence, recordDecision } from '../decisions.ts';
 import type { ReleaseCheck as CheckShape } from '../release-check.ts';
 import { ReleasePolicy } from './policies.ts';
-import { BASELINE_ID, PolicyCheck, ReleaseCheck, WithoutBaseline } from './release-check.ts';
+import { PolicyCheck, ReleaseCheck, WithoutBaseline } from './release-check.ts';
 
 const evidenceOf = ({ evidence }: DecisionRow): DecisionEvidence => evidence as unknown as DecisionEvidence;
 
@@ -51,7 +53,10 @@ const ReleaseDecision = builder.prismaNode('ReleaseDecision', {
       description: 'The alias that it moved to the experiment.',
     }),
     note: t.exposeString('note', { nullable: true }),
-    decidedBy: t.exposeString('decidedBy', { nullable: true, description: "The key's name." }),
+    decidedBy: t.exposeString('decidedBy', {
+      nullable: true,
+      description: 'The name of the API key that recorded it.',
+    }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
   }),
 });
@@ -59,23 +64,15 @@ const ReleaseDecision = builder.prismaNode('ReleaseDecision', {
 const ReleaseDecisionConnection = connectionOf(ReleaseDecision, 'ReleaseDecision');
 
 for (const [owner, column] of [
-  [Project, sql`project_id`],
-  [Experiment, sql`experiment_id`],
-] as [typeof Project, Sql][]) {
+  [Project, 'project_id'],
+  [Experiment, 'experiment_id'],
+] as [typeof Project, string][]) {
   builder.prismaObjectField(owner, 'releaseDecisions', (t) =>
     t.field({
       type: ReleaseDecisionConnection,
       description: 'Newest first.',
       args: pageArgs(t.arg),
-      resolve: ({ id }, args, context) =>
-        page<DecisionRow>(context, args, {
-          select: sql`*`,
-          from: sql`release_decision`,
-          where: sql`${column} = ${id}`,
-          parent: id,
-          orderBy: [[sql`id`, 'int']],
-          descending: true,
-        }),
+      resolve: ({ id }, args, context) => page<DecisionRow>(context, args, newestFirst('release_decision', column, id)),
     }),
   );
 }
@@ -84,8 +81,8 @@ const RecordReleaseDecisionInput = builder.inputType('RecordReleaseDecisionInput
   description: 'An experiment, a policy and a baseline.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
-    policy: t.string({ description: 'YAML.' }),
-    policyId: t.globalID({ for: ReleasePolicy, description: 'Instead of `policy`.' }),
+    policy: t.string({ description: 'The policy, as YAML.' }),
+    policyId: t.globalID({ for: ReleasePolicy, description: 'A saved policy, to use instead of `policy`.' }),
     baselineId: t.globalID({ for: Experiment, description: BASELINE_ID }),
     baselineAlias: t.string(),
     withoutBaseline: t.field({ type: WithoutBaseline }),

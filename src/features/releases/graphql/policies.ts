@@ -25,7 +25,7 @@ export const ReleasePolicy = builder.prismaNode('ReleasePolicy', {
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     check: t.field({
       type: ReleaseCheck,
-      description: 'Judges an experiment by this policy and stores nothing.',
+      description: 'Checks an experiment against this policy and stores nothing.',
       args: { experimentId: t.arg.globalID({ for: Experiment, required: true }), ...baselineArgs(t.arg) },
       async resolve({ source, projectId }, { experimentId, ...choice }, context) {
         const candidate = await holdRow<ExperimentRow>(context.db, 'experiment', idOf(experimentId), projectId);
@@ -62,7 +62,7 @@ const CreateReleasePolicyInput = builder.inputType('CreateReleasePolicyInput', {
   fields: (t) => ({
     projectId: t.globalID({ for: Project, required: true }),
     name: t.string({ required: true }),
-    source: t.string({ required: true, description: 'YAML.' }),
+    source: t.string({ required: true, description: 'The policy, as YAML.' }),
     description: t.string(),
   }),
 });

@@ -2,6 +2,7 @@ import type { ArgBuilder } from '@pothos/core';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { Comparison } from '../../comparisons/graphql/comparison.ts';
+import { BASELINE_ID } from '../../comparisons/graphql/rescoring.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { loadCoveredItems } from '../../experiments/outputs.ts';
@@ -26,7 +27,7 @@ export const PolicyCheck = builder.objectRef<ShownCheck>('PolicyCheck').implemen
     status: t.expose('status', { type: CheckStatus }),
     actual: t.exposeFloat('actual', { nullable: true, description: 'What was measured.' }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: "The policy's bound, which is inclusive." }),
-    reason: t.exposeString('reason', { description: 'In plain words.' }),
+    reason: t.exposeString('reason', { description: 'Why it has this status, in plain words.' }),
     items: t.loadableList({
       type: DatasetItem,
       description: 'For a check that counts items, the first 20 that count against it.',
@@ -66,8 +67,6 @@ export const WithoutBaseline = builder.enumType('WithoutBaseline', {
   },
 });
 
-export const BASELINE_ID = "With neither this nor an alias: the experiment's own `baseline`.";
-
 export function baselineArgs(arg: ArgBuilder<typeof builder.$inferSchemaTypes>) {
   return {
     baselineId: arg.globalID({ for: Experiment, description: BASELINE_ID }),
@@ -79,7 +78,7 @@ export function baselineArgs(arg: ArgBuilder<typeof builder.$inferSchemaTypes>) 
 builder.prismaObjectField(Experiment, 'releaseCheck', (t) =>
   t.field({
     type: ReleaseCheck,
-    description: 'Judges this experiment by a YAML policy and stores nothing.',
+    description: 'Checks this experiment against a YAML policy and stores nothing.',
     args: { policy: t.arg.string({ required: true }), ...baselineArgs(t.arg) },
     resolve: (candidate, { policy, ...choice }, context) =>
       checkRelease(context, parsePolicy(policy), candidate, { ...choice, baselineId: idOf(choice.baselineId) }),

@@ -29,11 +29,11 @@ export function answerFindings({ policy, comparison }: Evidence): Check[] {
   if (policy.regression && !isBaselineScored(comparison)) return [];
   const metrics = comparison.metrics.filter(({ name }) => policy.regression?.metrics?.includes(name) ?? true);
   const quality = metrics.filter(isQualityMetric);
-  const judges = quality.length > 0 ? quality : metrics;
-  if (judges.some((metric) => isEvidence(metric, policy))) return [];
+  const deciding = quality.length > 0 ? quality : metrics;
+  if (deciding.some((metric) => isEvidence(metric, policy))) return [];
 
   const names = (test: (metric: MetricComparison) => unknown): string =>
-    listed(judges.filter(test).map(({ name }) => name));
+    listed(deciding.filter(test).map(({ name }) => name));
   const zeros = names(({ allZero }) => allZero);
   const tooLow = names((metric) => fellUnseen(metric, policy));
   const excluded = names(({ name }) => policy.regression?.exclude?.includes(name));

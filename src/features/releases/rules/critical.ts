@@ -6,15 +6,16 @@ import { type ItemScore, loadItemScores } from '../../scoring/item-scores.ts';
 import {
   atLeast,
   type Check,
-  capped,
-  type Findings,
+  type ChecksAndNotes,
   ITEMS_SHOWN,
   isUsageMetric,
+  maximumCheck,
   percent,
   unavailable,
 } from '../checks.ts';
-import type { Evidence } from '../evidence.ts';
+import { baselineScores, type Evidence } from '../evidence.ts';
 import { minOverlapOf, type Policy } from '../policy.ts';
+import { byPosition } from './groups/grouping.ts';
 
 interface CriticalItems {
   /** The candidate's critical items, by position. */
@@ -22,21 +23,14 @@ interface CriticalItems {
   /** The baseline's critical items that are still in the dataset, but not in the candidate. */
   leftOut: number[];
   /** The flagged items that no metric so far applies to. */
-  unjudged: Set<number>;
+  unevaluated: Set<number>;
 }
 
-/** The items that a metric judged in the baseline, in every trial that had an output. */
-async function judgedInBaseline({ db, comparison }: Evidence, metric: string): Promise<Map<number, ItemScore>> {
-  const run = comparison?.metrics.find(({ name }) => name === metric)?.baselineRun;
-  const items = run ? await loadItemScores(db, run) : [];
-  return new Map(items.filter(({ scored, missing }) => scored > missing).map((item) => [item.position, item]));
-}
-
-/** Takes the items that the metric applies to out of `unjudged`. */
+/** Takes the items that the metric applies to out of `unevaluated`. */
 async function metricCheck(
   evidence: Evidence,
   metric: string,
-  { flagged, leftOut, unjudged }: CriticalItems,
+  { flagged, leftOut, unevaluated }: CriticalItems,
   limit: number,
 ): Promise<Check | undefined> {
   const { db, candidate, runs, comparison } = evidence;
@@ -45,19 +39,19 @@ async function metricCheck(
   const unusable = whyUnusable(candidate, metric, run);
   if (unusable || !run) {
     // It may apply to any of them, and its own check already blocks the gate.
-    unjudged.clear();
+    unevaluated.clear();
     return unavailable(name, limit, unusable ?? '');
   }
-  const before = await judgedInBaseline(evidence, metric);
+  const before = byPosition((await baselineScores(evidence, metric)).filter(({ scored, missing }) => scored > missing));
   // A skip shows that the metric does not apply, unless the baseline has a score for the same item.
   const owedTrials = ({ position, skipped }: ItemScore): number => {
-    const judged = comparison?.overlap.shared.has(position) ? before.get(position) : undefined;
-    if (!judged) return candidate.trials - skipped;
-    return judged.skipped === 0 ? candidate.trials : Math.max(1, candidate.trials - skipped);
+    const evaluated = comparison?.overlap.shared.has(position) ? before.get(position) : undefined;
+    if (!evaluated) return candidate.trials - skipped;
+    return evaluated.skipped === 0 ? candidate.trials : Math.max(1, candidate.trials - skipped);
   };
   const items = (await loadItemScores(db, run)).filter((item) => flagged.has(item.position) && owedTrials(item) > 0);
   if (items.length === 0) return undefined;
-  for (const { position } of items) unjudged.delete(position);
+  for (const { position } of items) unevaluated.delete(position);
 
   const failing = items.filter(({ passed, scored }) => passed < scored);
   const unscored = items.filter((item) => item.passed === item.scored && item.scored < owedTrials(item));
@@ -75,7 +69,7 @@ async function metricCheck(
     };
   }
   const says = (count: string): string => `${count} of ${counted(items.length, 'critical item')} failed ${metric}`;
-  return { ...capped(name, failing.length, limit, says), positions };
+  return { ...maximumCheck(name, failing.length, limit, says), positions };
 }
 
 /** Every metric of quality that the candidate was to be scored on, even if its run broke down. */
@@ -90,7 +84,7 @@ async function defaultMetrics({ db, candidate, runs, comparison }: Evidence): Pr
   return [...new Set(expected.filter((run) => !isUsageMetric(run)).map(({ name }) => name))];
 }
 
-function droppedMetricNotes({ metrics }: Comparison, checked: string[]): Findings {
+function droppedMetricNotes({ metrics }: Comparison, checked: string[]): ChecksAndNotes {
   const dropped = metrics
     .filter(({ name, baselineRun }) => baselineRun?.scored && !isUsageMetric(baselineRun) && !checked.includes(name))
     .map(({ name }) => name);
@@ -99,7 +93,7 @@ function droppedMetricNotes({ metrics }: Comparison, checked: string[]): Finding
 }
 
 /** A team may retire a critical item, but retiring many at once would empty the rule. */
-function retiredFindings(policy: Policy, name: string, retired: number, before: number): Findings {
+function retiredFindings(policy: Policy, name: string, retired: number, before: number): ChecksAndNotes {
   if (retired === 0) return [];
   const found = `Of the baseline's ${counted(before, 'critical item')}, ${retired} ${retired === 1 ? 'is' : 'are'} archived or no longer critical.`;
   const min = minOverlapOf(policy);
@@ -109,7 +103,7 @@ function retiredFindings(policy: Policy, name: string, retired: number, before: 
 }
 
 /** A critical item must pass in every trial that the evaluator applies to, whatever the mean. */
-export async function criticalFindings(evidence: Evidence): Promise<Findings> {
+export async function criticalFindings(evidence: Evidence): Promise<ChecksAndNotes> {
   const { db, policy, candidate, comparison } = evidence;
   if (!policy.critical) return [];
   const { by, metrics: named, max_failures: limit } = policy.critical;
@@ -128,17 +122,17 @@ export async function criticalFindings(evidence: Evidence): Promise<Findings> {
     flaggedBefore.length,
   );
 
-  const unjudged = new Set(flagged);
+  const unevaluated = new Set(flagged);
   const metrics = named ?? (await defaultMetrics(evidence));
   for (const metric of metrics) {
-    const check = await metricCheck(evidence, metric, { flagged, leftOut, unjudged }, limit);
+    const check = await metricCheck(evidence, metric, { flagged, leftOut, unevaluated }, limit);
     if (check) findings.push(check);
     else if (named)
       findings.push(unavailable(`critical.${metric}.failures`, limit, `${metric} skipped every critical item.`));
   }
   if (comparison && !named) findings.push(...droppedMetricNotes(comparison, metrics));
-  if (unjudged.size === 0) return findings;
-  const reason = `No metric has scored ${unjudged.size} of the ${counted(flagged.size, 'critical item')}. Give each what an evaluator needs, such as an expected output.`;
-  const positions = [...unjudged].sort((a, b) => a - b).slice(0, ITEMS_SHOWN);
+  if (unevaluated.size === 0) return findings;
+  const reason = `No metric has scored ${unevaluated.size} of the ${counted(flagged.size, 'critical item')}. Give each what an evaluator needs, such as an expected output.`;
+  const positions = [...unevaluated].sort((a, b) => a - b).slice(0, ITEMS_SHOWN);
   return [...findings, { ...unavailable(itemsCheck, null, reason), positions }];
 }

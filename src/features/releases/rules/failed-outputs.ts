@@ -2,7 +2,7 @@
 import { counted } from '../../../base/words.ts';
 import { onlyRow, sql } from '../../../db/sql.ts';
 import { amongItems } from '../../comparisons/shared-items.ts';
-import { type Check, type Findings, isUsageMetric, unavailable } from '../checks.ts';
+import { type Check, type ChecksAndNotes, isUsageMetric, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 
 const REMEDY = 'Bound the failures too, with a metric of quality or opengrade.error_rate.';
@@ -40,7 +40,7 @@ export async function unlessFailuresHideSlowness(
   return unavailable(check.name, check.threshold, reason);
 }
 
-export function failedOutputFindings(evidence: Evidence): Findings {
+export function failedOutputFindings(evidence: Evidence): ChecksAndNotes {
   const { failedOutputCount } = evidence.candidate;
   if (failedOutputCount === 0 || boundsFailures(evidence)) return [];
   const { latency, cost, experiment_metrics: logged = {} } = evidence.policy;

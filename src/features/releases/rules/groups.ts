@@ -1,6 +1,6 @@
 import { quoted } from '../../../base/words.ts';
 import { loadGroupFacet, suggestField } from '../../experiments/facets.ts';
-import { type Check, type Findings, unavailable } from '../checks.ts';
+import { type Check, type ChecksAndNotes, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import { type GroupChecks, type Grouping, loadGrouping } from './groups/grouping.ts';
 import { groupMinimums, minimumsOf } from './groups/minimums.ts';
@@ -18,17 +18,17 @@ function worstFirst(found: GroupChecks[]): Check[] {
 }
 
 /** Without a baseline, nothing says which items the candidate ought to cover, so this is only a note. */
-function partialGroupsNote({ expected }: Grouping): Findings {
+function partialGroupsNote({ expected }: Grouping): ChecksAndNotes {
   const partial = [...expected].flatMap(([group, { leftOut }]) => (leftOut.length > 0 ? [group] : []));
   return partial.length > 0 ? [{ note: `The candidate leaves out items of these groups: ${someOf(partial)}.` }] : [];
 }
 
 /** Repeats the minimums and the regression rule within each group, so that a good mean cannot hide a broken slice. */
-export async function groupFindings(evidence: Evidence): Promise<Findings> {
+export async function groupFindings(evidence: Evidence): Promise<ChecksAndNotes> {
   const { db, policy, candidate, comparison } = evidence;
   const rule = policy.groups;
   if (!rule) return [];
-  const nothing = (reason: string): Findings => [unavailable(`groups.${rule.by}.items`, null, reason)];
+  const nothing = (reason: string): ChecksAndNotes => [unavailable(`groups.${rule.by}.items`, null, reason)];
   const facet = await loadGroupFacet(db, candidate, rule.by);
   if (facet.size === 0) {
     const what = rule.by === 'tags' ? 'a tag' : `the metadata field ${quoted(rule.by)}`;

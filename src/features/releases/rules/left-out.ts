@@ -1,20 +1,18 @@
 // Whether the items that a candidate leaves out could have failed it.
 import { rows, sql } from '../../../db/sql.ts';
-import type { Comparison, MetricComparison } from '../../comparisons/compare.ts';
+import type { MetricComparison } from '../../comparisons/compare.ts';
 import { comparePairs } from '../../comparisons/pairs.ts';
 import { amongItems } from '../../comparisons/shared-items.ts';
 import { type ItemScore, loadItemScores } from '../../scoring/item-scores.ts';
 import { scoredOnly, weightedMean } from '../../scoring/summary.ts';
-import { atLeast, type Findings } from '../checks.ts';
-import type { Evidence } from '../evidence.ts';
+import { atLeast, type ChecksAndNotes } from '../checks.ts';
+import { baselineScores, type Compared } from '../evidence.ts';
 import { trustedRun } from './minimum.ts';
 import { regressionFindings, whyExempt } from './regression.ts';
 
-type Compared = Evidence & { comparison: Comparison };
-
 async function minimumsAtRisk(evidence: Compared): Promise<string[]> {
   const { db, policy, comparison } = evidence;
-  const { baseline, overlap, metrics } = comparison;
+  const { baseline, overlap } = comparison;
   const leftOut = await rows<Pick<ItemScore, 'position' | 'weight'>>(
     db,
     sql`select position, weight from experiment_item
@@ -24,8 +22,7 @@ async function minimumsAtRisk(evidence: Compared): Promise<string[]> {
   for (const { metric, min } of policy.minimums) {
     const run = trustedRun(evidence, metric);
     if (typeof run === 'string' || run.mean === null || !atLeast(run.mean, min)) continue;
-    const baselineRun = metrics.find(({ name }) => name === metric)?.baselineRun;
-    const before = baselineRun ? await loadItemScores(db, baselineRun) : [];
+    const before = await baselineScores(evidence, metric);
     const inapplicable = new Set(
       before.filter(({ skipped }) => skipped === baseline.trials).map(({ position }) => position),
     );
@@ -40,17 +37,17 @@ async function withLeftOutAtZero(
   { db, policy, comparison }: Compared,
   metric: MetricComparison,
 ): Promise<MetricComparison> {
-  const { pairing, baselineRun, allZero } = metric;
-  if (!pairing || !baselineRun || whyExempt(metric, policy)) return metric;
+  const { scoredPairs, baselineRun, allZero } = metric;
+  if (!scoredPairs || !baselineRun || whyExempt(metric, policy)) return metric;
   const zeros = scoredOnly(await loadItemScores(db, baselineRun))
     .filter(({ position }) => comparison.overlap.leftOut.has(position))
     .map((baseline) => ({ baseline, candidate: { ...baseline, score: 0, passed: 0 } }));
   if (allZero && zeros.every(({ baseline }) => baseline.score === 0)) return metric;
-  const pairs = [...pairing.pairs, ...zeros].sort((a, b) => a.baseline.position - b.baseline.position);
-  return { ...metric, allZero: false, pairing: { pairs }, ...(await comparePairs(comparison.method, pairs)) };
+  const pairs = [...scoredPairs, ...zeros].sort((a, b) => a.baseline.position - b.baseline.position);
+  return { ...metric, allZero: false, scoredPairs: pairs, ...(await comparePairs(comparison.method, pairs)) };
 }
 
-const blocking = (findings: Findings): string[] =>
+const blocking = (findings: ChecksAndNotes): string[] =>
   findings.flatMap((finding) => ('status' in finding && finding.status !== 'PASSED' ? [finding.name] : []));
 
 async function regressionsAtRisk(evidence: Compared): Promise<string[]> {

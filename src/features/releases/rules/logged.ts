@@ -1,6 +1,14 @@
 import { counted, listed, quoted } from '../../../base/words.ts';
 import type { Experiment } from '../../../db/client.ts';
-import { atLeast, type Check, capped, cappedPercent, type Findings, percent, unavailable } from '../checks.ts';
+import {
+  atLeast,
+  type Check,
+  type ChecksAndNotes,
+  maximumCheck,
+  maxPercentCheck,
+  percent,
+  unavailable,
+} from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Figure, LoggedFigures } from '../logged-figures.ts';
 import { statedMinOverlap } from '../policy.ts';
@@ -67,7 +75,7 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
   if (unsupported) return unknown(unsupported);
 
   const { value } = candidate;
-  if (bound === 'max') return [capped(name, value, limit, (figure) => `${metric} is ${figure}`)];
+  if (bound === 'max') return [maximumCheck(name, value, limit, (figure) => `${metric} is ${figure}`)];
   if (bound === 'min' || !comparison) {
     const passed = atLeast(value, limit);
     const reason = `${metric} is ${value}, ${passed ? 'which meets' : 'below'} the minimum of ${limit}.`;
@@ -85,11 +93,11 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
   const guardsRise = bound.startsWith('max_increase');
   const moved = guardsRise ? after - before : before - after;
   const verb = guardsRise ? 'rose' : 'fell';
-  if (bound.endsWith('_pct')) return [cappedPercent(name, metric, moved, before, limit, verb)];
-  return [capped(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
+  if (bound.endsWith('_pct')) return [maxPercentCheck(name, metric, moved, before, limit, verb)];
+  return [maximumCheck(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
 }
 
-function differentItemsNotes(evidence: Evidence): Findings {
+function differentItemsNotes(evidence: Evidence): ChecksAndNotes {
   const { comparison, logged } = evidence;
   if (!comparison) return [];
   const { changed, candidateOnly, baselineOnly } = comparison.overlap;
@@ -101,7 +109,7 @@ function differentItemsNotes(evidence: Evidence): Findings {
 }
 
 /** For a relative bound, `actual` is the movement in the guarded direction, so an improvement is negative. */
-export function loggedFindings(evidence: Evidence): Findings {
+export function loggedFindings(evidence: Evidence): ChecksAndNotes {
   const checks = evidence.logged.flatMap((figures) =>
     Object.entries(evidence.policy.experiment_metrics?.[figures.name] ?? {}).flatMap(([bound, limit]) =>
       boundCheck(evidence, figures, bound as keyof LoggedBounds, limit),

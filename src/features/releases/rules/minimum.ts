@@ -3,7 +3,7 @@ import type { EvaluationRun } from '../../../db/client.ts';
 import { whyUnusable } from '../../comparisons/comparability.ts';
 import type { MetricComparison } from '../../comparisons/compare.ts';
 import { skippedEverything } from '../../scoring/runs.ts';
-import { atLeast, beside, type Check, percent, unavailable, whyUncovered } from '../checks.ts';
+import { atLeast, type Check, formatScoreNear, percent, unavailable, whyUncovered } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import { minOverlapOf, type Policy } from '../policy.ts';
 
@@ -14,7 +14,7 @@ export function whyFewerScored(
 ): string | undefined {
   if (!baselineRun || baselineRun.kind !== candidateRun?.kind) return undefined;
   const before = (baselineRun.scored - baselineRun.missing) / sides.baseline.trials;
-  // Errors, and skips on unchanged items, are for min_coverage to judge.
+  // Errors, and skips on unchanged items, count against min_coverage instead.
   const after = (candidateRun.total - candidateRun.skipped + newlySkipped) / sides.candidate.trials;
   const min = minOverlapOf(policy);
   if (atLeast(after, before * min)) return undefined;
@@ -38,7 +38,7 @@ const subjectOf = ({ name, scored, total }: EvaluationRun): string =>
 
 export function minimumCheck(name: string, subject: string, mean: number, min: number): Check {
   const passed = atLeast(mean, min);
-  const reason = `The mean of ${subject} is ${beside(mean, min)}, ${passed ? 'which meets' : 'below'} the minimum of ${min}.`;
+  const reason = `The mean of ${subject} is ${formatScoreNear(mean, min)}, ${passed ? 'which meets' : 'below'} the minimum of ${min}.`;
   return { name, status: passed ? 'PASSED' : 'FAILED', actual: mean, threshold: min, reason };
 }
 

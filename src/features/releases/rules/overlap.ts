@@ -1,7 +1,7 @@
 // Whether the candidate covers enough of the baseline's items for the other rules to mean anything.
 import { counted, listed, quoted } from '../../../base/words.ts';
 import type { Comparison } from '../../comparisons/compare.ts';
-import { atLeast, type Check, type Findings, percent } from '../checks.ts';
+import { atLeast, type Check, type ChecksAndNotes, percent } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import { minOverlapOf, type Policy, statedMinOverlap } from '../policy.ts';
 import { MIN_OVERLAP } from '../policy-schema.ts';
@@ -19,7 +19,7 @@ function overlapCheck(actual: number, policy: Policy, found: string, remedy: str
 }
 
 /** Edited items are not paired, so editing the ones that broke would hide a regression. */
-function pairedOverlap({ baseline, overlap }: Comparison, policy: Policy): Findings {
+function pairedOverlap({ baseline, overlap }: Comparison, policy: Policy): ChecksAndNotes {
   const { shared, changed, baselineOnly } = overlap;
   if (changed + baselineOnly === 0) return [];
   const actual = shared.size / baseline.itemCount;
@@ -32,8 +32,8 @@ function pairedOverlap({ baseline, overlap }: Comparison, policy: Policy): Findi
   return [overlapCheck(actual, policy, found, remedy)];
 }
 
-/** A rule on the candidate alone judges edited items too, and has no use for archived ones. */
-function coveredOverlap({ baseline, overlap }: Comparison, policy: Policy): Findings {
+/** A rule on the candidate alone checks edited items too, and ignores archived ones. */
+function coveredOverlap({ baseline, overlap }: Comparison, policy: Policy): ChecksAndNotes {
   const { leftOut, baselineOnly } = overlap;
   const archived = baselineOnly - leftOut.size;
   const notes =
@@ -47,7 +47,7 @@ function coveredOverlap({ baseline, overlap }: Comparison, policy: Policy): Find
   return [overlapCheck(actual, policy, found, 'Run the candidate on those too'), ...notes];
 }
 
-export async function overlapFindings(evidence: Evidence): Promise<Findings> {
+export async function overlapFindings(evidence: Evidence): Promise<ChecksAndNotes> {
   const { policy, comparison } = evidence;
   if (!comparison) return [];
   const bounds = [policy.groups?.max_delta, policy.latency?.max_increase_pct, policy.cost?.max_increase_pct];

@@ -5,12 +5,18 @@ import type { PairedComparison } from '../../../stats/pool.ts';
 import { itemsNeeded, minDetectableDelta } from '../../../stats/power.ts';
 import type { Finding, Pair } from '../../comparisons/pairs.ts';
 import type { ItemScore } from '../../scoring/item-scores.ts';
-import { atLeast, beside, type Check, capped, ITEMS_SHOWN, unavailable } from '../checks.ts';
+import {
+  atLeast,
+  type Check,
+  formatScoreNear,
+  ITEMS_SHOWN,
+  maximumCheck,
+  SIGNIFICANCE_LEVEL,
+  unavailable,
+} from '../checks.ts';
 import type { Policy } from '../policy.ts';
 
 export type Rule = NonNullable<Policy['regression']>;
-
-const SIGNIFICANT = 0.05;
 
 /** Whether the interval would be below 0 if every item fell to 0. */
 export const couldShowDrop = ({ statistics, unitsAboveZero = 0 }: Finding): boolean =>
@@ -19,7 +25,7 @@ export const couldShowDrop = ({ statistics, unitsAboveZero = 0 }: Finding): bool
 /** Why Holm's adjustment would excuse even a fall of `units` pairs or clusters, if it would. */
 export function whyHolmCannotFail({ statistics, familySize = 1 }: Finding, units: number): string | undefined {
   const best = Math.min(1, familySize * smallestPValue(units, statistics?.pValueExact ?? true));
-  if (best <= SIGNIFICANT) return undefined;
+  if (best <= SIGNIFICANCE_LEVEL) return undefined;
   return `with ${counted(units, 'item or cluster', 'items or clusters')} that could fall and ${counted(familySize, 'test')}, no outcome has a Holm-adjusted p under ${fixed(best)}. Add items, gate fewer metrics or groups, or remove "adjust: holm"`;
 }
 
@@ -33,7 +39,7 @@ export function meanCheck(
   const { delta, interval } = statistics;
   const belowFloor = rule.max_delta !== undefined && !atLeast(delta, rule.max_delta);
   const adjusted = finding.adjustedPValue ?? 0;
-  const excused = finding.status === 'REGRESSION' && rule.adjust === 'holm' && adjusted > SIGNIFICANT;
+  const excused = finding.status === 'REGRESSION' && rule.adjust === 'holm' && adjusted > SIGNIFICANCE_LEVEL;
   const verdict = excused
     ? `which may be chance among this many tests (Holm-adjusted p = ${fixed(adjusted)})`
     : finding.explanation;
@@ -46,7 +52,7 @@ export function meanCheck(
 }
 
 export function powerCheck(name: string, metric: string, statistics: PairedComparison, limit: number): Check {
-  const check = capped(
+  const check = maximumCheck(
     name,
     minDetectableDelta(statistics) ?? 1,
     limit,
@@ -66,7 +72,7 @@ export function nonInferiorityCheck(
   const passed = atLeast(low, -margin);
   const reason = passed
     ? `A drop in ${metric} of more than ${margin} is ruled out.`
-    : `A drop in ${metric} of ${beside(-low, margin)} is not ruled out, and the margin is ${margin}.`;
+    : `A drop in ${metric} of ${formatScoreNear(-low, margin)} is not ruled out, and the margin is ${margin}.`;
   return { name, status: passed ? 'PASSED' : 'FAILED', actual: low, threshold: -margin, reason };
 }
 
@@ -74,7 +80,7 @@ const mostlyPasses = ({ passed, scored }: ItemScore): boolean => 2 * passed >= s
 
 export function newFailuresCheck(name: string, metric: string, pairs: Pair[], limit: number): Check {
   const broken = pairs.filter(({ baseline, candidate }) => mostlyPasses(baseline) && !mostlyPasses(candidate));
-  const check = capped(
+  const check = maximumCheck(
     name,
     broken.length,
     limit,

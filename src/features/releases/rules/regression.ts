@@ -4,7 +4,7 @@ import { itemsNeeded, minDetectableDelta } from '../../../stats/power.ts';
 import type { Comparison, MetricComparison } from '../../comparisons/compare.ts';
 import { adjustPValues } from '../../comparisons/pairs.ts';
 import { skippedEverything } from '../../scoring/runs.ts';
-import { atMost, type Check, type Findings, isUsageMetric, unavailable, whyUncovered } from '../checks.ts';
+import { atMost, type Check, type ChecksAndNotes, isUsageMetric, unavailable, whyUncovered } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Policy } from '../policy.ts';
 import {
@@ -21,8 +21,8 @@ import {
 const USUAL_DROP = 0.05;
 
 export function whyUnknown(metric: MetricComparison, minCoverage: number): string | undefined {
-  const { sides, baselineRun, candidateRun, pairing, newlySkipped } = metric;
-  if (!pairing || !baselineRun || !candidateRun) return metric.explanation;
+  const { sides, baselineRun, candidateRun, scoredPairs, newlySkipped } = metric;
+  if (!scoredPairs || !baselineRun || !candidateRun) return metric.explanation;
   return (
     whyUncovered(sides.candidate, candidateRun, minCoverage, newlySkipped) ??
     whyUncovered(sides.baseline, baselineRun, minCoverage)
@@ -103,13 +103,13 @@ function plannedChecks(metric: MetricComparison, rule: Rule): PlannedCheck[] {
       nonInferiorityCheck(name, metric.name, statistics, margin),
     ),
     ...bounded('new_failures', newFailures, (name, _, limit) =>
-      newFailuresCheck(name, metric.name, metric.pairing?.pairs ?? [], limit),
+      newFailuresCheck(name, metric.name, metric.scoredPairs ?? [], limit),
     ),
   ];
 }
 
 /** Says what a passing check could not have seen. */
-function sensitivityNotes(metric: MetricComparison, rule: Rule): Findings {
+function sensitivityNotes(metric: MetricComparison, rule: Rule): ChecksAndNotes {
   const { name, status, statistics, baselineRun } = metric;
   if (metric.allZero) return [{ note: `${name} is no evidence: every item scores 0 on both sides.` }];
   if (status !== 'UNCHANGED' || !statistics || (baselineRun && isUsageMetric(baselineRun))) return [];
@@ -126,7 +126,7 @@ function sensitivityNotes(metric: MetricComparison, rule: Rule): Findings {
   ];
 }
 
-function metricFindings(metric: MetricComparison, rule: Rule, policy: Policy): Findings {
+function metricFindings(metric: MetricComparison, rule: Rule, policy: Policy): ChecksAndNotes {
   const planned = plannedChecks(metric, rule);
   const exempt = whyExempt(metric, policy);
   if (exempt) {
@@ -162,7 +162,7 @@ function metricFindings(metric: MetricComparison, rule: Rule, policy: Policy): F
 }
 
 /** Unless the policy chooses, it covers every metric that scored the baseline, so that a candidate cannot pass by leaving one out. */
-export function regressionFindings({ policy, comparison }: Evidence): Findings {
+export function regressionFindings({ policy, comparison }: Evidence): ChecksAndNotes {
   const rule = policy.regression;
   if (!rule || !comparison) return [];
   if (!isBaselineScored(comparison))

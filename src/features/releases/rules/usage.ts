@@ -2,7 +2,7 @@ import { counted, quoted } from '../../../base/words.ts';
 import type { Db, Experiment } from '../../../db/client.ts';
 import { type Amount, type AmountSummary, loadAmounts, summariseAmount } from '../../comparisons/amounts.ts';
 import type { Comparison } from '../../comparisons/compare.ts';
-import { atLeast, type Check, capped, cappedPercent, percent, unavailable } from '../checks.ts';
+import { atLeast, type Check, maximumCheck, maxPercentCheck, percent, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import { unlessFailuresHideSlowness } from './failed-outputs.ts';
 
@@ -51,7 +51,7 @@ function problemOf(
     return { status: 'FAILED', reason: `${name} has ${counted(lost, 'failed or missing output')} with no latency.` };
   if (reported === 0) return unknown(`No output of ${name} has ${noun}.`);
   if (overSucceeded === null) return unknown(`Every output of ${name} that has ${noun} failed.`);
-  // The outputs that do not report the figure may be the slow or dear ones.
+  // The outputs that do not report the figure may be the slow or expensive ones.
   if (atLeast(reported / expected, minCoverage)) return undefined;
   return unknown(
     `Only ${percent(reported / expected)} of the outputs of ${name} have ${noun}; min_coverage asks for ${percent(minCoverage)}.`,
@@ -66,7 +66,7 @@ function absoluteCheck(measure: Measure, summary: AmountSummary, limit: number):
   const figure = Math.max(overAll ?? 0, overSucceeded ?? 0);
   const partly = reported < expected ? ` over the ${reported} of ${expected} outputs that report it` : '';
   const subject = `${measure.subject}${partly}${figure === overAll ? '' : WITHOUT_FAILURES}`;
-  return capped(measure.absoluteCheck, figure, limit, (shown) => `${subject} is ${shown}`, measure.unit);
+  return maximumCheck(measure.absoluteCheck, figure, limit, (shown) => `${subject} is ${shown}`, measure.unit);
 }
 
 /** The rise over the shared items that report the amount on both sides. Undefined when there are none. */
@@ -88,7 +88,7 @@ async function riseCheck(
   const partly = positions.length < Math.max(baseline.itemCount, candidate.itemCount);
   const scope = partly ? ` over ${counted(positions.length, 'shared item')}` : '';
   const subject = `${measure.subject}${scope}${failedToo ? '' : WITHOUT_FAILURES}`;
-  return cappedPercent(measure.relativeCheck, subject, after - before, before, limit);
+  return maxPercentCheck(measure.relativeCheck, subject, after - before, before, limit);
 }
 
 async function relativeCheck(evidence: Required<Evidence>, measure: Measure, limit: number): Promise<Check> {

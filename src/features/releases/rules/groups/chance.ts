@@ -1,12 +1,13 @@
 // Among many groups, some fall by chance. docs/statistics.md gives the method and its error rates.
+
 import { groupBy } from '../../../../base/lists.ts';
 import { dropChance, type Unit } from '../../../../stats/drop-chance.ts';
 import type { PairedComparison } from '../../../../stats/pool.ts';
 import type { ClusterOf, Pair } from '../../../comparisons/pairs.ts';
+import { SIGNIFICANCE_LEVEL } from '../../checks.ts';
 
-/** Up to this many groups are each judged alone, as metrics are. */
+/** Up to this many groups are each tested alone, as metrics are. */
 const FEW_GROUPS = 10;
-const SIGNIFICANT = 0.05;
 
 /** How much room one metric's groups leave for chance. */
 export interface Noise {
@@ -41,5 +42,5 @@ function unitsOf(pairs: Pair[], clusterOf: ClusterOf = (position) => position): 
 export function mayBeChance(statistics: PairedComparison, pairs: Pair[], noise: Noise, clusterOf?: ClusterOf): boolean {
   if (noise.groups <= FEW_GROUPS || collapsed(statistics)) return false;
   const others = noise.noisyGroups - Number(statistics.improved > 0);
-  return others * dropChance(statistics, unitsOf(pairs, clusterOf)) > SIGNIFICANT;
+  return others * dropChance(statistics, unitsOf(pairs, clusterOf)) > SIGNIFICANCE_LEVEL;
 }

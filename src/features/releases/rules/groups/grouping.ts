@@ -67,7 +67,7 @@ export async function loadGrouping(
 export const mayLack = (lacking: number, { size }: ExpectedGroup, minOverlap: number | undefined): boolean =>
   minOverlap !== undefined && atLeast(1 - lacking / size, minOverlap);
 
-/** The candidate's skipped trials of an item that the evaluator did judge in the baseline. */
+/** The candidate's skipped trials of an item that the evaluator did score in the baseline. */
 export function newSkips(candidate: ItemScore, baseline: ItemScore | undefined): number {
   if (!baseline || baseline.scored <= baseline.missing) return 0;
   return candidate.score === null ? candidate.skipped : Math.max(0, candidate.skipped - baseline.skipped);

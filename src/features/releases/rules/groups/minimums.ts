@@ -4,7 +4,7 @@ import { type FacetItem, groupBy } from '../../../experiments/facets.ts';
 import { type ItemScore, loadItemScores } from '../../../scoring/item-scores.ts';
 import { estimate } from '../../../scoring/summary.ts';
 import { atLeast, type Check, percent, unavailable } from '../../checks.ts';
-import type { Evidence } from '../../evidence.ts';
+import { baselineScores, type Evidence } from '../../evidence.ts';
 import type { Policy } from '../../policy.ts';
 import { minimumCheck, trustedRun } from '../minimum.ts';
 import {
@@ -21,7 +21,7 @@ import {
 
 interface Minimums {
   metric: string;
-  /** For every group that is not named. */
+  /** The minimum for every group that has no override. */
   usual: number | undefined;
   named: Map<string, number>;
 }
@@ -47,7 +47,7 @@ interface GroupScores {
   min: number;
   minItems: number;
   items: ItemScore[];
-  /** Those that the policy does not allow to be left out. */
+  /** The items that the candidate leaves out, beyond what the policy allows. */
   leftOut: FacetItem[];
   /** How many of an item's skipped trials should have been scored. */
   unexpectedSkips(item: ItemScore): number;
@@ -104,8 +104,7 @@ async function checkMetric(evidence: Evidence, grouping: Grouping, minimums: Min
     return found;
   }
 
-  const baselineRun = comparison?.metrics.find(({ name }) => name === metric)?.baselineRun;
-  const before = byPosition(baselineRun ? await loadItemScores(db, baselineRun) : []);
+  const before = byPosition(await baselineScores(evidence, metric));
   const groups = groupBy(await loadItemScores(db, run), ({ position }) => position, facet);
   const known = new Set([...groups.keys(), ...expected.keys()]);
   for (const group of new Set([...known, ...named.keys()])) {

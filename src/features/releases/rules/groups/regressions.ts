@@ -1,12 +1,12 @@
 import { counted, quoted } from '../../../../base/words.ts';
-import type { Comparison, MetricComparison } from '../../../comparisons/compare.ts';
+import type { MetricComparison } from '../../../comparisons/compare.ts';
 import { compareEachGroup, type GroupFinding, pairsByGroup } from '../../../comparisons/groups.ts';
 import { adjustPValues, type Pair } from '../../../comparisons/pairs.ts';
 import { groupBy } from '../../../experiments/facets.ts';
 import { type ItemScore, loadItemScores } from '../../../scoring/item-scores.ts';
 import { type ScoredItem, scoredOnly } from '../../../scoring/summary.ts';
 import { atLeast, type Check, unavailable } from '../../checks.ts';
-import type { Evidence } from '../../evidence.ts';
+import type { Compared, Evidence } from '../../evidence.ts';
 import { minOverlapOf } from '../../policy.ts';
 import { meanCheck } from '../paired-checks.ts';
 import { whyExempt, whyUnknown } from '../regression.ts';
@@ -24,8 +24,6 @@ import {
   withZeros,
 } from './grouping.ts';
 import { someOf } from './words.ts';
-
-type Compared = Evidence & { comparison: Comparison };
 
 interface WorstCase {
   gaps: Gaps;
@@ -103,8 +101,8 @@ async function checkMetric(evidence: Compared, grouping: Grouping, groups: Metri
       finding.status === 'REGRESSION' &&
       mayBeChance(statistics, pairs, noise, comparison.method.clusterOf);
     const explanation = `which may be chance among ${counted(noise.groups, 'group')}`;
-    const judged: GroupFinding = excused ? { ...finding, status: 'UNCHANGED', explanation } : finding;
-    return { check: meanCheck(nameOf(finding.group), subjectOf(finding.group), judged, statistics, bounds), excused };
+    const adjusted: GroupFinding = excused ? { ...finding, status: 'UNCHANGED', explanation } : finding;
+    return { check: meanCheck(nameOf(finding.group), subjectOf(finding.group), adjusted, statistics, bounds), excused };
   }
 
   const checks = new Map<string, Check>();
@@ -153,7 +151,7 @@ export async function groupRegressions(evidence: Evidence, grouping: Grouping): 
       found.push({ checks: [check], tooSmall: [], notes: [] });
       continue;
     }
-    const pairs = pairsByGroup(metric.pairing?.pairs ?? [], facet);
+    const pairs = pairsByGroup(metric.scoredPairs ?? [], facet);
     compared.push({ metric, pairs, findings: await compareEachGroup(comparison.method, metric.name, pairs) });
   }
   adjustPValues(compared.flatMap(({ findings }) => findings));
