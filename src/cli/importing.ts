@@ -1,11 +1,11 @@
 // What `import` and `run` share.
 import { basename, dirname, extname, resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { z } from 'zod';
 import { badInput, conflict } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { counted, quoted } from '../base/words.ts';
-import { EvalgraphError } from '../sdk/errors.ts';
+import { hasCode } from '../sdk/errors.ts';
 import { detectGit } from '../sdk/git.ts';
 import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
 import { findMetricsSet } from '../sdk/metrics.ts';
@@ -44,13 +44,13 @@ export const OUTPUT_FIELDS = [
   'error',
 ] satisfies (keyof SchemaType<'OutputColumnMappingInput'>)[];
 
-export const taskType = oneOf<SchemaType<'TaskType'>>([
-  'RAG_QA',
-  'RAG_CHAT',
-  'CLASSIFICATION',
-  'AGENT_TOOLS',
-  'GENERIC',
-]);
+const TASK_TYPES: SchemaType<'TaskType'>[] = ['RAG_QA', 'RAG_CHAT', 'CLASSIFICATION', 'AGENT_TOOLS', 'GENERIC'];
+
+export const taskTypeOption = (): Option =>
+  new Option(
+    '--task-type <type>',
+    'for a new dataset: rag_qa, rag_chat, classification, agent_tools or generic',
+  ).argParser(oneOf(TASK_TYPES));
 
 /** From --column field=header. A field can be spelled as in the schema or as in a file, and the key as "id". */
 export function columnMapping(given: [string, string][] | undefined, fields: string[]): Record<string, string> {
@@ -68,7 +68,7 @@ export function columnMapping(given: [string, string][] | undefined, fields: str
   return Object.fromEntries(entries);
 }
 
-/** Never after its folder, which differs between checkouts that must share one dataset. */
+/** A dataset is never named after its file's folder, which differs between checkouts that must share one dataset. */
 export const datasetNameOf = (path: string): string => basename(path, extname(path));
 
 /** A file's name without its ending and, where that says nothing, its folder's. */
@@ -121,7 +121,7 @@ async function ensureDataset(session: Session, { name, taskType: wanted }: Datas
       return id;
     } catch (error) {
       // Another command may have made it just now.
-      if (error instanceof EvalgraphError && error.code === 'CONFLICT') existing = await findDataset(session, name);
+      if (hasCode(error, 'CONFLICT')) existing = await findDataset(session, name);
       if (!existing) throw error;
     }
   }
@@ -194,12 +194,8 @@ export async function importExperiments(
   return { dataset: items, experiments };
 }
 
-export function describeOutputs({
-  itemCount,
-  trials,
-  outputCount,
-  failedOutputCount,
-}: Omit<NewExperiment, 'id' | 'name' | 'versionLabel'>): string {
+export function describeOutputs(experiment: Omit<NewExperiment, 'id' | 'name' | 'versionLabel'>): string {
+  const { itemCount, trials, outputCount, failedOutputCount } = experiment;
   const lacks = Object.entries({ failed: failedOutputCount, missing: itemCount * trials - outputCount }).flatMap(
     ([what, count]) => (count ? [`${count} ${what}`] : []),
   );
@@ -237,26 +233,23 @@ type Provenance = Pick<
   'versionLabel' | 'parameters' | 'appConfigId' | 'modelConfig' | 'metricsSetId' | 'git'
 >;
 
+async function findAppConfigId(session: Session, reference: string): Promise<string> {
+  const { project } = await session.api.request(FindAppConfig, {
+    slug: session.slug,
+    alias: reference,
+    ...versioned(reference),
+  });
+  return (await session.found(project?.appConfigAlias?.appConfig ?? project?.appConfig, 'app_config', reference)).id;
+}
+
 export async function provenanceOf(session: Session, options: ProvenanceOptions): Promise<Provenance> {
   const { label, param = [], appConfig, modelConfig, metricsSet } = options;
-  const configs =
-    appConfig &&
-    (await session.api.request(FindAppConfig, { slug: session.slug, alias: appConfig, ...versioned(appConfig) }))
-      .project;
   return {
     versionLabel: label,
     parameters: Object.fromEntries(
       await Promise.all(param.map(async ([name, text]) => [name, await typedValue(text, `--param ${name}`)])),
     ),
-    appConfigId:
-      appConfig &&
-      (
-        await session.found(
-          configs ? (configs.appConfigAlias?.appConfig ?? configs.appConfig) : null,
-          'app_config',
-          appConfig,
-        )
-      ).id,
+    appConfigId: appConfig && (await findAppConfigId(session, appConfig)),
     modelConfig:
       modelConfig && (await readSettings(modelConfig, (zod: typeof z) => zod.record(zod.string(), zod.json()))),
     metricsSetId: metricsSet && (await findMetricsSet(session, metricsSet)).id,

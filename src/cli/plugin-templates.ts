@@ -10,7 +10,7 @@ import { ${tester} } from 'evalgraph/plugin/testing';
 import evaluator from './${file}';
 `;
 
-const computing = (kind: string, file: string): Template => ({
+const codeTemplate = (kind: string, file: string): Template => ({
   plugin: `import { asText, defineEvaluator, z } from 'evalgraph/plugin';
 
 export default defineEvaluator({
@@ -34,7 +34,7 @@ test('a short answer passes and a long one fails', async () => {
 `,
 });
 
-const judging = (kind: string, file: string): Template => ({
+const judgeTemplate = (kind: string, file: string): Template => ({
   plugin: `import { defineEvaluator, modelConfig, z } from 'evalgraph/plugin';
 
 export default defineEvaluator({
@@ -69,7 +69,7 @@ test('a reply without a verdict is an error', async () => {
 `,
 });
 
-const summing = (kind: string, file: string): Template => ({
+const runTemplate = (kind: string, file: string): Template => ({
   plugin: `import { defineRunEvaluator } from 'evalgraph/plugin';
 
 export default defineRunEvaluator({
@@ -90,4 +90,4 @@ test('one failed metric fails its output', async () => {
 `,
 });
 
-export const TEMPLATES = { CODE: computing, JUDGE: judging, RUN: summing };
+export const TEMPLATES = { CODE: codeTemplate, JUDGE: judgeTemplate, RUN: runTemplate };

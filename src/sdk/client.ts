@@ -3,7 +3,6 @@ import type { Json } from '../base/json.ts';
 import { blankSetting, fromEnvironment } from './blank-settings.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Dataset, type DatasetDetails } from './datasets.ts';
-import { notFound } from './errors.ts';
 import type { ExperimentOptions } from './experiment/options.ts';
 import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
 import { runExperiment } from './experiment/run.ts';
@@ -11,7 +10,7 @@ import { checkGate, type GateChoice, planGate } from './gate.ts';
 import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
 import { type MetricChoice, planMetrics, type Spending } from './metrics.ts';
 import { notice } from './notice.ts';
-import { Compare, type ComparisonData, comparisonVariables } from './reports/data.ts';
+import { type ComparisonData, loadComparison } from './reports/data.ts';
 import { scoreExperiment } from './scoring.ts';
 import { Session } from './session.ts';
 import { type StorageOptions, storageSettings, variable } from './settings.ts';
@@ -81,10 +80,8 @@ export class Evalgraph {
       const { viewer } = await connection.api.request(Viewer, {});
       // A key that is limited to one project leaves no doubt about which is meant.
       const doubt = blank === 'EVALGRAPH_PROJECT' && viewer.projectSlug ? undefined : blank;
-      return new Evalgraph(
-        connection,
-        new Session(connection, project ?? viewer.projectSlug ?? 'default', quiet, doubt),
-      );
+      const slug = project ?? viewer.projectSlug ?? 'default';
+      return new Evalgraph(connection, new Session(connection, slug, quiet, doubt));
     } catch (error) {
       await connection.close();
       throw error;
@@ -145,29 +142,15 @@ export class Evalgraph {
     { groupBy, clusterBy }: { groupBy?: string; clusterBy?: string } = {},
   ): Promise<ComparisonData> {
     this.#session.requireStoredData('compare');
-    const [{ id }, { id: baselineId }] = [
-      await this.#session.experiment(candidate),
-      await this.#session.experiment(baseline, 'baseline'),
-    ];
-    const { node } = await this.request(Compare, {
-      id,
-      baselineId,
-      clusterBy,
-      ...comparisonVariables(CASES_SHOWN, groupBy),
-    });
-    if (node?.__typename !== 'Experiment') throw notFound('The experiment has been deleted.');
-    return node.comparison;
+    return loadComparison(this.#session, candidate, baseline, { cases: CASES_SHOWN, groupBy, clusterBy });
   }
 
-  /** Judges an experiment by a policy. */
+  /** Checks an experiment against a release policy. */
   async check(candidate: string, choice: GateChoice & Spending = {}): Promise<ExperimentResult> {
     const gate = await planGate(this.#session, choice);
     const found = await this.#session.experiment(candidate);
-    return ExperimentResult.load(
-      this.#session,
-      found.id,
-      await checkGate(this.#session, found, gate, { ...choice, cases: CASES_SHOWN }),
-    );
+    const check = await checkGate(this.#session, found, gate, { ...choice, cases: CASES_SHOWN });
+    return ExperimentResult.load(this.#session, found.id, check);
   }
 
   /** Up to 5,000 turns from production. A key with the ingest scope is enough. */
@@ -175,17 +158,13 @@ export class Evalgraph {
     interactions: SchemaType<'LiveInteractionInput'>[],
   ): Promise<ResultOf<typeof Submit>['submitLiveInteractions']> {
     const repeatable = interactions.every(({ externalId }) => externalId);
-    return (
-      await this.#session.api.request(Submit, { input: { projectSlug: this.project, interactions } }, { repeatable })
-    ).submitLiveInteractions;
+    const input = { projectSlug: this.project, interactions };
+    return (await this.#session.api.request(Submit, { input }, { repeatable })).submitLiveInteractions;
   }
 
   async recordScores(scores: SchemaType<'ScoreInput'>[]): Promise<void> {
-    await this.#session.api.request(
-      RecordScores,
-      { input: { projectSlug: this.project, scores } },
-      { repeatable: true },
-    );
+    const input = { projectSlug: this.project, scores };
+    await this.#session.api.request(RecordScores, { input }, { repeatable: true });
   }
 
   /** Each live interaction from now on, when it arrives or its status changes. */

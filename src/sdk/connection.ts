@@ -19,41 +19,24 @@ export interface ConnectionOptions {
 
 export interface Connection {
   api: Transport;
-  /** False when the server runs inside this process, and so ends with it. */
-  remote: boolean;
   close(): Promise<void>;
 }
 
 async function reach(url: string, key: string | undefined, stopServer?: () => Promise<void>): Promise<Connection> {
   const api = new (await import('./transport.ts')).Transport(url, key);
-  return { api, remote: !stopServer, close: () => api.close().finally(stopServer) };
+  return { api, close: () => api.close().finally(stopServer) };
 }
 
 /** Even with no server running, everything goes through the schema: a private one starts in this process. */
-async function startOwnServer({
-  databaseUrl,
-  dataDir,
-  pluginFolders = [],
-  threads,
-  configFile,
-  judge,
-}: ConnectionOptions): Promise<Connection> {
+async function startOwnServer(options: ConnectionOptions): Promise<Connection> {
+  const { databaseUrl, dataDir, pluginFolders = [], threads, configFile, judge } = options;
   const [{ startServer }, { createLogger }] = await Promise.all([
     import('../server/serve.ts'),
     import('../base/log.ts'),
   ]);
   const access = { private: true, host: '127.0.0.1', port: 0, allowedHosts: [], allowedOrigins: [] };
-  const server = await startServer({
-    databaseUrl,
-    dataDir,
-    pluginFolders,
-    threads,
-    configFile,
-    judge,
-    worker: true,
-    log: createLogger('error'),
-    ...access,
-  });
+  const settings = { databaseUrl, dataDir, pluginFolders, threads, configFile, judge };
+  const server = await startServer({ ...settings, ...access, worker: true, log: createLogger('error') });
   return reach(server.url, server.token, server.close);
 }
 

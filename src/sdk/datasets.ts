@@ -60,7 +60,7 @@ const FromDataset = graphql(
   [ChangeFields],
 );
 
-/** Items as a file, since that has no limit of length. */
+/** Items as a JSON Lines file, since an upload has no limit on their number. */
 export const itemsFile = (items: ItemInput[], name: string): File =>
   new File(
     items.map(
@@ -98,7 +98,7 @@ export class Dataset {
     return new Dataset(session, found);
   }
 
-  /** One that follows a list or files kept elsewhere, so that items which leave them are archived. */
+  /** Opens a dataset that follows a list or files kept elsewhere, so that items which leave them are archived. */
   static mirror(session: Session, name: string): Promise<Dataset> {
     return Dataset.open(session, name, { metadata: { mirrors_local_data: true } }, true);
   }
@@ -123,7 +123,7 @@ export class Dataset {
     return (await this.#session.api.request(Upsert, { input: { ...options, datasetId: this.id, items } })).change;
   }
 
-  /** The same from a file of any length. */
+  /** Adds or replaces items from a file of any length, all or none. */
   async import(
     file: File | string,
     options?: Omit<SchemaType<'ImportDatasetItemsInput'>, 'datasetId' | 'file'>,
@@ -158,10 +158,7 @@ export class Dataset {
     source: Dataset,
     options?: Omit<SchemaType<'PromoteDatasetItemsInput'>, 'datasetId' | 'sourceDatasetId'>,
   ): Promise<DatasetChange> {
-    return (
-      await this.#session.api.request(FromDataset, {
-        input: { ...options, datasetId: this.id, sourceDatasetId: source.id },
-      })
-    ).change;
+    const input = { ...options, datasetId: this.id, sourceDatasetId: source.id };
+    return (await this.#session.api.request(FromDataset, { input })).change;
   }
 }

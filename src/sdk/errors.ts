@@ -39,3 +39,6 @@ export function unreachable(url: string, error: unknown): EvalgraphError {
 
 export const badInput = (message: string): EvalgraphError => new EvalgraphError('BAD_USER_INPUT', message);
 export const notFound = (message: string): EvalgraphError => new EvalgraphError('NOT_FOUND', message);
+
+export const hasCode = (error: unknown, ...codes: string[]): error is EvalgraphError =>
+  error instanceof EvalgraphError && codes.includes(error.code);

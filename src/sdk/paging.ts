@@ -1,5 +1,5 @@
 import { smallerPage } from '../base/page-size.ts';
-import { EvalgraphError } from './errors.ts';
+import { hasCode } from './errors.ts';
 
 interface Page<Node> {
   nodes: Node[];
@@ -16,7 +16,7 @@ export async function* paginate<Node>(
   let first: number | undefined;
   const read = (after: string | null): ReturnType<typeof readPage> =>
     readPage(after, first).catch((error: unknown) => {
-      const tooLarge = error instanceof EvalgraphError && error.code === 'LIMIT_EXCEEDED' && !error.busy;
+      const tooLarge = hasCode(error, 'LIMIT_EXCEEDED') && !error.busy;
       first = smallerPage(first);
       if (!tooLarge || !first) throw error;
       return read(after);

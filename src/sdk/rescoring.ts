@@ -1,6 +1,6 @@
 // Has stored outputs scored again, where the server says that a comparison needs it.
 import { quoted } from '../base/words.ts';
-import { EvalgraphError } from './errors.ts';
+import { EvalgraphError, hasCode } from './errors.ts';
 import { graphql, type ResultOf } from './graphql.ts';
 import type { Spending } from './metrics.ts';
 import { watchScoring } from './scoring.ts';
@@ -71,9 +71,6 @@ async function loadPlan({ api }: Session, sides: Sides): Promise<(RescoringPlan 
     throw error;
   }
 }
-
-const hasCode = (error: unknown, ...codes: string[]): error is EvalgraphError =>
-  error instanceof EvalgraphError && codes.includes(error.code);
 
 /** Gives the steps that were tried, and the errors of this caller's own scorings. */
 async function rescoreOnServer(

@@ -3,7 +3,7 @@ import { didYouMean } from '../base/suggest.ts';
 import { quoted } from '../base/words.ts';
 import { refuseBlankSetting } from './blank-settings.ts';
 import type { Connection } from './connection.ts';
-import { EvalgraphError, notFound } from './errors.ts';
+import { hasCode, notFound } from './errors.ts';
 import { graphql } from './graphql.ts';
 import type { Transport } from './transport.ts';
 
@@ -70,7 +70,7 @@ export class Session {
     refuseBlankSetting(this.#blankSetting, need);
   }
 
-  /** Made if it does not exist. */
+  /** Creates the project if it does not exist. */
   async projectId(): Promise<string> {
     const { api, slug } = this;
     const find = async (): Promise<string | undefined> => (await api.request(FindProject, { slug })).project?.id;
@@ -85,7 +85,7 @@ export class Session {
       });
       this.#projectId = id;
     } catch (error) {
-      this.#projectId = error instanceof EvalgraphError && error.code === 'CONFLICT' ? await find() : undefined;
+      this.#projectId = hasCode(error, 'CONFLICT') ? await find() : undefined;
       if (!this.#projectId) throw error;
     }
     return this.#projectId;

@@ -18,7 +18,7 @@ export interface StorageOptions {
   judge?: string;
 }
 
-export const unlessBlank = (value: string | undefined): string | undefined => (value?.trim() ? value : undefined);
+const unlessBlank = (value: string | undefined): string | undefined => (value?.trim() ? value : undefined);
 
 /** A variable that CI leaves empty is not set. */
 export const variable = (name: string): string | undefined => unlessBlank(process.env[name]);

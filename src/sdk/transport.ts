@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { print } from '@0no-co/graphql.web';
 import { createClient } from 'graphql-sse';
 import { Agent, FormData, fetch, type RequestInit, type Response } from 'undici';
-import { EvalgraphError, errorOfReply, type ReplyError, unreachable } from './errors.ts';
+import { badInput, EvalgraphError, errorOfReply, type ReplyError, unreachable } from './errors.ts';
 import type { TadaDocumentNode } from './graphql.ts';
 
 /** How long to keep trying to get back to a server that has gone. */
@@ -20,10 +20,7 @@ function baseOf(typed: string): string {
   const url = URL.parse(typed);
   if (url?.protocol.startsWith('http') && !url.username)
     return `${url.origin}${url.pathname.replace(/(\/graphql)?\/*$/, '')}`;
-  throw new EvalgraphError(
-    'BAD_USER_INPUT',
-    "The server's URL must look like http://127.0.0.1:4000, with no user or password in it.",
-  );
+  throw badInput("The server's URL must look like http://127.0.0.1:4000, with no user or password in it.");
 }
 
 /** JSON, or a GraphQL multipart request when there is a file among the variables. */
@@ -57,8 +54,7 @@ export class Transport {
 
   constructor(url: string, apiKey?: string) {
     this.url = baseOf(url);
-    if (/[^\x20-\x7e]/.test(apiKey?.trim() ?? ''))
-      throw new EvalgraphError('BAD_USER_INPUT', 'The API key holds a character that no key has.');
+    if (/[^\x20-\x7e]/.test(apiKey?.trim() ?? '')) throw badInput('The API key holds a character that no key has.');
     this.#headers = apiKey ? { authorization: `Bearer ${apiKey.trim()}` } : {};
   }
 
@@ -69,7 +65,7 @@ export class Transport {
     { repeatable = false } = {},
   ): Promise<Result> {
     const query = print(operation);
-    return this.#patiently(repeatable || !/^mutation\b/m.test(query), async () => {
+    return this.#withRetries(repeatable || !/^mutation\b/m.test(query), async () => {
       const { body, headers } = encode(query, variables);
       return this.#dataOf<Result>(
         await this.#fetch('/graphql', { method: 'POST', body, headers: { ...headers, accept: 'application/json' } }),
@@ -79,7 +75,7 @@ export class Transport {
 
   /** Sends an OTLP/JSON export. */
   exportTraces(slug: string, body: Uint8Array): Promise<void> {
-    return this.#patiently(true, async () => {
+    return this.#withRetries(true, async () => {
       const response = await this.#fetch('/v1/traces', {
         method: 'POST',
         body,
@@ -95,7 +91,7 @@ export class Transport {
   }
 
   /** An address that has never answered is more likely wrong than away, so it fails at once. */
-  async #patiently<Result>(repeatable: boolean, send: () => Promise<Result>): Promise<Result> {
+  async #withRetries<Result>(repeatable: boolean, send: () => Promise<Result>): Promise<Result> {
     const started = Date.now();
     for (let lostAt: number | undefined; ; await sleep(RETRY_MS)) {
       try {
@@ -152,7 +148,7 @@ export class Transport {
 
   /** The bytes behind a `Download`. */
   async *download({ url }: { url: string }): AsyncGenerator<Uint8Array> {
-    const response = await this.#patiently(false, async () => {
+    const response = await this.#withRetries(false, async () => {
       const started = await this.#fetch(url, {});
       if (!started.ok) await this.#dataOf(started);
       return started;

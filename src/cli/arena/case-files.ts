@@ -1,4 +1,4 @@
-// Arena's tests.yaml and its kin.
+// Reads an arena's cases from tests.yaml and its other case files.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, extname, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
@@ -101,19 +101,8 @@ function canonical(fields: JsonObject): JsonObject {
 }
 
 function caseOf(given: JsonObject, place: string, fallbackKey: string, warn: (text: string) => void): FileCase[] {
-  const {
-    id,
-    input,
-    reference = null,
-    context = null,
-    eval_type,
-    tags = [],
-    weight,
-    metadata,
-    enabled,
-    skip,
-    ...settings
-  } = checkShape(FIELDS, given, () => place);
+  const { id, eval_type, metadata, enabled, skip, ...fields } = checkShape(FIELDS, given, () => place);
+  const { input, reference = null, context = null, tags = [], weight, ...settings } = fields;
   const others = Object.entries(given).filter(([key]) => !(key in FIELDS.shape));
   for (const [key] of others) {
     const advice = didYouMean(
@@ -123,36 +112,22 @@ function caseOf(given: JsonObject, place: string, fallbackKey: string, warn: (te
     if (advice) warn(`${place}: ${quoted(key)} is kept as metadata.${advice}`);
   }
   const all = { ...Object.fromEntries(others), ...metadata, ...settings } as JsonObject;
-  return enabled === false || skip
-    ? []
-    : [
-        {
-          key: String(id ?? fallbackKey),
-          input,
-          expectedOutput: reference,
-          context,
-          evalType: eval_type ?? null,
-          tags,
-          weight,
-          metadata: all,
-          place,
-        },
-      ];
+  if (enabled === false || skip) return [];
+  const key = String(id ?? fallbackKey);
+  const evalType = eval_type ?? null;
+  return [{ key, input, expectedOutput: reference, context, evalType, tags, weight, metadata: all, place }];
 }
 
 export async function loadCases(config: ArenaConfig, warn: (text: string) => void): Promise<FileCase[]> {
-  const [byKey, problems] = [new Map<string, FileCase>(), new Problems()];
+  const byKey = new Map<string, FileCase>();
+  const problems = new Problems();
   for (const path of caseFiles(config)) {
     for (const [at, { value, defaults, place }] of (await entriesIn(path, relative(config.folder, path))).entries()) {
       try {
         if (!isObject(value)) throw badInput(`${place}: a case must be a block with an input.`);
         const given = { ...(isObject(defaults) && canonical(defaults)), ...canonical(value) };
-        for (const found of caseOf(
-          given,
-          place,
-          `${basename(path, extname(path))}-${String(at).padStart(3, '0')}`,
-          warn,
-        )) {
+        const fallbackKey = `${basename(path, extname(path))}-${String(at).padStart(3, '0')}`;
+        for (const found of caseOf(given, place, fallbackKey, warn)) {
           const earlier = byKey.get(found.key);
           if (earlier) problems.add(place, `the id ${quoted(found.key)} is already used at ${earlier.place}.`);
           else byKey.set(found.key, found);
@@ -173,7 +148,8 @@ export function selectCases(
   cases: FileCase[],
   { ids, tags, all_tags = [], exclude_tags = [], limit }: ArenaConfig['tests'],
 ): FileCase[] {
-  const [known, wanted] = [new Set(cases.map(({ key }) => key)), new Set(ids)];
+  const known = new Set(cases.map(({ key }) => key));
+  const wanted = new Set(ids);
   const unknown = ids?.find((id) => !known.has(id));
   if (unknown !== undefined) throw badInput(`There is no case ${quoted(unknown)}.${didYouMean(unknown, known)}`);
   const chosen = cases.filter(({ key, tags: own }) => {

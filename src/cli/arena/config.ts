@@ -1,4 +1,4 @@
-// Arena's config.yaml, in the spelling of its docs and of its code.
+// Reads an arena's config.yaml. Agent Arena's docs and its code spell some keys differently, and both are accepted.
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -135,7 +135,7 @@ export type ArenaConfig = z.output<typeof schema> & {
   placeOf(path: Path): string;
 };
 
-/** A key with nothing after it is as good as absent. */
+/** A key with nothing after it counts as absent. */
 const withoutEmpties = (value: unknown, depth: number): unknown =>
   isObject(value) && depth > 0
     ? Object.fromEntries(

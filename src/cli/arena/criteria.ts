@@ -21,11 +21,9 @@ function scalesOf({ metrics, placeOf }: ArenaConfig): SchemaType<'MetricScaleInp
   return [...new Set([blocks, directions, normalize, targets].flatMap(Object.keys))].map((name) => {
     const own = checkShape(scaleBlock, blocks[name] ?? {}, placeOf, ['metrics', name]);
     const plain = own.target ?? own.budget ?? own.budget_usd_per_1k_calls;
-    const [way, mode, target] = [
-      own.direction ?? directions[name],
-      own.normalize ?? normalize[name],
-      plain ?? own.target_p95_ms ?? own.target_ms ?? targets[name],
-    ];
+    const direction = own.direction ?? directions[name];
+    const mode = own.normalize ?? normalize[name];
+    const target = plain ?? own.target_p95_ms ?? own.target_ms ?? targets[name];
     if (mode && MODES[mode] === 'TARGET' && target === undefined)
       throw badInput(
         `${placeOf(['metrics', name in blocks ? name : 'normalize'])}: ${name} is normalised by a ${mode}, and has none.`,
@@ -34,7 +32,7 @@ function scalesOf({ metrics, placeOf }: ArenaConfig): SchemaType<'MetricScaleInp
       name === 'latency' && plain === undefined && own.target_p95_ms !== undefined ? 'latency_p95' : undefined;
     return {
       name,
-      lowerIsBetter: way && (way === 'min' || way === 'lower'),
+      lowerIsBetter: direction && (direction === 'min' || direction === 'lower'),
       normalize: mode && MODES[mode],
       target,
       measure,
@@ -48,7 +46,7 @@ export function criteriaOf(config: ArenaConfig): SchemaType<'ArenaCriteriaInput'
   if (!weights.some(({ value }) => value > 0))
     throw badInput(`${placeOf(['metrics', 'weights'])}: at least one weight must be above 0.`);
   for (const { name } of weights) {
-    // Any other name may be a scorer's own metric, but one this near is a slip.
+    // Any other name may be a scorer's own metric, but one this close to a built-in name is a typo.
     const advice =
       BUILT_IN.includes(name) || /_/.test(name.replace(/^(pass|latency)_/, '')) ? '' : didYouMean(name, BUILT_IN);
     if (advice && !/^latency_(p50|max)$/.test(name))

@@ -1,5 +1,6 @@
-import { dollars, fixed } from '../../base/words.ts';
+import { dollars } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
+import { figure } from '../../sdk/reports/arena.ts';
 import { type Block, excerpt } from '../../sdk/reports/blocks.ts';
 import type { Session } from '../../sdk/session.ts';
 import { table, when } from '../output.ts';
@@ -24,8 +25,6 @@ export interface HistoryOptions {
   flaky?: boolean;
   limit: number;
 }
-
-const figure = (value: number | null | undefined, digits = 3): string => (value == null ? '' : fixed(value, digits));
 
 async function flakyCases(session: Session, name: string | undefined): Promise<[unknown, Block[]]> {
   const rows: { case: string; model: string; passed: number; trials: number }[] = [];
@@ -52,19 +51,20 @@ export async function historyOf(
   name: string | undefined,
   options: HistoryOptions,
 ): Promise<[unknown, Block[]]> {
-  const [{ api, slug }, first] = [session, options.limit];
+  const { api, slug } = session;
+  const first = options.limit;
   if (options.flaky) return flakyCases(session, name);
   if (options.model !== undefined) {
     const entries =
       (await api.request(OfModel, { slug, name, key: options.model, first })).project?.arenaEntries.nodes ?? [];
-    const rows = entries.map(({ arena, standing: s }) => [
+    const rows = entries.map(({ arena, standing }) => [
       when(arena.createdAt),
       arena.name,
-      s?.rank ?? s?.status.toLowerCase(),
-      figure(s?.composite),
-      figure(s?.accuracy),
-      figure(s?.costPer1kCallsUsd),
-      figure(s?.meanLatencyMs, 0),
+      standing?.rank ?? standing?.status.toLowerCase(),
+      figure(standing?.composite),
+      figure(standing?.accuracy),
+      figure(standing?.costPer1kCallsUsd),
+      figure(standing?.meanLatencyMs, 0),
     ]);
     return [entries, table(['when', 'arena', 'rank', 'composite', 'accuracy', '$ per 1k calls', 'mean ms'], rows)];
   }

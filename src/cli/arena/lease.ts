@@ -1,7 +1,7 @@
 // Only one command at a time calls an arena's models, so that no call is paid for twice.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EvalgraphError } from '../../sdk/errors.ts';
+import { hasCode } from '../../sdk/errors.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
 import type { Session } from '../../sdk/session.ts';
@@ -10,9 +10,6 @@ const LEASE_SECONDS = 15;
 const RENEW_EVERY_MS = 1_000;
 
 const Lease = graphql(`mutation LeaseArena($input: LeaseArenaInput!) { leaseArena(input: $input) { status } }`);
-
-const isTaken = (error: unknown): error is EvalgraphError =>
-  error instanceof EvalgraphError && error.code === 'CONFLICT';
 
 /**
  * Runs `work` under the arena's lease. A command that was killed leaves its lease to run out, so this waits that long.
@@ -30,7 +27,7 @@ export async function withLease<Value>(
       await lease(LEASE_SECONDS);
       break;
     } catch (error) {
-      if (!isTaken(error) || waitedMs > LEASE_SECONDS * 1_000) throw error;
+      if (!hasCode(error, 'CONFLICT') || waitedMs > LEASE_SECONDS * 1_000) throw error;
       if (waitedMs === 0) notice('Waiting for another command to let go of this arena…');
       await sleep(RENEW_EVERY_MS);
     }
@@ -42,7 +39,9 @@ export async function withLease<Value>(
     let wasRunning = false;
     while (await sleep(RENEW_EVERY_MS, true, ended).catch(() => false)) {
       // While the server is away the calls wait anyway, because their outputs cannot be saved.
-      const arena = await lease(LEASE_SECONDS).catch((error: unknown) => void (isTaken(error) && stopped.abort(error)));
+      const arena = await lease(LEASE_SECONDS).catch(
+        (error: unknown) => void (hasCode(error, 'CONFLICT') && stopped.abort(error)),
+      );
       if (arena && wasRunning && arena.status !== 'RUNNING') stopped.abort();
       wasRunning ||= arena?.status === 'RUNNING';
     }

@@ -80,14 +80,10 @@ const programOf = (command: string | string[]): string =>
 function listEntries(config: ArenaConfig, only: string[] | undefined): Listed[] {
   const all = (['models', 'targets'] as const).flatMap((block) =>
     config[block].flatMap((entry, at) => {
-      const [path, target] = [
-        [block, at],
-        entry.run ??
-          entry.target ??
-          entry.callable ??
-          (entry.url && withoutSecrets(entry.url)) ??
-          (entry.command && programOf(entry.command)),
-      ];
+      const path = [block, at];
+      const { url, command } = entry;
+      const target =
+        entry.run ?? entry.target ?? entry.callable ?? (url && withoutSecrets(url)) ?? (command && programOf(command));
       const model = entry.model ?? entry.id ?? entry.name ?? (target && entry.key) ?? target;
       if (!model) throw badInput(`${config.placeOf(path)}: name a model, or a target with run, command or url.`);
       return entry.enabled === false
@@ -96,10 +92,8 @@ function listEntries(config: ArenaConfig, only: string[] | undefined): Listed[] 
     }),
   );
   const keys = all.map(({ key }) => key);
-  const [twice, unknown] = [
-    all.find(({ key }, at) => keys.indexOf(key) < at),
-    only?.find((key) => !keys.includes(key)),
-  ];
+  const twice = all.find(({ key }, at) => keys.indexOf(key) < at);
+  const unknown = only?.find((key) => !keys.includes(key));
   if (twice)
     throw badInput(
       `${config.placeOf(twice.path)}: the key ${quoted(twice.key)} is used twice. Give each its own "key".`,
@@ -109,7 +103,10 @@ function listEntries(config: ArenaConfig, only: string[] | undefined): Listed[] 
   return all.filter(({ key }) => !only || only.includes(key));
 }
 
-/** Each has a `Models` of its own card over the shared limits, so two entries for one model can have two prices. */
+const hashOfTarget = ({ run, target, callable, url, command }: EntryConfig): string =>
+  contentHash([run, target, callable, url && withoutSecrets(url), command]).slice(0, 12);
+
+/** Entries share their providers' limits but not their prices, since two entries for one model may have two cards. */
 async function entrantOf(
   config: ArenaConfig,
   shared: Models,
@@ -150,19 +147,7 @@ async function entrantOf(
       label: entry.label ?? card?.display_name,
       params,
       setup: JSON.parse(
-        JSON.stringify({
-          ...prompting,
-          hooks: config.hooks,
-          target: isTarget
-            ? contentHash([
-                entry.run,
-                entry.target,
-                entry.callable,
-                entry.url && withoutSecrets(entry.url),
-                entry.command,
-              ]).slice(0, 12)
-            : undefined,
-        }),
+        JSON.stringify({ ...prompting, hooks: config.hooks, target: isTarget ? hashOfTarget(entry) : undefined }),
       ),
       card,
       skipReason,
@@ -196,11 +181,9 @@ export async function withArena<Result>(
   const config = await loadArenaConfig(folder);
   const { run, tests, judge } = config;
   run.trials = overrides.trials ?? run.trials;
-  const [criteria, listed, warnings] = [
-    criteriaOf(config),
-    listEntries(config, overrides.models),
-    unusedSettings(config),
-  ];
+  const criteria = criteriaOf(config);
+  const listed = listEntries(config, overrides.models);
+  const warnings = unusedSettings(config);
   const cases = await loadCases(config, (warning) => warnings.length < 10 && warnings.push(warning));
   const selected = selectCases(cases, {
     ...tests,

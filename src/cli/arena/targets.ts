@@ -109,11 +109,9 @@ export async function targetCall(
   entry: EntryConfig,
   models: Models,
 ): Promise<Contestant['call']> {
-  const [send, prices, { timeout_s, retries, retry_backoff_s }] = [
-    await senderOf(config, path, key, entry),
-    await models.prices(),
-    config.run,
-  ];
+  const send = await senderOf(config, path, key, entry);
+  const prices = await models.prices();
+  const { timeout_s, retries, retry_backoff_s } = config.run;
   return async ({ messages, testCase: slot }, { tags, expectedOutput }, { signal, guard }) => {
     const textOf = (role: string) => messages.findLast((message) => message.role === role)?.content;
     const params = mergeParams(config.defaults.params, entry.params);

@@ -55,26 +55,15 @@ const PROCESSED = z.strictObject({
   detail: freeForm.optional(),
 });
 
-const shownCase = ({
-  key: id,
-  input,
-  expectedOutput: reference,
-  context,
-  evalType: eval_type,
-  tags,
-  metadata,
-}: ArenaCase) => ({ id, input, reference, context, eval_type, tags, metadata });
+/** A case as hooks see it, with the field names of tests.yaml. */
+function shownCase({ key, input, expectedOutput, context, evalType, tags, metadata }: ArenaCase) {
+  return { id: key, input, reference: expectedOutput, context, eval_type: evalType, tags, metadata };
+}
 
 function processed(output: OutputContent, returned: unknown): OutputContent {
   if (returned == null || returned === output.output) return output;
-  const {
-    output: text = output.output,
-    score,
-    passed,
-    reason,
-    metrics,
-    detail,
-  } = checkShape(PROCESSED, isObject(returned) ? returned : { output: returned }, () => 'What it returned');
+  const fields = checkShape(PROCESSED, isObject(returned) ? returned : { output: returned }, () => 'What it returned');
+  const { output: text = output.output, score, passed, reason, metrics, detail } = fields;
   const mark = score ?? Number(passed);
   const verdict = !Number.isNaN(mark) && {
     verdict: { status: 'SCORED', score: mark, passed, explanation: reason, metadata: detail },
@@ -100,12 +89,13 @@ export async function loadHooks(config: ArenaConfig): Promise<Hooks> {
   return {
     preRequest: await hook('pre_request', async (call, request: ChatRequest, { item, key }: ArenaSlot) => {
       const shown = { messages: request.messages, max_tokens: request.maxTokens, temperature: request.temperature };
-      const {
-        messages,
-        max_tokens: maxTokens,
-        temperature,
-      } = checkShape(REQUEST, (await call(shown, shownCase(item), key)) ?? shown, () => 'What it returned');
-      return { ...request, messages, maxTokens, temperature };
+      const changed = checkShape(REQUEST, (await call(shown, shownCase(item), key)) ?? shown, () => 'What it returned');
+      return {
+        ...request,
+        messages: changed.messages,
+        maxTokens: changed.max_tokens,
+        temperature: changed.temperature,
+      };
     }),
     postProcess: await hook('post_process', async (call, output: OutputContent, { item, key, trial }: ArenaSlot) =>
       processed(output, await call(output.output, shownCase(item), { model_key: key, trial })),

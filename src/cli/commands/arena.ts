@@ -71,7 +71,7 @@ async function prepared(folder: string, options: Overrides, work: (arena: Prepar
 }
 
 /** What is unknown never passes. */
-function applyFloor({ status, ranking }: ArenaData, floor: number | undefined): void {
+function applyFailUnder({ status, ranking }: ArenaData, floor: number | undefined): void {
   if (floor === undefined) return;
   const { composite, unscored } = ranking.standings[0] ?? {};
   const fault =
@@ -90,10 +90,8 @@ function applyFloor({ status, ranking }: ArenaData, floor: number | undefined): 
 const run = (folder: string, options: Running): Promise<void> =>
   prepared(folder, options, async (arena) => {
     if (options.dryRun) return showPlan(arena, options);
-    const [{ budgets, output, folder: root }, estimate] = [
-      arena.config,
-      arena.entrants.reduce((sum, { estimate: { costUsd } }) => sum + (costUsd ?? 0), 0),
-    ];
+    const { budgets, output, folder: root } = arena.config;
+    const estimate = arena.entrants.reduce((sum, { estimate: { costUsd } }) => sum + (costUsd ?? 0), 0);
     if (estimate > (budgets.confirm_above_usd ?? Infinity) && !options.yes)
       throw badInput(
         `This would cost about ${dollars(estimate)}, which is above budgets.confirm_above_usd. Add --yes to go ahead.`,
@@ -110,7 +108,7 @@ const run = (folder: string, options: Running): Promise<void> =>
       for (const format of formats) await writeReport(session, data, format, join(results, REPORT_FILES[format]));
       await show(options, arenaJson(data), arenaReport(data));
       if (formats.length > 0) notice(`Reports are in ${results}`);
-      applyFloor(data, options.failUnder);
+      applyFailUnder(data, options.failUnder);
       if (data.stopReason === INTERRUPTED) process.exitCode = EXIT.interrupted;
       else if (data.ranking.standings.every(({ status }) => status === 'NO_DATA'))
         process.exitCode = EXIT.infrastructure;
@@ -132,7 +130,7 @@ const report = (reference: string | undefined, options: Reporting): Promise<void
     ] as const)
       if (path) await writeReport(session, data, format, path);
     await show(options, arenaJson(data), arenaReport(data));
-    applyFloor(data, options.failUnder);
+    applyFailUnder(data, options.failUnder);
   });
 
 async function init(folder: string): Promise<void> {

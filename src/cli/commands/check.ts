@@ -9,7 +9,7 @@ export function checkCommand(program: Command): void {
   const command = program
     .command('check')
     .summary('say whether an experiment may ship')
-    .description('Judges a scored experiment by a policy. Exits with 0 if it passes, and 1 if it does not.')
+    .description('Checks a scored experiment against a policy. Exits with 0 if it passes, and 1 if it does not.')
     .argument('<candidate>', 'a name, an alias or an id');
   withConnection(withSpending(withGate(command)))
     .addHelpText(

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { refuseBlankNames } from '../../sdk/blank-settings.ts';
 import { comparisonReport } from '../../sdk/reports/comparison.ts';
-import { Compare, comparisonVariables } from '../../sdk/reports/data.ts';
+import { loadComparison } from '../../sdk/reports/data.ts';
 import { type ReportOptions, warnOfNoGroups, withReport } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
@@ -26,20 +26,7 @@ export function compareCommand(program: Command): void {
         refuseBlankNames({ 'The baseline': baseline });
         requireStoredData(options, '"compare"');
         return inSession(options, async (session) => {
-          const { id } = await session.experiment(candidate);
-          const baselineId = baseline && (await session.experiment(baseline, 'baseline')).id;
-          const shown = comparisonVariables(options.cases, options.groupBy);
-          const { node } = await session.api.request(Compare, {
-            id,
-            baselineId,
-            clusterBy: options.clusterBy,
-            ...shown,
-          });
-          const comparison = await session.found(
-            node?.__typename === 'Experiment' ? node.comparison : null,
-            'experiment',
-            candidate,
-          );
+          const comparison = await loadComparison(session, candidate, baseline, options);
           warnOfNoGroups(comparison, options);
           await show(options, comparison, comparisonReport(comparison, options.cases));
         });

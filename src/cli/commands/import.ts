@@ -21,7 +21,7 @@ import {
   type ProvenanceOptions,
   provenanceOf,
   reportWarnings,
-  taskType,
+  taskTypeOption,
   withProvenance,
 } from '../importing.ts';
 import { type ClientOptions, examples, oneOf, pairs, repeated, wholeNumber, withConnection } from '../options.ts';
@@ -89,14 +89,8 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
         input: { ...reading, taskType: options.taskType },
       });
       reportWarnings(preview);
-      return show(
-        options,
-        preview,
-        withColumns(
-          `Dry run, nothing written. ${name} would be created with ${counted(preview.items, 'item')}.`,
-          preview,
-        ),
-      );
+      const text = `Dry run, nothing written. ${name} would be created with ${counted(preview.items, 'item')}.`;
+      return show(options, preview, withColumns(text, preview));
     }
     const change = await importDataset(
       session,
@@ -109,17 +103,8 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
 }
 
 async function importOutputs(path: string, options: OutputsOptions): Promise<void> {
-  const {
-    name = experimentNameOf(path),
-    format,
-    sheet,
-    dryRun,
-    dataset,
-    into,
-    datasetVersion,
-    trials,
-    baseline,
-  } = options;
+  const { name = experimentNameOf(path), dataset, into, datasetVersion, trials, baseline } = options;
+  const { format, sheet, dryRun } = options;
   for (const flag of [
     'dataset',
     'name',
@@ -178,11 +163,7 @@ export function importCommand(program: Command): void {
   const dataset = withFile(command.command('dataset'))
     .description('Adds or replaces items by key, all or none. The dataset is made if it does not exist.')
     .option('--name <name>', "the dataset; the file's name without its ending unless given")
-    .option(
-      '--task-type <type>',
-      'for a new dataset: rag_qa, rag_chat, classification, agent_tools or generic',
-      taskType,
-    )
+    .addOption(taskTypeOption())
     .option('--archive-others', 'archive the items that are not in the file');
   withConnection(dataset)
     .addHelpText(

@@ -23,9 +23,11 @@ async function createPlugin(name: string, { dir, type }: { dir: string; type: ke
     throw badInput(
       `${quoted(name)} will not do as a kind. Use up to 64 letters, digits, "_" and "-", starting with a letter.`,
     );
-  const [kind, stem] = [name.replaceAll('-', '_'), name.replaceAll('_', '-')];
+  const kind = name.replaceAll('-', '_');
+  const stem = name.replaceAll('_', '-');
   const { plugin, test } = TEMPLATES[type](kind, `${stem}.mjs`);
-  const [pluginFile, testFile] = [join(dir, `${stem}.mjs`), join(dir, `${stem}.test.mjs`)];
+  const pluginFile = join(dir, `${stem}.mjs`);
+  const testFile = join(dir, `${stem}.test.mjs`);
   const taken = [pluginFile, testFile].find(existsSync);
   if (taken) throw conflict(`${taken} already exists.`);
   await writeWhole(pluginFile, [plugin]);

@@ -22,7 +22,7 @@ import {
   type ProvenanceOptions,
   provenanceOf,
   reportWarnings,
-  taskType,
+  taskTypeOption,
   withProvenance,
 } from '../importing.ts';
 import { type ClientOptions, examples, pairs, withConnection } from '../options.ts';
@@ -130,11 +130,7 @@ export function runCommand(program: Command): void {
     .option('--dataset <name>', "the dataset; the file's name without its ending unless given")
     .option('--name <name>', "the candidate; unless given, the file's name, or its folder's for one like outputs.jsonl")
     .option('--baseline-name <name>', 'the same for the first of two files')
-    .option(
-      '--task-type <type>',
-      'for a new dataset: rag_qa, rag_chat, classification, agent_tools or generic',
-      taskType,
-    )
+    .addOption(taskTypeOption())
     .option('--sheet <name>', "which sheet of the dataset's workbook")
     .option('--column <field=header>', "the dataset's column for a field; repeatable", pairs)
     .option('--output-column <field=header>', "the outputs' column for a field; repeatable", pairs);

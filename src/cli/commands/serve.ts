@@ -139,7 +139,8 @@ export function workerCommand(program: Command): void {
   withProcessOptions(command)
     .addHelpText('after', examples('worker --threads 4 --plugins ./evaluators'))
     .action(({ metricsPort: port, host, allowedHosts = [], poolSize, ...options }: WorkerOptions) => {
-      const [settings, log] = [storageSettings(options), createLogger(options.logLevel)];
+      const settings = storageSettings(options);
+      const log = createLogger(options.logLevel);
       if (!settings.databaseUrl)
         throw badInput(
           'A worker needs DATABASE_URL. The embedded database serves one process, and "evalgraph serve" runs its jobs.',

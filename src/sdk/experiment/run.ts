@@ -35,7 +35,7 @@ const onServer = (choice: Choice): choice is string | ServerEvaluator =>
 
 async function localsOf(choices: Choice[], method: 'evaluate' | 'evaluateRun'): Promise<Local[]> {
   const own = choices.filter((choice) => !onServer(choice)) as object[];
-  // The rules for evaluators are slow to load, and many runs have none of their own.
+  // That module is slow to load, and many runs have no local evaluator.
   return Promise.all(own.map(async (choice) => (await import('./local-evaluators.ts')).prepareLocal(choice, method)));
 }
 
@@ -63,22 +63,11 @@ async function openExperiment(
   baselineId: string | null | undefined,
 ): Promise<ResultOf<typeof Counts>> {
   const { api, slug } = session;
-  const {
-    name,
-    data,
-    resume,
-    trials,
-    description,
-    metadata,
-    parameters,
-    versionLabel,
-    modelConfig,
-    appConfigAlias,
-    selection,
-  } = options;
+  const { name, data, resume, trials, parameters } = options;
   const reference = versioned(options.dataset ?? LOCAL_DATASET);
   const dataset = await (data ? Dataset.mirror(session, reference.name) : Dataset.open(session, reference.name));
-  const [datasetId, git] = [dataset.id, options.git === false ? undefined : await detectGit()];
+  const datasetId = dataset.id;
+  const git = options.git === false ? undefined : await detectGit();
   const [begun] = resume
     ? ((await api.request(Newest, { slug, filter: { name, datasetId } })).project?.experiments.nodes ?? [])
     : [];
@@ -100,22 +89,18 @@ async function openExperiment(
       `${name} differs in its ${listed(differences)}, so its outputs say nothing of this run. Run it without resume.`,
     );
   }
+  const { description, metadata, versionLabel, modelConfig, appConfigAlias, selection } = options;
+  const provenance = { parameters, versionLabel, modelConfig, appConfigAlias, git };
   const input = {
-    ...{
-      name,
-      datasetId,
-      trials,
-      baselineId,
-      description,
-      metadata,
-      parameters,
-      versionLabel,
-      modelConfig,
-      appConfigAlias,
-      selection,
-    },
+    ...provenance,
+    name,
+    description,
+    metadata,
+    datasetId,
     datasetVersion: reference.version,
-    git,
+    selection,
+    trials,
+    baselineId,
     itemsFile: data && { file: itemsFile(data, 'data'), format: 'JSONL' as const, archiveOthers: true },
   };
   return (await api.request(Create, { input })).createExperiment;
@@ -127,14 +112,7 @@ export async function runExperiment<Input, Output>(
   typed: ExperimentOptions<Input, Output>,
 ): Promise<ExperimentResult> {
   const options = typed as unknown as ExperimentOptions<Json>;
-  const {
-    evaluators = [],
-    runEvaluators = [],
-    metricsSet,
-    maxCostUsd,
-    bypassCache,
-    concurrency = DEFAULT_CONCURRENCY,
-  } = options;
+  const { evaluators = [], runEvaluators = [], metricsSet, maxCostUsd, bypassCache } = options;
   checkOptions(options);
   const locals = await localsOf(evaluators, 'evaluate');
   const runLocals = await localsOf(runEvaluators, 'evaluateRun');
@@ -169,7 +147,7 @@ export async function runExperiment<Input, Output>(
   await (plan.names.length > 0 ? scoreAlongside(session, experiment, plan, runAllTasks) : runAllTasks());
   if (runLocals.length > 0)
     await (await import('./local-evaluators.ts')).summariseLocally(session, experiment.id, runLocals);
-  const pace = { concurrency, signal: options.signal };
+  const pace = { concurrency: options.concurrency ?? DEFAULT_CONCURRENCY, signal: options.signal };
   const local =
     gate && locals.length + runLocals.length > 0
       ? (await import('./local-rescoring.ts')).localRescorer(session, { locals, runLocals }, pace)

@@ -1,5 +1,5 @@
 import type { OutputInput } from '../../runner/run-tasks.ts';
-import { EvalgraphError } from '../errors.ts';
+import { EvalgraphError, hasCode } from '../errors.ts';
 import { graphql, type SchemaType } from '../graphql.ts';
 import type { Transport } from '../transport.ts';
 
@@ -8,32 +8,21 @@ const RecordResults = graphql(
   `mutation RecordResults($input: RecordResultsInput!) { recordResults(input: $input) { id } }`,
 );
 
-/** An output that the server refuses becomes a failed one that says why, and costs no other. */
+/** An output that the server refuses becomes a failed one that says why, and the others are still saved. */
 export async function saveOutputs(api: Transport, experimentId: string, outputs: OutputInput[]): Promise<void> {
   try {
     await api.request(Record, { input: { experimentId, outputs } }, { repeatable: true });
   } catch (error) {
     if (error instanceof EvalgraphError && error.applied) return;
     const [only, other] = outputs;
-    if (
-      !only ||
-      !(error instanceof EvalgraphError) ||
-      error.busy ||
-      !['BAD_USER_INPUT', 'BAD_REQUEST', 'LIMIT_EXCEEDED'].includes(error.code)
-    )
-      throw error;
+    if (!only || !hasCode(error, 'BAD_USER_INPUT', 'BAD_REQUEST', 'LIMIT_EXCEEDED') || error.busy) throw error;
     if (other) {
       await saveOutputs(api, experimentId, outputs.slice(0, outputs.length >> 1));
       return saveOutputs(api, experimentId, outputs.slice(outputs.length >> 1));
     }
     const { itemKey, trial, traceId, spanId } = only;
-    const failed = {
-      itemKey,
-      trial,
-      traceId,
-      spanId,
-      error: `The output could not be stored. ${error.message.slice(-500)}`,
-    };
+    const reason = `The output could not be stored. ${error.message.slice(-500)}`;
+    const failed = { itemKey, trial, traceId, spanId, error: reason };
     await api.request(Record, { input: { experimentId, outputs: [failed] } }, { repeatable: true });
   }
 }

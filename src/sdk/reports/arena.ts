@@ -24,7 +24,9 @@ export const ArenaFields = graphql(`
 export type ArenaData = ResultOf<typeof ArenaFields>;
 type Standing = ArenaData['ranking']['standings'][number];
 
-const figure = (value: number | null | undefined, digits = 3): string => (value == null ? '' : fixed(value, digits));
+/** An unknown figure is an empty cell. */
+export const figure = (value: number | null | undefined, digits = 3): string =>
+  value == null ? '' : fixed(value, digits);
 
 function rankOf({ status, rank, rankRange: range }: Standing): Cell {
   if (status !== 'RANKED') return { text: status === 'NO_DATA' ? 'no data' : 'disqualified', tone: 'bad' };
@@ -32,18 +34,8 @@ function rankOf({ status, rank, rankRange: range }: Standing): Cell {
 }
 
 const rowOf = (standing: Standing): Cell[] => {
-  const {
-    key,
-    paretoOptimal,
-    composite,
-    accuracy,
-    accuracyInterval: interval,
-    passed,
-    completed,
-    reliability,
-    costPer1kCallsUsd: cost,
-    meanLatencyMs,
-  } = standing;
+  const { key, paretoOptimal, composite, accuracy, passed, completed, reliability, meanLatencyMs } = standing;
+  const { accuracyInterval: interval, costPer1kCallsUsd: cost } = standing;
   return [
     rankOf(standing),
     `${key}${paretoOptimal ? ' *' : ''}`,

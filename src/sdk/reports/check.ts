@@ -1,5 +1,5 @@
 import type { Block, Tone } from './blocks.ts';
-import { changeBlocks, differenceBlocks, worseCaseBlocks } from './comparison.ts';
+import { comparisonDetails } from './comparison.ts';
 import type { CheckData } from './data.ts';
 
 type Check = CheckData['checks'][number];
@@ -49,11 +49,5 @@ export function checkReport(
   if (rows.length > 0) blocks.push({ kind: 'table', header: ['status', 'check', 'reason'], rows });
   if (remarks.length > 0) blocks.push({ kind: 'list', items: remarks });
   if (!comparison) return blocks;
-  return [
-    ...blocks,
-    { kind: 'heading', text: comparison.headline },
-    ...changeBlocks(comparison),
-    ...worseCaseBlocks(comparison, cases),
-    ...differenceBlocks(comparison),
-  ];
+  return [...blocks, { kind: 'heading', text: comparison.headline }, ...comparisonDetails(comparison, cases)];
 }

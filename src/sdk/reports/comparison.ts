@@ -30,7 +30,7 @@ function changeCells(change: ChangeData, digits = 3): Cell[] {
 }
 
 /** The changes, and what they leave out. */
-export function changeBlocks(comparison: ComparisonData): Block[] {
+function changeBlocks(comparison: ComparisonData): Block[] {
   const { baseline, candidate, metrics, latency, cost, groups, experimentMetrics } = comparison;
   const figures = [excerpt(baseline.name, 24), excerpt(candidate.name, 24), 'change', '95% interval', 'p', ''];
   const rows = [
@@ -55,19 +55,13 @@ export function changeBlocks(comparison: ComparisonData): Block[] {
   if (!groups) return blocks;
   const worst = worstGroups(groups, GROUPS_SHOWN);
   const groupRows = worst.map((group) => [group.metric, group.group, String(group.pairs), ...changeCells(group)]);
-  return [
-    ...blocks,
+  blocks.push(
     { kind: 'heading', text: 'By group' },
     { kind: 'table', header: ['metric', 'group', 'pairs', ...figures], rows: groupRows },
-    ...(groups.length > worst.length
-      ? [
-          {
-            kind: 'text' as const,
-            text: `These are each metric's ${GROUPS_SHOWN} worst groups. The JSON report has ${counted(groups.length - worst.length, 'more row')}.`,
-          },
-        ]
-      : []),
-  ];
+  );
+  if (groups.length === worst.length) return blocks;
+  const text = `These are each metric's ${GROUPS_SHOWN} worst groups. The JSON report has ${counted(groups.length - worst.length, 'more row')}.`;
+  return [...blocks, { kind: 'text', text }];
 }
 
 function answerOf(result: WorseItem['baselineResults'][number] | undefined): string {
@@ -106,7 +100,7 @@ function caseBlock({ baseline, candidate }: ComparisonData, drops: [string, Wors
 }
 
 /** The cases that got worse on the most metrics, then by the most. */
-export function worseCaseBlocks(comparison: ComparisonData, limit: number): Block[] {
+function worseCaseBlocks(comparison: ComparisonData, limit: number): Block[] {
   const byKey = new Map<string, [string, WorseItem][]>();
   for (const { name, worseItems } of comparison.metrics) {
     for (const node of worseItems.nodes) byKey.set(node.item.key, [...(byKey.get(node.item.key) ?? []), [name, node]]);
@@ -123,7 +117,7 @@ export function worseCaseBlocks(comparison: ComparisonData, limit: number): Bloc
   ];
 }
 
-export function differenceBlocks({ differences: all, codeDiffUrl }: ComparisonData): Block[] {
+function differenceBlocks({ differences: all, codeDiffUrl }: ComparisonData): Block[] {
   // Code that one side did not record is not known to differ.
   const differences = all.filter(
     ({ path, baseline, candidate }) =>
@@ -139,6 +133,10 @@ export function differenceBlocks({ differences: all, codeDiffUrl }: ComparisonDa
   return [{ kind: 'heading', text: 'What differed' }, { kind: 'list', items }, ...link];
 }
 
+export function comparisonDetails(comparison: ComparisonData, cases: number): Block[] {
+  return [...changeBlocks(comparison), ...worseCaseBlocks(comparison, cases), ...differenceBlocks(comparison)];
+}
+
 export function comparisonReport(comparison: ComparisonData, cases: number): Block[] {
   const has = (status: ChangeData['status']): boolean => comparison.metrics.some((metric) => metric.status === status);
   return [
@@ -147,8 +145,6 @@ export function comparisonReport(comparison: ComparisonData, cases: number): Blo
       text: comparison.headline,
       tone: has('REGRESSION') ? 'bad' : has('IMPROVED') ? 'good' : undefined,
     },
-    ...changeBlocks(comparison),
-    ...worseCaseBlocks(comparison, cases),
-    ...differenceBlocks(comparison),
+    ...comparisonDetails(comparison, cases),
   ];
 }

@@ -1,5 +1,7 @@
 // What reports are made from.
+
 import { graphql, type ResultOf } from '../graphql.ts';
+import type { Session } from '../session.ts';
 
 export const RunFields = graphql(`
   fragment RunFields on EvaluationRun {
@@ -17,7 +19,7 @@ const ChangeFields = graphql(`
   }
 `);
 
-export const ComparisonFields = graphql(
+const ComparisonFields = graphql(
   `fragment ComparisonFields on Comparison {
     headline sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
     candidate { id name versionLabel }
@@ -64,9 +66,26 @@ export const comparisonVariables = (cases: number, groupBy?: string) => ({
   grouped: groupBy !== undefined,
 });
 
-export const Compare = graphql(
+const Compare = graphql(
   `query Compare($id: ID!, $baselineId: ID, $clusterBy: String, $cases: Int!, $groupBy: String!, $grouped: Boolean!) {
     node(id: $id) { __typename ... on Experiment { comparison(baselineId: $baselineId, clusterBy: $clusterBy) { ...ComparisonFields } } }
   }`,
   [ComparisonFields],
 );
+
+export async function loadComparison(
+  session: Session,
+  candidate: string,
+  baseline: string | undefined,
+  { cases, groupBy, clusterBy }: { cases: number; groupBy?: string; clusterBy?: string },
+): Promise<ComparisonData> {
+  const { id } = await session.experiment(candidate);
+  const baselineId = baseline === undefined ? undefined : (await session.experiment(baseline, 'baseline')).id;
+  const { node } = await session.api.request(Compare, {
+    id,
+    baselineId,
+    clusterBy,
+    ...comparisonVariables(cases, groupBy),
+  });
+  return session.found(node?.__typename === 'Experiment' ? node.comparison : null, 'experiment', candidate);
+}

@@ -14,10 +14,8 @@ export function renderJunit({ passed, headline, checks }: CheckData, details: st
   const count = (status: string): number => cases.filter((check) => check.status === status).length;
   const totals = `tests="${cases.length}" failures="${count('FAILED')}" errors="${count('UNAVAILABLE')}"`;
   const lines = cases.map((check) => {
-    const [tag, reason] = [
-      { FAILED: 'failure', UNAVAILABLE: 'error', PASSED: 'system-out' }[check.status],
-      xml(reasonOf(check)),
-    ];
+    const tag = { FAILED: 'failure', UNAVAILABLE: 'error', PASSED: 'system-out' }[check.status];
+    const reason = xml(reasonOf(check));
     const message = check.status === 'PASSED' ? '' : ` message="${reason}"`;
     return `    <testcase classname="evalgraph" name="${xml(check.name)}"><${tag}${message}>${reason}</${tag}></testcase>`;
   });

@@ -4,14 +4,8 @@ import type { RunData } from './data.ts';
 
 const grouped = (count: number): string => count.toLocaleString('en-US');
 
-function remarksOf({
-  total,
-  summary: { scored, skipped, errors, missing, flakyItems },
-  skipReason,
-  error,
-  status,
-  stale,
-}: RunData): Cell {
+function remarksOf({ total, summary, skipReason, error, status, stale }: RunData): Cell {
+  const { scored, skipped, errors, missing, flakyItems } = summary;
   if (skipReason) return { text: `did not run: ${skipReason}`, tone: 'unsure' };
   if (status !== 'COMPLETED') return { text: `${status.toLowerCase()}${error ? `: ${error}` : ''}`, tone: 'bad' };
   const counts: [number | null, string][] = [
