@@ -57,7 +57,8 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
     async function read(start: Row[], from: string | null, atLeast: number): Promise<void> {
       const mine = ++turn;
       busy = true;
-      let [all, after] = [start, from];
+      let all = start;
+      let after = from;
       let totalCount: number | undefined;
       do {
         const { data, error } = await readPage(after);

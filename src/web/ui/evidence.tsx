@@ -10,7 +10,7 @@ function toneOf(verdict: string): Tone {
     : 'unsure';
 }
 
-export const claimsOf = (metadata: Json | undefined) =>
+const claimsOf = (metadata: Json | undefined) =>
   isObject(metadata) && Array.isArray(metadata.claims) ? metadata.claims.filter(isObject) : [];
 
 function AssertionList({ results }: { results: Json[] }) {

@@ -11,7 +11,7 @@ interface PageHeaderProps {
   description?: ReactNode;
   /** The `operation` of useView or usePages. */
   operation?: Operation;
-  /** Actions. */
+  /** The page's action buttons. */
   children?: ReactNode;
 }
 

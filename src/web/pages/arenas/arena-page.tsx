@@ -37,7 +37,7 @@ export function ArenaPage() {
   const { path } = useProject();
   const [weights] = useWeights();
   const view = useView(ArenaView, { id, weights: weights?.some(({ value }) => value > 0) ? weights : null });
-  // The last ranking stays in sight while the next is fetched, so that a slider is not let go of.
+  // The last ranking stays on screen while the next is fetched, so that dragging a slider is not interrupted.
   const [arena, keep] = useState<Arena>();
   const fetched = view.data?.node?.__typename === 'Arena' ? view.data.node : undefined;
   if (fetched && fetched !== arena) keep(fetched);

@@ -3,20 +3,23 @@ import { formatCost, formatPercent } from '../../ui/format.ts';
 import { Empty } from '../../ui/states.tsx';
 import type { Standing } from './arena.ts';
 
-const [HEIGHT, AXIS] = [280, 24];
+const HEIGHT = 280;
+const AXIS = 24;
 
 type Point = Standing & { cost: number; quality: number };
 
-/** The eligible models than which none is both cheaper and better, cheapest first. */
+/** The Pareto front: the eligible models that no other beats on both cost and accuracy, cheapest first. */
 const frontOf = (points: Point[]): Point[] =>
   points
     .filter(({ status }) => status === 'RANKED')
     .sort((a, b) => a.cost - b.cost || b.quality - a.quality)
     .filter(({ quality }, at, sorted) => sorted.slice(0, at).every((cheaper) => cheaper.quality < quality));
 
-/** Prices differ by orders of magnitude, but a logarithm has no place for a free model. */
+/** Prices differ by orders of magnitude, so the scale is logarithmic unless a model is free. */
 function costAxis(costs: number[]) {
-  const [low, high, range] = [Math.min(...costs), Math.max(...costs), [7, 98]];
+  const low = Math.min(...costs);
+  const high = Math.max(...costs);
+  const range = [7, 98];
   if (low > 0 && high / low > 10) {
     const scale = scaleLog({ domain: [low / 1.5, high * 1.5], range });
     const step = high / low > 300 ? /^1/ : /^[13]/;

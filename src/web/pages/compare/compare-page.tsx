@@ -24,7 +24,7 @@ type Experiment = NonNullable<ResultOf<typeof Comparable>['project']>['experimen
 const rivalsOf = (candidate: Experiment | undefined, all: Experiment[]): Experiment[] =>
   all.filter(({ id, dataset }) => id !== candidate?.id && dataset.id === candidate?.dataset.id);
 
-/** Its own baseline, else the scored experiment before it on the same dataset, else any. */
+/** The default baseline: the candidate's own, else the scored experiment before it on the same dataset, else any. */
 function usualBaseline(candidate: Experiment | undefined, all: Experiment[]): string | undefined {
   if (!candidate) return undefined;
   const scored = rivalsOf(candidate, all).filter(({ status }) => status === 'COMPLETED');
@@ -44,7 +44,8 @@ export function ComparePage() {
   const { slug, path } = useProject();
   const [params] = useSearchParams();
   const setParams = useSetParams();
-  const [candidate, baseline] = [params.get('candidate') ?? '', params.get('baseline') ?? ''];
+  const candidate = params.get('candidate') ?? '';
+  const baseline = params.get('baseline') ?? '';
   const choices = useView(Comparable, { slug });
   const view = useView(Compare, { candidate, baseline }, { pause: !candidate || !baseline });
   const all = choices.data?.project?.experiments.nodes ?? [];

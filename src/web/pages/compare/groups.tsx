@@ -45,7 +45,7 @@ export function Groups({ comparison, metric }: { comparison: Comparison; metric:
     label: value || 'Choose…',
   }));
   const [shown, setShown] = useState(FIRST_SHOWN);
-  // One more than is shown tells whether there are more.
+  // Asking for one more group than is shown tells whether there are more.
   const view = useView(GroupChanges, { ...pairOf(comparison), by, worst: shown + 1 }, { pause: !by });
   const picker = (by || groupings.length > 0) && (
     <Select inline label="Group by" value={by} onChange={setBy} options={fields} />

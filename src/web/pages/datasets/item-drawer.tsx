@@ -48,7 +48,8 @@ export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerPro
   const { path } = useProject();
   const view = useView(OneItem, { id: dataset.id, version, key: itemKey });
   const [editing, setEditing] = useState(false);
-  const [archive, restore] = [useAction(ArchiveItem), useAction(RestoreItem)];
+  const archive = useAction(ArchiveItem);
+  const restore = useAction(RestoreItem);
   return (
     <Dialog shape="drawer" title={itemKey} onClose={onClose}>
       <QueryState view={view}>

@@ -35,7 +35,7 @@ interface ItemFormProps {
 
 export function ItemForm({ dataset, item, onDone }: ItemFormProps) {
   const [key, setKey] = useState(item?.key ?? '');
-  // As it was when the form opened, though the view behind it may be refreshed.
+  // This stays as it was when the form opened, though the view behind it may be refreshed.
   const [expectedContentHash] = useState(item?.contentHash);
   const input = useJsonField('Input', item?.input);
   const expected = useJsonField('Expected output', item?.expectedOutput);

@@ -38,7 +38,8 @@ export function RemoteExperiment({
   );
   const [rotateSecret, setRotateSecret] = useState(false);
   const [saved, setSaved] = useState<{ secret: string | null }>();
-  const [save, trigger] = [useAction(SetRemote), useAction(Trigger)];
+  const save = useAction(SetRemote);
+  const trigger = useAction(Trigger);
   const { data, error } = useView(Triggers, { id }, { pollMs: remoteExperimentUrl ? POLL_MS : undefined });
   const triggers = data?.node?.__typename === 'Dataset' ? data.node.remoteTriggers.nodes : undefined;
 

@@ -24,7 +24,7 @@ import { RunHistory } from './run-history.tsx';
 import { ScoreDialog } from './score-dialog.tsx';
 import { ScoringProgress } from './scoring-progress.tsx';
 
-/** Catches outputs and scorings that arrive from elsewhere. */
+/** How often to look for outputs and scorings that arrive from elsewhere. */
 const POLL_MS = 10_000;
 
 const Export = graphql(`

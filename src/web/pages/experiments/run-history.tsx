@@ -12,7 +12,7 @@ const DeleteMetric = graphql(
 
 const ALSO_DELETED = 'The results go too, with their reviews and the figures computed from them.';
 
-/** The latest runs of each metric, newest first, with the means to delete them. */
+/** The latest runs of each metric, newest first, each with a Delete button. */
 export function RunHistory({ experiment: { id, runs, runHistory } }: { experiment: Experiment }) {
   const metrics = [...new Set([...runs, ...runHistory.nodes].map(({ name }) => name))];
   return metrics.map((name) => (

@@ -6,7 +6,9 @@ import { Link } from 'react-router';
 import { useProject } from '../../shell/project.ts';
 import { formatInterval, formatScore } from '../../ui/format.ts';
 
-const [WIDTH, HEIGHT, AXIS] = [260, 96, 30];
+const WIDTH = 260;
+const HEIGHT = 96;
+const AXIS = 30;
 
 export interface TrendPoint {
   id: string;

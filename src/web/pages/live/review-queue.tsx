@@ -27,7 +27,7 @@ interface QueueProps {
   onReviewed?(): void;
 }
 
-/** Reviewed scores stay in the list, so that a slip can be put right. */
+/** Reviewed scores stay in the list, so that a mistake can be corrected. */
 export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
   const { rows = [], totalCount = 0, hasMore, loadMore } = pages;
   const [currentId, setCurrentId] = useState<string>();

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
 
-/** Single keys, which rest while the reader types or a dialog is open. A held key acts once. */
+/** Binds single keys, which are ignored while the reader types or a dialog is open. A held key acts once. */
 export function useShortcuts(actions: Record<string, () => unknown>): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const typing = event.target instanceof Element && event.target.closest('input, textarea, select, [role=menu]');

@@ -1,4 +1,4 @@
-// Between a plugin's JSON Schema and the text in a form's controls. The server does the validating.
+// Converts between a plugin's JSON Schema and the text in a form's controls. The server does the validating.
 import type { Json, JsonObject } from '../../../base/json.ts';
 
 export interface ConfigField {

@@ -37,7 +37,7 @@ const SCOPES: { value: SchemaType<'Scope'>; label: string }[] = [
 
 function NewKey({ onClose }: { onClose(): void }) {
   const { id: projectId } = useProject();
-  // The first key closes an open server, so it must be one that its maker can go on with.
+  // Once a key exists every request needs one, so the first must not lock its maker out.
   const first = !storedKey();
   const [name, setName] = useState('');
   const [scope, setScope] = useState(first ? 'ADMIN' : 'READ');

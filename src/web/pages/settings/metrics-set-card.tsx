@@ -58,7 +58,9 @@ function EntryDialog({ set, entry, onClose }: { set: MetricsSet; entry?: Metric;
 
 export function MetricsSetCard({ set }: { set: MetricsSet }) {
   const { id, label, pinned, isProjectDefault } = set;
-  const [update, copy, makeDefault] = [useAction(Update), useAction(Copy), useAction(MakeDefault)];
+  const update = useAction(Update);
+  const copy = useAction(Copy);
+  const makeDefault = useAction(MakeDefault);
   const [open, setOpen] = useState<{ entry?: Metric }>();
   const actions = (
     <>

@@ -17,7 +17,7 @@ interface RemoveButtonProps<Data, Variables> {
   onDone?(): void;
 }
 
-/** Asks first. */
+/** Asks for confirmation before it runs the mutation. */
 export function RemoveButton<Data, Variables extends { id: string }>({
   mutation,
   id,

@@ -46,7 +46,8 @@ function PromotionForm({ source, input, answer, datasets, onClose }: Props & { d
   const [tags, setTags] = useState('');
   const [outcome, setOutcome] = useState<string>();
   // Asking again would take the reviewed scores out of the queue behind this dialog.
-  const [fromLive, fromTrace] = [useAction(FromLive, { refresh: false }), useAction(FromTrace, { refresh: false })];
+  const fromLive = useAction(FromLive, { refresh: false });
+  const fromTrace = useAction(FromTrace, { refresh: false });
   const dataset = datasets.find(({ id }) => id === chosenId) ?? datasets[0];
   const needsDocuments = dataset?.taskType?.startsWith('RAG_');
 

@@ -6,7 +6,7 @@ interface Linked {
 export interface TreeRow<Span> {
   span: Span;
   depth: number;
-  /** All that lie below it, which are the next so many rows. */
+  /** How many descendants it has. They are the rows that follow it. */
   descendants: number;
 }
 

@@ -59,7 +59,7 @@ export function TracesPage() {
   const choice = useTraceFilter();
   const { filter } = choice;
   const pages = usePages(Traces, { slug, filter }, (data) => data.project?.traces);
-  // The list waits to be asked, so that rows do not move under the reader.
+  // New traces appear only when the reader asks, so that rows do not move under the reader.
   const [{ data: arrival }] = useSubscription({ query: Arrivals, variables: { projectId, filter } });
   const [shown, setShown] = useState<typeof arrival>();
   const navigate = useNavigate();
