@@ -35,11 +35,12 @@ export function evaluate(
   subjects: Subject[],
   signal?: AbortSignal,
 ): Promise<(Result | Halted)[][]> {
-  const samples = subjects.flatMap(({ sample, failure }) => (failure === undefined ? sample : []));
+  const samples = subjects.flatMap(({ sample, failure, error }) => ((failure ?? error) === undefined ? sample : []));
   return Promise.all(
     evaluators.map(async ({ run, threshold }) => {
       const results = cleanText(await run(samples, signal)).values();
-      return subjects.map(({ failure }) => {
+      return subjects.map(({ failure, error }): Result | Halted => {
+        if (error !== undefined) return { status: 'ERROR', explanation: error };
         if (failure !== undefined) return zeroFor(failure);
         const result = results.next().value;
         if (!result) throw new Error('An evaluator gave fewer results than it was given samples.');

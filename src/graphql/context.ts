@@ -13,6 +13,8 @@ import { createQueryBatcher, type QueryBatcher } from './query-batcher.ts';
 export interface Rules {
   /** The most that one scoring may spend on models. */
   maxRunUsd?: number;
+  /** The most that each project's live scoring may spend on models in a day of UTC. */
+  maxLiveUsdPerDay?: number;
   /** Evaluators may run the code in outputs. */
   allowExec: boolean;
   traceRetentionDays?: number;

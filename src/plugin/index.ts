@@ -8,5 +8,5 @@ export type { Embed, Facility, Judge, JudgeRequest } from './models.ts';
 export { modelConfig } from './models.ts';
 export type { ItemResult, RunEvaluator, RunItem, RunVerdict } from './run-evaluator.ts';
 export { defineRunEvaluator } from './run-evaluator.ts';
-export type { Document, Sample, Tokens, ToolCall } from './sample.ts';
+export type { Document, Sample, Span, Tokens, ToolCall } from './sample.ts';
 export { asText } from './text.ts';

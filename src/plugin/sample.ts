@@ -17,6 +17,24 @@ export interface ToolCall {
   success?: boolean;
 }
 
+/** One step of a trace. */
+export interface Span {
+  traceId: string;
+  spanId: string;
+  parentSpanId?: string;
+  name: string;
+  /** Such as `LLM`, `TOOL` or `RETRIEVER`. */
+  kind: string;
+  status: 'UNSET' | 'OK' | 'ERROR';
+  /** Milliseconds since 1970. */
+  startMs: number;
+  durationMs: number;
+  model?: string;
+  input?: Json;
+  output?: Json;
+  attributes: JsonObject;
+}
+
 export interface Tokens {
   input?: number;
   output?: number;
@@ -50,4 +68,6 @@ export interface Sample {
   latencyMs?: number;
   tokens?: Tokens;
   costUsd?: number;
+  /** By start time. They are loaded only for an evaluator that has `spans` in its `needs`. */
+  spans?: Span[];
 }

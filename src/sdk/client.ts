@@ -3,11 +3,13 @@ import type { Json } from '../base/json.ts';
 import { blankSetting, fromEnvironment } from './blank-settings.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Dataset, type DatasetDetails } from './datasets.ts';
+import { badInput } from './errors.ts';
 import type { ExperimentOptions } from './experiment/options.ts';
 import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
 import { runExperiment } from './experiment/run.ts';
 import { checkGate, type GateChoice, planGate } from './gate.ts';
 import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
+import { auditMetric, type LiveRequest, type ScoredInteraction, scoreLive } from './live.ts';
 import { type MetricChoice, planMetrics, type Spending } from './metrics.ts';
 import { notice } from './notice.ts';
 import { type ComparisonData, loadComparison } from './reports/data.ts';
@@ -160,6 +162,17 @@ export class Evalgraph {
     const repeatable = interactions.every(({ externalId }) => externalId);
     const input = { projectSlug: this.project, interactions };
     return (await this.#session.api.request(Submit, { input }, { repeatable })).submitLiveInteractions;
+  }
+
+  /** Scores traces, spans, sessions and interactions with a metrics set, and waits for their results. */
+  async scoreLive(request: LiveRequest): Promise<ScoredInteraction[]> {
+    if (this.#connection.remote) return scoreLive(this.#session, request);
+    throw badInput('Live scoring needs a running server. Start one with "evalgraph serve", or give its url.');
+  }
+
+  /** Draws a random sample of an experiment's results on one metric. People review it in the dashboard, at `url`. */
+  audit(experiment: string, metric: string, { size }: { size?: number } = {}): Promise<{ id: string; url: string }> {
+    return auditMetric(this.#session, experiment, metric, size);
   }
 
   async recordScores(scores: SchemaType<'ScoreInput'>[]): Promise<void> {

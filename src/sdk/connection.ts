@@ -19,12 +19,14 @@ export interface ConnectionOptions {
 
 export interface Connection {
   api: Transport;
+  /** False when the server runs inside this process, and so ends with it. */
+  remote: boolean;
   close(): Promise<void>;
 }
 
 async function reach(url: string, key: string | undefined, stopServer?: () => Promise<void>): Promise<Connection> {
   const api = new (await import('./transport.ts')).Transport(url, key);
-  return { api, close: () => api.close().finally(stopServer) };
+  return { api, remote: !stopServer, close: () => api.close().finally(stopServer) };
 }
 
 /** Even with no server running, everything goes through the schema: a private one starts in this process. */

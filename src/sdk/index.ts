@@ -11,6 +11,7 @@ export type { Dataset, DatasetChange, Item, ItemInput } from './datasets.ts';
 export { EvalgraphError } from './errors.ts';
 export type { EvaluatorChoice, LocalEvaluator, RunEvaluatorChoice, Task, TaskItem } from './experiment/options.ts';
 export { graphql, type ResultOf, type SchemaType, type VariablesOf } from './graphql.ts';
+export type { LiveRequest, ScoredInteraction } from './live.ts';
 export { paginate } from './paging.ts';
 export { spanProcessor } from './span-processor.ts';
 export type { ConnectOptions, Evalgraph, ExperimentOptions, ExperimentResult };

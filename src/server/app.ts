@@ -24,6 +24,8 @@ export async function openApp(settings: AppSettings): Promise<App> {
   const { configFile, judge } = settings;
   // Most commands have no config, and need not wait for its parser to load.
   const config = configFile || judge ? await (await import('./config.ts')).loadConfig(configFile, judge) : NO_CONFIG;
+  if (!settings.private && config.rules.maxRunUsd !== undefined && config.rules.maxLiveUsdPerDay === undefined)
+    log.warn('budgets.max_run_usd does not cap live scoring. Set budgets.max_live_usd_per_day to cap that too.');
   const plugins = createPluginHost({
     folders: [...config.pluginFolders, ...settings.pluginFolders],
     threads: settings.threads,

@@ -23,7 +23,9 @@ const schema = z.preprocess(
     judge: orName(judgeBlock).optional(),
     embedding: orName(modelBlock).optional(),
     pricing: pricingBlock.optional(),
-    budgets: z.strictObject({ max_run_usd: z.number().min(0).optional() }).optional(),
+    budgets: z
+      .strictObject({ max_run_usd: z.number().min(0).optional(), max_live_usd_per_day: z.number().min(0).optional() })
+      .optional(),
     code_exec: z.strictObject({ enabled: z.boolean() }).optional(),
     traces: z.strictObject({ retention_days: z.number().positive().max(36_500).optional() }).optional(),
     webhooks: z
@@ -77,6 +79,7 @@ export async function loadConfig(file: string | undefined, judge: string | undef
     models,
     rules: {
       maxRunUsd: config.budgets?.max_run_usd,
+      maxLiveUsdPerDay: config.budgets?.max_live_usd_per_day,
       allowExec: config.code_exec?.enabled ?? false,
       webhooks: config.webhooks,
       traceRetentionDays: config.traces?.retention_days,

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { Project } from '../support/project.ts';
 import { newTraceId, send, span } from '../support/traces.ts';
 import { api, button, demo, expectAccessible, readProject, shows, test } from './support.ts';
 
@@ -143,5 +144,36 @@ test('the custom dashboard follows live traffic from another origin', async ({ p
       return page.getByText('Open on Sunday?').count();
     })
     .toBeGreaterThan(0);
+  await expectAccessible(page);
+});
+
+test('a trace is scored from its page, which gives the reason for each skip', async ({ page }) => {
+  const project = await newProject('on-request');
+  const traceId = newTraceId();
+  await send(project, span(traceId, 1, 0, { 'input.value': 'Open?', 'output.value': 'No.', 'session.id': 'chat' }));
+
+  await page.goto(`/p/${project.slug}/traces/${traceId}`);
+  await button(page, 'Score trace').click();
+  await button(page, 'Start scoring').click();
+
+  await shows(page, 'The sample has no documents');
+  await expectAccessible(page);
+  await page.goto(`/p/${project.slug}/live/interactions`);
+  await shows(page, 'Live scoring has spent');
+  await page.getByText('Open?').click();
+  await shows(page, 'The sample has no documents');
+});
+
+test("an experiment's results are audited from its page", async ({ page }) => {
+  const project = await Project.create(api);
+  const experimentId = await (await project.yesNo(3)).run(1);
+
+  await page.goto(`/p/${project.slug}/experiments/${experimentId}`);
+  await button(page, /^Audit$/).click();
+  await button(page, 'Draw the sample').click();
+  await shows(page, /^The judge (passed|failed) it/);
+  await page.keyboard.press('a');
+
+  await shows(page, '1 of 3, drawn from 3');
   await expectAccessible(page);
 });

@@ -32,7 +32,7 @@ function checksOf({ acknowledged: { outputs, spans, scorings, interactions }, he
     'acknowledged interactions are there, with one score or an error': {
       rows: withHeard(interactions),
       from: interactionRows,
-      holds: `(select count(*) from score where interaction_key = key) = (judge_status = 'SCORED')::int`,
+      holds: `(select count(*) from score where interaction_key = key and status = 'SCORED') = (judge_status = 'SCORED')::int`,
     },
     'acknowledged scorings complete, with the right means': {
       rows: withHeard(scorings.filter(({ retried }) => !retried)),

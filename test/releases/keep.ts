@@ -40,6 +40,15 @@ async function fillTheRest(project) {
   ]);
   const evaluators = [await project.evaluator('judged', 'judged'), await project.evaluator('f1', 'macro_f1')];
   await project.score(experimentId, evaluators);
+  // Judging live traffic charges the day's spend account.
+  const set = await api.mutate('createMetricsSet', { projectId, name: 'live', entries: [{ kind: 'judged' }] });
+  const live = await api.mutate('submitLiveInteraction', {
+    projectId,
+    metricsSetId: set.id,
+    question: 'Open?',
+    answer: 'No.',
+  });
+  await expect.poll(() => api.node(live.id, 'judgeStatus'), PATIENCE).toEqual({ judgeStatus: 'SCORED' });
   await api.mutate('logExperimentMetrics', { experimentId, metrics: [{ name: 'loss', value: 0.25 }] });
   await project.upsert(dataset, [{ key: 'b', input: 'Why not?', expectedOutput: 'no' }]);
 

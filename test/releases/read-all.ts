@@ -11,6 +11,7 @@ const UNREAD = [
   'Experiment.evaluatorFit',
   // These follow the clock.
   'Project.traceStatistics',
+  'Project.liveSpendToday',
   'Media.url',
   'Media.urlExpiry',
 ];

@@ -1,90 +1,54 @@
-// Runs a metrics set's evaluators that need no reference.
-
-import { ExpectedError } from '../../base/errors.ts';
-import { contentHash, type JsonObject } from '../../base/json.ts';
-import type { LiveInteraction } from '../../db/client.ts';
+// Runs one entry of a metrics set on live subjects, which have no expected output.
+import { ExpectedError, orRefusal } from '../../base/errors.ts';
+import { contentHash } from '../../base/json.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';
 import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
-import { type Subject, subjectOf } from '../../evaluation/sample.ts';
+import { checkPriced } from '../../evaluation/pin.ts';
+import { type Subject, withLargeParts } from '../../evaluation/sample.ts';
 import type { Services } from '../../graphql/context.ts';
-import { responseCache } from '../../models/judging/cache.ts';
-import { storedResponses } from '../../models/judging/stored-responses.ts';
-import type { Document, ToolCall } from '../../plugin/index.ts';
+import type { SessionOptions } from '../../models/judging/session.ts';
 import type { Entry } from '../metrics-sets/entries.ts';
-import type { ScoreDraft } from '../scores/scores.ts';
+import { type LiveResult, UNAVAILABLE } from './results.ts';
 
-export type Unscored = {
-  name: string;
-  /** UNAVAILABLE: the evaluator could not run at all. */
-  status: 'SKIPPED' | 'UNAVAILABLE' | 'ERROR';
-  reason: string;
-  /** Trying later may help. */
-  retryable?: boolean;
-};
-
-const amount = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
-
-function subjectOfInteraction({ key, question, answer, history, documents, ...interaction }: LiveInteraction): Subject {
-  const metadata = (interaction.metadata ?? {}) as JsonObject;
-  return subjectOf(
-    { key, input: history ? ({ history, question } as JsonObject) : question, metadata },
-    {
-      output: answer,
-      documents: documents as Document[] | null,
-      toolCalls: interaction.toolCalls as ToolCall[] | null,
-      latencyMs: amount(metadata.latency_ms),
-      costUsd: amount(metadata.cost_usd),
-      totalTokens: amount(metadata.total_tokens),
-      metadata,
-    },
-  );
+export interface LiveOptions extends SessionOptions {
+  projectId: number;
+  signal: AbortSignal;
 }
 
-/** For each interaction, its score on one entry or why it has none. */
+/** Gives a result for each subject. */
 export async function evaluateEntry(
   services: Services,
   { name, kind, config, threshold }: Entry,
-  interactions: LiveInteraction[],
-  { projectId, freshSince, signal }: { projectId: number; freshSince?: Date; signal: AbortSignal },
-): Promise<(ScoreDraft | Unscored)[]> {
-  const { db, plugins } = services;
-  const none = (status: Unscored['status'], reason: string): Unscored[] =>
-    interactions.map(() => ({ name, status, reason }));
-  const plugin = (await plugins.catalog()).plugins.find((known) => known.kind === kind);
+  subjects: Subject[],
+  { projectId, signal, ...session }: LiveOptions,
+): Promise<LiveResult[]> {
+  const forAll = (status: 'SKIPPED' | 'ERROR', explanation: string, label?: string): LiveResult[] =>
+    subjects.map(() => ({ name, kind, status, explanation, label }));
+  const plugin = (await services.plugins.catalog()).plugins.find((known) => known.kind === kind);
   if (plugin?.needs.includes('expectedOutput'))
-    return none('SKIPPED', 'It needs an expected output, which live traffic lacks.');
-  if (plugin?.scope === 'RUN') return none('SKIPPED', 'It judges whole experiments.');
-  const pin = await pinEvaluator(services, kind, config).catch((error: unknown) =>
-    error instanceof ExpectedError ? error : Promise.reject(error),
-  );
-  if (pin instanceof ExpectedError) return none('UNAVAILABLE', pin.message);
-
-  const cache = responseCache(storedResponses(db, projectId, freshSince));
-  const evaluator = readyEvaluator(services, pin, {
-    threshold,
-    cache,
-    runKey: `live ${projectId} ${contentHash(pin.config)}`,
+    return forAll('SKIPPED', 'It needs an expected output, which live traffic lacks.');
+  if (plugin?.scope === 'RUN') return forAll('SKIPPED', 'It judges whole experiments.');
+  const pin = await orRefusal(async () => {
+    const pinned = await pinEvaluator(services, kind, config);
+    if (services.rules.maxLiveUsdPerDay !== undefined) await checkPriced(services, pinned, name);
+    return pinned;
   });
-  const [results = []] = await evaluate([evaluator], interactions.map(subjectOfInteraction), signal);
-  return results.map((outcome, at): ScoreDraft | Unscored => {
-    if (outcome.status === 'HALTED')
-      return { name, status: 'ERROR', reason: outcome.explanation, retryable: outcome.retryable };
-    if (outcome.status !== 'SCORED')
-      return { name, status: outcome.status, reason: outcome.explanation, retryable: outcome.retryable };
-    const { question, answer, history, documents } = interactions[at] ?? {};
-    const { score: value, label, explanation, metrics, metadata, costUsd } = outcome;
+  if (pin instanceof ExpectedError) return forAll('ERROR', pin.message, UNAVAILABLE);
+
+  const runKey = `live ${projectId} ${contentHash(pin.config)}`;
+  const evaluator = readyEvaluator(services, pin, { ...session, threshold, runKey });
+  const [results = []] = await evaluate([evaluator], await withLargeParts(subjects, plugin?.needs ?? []), signal);
+  return results.map((result): LiveResult => {
+    if (result.status !== 'SCORED') {
+      const { status, explanation, retryable } = result;
+      return { name, kind, status: status === 'HALTED' ? 'ERROR' : status, explanation, retryable };
+    }
+    const { status, score: value, passed, label, explanation, metrics, metadata, costUsd, missing } = result;
     return {
-      place: name,
-      interactionKey: interactions[at]?.key,
-      traceId: interactions[at]?.traceId,
-      subjectHash: contentHash([question, answer, history, documents]),
-      source: 'EVALUATOR',
-      type: 'NUMERIC',
-      passed: outcome.passed,
+      ...{ name, kind, status, value, passed, label, explanation, costUsd },
       metadata: metrics ? { ...metadata, metrics } : metadata,
-      judgeModel: pin.judgeModel,
-      promptVersion: pin.promptVersion,
-      ...{ name, kind, value, label, explanation, costUsd },
+      // The 0 of an application that failed is no judge's verdict, so calibration must not count it.
+      ...(!missing && { judgeModel: pin.judgeModel, promptVersion: pin.promptVersion }),
     };
   });
 }

@@ -4,20 +4,20 @@ import { createHash } from 'node:crypto';
 import { quoted } from '../../base/words.ts';
 import type { Database, Db, LiveRule, Trace } from '../../db/client.ts';
 import { recordSet, rows, sql } from '../../db/sql.ts';
-import { totalTokensOf } from '../../evaluation/sample.ts';
 import { requestsOf } from '../traces/binding.ts';
-import { loadContents, outputOfTrace, type TraceContent } from '../traces/contents.ts';
+import { loadContents, type TraceContent } from '../traces/contents.ts';
 import { type TraceTraits, tracesWith } from '../traces/filter.ts';
-import { answerIn, questionIn } from './conversation.ts';
 import { type InteractionDraft, submitInteractions } from './interactions.ts';
+import { keyOfTrace } from './requests.ts';
+import { readTurns } from './subjects.ts';
 
-/** What the SDK, like Langfuse's, marks an experiment's traces with. */
+/** Evalgraph's SDK and Langfuse's both give an experiment's traces this environment. */
 const EXPERIMENT_ENVIRONMENT = 'sdk-experiment';
 
-/** From 0 up to 1, and fixed by the id: every process agrees, and raising a rate only adds traces. */
+/** A number from 0 up to 1 that the id decides, so that every process agrees and raising a rate only adds traces. */
 const drawOf = (traceId: string): number => createHash('sha256').update(traceId).digest().readUInt32BE() / 2 ** 32;
 
-/** Why no rule could take a trace, whatever the rules. */
+/** Says why no rule can take the trace, if that is so. */
 export function whyIneligible(trace: Trace): string | undefined {
   if (trace.rootSpanId === null) return 'Its root span has not arrived.';
   const { binding, langfuseRun } = requestsOf(trace);
@@ -38,30 +38,17 @@ async function matchesOf(db: Db, rules: LiveRule[], ids: number[]): Promise<(tra
   return ({ id }) => rules.filter((rule) => matching.get(rule)?.has(id));
 }
 
-function draftOf(trace: Trace, content: TraceContent, metricsSetId: number | null): InteractionDraft | string {
-  const [asked, answer] = [questionIn(content.input), answerIn(content.output)];
-  if (!asked.question.trim() || !answer.trim())
-    return `It has no ${asked.question.trim() ? 'output' : 'input'} to score.`;
-  const { metadata, costUsd = null } = outputOfTrace(trace, content);
-  return {
-    ...asked,
-    place: trace.traceId,
-    answer,
-    documents: content.documents,
-    toolCalls: content.toolCalls,
-    metadata: {
-      ...metadata,
-      latency_ms: trace.durationMs,
-      cost_usd: costUsd,
-      total_tokens: totalTokensOf({ inputTokens: trace.inputTokens, outputTokens: trace.outputTokens }),
-    },
-    externalId: `trace:${trace.traceId}`,
-    traceId: trace.traceId,
-    metricsSetId,
-  };
+/** Gives the trace's interaction, or says why it has none. */
+function draftOf(trace: Trace, traceContent: TraceContent, metricsSetId: number | null): InteractionDraft | string {
+  const { traceId } = trace;
+  const externalId = keyOfTrace(traceId);
+  const { content } = readTurns(externalId, [], { trace, content: traceContent });
+  if (!content.question.trim()) return 'It has no input to score.';
+  if (!content.answer.trim()) return 'It has no output to score.';
+  return { ...content, place: traceId, externalId, traceId, metricsSetId };
 }
 
-/** `asking` are those among `ids` whose attributes ask for something, so that a project without rules reads no others. */
+/** `asking` holds the traces whose attributes ask for something. A project without rules need read no others. */
 export async function captureTraces(db: Database, projectId: number, ids: number[], asking: Trace[]): Promise<void> {
   const rules = await db.liveRule.findMany({ where: { projectId, enabled: true }, orderBy: { id: 'asc' } });
   const candidates = rules.length > 0 ? ids : asking.flatMap((trace) => (requestsOf(trace).live ? trace.id : []));
@@ -97,7 +84,7 @@ export async function captureTraces(db: Database, projectId: number, ids: number
       return typeof draft === 'string' ? [] : draft;
     });
     // Spans that come after the root, such as another service's retrieval, change what there is to score.
-    await submitInteractions(tx, projectId, drafts, { revise: true });
+    await submitInteractions(tx, projectId, drafts, 'TRACE');
     await tx.$executeRaw`
       update trace set live_note = r.note from ${recordSet(notes, 'r', 'id int, note text')}
       where trace.id = any (${candidates}::int[]) and trace.id = r.id`;

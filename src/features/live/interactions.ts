@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Problems } from '../../base/errors.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { groupBy, piecesOf } from '../../base/lists.ts';
-import type { Db, LiveInteraction } from '../../db/client.ts';
+import type { Db, LiveInteraction, LiveSubject } from '../../db/client.ts';
 import { notify } from '../../db/notifications.ts';
 import { holdRow } from '../../db/references.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
@@ -14,14 +14,20 @@ const INTERACTIONS_PER_JOB = 10;
 
 export type Turn = { role: string; content: string };
 
-export interface InteractionDraft {
-  place: string;
+export interface InteractionContent {
   question: string;
   answer: string;
   history?: Turn[] | null;
   documents?: Document[] | null;
   toolCalls?: ToolCall[] | null;
   metadata?: Json;
+}
+
+export const CONTENT_COLUMNS =
+  'question text, answer text, history json, documents json, "toolCalls" json, metadata json';
+
+export interface InteractionDraft extends InteractionContent {
+  place: string;
   externalId?: string | null;
   traceId?: string | null;
   metricsSetId?: number | null;
@@ -29,6 +35,7 @@ export interface InteractionDraft {
 
 export interface LiveScoring {
   projectId: number;
+  /** An interaction's round counts its scorings, so that a slow one cannot overwrite a later one. */
   rounds: { id: number; round: number }[];
   /** Cached answers from before this time are not used. */
   freshSince?: string;
@@ -69,14 +76,14 @@ const content = (table: Sql): Sql =>
 const startOver = sql`judge_status = 'PENDING', round = live_interaction.round + 1, updated_at = clock_timestamp()`;
 
 /**
- * Stores interactions and queues their scoring, all or none. One whose external id is known stays as it is,
- * unless `revise` lets other content replace it. Call it in a transaction.
+ * Stores interactions and queues their scoring, all or none. A submitted one whose external id is known stays as it is.
+ * One that stands for a trace is scored again if its content has changed. Call it in a transaction.
  */
 export async function submitInteractions(
   tx: Db,
   projectId: number,
   drafts: InteractionDraft[],
-  { revise = false } = {},
+  subject: LiveSubject = 'INTERACTION',
 ): Promise<LiveInteraction[]> {
   const problems = new Problems();
   for (const draft of drafts) {
@@ -93,16 +100,17 @@ export async function submitInteractions(
     key: draft.externalId ?? randomUUID(),
     traceId: draft.traceId?.toLowerCase(),
   }));
-  const columns =
-    'at int, key text, "externalId" text, question text, answer text, history json, documents json, "toolCalls" json, metadata json, "traceId" text, "metricsSetId" int';
-  const onConflict = revise
-    ? sql`update set (question, answer, documents, history, metadata, tool_calls) = (excluded.question, excluded.answer, excluded.documents, excluded.history, excluded.metadata, excluded.tool_calls), ${startOver}
+  const columns = `at int, key text, "externalId" text, "traceId" text, "metricsSetId" int, ${CONTENT_COLUMNS}`;
+  const onConflict =
+    subject !== 'INTERACTION'
+      ? sql`update set (subject, question, answer, documents, history, metadata, tool_calls) =
+            (excluded.subject, excluded.question, excluded.answer, excluded.documents, excluded.history, excluded.metadata, excluded.tool_calls), ${startOver}
           where ${content(sql`live_interaction`)} is distinct from ${content(sql`excluded`)}`
-    : sql`nothing`;
+      : sql`nothing`;
   const written = await rows<{ id: number; round: number }>(
     tx,
-    sql`insert into live_interaction (project_id, key, external_id, question, answer, history, documents, tool_calls, metadata, trace_id, metrics_set_id, updated_at)
-        select distinct on (key) ${projectId}, key, "externalId", question, answer, history, documents, "toolCalls", metadata, "traceId", "metricsSetId", clock_timestamp()
+    sql`insert into live_interaction (project_id, subject, key, external_id, question, answer, history, documents, tool_calls, metadata, trace_id, metrics_set_id, updated_at)
+        select distinct on (key) ${projectId}, ${subject}::live_subject, key, "externalId", question, answer, history, documents, "toolCalls", metadata, "traceId", "metricsSetId", clock_timestamp()
         from ${recordSet(keyed, 'r', columns)} order by key, at on conflict (project_id, key) do ${onConflict} returning id, round`,
   );
   await queueScoring(tx, projectId, written);
@@ -114,7 +122,7 @@ export async function submitInteractions(
   return keyed.flatMap(({ key }) => byKey.get(key) ?? []);
 }
 
-/** The scores that they have stand until the new ones replace them. Call it in a transaction. */
+/** Queues them for scoring. Their results stand until the new ones replace them. Call it in a transaction. */
 export async function rescoreInteractions(
   tx: Db,
   interactions: Pick<LiveInteraction, 'id' | 'projectId'>[],
@@ -131,6 +139,6 @@ export async function rescoreInteractions(
   }
 }
 
-/** A condition that locks these interactions, in the order in which submitting does. */
+/** A condition that locks these interactions. It uses the same order as submitting, so that the two cannot deadlock. */
 export const locked = (interactions: { id: number }[]): Sql =>
   sql`id = any (array(select id from live_interaction where id = any (${interactions.map(({ id }) => id)}::int[]) order by key for no key update))`;

@@ -1,7 +1,8 @@
-// People pick the interesting cases to review, which biases any rate. An audit picks for them.
+// People pick the interesting cases to review, which biases any rate. An audit draws the cases at random.
 import { badInput, conflict } from '../../base/errors.ts';
 import { counted } from '../../base/words.ts';
-import type { Audit, Db } from '../../db/client.ts';
+import type { Audit, Db, EvaluationRun } from '../../db/client.ts';
+import { holdRow } from '../../db/references.ts';
 import { onlyRow, type Sql, sql } from '../../db/sql.ts';
 import { type Confusion, correctedRate, sizeOf } from '../../stats/agreement.ts';
 import type { Interval } from '../../stats/interval.ts';
@@ -10,36 +11,74 @@ import { confusionColumns, type JudgeKey } from './calibration.ts';
 
 export const MAX_AUDIT_SIZE = 5_000;
 /** In simulation the interval holds 92% of the time at 50 labels and 82% at 20, and less when one label is rare. */
-const [ENOUGH_LABELS, ENOUGH_OF_EACH] = [50, 10];
+const ENOUGH_LABELS = 50;
+const ENOUGH_OF_EACH = 10;
 
-export async function drawAudit(tx: Db, judge: JudgeKey, size: number, since: Date): Promise<Audit> {
+type Draft = JudgeKey & { since: Date; runId?: number };
+
+/** `population` selects `score_id`, `item_position`, `trial` and `passed`. */
+async function draw(tx: Db, draft: Draft, size: number, population: Sql, whyEmpty: string): Promise<Audit> {
   if (size < 1 || size > MAX_AUDIT_SIZE) throw badInput(`size is ${size}. It must be from 1 to ${MAX_AUDIT_SIZE}.`);
-  await lockProject(tx, judge.projectId);
-  const { id } = await tx.audit.create({ data: { ...judge, since, population: 0, populationPassed: 0 } });
+  const { id } = await tx.audit.create({ data: { ...draft, population: 0, populationPassed: 0 } });
   // One statement, so that the sample and the counts are of the same scores.
   const counts = await onlyRow<Pick<Audit, 'population' | 'populationPassed'>>(
     tx,
-    sql`with population as (
-          select id, passed from score where (project_id, kind, judge_model, prompt_version) = (${judge.projectId}, ${judge.kind}, ${judge.judgeModel}, ${judge.promptVersion})
-            and created_at >= ${since} and current_key is not null),
+    sql`with population (score_id, item_position, trial, passed) as (${population}),
         drawn as (
-          insert into audit_item (audit_id, position, score_id)
-          select ${id}, row_number() over (), id from (select id from population order by random() limit ${size}) sample)
+          insert into audit_item (audit_id, position, score_id, item_position, trial)
+          select ${id}, row_number() over (), score_id, item_position, trial
+          from (select * from population order by random() limit ${size}) sample)
         select count(*)::int as population, count(*) filter (where passed)::int as population_passed from population`,
   );
-  if (counts.population === 0)
-    throw conflict('That judge has given no scores in this time, so there is nothing to audit.');
+  if (counts.population === 0) throw conflict(`${whyEmpty}, so there is nothing to audit.`);
   return tx.audit.update({ where: { id }, data: counts });
 }
 
-export type AuditTally = Confusion & { size: number };
+export async function auditJudge(tx: Db, judge: JudgeKey, size: number, since: Date): Promise<Audit> {
+  const { projectId, kind, judgeModel, promptVersion } = judge;
+  await lockProject(tx, projectId);
+  const scores = sql`select id, null::int, null::int, passed from score
+    where (project_id, kind, judge_model, prompt_version) = (${projectId}, ${kind}, ${judgeModel}, ${promptVersion})
+      and created_at >= ${since} and current_key is not null`;
+  return draw(tx, { ...judge, since }, size, scores, 'That judge has given no scores in this time');
+}
 
-/** Only the unbroken run of reviews from the start is a random sample. Any later one was chosen by somebody. */
-export const tallyOf = (auditId: number): Sql => sql`
-  select ${confusionColumns}, count(*)::int as size from (
-    select passed, case when bool_and(verdict is not null) over (order by audit_item.position) then verdict end as verdict
-    from audit_item join score on score.id = audit_item.score_id left join review on review.score_id = score.id
-    where audit_id = ${auditId}
+/** The 0 of an output that failed is not the evaluator's verdict, so it is not drawn. */
+export async function auditRun(tx: Db, projectId: number, runId: number, size: number): Promise<Audit> {
+  await lockProject(tx, projectId);
+  const run = await holdRow<EvaluationRun>(tx, 'evaluation_run', runId, projectId);
+  if (run.status === 'QUEUED' || run.status === 'RUNNING')
+    throw conflict('The run has not finished, so a sample of it would leave some outputs out.');
+  const judge = { projectId, kind: run.kind, judgeModel: run.judgeModel ?? '', promptVersion: run.promptVersion ?? '' };
+  const results = sql`select null::int, position, trial, passed from evaluation_result
+    where run_id = ${runId} and status = 'SCORED' and not missing`;
+  return draw(tx, { ...judge, runId, since: run.createdAt }, size, results, 'The run has scored no output');
+}
+
+/** An audit's items, each with the columns of its score. */
+export const drawnScores = sql`audit_item join score on score.id = audit_item.score_id`;
+export const scoreVerdict = sql`(select verdict from review where review.score_id = score.id)`;
+
+/** An audit's items, each with the columns of its result. */
+export const drawnResults = sql`audit_item join audit on audit.id = audit_id cross join lateral (
+  select * from evaluation_result where (run_id, position, trial) = (audit.run_id, item_position, audit_item.trial) limit 1
+) result`;
+/** Several people may review a result, and the latest verdict counts. */
+export const resultVerdict = sql`(select verdict from review
+  where (run_id, position, trial) = (result.run_id, result.position, result.trial) and verdict is not null order by id desc limit 1)`;
+
+/** `leftOut` counts the outputs of an audited run that its evaluator gave no verdict on. */
+export type AuditTally = Confusion & { size: number; leftOut: number | null };
+
+/** Only the unbroken series of reviews from the start is a random sample. Any later one was chosen by somebody. */
+export const tallyOf = ({ id, runId }: Audit): Sql => sql`
+  select ${confusionColumns}, count(*)::int as size,
+    (select total - population from audit join evaluation_run run on run.id = run_id where audit.id = ${id}) as left_out
+  from (
+    select passed, case when bool_and(verdict is not null) over (order by position) then verdict end as verdict from (
+      select audit_item.position, passed, ${runId === null ? scoreVerdict : resultVerdict} as verdict
+      from ${runId === null ? drawnScores : drawnResults} where audit_id = ${id}
+    ) items
   ) drawn`;
 
 export interface AuditFindings {
@@ -59,6 +98,9 @@ export function findingsOf({ population, populationPassed }: Audit, tally: Audit
     labels >= ENOUGH_LABELS &&
       rarer < ENOUGH_OF_EACH &&
       `People gave the rarer verdict only ${counted(rarer, 'time')}, so the interval may be too narrow.`,
+    tally.leftOut !== null &&
+      tally.leftOut > 0 &&
+      `These rates leave out ${counted(tally.leftOut, 'output')} that failed or that the evaluator did not score.`,
   ];
   const others = { count: population - labels, passed: populationPassed - tally.truePositives - tally.falsePositives };
   return {

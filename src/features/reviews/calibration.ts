@@ -17,14 +17,14 @@ export interface Calibration extends JudgeKey, Confusion {
 
 export const usualSince = (): Date => new Date(Date.now() - 90 * 86_400_000);
 
-/** Over rows with the judge's `passed` and a person's `verdict`. */
+/** The confusion matrix of rows that have the judge's `passed` and a person's `verdict`. */
 export const confusionColumns = sql`
   count(*) filter (where passed and verdict = 'AGREE')::int as true_positives,
   count(*) filter (where passed and verdict = 'DISAGREE')::int as false_positives,
   count(*) filter (where not passed and verdict = 'DISAGREE')::int as false_negatives,
   count(*) filter (where not passed and verdict = 'AGREE')::int as true_negatives`;
 
-/** A review counts for the judge whose score it saw, though that score has since been superseded. */
+/** A review counts for the judge whose score it saw, even if that score has since been superseded. */
 export function calibrations(db: Db, projectId: number, since: Date): Promise<Calibration[]> {
   return rows(
     db,

@@ -32,6 +32,8 @@ const ScoreSource = builder.enumType('ScoreSource', {
 
 export const Score = builder.prismaNode('Score', {
   ...nodeById,
+  // The table holds skips and errors too, and those are no scores.
+  findUnique: (id) => ({ ...nodeById.findUnique(id), status: 'SCORED' }),
   id: { ...nodeById.id, extensions: { scope: 'ANY' } },
   description: 'A figure or a label on a trace, a span, a live interaction or a session. It never changes.',
   fields: (t) => ({
@@ -44,10 +46,13 @@ export const Score = builder.prismaNode('Score', {
     metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
     source: t.expose('source', { type: ScoreSource }),
     author: t.exposeString('author', { nullable: true }),
-    kind: t.exposeString('kind', { nullable: true, description: 'Of the evaluator or judge that gave it.' }),
+    kind: t.exposeString('kind', { nullable: true, description: 'The kind of the evaluator or judge that gave it.' }),
     judgeModel: t.exposeString('judgeModel', { nullable: true }),
     promptVersion: t.exposeString('promptVersion', { nullable: true }),
-    costUsd: t.exposeFloat('costUsd', { nullable: true, description: 'Of judging it.' }),
+    costUsd: t.exposeFloat('costUsd', {
+      nullable: true,
+      description: "What the judge's calls for this score cost, in US dollars. Null if unknown.",
+    }),
     externalId: t.exposeString('externalId', { nullable: true }),
     traceId: t.exposeString('traceId', { nullable: true }),
     spanId: t.exposeString('spanId', { nullable: true }),
@@ -71,7 +76,7 @@ export const ScoreFilter = builder.inputType('ScoreFilter', {
     min: t.float(),
     max: t.float(),
     source: t.field({ type: ScoreSource }),
-    judged: t.boolean({ description: 'It came from a model.' }),
+    judged: t.boolean({ description: 'A model gave the score.' }),
     reviewed: t.boolean({ description: 'Somebody has agreed or disagreed with it.' }),
     sessionId: t.string(),
   }),
@@ -106,7 +111,7 @@ export const scoresMatching = ({
 
 export const SCORES_SHOWN = 1_000;
 
-/** The current scores of one subject. Its condition should vary by integers alone, so that siblings share a query. */
+/** The current scores of one subject. Conditions that differ only in integers are batched into one query. */
 export const currentScores = ({ batch }: Context, subject: Sql): Promise<ScoreRow[]> =>
   batch<ScoreRow>(
     sql`select * from score where ${subject} and current_key is not null order by name, id limit ${SCORES_SHOWN}`,
@@ -130,7 +135,7 @@ builder.prismaObjectField(Project, 'scores', (t) =>
 );
 
 export const JudgeInput = builder.inputType('JudgeInput', {
-  description: 'One judge, as calibration tells judges apart.',
+  description: 'Names a judge. Calibration keeps each kind, model and prompt version apart.',
   fields: (t) => ({
     kind: t.string({ required: true }),
     model: t.string({ required: true }),
@@ -143,14 +148,14 @@ const ScoreInput = builder.inputType('ScoreInput', {
   fields: (t) => ({
     name: t.string({ required: true }),
     value: t.field({ type: 'JSON', required: true, description: 'A number, true or false, or a label.' }),
-    passed: t.boolean({ description: 'For a number or a label that has a verdict too.' }),
+    passed: t.boolean({ description: 'Whether it passed, for a number or a label.' }),
     traceId: t.string(),
     spanId: t.string(),
     liveInteractionId: t.globalID(),
     interactionExternalId: t.string(),
     sessionId: t.string(),
     explanation: t.string(),
-    metadata: t.field({ type: 'JSON', description: 'An object.' }),
+    metadata: t.field({ type: 'JSON', description: 'A JSON object.' }),
     source: t.field({ type: ScoreSource, required: true, defaultValue: 'API' }),
     author: t.string(),
     judge: t.field({
@@ -158,7 +163,8 @@ const ScoreInput = builder.inputType('ScoreInput', {
       description: 'A judge of your own that gave it, so that it can be calibrated.',
     }),
     externalId: t.string({
-      description: 'What it replaces. Without it: the score with the same subject, name, source and author.',
+      description:
+        'Your own id. A score replaces the one with the same id or, without an id, the one with the same subject, name, source and author.',
     }),
   }),
 });
@@ -178,11 +184,12 @@ function valueFields(value: Json | undefined, place: string): Pick<ScoreDraft, '
 builder.mutationField('recordScores', (t) =>
   t.field({
     type: [Score],
-    description: 'All or none, and safe to repeat.',
+    description: 'Stores scores, all or none. Sending the same score again changes nothing.',
     extensions: FOR_SENDERS,
     args: { input: t.arg({ type: RecordScoresInput, required: true }) },
     async resolve(_, { input }, context) {
-      const [{ db }, projectId] = [context, await sendersProject(context, input)];
+      const { db } = context;
+      const projectId = await sendersProject(context, input);
       const scores = placed(input.scores, 'scores');
       const ids = scores.flatMap(({ liveInteractionId: id }) => (id?.typename === 'LiveInteraction' ? idOf(id) : []));
       const interactions =

@@ -30,35 +30,28 @@ export interface ScoreDraft extends Partial<Pick<Score, Optional>> {
   type: ScoreType;
   source: ScoreSource;
   metadata?: Json;
-  /** Of what was scored, where that can change. The same value for other content is another score. */
+  /** A hash of what was scored, if that can change. The same value for other content is then a new score. */
   subjectHash?: string;
 }
 
 export function faultOfScore(draft: ScoreDraft): string | undefined {
-  const {
-    name,
+  const { name, traceId, spanId, interactionKey, sessionId, runKey, judgeModel, metadata } = draft;
+  if (!name.trim() || name.length > MAX_NAME_LENGTH) return `name must have 1 to ${MAX_NAME_LENGTH} characters.`;
+  if (!(traceId || interactionKey || sessionId || runKey))
+    return 'it has no subject. Name a trace, a live interaction or a session.';
+  if (spanId && !traceId) return 'spanId needs its traceId.';
+  const ids = [
     traceId,
     spanId,
     interactionKey,
     sessionId,
     runKey,
-    externalId,
-    kind,
+    draft.externalId,
+    draft.kind,
     judgeModel,
-    promptVersion,
-    metadata,
-  } = draft;
-  if (!name.trim() || name.length > MAX_NAME_LENGTH) return `name must have 1 to ${MAX_NAME_LENGTH} characters.`;
-  if (!(traceId || interactionKey || sessionId || runKey))
-    return 'it has no subject. Name a trace, a live interaction or a session.';
-  if (spanId && !traceId) return 'spanId needs its traceId.';
-  if (
-    [traceId, spanId, interactionKey, sessionId, runKey, externalId, kind, judgeModel, promptVersion].some(
-      (id) => (id?.length ?? 0) > MAX_ID_LENGTH,
-    )
-  ) {
-    return `an id is longer than ${MAX_ID_LENGTH} characters.`;
-  }
+    draft.promptVersion,
+  ];
+  if (ids.some((id) => id && id.length > MAX_ID_LENGTH)) return `an id is longer than ${MAX_ID_LENGTH} characters.`;
   if (judgeModel && draft.passed == null) return "a judge's score must say whether it passed.";
   return metadata == null || isObject(metadata) ? undefined : 'metadata must be a JSON object.';
 }

@@ -21,6 +21,7 @@ const NEEDS = [
   'latencyMs',
   'tokens',
   'costUsd',
+  'spans',
 ] as const satisfies Need[];
 
 const FACILITIES = z.array(z.enum(['judge', 'embed', 'exec'] satisfies Facility[]));

@@ -5,7 +5,7 @@ import { client, errorText } from './client.ts';
 import { revision } from './connection.ts';
 import type { Operation } from './hooks.ts';
 
-interface Connection<Row> {
+export interface Connection<Row> {
   nodes: Row[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
   totalCount?: number;

@@ -1,3 +1,4 @@
 import './interaction.ts';
 import './mutations.ts';
 import './rules.ts';
+import './spend.ts';

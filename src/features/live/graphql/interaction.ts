@@ -12,9 +12,10 @@ import { Project } from '../../projects/graphql.ts';
 import { currentScores, Score, ScoreFilter, scoresMatching } from '../../scores/graphql.ts';
 import { ChatMessage } from '../../traces/graphql/span.ts';
 import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
-import type { Unscored } from '../evaluate.ts';
 import { whyIneligible } from '../from-traces.ts';
 import { liveTopic, type Turn } from '../interactions.ts';
+import { outcomeOf } from '../results.ts';
+import { LiveResult, onInteraction, resultsOf, UnscoredMetric, whyNotScored } from './results.ts';
 
 const JudgeStatus = builder.enumType('JudgeStatus', {
   description: 'Where the scoring of a live interaction stands.',
@@ -26,52 +27,27 @@ const JudgeStatus = builder.enumType('JudgeStatus', {
   },
 });
 
-const UnscoredStatus = builder.enumType('UnscoredStatus', {
-  description: 'Why a metric gave no score.',
+const LiveSubject = builder.enumType('LiveSubject', {
+  description: 'What evaluators are given when a live interaction is scored.',
   values: {
-    SKIPPED: { description: 'It does not apply.' },
-    UNAVAILABLE: { description: 'It could not run, as when no judge is configured.' },
-    ERROR: { description: 'It failed.' },
+    INTERACTION: { description: "The interaction's own question and answer." },
+    TRACE: { description: 'The trace `traceId`.' },
+    SPAN: { description: 'The span `spanId` of the trace `traceId`, with the spans below it.' },
+    SESSION: { description: 'The traces of the session `sessionId`, as one conversation.' },
   },
 });
 
-const UnscoredMetric = builder.objectRef<Unscored>('UnscoredMetric').implement({
-  description: 'An entry of the metrics set that gave no score.',
-  fields: (t) => ({
-    name: t.exposeString('name'),
-    status: t.expose('status', { type: UnscoredStatus }),
-    reason: t.exposeString('reason'),
-  }),
-});
+const outcome = async (context: Context, interaction: Row) =>
+  interaction.scoredAt ? outcomeOf(await resultsOf(context, interaction)) : undefined;
 
-function whyNotScored({ judgeStatus, errorMessage, unscored, scoreWarning }: Row, hasScores: boolean): string | null {
-  if (hasScores) return null;
-  if (judgeStatus === 'PENDING') return 'It is waiting for a worker.';
-  if (judgeStatus === 'RUNNING') return 'It is being scored, or waiting for a model to come back.';
-  return (
-    errorMessage ??
-    ((unscored as Unscored[]).map(({ name, reason }) => `${name}: ${reason}`).join('\n') || scoreWarning)
-  );
-}
-
-const onInteraction = (id: number): Sql =>
-  sql`(project_id, interaction_key) = (select project_id, key from live_interaction where id = ${id})`;
-
-async function explain(context: Context, interaction: Row): Promise<string | null> {
-  const scores = await currentScores(context, onInteraction(interaction.id));
-  return whyNotScored(
-    interaction,
-    scores.some(({ source }) => source === 'EVALUATOR'),
-  );
-}
-
-/** What an ingest key may see of what it sent. */
+/** Marks the fields that an ingest key may read of what it sent. */
 const toSender = { extensions: { scope: 'ANY' } } as const;
 
 export const LiveInteraction = builder.prismaNode('LiveInteraction', {
   ...nodeById,
   id: { ...nodeById.id, ...toSender },
-  description: 'A question and an answer from production, scored without a reference.',
+  description:
+    'Something from production that is scored without an expected output. For a trace, a span or a session, its content shows what was scored.',
   fields: (t) => ({
     project: t.relation('project'),
     externalId: t.exposeString('externalId', {
@@ -79,6 +55,9 @@ export const LiveInteraction = builder.prismaNode('LiveInteraction', {
       description: '`trace:ID` for one that was taken from a trace.',
       ...toSender,
     }),
+    subject: t.expose('subject', { type: LiveSubject }),
+    spanId: t.exposeString('spanId', { nullable: true }),
+    sessionId: t.exposeString('sessionId', { nullable: true }),
     question: t.exposeString('question'),
     answer: t.exposeString('answer'),
     history: t.field({
@@ -101,18 +80,36 @@ export const LiveInteraction = builder.prismaNode('LiveInteraction', {
     trace: t.loadable(ownTrace),
     metricsSet: t.relation('metricsSet', { nullable: true, description: "Null for the project's default." }),
     judgeStatus: t.expose('judgeStatus', { type: JudgeStatus, ...toSender }),
-    scoreWarning: t.exposeString('scoreWarning', { nullable: true }),
-    errorMessage: t.exposeString('errorMessage', { nullable: true }),
+    scoreWarning: t.string({
+      nullable: true,
+      description: 'Names the evaluators that failed or could not run, or says that none applied.',
+      resolve: async (interaction, _, context) => (await outcome(context, interaction))?.warning,
+    }),
+    errorMessage: t.string({
+      nullable: true,
+      description: 'Says why evaluators failed, if none gave a score.',
+      resolve: async (interaction, _, context) => (await outcome(context, interaction))?.error,
+    }),
+    results: t.field({
+      type: [LiveResult],
+      description: 'One for each entry of the metrics set, from its latest scoring. The scores come first.',
+      resolve: (interaction, _, context) => resultsOf(context, interaction),
+    }),
     scores: t.field({
       type: [Score],
-      description: 'The current ones.',
+      description: 'Its current scores, from evaluators, programs and people.',
       resolve: ({ id }, _, context) => currentScores(context, onInteraction(id)),
     }),
-    unscored: t.field({ type: [UnscoredMetric], resolve: ({ unscored }) => unscored as Unscored[] }),
+    unscored: t.field({
+      type: [UnscoredMetric],
+      deprecationReason: 'Use `results`.',
+      resolve: async (interaction, _, context) =>
+        (await resultsOf(context, interaction)).filter(({ status }) => status !== 'SCORED'),
+    }),
     whyNotScored: t.string({
       nullable: true,
-      description: 'Null once an evaluator has scored it.',
-      resolve: (interaction, _, context) => explain(context, interaction),
+      description: 'Why no evaluator has scored it. Null once one has.',
+      resolve: (interaction, _, context) => whyNotScored(context, interaction),
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     scoredAt: t.expose('scoredAt', { type: 'DateTime', nullable: true }),
@@ -127,6 +124,7 @@ const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
     status: t.field({ type: [JudgeStatus], description: 'Any of these.' }),
     search: t.string({ description: 'Text in the question or the answer, in any letter case.' }),
     externalId: t.string(),
+    hasErrors: t.boolean({ description: 'One of its results is an error, as when the daily cap was reached.' }),
     score: t.field({ type: ScoreFilter, description: 'It has such a score, or its trace has.' }),
     from: t.field({ type: 'DateTime' }),
     to: t.field({ type: 'DateTime' }),
@@ -134,7 +132,7 @@ const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
 });
 
 function matching(projectId: number, filter: typeof LiveInteractionFilter.$inferInput | null | undefined): Sql {
-  const { status, search, externalId, score, from, to } = filter ?? {};
+  const { status, search, externalId, hasErrors, score, from, to } = filter ?? {};
   const scoreBy = (link: Sql) =>
     score &&
     sql`exists (select from score where score.project_id = live.project_id and ${link} and ${scoresMatching(score)})`;
@@ -143,6 +141,8 @@ function matching(projectId: number, filter: typeof LiveInteractionFilter.$infer
     status && sql`judge_status::text = any (${status}::text[])`,
     search && sql`question ilike ${containing(search)} or answer ilike ${containing(search)}`,
     externalId != null && sql`key = ${externalId}`,
+    hasErrors != null &&
+      sql`exists (select from score where (score.project_id, interaction_key) = (live.project_id, live.key) and status = 'ERROR') = ${hasErrors}`,
     score && sql`${scoreBy(sql`interaction_key = live.key`)} or ${scoreBy(sql`score.trace_id = live.trace_id`)}`,
     from && sql`live.created_at >= ${from}`,
     to && sql`live.created_at < ${to}`,
@@ -169,18 +169,31 @@ builder.prismaObjectField(Project, 'liveInteractions', (t) =>
 const firstWhere = async ({ batch }: Context, condition: Sql): Promise<Row | undefined> =>
   (await batch<Row>(sql`select * from live_interaction where ${condition} order by id limit 1`))[0];
 
+const interactionOfTrace = (context: Context, traceRowId: number): Promise<Row | undefined> =>
+  firstWhere(context, sql`${onTrace(traceRowId)} and span_id is null`);
+
 builder.prismaObjectFields(Trace, (t) => ({
   liveInteraction: t.field({
     type: LiveInteraction,
     nullable: true,
-    resolve: ({ id }, _, context) => firstWhere(context, onTrace(id)),
+    description: 'The first interaction that was taken from the whole trace, or submitted with its id.',
+    resolve: ({ id }, _, context) => interactionOfTrace(context, id),
+  }),
+  liveInteractions: t.field({
+    type: [LiveInteraction],
+    description: 'Those of the trace, its spans and its session: the oldest 100.',
+    resolve: ({ id }, _, { batch }) =>
+      batch<Row>(sql`
+        select * from live_interaction
+        where ${onTrace(id)} or (project_id, session_id) = (select project_id, session_id from trace where id = ${id})
+        order by id limit 100`),
   }),
   whyNotScored: t.string({
     nullable: true,
     description: 'Why no evaluator has scored it as live traffic. Null once one has.',
     async resolve(trace, _, context) {
-      const interaction = await firstWhere(context, onTrace(trace.id));
-      if (interaction) return explain(context, interaction);
+      const interaction = await interactionOfTrace(context, trace.id);
+      if (interaction) return whyNotScored(context, interaction);
       return (
         whyIneligible(trace) ??
         trace.liveNote ??

@@ -1,5 +1,5 @@
-import { found } from '../../../base/errors.ts';
-import type { LiveInteraction as Row } from '../../../db/client.ts';
+import { badInput, found } from '../../../base/errors.ts';
+import type { Db, LiveInteraction as Row } from '../../../db/client.ts';
 import { checkBatch, placed } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import type { Context } from '../../../graphql/context.ts';
@@ -8,8 +8,9 @@ import { idOf } from '../../../graphql/global-id.ts';
 import type { ToolCall } from '../../../plugin/index.ts';
 import { DocumentInput, ToolCallInput, withoutNulls } from '../../experiments/graphql/record.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
-import { FOR_SENDERS, senderFields, sendersProject } from '../../projects/graphql.ts';
+import { FOR_SENDERS, Project, senderFields, sendersProject } from '../../projects/graphql.ts';
 import { rescoreInteractions, submitInteractions } from '../interactions.ts';
+import { interactionsFor, type Requested } from '../requests.ts';
 import { LiveInteraction } from './interaction.ts';
 
 const ChatMessageInput = builder.inputType('ChatMessageInput', {
@@ -50,12 +51,36 @@ const SubmitLiveInteractionsInput = builder.inputType('SubmitLiveInteractionsInp
   fields: (t) => ({ ...senderFields(t), interactions: t.field({ type: [LiveInteractionInput], required: true }) }),
 });
 
+const scoringFields = (t: InputFields) => ({
+  metricsSetId: t.globalID({
+    for: MetricsSet,
+    description: "Their metrics set from now on. Unless given, each keeps its own, or else uses the project's default.",
+  }),
+  bypassCache: t.boolean({ description: 'Asks the judges again, ignoring their cached replies.' }),
+});
+
+const SpanIdInput = builder.inputType('SpanIdInput', {
+  description: 'Names one span.',
+  fields: (t) => ({ traceId: t.string({ required: true }), spanId: t.string({ required: true }) }),
+});
+
+const ScoreLiveInput = builder.inputType('ScoreLiveInput', {
+  description: 'Up to 5,000 traces, spans, sessions and interactions to score.',
+  fields: (t) => ({
+    projectId: t.globalID({ for: Project, required: true }),
+    traceIds: t.stringList(),
+    spans: t.field({ type: [SpanIdInput] }),
+    sessionIds: t.stringList(),
+    interactionIds: t.globalIDList({ for: LiveInteraction }),
+    ...scoringFields(t),
+  }),
+});
+
 const RescoreLiveInteractionsInput = builder.inputType('RescoreLiveInteractionsInput', {
   description: 'Up to 5,000 interactions to score again.',
   fields: (t) => ({
     ids: t.globalIDList({ for: LiveInteraction, required: true }),
-    metricsSetId: t.globalID({ for: MetricsSet, description: 'Their set from now on.' }),
-    bypassCache: t.boolean({ description: 'Asks the judges again.' }),
+    ...scoringFields(t),
   }),
 });
 
@@ -74,43 +99,82 @@ async function submit(
   return context.db.$transaction((tx) => submitInteractions(tx, projectId, drafts));
 }
 
+type ScoringInput = Omit<typeof RescoreLiveInteractionsInput.$inferInput, 'ids'>;
+
+async function rescore(tx: Db, ids: number[], input: ScoringInput, projectId?: number): Promise<Row[]> {
+  const read = async (): Promise<Row[]> => {
+    const stored = await tx.liveInteraction.findMany({ where: { projectId, id: { in: ids } } });
+    const byId = new Map(stored.map((row) => [row.id, row]));
+    return ids.map((id) => found(byId.get(id), 'live interaction'));
+  };
+  await rescoreInteractions(tx, await read(), { ...input, metricsSetId: idOf(input.metricsSetId) });
+  return read();
+}
+
+async function scoreLive(tx: Db, input: typeof ScoreLiveInput.$inferInput): Promise<Row[]> {
+  const projectId = idOf(input.projectId);
+  const requested: Requested[] = [
+    ...(input.traceIds ?? []).map(
+      (traceId, at): Requested => ({ place: `traceIds[${at}]`, subject: 'TRACE', traceId: traceId.toLowerCase() }),
+    ),
+    ...(input.spans ?? []).map(
+      ({ traceId, spanId }, at): Requested => ({
+        place: `spans[${at}]`,
+        subject: 'SPAN',
+        traceId: traceId.toLowerCase(),
+        spanId: spanId.toLowerCase(),
+      }),
+    ),
+    ...(input.sessionIds ?? []).map(
+      (sessionId, at): Requested => ({ place: `sessionIds[${at}]`, subject: 'SESSION', sessionId }),
+    ),
+  ];
+  const given = (input.interactionIds ?? []).map((id) => idOf(id));
+  if (checkBatch([...requested, ...given], 'The input').length === 0)
+    throw badInput('There is nothing to score. Give traceIds, spans, sessionIds or interactionIds.');
+  return rescore(tx, [...(await interactionsFor(tx, projectId, requested)), ...given], input, projectId);
+}
+
 builder.mutationFields((t) => ({
   submitLiveInteraction: t.field({
     type: LiveInteraction,
-    description: 'Returns once it is stored and its scoring is durably queued.',
+    description: 'Stores an interaction and queues its scoring, and returns once both are durable.',
     extensions: FOR_SENDERS,
     args: { input: t.arg({ type: SubmitLiveInteractionInput, required: true }) },
     resolve: async (_, { input }, context) => (await submit(context, input, [{ ...input, place: 'input' }]))[0] as Row,
   }),
   submitLiveInteractions: t.field({
     type: [LiveInteraction],
-    description: 'The same for many, all or none, in their order.',
+    description: 'Submits many interactions, all or none, and returns them in their order.',
     extensions: FOR_SENDERS,
     args: { input: t.arg({ type: SubmitLiveInteractionsInput, required: true }) },
     resolve: (_, { input }, context) => submit(context, input, placed(input.interactions, 'interactions')),
   }),
+  scoreLive: t.field({
+    type: [LiveInteraction],
+    description:
+      "Queues traces, spans, sessions and interactions for scoring, all or none, and returns the interaction of each in that order. The new results replace evaluators' earlier ones.",
+    args: { input: t.arg({ type: ScoreLiveInput, required: true }) },
+    resolve: (_, { input }, { db }) => db.$transaction((tx) => scoreLive(tx, input)),
+  }),
   rescoreLiveInteractions: t.field({
     type: [LiveInteraction],
     description:
-      'A score that comes out differently supersedes the old one, and a review stays with the score that it judged.',
+      'Scores interactions again. A score that comes out differently supersedes the old one, and a review stays with the score that it judged.',
     args: { input: t.arg({ type: RescoreLiveInteractionsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
-      db.$transaction(async (tx) => {
-        const ids = checkBatch(input.ids, 'ids').map((id) => idOf(id));
-        const read = async (): Promise<Row[]> => {
-          const byId = new Map(
-            (await tx.liveInteraction.findMany({ where: { id: { in: ids } } })).map((row) => [row.id, row]),
-          );
-          return ids.map((id) => found(byId.get(id), 'live interaction'));
-        };
-        await rescoreInteractions(tx, await read(), { ...input, metricsSetId: idOf(input.metricsSetId) });
-        return read();
-      }),
+      db.$transaction((tx) =>
+        rescore(
+          tx,
+          checkBatch(input.ids, 'ids').map((id) => idOf(id)),
+          input,
+        ),
+      ),
   }),
 }));
 
 deletionField('LiveInteraction', LiveInteraction, {
-  description: 'Deletes it with its scores and their reviews. Items that were promoted from it stay.',
+  description: 'Deletes it with its results and their reviews. Items that were promoted from it stay.',
   async remove(tx, id) {
     const { projectId, key } = found(await tx.liveInteraction.findUnique({ where: { id } }), 'live interaction');
     await tx.liveInteraction.deleteMany({ where: { id } });

@@ -17,7 +17,7 @@ const LiveRule = builder.prismaNode('LiveRule', {
   description: 'Takes live interactions from the traces that arrive while it is enabled.',
   fields: (t) => ({
     name: t.exposeString('name'),
-    filter: t.expose('filter', { type: 'JSON', description: 'As a `LiveRuleFilter`.' }),
+    filter: t.expose('filter', { type: 'JSON', description: 'Its conditions, in the shape of a `LiveRuleFilter`.' }),
     samplingRate: t.exposeFloat('samplingRate'),
     metricsSet: t.relation('metricsSet', { nullable: true, description: "Null for the project's default." }),
     enabled: t.exposeBoolean('enabled'),
@@ -37,7 +37,7 @@ const LiveRuleFilter = builder.inputType('LiveRuleFilter', {
 });
 
 const SetLiveRuleInput = builder.inputType('SetLiveRuleInput', {
-  description: 'A whole rule.',
+  description: 'Every setting of a rule. One that is left out goes back to its default.',
   fields: (t) => ({
     projectId: t.globalID({ for: Project, required: true }),
     name: t.string({ required: true }),
@@ -45,7 +45,7 @@ const SetLiveRuleInput = builder.inputType('SetLiveRuleInput', {
     samplingRate: t.float({
       required: true,
       defaultValue: 1,
-      description: "The share to take, from 0 to 1. A trace's id decides whether it is in.",
+      description: "The share of matching traces to take, from 0 to 1. A trace's id decides whether it is taken.",
     }),
     metricsSetId: t.globalID({ for: MetricsSet }),
     enabled: t.boolean({ required: true, defaultValue: true }),
@@ -54,11 +54,9 @@ const SetLiveRuleInput = builder.inputType('SetLiveRuleInput', {
 
 async function setRule(tx: Db, input: typeof SetLiveRuleInput.$inferInput): Promise<Row> {
   const { samplingRate, enabled, filter } = input;
-  const [projectId, name, metricsSetId = null] = [
-    idOf(input.projectId),
-    checkName(input.name),
-    idOf(input.metricsSetId),
-  ];
+  const projectId = idOf(input.projectId);
+  const name = checkName(input.name);
+  const metricsSetId = idOf(input.metricsSetId) ?? null;
   if (samplingRate < 0 || samplingRate > 1)
     throw badInput(`samplingRate is ${samplingRate}. It must be from 0 to 1, as in 0.05 for 5%.`);
   await lockProject(tx, projectId);
@@ -83,4 +81,4 @@ builder.mutationField('setLiveRule', (t) =>
   }),
 );
 
-deletionField('LiveRule', LiveRule, { description: 'The interactions that it took stay.' });
+deletionField('LiveRule', LiveRule, { description: 'Deletes the rule. The interactions that it took stay.' });

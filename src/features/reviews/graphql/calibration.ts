@@ -1,15 +1,31 @@
+import { badInput } from '../../../base/errors.ts';
 import type { Audit as AuditRow, Score as ScoreRow } from '../../../db/client.ts';
-import { allOf, sql } from '../../../db/sql.ts';
+import { allOf, type Sql, sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import type { Context } from '../../../graphql/context.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { type PageArgs, page } from '../../../graphql/paging.ts';
 import { Interval } from '../../../graphql/values.ts';
 import { type Confusion, kappaOf, sizeOf } from '../../../stats/agreement.ts';
 import { Project } from '../../projects/graphql.ts';
 import { JudgeInput, ScoreConnection } from '../../scores/graphql.ts';
-import { type AuditTally, drawAudit, type AuditFindings as Findings, findingsOf, tallyOf } from '../audits.ts';
+import { EvaluationResultConnection } from '../../scoring/graphql/result.ts';
+import { EvaluationRun } from '../../scoring/graphql/run.ts';
+import type { StoredResult } from '../../scoring/results.ts';
+import {
+  type AuditTally,
+  auditJudge,
+  auditRun,
+  drawnResults,
+  drawnScores,
+  type AuditFindings as Findings,
+  findingsOf,
+  resultVerdict,
+  scoreVerdict,
+  tallyOf,
+} from '../audits.ts';
 import { type Calibration, calibrations, usualSince } from '../calibration.ts';
 
 const Agreement = builder.objectRef<Confusion>('Agreement').implement({
@@ -23,7 +39,7 @@ const Agreement = builder.objectRef<Confusion>('Agreement').implement({
     }),
     kappa: t.float({
       nullable: true,
-      description: "Cohen's: 0 is chance and 1 is perfect. Null when it is undefined.",
+      description: "Cohen's kappa: 0 is chance and 1 is perfect. Null when it is undefined.",
       resolve: kappaOf,
     }),
     truePositives: t.exposeInt('truePositives', { description: 'The judge passed it, and a person agreed.' }),
@@ -36,12 +52,14 @@ const Agreement = builder.objectRef<Confusion>('Agreement').implement({
 const AuditFindings = builder.objectRef<Findings>('AuditFindings').implement({
   description: 'What the reviews of an audit show so far. They count up to the first score that has none.',
   fields: (t) => ({
-    size: t.exposeInt('size', { description: 'The scores that were drawn.' }),
+    size: t.exposeInt('size', { description: 'How many scores or results were drawn.' }),
     agreement: t.expose('confusion', { type: Agreement }),
-    judgePassRate: t.exposeFloat('judgePassRate', { description: 'Over the whole population.' }),
+    judgePassRate: t.exposeFloat('judgePassRate', {
+      description: 'The share of the whole population that the judge passed.',
+    }),
     correctedPassRate: t.float({
       nullable: true,
-      description: 'What people would say of the whole population, by PPI++.',
+      description: 'The share of the whole population that people would pass, estimated by PPI++.',
       resolve: ({ corrected }) => corrected?.rate,
     }),
     interval: t.field({
@@ -54,38 +72,56 @@ const AuditFindings = builder.objectRef<Findings>('AuditFindings').implement({
   }),
 });
 
+const drawnPage = <Row>(
+  context: Context,
+  id: number,
+  args: PageArgs & { reviewed?: boolean | null },
+  select: Sql,
+  from: Sql,
+  verdict: Sql,
+) =>
+  page<Row>(context, args, {
+    select,
+    from,
+    where: allOf(sql`audit_id = ${id}`, args.reviewed != null && sql`(${verdict} is not null) = ${args.reviewed}`),
+    parent: id,
+    orderBy: [[sql`audit_item.position`, 'int']],
+  });
+
 const Audit = builder.prismaNode('Audit', {
   ...nodeById,
-  description: "A random sample of one judge's scores, for people to review in order.",
+  description: "A random sample of one judge's live scores, or of one run's results, for people to review in order.",
   fields: (t) => ({
     kind: t.exposeString('kind'),
-    judgeModel: t.exposeString('judgeModel'),
+    judgeModel: t.exposeString('judgeModel', { description: 'Empty for a run that records no judge.' }),
     promptVersion: t.exposeString('promptVersion'),
+    run: t.relation('run', { nullable: true, description: 'Null for an audit of live scores.' }),
     population: t.exposeInt('population', {
-      description: 'The scores that it was drawn from: those current at `createdAt` and given from `since` on.',
+      description:
+        "How many it was drawn from: the run's scored results, or the scores given from `since` on and current at `createdAt`.",
     }),
     since: t.expose('since', { type: 'DateTime' }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     findings: t.field({
       type: AuditFindings,
       resolve: async (audit, _, { batch }) =>
-        findingsOf(audit, (await batch<AuditTally>(tallyOf(audit.id)))[0] as AuditTally),
+        findingsOf(audit, (await batch<AuditTally>(tallyOf(audit)))[0] as AuditTally),
     }),
     scores: t.field({
       type: ScoreConnection,
-      description: 'In the order of the draw. With `reviewed: false`, this is the queue.',
+      description: 'The drawn scores, in order. With `reviewed: false`, this is the queue. An audit of a run has none.',
       args: { ...pageArgs(t.arg), reviewed: t.arg.boolean() },
-      resolve: ({ id }, { reviewed, ...args }, context) =>
-        page<ScoreRow>(context, args, {
-          select: sql`score.*`,
-          from: sql`audit_item join score on score.id = audit_item.score_id`,
-          where: allOf(
-            sql`audit_id = ${id}`,
-            reviewed != null && sql`exists (select from review where review.score_id = score.id) = ${reviewed}`,
-          ),
-          parent: id,
-          orderBy: [[sql`audit_item.position`, 'int']],
-        }),
+      resolve: ({ id }, args, context) =>
+        drawnPage<ScoreRow>(context, id, args, sql`score.*`, drawnScores, scoreVerdict),
+    }),
+    results: t.field({
+      type: EvaluationResultConnection,
+      description: 'For an audit of a run: the drawn results, in order. `reviewResult` gives a verdict on one.',
+      args: { ...pageArgs(t.arg), reviewed: t.arg.boolean() },
+      resolve: ({ id }, args, context) => {
+        const select = sql`result.*, (select experiment_id from evaluation_run where id = result.run_id)`;
+        return drawnPage<StoredResult>(context, id, args, select, drawnResults, resultVerdict);
+      },
     }),
   }),
 });
@@ -98,30 +134,50 @@ const JudgeCalibration = builder.objectRef<Calibration>('JudgeCalibration').impl
     kind: t.exposeString('kind'),
     judgeModel: t.exposeString('judgeModel'),
     promptVersion: t.exposeString('promptVersion'),
-    scoreCount: t.exposeInt('scores', { description: 'Its current scores on production traffic.' }),
+    scoreCount: t.exposeInt('scores', { description: 'How many current scores it has given on production traffic.' }),
     passRate: t.float({
       nullable: true,
-      description: 'Of those, by its own word.',
+      description: 'The share of those scores that the judge passed.',
       resolve: ({ passed, scores }) => (scores > 0 ? passed / scores : null),
     }),
     agreement: t.field({
       type: Agreement,
-      description: 'Over all its reviewed scores and results, however they were chosen.',
+      description: 'Its agreement over all its reviewed scores and results, however they were chosen.',
       resolve: (calibration) => calibration,
     }),
-    explanationEdits: t.exposeInt('explanationEdits', { description: 'Reviews that corrected its explanation.' }),
+    explanationEdits: t.exposeInt('explanationEdits', { description: 'How many reviews corrected its explanation.' }),
     latestAudit: t.field({
       type: Audit,
       nullable: true,
+      description: 'The latest audit of its live scores.',
       async resolve({ projectId, kind, judgeModel, promptVersion }, _, { batch }) {
-        const latest = sql`select * from audit where project_id = ${projectId} and kind = ${kind} and judge_model = ${judgeModel} and prompt_version = ${promptVersion} order by id desc limit 1`;
+        const latest = sql`select * from audit where project_id = ${projectId} and run_id is null and kind = ${kind} and judge_model = ${judgeModel} and prompt_version = ${promptVersion} order by id desc limit 1`;
         return (await batch<AuditRow>(latest))[0];
       },
     }),
   }),
 });
 
-const SINCE = 'Only scores from then on: the last 90 days unless given.';
+const SINCE = 'Counts only the scores given from then on. The default is the last 90 days.';
+
+const auditPage = (context: Context, parent: number, args: PageArgs, where: Sql) =>
+  page<AuditRow>(context, args, {
+    select: sql`*`,
+    from: sql`audit`,
+    where,
+    parent,
+    orderBy: [[sql`id`, 'int']],
+    descending: true,
+  });
+
+builder.prismaObjectField(EvaluationRun, 'audits', (t) =>
+  t.field({
+    type: AuditConnection,
+    description: 'The audits of its results, newest first.',
+    args: pageArgs(t.arg),
+    resolve: ({ id }, args, context) => auditPage(context, id, args, sql`run_id = ${id}`),
+  }),
+);
 
 builder.prismaObjectFields(Project, (t) => ({
   judgeCalibrations: t.field({
@@ -131,25 +187,18 @@ builder.prismaObjectFields(Project, (t) => ({
   }),
   audits: t.field({
     type: AuditConnection,
-    description: 'Newest first.',
+    description: 'The audits of live scores, newest first.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
-      page<AuditRow>(context, args, {
-        select: sql`*`,
-        from: sql`audit`,
-        where: sql`project_id = ${id}`,
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+    resolve: ({ id }, args, context) => auditPage(context, id, args, sql`project_id = ${id} and run_id is null`),
   }),
 }));
 
 const CreateAuditInput = builder.inputType('CreateAuditInput', {
-  description: 'Which judge to audit, and how many of its scores.',
+  description: 'What to audit, and how many to draw. Give either `judge` or `runId`.',
   fields: (t) => ({
     projectId: t.globalID({ for: Project, required: true }),
-    judge: t.field({ type: JudgeInput, required: true }),
+    judge: t.field({ type: JudgeInput, description: "Samples this judge's live scores." }),
+    runId: t.globalID({ for: EvaluationRun, description: "Samples this run's results in an experiment." }),
     size: t.int({ required: true, defaultValue: 100 }),
     since: t.field({ type: 'DateTime', description: SINCE }),
   }),
@@ -161,22 +210,14 @@ builder.mutationField('createAudit', (t) =>
     description:
       'Draws the sample. A drawn score that already has a review keeps it, and counts when the queue reaches it.',
     args: { input: t.arg({ type: CreateAuditInput, required: true }) },
-    resolve: (
-      _,
-      {
-        input: {
-          projectId,
-          judge: { model, ...judge },
-          size,
-          since,
-        },
-      },
-      { db },
-    ) =>
-      db.$transaction((tx) =>
-        drawAudit(tx, { projectId: idOf(projectId), judgeModel: model, ...judge }, size, since ?? usualSince()),
-      ),
+    resolve(_, { input: { judge, runId, size, since, ...input } }, { db }) {
+      const projectId = idOf(input.projectId);
+      if (runId && !judge && !since) return db.$transaction((tx) => auditRun(tx, projectId, idOf(runId), size));
+      if (runId || !judge) throw badInput('Give either runId, or judge with an optional since.');
+      const key = { projectId, kind: judge.kind, judgeModel: judge.model, promptVersion: judge.promptVersion };
+      return db.$transaction((tx) => auditJudge(tx, key, size, since ?? usualSince()));
+    },
   }),
 );
 
-deletionField('Audit', Audit, { description: 'Its reviews stay.' });
+deletionField('Audit', Audit, { description: 'Deletes the audit. Its reviews stay.' });

@@ -17,7 +17,7 @@ import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
 import { reviewResult, reviewScore, reviewTrace } from '../reviews.ts';
 
 const ReviewVerdict = builder.enumType('ReviewVerdict', {
-  description: 'What a person makes of a pass or a fail.',
+  description: 'Whether a person agrees with a pass or a fail.',
   values: ['AGREE', 'DISAGREE'] as const,
 });
 
@@ -28,12 +28,12 @@ const Review = builder.prismaNode('Review', {
     verdict: t.expose('verdict', { type: ReviewVerdict, nullable: true }),
     correctedExplanation: t.exposeString('correctedExplanation', { nullable: true }),
     label: t.exposeString('label', { nullable: true }),
-    score: t.exposeFloat('score', { nullable: true, description: "The reviewer's own, on any scale." }),
+    score: t.exposeFloat('score', { nullable: true, description: "The reviewer's own score, on any scale." }),
     comment: t.exposeString('comment', { nullable: true }),
     reviewer: t.exposeString('reviewer', { nullable: true }),
     judgedScore: t.relation('judged', {
       nullable: true,
-      description: 'The very score that it judged, superseded or not.',
+      description: 'The score that was reviewed, even if it has since been superseded.',
     }),
     trace: t.loadable(ownTrace),
     spanId: t.exposeString('spanId', { nullable: true }),
@@ -41,8 +41,9 @@ const Review = builder.prismaNode('Review', {
       type: EvaluationResult,
       nullable: true,
       async resolve({ runId, position, trial }, _, { batch }) {
+        if (runId === null) return null;
         const query = sql`select result.*, experiment_id from evaluation_result result join evaluation_run run on run.id = run_id
-          where run_id = ${runId ?? 0} and position = ${position ?? 0} and trial = ${trial ?? 0}`;
+          where run_id = ${runId} and position = ${position} and trial = ${trial}`;
         return (await batch<StoredResult>(query))[0];
       },
     }),
@@ -79,7 +80,7 @@ builder.prismaObjectField(Score, 'review', (t) =>
 builder.prismaObjectField(Trace, 'reviews', (t) =>
   t.field({
     type: [Review],
-    description: 'Those of its spans too.',
+    description: 'The reviews of the trace and of its spans.',
     resolve: ({ id }, _, { batch }) => batch<Row>(reviewsWhere(onTrace(id))),
   }),
 );
@@ -107,7 +108,7 @@ builder.objectField(EvaluationResult, 'reviews', (t) =>
 
 const byWhom = (t: InputFields) => ({
   comment: t.string(),
-  reviewer: t.string({ description: "The key's name unless given." }),
+  reviewer: t.string({ description: "Who reviewed it. The default is the API key's name." }),
 });
 const opinion = (t: InputFields) => ({ ...byWhom(t), label: t.string(), score: t.float() });
 
@@ -153,7 +154,7 @@ builder.mutationFields((t) => ({
   }),
   reviewTrace: t.field({
     type: Review,
-    description: 'Adds a review.',
+    description: 'Adds a review of a trace or of one of its spans.',
     args: { input: t.arg({ type: ReviewTraceInput, required: true }) },
     resolve: (_, { input }, context) =>
       context.db.$transaction((tx) =>
@@ -171,4 +172,4 @@ builder.mutationFields((t) => ({
   }),
 }));
 
-deletionField('Review', Review, { description: 'Takes a review back.' });
+deletionField('Review', Review, { description: 'Deletes a review.' });

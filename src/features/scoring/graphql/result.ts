@@ -66,7 +66,7 @@ export const EvaluationResult = builder.objectRef<StoredResult>('EvaluationResul
   }),
 });
 
-const EvaluationResultConnection = connectionOf(EvaluationResult, 'EvaluationResult');
+export const EvaluationResultConnection = connectionOf(EvaluationResult, 'EvaluationResult');
 
 const ResultFilter = builder.inputType('ResultFilter', {
   description: 'A result must meet every condition that is given.',

@@ -8,6 +8,7 @@ import { formatCount, oneLine } from '../../ui/format.ts';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
+import { NewAudit } from '../live/new-audit.tsx';
 import type { Experiment, Run } from './experiment.ts';
 import { ManualScoring } from './manual-scoring.tsx';
 import { OutputDrawer } from './output-drawer.tsx';
@@ -41,6 +42,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
   const [show, setShow] = useParam('show', 'All');
   const setParams = useSetParams();
   const [filling, setFilling] = useState(false);
+  const [auditing, setAuditing] = useState(false);
   const pages = usePages(
     RunResults,
     { run: run.id, filter: FILTERS[show] },
@@ -67,7 +69,12 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
             Score by hand, {formatCount(left)} left
           </Button>
         ) : (
-          <small>Lowest scores first</small>
+          <div className="row">
+            <small>Lowest scores first</small>
+            {run.status === 'COMPLETED' && run.summary.scored > 0 && (
+              <Button onClick={() => setAuditing(true)}>Audit</Button>
+            )}
+          </div>
         )}
       </div>
       <Table
@@ -89,6 +96,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
         empty={<Empty icon={CircleCheck} title={show === 'All' ? 'No results yet' : 'No result matches'} />}
       />
       <OutputDrawer experiment={experiment} firstRunId={run.id} />
+      {auditing && <NewAudit name={run.name} runId={run.id} onClose={() => setAuditing(false)} />}
       {filling && <ManualScoring experiment={experiment} run={run} onClose={() => setFilling(false)} />}
     </>
   );

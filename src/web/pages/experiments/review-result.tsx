@@ -6,11 +6,13 @@ import { Button } from '../../ui/button.tsx';
 import { TextField } from '../../ui/form.tsx';
 import { Notice } from '../../ui/states.tsx';
 
-const Review = graphql(`mutation ReviewResult($input: ReviewResultInput!) { reviewResult(input: $input) { id } }`);
+export const ReviewResultMutation = graphql(
+  `mutation ReviewResult($input: ReviewResultInput!) { reviewResult(input: $input) { id } }`,
+);
 
 export function ReviewResult(result: { runId: string; itemKey: string; trial: number }) {
   const [comment, setComment] = useState('');
-  const { run, busy, error } = useAction(Review);
+  const { run, busy, error } = useAction(ReviewResultMutation);
   async function review(verdict: SchemaType<'ReviewVerdict'>) {
     if (await run({ input: { ...result, verdict, comment: comment || null } })) setComment('');
   }

@@ -1,18 +1,17 @@
 import { Scale } from 'lucide-react';
 import { useState } from 'react';
-import { Link, useNavigate } from 'react-router';
+import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
-import { useAction, useView } from '../../api/hooks.ts';
+import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Form, TextField } from '../../ui/form.tsx';
 import { counted, formatCount, formatPercent, formatScore } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import { EarlierAudits } from './earlier-audits.tsx';
 import { AuditFields, Findings } from './findings.tsx';
 import { LiveHeader } from './live-header.tsx';
+import { NewAudit } from './new-audit.tsx';
 
 const JudgeFields = graphql(
   `fragment JudgeFields on JudgeCalibration {
@@ -29,40 +28,11 @@ const Calibration = graphql(
   }`,
   [JudgeFields, AuditFields],
 );
-const CreateAudit = graphql('mutation CreateAudit($input: CreateAuditInput!) { createAudit(input: $input) { id } }');
 
 type Judge = ResultOf<typeof JudgeFields>;
 type Audit = ResultOf<typeof AuditFields>;
 
 const keyOf = ({ kind, judgeModel, promptVersion }: Judge | Audit): string => `${kind} ${judgeModel} ${promptVersion}`;
-
-function NewAudit({ judge: { kind, judgeModel, promptVersion }, onClose }: { judge: Judge; onClose(): void }) {
-  const { id: projectId, path } = useProject();
-  const [size, setSize] = useState('100');
-  const { run, busy, error } = useAction(CreateAudit);
-  const navigate = useNavigate();
-  async function submit() {
-    const judge = { kind, model: judgeModel, promptVersion };
-    const data = await run({ input: { projectId, judge, size: Number(size) } });
-    if (data) navigate(`${path}/live/audits/${data.createAudit.id}`);
-  }
-  const hint = 'Drawn at random from the last 90 days. Under 50, the interval is not to be trusted.';
-  return (
-    <Dialog title={`Audit ${kind}`} onClose={onClose}>
-      <Form onSubmit={submit} submitLabel="Draw the sample" busy={busy} error={error}>
-        <TextField
-          label="Scores to review"
-          hint={hint}
-          type="number"
-          min={1}
-          value={size}
-          onChange={setSize}
-          required
-        />
-      </Form>
-    </Dialog>
-  );
-}
 
 function ConfusionMatrix({ agreement }: Pick<Judge, 'agreement'>) {
   const rows = {
@@ -94,7 +64,7 @@ function ConfusionMatrix({ agreement }: Pick<Judge, 'agreement'>) {
 function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
   const { path } = useProject();
   const [drawing, setDrawing] = useState(false);
-  const { latestAudit: audit, agreement } = judge;
+  const { kind, judgeModel: model, promptVersion, latestAudit: audit, agreement } = judge;
   const actions = (
     <>
       {judge.scoreCount > 0 && <Button onClick={() => setDrawing(true)}>New audit</Button>}
@@ -141,7 +111,7 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
           )}
         </div>
       </div>
-      {drawing && <NewAudit judge={judge} onClose={() => setDrawing(false)} />}
+      {drawing && <NewAudit name={kind} judge={{ kind, model, promptVersion }} onClose={() => setDrawing(false)} />}
     </Card>
   );
 }

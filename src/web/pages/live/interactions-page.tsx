@@ -11,6 +11,7 @@ import { Ago } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
+import { ScoreButton } from '../traces/live-results.tsx';
 import { ScoreBadges, ScoreBrief } from '../traces/scores.tsx';
 import { InteractionDrawer } from './interaction-drawer.tsx';
 import { LiveHeader } from './live-header.tsx';
@@ -34,6 +35,7 @@ const VIEWS: { value: string; label: string; filter?: SchemaType<'LiveInteractio
   { value: 'all', label: 'All' },
   { value: 'failed', label: 'Failed a score', filter: { score: { passed: false } } },
   { value: 'unscored', label: 'Waiting or in error', filter: { status: ['PENDING', 'RUNNING', 'ERROR'] } },
+  { value: 'errors', label: 'Any error', filter: { hasErrors: true } },
 ];
 /** A reader who has scrolled further is not following the newest. */
 const MOST_ROWS_FOLLOWED = 200;
@@ -61,6 +63,7 @@ export function InteractionsPage() {
   const [openId, open] = useParam('interaction');
   const filter = { search: search || undefined, ...VIEWS.find(({ value }) => value === show)?.filter };
   const pages = usePages(Interactions, { slug, filter }, (data) => data.project?.liveInteractions);
+  const ids = pages.rows?.map(({ id }) => id) ?? [];
   useUpdates(projectId, () => (pages.rows?.length ?? 0) <= MOST_ROWS_FOLLOWED && pages.refresh());
   return (
     <>
@@ -68,6 +71,9 @@ export function InteractionsPage() {
       <div className="row">
         <SearchField label="Search questions and answers" value={search} onChange={setSearch} />
         <Segmented label="Show" value={show} onChange={setShow} options={VIEWS} />
+        {show === 'errors' && ids.length > 0 && (
+          <ScoreButton label={`Score these ${ids.length} again`} subjects={{ interactionIds: ids }} />
+        )}
       </div>
       <Table
         label="Interactions"

@@ -4,6 +4,7 @@ import type { Operation } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { PageHeader } from '../../ui/page.tsx';
 import { SectionTabs } from '../../ui/section-tabs.tsx';
+import { SpendToday } from './spend-today.tsx';
 
 const TABS = { '': 'Queue', '/interactions': 'Interactions', '/calibration': 'Calibration and audits' };
 
@@ -12,6 +13,7 @@ export function LiveHeader({ operation }: { operation: Operation }) {
     <>
       <PageHeader title="Live review" operation={operation} />
       <SectionTabs label="Live review" base={`${useProject().path}/live`} tabs={TABS} />
+      <SpendToday />
     </>
   );
 }

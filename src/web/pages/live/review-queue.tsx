@@ -9,10 +9,11 @@ import { TextArea } from '../../ui/form.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { Empty, ErrorState, Loading, Notice } from '../../ui/states.tsx';
+import { ReviewResultMutation } from '../experiments/review-result.tsx';
 import { PromoteDialog } from '../traces/promote-dialog.tsx';
 import { ReviewScore, ScoreBadge } from '../traces/scores.tsx';
 import { useShortcuts } from './shortcuts.ts';
-import { promotableOf, type Queued, Subject } from './subject.tsx';
+import { promotableOf, type Queued, Subject, verdictOf } from './subject.tsx';
 
 type Verdict = SchemaType<'ReviewVerdict'>;
 
@@ -29,17 +30,21 @@ interface QueueProps {
 
 /** Reviewed scores stay in the list, so that a mistake can be corrected. */
 export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
-  const { rows = [], totalCount = 0, hasMore, loadMore } = pages;
+  const { totalCount = 0, hasMore, loadMore } = pages;
+  const rows = pages.rows?.map(verdictOf) ?? [];
   const [currentId, setCurrentId] = useState<string>();
   const [given, setGiven] = useState<Record<string, Verdict>>({});
   const [comments, setComments] = useState<Record<string, string>>({});
   const [promoting, setPromoting] = useState(false);
-  const { run, busy, error } = useAction(ReviewScore, { refresh: false });
+  const ofScore = useAction(ReviewScore, { refresh: false });
+  const ofResult = useAction(ReviewResultMutation, { refresh: false });
 
   const found = rows.findIndex(({ id }) => id === currentId);
   const place = currentId === PAST_THE_END ? rows.length : Math.max(0, found);
   const score = rows[place];
-  const promotable = score && promotableOf(score);
+  const queued = pages.rows?.[place];
+  const { busy, error } = queued?.__typename === 'Score' ? ofScore : ofResult;
+  const promotable = queued && promotableOf(queued);
   const reviewable = score !== undefined && score.passed !== null;
   const canGoOn = score !== undefined && !(inOrder && !given[score.id]);
   useEffect(() => {
@@ -47,16 +52,22 @@ export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
   });
 
   const goTo = (to: number) => setCurrentId(rows[Math.max(0, to)]?.id ?? (hasMore ? currentId : PAST_THE_END));
+  function save(verdict: Verdict, comment: string | null) {
+    if (queued?.__typename === 'Score') return ofScore.run({ input: { scoreId: queued.id, verdict, comment } });
+    if (!queued) return undefined;
+    const { run, output, trial } = queued;
+    return ofResult.run({ input: { runId: run.id, itemKey: output.item.key, trial, verdict, comment } });
+  }
   async function review(verdict: Verdict) {
     if (!reviewable || (busy && !given[score.id])) return;
-    if (!(await run({ input: { scoreId: score.id, verdict, comment: comments[score.id] || null } }))) return;
+    if (!(await save(verdict, comments[score.id] || null))) return;
     setGiven({ ...given, [score.id]: verdict });
     goTo(place + 1);
     onReviewed?.();
   }
   function saveComment(): void {
     const verdict = score && given[score.id];
-    if (verdict) run({ input: { scoreId: score.id, verdict, comment: comments[score.id] || null } });
+    if (verdict && score.id in comments) save(verdict, comments[score.id] || null);
   }
   useShortcuts({
     a: () => review('AGREE'),
@@ -85,16 +96,16 @@ export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
           </Button>
         </div>
       </div>
-      {score ? (
+      {score && queued ? (
         <div className="review-columns">
-          <Subject key={score.id} score={score} />
+          <Subject key={score.id} score={queued} />
           <Card
             title={reviewable ? `The judge ${score.passed ? 'passed' : 'failed'} it` : 'The judge gave no pass or fail'}
             actions={<ScoreBadge score={score} />}
           >
             {score.explanation && <p>{score.explanation}</p>}
             <Evidence metadata={score.metadata} />
-            <small>Judged by {score.judgeModel}</small>
+            {score.judgeModel && <small>Judged by {score.judgeModel}</small>}
             <TextArea
               label="Comment"
               rows={2}

@@ -3,22 +3,41 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
 import { Ago, Card } from '../../ui/page.tsx';
 import { Value } from '../../ui/value.tsx';
+import { OutputFields, OutputView } from '../experiments/output-view.tsx';
 import { DocumentFields, Documents, MessageFields, Messages } from '../traces/material.tsx';
 import type { Promotable } from '../traces/promote-dialog.tsx';
 import { ScoreFields } from '../traces/scores.tsx';
 
 export const QueuedScore = graphql(
   `fragment QueuedScore on Score {
-    ...ScoreFields createdAt spanId
+    __typename ...ScoreFields createdAt spanId
     liveInteraction { id question answer history { ...MessageFields } documents { ...DocumentFields } }
     trace { traceId input output documents { ...DocumentFields } }
   }`,
   [ScoreFields, MessageFields, DocumentFields],
 );
-export type Queued = ResultOf<typeof QueuedScore>;
+export const QueuedResult = graphql(
+  `fragment QueuedResult on EvaluationResult {
+    __typename trial score label passed explanation metadata run { id name judgeModel } output { ...OutputFields }
+  }`,
+  [OutputFields],
+);
 
-/** Undefined for a score on a session, or on a trace that is gone. */
-export function promotableOf({ liveInteraction: turn, trace }: Queued): Promotable | undefined {
+type Score = ResultOf<typeof QueuedScore>;
+/** A live score, or a result of an experiment. */
+export type Queued = Score | ResultOf<typeof QueuedResult>;
+
+/** The fields of a score, whichever of the two it is. */
+export function verdictOf(queued: Queued) {
+  if (queued.__typename === 'Score') return queued;
+  const { run, output, trial, score } = queued;
+  return { ...queued, ...run, id: `${trial} ${output.item.key}`, value: score };
+}
+
+/** Undefined for an experiment's result, and for a score whose subject is gone. */
+export function promotableOf(queued: Queued): Promotable | undefined {
+  if (queued.__typename !== 'Score') return undefined;
+  const { liveInteraction: turn, trace } = queued;
   if (turn) return { source: { liveInteractionId: turn.id }, input: turn.question, answer: turn.answer };
   return trace ? { source: { traceId: trace.traceId }, input: trace.input, answer: trace.output } : undefined;
 }
@@ -26,6 +45,12 @@ export function promotableOf({ liveInteraction: turn, trace }: Queued): Promotab
 /** What the judge was looking at. */
 export function Subject({ score }: { score: Queued }) {
   const { path } = useProject();
+  if (score.__typename !== 'Score')
+    return (
+      <Card title={`Item ${score.output.item.key}`}>
+        <OutputView output={score.output} />
+      </Card>
+    );
   const { liveInteraction, trace, spanId, createdAt } = score;
   const subject = promotableOf(score);
   const about = (

@@ -7,6 +7,7 @@ import { Card, Facts } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Value } from '../../ui/value.tsx';
+import { ScoreButton } from './live-results.tsx';
 import { DocumentFields, Documents, MessageFields, Messages } from './material.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
@@ -64,11 +65,16 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
             <Value label="Resource" value={span.resource} />
           </>
         );
-        const promote = (
-          <PromoteButton label="Promote span" source={{ traceId, spanId }} input={input} answer={output} />
+        const actions = (
+          <>
+            <ScoreButton label="Score span" subjects={{ spans: [{ traceId, spanId }] }} />
+            {input !== null && (
+              <PromoteButton label="Promote span" source={{ traceId, spanId }} input={input} answer={output} />
+            )}
+          </>
         );
         return (
-          <Card title={span.name} actions={input !== null && promote}>
+          <Card title={span.name} actions={actions}>
             <Facts
               facts={{
                 Kind: span.kind.toLowerCase(),

@@ -9,6 +9,7 @@ import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { counted, formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { Empty, ErrorState, Loading, Notice, QueryState } from '../../ui/states.tsx';
+import { ErrorsAndSkips, LiveResultFields, ScoreButton } from './live-results.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreFields, ScoreList } from './scores.tsx';
 import { SpanDetails } from './span-details.tsx';
@@ -20,9 +21,10 @@ const TraceFields = graphql(
     id traceId name status ended startTime durationMs spanCount input output inputTokens outputTokens costUsd
     unpricedCalls environment release userId sessionId tags whyNotScored
     binding { error itemKey experiment { id name } }
-    scores { ...ScoreFields } reviews { ...ReviewFields } liveInteraction { judgeStatus scores { ...ScoreFields } }
+    scores { ...ScoreFields } reviews { ...ReviewFields }
+    liveInteractions { id subject spanId judgeStatus scores { ...ScoreFields } results { ...LiveResultFields } }
   }`,
-  [ScoreFields, ReviewFields],
+  [ScoreFields, ReviewFields, LiveResultFields],
 );
 const OneTrace = graphql(
   `query Trace($slug: String!, $traceId: String!) { project(slug: $slug) { trace(traceId: $traceId) { ...TraceFields } } }`,
@@ -66,6 +68,35 @@ function TraceFacts({ trace }: { trace: Trace }) {
   );
 }
 
+/** The trace's own scores come first, and then each scoring of the trace, of a span or of its session. */
+function TraceScores({ trace, spans }: { trace: Trace; spans: { spanId: string; name: string }[] }) {
+  const { traceId, sessionId, liveInteractions } = trace;
+  const shownBelow = new Set(liveInteractions.flatMap(({ scores }) => scores.map(({ id }) => id)));
+  const explained = liveInteractions.some(({ subject }) => subject === 'TRACE' || subject === 'INTERACTION');
+  const actions = (
+    <>
+      <ScoreButton label="Score trace" subjects={{ traceIds: [traceId] }} />
+      {sessionId && <ScoreButton label="Score session" subjects={{ sessionIds: [sessionId] }} />}
+    </>
+  );
+  return (
+    <Card title="Scores" actions={actions}>
+      {!explained && <Notice>{trace.whyNotScored}</Notice>}
+      <ScoreList scores={trace.scores.filter(({ id }) => !shownBelow.has(id))} />
+      {liveInteractions.map(({ id, subject, spanId, judgeStatus, scores, results }) => (
+        <div key={id} className="stack">
+          <h3>
+            The {subject.toLowerCase()} {spanId && `“${spans.find((span) => span.spanId === spanId)?.name ?? spanId}”`}{' '}
+            {judgeStatus !== 'SCORED' && <StatusBadge status={judgeStatus} />}
+          </h3>
+          <ScoreList scores={scores} />
+          <ErrorsAndSkips results={results} />
+        </div>
+      ))}
+    </Card>
+  );
+}
+
 function TraceBody({ trace }: { trace: Trace }) {
   const { traceId, spanCount } = trace;
   const spans = usePages(Spans, { slug: useProject().slug, traceId }, (data) => data.project?.trace?.spans);
@@ -79,17 +110,13 @@ function TraceBody({ trace }: { trace: Trace }) {
   });
   const root = spans.rows?.find(({ parentSpanId }) => !parentSpanId) ?? spans.rows?.[0];
   const [spanId, select] = useParam('span', root?.spanId);
-  const scores = new Map([...trace.scores, ...(trace.liveInteraction?.scores ?? [])].map((one) => [one.id, one]));
 
   if (!spans.rows) return spans.error ? <ErrorState message={spans.error} onRetry={spans.refresh} /> : <Loading />;
   return (
     <div className="trace-columns">
       <div className="stack">
         <Waterfall spans={spans.rows} selectedId={spanId} onSelect={select} />
-        <Card title="Scores">
-          <Notice>{trace.whyNotScored}</Notice>
-          <ScoreList scores={[...scores.values()]} />
-        </Card>
+        <TraceScores trace={trace} spans={spans.rows} />
         <TraceReviews id={trace.id} spanId={spanId} reviews={trace.reviews} />
       </div>
       <SpanDetails traceId={traceId} spanId={spanId} whole={spanId === root?.spanId ? trace : undefined} />

@@ -1,0 +1,275 @@
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { createLogger } from '../../src/base/log.ts';
+import { connect } from '../../src/sdk/index.ts';
+import { createTestDatabase } from '../support/database.ts';
+import { folderWith } from '../support/files.ts';
+import { startModel } from '../support/model.ts';
+import { Project, range, testWith } from '../support/project.ts';
+import { startTestServer } from '../support/server.ts';
+import { newTraceId, send, span, spanIdOf, traceOf } from '../support/traces.ts';
+
+const model = await startModel(() => ({ reason: 'So it seems.', passed: true, score: 1 }));
+// Each call uses 1,000 input tokens, and so costs $1.
+const configWith = (budgets) => `
+providers: [{id: lab, kind: openai_compatible, base_url: "${model.url}", retry: {attempts: 1}}]
+judge: {provider: lab, model: j}
+pricing: {models: {j: {input_usd_per_mtok: 1000, output_usd_per_mtok: 0}}}
+budgets: ${budgets}
+plugins: [plugins]`;
+const folder = folderWith({
+  'capped.yaml': configWith('{max_live_usd_per_day: 2}'),
+  'uncapped.yaml': configWith('{max_run_usd: 1}'),
+  'plugins/echo.js': `
+    const echo = { version: '1', description: 'Shows its sample.', evaluate: (sample) => ({ score: 1, explanation: JSON.stringify(sample) }) };
+    export default [{ ...echo, kind: 'echo' }, { ...echo, kind: 'echo_spans', needs: ['spans'] }];`,
+});
+const test = testWith({ configFile: join(folder, 'capped.yaml') });
+const JUDGE = { name: 'polite', kind: 'llm_judge', config: { rubric: 'Is it polite?' } };
+
+/** Gives a function that scores subjects with these entries, through the SDK. */
+async function scorer({ api, id: projectId, slug }, entries) {
+  await api.mutate('createMetricsSet', { projectId, name: 'live', entries });
+  const client = await connect({ url: api.url, project: slug });
+  onTestFinished(() => client.close());
+  return (subjects) => client.scoreLive({ ...subjects, metricsSet: 'live' });
+}
+
+const sampleOf = ({ results }, name = 'echo') => JSON.parse(results.find((one) => one.name === name).explanation);
+const kind = (name) => ({ 'openinference.span.kind': name });
+const usage = { 'gen_ai.request.model': 'j', 'gen_ai.usage.input_tokens': 1000, 'gen_ai.usage.output_tokens': 5 };
+const turn = (id, question, answer, at = 0) => [
+  span(id, 1, 0, { 'input.value': question, 'output.value': answer, 'session.id': 'chat' }, { at }),
+  span(id, 2, 1, { ...kind('AGENT'), 'input.value': 'Plan', 'output.value': 'Planned' }, { at: at + 1, ms: 40 }),
+  span(id, 3, 2, { ...kind('LLM'), ...usage }, { at: at + 2, ms: 10 }),
+  span(id, 4, 2, { ...kind('TOOL'), 'tool.name': 'inner' }, { at: at + 20, ms: 10 }),
+  span(id, 5, 1, { ...kind('TOOL'), 'tool.name': 'outer' }, { at: at + 50, ms: 10 }),
+];
+
+test('a trace, a span and a session each become a sample, with spans only where they are needed', async ({
+  api,
+  project,
+}) => {
+  const first = newTraceId();
+  const second = newTraceId();
+  await send(project, ...turn(second, 'And Monday?', 'Yes.', 1_000), ...turn(first, 'Sunday?', 'No.'));
+  const score = await scorer(project, [{ kind: 'echo' }, { kind: 'echo_spans' }]);
+
+  const [trace, step, session] = await score({
+    traceIds: [first.toUpperCase()],
+    spans: [{ traceId: first, spanId: spanIdOf(2) }],
+    sessionIds: ['chat'],
+  });
+
+  const tools = (...names) => names.map((name) => ({ name }));
+  expect(sampleOf(trace)).toMatchObject({
+    ...{ input: 'Sunday?', output: 'No.', toolCalls: tools('inner', 'outer') },
+    ...{ latencyMs: 100, tokens: { input: 1000, output: 5, total: 1005 }, costUsd: 1 },
+  });
+  expect([sampleOf(trace).metadata, sampleOf(trace).spans]).toEqual([{}, undefined]);
+  expect(sampleOf(step)).toMatchObject({
+    input: 'Plan',
+    output: 'Planned',
+    toolCalls: tools('inner'),
+    latencyMs: 40,
+    costUsd: 1,
+  });
+  expect(sampleOf(session)).toMatchObject({
+    input: {
+      history: [
+        { role: 'user', content: 'Sunday?' },
+        { role: 'assistant', content: 'No.' },
+      ],
+      question: 'And Monday?',
+    },
+    ...{ output: 'Yes.', latencyMs: 200, costUsd: 2 },
+  });
+  expect([trace, step, session].map((one) => sampleOf(one, 'echo_spans').spans.length)).toEqual([5, 3, 10]);
+
+  expect(
+    await traceOf(
+      project,
+      first,
+      `liveInteraction { id question metadata } liveInteractions { id } span(spanId: "${spanIdOf(2)}") { scores { name } }`,
+    ),
+  ).toEqual({
+    liveInteraction: {
+      id: trace.id,
+      question: 'Sunday?',
+      metadata: { latency_ms: 100, cost_usd: 1, total_tokens: 1005 },
+    },
+    liveInteractions: expect.arrayContaining([trace, step, session].map(({ id }) => ({ id }))),
+    span: { scores: [{ name: 'echo' }, { name: 'echo_spans' }] },
+  });
+  expect((await api.node(project.id, 'scores(filter: {sessionId: "chat"}) { totalCount }')).scores.totalCount).toBe(2);
+
+  await api.act('deleteTrace', (await traceOf(project, first, 'id')).id);
+  const [again] = await score({ interactionIds: [trace.id] });
+  expect(sampleOf(again)).toMatchObject({ input: 'Sunday?', output: 'No.', latencyMs: 100 });
+  expect(again.results[1]).toMatchObject({ name: 'echo_spans', status: 'SKIPPED', score: null });
+});
+
+test('a trace without an answer scores 0 only if it reported an error', async ({ api, project }) => {
+  const failed = newTraceId();
+  const silent = newTraceId();
+  await send(project, span(failed, 1, 0, {}, { status: { code: 2, message: 'Boom' } }), span(silent, 1));
+  const score = await scorer(project, [JUDGE]);
+
+  const scored = await score({ traceIds: [failed, silent] });
+
+  expect(scored.map(({ results }) => results)).toMatchObject([
+    [{ status: 'SCORED', explanation: 'The application failed: Boom', score: { value: 0, passed: false } }],
+    [{ status: 'SKIPPED' }],
+  ]);
+  expect(await api.node(project.id, 'judgeCalibrations { kind }')).toEqual({ judgeCalibrations: [] });
+});
+
+test('a request that names something unknown queues nothing', async ({ api, project }) => {
+  const traceId = newTraceId();
+  await send(project, span(traceId, 1));
+  const score = await scorer(project, [{ kind: 'echo' }]);
+  const foreign = await api.mutate('submitLiveInteraction', {
+    projectId: (await Project.create(api)).id,
+    question: 'Q',
+    answer: 'A',
+  });
+
+  await expect(score({ traceIds: [traceId], spans: [{ traceId, spanId: 'ff' }] })).rejects.toThrow(
+    'spans[0]: the project has no span "ff"',
+  );
+  await expect(score({ sessionIds: ['gone'] })).rejects.toThrow('sessionIds[0]: the project has no session');
+  await expect(score({ traceIds: [traceId], interactionIds: [foreign.id] })).rejects.toThrow('live interaction');
+  await expect(score({})).rejects.toThrow('nothing to score');
+  expect((await api.node(project.id, 'liveInteractions { totalCount }')).liveInteractions.totalCount).toBe(0);
+});
+
+test('skips and errors are results, and no list, filter or calibration takes them for scores', async ({
+  api,
+  project,
+}) => {
+  const traceId = newTraceId();
+  await send(project, ...turn(traceId, 'CASE-refused', 'No.'));
+  const reply = model.reply;
+  onTestFinished(() => Object.assign(model, { reply }));
+  model.reply = () => ({ status: 400 });
+  const unpriced = { ...JUDGE, name: 'unpriced', config: { ...JUDGE.config, model: 'other' } };
+  const score = await scorer(project, [{ kind: 'exact_match' }, JUDGE, unpriced, { kind: 'echo' }]);
+
+  await score({ traceIds: [traceId] });
+  const [{ id, results }] = await score({ traceIds: [traceId] });
+
+  expect(results.slice(1)).toEqual([
+    { name: 'exact_match', status: 'SKIPPED', explanation: expect.stringContaining('expected output'), score: null },
+    { name: 'polite', status: 'ERROR', explanation: expect.stringContaining('HTTP 400'), score: null },
+    { name: 'unpriced', status: 'ERROR', explanation: expect.stringContaining('no known price'), score: null },
+  ]);
+  expect(await api.node(id, 'scores { name } unscored { status } trace { scores { name } }')).toEqual({
+    scores: [{ name: 'echo' }],
+    unscored: [{ status: 'SKIPPED' }, { status: 'ERROR' }, { status: 'UNAVAILABLE' }],
+    trace: { scores: [{ name: 'echo' }] },
+  });
+  expect(
+    await api.node(
+      project.id,
+      'scores { totalCount } traces(filter: {score: {name: "polite"}}) { totalCount } judgeCalibrations { kind }',
+    ),
+  ).toEqual({
+    scores: { totalCount: 1 },
+    traces: { totalCount: 0 },
+    judgeCalibrations: [],
+  });
+});
+
+test("the daily cap outlasts a process, is each project's own, and what it left can be scored later", async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const warnings = [];
+  const log = Object.assign(createLogger('silent'), { warn: (message) => warnings.push(message) });
+  let server: Awaited<ReturnType<typeof startTestServer>>;
+  const restart = async (file) => {
+    await server?.close();
+    server = await startTestServer({ database, threads: 1, log, configFile: join(folder, file) });
+  };
+  await restart('capped.yaml');
+  onTestFinished(() => server.close());
+  const judged = async () => {
+    const { id: projectId } = await Project.create(server.api);
+    const set = await server.api.mutate('createMetricsSet', { projectId, name: 'live', entries: [JUDGE] });
+    return { projectId, metricsSetId: set.id };
+  };
+  const settled = async ({ id }) => {
+    await expect.poll(async () => (await server.api.node(id, 'judgeStatus')).judgeStatus).toMatch(/SCORED|ERROR/);
+    return server.api.node(id, 'id judgeStatus errorMessage');
+  };
+  const submit = async (sender, answer) =>
+    settled(await server.api.mutate('submitLiveInteraction', { ...sender, question: 'Open?', answer }));
+  const sender = await judged();
+  const read = () =>
+    server.api.node(
+      sender.projectId,
+      'liveSpendToday { costUsd capUsd } liveInteractions(filter: {hasErrors: true}) { nodes { id } }',
+    );
+
+  for (const at of range(2)) expect((await submit(sender, `Answer ${at}`)).judgeStatus).toBe('SCORED');
+  await restart('capped.yaml');
+  const left = await submit(sender, 'One too many');
+
+  expect(left).toMatchObject({ judgeStatus: 'ERROR', errorMessage: expect.stringContaining('cap of $2 a day') });
+  expect(await read()).toEqual({
+    liveSpendToday: { costUsd: 2, capUsd: 2 },
+    liveInteractions: { nodes: [{ id: left.id }] },
+  });
+  expect((await submit(await judged(), 'Elsewhere')).judgeStatus).toBe('SCORED');
+  expect(warnings).toEqual([]);
+
+  await restart('uncapped.yaml');
+  await server.api.mutate('scoreLive', { projectId: sender.projectId, interactionIds: [left.id] });
+
+  expect(await settled(left)).toMatchObject({ judgeStatus: 'SCORED', errorMessage: null });
+  expect(await read()).toEqual({ liveSpendToday: { costUsd: 3, capUsd: null }, liveInteractions: { nodes: [] } });
+  expect(warnings).toEqual([expect.stringContaining('max_live_usd_per_day')]);
+});
+
+test("an audit samples an experiment's results, and counts the latest verdicts up to its first gap", async ({
+  api,
+  project,
+}) => {
+  const dataset = await project.dataset(range(11).map((at) => ({ key: `${at}`, input: at, expectedOutput: 'yes' })));
+  const outputs = range(10).map((at) => ({ itemKey: `${at}`, output: at < 8 ? 'yes' : 'no' }));
+  const experimentId = await project.experiment(dataset, [...outputs, { itemKey: '10', error: 'Timed out.' }]);
+  const { same } = await project.score(experimentId, [await project.evaluator('same', 'exact_match')]);
+  const client = await connect({ url: api.url, project: project.slug });
+  onTestFinished(() => client.close());
+
+  const { id } = await client.audit(experimentId, 'same');
+
+  const read = () =>
+    api.node(
+      id,
+      'population results(reviewed: false) { nodes { item { key } } } findings { judgePassRate correctedPassRate warnings agreement { reviewed falsePositives } }',
+    );
+  const review = (itemKey, verdict) => api.mutate('reviewResult', { runId: same.id, itemKey, verdict });
+  const queue = (await read()).results.nodes.map(({ item }) => item.key);
+  expect(queue.toSorted()).toEqual(range(10).map(String));
+  for (const key of queue.slice(1)) await review(key, 'AGREE');
+  expect(await read()).toMatchObject({
+    results: { nodes: [{ item: { key: queue[0] } }] },
+    findings: { agreement: { reviewed: 0 } },
+  });
+  await review(queue[0], 'AGREE');
+  for (const key of ['0', '1', '2']) await review(key, 'DISAGREE');
+  expect(await read()).toMatchObject({
+    population: 10,
+    findings: {
+      judgePassRate: 0.8,
+      correctedPassRate: expect.closeTo(0.5),
+      agreement: { reviewed: 10, falsePositives: 3 },
+      warnings: expect.arrayContaining([expect.stringContaining('leave out 1 output')]),
+    },
+  });
+  expect(await api.node(same.id, 'audits { nodes { id } }')).toEqual({ audits: { nodes: [{ id }] } });
+  expect(await api.node(project.id, 'audits { totalCount }')).toEqual({ audits: { totalCount: 0 } });
+  await expect(
+    api.mutate('createAudit', { projectId: (await Project.create(api)).id, runId: same.id }),
+  ).rejects.toThrow('of this project');
+});
