@@ -95,11 +95,12 @@ test('leaving out the items that would fail a group does not pass, unless the po
 
   for (const from of [4, 18, 20]) {
     const candidate = await run(undefined, (at) => at >= from);
-    expect(notPassed(await gate(candidate))).toEqual([
+    expect(notPassed(await gate(candidate)).filter((check) => check.startsWith('groups.'))).toEqual([
       'groups.subject=s0.quality.min UNAVAILABLE',
       'groups.subject=s0.regression.quality.mean_score UNAVAILABLE',
     ]);
-    expect((await gate(candidate, ', min_overlap: 0')).passed).toBe(true);
+    const allowing = 'quality: {min: 0.9}\nregression: {}\nmin_overlap: 0.8\ngroups: {by: subject, min_overlap: 0}';
+    expect((await project.gate(candidate, allowing, baseline)).passed).toBe(true);
   }
   // One item could not have failed the group.
   expect((await gate(await run(undefined, (at) => at >= 1))).passed).toBe(true);

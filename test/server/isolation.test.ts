@@ -55,18 +55,21 @@ async function outcomesOf(api, operations) {
 
 /** Runs `step` on what the guard has read of some ids' projects, before the guard or any resolver goes on. */
 function afterGuardReads(step) {
-  const { query } = pg.Pool.prototype;
-  pg.Pool.prototype.query = function (statement, ...rest) {
-    const reply = query.call(this, statement, ...rest);
-    if (!/ as owner from /.test(statement.text)) return reply;
-    return reply.then(async (result) => {
-      await step(result);
-      return result;
+  // A query that counts towards a reply's size goes through a client, and any other through the pool.
+  for (const { prototype } of [pg.Pool, pg.Client]) {
+    const { query } = prototype;
+    prototype.query = function (statement, ...rest) {
+      const reply = query.call(this, statement, ...rest);
+      if (!reply?.then || !/ as owner from /.test(statement.text)) return reply;
+      return reply.then(async (result) => {
+        await step(result);
+        return result;
+      });
+    };
+    onTestFinished(() => {
+      prototype.query = query;
     });
-  };
-  onTestFinished(() => {
-    pg.Pool.prototype.query = query;
-  });
+  }
 }
 
 describe('every argument that takes an id', () => {

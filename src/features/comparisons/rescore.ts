@@ -21,6 +21,7 @@ export type SidesChoice = NamedBaseline & { experimentId: number };
 export async function findSides(db: Db, choice: SidesChoice): Promise<Sides | undefined> {
   const candidate = found(await db.experiment.findUnique({ where: { id: choice.experimentId } }), 'experiment');
   const baseline = await findBaseline(db, candidate, choice);
+  if (baseline && baseline.projectId !== candidate.projectId) throw badInput('The baseline is in another project.');
   const comparable = baseline && baseline.id !== candidate.id && baseline.datasetId === candidate.datasetId;
   return comparable ? { candidate, baseline } : undefined;
 }
