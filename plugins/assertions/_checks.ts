@@ -69,8 +69,11 @@ const DECLINING = [
 
 const byRouge =
   (variant: string): Checker<'rouge-n' | 'rouge-l'> =>
-  async ({ value, threshold }, sample, tools) =>
-    reaching(await run(kindIn(overlaps, 'rouge'), { variant }, { ...sample, expectedOutput: value }, tools), threshold);
+  async ({ value, threshold }, sample, tools) => {
+    // In a list of its own, so that a text such as "[1, 2]" is not read as two references.
+    const compared = { ...sample, expectedOutput: [value] };
+    return reaching(await run(kindIn(overlaps, 'rouge'), { variant }, compared, tools), threshold);
+  };
 
 function limitOf({ threshold }: Pick<Check, 'threshold'>): number {
   if (threshold === undefined) throw new Unchecked('It has no threshold.');

@@ -44,6 +44,7 @@ describe('each type, and its negation', () => {
   test('rouge-n is the F1 of single words', async () => {
     const assert = [{ type: 'rouge-n', value: 'the cat sat down' }];
     expect(await check('the cat ran off', assert)).toMatchObject({ passed: false, score: 0.5 });
+    expect(await check('[1, 2]', [{ type: 'rouge-n', value: '[1, 2]' }])).toMatchObject({ score: 1 });
   });
 
   test('those about the call read what was recorded, and are errors without it', async () => {

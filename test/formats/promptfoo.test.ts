@@ -122,6 +122,7 @@ scenarios:
     ["- vars: {a: b}\n  assert: [{type: contains, value: '{% if a %}x{% endif %}'}]", /tags %\} are not read/],
     ['- vars: {a: b}\n- vars: {a: c}\n  assert: [{type: contains}]', /line 2: assert\[0\], contains, needs text/],
     ['providers: [echo]\ntests: file://tests.csv', /line 2: the tests are in "file:\/\/tests.csv"/],
+    ['- vars: {a: b}\n  assertions: [{type: is-json}]', /Did you mean "assert"/],
     ['providers: [echo]\nprompts: [a]', /has no tests/],
     ["defaultTest: {}\ntests: [{assert: [{$ref: '#/loop'}]}]\nloop: {$ref: '#/loop'}", /refers to itself/],
   ])('refuses %j', (content, message) => expect(items('c.yaml', content)).rejects.toThrow(message));
@@ -152,6 +153,14 @@ test('an import names what will not be scored as it stands', async () => {
     expect.stringMatching(/^t.csv, row 4: .*run_code: true/),
     expect.stringMatching(/^t.csv, row 5: "icontain" is no type.*Did you mean "icontains"/),
   ]);
+});
+
+test('an import warns of an assertion or a variable that will be taken as text', async () => {
+  expect(await warningsOf('t.csv', 'question,_expected\nA,icontains: x\n')).toEqual([
+    expect.stringContaining('"__expected"'),
+  ]);
+  const item = { input: 'Q', assert: [{ type: 'not-contains', value: '{{secret}}' }] };
+  expect(await warningsOf('i.jsonl', JSON.stringify(item))).toEqual([expect.stringContaining('stays as text')]);
 });
 
 test('items that are not promptfoo tests are read as before', async () => {

@@ -137,13 +137,28 @@ export function inputFields(vars: JsonObject, description: Json | undefined): Js
   return { input, ...(context !== undefined && { context }) };
 }
 
-const OWN_FIELDS = ['id', 'tags', 'weight', 'description', 'providerOutput'];
+/** These are read into the item's fields, or say how promptfoo is to call the application. */
+const PROMPTFOO_KEYS = 'vars assert threshold options metadata assertScoringFunction provider providers prompts'.split(
+  ' ',
+);
+
+/** The keys that become columns as they are, such as `id` and `description`. */
+function otherFields(test: JsonObject): JsonObject {
+  const others = Object.entries(test).filter(([key]) => !PROMPTFOO_KEYS.includes(key) && !isInputName(key));
+  for (const [key] of others) {
+    // Under another name they would be metadata, and the item could pass without them.
+    const meant =
+      /^(asserts?|assertions?|thresh?old|tresh?h?old)$/i.test(key) && (/^a/i.test(key) ? 'assert' : 'threshold');
+    if (meant) throw new BadValue(`a test has no key ${quoted(key)}. Did you mean "${meant}"?`);
+  }
+  return Object.fromEntries(others.filter(([, value]) => value !== null));
+}
 
 /** The items of a test from a YAML or JSON file, each as its columns. */
 export function itemsOfTest(test: JsonObject): JsonObject[] {
   const given = objectAt(test, 'vars');
   const combinations = objectAt(test, 'options').disableVarExpansion === true ? [given] : combinationsOf(given);
-  const own = Object.fromEntries(OWN_FIELDS.flatMap((key) => (test[key] == null ? [] : [[key, test[key]]])));
+  const own = otherFields(test);
   return combinations.map(resolved).map((vars, at) => ({
     ...own,
     ...(own.id !== undefined && combinations.length > 1 && { id: `${own.id}-${at + 1}` }),

@@ -7,6 +7,7 @@ import type { ItemDraft } from '../../item-draft.ts';
 import { CELL_TYPES } from './cells.ts';
 
 const MAX_WARNINGS = 20;
+const COMMON_CELL = /^(not-)?(i?contains(-any|-all)?|equals|starts-with|llm-rubric|similar(\([\d.]+\))?):/;
 
 /** Finds a cell such as "icontain: Oslo" or "Contains: Oslo", which is compared as text. */
 function mistypedCell(value: Json | undefined): string[] {
@@ -23,6 +24,8 @@ function mistypedCell(value: Json | undefined): string[] {
 
 function causesIn({ metadata, input, expectedOutput }: ItemDraft, hasCells: boolean): string[] {
   const causes = hasCells ? mistypedCell(expectedOutput) : [];
+  if (typeof expectedOutput === 'string' && COMMON_CELL.test(expectedOutput))
+    causes.push('the expected output reads like an assertion, but is compared as text. Name its column "__expected".');
   if (metadata?.assert == null) return causes;
   const inputs = typeof input === 'object' && input !== null ? Object.values(input) : [input];
   if (inputs.some((value) => typeof value === 'string' && value.startsWith('file://')))
@@ -31,7 +34,13 @@ function causesIn({ metadata, input, expectedOutput }: ItemDraft, hasCells: bool
     causes.push('"threshold" is only metadata here. To make it the score that passes, name it "assert_threshold".');
   try {
     for (const leaf of leavesOf(parseAssertions(metadata.assert))) {
-      if (leaf.type === 'unsupported') {
+      if ([leaf.written].flat().some((value) => typeof value === 'string' && /\{\{\s*[\w.]+\s*\}\}/.test(value)))
+        causes.push(
+          'an assertion has a {{variable}} that stays as text. Only the `vars` of a promptfoo test are filled in.',
+        );
+      if (leaf.type === 'unsupported' && leaf.weight === 0) {
+        causes.push(`there is no counterpart for ${leaf.feature}. With its weight of 0, it is shown as not checked.`);
+      } else if (leaf.type === 'unsupported') {
         const near = CELL_TYPES.includes(leaf.name) ? '' : didYouMean(leaf.name, ASSERTION_TYPES);
         causes.push(
           `there is no counterpart for ${leaf.feature}.${near} Such an item is an error when scored, unless the evaluator's config has ignore: [${leaf.name}].`,
