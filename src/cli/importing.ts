@@ -1,11 +1,13 @@
 // What `import` and `run` share.
-import { basename, dirname, extname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { z } from 'zod';
 import { badInput, conflict } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { counted, quoted } from '../base/words.ts';
+import { withoutExtension } from '../formats/format.ts';
 import { hasCode } from '../sdk/errors.ts';
+import { ImportExperiment } from '../sdk/files.ts';
 import { detectGit } from '../sdk/git.ts';
 import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
 import { findMetricsSet } from '../sdk/metrics.ts';
@@ -69,11 +71,11 @@ export function columnMapping(given: [string, string][] | undefined, fields: str
 }
 
 /** A dataset is never named after its file's folder, which differs between checkouts that must share one dataset. */
-export const datasetNameOf = (path: string): string => basename(path, extname(path));
+export const datasetNameOf = (path: string): string => withoutExtension(basename(path));
 
 /** A file's name without its ending and, where that says nothing, its folder's. */
 export function experimentNameOf(path: string): string {
-  const name = basename(path, extname(path));
+  const name = withoutExtension(basename(path));
   const saysNothing = /^(data|dataset|cases|tests?|test[-_]?(set|cases)|items|outputs?|results|answers)$/i.test(name);
   return (saysNothing && basename(dirname(resolve(path)))) || name.replace(/^outputs?[-_.]|[-_.]outputs?$/i, '');
 }
@@ -87,7 +89,7 @@ const CreateDataset = graphql(
 const DeleteDataset = graphql(`mutation DeleteDataset($id: ID!) { deleteDataset(id: $id) { deletedId } }`);
 const ImportFields = graphql(`
   fragment ImportFields on DatasetChange {
-    created updated unchanged archived forked dryRun warnings columns { column field } version { number itemCount dataset { id name } }
+    created updated unchanged archived forked dryRun recognizedAs warnings columns { column field } version { number itemCount dataset { id name } }
   }
 `);
 const ImportItems = graphql(
@@ -140,7 +142,8 @@ export async function importDataset(
   return (await session.api.request(ImportItems, { input: { ...input, datasetId } })).importDatasetItems;
 }
 
-export function reportWarnings({ warnings }: { warnings: string[] }): void {
+export function reportWarnings({ warnings, recognizedAs }: { warnings: string[]; recognizedAs?: string | null }): void {
+  if (recognizedAs) notice(`Read as ${recognizedAs}.`);
   for (const warning of warnings) notice(`warning: ${warning}`);
 }
 
@@ -156,27 +159,25 @@ export function describeImport({ created, updated, unchanged, archived, forked, 
 const NewExperimentFields = graphql(
   `fragment NewExperimentFields on Experiment { id name itemCount trials outputCount failedOutputCount versionLabel }`,
 );
-const CreateExperiment = graphql(
-  `mutation CreateExperiment($input: CreateExperimentInput!) { createExperiment(input: $input) { ...NewExperimentFields } }`,
-  [NewExperimentFields],
-);
 const ImportExperiments = graphql(
   `mutation ImportExperiments($input: ImportExperimentsInput!) {
-    importExperiments(input: $input) { items { ...ImportFields } baseline { ...NewExperimentFields } candidate { ...NewExperimentFields } }
+    importExperiments(input: $input) { warnings items { ...ImportFields } baseline { ...NewExperimentFields } candidate { ...NewExperimentFields } }
   }`,
   [ImportFields, NewExperimentFields],
 );
 const DeleteExperiment = graphql(`mutation DeleteExperiment($id: ID!) { deleteExperiment(id: $id) { deletedId } }`);
 export const PreviewExperiment = graphql(`
   mutation PreviewExperiment($input: CreateExperimentInput!) {
-    previewExperiment(input: $input) { itemCount trials outputCount failedOutputCount columns { column field } }
+    previewExperiment(input: $input) { itemCount trials outputCount failedOutputCount recognizedAs warnings columns { column field } }
   }
 `);
 
 export type NewExperiment = ResultOf<typeof NewExperimentFields>;
 
 export async function createExperiment(session: Session, input: ExperimentInput): Promise<NewExperiment> {
-  const { createExperiment: experiment } = await session.api.request(CreateExperiment, { input });
+  const { imported } = await session.api.request(ImportExperiment, { input });
+  const { experiment } = imported;
+  reportWarnings(imported);
   session.undoOnFailure(() => session.api.request(DeleteExperiment, { id: experiment.id }));
   return experiment;
 }
@@ -186,12 +187,13 @@ export async function importExperiments(
   session: Session,
   dataset: DatasetChoice,
   files: Omit<SchemaType<'ImportExperimentsInput'>, 'datasetId'>,
-): Promise<{ dataset: ItemImport; experiments: NewExperiment[] }> {
+): Promise<{ dataset: ItemImport; experiments: NewExperiment[]; warnings: string[] }> {
   const input = { ...files, datasetId: await ensureDataset(session, dataset) };
-  const { items, baseline, candidate } = (await session.api.request(ImportExperiments, { input })).importExperiments;
+  const { items, baseline, candidate, warnings } = (await session.api.request(ImportExperiments, { input }))
+    .importExperiments;
   const experiments = baseline ? [baseline, candidate] : [candidate];
   for (const { id } of experiments) session.undoOnFailure(() => session.api.request(DeleteExperiment, { id }));
-  return { dataset: items, experiments };
+  return { dataset: items, experiments, warnings };
 }
 
 export function describeOutputs(experiment: Omit<NewExperiment, 'id' | 'name' | 'versionLabel'>): string {

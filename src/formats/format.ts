@@ -1,4 +1,4 @@
-export const FILE_FORMATS = ['CSV', 'TSV', 'XLSX', 'JSON', 'JSONL', 'YAML'] as const;
+export const FILE_FORMATS = ['CSV', 'TSV', 'XLSX', 'JSON', 'JSONL', 'YAML', 'PARQUET'] as const;
 export type FileFormat = (typeof FILE_FORMATS)[number];
 
 const FORMATS: Record<FileFormat, { extensions: [string, ...string[]]; contentType: string }> = {
@@ -9,11 +9,23 @@ const FORMATS: Record<FileFormat, { extensions: [string, ...string[]]; contentTy
   JSON: { extensions: ['json'], contentType: 'application/json; charset=utf-8' },
   JSONL: { extensions: ['jsonl', 'ndjson'], contentType: 'application/x-ndjson; charset=utf-8' },
   YAML: { extensions: ['yaml', 'yml'], contentType: 'application/yaml; charset=utf-8' },
+  PARQUET: { extensions: ['parquet', 'pq'], contentType: 'application/vnd.apache.parquet' },
 };
 
-/** The format that a file's extension names, if any. */
+const GZIP_ENDING = /\.(gz|gzip)$/i;
+
+export const isGzipName = (fileName: string): boolean => GZIP_ENDING.test(fileName);
+
+/** Inspect's own format, which can be imported only. */
+export const isInspectArchive = (fileName: string): boolean => /\.eval$/i.test(fileName.replace(GZIP_ENDING, ''));
+
+/** Gives "cases" for "cases.csv" and for "cases.csv.gz". */
+export const withoutExtension = (fileName: string): string =>
+  fileName.replace(GZIP_ENDING, '').replace(/(?<=.)\.[^.]*$/, '');
+
+/** The format that a file's extension names, if any, before any ".gz". */
 export function formatOf(fileName: string): FileFormat | undefined {
-  const extension = /\.(\w+)$/.exec(fileName)?.[1]?.toLowerCase() ?? '';
+  const extension = /\.(\w+)$/.exec(fileName.replace(GZIP_ENDING, ''))?.[1]?.toLowerCase() ?? '';
   return FILE_FORMATS.find((format) => FORMATS[format].extensions.includes(extension));
 }
 

@@ -61,6 +61,18 @@ export function parseJson(text: string): Json {
   return holdsHugeNumber(value, MAX_DEPTH) ? parseExactly(text) : value;
 }
 
+const TEXT_OR_NOT_A_NUMBER = /("[^"\\]*(?:\\.[^"\\]*)*"?)|\bNaN\b|-?\bInfinity\b/g;
+
+/** Like `parseJson`, but reads the bare NaN and Infinity that Python writes as null. */
+export function parseFileJson(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (!(error instanceof BadJson && /NaN|Infinity/.test(text))) throw error;
+    return parseJson(text.replace(TEXT_OR_NOT_A_NUMBER, (_, inQuotes?: string) => inQuotes ?? 'null'));
+  }
+}
+
 const WITH_EXPONENT = [{ test: isHuge, stringify: (value: unknown) => Number(value).toExponential() }];
 
 /** A huge number gets an exponent, so that it is read back as a number and not as a string of digits. */

@@ -9,6 +9,7 @@ export const MAX_FILE_BYTES: Record<FileFormat, number> = {
   CSV: 512 * MIB,
   TSV: 512 * MIB,
   JSONL: 512 * MIB,
+  PARQUET: 512 * MIB,
   JSON: 128 * MIB,
   XLSX: 32 * MIB,
   YAML: 16 * MIB,
@@ -18,6 +19,10 @@ export const MAX_COLUMNS = 2_000;
 export const MAX_DEPTH = MAX_NESTING;
 export const MAX_UNZIPPED_BYTES = 256 * MIB;
 export const MAX_WORKBOOK_CELLS = 10_000_000;
+export const MAX_PARQUET_VALUES = 100_000_000;
+/** A row group is held in memory whole. */
+export const MAX_ROW_GROUP_VALUES = 20_000_000;
+export const MAX_LOG_UNPACKED_BYTES = 2_048 * MIB;
 
 export const grouped = (count: number): string => count.toLocaleString('en-US');
 

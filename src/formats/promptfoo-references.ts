@@ -80,7 +80,7 @@ class References {
     if (format === 'YAML' || format === 'JSON') return [await this.#data(reference)].flat();
     const { readRecords } = await import('./read/records.ts');
     const problems = new Problems();
-    const context = { fileName: reference, isKnown: (name: string) => name.startsWith('__'), problems };
+    const context = { fileName: reference, isKnown: (name: string) => name.startsWith('__'), problems, warn: () => {} };
     const tests: Json[] = [];
     for await (const records of readRecords(file, {}, context)) {
       for (const { columns, values } of records) {

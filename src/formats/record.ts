@@ -17,6 +17,15 @@ export interface SourceRecord {
   columns: readonly Column[];
   /** One for each column; `undefined` for an empty cell. */
   values: (Json | undefined)[];
+  /** Set if the record was converted from another tool's export. */
+  tool?: string;
+}
+
+/** A file, or what a gzipped file unpacks to. */
+export interface FileContent {
+  name: string;
+  size: number;
+  stream(): AsyncIterable<Uint8Array>;
 }
 
 /** What every format's reader is given. */
@@ -26,6 +35,8 @@ export interface ReadContext {
   isKnown(name: string): boolean;
   problems: Problems;
   readDocument?: DocumentReader;
+  /** For what is read but may not be what the user meant. The file's name is put before it. */
+  warn(message: string): void;
 }
 
 /** Gives the records of a JSON or YAML document that it recognises, and undefined for any other. */

@@ -7,6 +7,7 @@ import { badInput } from './errors.ts';
 import type { ExperimentOptions } from './experiment/options.ts';
 import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
 import { runExperiment } from './experiment/run.ts';
+import { type Exported, type ExportOptions, exportFile } from './files.ts';
 import { checkGate, type GateChoice, planGate } from './gate.ts';
 import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
 import { auditMetric, type LiveRequest, type ScoredInteraction, scoreLive } from './live.ts';
@@ -153,6 +154,11 @@ export class Evalgraph {
     const found = await this.#session.experiment(candidate);
     const check = await checkGate(this.#session, found, gate, { ...choice, cases: CASES_SHOWN });
     return ExperimentResult.load(this.#session, found.id, check);
+  }
+
+  /** A dataset, or an experiment's outputs or results, as a file's bytes. Pass them to `writeFile`. */
+  export(what: Exported, name: string, options: ExportOptions): Promise<AsyncIterable<Uint8Array>> {
+    return exportFile(this.#session, what, name, options);
   }
 
   /** Up to 5,000 turns from production. A key with the ingest scope is enough. */

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json.ts';
 import { openItemsFile } from '../formats/promptfoo-references.ts';
 import { badInput, type EvalgraphError } from './errors.ts';
+import { type ImportOutputsOptions, importOutputs, type OutputsImport } from './files.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
 import { paginate } from './paging.ts';
 import type { Session } from './session.ts';
@@ -17,7 +18,7 @@ export const ItemFields = graphql(`
   }
 `);
 const ChangeFields = graphql(
-  `fragment DatasetChangeFields on DatasetChange { created updated unchanged forked dryRun version { number itemCount } }`,
+  `fragment DatasetChangeFields on DatasetChange { created updated unchanged forked dryRun recognizedAs warnings version { number itemCount } }`,
 );
 
 export type Item = ResultOf<typeof ItemFields>;
@@ -131,6 +132,11 @@ export class Dataset {
     const opened = typeof file === 'string' ? await openItemsFile(file) : file;
     return (await this.#session.api.request(Import, { input: { ...options, datasetId: this.id, file: opened } }))
       .change;
+  }
+
+  /** Makes an experiment on these items from a file of outputs, all or none. */
+  importOutputs(file: File | string, options?: ImportOutputsOptions): Promise<OutputsImport> {
+    return importOutputs(this.#session, this.id, file, options);
   }
 
   /** Leaves items out of new experiments. */

@@ -154,7 +154,7 @@ test('a table marks only the columns that need JSON', async () => {
 
 test('a CSV keeps zero and false, and no cell is a formula', async () => {
   const record = { a: 0, b: false, c: null, d: -0.5, '=e': '=SUM(A1)', f: ' @x', g: 'x;=1' };
-  expect((await collect(writeRecords('CSV', Object.keys(record), stored([record])()))).join('')).toBe(
+  expect((await collect(writeRecords('CSV', Object.keys(record), stored([record])))).join('')).toBe(
     `\uFEFFa,b,c,d,'=e,f,g\r\n0,false,,-0.5,'=SUM(A1),' @x,"x;=1"\r\n`,
   );
 });

@@ -1,3 +1,4 @@
+import Papa from 'papaparse';
 import writeWorkbook from 'write-excel-file/node';
 import { Problems } from '../../src/base/errors.ts';
 import { type ReadItemsOptions, readItems } from '../../src/features/datasets/files/read-items.ts';
@@ -36,3 +37,7 @@ export const stored = <T>(rows: T[]) =>
   async function* () {
     for (let start = 0; start < rows.length; start += 3) yield rows.slice(start, start + 3);
   };
+
+export const lines = (...rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+
+export const csv = (...rows: object[]) => Papa.unparse(rows);

@@ -115,7 +115,11 @@ export function writeReport(
   format: keyof typeof REPORT_FILES,
   path: string,
 ): Promise<void> {
-  if (format === 'csv') return writeWhole(path, writeRecords('CSV', COLUMNS, resultRows(session, arena.id)));
+  if (format === 'csv')
+    return writeWhole(
+      path,
+      writeRecords('CSV', COLUMNS, () => resultRows(session, arena.id)),
+    );
   return writeWhole(path, [
     format === 'json' ? `${JSON.stringify(arenaJson(arena), null, 2)}\n` : renderMarkdown(arenaReport(arena)),
   ]);

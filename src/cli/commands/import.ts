@@ -33,6 +33,8 @@ interface FileOptions extends ClientOptions {
   name?: string;
   format?: FileFormat;
   sheet?: string;
+  encoding?: string;
+  raw?: boolean;
   column?: [string, string][];
   dryRun?: boolean;
 }
@@ -50,21 +52,24 @@ interface OutputsOptions extends FileOptions, ProvenanceOptions {
   tag?: string[];
   key?: string[];
   baseline?: string;
+  byPosition?: boolean;
 }
 
 const PreviewItems = graphql(
-  `mutation PreviewItems($input: PreviewItemsFileInput!) { previewItemsFile(input: $input) { items warnings columns { column field } } }`,
+  `mutation PreviewItems($input: PreviewItemsFileInput!) { previewItemsFile(input: $input) { items recognizedAs warnings columns { column field } } }`,
 );
 const AddOutputs = graphql(`
-  mutation AddOutputs($input: ImportOutputsInput!) { importOutputs(input: $input) { created updated unchanged columns { column field } experiment { id name } } }
+  mutation AddOutputs($input: ImportOutputsInput!) { importOutputs(input: $input) { created updated unchanged recognizedAs warnings columns { column field } experiment { id name } } }
 `);
 
 const withFile = (command: Command): Command =>
   command
-    .argument('<file>', 'CSV, TSV, xlsx, JSON, JSON Lines or YAML')
-    .option('--column <field=header>', 'the column that holds a field, if its name is unusual; repeatable', pairs)
+    .argument('<file>', 'CSV, TSV, xlsx, JSON, JSON Lines, YAML, Parquet or an Inspect log; it may be gzipped')
+    .option('--column <field=header>', 'the column, or a path such as a.b[0], that holds a field; repeatable', pairs)
     .option('--format <format>', 'the format, if the name does not tell', oneOf(FILE_FORMATS))
-    .option('--sheet <name>', 'which sheet of a workbook')
+    .option('--sheet <name>', 'which sheet of a workbook, or which filter or experiment of an export')
+    .option('--encoding <name>', 'for text that is not UTF-8, such as windows-1252')
+    .option('--raw', "read the columns as they are, even in another tool's export")
     .option('--dry-run', 'check the file and show where its columns go, but write nothing');
 
 const withColumns = (text: string, { columns }: { columns: { column: string; field: string }[] }): Block[] => [
@@ -76,11 +81,13 @@ const withColumns = (text: string, { columns }: { columns: { column: string; fie
 ];
 
 async function importItems(path: string, options: DatasetOptions): Promise<void> {
-  const { name = datasetNameOf(path), format, sheet, dryRun, archiveOthers } = options;
+  const { name = datasetNameOf(path), format, sheet, encoding, raw, dryRun, archiveOthers } = options;
   const reading = {
     file: await openItemsFile(path),
     format,
     sheet,
+    encoding,
+    raw,
     columns: columnMapping(options.column, ITEM_FIELDS),
   };
   await inSession(options, async (session) => {
@@ -127,12 +134,16 @@ async function importOutputs(path: string, options: OutputsOptions): Promise<voi
     file: await openFile(path),
     format,
     sheet,
+    encoding: options.encoding,
+    raw: options.raw,
+    byPosition: options.byPosition,
     columns: columnMapping(options.column, OUTPUT_FIELDS),
   };
   await inSession(options, async (session) => {
     if (into) {
       const input = { ...outputsFile, dryRun, experimentId: (await session.experiment(into)).id };
       const { importOutputs: added } = await session.api.request(AddOutputs, { input });
+      reportWarnings(added);
       const counts = `${added.experiment.name}: ${added.created} added, ${added.updated} changed, ${added.unchanged} unchanged.`;
       return show(options, added, withColumns(dryRun ? `Dry run, nothing written. ${counts}` : counts, added));
     }
@@ -151,6 +162,7 @@ async function importOutputs(path: string, options: OutputsOptions): Promise<voi
     };
     if (dryRun) {
       const { previewExperiment: preview } = await session.api.request(PreviewExperiment, { input });
+      reportWarnings(preview);
       return show(options, preview, withColumns(`Dry run, nothing written. ${describeOutputs(preview)}`, preview));
     }
     const experiment = await createExperiment(session, input);
@@ -183,6 +195,7 @@ export function importCommand(program: Command): void {
       "the new experiment; unless given, the file's name, or its folder's for one like outputs.jsonl",
     )
     .option('--into <experiment>', 'add to an existing experiment instead')
+    .option('--by-position', 'pair the first row with the first item, and so on, whatever their ids')
     .option('--dataset-version <n>', 'the latest unless given', wholeNumber(1))
     .option('--trials <n>', 'outputs for each item; the highest trial in the file unless given', wholeNumber(1, 100))
     .option('--tag <tag>', 'cover only the items with one of these tags; repeatable', repeated)

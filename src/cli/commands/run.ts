@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
+import { formatOf, isTabular } from '../../formats/format.ts';
 import { openFile } from '../../formats/local-file.ts';
 import { openItemsFile } from '../../formats/promptfoo-references.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
@@ -37,6 +38,11 @@ interface RunOptions extends ClientOptions, MetricOptions, GateOptions, Provenan
   baselineName?: string;
   taskType?: SchemaType<'TaskType'>;
   sheet?: string;
+  outputSheet?: string;
+  encoding?: string;
+  outputEncoding?: string;
+  raw?: boolean;
+  byPosition?: boolean;
   column?: [string, string][];
   outputColumn?: [string, string][];
 }
@@ -69,17 +75,32 @@ async function sidesOf(
   };
 }
 
+/** How to read a file of outputs. Programs write JSON as UTF-8, so `--encoding` reaches only tables among them. */
+function readingOf({ file }: Side, options: RunOptions): Omit<SchemaType<'OutputsFileInput'>, 'file'> {
+  const format = file && formatOf(file.name);
+  return {
+    columns: columnMapping(options.outputColumn, OUTPUT_FIELDS),
+    encoding: options.outputEncoding ?? (format && isTabular(format) ? options.encoding : undefined),
+    sheet: options.outputSheet,
+    raw: options.raw,
+    byPosition: options.byPosition,
+  };
+}
+
 async function run(datasetPath: string, first: string, second: string | undefined, options: RunOptions): Promise<void> {
   if (second && options.baseline) throw badInput('Give a file of baseline outputs or --baseline, not both.');
   notBoth(options, 'appConfig', 'modelConfig');
   const itemsFile = {
     file: await openItemsFile(datasetPath),
     sheet: options.sheet,
+    encoding: options.encoding,
+    raw: options.raw,
     columns: columnMapping(options.column, ITEM_FIELDS),
     archiveOthers: true,
   };
-  const columns = columnMapping(options.outputColumn, OUTPUT_FIELDS);
   const sides = await sidesOf(datasetPath, first, second, options);
+  const candidateFile = { ...sides.candidate, ...readingOf(sides.candidate, options) };
+  const baselineFile = sides.baseline && { ...sides.baseline, ...readingOf(sides.baseline, options) };
   const gated =
     Boolean(second) ||
     options.policy !== undefined ||
@@ -91,18 +112,19 @@ async function run(datasetPath: string, first: string, second: string | undefine
     const plan = await planMetricsOf(session, options);
     const gate = gated && (await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined));
     const provenance = await provenanceOf(session, options);
-    const { dataset, experiments } = await importExperiments(
+    const { dataset, experiments, warnings } = await importExperiments(
       session,
       { name: options.dataset ?? datasetNameOf(datasetPath), taskType: options.taskType },
       {
         itemsFile,
-        candidate: { ...sides.candidate, ...provenance, columns },
+        candidate: { ...candidateFile, ...provenance },
         // The checkout and the flags describe the candidate. Where the baseline's file came from is not known.
-        baseline: sides.baseline && { ...sides.baseline, metricsSetId: provenance.metricsSetId, columns },
+        baseline: baselineFile && { ...baselineFile, metricsSetId: provenance.metricsSetId },
       },
     );
     notice(describeImport(dataset));
     reportWarnings(dataset);
+    reportWarnings({ warnings });
     for (const experiment of experiments) notice(`Experiment ${experiment.name}: ${describeOutputs(experiment)}`);
 
     const scored: (NewExperiment & { runs: RunData[] })[] = [];
@@ -113,7 +135,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
     const { report, evaluatorFit } = await scoresReport(session, plan, scored, verdict);
     notice('');
     const check = verdict?.data;
-    await show(options, { passed: check?.passed, check, dataset, experiments: scored, evaluatorFit }, report);
+    await show(options, { passed: check?.passed, check, dataset, warnings, experiments: scored, evaluatorFit }, report);
   });
 }
 
@@ -131,9 +153,14 @@ export function runCommand(program: Command): void {
     .option('--name <name>', "the candidate; unless given, the file's name, or its folder's for one like outputs.jsonl")
     .option('--baseline-name <name>', 'the same for the first of two files')
     .addOption(taskTypeOption())
-    .option('--sheet <name>', "which sheet of the dataset's workbook")
-    .option('--column <field=header>', "the dataset's column for a field; repeatable", pairs)
-    .option('--output-column <field=header>', "the outputs' column for a field; repeatable", pairs);
+    .option('--sheet <name>', "which sheet of the dataset's workbook, or which filter or experiment of an export")
+    .option('--output-sheet <name>', 'the same for the files of outputs')
+    .option('--encoding <name>', "if not UTF-8: the encoding of the dataset's file, and of outputs in CSV or TSV")
+    .option('--output-encoding <name>', 'the encoding of the files of outputs, where it differs')
+    .option('--by-position', 'pair the first output with the first test case, and so on, whatever their ids')
+    .option('--raw', "read the columns as they are, even in another tool's export")
+    .option('--column <field=header>', "the dataset's column or path for a field; repeatable", pairs)
+    .option('--output-column <field=header>', "the outputs' column or path for a field; repeatable", pairs);
   withConnection(withProvenance(withGate(withMetrics(command))))
     .addHelpText(
       'after',

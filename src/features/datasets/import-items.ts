@@ -1,6 +1,7 @@
 import { Problems } from '../../base/errors.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, TaskType } from '../../db/client.ts';
+import type { ReadReport } from '../../formats/read/rows.ts';
 import { itemChecker } from './check-items.ts';
 import { AssertionWarnings } from './files/promptfoo/warnings.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
@@ -13,11 +14,9 @@ const WARNINGS_SHOWN = 3;
 
 type ReadOptions = Omit<ReadItemsOptions, 'taskType'>;
 
-export interface FileSummary {
+export interface FileSummary extends ReadReport {
   items: number;
-  columns: { column: string; field: string }[];
   preview: ItemDraft[];
-  warnings: string[];
 }
 
 const emptySummary = (): FileSummary => ({ items: 0, columns: [], preview: [], warnings: [] });
@@ -38,18 +37,21 @@ async function* readInto(
   options: ReadItemsOptions,
   problems: Problems,
 ): AsyncGenerator<ItemDraft[]> {
-  const { batches, columns } = readItems(file, options, problems);
+  const { batches, report } = readItems(file, options, problems);
   let warned = 0;
   const ofAssertions = new AssertionWarnings();
   for await (const drafts of batches) {
-    ofAssertions.add(drafts, columns());
+    ofAssertions.add(drafts, report().columns);
     for (const warning of drafts.flatMap(joinedIdWarnings))
       if (++warned <= WARNINGS_SHOWN) summary.warnings.push(warning);
     summary.items += drafts.length;
     summary.preview.push(...drafts.slice(0, PREVIEW_ITEMS - summary.preview.length));
     yield drafts;
   }
-  summary.columns = columns();
+  const { columns, recognizedAs, warnings } = report();
+  summary.columns = columns;
+  summary.recognizedAs = recognizedAs;
+  summary.warnings.unshift(...warnings);
   if (warned > WARNINGS_SHOWN)
     summary.warnings.push(`The same goes for ${counted(warned - WARNINGS_SHOWN, 'more item')}.`);
   summary.warnings.push(...ofAssertions.list());

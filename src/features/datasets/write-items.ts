@@ -82,7 +82,7 @@ export async function upsertItems(
   tx: Db,
   datasetId: number,
   read: ItemReader,
-  options: WriteOptions & { archiveOthers?: boolean | null } = {},
+  options: WriteOptions & { archiveOthers?: boolean | null; onKey?(key: string): void } = {},
 ): Promise<DatasetChange> {
   const write = await DatasetWrite.begin(tx, datasetId, options);
   const problems = new Problems();
@@ -90,6 +90,7 @@ export async function upsertItems(
   const named = new Set<string>();
   for await (const drafts of read(write.dataset, problems)) {
     const items = drafts.flatMap(check);
+    if (options.onKey) for (const { key } of items) options.onKey(key);
     if (options.archiveOthers) for (const { key } of items) named.add(key);
     if (!problems.any) await upsertBatch(tx, write, items);
   }

@@ -16,6 +16,8 @@ export interface ExperimentsImport {
   items: ItemImport;
   baseline?: Experiment;
   candidate: Experiment;
+  /** About the files of outputs. */
+  warnings: string[];
 }
 
 /** A lone "answer" column would be read as both the expected and the actual one, and score perfectly. */
@@ -34,14 +36,22 @@ export async function importExperiments(
   itemsFile: ItemsFile,
   sides: { baseline?: ImportedExperiment; candidate: ImportedExperiment },
 ): Promise<ExperimentsImport> {
-  const items = await importItems(tx, datasetId, itemsFile.file, itemsFile);
+  const files = [sides.baseline?.outputs, sides.candidate.outputs];
+  const keysInFile: string[] = [];
+  const items = await importItems(tx, datasetId, itemsFile.file, {
+    ...itemsFile,
+    takenColumns: files.flatMap((outputs) => (!outputs?.file && outputs?.columns?.output) || []),
+    onKey: files.some((outputs) => outputs?.byPosition) ? (key) => keysInFile.push(key) : undefined,
+  });
+  const warnings = new Set<string>();
 
   async function create({ outputs, ...input }: ImportedExperiment, baselineId?: number): Promise<Experiment> {
     const { id } = await insertExperiment(tx, { ...input, datasetId, baselineId });
-    const { file, format, sheet } = outputs.file ? { ...outputs, file: outputs.file } : itemsFile;
-    const options = { format, sheet, columns: outputs.columns, growTrials: input.trials == null };
+    const { file, format, sheet, encoding, raw } = outputs.file ? { ...outputs, file: outputs.file } : itemsFile;
+    const options = { ...outputs, format, sheet, encoding, raw, keysInFile, growTrials: input.trials == null };
     const imported = await importOutputs(tx, id, file, options);
     if (!outputs.file) checkNotSelfGraded(items, imported);
+    for (const warning of imported.warnings) if (!items.summary.warnings.includes(warning)) warnings.add(warning);
     return imported.experiment;
   }
 
@@ -49,5 +59,6 @@ export async function importExperiments(
   const candidate = await create(sides.candidate, baseline?.id);
   // Read again, since the experiments have frozen it.
   const where = { datasetId_number: { datasetId, number: items.version.number } };
-  return { items: { ...items, version: await tx.datasetVersion.findUniqueOrThrow({ where }) }, baseline, candidate };
+  const version = await tx.datasetVersion.findUniqueOrThrow({ where });
+  return { items: { ...items, version }, baseline, candidate, warnings: [...warnings] };
 }

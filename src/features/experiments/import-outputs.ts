@@ -1,27 +1,39 @@
 import type { Db } from '../../db/client.ts';
-import { readOutputs } from './files/read-outputs.ts';
+import type { ReadReport } from '../../formats/read/rows.ts';
+import { type ReadOutputsOptions, readOutputs } from './files/read-outputs.ts';
+import { pairByPosition } from './pair-by-position.ts';
 import { type Recording, type RecordOptions, recordOutputs } from './record-outputs.ts';
+import { ShapeCheck } from './shape-check.ts';
 
-export interface OutputImport extends Recording {
-  columns: { column: string; field: string }[];
+export type OutputImport = Recording & ReadReport;
+
+export interface ImportOutputsOptions extends ReadOutputsOptions, Omit<RecordOptions, 'onLocated'> {
+  /** The items' keys as their own file orders them, where that was imported together with this one. */
+  keysInFile?: string[];
 }
 
 export async function importOutputs(
   tx: Db,
   experimentId: number,
   file: File,
-  options: Parameters<typeof readOutputs>[1] & RecordOptions,
+  options: ImportOutputsOptions,
 ): Promise<OutputImport> {
-  let columns: OutputImport['columns'] = [];
+  let report: ReadReport = { columns: [], warnings: [] };
+  const shapes = new ShapeCheck(tx, experimentId);
   const recording = await recordOutputs(
     tx,
     experimentId,
     async function* (problems) {
       const reading = readOutputs(file, options, problems);
-      yield* reading.batches;
-      columns = reading.columns();
+      const { batches } = reading;
+      if (options.byPosition) {
+        const experiment = await tx.experiment.findUniqueOrThrow({ where: { id: experimentId } });
+        yield* pairByPosition(tx, experiment, { name: file.name, batches, keysInFile: options.keysInFile }, problems);
+      } else yield* batches;
+      report = reading.report();
     },
-    options,
+    { ...options, onLocated: (outputs) => shapes.add(outputs) },
   );
-  return { ...recording, columns };
+  const column = report.columns.find(({ field }) => field === 'output')?.column ?? 'output';
+  return { ...recording, ...report, warnings: [...report.warnings, ...shapes.warnings(column)] };
 }

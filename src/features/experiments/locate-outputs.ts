@@ -20,6 +20,12 @@ interface Candidates {
   fingerprint?: string | null;
 }
 
+/** Some tools wrap every input in an object, as in {"question": "…"}. */
+function onlyValueOf(input: Json | undefined): Json | undefined {
+  const values = isObject(input) ? Object.values(input) : [];
+  return values.length === 1 ? values[0] : undefined;
+}
+
 async function candidatesByInput(tx: Db, { id, datasetId }: Experiment): Promise<Map<string, Candidates>> {
   const byInput = new Map<string, Candidates>();
   const batches = inBatches<{ position: number; input: Json }>((last) =>
@@ -32,9 +38,9 @@ async function candidatesByInput(tx: Db, { id, datasetId }: Experiment): Promise
   for await (const batch of batches) {
     for (const { position, input } of batch) {
       // A file of outputs names a conversation by its last question alone.
-      const question = isObject(input) && typeof input.question === 'string' ? [input.question] : [];
+      const question = isObject(input) && typeof input.question === 'string' ? input.question : onlyValueOf(input);
       const fingerprint = inputFingerprint(input);
-      for (const name of [fingerprint, ...question.map(inputFingerprint)]) {
+      for (const name of question === undefined ? [fingerprint] : [fingerprint, inputFingerprint(question)]) {
         const candidates: Candidates = byInput.get(name) ?? { positions: [], fingerprint };
         candidates.positions.push(position);
         if (candidates.fingerprint !== fingerprint) candidates.fingerprint = null;
@@ -70,22 +76,22 @@ export class OutputLocator {
           from item_revision item
           where dataset_id = k."datasetId" and key = k.key and since <= ${version} and until > ${version}`,
     );
-    if (drafts.some(({ itemKey }) => itemKey == null))
+    if (drafts.some(({ itemKey, input }, at) => itemKey == null || (!matches[at] && input !== undefined)))
       this.#byInput ??= await candidatesByInput(this.#tx, this.#experiment);
 
     return drafts.flatMap((draft, at) => {
+      const match = matches[at];
+      const candidates = match ? undefined : this.#candidatesFor(draft.input);
+      if (candidates?.fingerprint === null) {
+        return this.#refuse(draft, 'several different items have this question. Name items by id.');
+      }
+      if (candidates) return this.#claim(draft, candidates, 'this input');
       if (draft.itemKey == null) {
-        const candidates = this.#byInput?.get(inputFingerprint(draft.input));
-        if (candidates?.fingerprint === null) {
-          return this.#refuse(draft, 'several different items have this question. Name items by id.');
-        }
-        if (candidates) return this.#claim(draft, candidates, 'this input');
         return this.#refuse(
           draft,
-          'no item of the experiment has this input. Check its spelling, or name items by id.',
+          'no item of the experiment has this input. Check its spelling, name items by id, or pair them by position.',
         );
       }
-      const match = matches[at];
       const item = `item ${quoted(draft.itemKey)}`;
       if (match?.covered) return this.#claim(draft, { positions: [match.position] }, item);
       if (!match) return this.#refuse(draft, `version ${version} of the dataset has no ${item}.`);
@@ -94,6 +100,12 @@ export class OutputLocator {
         `${item} is ${match.archived ? `archived in version ${version}` : "not in the experiment's selection"}.`,
       );
     });
+  }
+
+  #candidatesFor(input: Json | undefined): Candidates | undefined {
+    const named = (value: Json | undefined): Candidates | undefined =>
+      value === undefined ? undefined : this.#byInput?.get(inputFingerprint(value));
+    return named(input) ?? named(onlyValueOf(input));
   }
 
   /** Items that share an input take their outputs in order. */

@@ -6,7 +6,7 @@ export interface OutputDraft extends OutputContent {
   /** Where the user would look for it: "outputs.csv, row 14" or "outputs[3]". */
   place: string;
   itemKey?: string | null;
-  /** Names the item where there is no key. */
+  /** Names the item where there is no key, or where the dataset has no item with the key. */
   input?: Json;
   /** Counts from 1. */
   trial?: number | null;

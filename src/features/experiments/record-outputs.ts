@@ -21,6 +21,8 @@ export interface RecordOptions {
   dryRun?: boolean | null;
   /** Raises the experiment's number of trials to the highest that an output names. */
   growTrials?: boolean;
+  /** Is shown each batch once its items are found. */
+  onLocated?(outputs: LocatedOutput[]): Promise<void>;
 }
 
 export interface Recording {
@@ -140,7 +142,7 @@ export async function recordOutputs(
   tx: Db,
   experimentId: number,
   read: (problems: Problems) => Batches<OutputDraft>,
-  { dryRun, growTrials }: RecordOptions = {},
+  { dryRun, growTrials, onLocated }: RecordOptions = {},
 ): Promise<Recording> {
   const experiment = await lockExperiment(tx, experimentId);
   const problems = new Problems();
@@ -153,7 +155,9 @@ export async function recordOutputs(
       if (fault) problems.add(draft.place, fault);
       return !fault;
     });
-    const { rows, revised } = await write.reconcile(await locator.locate(valid));
+    const located = await locator.locate(valid);
+    await onLocated?.(located);
+    const { rows, revised } = await write.reconcile(located);
     for (const { trial } of rows) trials = Math.max(trials, trial);
     if (dryRun || problems.any || write.conflicts.any) continue;
     await store(tx, experimentId, rows);

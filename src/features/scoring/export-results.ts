@@ -37,5 +37,5 @@ export const resultsFile = fileSource<{ id: number; format: FileFormat }>('resul
   if (!experiment) return null;
   const runs = await currentRuns(db, id);
   const columns = [...CASE_COLUMNS, ...runs.flatMap(({ name }) => RESULT_FIELDS.map((field) => `${name}.${field}`))];
-  return writeRecords(format, columns, resultRecords(db, experiment, runs));
+  return writeRecords(format, columns, () => resultRecords(db, experiment, runs));
 });

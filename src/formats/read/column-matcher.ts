@@ -60,6 +60,17 @@ export class ColumnMatcher<Field extends string> {
     return this.#usual.has(plain) || this.#mappedNames.has(plain);
   }
 
+  /** The columns and paths that the mapping names. */
+  get mappedNames(): string[] {
+    return [...this.#mapped.values()];
+  }
+
+  /** Whether the name is a usual one for a field that the mapping takes from elsewhere. */
+  isOverridden(name: string): boolean {
+    const match = this.#usual.get(plainName(name));
+    return match !== undefined && this.#mapped.has(match.field);
+  }
+
   found(field: Field): boolean {
     return this.#found.has(field);
   }

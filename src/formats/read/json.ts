@@ -1,15 +1,16 @@
 import { badInput, limitExceeded } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import { piecesOf } from '../../base/lists.ts';
-import { BadJson, parseJson } from '../json.ts';
+import { BadJson, parseFileJson } from '../json.ts';
 import { checkFileSize, MAX_ROW_CHARACTERS, MIB } from '../limits.ts';
 import { BATCH_ROWS, BadValue, type ReadContext, type SourceRecord } from '../record.ts';
+import { toolRowsIn } from '../tools/index.ts';
 import { documentRecords, objectReader } from './objects.ts';
 import { type Text, wholeText } from './text.ts';
 
 function isJson(text: string): boolean {
   try {
-    JSON.parse(text);
+    JSON.parse(text.replace(/\b(NaN|Infinity)\b/g, '0'));
     return true;
   } catch {
     return false;
@@ -54,7 +55,7 @@ async function* readJsonLines(text: Text, context: ReadContext): AsyncGenerator<
       const line = untrimmed.trim();
       if (line === '' || line.startsWith('//')) return [];
       try {
-        return toRecords(parseJson(line), place);
+        return toRecords(parseFileJson(line), place);
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
         context.problems.add(place, `the line ${error.message}. Each line must be one whole JSON object.`);
@@ -66,7 +67,7 @@ async function* readJsonLines(text: Text, context: ReadContext): AsyncGenerator<
 
 function parseDocument(text: string, name: string): Json {
   try {
-    return text.trim() === '' ? null : parseJson(text);
+    return text.trim() === '' ? null : parseFileJson(text);
   } catch (error) {
     if (!(error instanceof BadValue)) throw error;
     const before = error instanceof BadJson && error.position !== undefined ? text.slice(0, error.position) : undefined;
@@ -78,12 +79,13 @@ function parseDocument(text: string, name: string): Json {
 
 export async function* readJson(
   text: Text,
-  file: { size: number; declaredLines: boolean },
+  file: { size: number; declaredLines: boolean; raw: boolean },
   context: ReadContext,
 ): AsyncGenerator<SourceRecord[]> {
   if (isJsonLines(text.head, file.declaredLines)) return yield* readJsonLines(text, context);
   const name = context.fileName;
   checkFileSize(name, file.size, 'JSON');
   const document = parseDocument(await wholeText(text), name);
-  yield* documentRecords(document, (_, index) => `${name}, item ${index + 1}`, context);
+  const rows = file.raw ? undefined : toolRowsIn(document, context.warn);
+  yield* documentRecords(rows ?? document, (_, index) => `${name}, item ${index + 1}`, context);
 }

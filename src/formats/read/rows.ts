@@ -1,9 +1,27 @@
 import { badInput, type Problems } from '../../base/errors.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import { formatOf, isTabular } from '../format.ts';
-import { BadValue, type Column, type DocumentReader, quotedNames, type SourceRecord } from '../record.ts';
-import { type ColumnMapping, ColumnMatcher, type ColumnUse, type FieldNames, type Layout } from './column-matcher.ts';
+import {
+  BadValue,
+  type Column,
+  type DocumentReader,
+  quotedNames,
+  type ReadContext,
+  type SourceRecord,
+} from '../record.ts';
+import { isToolColumn } from '../tools/index.ts';
+import type { ToolContext } from '../tools/tool.ts';
+import {
+  type ColumnMapping,
+  ColumnMatcher,
+  type ColumnUse,
+  type FieldNames,
+  type Layout,
+  plainName,
+} from './column-matcher.ts';
+import { splitsOf } from './paths.ts';
 import { type FileOptions, readRecords } from './records.ts';
+import { Reshaper } from './reshape.ts';
 
 /** One record, read by field instead of by column. */
 export class Row<Field extends string> {
@@ -17,6 +35,11 @@ export class Row<Field extends string> {
 
   get place(): string {
     return this.#record.place;
+  }
+
+  /** Whether it was converted from another tool's export. */
+  get isFromTool(): boolean {
+    return this.#record.tool !== undefined;
   }
 
   column(field: Field): Column | undefined {
@@ -75,6 +98,7 @@ function reshaped(records: SourceRecord[], dialect: Dialect | undefined, problem
 
 /** Describes the rows of one kind of file, such as items or outputs. */
 export interface RowKind<Field extends string, Draft> {
+  side: ToolContext['side'];
   names: FieldNames<Field>;
   /** Plain names of columns to drop instead of keeping as metadata. */
   ignored?: ReadonlySet<string>;
@@ -87,22 +111,63 @@ export interface RowKind<Field extends string, Draft> {
   toDraft(row: Row<Field>): Draft;
 }
 
+/** What there is to tell the user about how a file was read. */
+export interface ReadReport {
+  columns: ColumnUse[];
+  /** The tool's export that the file was taken for, such as "an Inspect log". */
+  recognizedAs?: string;
+  warnings: string[];
+}
+
+export interface RowOptions<Field extends string> extends FileOptions {
+  columns?: ColumnMapping<Field> | null;
+  /** Columns or paths that another reading of the same file takes for itself. */
+  takenColumns?: string[];
+}
+
+const MAX_WARNINGS = 10;
+
 export interface Rows<Draft> {
   batches: AsyncIterable<Draft[]>;
   /** Where each of the file's columns went. Complete once the batches have been read. */
   columns(): ColumnUse[];
+  /** Complete once the batches have been read. */
+  report(): ReadReport;
 }
 
 /** Errors in a row go to `problems`. Errors in the whole file are thrown from `batches`. */
 export function readRows<Field extends string, Draft>(
   file: File,
-  options: FileOptions & { columns?: ColumnMapping<Field> | null },
+  options: RowOptions<Field>,
   kind: RowKind<Field, Draft>,
   problems: Problems,
 ): Rows<Draft> {
   const matcher = new ColumnMatcher(file.name, kind.names, options.columns ?? {}, kind.ignored ?? new Set());
+  const format = options.format ?? formatOf(file.name);
+  const tabular = format !== undefined && isTabular(format);
+  const startsOf = (paths: string[]): Set<string> =>
+    new Set(paths.flatMap((path) => [path, ...splitsOf(path).map(({ column }) => column)]).map(plainName));
+  const mapped = startsOf([...matcher.mappedNames, ...(options.takenColumns ?? [])]);
+  // In a document, a known name marks a row's own field, and so could not be the list that holds the rows.
+  const isHeader = (name: string): boolean => tabular && (mapped.has(plainName(name)) || isToolColumn(name));
+  const dialect = options.raw ? undefined : kind.dialect;
+  const warnings = new Set<string>();
+  const context: ReadContext & ToolContext = {
+    fileName: file.name,
+    problems,
+    side: kind.side,
+    sheet: format === 'XLSX' ? undefined : options.sheet,
+    isKnown: (name) => matcher.isKnown(name) || isHeader(name) || Boolean(dialect?.isKnown(name)),
+    readDocument: dialect?.readDocument,
+    isMapped: (name) => mapped.has(plainName(name)),
+    warn(message) {
+      if (warnings.size < MAX_WARNINGS) warnings.add(`${file.name}: ${message}`);
+    },
+  };
+  const reshaper = new Reshaper(matcher, context, { raw: Boolean(options.raw) });
 
   function checkColumns(): void {
+    reshaper.checkPaths();
     matcher.checkMapping();
     for (const { anyOf, advice } of kind.required) {
       if (anyOf.some((field) => matcher.found(field))) continue;
@@ -111,19 +176,12 @@ export function readRows<Field extends string, Draft>(
   }
 
   async function* batches(): AsyncGenerator<Draft[]> {
-    const format = options.format ?? formatOf(file.name);
-    const context = {
-      fileName: file.name,
-      isKnown: (name: string) => matcher.isKnown(name) || Boolean(kind.dialect?.isKnown(name)),
-      readDocument: kind.dialect?.readDocument,
-      problems,
-    };
     let empty = true;
     for await (const read of readRecords(file, options, context)) {
-      const records = reshaped(read, kind.dialect, problems);
+      const records = read.length > 0 ? reshaper.reshape(reshaped(read, dialect, problems)) : [];
       if (records.length === 0) continue;
       const layouts = matcher.layouts(records);
-      if (empty && format && isTabular(format)) checkColumns();
+      if (empty && tabular) checkColumns();
       empty = false;
       const drafts: Draft[] = [];
       for (const record of records) {
@@ -137,15 +195,19 @@ export function readRows<Field extends string, Draft>(
       if (drafts.length > 0) yield drafts;
     }
     if (!empty) checkColumns();
+    else if (warnings.size > 0 && !problems.any)
+      throw badInput([`${file.name}: no row can be read.`, ...warnings].join('\n'));
     else if (!problems.any)
       throw badInput(`${file.name}: the file holds no rows. A table needs a header with rows below it.`);
   }
 
   const label = (column: string, use: string): string =>
     use === 'other' ? `metadata.${column}` : (kind.labels?.[use as Field] ?? use);
+  const columns = (): ColumnUse[] => [...matcher.uses].map(([column, use]) => ({ column, field: label(column, use) }));
   return {
     batches: batches(),
-    columns: () => [...matcher.uses].map(([column, use]) => ({ column, field: label(column, use) })),
+    columns,
+    report: () => ({ columns: columns(), recognizedAs: reshaper.tool, warnings: [...warnings] }),
   };
 }
 

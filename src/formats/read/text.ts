@@ -1,11 +1,13 @@
+import { isAscii, isUtf8 } from 'node:buffer';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { badInput } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
+import type { FileContent } from '../record.ts';
 
 const PIECE_BYTES = 256 * 1024;
 
 /** Cuts a file into pieces of one size, since a stream may give all of it at once or a few bytes at a time. */
-async function* evenPieces(file: File): AsyncGenerator<Uint8Array> {
+async function* evenPieces(file: FileContent): AsyncGenerator<Uint8Array> {
   let held: Uint8Array = new Uint8Array();
   for await (const chunk of file.stream()) {
     held = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
@@ -14,27 +16,52 @@ async function* evenPieces(file: File): AsyncGenerator<Uint8Array> {
   yield held;
 }
 
-function notUnicode(name: string, bytes: Uint8Array = new Uint8Array()): Error {
+/** An encoding that the user has named. */
+export interface Encoding {
+  label: string;
+  warn(message: string): void;
+}
+
+function notDecodable(name: string, encoding = 'utf-8', bytes: Uint8Array = new Uint8Array()): Error {
   const loose = new TextDecoder().decode(bytes);
-  const at = loose.indexOf('\uFFFD');
+  const at = encoding === 'utf-8' ? loose.indexOf('\uFFFD') : -1;
   const near = at < 0 ? '' : `, near ${quoted(loose.slice(Math.max(0, at - 15), at + 15))}`;
   return badInput(
-    `${name}: the file's encoding is not UTF-8${near}. Save it as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.`,
+    `${name}: the file's encoding is not ${encoding.toUpperCase()}${near}. Save it as UTF-8 (in Excel, "CSV UTF-8") ` +
+      'or as .xlsx, or import it with the encoding option, as in windows-1252.',
   );
 }
 
-/** UTF-8, or UTF-16 with its byte-order mark. Older code pages are refused: a wrong guess would garble text unseen. */
-async function* readText(file: File): AsyncGenerator<string> {
+/** A byte-order mark wins over the named encoding. Nothing else is guessed: a wrong guess would garble text unseen. */
+async function decoderFor(head: Uint8Array, named: Encoding | undefined): Promise<InstanceType<typeof TextDecoder>> {
+  const marked = getBOMEncoding(head);
+  if (marked || !named) return new TextDecoder(marked ?? 'utf-8', { fatal: true });
+  // Node's own decoder gets some of the older code pages wrong.
+  const library = await import('@exodus/bytes/encoding.js');
+  const encoding =
+    library.normalizeEncoding(named.label) ?? library.normalizeEncoding(named.label.replace(/[-_]/g, ''));
+  if (!encoding || encoding === 'replacement') {
+    throw badInput(`${quoted(named.label)} is not a known encoding. Name one such as windows-1252, shift_jis or gbk.`);
+  }
+  if (!encoding.startsWith('utf-') && !isAscii(head) && isUtf8(head)) {
+    named.warn(`it is valid UTF-8, so reading it as ${encoding} has probably garbled its accents and symbols.`);
+  }
+  return new library.TextDecoder(encoding, { fatal: true });
+}
+
+async function* readText(file: FileContent, encoding: Encoding | undefined): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   const decode = (bytes?: Uint8Array): string => {
-    decoder ??= new TextDecoder((bytes && getBOMEncoding(bytes)) ?? 'utf-8', { fatal: true });
     try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
+      return decoder?.decode(bytes, { stream: bytes !== undefined }) ?? '';
     } catch {
-      throw notUnicode(file.name, bytes);
+      throw notDecodable(file.name, decoder?.encoding, bytes);
     }
   };
-  for await (const bytes of evenPieces(file)) yield decode(bytes);
+  for await (const bytes of evenPieces(file)) {
+    decoder ??= await decoderFor(bytes, encoding);
+    yield decode(bytes);
+  }
   yield decode();
 }
 
@@ -45,11 +72,11 @@ export interface Text {
   pieces: AsyncIterable<string>;
 }
 
-export async function openText(file: File): Promise<Text> {
-  const rest = readText(file);
+export async function openText(file: FileContent, encoding?: Encoding): Promise<Text> {
+  const rest = readText(file, encoding);
   const head: string = (await rest.next()).value ?? '';
   // UTF-16 and UTF-32 without a mark pass for UTF-8 that is full of NULs.
-  if (head.slice(0, 2).includes('\0')) throw notUnicode(file.name);
+  if (head.slice(0, 2).includes('\0')) throw notDecodable(file.name, encoding?.label);
   async function* pieces(): AsyncGenerator<string> {
     yield head;
     yield* rest;

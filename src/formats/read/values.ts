@@ -2,6 +2,7 @@ import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { parseJson } from '../json.ts';
 import { BadValue, type Column } from '../record.ts';
+import { parsePythonLiteral } from './python-literal.ts';
 
 /** What people and data tools write in a cell for "no value". */
 export const meansNothing = (text: string): boolean => /^(|-|n\/?a|nan|none|null)$/i.test(text.trim());
@@ -12,12 +13,25 @@ export function asName(value: Json, column?: Column): string {
   return column?.text ? String(value).trim() : String(value);
 }
 
-/** Parses a field that is never plain text, so its column needs no ":json" in the header. */
+/** The list or object that the text spells as JSON or as Python prints it. Any other value is returned as it is. */
+export function decoded(value: Json | undefined, { python = true } = {}): Json | undefined {
+  if (typeof value !== 'string' || !/^\s*([[{]|[A-Z]\w*\(\s*\w+=)/.test(value)) return value;
+  try {
+    return parseJson(value);
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    return (python ? parsePythonLiteral(value) : undefined) ?? value;
+  }
+}
+
+/** Parses a field that is never plain text, so its column needs no ":json" in the header. Python's spelling is read too. */
 export function fromJsonText(text: string): Json {
   try {
     return parseJson(text);
   } catch (error) {
     if (!(error instanceof BadValue)) throw error;
+    const literal = parsePythonLiteral(text);
+    if (typeof literal === 'object' && literal !== null) return literal;
     throw new BadValue(`${error.message}. Write it as JSON, with double quotes around names and text.`);
   }
 }
@@ -28,13 +42,14 @@ export function asMetadata(value: Json): JsonObject {
   return isObject(parsed) ? parsed : { metadata: parsed };
 }
 
+/** Whether the text opens like a list of texts or of objects, in JSON or in Python. */
+export const isListText = (text: string): boolean => /^\s*\[\s*(["'{\]]|[A-Z]\w*\(\w+=|np\.\w+\()/.test(text);
+
 /** Accepts a list, a list written out in a cell, or entries with | between them. */
 export function asList(value: Json): Json[] {
   if (typeof value !== 'string') return Array.isArray(value) ? value : [value];
   const text = value.trim();
-  // This is how pandas writes a list of strings.
-  if (/^\['[^'\\]*'(, ?'[^'\\]*')*\]$/.test(text)) return text.slice(2, -2).split(/', ?'/);
-  if (/^(\[\s*(["'{\]]|\d[\d\s,]*\]$)|\{\s*["'])/.test(text)) return [fromJsonText(text)].flat();
+  if (isListText(text) || /^(\[\s*\d[\d\s,]*\]$|\{\s*["'])/.test(text)) return [fromJsonText(text)].flat();
   return text.split('|').flatMap((entry) => entry.trim() || []);
 }
 

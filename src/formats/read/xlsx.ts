@@ -5,7 +5,8 @@ import { piecesOf } from '../../base/lists.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import { grouped, MAX_UNZIPPED_BYTES, MAX_WORKBOOK_CELLS, MIB } from '../limits.ts';
-import { BATCH_ROWS, quotedNames, type ReadContext, type SourceRecord } from '../record.ts';
+import { BATCH_ROWS, type FileContent, quotedNames, type ReadContext, type SourceRecord } from '../record.ts';
+import { wholeBytes } from './gzip.ts';
 import { findHeader, tableReader } from './table.ts';
 
 interface Sheet {
@@ -69,8 +70,8 @@ function cellText(cell: unknown): string {
   return moment.startsWith('1899-12-30') ? moment.slice(11) : moment.replace('T00:00:00', '');
 }
 
-async function readSheets(file: File): Promise<Sheet[]> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
+async function readSheets(file: FileContent): Promise<Sheet[]> {
+  const bytes = await wholeBytes(file);
   try {
     const sheets = await readWorkbook(checkedWorkbook(bytes, file.name), { trim: false, parseNumber: numberText });
     return sheets.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }));
@@ -102,7 +103,7 @@ function chooseSheet(sheets: Sheet[], wanted: string | undefined, context: ReadC
 }
 
 export async function* readXlsx(
-  file: File,
+  file: FileContent,
   wanted: string | undefined,
   context: ReadContext,
 ): AsyncGenerator<SourceRecord[]> {

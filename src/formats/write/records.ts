@@ -71,12 +71,20 @@ async function* writeYaml(columns: string[], batches: Batches): AsyncGenerator<s
   if (empty) yield '[]\n';
 }
 
-/** Writes the given columns of each record. In a table, lists and objects become JSON text and null an empty cell. */
+/**
+ * Writes the given columns of each record. In a table, lists and objects become JSON text and null an empty cell.
+ * For Parquet, `read` is called twice.
+ */
 export async function* writeRecords(
   format: FileFormat,
   columns: string[],
-  batches: Batches,
+  read: () => Batches,
 ): AsyncIterable<Uint8Array | string> {
+  if (format === 'PARQUET') {
+    const { writeParquet } = await import('./parquet.ts');
+    return yield* writeParquet(columns, read);
+  }
+  const batches = read();
   if (format === 'XLSX') {
     const { writeXlsx } = await import('./xlsx.ts');
     yield await writeXlsx(tableRows(columns, batches));

@@ -97,7 +97,7 @@ class TablePlan<Stored> {
   }
 }
 
-/** Writes rows so that import gives them back unchanged. For a table, `read` is called twice. */
+/** Writes rows so that import gives them back unchanged. For a table or Parquet, `read` is called twice. */
 export async function* writeRows<Stored>(
   format: FileFormat,
   layout: RowLayout<Stored>,
@@ -107,10 +107,10 @@ export async function* writeRows<Stored>(
     for await (const batch of read())
       yield batch.map((stored) => (plan ? plan.cells(layout.toRecord(stored)) : layout.toRecord(stored)));
   }
-  if (!isTabular(format)) return yield* writeRecords(format, [...Object.keys(layout.fields), 'metadata'], records());
+  if (!isTabular(format)) return yield* writeRecords(format, [...Object.keys(layout.fields), 'metadata'], records);
   const plan = new TablePlan(layout);
   for await (const batch of read()) for (const stored of batch) plan.learn(layout.toRecord(stored));
-  yield* writeRecords(format, plan.headers, records(plan));
+  yield* writeRecords(format, plan.headers, () => records(plan));
 }
 
 /** Drops the fields that are null or undefined, and metadata that is empty. */

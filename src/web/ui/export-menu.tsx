@@ -6,7 +6,7 @@ import type { SchemaType } from '../../sdk/graphql.ts';
 import { errorText } from '../api/client.ts';
 import { Notice } from './states.tsx';
 
-const FORMATS = ['CSV', 'JSONL', 'JSON', 'XLSX', 'YAML'] as const;
+const FORMATS = ['CSV', 'JSONL', 'JSON', 'XLSX', 'YAML', 'PARQUET'] as const;
 
 interface ExportMenuProps {
   /** For each thing that can be exported, how to ask for its link. */

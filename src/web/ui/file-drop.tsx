@@ -20,7 +20,7 @@ export function FileDrop({ label, file, onChange }: { label: string; file?: File
     >
       <FileUp />
       <strong>{file?.name ?? 'Drop a file here, or choose one'}</strong>
-      <small>CSV, TSV, JSON, JSONL, YAML or Excel</small>
+      <small>CSV, TSV, JSON, JSONL, YAML, Excel, Parquet or an Inspect log, gzipped or not</small>
       <input
         type="file"
         className="visually-hidden"

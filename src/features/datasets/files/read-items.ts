@@ -2,8 +2,7 @@ import type { Problems } from '../../../base/errors.ts';
 import { isObject, type Json } from '../../../base/json.ts';
 import type { ColumnMapping } from '../../../formats/read/column-matcher.ts';
 import { asQuantity } from '../../../formats/read/numbers.ts';
-import type { FileOptions } from '../../../formats/read/records.ts';
-import { defined, type Row, type RowKind, type Rows, readRows } from '../../../formats/read/rows.ts';
+import { defined, type Row, type RowKind, type RowOptions, type Rows, readRows } from '../../../formats/read/rows.ts';
 import { asBoolean, asMetadata, asName, asNames, asPhrases, fromJsonText } from '../../../formats/read/values.ts';
 import { BadValue } from '../../../formats/record.ts';
 import type { TaskType } from '../contracts.ts';
@@ -15,7 +14,7 @@ export type ItemColumnMapping = ColumnMapping<
   Exclude<ItemField, 'mustContain' | 'answerable' | 'shouldRefuse' | 'history'>
 >;
 
-export interface ReadItemsOptions extends FileOptions {
+export interface ReadItemsOptions extends RowOptions<ItemField> {
   columns?: ItemColumnMapping | null;
   taskType: TaskType | null;
 }
@@ -33,7 +32,7 @@ function answerableOf(row: Row<ItemField>): boolean | undefined {
 /** Builds `{history, question}` from a question with its history, from that object, or from a list of messages. */
 function chatInput(row: Row<ItemField>): Json | undefined {
   const input = row.read('input', (value, { text }) =>
-    text && /^\s*(\[\s*\{\s*"(role|content)"|\{\s*"(history|question)")/.test(String(value))
+    text && /^\s*(\[\s*\{\s*["'](role|content)["']|\{\s*["'](history|question)["'])/.test(String(value))
       ? fromJsonText(String(value))
       : value,
   );
@@ -77,6 +76,7 @@ export function readItems(file: File, options: ReadItemsOptions, problems: Probl
   const isChat = options.taskType === 'RAG_CHAT';
   const advice = 'no column holds the input. Name one "input" or "question", or choose it with the column mapping.';
   const kind: RowKind<ItemField, ItemDraft> = {
+    side: 'items',
     names: isChat ? ITEM_COLUMNS : { ...ITEM_COLUMNS, history: [] },
     required: [{ anyOf: ['input'], advice }],
     labels: {

@@ -1,6 +1,6 @@
 import { checkBatch, placed } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
-import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
+import { COLUMN_MAPPING, fileFields, ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { type FileSummary, importItems, previewItems } from '../import-items.ts';
 import type { ItemDraft } from '../item-draft.ts';
@@ -47,6 +47,11 @@ export const DatasetChange = builder.objectRef<Change & { summary?: FileSummary 
       description: "For an import, the file's first ten items.",
       resolve: ({ summary }) => summary?.preview ?? [],
     }),
+    recognizedAs: t.string({
+      nullable: true,
+      description: RECOGNIZED_AS,
+      resolve: ({ summary }) => summary?.recognizedAs,
+    }),
     warnings: t.stringList({ description: WARNINGS, resolve: ({ summary }) => summary?.warnings ?? [] }),
   }),
 });
@@ -92,7 +97,7 @@ const UpsertDatasetItemsInput = builder.inputType('UpsertDatasetItemsInput', {
 });
 
 const ColumnMappingInput = builder.inputType('ColumnMappingInput', {
-  description: "The file's column for each field, where its name is not one of the usual ones.",
+  description: COLUMN_MAPPING,
   fields: (t) => ({
     key: t.string(),
     input: t.string(),
@@ -136,6 +141,7 @@ const ItemsFilePreview = builder.objectRef<FileSummary>('ItemsFilePreview').impl
     items: t.exposeInt('items'),
     columns: t.expose('columns', { type: [ImportedColumn] }),
     preview: t.expose('preview', { type: [ItemPreview], description: "The file's first ten items." }),
+    recognizedAs: t.exposeString('recognizedAs', { nullable: true, description: RECOGNIZED_AS }),
     warnings: t.exposeStringList('warnings', { description: WARNINGS }),
   }),
 });
@@ -160,7 +166,7 @@ builder.mutationFields((t) => ({
   }),
   importDatasetItems: t.field({
     type: DatasetChange,
-    description: 'Does what `upsertDatasetItems` does, from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.',
+    description: 'Does what `upsertDatasetItems` does, from a file in any `FileFormat`, or an Inspect log.',
     args: { input: t.arg({ type: ImportDatasetItemsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
       db.$transaction((tx) => importItems(tx, idOf(input.datasetId), input.file, { ...input, ...readOptions(input) })),

@@ -1,11 +1,19 @@
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { quoted } from '../../../base/words.ts';
-import { parseJson } from '../../../formats/json.ts';
 import { plainName } from '../../../formats/read/column-matcher.ts';
 import { asQuantity } from '../../../formats/read/numbers.ts';
 import { defined } from '../../../formats/read/rows.ts';
-import { asBoolean, asList, asMetadata, asName, fromJsonText, meansNothing } from '../../../formats/read/values.ts';
+import {
+  asBoolean,
+  asList,
+  asMetadata,
+  asName,
+  fromJsonText,
+  isListText,
+  meansNothing,
+} from '../../../formats/read/values.ts';
 import { BadValue, type Column } from '../../../formats/record.ts';
+import { parseArguments } from '../../../formats/responses/response.ts';
 import type { Document, ToolCall } from '../../../plugin/sample.ts';
 
 export const asCount = asQuantity({ expected: 'a whole number that is not negative', whole: true });
@@ -77,17 +85,8 @@ export const asDocuments = (value: Json): Document[] => asList(value).map(asDocu
 
 /** Retrieved text without ids. A passage may well hold a |, so only a list is several. */
 export function asPassages(value: Json): Document[] {
-  const passages = typeof value === 'string' && !/^\s*\[\s*["'{\]]/.test(value) ? [value] : asList(value);
+  const passages = typeof value === 'string' && !isListText(value) ? [value] : asList(value);
   return passages.map((entry) => (typeof entry === 'string' ? { text: entry } : asDocument(entry)));
-}
-
-/** A model's malformed arguments are what it did, so they are kept as text. */
-function argumentsFrom(value: Json | undefined): Json | undefined {
-  try {
-    return typeof value === 'string' ? parseJson(value) : value;
-  } catch {
-    return value;
-  }
 }
 
 function asToolCall(entry: Json): ToolCall {
@@ -107,7 +106,14 @@ function asToolCall(entry: Json): ToolCall {
     Boolean(call.error) || /^(error|failed|failure)$/i.test(typeof call.status === 'string' ? call.status : '');
   return defined({
     name,
-    arguments: first(call.arguments, call.args, call.input, argumentsFrom(nested.arguments)),
+    arguments: first(
+      call.arguments,
+      call.args,
+      call.input,
+      call.inputParameters,
+      call.input_parameters,
+      parseArguments(nested.arguments),
+    ),
     result: first(call.result, call.output, call.error || undefined),
     success: take(['success'], asBoolean) ?? (failed ? false : undefined),
   });

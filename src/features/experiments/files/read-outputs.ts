@@ -1,5 +1,7 @@
 import type { Problems } from '../../../base/errors.ts';
+import { quoted } from '../../../base/words.ts';
 import type { ColumnMapping } from '../../../formats/read/column-matcher.ts';
+import { isPath } from '../../../formats/read/paths.ts';
 import type { FileOptions } from '../../../formats/read/records.ts';
 import { defined, type Row, type Rows, readRows } from '../../../formats/read/rows.ts';
 import { asMetadata, asName } from '../../../formats/read/values.ts';
@@ -18,14 +20,26 @@ import {
   asTrial,
   asUsage,
 } from './output-values.ts';
+import { responseIn, withResponse } from './response-values.ts';
 
 export type OutputColumnMapping = ColumnMapping<Exclude<OutputField, 'passages' | 'usage'>>;
 
 export interface ReadOutputsOptions extends FileOptions {
   columns?: OutputColumnMapping | null;
+  /** The rows will be paired with the items in order, so they need not name them. */
+  byPosition?: boolean | null;
 }
 
 const RESULT_FIELDS: OutputField[] = ['output', 'documents', 'passages', 'toolCalls'];
+const NAMES_ITEM = {
+  anyOf: ['itemKey', 'input'] satisfies OutputField[],
+  advice:
+    'no column names the item. Name one "id" or "input", choose it with the column mapping, or pair rows with items by position.',
+};
+const HOLDS_OUTPUT = {
+  anyOf: RESULT_FIELDS,
+  advice: 'no column holds the output. Name one "output", or choose it with the column mapping.',
+};
 
 /** Ids and passages in columns of their own describe the same documents, in the same order. */
 function documentsOf(row: Row<OutputField>): Document[] | undefined {
@@ -37,11 +51,18 @@ function documentsOf(row: Row<OutputField>): Document[] | undefined {
   throw new BadValue(`${counts}. Give one passage for each document.`);
 }
 
-function toOutput(row: Row<OutputField>, mapping: OutputColumnMapping): OutputDraft {
+function toOutput(row: Row<OutputField>, { columns, raw, byPosition }: ReadOutputsOptions): OutputDraft {
   const itemKey = row.read('itemKey', asName) || undefined;
-  const input = itemKey ? undefined : (row.value('input') ?? undefined);
-  if (!itemKey && input === undefined) throw new BadValue('the row names no item. Give its id or its input.');
+  // Another tool's ids mean something only if the dataset came from that tool too, so the input is kept as well.
+  const input = itemKey && !row.isFromTool && !byPosition ? undefined : (row.value('input') ?? undefined);
+  if (!itemKey && input === undefined && !byPosition)
+    throw new BadValue('the row names no item. Give its id or its input.');
   const error = row.read('error', asError);
+  if (!error && columns?.output && isPath(columns.output) && !row.column('output')) {
+    throw new BadValue(
+      `the row has nothing at ${quoted(columns.output)}, and no error to say that the application failed.`,
+    );
+  }
   if (!error && !RESULT_FIELDS.some((field) => row.column(field))) {
     throw new BadValue('the row has no output. Give one, or an error if the application failed.');
   }
@@ -51,7 +72,7 @@ function toOutput(row: Row<OutputField>, mapping: OutputColumnMapping): OutputDr
   const output = row.value('output');
   const usage = row.read('usage', asUsage);
 
-  return defined({
+  const draft = defined({
     place: row.place,
     itemKey,
     input,
@@ -59,7 +80,7 @@ function toOutput(row: Row<OutputField>, mapping: OutputColumnMapping): OutputDr
     output: output === undefined && !error ? '' : (output ?? undefined),
     documents: documentsOf(row) ?? none('documents', 'passages'),
     toolCalls: row.read('toolCalls', asToolCalls) ?? none('toolCalls'),
-    latencyMs: row.read('latencyMs', (value, column) => asLatency(value, column, Boolean(mapping.latencyMs))),
+    latencyMs: row.read('latencyMs', (value, column) => asLatency(value, column, Boolean(columns?.latencyMs))),
     inputTokens: row.read('inputTokens', asCount) ?? usage?.input,
     outputTokens: row.read('outputTokens', asCount) ?? usage?.output,
     totalTokens: row.read('totalTokens', asCount) ?? usage?.total,
@@ -70,23 +91,22 @@ function toOutput(row: Row<OutputField>, mapping: OutputColumnMapping): OutputDr
     spanId: row.read('spanId', asName),
     metadata: row.metadata(row.read('metadata', asMetadata), { usage: usage?.rest }),
   });
+  const response = raw ? undefined : responseIn(output);
+  return response ? withResponse(draft, response) : draft;
 }
 
 /** A file's rows as outputs. Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
 export function readOutputs(file: File, options: ReadOutputsOptions, problems: Problems): Rows<OutputDraft> {
-  const orMap = 'or choose it with the column mapping.';
   return readRows<OutputField, OutputDraft>(
     file,
     options,
     {
+      side: 'outputs',
       names: OUTPUT_COLUMNS,
       ignored: DATASET_COLUMNS,
-      required: [
-        { anyOf: ['itemKey', 'input'], advice: `no column names the item. Name one "id" or "input", ${orMap}` },
-        { anyOf: RESULT_FIELDS, advice: `no column holds the output. Name one "output", ${orMap}` },
-      ],
+      required: options.byPosition ? [HOLDS_OUTPUT] : [NAMES_ITEM, HOLDS_OUTPUT],
       labels: { passages: 'documents', usage: 'tokens' },
-      toDraft: (row) => toOutput(row, options.columns ?? {}),
+      toDraft: (row) => toOutput(row, options),
     },
     problems,
   );

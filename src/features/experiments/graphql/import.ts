@@ -1,23 +1,22 @@
 import { builder } from '../../../graphql/builder.ts';
-import { fileFields, readOptions } from '../../../graphql/file-types.ts';
+import { readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { DatasetChange } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
 import { type ExperimentsImport as Import, type ImportedExperiment, importExperiments } from '../import-experiments.ts';
 import { Experiment } from './experiment.ts';
 import { experimentFields, ItemsFileInput } from './mutations.ts';
-import { OutputColumnMappingInput } from './record.ts';
+import { OUTPUT_WARNINGS, outputsFileFields } from './record.ts';
 
 const ImportedExperimentInput = builder.inputType('ImportedExperimentInput', {
   description: 'A new experiment with its file of outputs.',
   fields: (t) => ({
     ...experimentFields(t),
-    ...fileFields(t),
+    ...outputsFileFields(t),
     file: t.field({
       type: 'File',
-      description: 'Unless given, the outputs are columns of `itemsFile`, in its format and sheet.',
+      description: 'Unless given, the outputs are columns of `itemsFile`, which is read in the same way for both.',
     }),
-    columns: t.field({ type: OutputColumnMappingInput }),
   }),
 });
 
@@ -37,6 +36,7 @@ const ExperimentsImport = builder.objectRef<Import>('ExperimentsImport').impleme
     items: t.expose('items', { type: DatasetChange }),
     candidate: t.expose('candidate', { type: Experiment }),
     baseline: t.expose('baseline', { type: Experiment, nullable: true }),
+    warnings: t.exposeStringList('warnings', { description: `About the files of outputs. ${OUTPUT_WARNINGS}` }),
   }),
 });
 
@@ -44,7 +44,7 @@ const sideOf = (input: typeof ImportedExperimentInput.$inferInput): ImportedExpe
   ...input,
   metricsSetId: idOf(input.metricsSetId),
   appConfigId: idOf(input.appConfigId),
-  outputs: { file: input.file, ...readOptions(input) },
+  outputs: { file: input.file, byPosition: input.byPosition, ...readOptions(input) },
 });
 
 builder.mutationField('importExperiments', (t) =>

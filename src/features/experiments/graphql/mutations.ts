@@ -1,16 +1,16 @@
 import { type Db, rolledBack } from '../../../db/client.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
-import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
+import { ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { itemsFileFields } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
 import { importItems } from '../../datasets/import-items.ts';
 import { insertExperiment, updateExperiment } from '../experiments.ts';
-import { importOutputs, type OutputImport } from '../import-outputs.ts';
+import { type OutputImport as Import, importOutputs } from '../import-outputs.ts';
 import { Experiment } from './experiment.ts';
 import { provenanceFields } from './provenance.ts';
-import { OutputColumnMappingInput } from './record.ts';
+import { OUTPUT_WARNINGS, OutputImport, outputsFileFields } from './record.ts';
 
 export const ItemSelectionInput = builder.inputType('ItemSelectionInput', {
   description: 'Some of the active items of a version. An item must meet every condition that is given.',
@@ -24,7 +24,7 @@ export const ItemsFileInput = builder.inputType('ItemsFileInput', {
 
 const OutputsFileInput = builder.inputType('OutputsFileInput', {
   description: 'A file of outputs.',
-  fields: (t) => ({ ...fileFields(t), columns: t.field({ type: OutputColumnMappingInput }) }),
+  fields: outputsFileFields,
 });
 
 export function experimentFields(t: InputFields) {
@@ -67,14 +67,15 @@ const UpdateExperimentInput = builder.inputType('UpdateExperimentInput', {
   }),
 });
 
-type Creation = Pick<OutputImport, 'experiment' | 'columns'>;
-
 async function create(
   tx: Db,
   { outputsFile, itemsFile, ...input }: typeof CreateExperimentInput.$inferInput,
-): Promise<Creation> {
-  if (itemsFile)
-    await importItems(tx, idOf(input.datasetId), itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) });
+): Promise<Import> {
+  const keysInFile: string[] = [];
+  if (itemsFile) {
+    const onKey = outputsFile?.byPosition ? (key: string) => keysInFile.push(key) : undefined;
+    await importItems(tx, idOf(input.datasetId), itemsFile.file, { ...itemsFile, ...readOptions(itemsFile), onKey });
+  }
   const experiment = await insertExperiment(tx, {
     ...input,
     datasetId: idOf(input.datasetId),
@@ -82,14 +83,16 @@ async function create(
     metricsSetId: idOf(input.metricsSetId),
     appConfigId: idOf(input.appConfigId),
   });
-  if (!outputsFile) return { experiment, columns: [] };
+  if (!outputsFile) return { experiment, created: 0, updated: 0, unchanged: 0, columns: [], warnings: [] };
   return importOutputs(tx, experiment.id, outputsFile.file, {
     ...readOptions(outputsFile),
+    byPosition: outputsFile.byPosition,
+    keysInFile: itemsFile ? keysInFile : undefined,
     growTrials: input.trials == null,
   });
 }
 
-const ExperimentPreview = builder.objectRef<Creation>('ExperimentPreview').implement({
+const ExperimentPreview = builder.objectRef<Import>('ExperimentPreview').implement({
   description: 'What an experiment would hold.',
   fields: (t) => {
     const count = (name: 'itemCount' | 'trials' | 'outputCount' | 'failedOutputCount') =>
@@ -100,6 +103,8 @@ const ExperimentPreview = builder.objectRef<Creation>('ExperimentPreview').imple
       outputCount: count('outputCount'),
       failedOutputCount: count('failedOutputCount'),
       columns: t.expose('columns', { type: [ImportedColumn] }),
+      recognizedAs: t.exposeString('recognizedAs', { nullable: true, description: RECOGNIZED_AS }),
+      warnings: t.exposeStringList('warnings', { description: OUTPUT_WARNINGS }),
     };
   },
 });
@@ -110,6 +115,12 @@ builder.mutationFields((t) => ({
     description: 'Pins and freezes a version of the dataset.',
     args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
     resolve: async (_, { input }, { db }) => (await db.$transaction((tx) => create(tx, input))).experiment,
+  }),
+  createExperimentFromFile: t.field({
+    type: OutputImport,
+    description: 'Does what `createExperiment` does, and also tells how `outputsFile` was read, with any warnings.',
+    args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
+    resolve: (_, { input }, { db }) => db.$transaction((tx) => create(tx, input)),
   }),
   previewExperiment: t.field({
     type: ExperimentPreview,

@@ -1,6 +1,6 @@
 import { placed } from '../../../graphql/batch-input.ts';
-import { builder } from '../../../graphql/builder.ts';
-import { fileFields, ImportedColumn, readOptions } from '../../../graphql/file-types.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
+import { COLUMN_MAPPING, fileFields, ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { type OutputImport as Import, importOutputs } from '../import-outputs.ts';
 import type { OutputDraft } from '../output-draft.ts';
@@ -57,8 +57,8 @@ const RecordOutputsInput = builder.inputType('RecordOutputsInput', {
   }),
 });
 
-export const OutputColumnMappingInput = builder.inputType('OutputColumnMappingInput', {
-  description: "The file's column for each field, where its name is not one of the usual ones.",
+const OutputColumnMappingInput = builder.inputType('OutputColumnMappingInput', {
+  description: COLUMN_MAPPING,
   fields: (t) => ({
     itemKey: t.string(),
     input: t.string({ description: 'Finds the item where the file has no keys.' }),
@@ -75,17 +75,30 @@ export const OutputColumnMappingInput = builder.inputType('OutputColumnMappingIn
   }),
 });
 
+export function outputsFileFields(t: InputFields) {
+  return {
+    ...fileFields(t),
+    columns: t.field({ type: OutputColumnMappingInput }),
+    byPosition: t.boolean({
+      description:
+        'Pairs the first row with the first item, and so on, whatever their ids. The file needs one row for each item in each trial.',
+    }),
+  };
+}
+
+export const OUTPUT_WARNINGS =
+  'What was accepted but is probably a mistake, such as an object where plain text is expected.';
+
 const ImportOutputsInput = builder.inputType('ImportOutputsInput', {
   description: 'A file of outputs for one experiment.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
-    ...fileFields(t),
-    columns: t.field({ type: OutputColumnMappingInput }),
+    ...outputsFileFields(t),
     dryRun: t.boolean({ description: 'Checks everything and counts what would change, but writes nothing.' }),
   }),
 });
 
-const OutputImport = builder.objectRef<Import>('OutputImport').implement({
+export const OutputImport = builder.objectRef<Import>('OutputImport').implement({
   description: 'What a file of outputs did to an experiment or, in a dry run, would do.',
   fields: (t) => ({
     experiment: t.expose('experiment', { type: Experiment }),
@@ -93,6 +106,8 @@ const OutputImport = builder.objectRef<Import>('OutputImport').implement({
     updated: t.exposeInt('updated'),
     unchanged: t.exposeInt('unchanged'),
     columns: t.expose('columns', { type: [ImportedColumn] }),
+    recognizedAs: t.exposeString('recognizedAs', { nullable: true, description: RECOGNIZED_AS }),
+    warnings: t.exposeStringList('warnings', { description: OUTPUT_WARNINGS }),
   }),
 });
 
@@ -121,11 +136,11 @@ builder.mutationFields((t) => ({
   }),
   importOutputs: t.field({
     type: OutputImport,
-    description: 'Does what `recordOutputs` does, from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file of any length.',
+    description: 'Does what `recordOutputs` does, from a file of any length in any `FileFormat`, or an Inspect log.',
     args: { input: t.arg({ type: ImportOutputsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
       db.$transaction((tx) =>
-        importOutputs(tx, idOf(input.experimentId), input.file, { ...readOptions(input), dryRun: input.dryRun }),
+        importOutputs(tx, idOf(input.experimentId), input.file, { ...input, ...readOptions(input) }),
       ),
   }),
 }));

@@ -8,13 +8,14 @@ import { FileDrop } from '../../ui/file-drop.tsx';
 import { Checkbox, Form } from '../../ui/form.tsx';
 import { formatCount, oneLine } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
+import { type Reading, ReadingFields } from '../../ui/reading-fields.tsx';
 import { Loading, Notice } from '../../ui/states.tsx';
 import type { Dataset } from './dataset.ts';
 
 const ImportItems = graphql(`
   mutation ImportItems($input: ImportDatasetItemsInput!) {
     importDatasetItems(input: $input) {
-      created updated unchanged archived forked warnings
+      created updated unchanged archived forked recognizedAs warnings
       columns { column field }
       preview { place key input expectedOutput metadata }
     }
@@ -83,12 +84,13 @@ function Preview({ outcome }: { outcome: Outcome }) {
 export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; dropped?: File; onClose(): void }) {
   const [file, setFile] = useState(dropped);
   const [columns, setColumns] = useState<Mapping>({});
+  const [reading, setReading] = useState<Reading>({});
   const [archiveOthers, setArchiveOthers] = useState(false);
   const { run, busy, error } = useAction(ImportItems);
   const datasetId = dataset.id;
   const variables = useMemo(
-    () => file && { input: { datasetId, file, columns, archiveOthers, dryRun: true } },
-    [datasetId, file, columns, archiveOthers],
+    () => file && { input: { datasetId, file, columns, ...reading, archiveOthers, dryRun: true } },
+    [datasetId, file, columns, reading, archiveOthers],
   );
   const trial = useDryRun(ImportItems, variables);
   const outcome = trial.data?.importDatasetItems;
@@ -96,8 +98,10 @@ export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; 
   function take(next: File) {
     setFile(next);
     setColumns({});
+    setReading({});
   }
-  const submit = async () => file && (await run({ input: { datasetId, file, columns, archiveOthers } })) && onClose();
+  const submit = async () =>
+    file && (await run({ input: { datasetId, file, columns, ...reading, archiveOthers } })) && onClose();
   return (
     <Dialog
       shape="wide"
@@ -109,8 +113,13 @@ export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; 
         <FileDrop label="File to import" file={file} onChange={take} />
         {file && (
           <>
+            <ReadingFields reading={reading} onChange={setReading} recognizedAs={outcome?.recognizedAs} />
             <h3>
-              Columns <small>Name a column to overrule the guess. Those left over go to the metadata.</small>
+              Columns{' '}
+              <small>
+                Name a column, or a path such as answers.text[0], to overrule the guess. Those left over go to the
+                metadata.
+              </small>
             </h3>
             <ColumnFields
               fields={FIELDS}

@@ -1,5 +1,6 @@
 import { useMemo, useState } from 'react';
 import { useNavigate } from 'react-router';
+import { withoutExtension } from '../../../formats/format.ts';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
 import { useDryRun } from '../../api/dry-run.ts';
 import { useAction, useView } from '../../api/hooks.ts';
@@ -7,9 +8,10 @@ import { useProject } from '../../shell/project.ts';
 import { ColumnFields } from '../../ui/column-fields.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
-import { Form, Select, TextField } from '../../ui/form.tsx';
+import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
+import { type Reading, ReadingFields } from '../../ui/reading-fields.tsx';
 import { Loading, Notice } from '../../ui/states.tsx';
 
 export const DatasetNames = graphql(`
@@ -22,7 +24,7 @@ const CreateExperiment = graphql(`
 
 const PreviewOutputs = graphql(`
   mutation PreviewOutputs($input: CreateExperimentInput!) {
-    previewExperiment(input: $input) { itemCount trials outputCount failedOutputCount columns { column field } }
+    previewExperiment(input: $input) { itemCount trials outputCount failedOutputCount recognizedAs warnings columns { column field } }
   }
 `);
 
@@ -51,12 +53,17 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
   const [name, setName] = useState('');
   const [file, setFile] = useState<File>();
   const [columns, setColumns] = useState<Mapping>({});
+  const [reading, setReading] = useState<Reading>({});
+  const [byPosition, setByPosition] = useState(false);
   const { run, busy, error } = useAction(CreateExperiment);
   const dataset = chosen || datasets?.[0]?.id || '';
+  const outputsFile = useMemo(
+    () => file && { file, columns, ...reading, byPosition },
+    [file, columns, reading, byPosition],
+  );
   const variables = useMemo(
-    () =>
-      file && dataset ? { input: { datasetId: dataset, name: 'preview', outputsFile: { file, columns } } } : undefined,
-    [dataset, file, columns],
+    () => (outputsFile && dataset ? { input: { datasetId: dataset, name: 'preview', outputsFile } } : undefined),
+    [dataset, outputsFile],
   );
   const trial = useDryRun(PreviewOutputs, variables);
   const preview = trial.data?.previewExperiment;
@@ -64,10 +71,12 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
   function take(dropped: File) {
     setFile(dropped);
     setColumns({});
-    setName(name || dropped.name.replace(/\.\w+$/, ''));
+    setReading({});
+    setByPosition(false);
+    setName(name || withoutExtension(dropped.name));
   }
   async function submit() {
-    const data = await run({ input: { datasetId: dataset, name, outputsFile: file && { file, columns } } });
+    const data = await run({ input: { datasetId: dataset, name, outputsFile } });
     if (data) navigate(`${path}/experiments/${data.createExperiment.id}`);
   }
   return (
@@ -97,8 +106,9 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
         </div>
         {file && (
           <>
+            <ReadingFields reading={reading} onChange={setReading} recognizedAs={preview?.recognizedAs} />
             <h3>
-              Columns <small>Name a column to overrule the guess.</small>
+              Columns <small>Name a column, or a path such as runs[0].text, to overrule the guess.</small>
             </h3>
             <ColumnFields
               fields={FIELDS}
@@ -107,6 +117,12 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
               onChange={setColumns}
               key={file.name}
             />
+            <Checkbox
+              label="Pair the rows with the items in order, whatever their ids"
+              checked={byPosition}
+              onChange={setByPosition}
+            />
+            <Notice tone="unsure">{preview?.warnings.join('\n')}</Notice>
           </>
         )}
         {preview ? (
