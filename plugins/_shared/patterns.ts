@@ -15,8 +15,6 @@ const withFlags = cached((flags) =>
 /** A user's regular expression, for text in NFC. It is shared between samples, so leave its `lastIndex` at 0. */
 export const compilePattern = (pattern: string, flags = ''): RegExp => withFlags(flags)(pattern);
 
-export const escapePattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-
 /** A sticky pattern must match at `at`, and a global one may match anywhere from there on. */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
