@@ -3,6 +3,7 @@ import type { MetricPlan } from '../sdk/metrics.ts';
 import type { Block } from '../sdk/reports/blocks.ts';
 import type { RunData } from '../sdk/reports/data.ts';
 import { type FitData, fitReport, loadFit, NAMING, scoredNothing } from '../sdk/reports/fit.ts';
+import { onlyErrorsOf, onlyErrorsReport } from '../sdk/reports/only-errors.ts';
 import { runsReport } from '../sdk/reports/runs.ts';
 import type { Named, Session } from '../sdk/session.ts';
 import type { GateReport } from './gate.ts';
@@ -25,7 +26,15 @@ export async function scoresReport(
   gate?: GateReport,
 ): Promise<{ report: Block[]; evaluatorFit?: FitData }> {
   const verdict = gate?.report ?? [];
-  const report = [...verdict, ...scored.flatMap(({ name, runs }) => runsReport(name, runs))];
+  // A gate's report opens with those of the candidate.
+  const onlyErrors = onlyErrorsOf(scored.flatMap(({ runs }) => runs)).filter(
+    (text) => !gate?.data.onlyErrors.includes(text),
+  );
+  const report = [
+    ...onlyErrorsReport(onlyErrors),
+    ...verdict,
+    ...scored.flatMap(({ name, runs }) => runsReport(name, runs)),
+  ];
   const candidate = scored.at(-1);
   if (!candidate || !scored.every(({ runs }) => scoredNothing(runs))) return { report };
   const evaluatorFit = await loadFit(session, candidate);

@@ -6,6 +6,7 @@ import { refuseBlankNames } from './blank-settings.ts';
 import { EvalgraphError } from './errors.ts';
 import { graphql, type SchemaType } from './graphql.ts';
 import { type CheckData, CheckFields, comparisonVariables } from './reports/data.ts';
+import { loadOnlyErrors } from './reports/only-errors.ts';
 import { type Rescored, type RescoringOptions, rescoreForCheck } from './rescoring.ts';
 import { type Named, type Session, versioned } from './session.ts';
 
@@ -26,7 +27,11 @@ export interface GateChoice {
 }
 
 export type GateResult = CheckData &
-  Pick<Rescored, 'rescored'> & { decision?: { id: string; promotedAlias: string | null } };
+  Pick<Rescored, 'rescored'> & {
+    /** A sentence for each of the candidate's runs that has errors and no score. */
+    onlyErrors: string[];
+    decision?: { id: string; promotedAlias: string | null };
+  };
 
 const FindPolicy = graphql(`
   query FindPolicy($slug: String!, $name: String!, $version: Int) { project(slug: $slug) { releasePolicy(name: $name, version: $version) { id source } } }
@@ -116,7 +121,7 @@ async function requestCheck(
   { id }: Named,
   { policy, baseline }: Gate,
   options: CheckOptions,
-): Promise<Omit<GateResult, 'rescored'>> {
+): Promise<Omit<GateResult, 'rescored' | 'onlyErrors'>> {
   const { promote, record, note } = options;
   const shown = comparisonVariables(options.cases, options.groupBy);
   if (promote === undefined && !record && note === undefined) {
@@ -145,6 +150,7 @@ export async function checkGate(
   const { baselineId, baselineAlias } = gate.baseline;
   const sides = { experimentId: candidate.id, baselineId, baselineAlias };
   const { rescored, notes } = await rescoreForCheck(session, sides, options);
+  const onlyErrors = await loadOnlyErrors(session, candidate);
   const check = await requestCheck(session, candidate, gate, options);
-  return { ...check, notes: [...notes, ...check.notes], rescored };
+  return { ...check, notes: [...notes, ...check.notes], rescored, onlyErrors };
 }

@@ -10,7 +10,7 @@ import type { Named, Session } from './session.ts';
 const ROUNDS = 3;
 
 const StepFields = graphql(
-  `fragment StepFields on RescoringStep { experiment { id name } metric reason callsModel byClient obstacle }`,
+  `fragment StepFields on RescoringStep { experiment { id name } metric reason callsModel byUpgrade byClient obstacle }`,
 );
 const Plan = graphql(
   `query RescoringPlan($experimentId: ID!, $baselineId: ID, $baselineAlias: String) {
@@ -97,12 +97,12 @@ async function rescoreOnServer(
   return { tried, failures };
 }
 
-function whyLeft({ obstacle, byClient, callsModel }: Step, mayWrite: boolean, judges = false): string {
+function whyLeft({ obstacle, byClient, callsModel, byUpgrade }: Step, mayWrite: boolean, judges = false): string {
   if (obstacle) return obstacle;
   if (byClient) return 'Only the program that has this evaluator can do that, as runExperiment does.';
   const flag = 'That asks a model, so it takes --rescore-judges (rescoreJudges in the SDK).';
   const causes = [
-    callsModel && !judges && flag,
+    callsModel && !byUpgrade && !judges && flag,
     !mayWrite && 'This key may only read: check once with one that may write.',
   ];
   return causes.filter(Boolean).join(' ') || 'Check again to have that done.';

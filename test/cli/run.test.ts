@@ -51,6 +51,31 @@ test('the steps give the same verdict one at a time, and results export with the
   expect((await evalgraph('export results bad --format json')).json()[0]).toMatchObject({ id: 'c0', 'right.score': 0 });
 });
 
+test('a run that is all errors says so first, with the remedy, which works', async ({ project }) => {
+  const cases = range(40).map((at) => ({ id: `c${at}`, input: `Q${at}`, expected: '2 + 2 = 4. Answer: 4' }));
+  const outputs = range(40).map((at) => ({ id: `c${at}`, output: '<think>Is it 5?</think>4' }));
+  const cwd = files({ 'sums.jsonl': jsonLines(cases), 'out.jsonl': jsonLines(outputs), 'p.yaml': 'numeric: {min: 1}' });
+  const evalgraph = commandFor(project, cwd);
+  const opening = /^numeric gave no score, only 40 errors\. On "c0": .*expected_pattern/;
+
+  const gated = await evalgraph('run sums.jsonl out.jsonl -e numeric --policy p.yaml --markdown r.md');
+  expect(gated).toMatchObject({ code: 1, stdout: expect.stringMatching(opening) });
+  expect(gated.stdout.match(/gave no score/g)).toHaveLength(1);
+  expect(readFileSync(join(cwd, 'r.md'), 'utf8')).toMatch(/^## ❌ numeric gave no score/);
+  expect((await evalgraph('score out -e numeric')).stdout).toMatch(opening);
+  const mended = await evalgraph('score out -e', ['numeric:{expected_pattern: "Answer: (.*)"}']);
+  expect(mended.stdout).toMatch(/^out\n.*40 of 40/s);
+});
+
+test('grades of relevance come from a cell', async ({ project }) => {
+  const cwd = files({
+    'qa.csv': 'id,question,expected_answer,expected_doc_ids\nq,Where?,Oslo,"{""a"": 3, ""b"": 1}"\n',
+    'out.jsonl': jsonLines([{ id: 'q', output: 'Oslo', documents: [{ id: 'b' }, { id: 'a' }] }]),
+  });
+  const ran = await commandFor(project, cwd)('run qa.csv out.jsonl --task-type rag_qa -e ndcg:k=1 --json');
+  expect(ran.json().experiments[0].runs[0].summary.mean).toBeCloseTo(1 / 3);
+});
+
 test.for([
   ['run quiz.csv good.jsonl stray.jsonl -e exact_match', /stray.jsonl, line 2: .* no item "nope"/],
   ['run quiz.csv good.jsonl bad.jsonl -e exact_mach', /Did you mean "exact_match"/],

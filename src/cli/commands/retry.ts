@@ -3,6 +3,7 @@ import { notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
+import { onlyErrorsOf, onlyErrorsReport } from '../../sdk/reports/only-errors.ts';
 import { runsReport } from '../../sdk/reports/runs.ts';
 import { watchScoring } from '../../sdk/scoring.ts';
 import { type SpendingOptions, spendingOf, withSpending } from '../evaluators.ts';
@@ -57,7 +58,9 @@ export function retryCommand(program: Command): void {
         await show(
           options,
           { experiment, runs },
-          runs.length > 0 ? runsReport(experiment.name, runs) : 'There is nothing to retry.',
+          runs.length > 0
+            ? [...onlyErrorsReport(onlyErrorsOf(runs)), ...runsReport(experiment.name, runs)]
+            : 'There is nothing to retry.',
         );
       }),
     );

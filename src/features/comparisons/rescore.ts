@@ -65,7 +65,9 @@ export async function rescore(
     for (const side of (['candidate', 'baseline'] as const).toSorted((a, b) => sides[a].id - sides[b].id))
       sides[side] = await lockExperiment(tx, sides[side].id);
     const plan = await planRescoring(tx, services, sides);
-    const allowed = plan.steps.filter((step) => step.planned && !step.obstacle && (choice.judges || !step.callsModel));
+    const allowed = plan.steps.filter(
+      (step) => step.planned && !step.obstacle && (choice.judges || !step.callsModel || step.byUpgrade),
+    );
     const awaitedIds = new Set<number>();
 
     for (const experiment of [sides.candidate, sides.baseline]) {

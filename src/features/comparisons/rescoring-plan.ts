@@ -16,6 +16,7 @@ import {
   reads,
 } from './figures.ts';
 import type { Sides } from './shared-items.ts';
+import { differsByUpgrade } from './upgrades.ts';
 
 export interface RescoringStep {
   experiment: Experiment;
@@ -23,6 +24,8 @@ export interface RescoringStep {
   reason: string;
   /** It calls a model, or is computed from a metric that must. */
   callsModel: boolean;
+  /** Only an upgrade of Evalgraph makes it necessary, so it is done even if it calls a model. */
+  byUpgrade?: boolean;
   /** Only the program that has the evaluator can do it. */
   byClient: boolean;
   /** Why it cannot be done. */
@@ -113,14 +116,18 @@ async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedR
 
   const common = { ...step, callsModel: asksModels({ uses: planned.uses ?? [] }), planned };
   const steps: RescoringStep[] = [];
-  if (outdated.length > 0) steps.push({ ...common, experiment: sides.candidate, reason: differsIn(outdated) });
+  if (outdated.length > 0) {
+    const byUpgrade = await differsByUpgrade(runtime, candidateRun, planned);
+    steps.push({ ...common, byUpgrade, experiment: sides.candidate, reason: differsIn(outdated) });
+  }
   const alike = await findRunLike(db, runtime, baselineRun, planned);
   // The baseline's items may name other kinds of evaluator than the candidate's.
   const { planned: forBaseline } = await planLike(db, runtime, sides.baseline, { ...planned, parts: undefined });
   const reason = differsIn(await settingDifferences(runtime, baselineRun, planned));
-  if (!alike) steps.push({ ...common, reason, planned: forBaseline });
+  const byUpgrade = await differsByUpgrade(runtime, baselineRun, planned);
+  if (!alike) steps.push({ ...common, byUpgrade, reason, planned: forBaseline });
   else if (hasErrors(alike))
-    steps.push({ ...common, reason: retrying(alike), planned: { ...forBaseline, retryOfId: alike.id } });
+    steps.push({ ...common, byUpgrade, reason: retrying(alike), planned: { ...forBaseline, retryOfId: alike.id } });
   return { name, steps, settings: planned, baselineRun: alike ?? baselineRun };
 }
 
@@ -138,7 +145,9 @@ async function planFigures(
   const { planned, obstacle } = await planLike(db, runtime, sides.candidate, candidate);
   const inputs = read.flatMap(({ name, settings }) => (settings ? [{ ...settings, name }] : []));
   const wanted = { ...planned, inputs, sources: candidate.sources };
-  const step = { metric: name, callsModel: before.some(({ callsModel }) => callsModel), byClient: false };
+  const paid = before.filter(({ callsModel }) => callsModel);
+  const byUpgrade = paid.length > 0 && paid.every((each) => each.byUpgrade);
+  const step = { metric: name, callsModel: paid.length > 0, byUpgrade, byClient: false };
   const stepFor = (experiment: Experiment, differences: string[], why?: string): RescoringStep => ({
     ...step,
     experiment,

@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { ItemDraft } from './item-draft.ts';
 
 export type TaskType = 'RAG_QA' | 'RAG_CHAT' | 'CLASSIFICATION' | 'AGENT_TOOLS' | 'GENERIC';
@@ -95,11 +95,16 @@ function chatViolation(input: Json | undefined): string | undefined {
   return undefined;
 }
 
+export const isGrades = (value: Json | undefined): value is JsonObject =>
+  isObject(value) && Object.values(value).every((grade) => typeof grade === 'number');
+
 function answerViolation(type: string, { expectedOutput, metadata }: ItemDraft): string | undefined {
-  const ids = metadata?.expected_doc_ids ?? [];
+  const given = metadata?.expected_doc_ids ?? [];
+  const ids = isGrades(given) ? Object.keys(given) : given;
   const answerable = metadata?.answerable ?? true;
   if (typeof answerable !== 'boolean') return 'metadata.answerable must be true or false.';
-  if (!isNameList(ids)) return 'metadata.expected_doc_ids must be a list of ids, as in ["doc-1", "doc-2"].';
+  if (!isNameList(ids))
+    return 'metadata.expected_doc_ids must be a list of ids, as in ["doc-1", "doc-2"], or their grades, as in {"doc-1": 3}.';
   if (!isNameList(metadata?.must_contain ?? []))
     return 'metadata.must_contain must be a list of phrases, as in ["30 days"].';
   if (!answerable) return undefined;

@@ -17,6 +17,8 @@ export interface Settings extends Partial<Pick<Pin, 'builtIn' | 'judgeModel' | '
   threshold?: number | null;
   /** For by_eval_type, the `Settings` of each kind that the items name. */
   parts?: unknown;
+  /** Whether outputs were scored with their reasoning in them. Null where that makes no difference. */
+  sawReasoning?: boolean | null;
 }
 
 /** A run that a client filled for an arena is read as the by_eval_type run that it amounts to. */
@@ -70,6 +72,8 @@ function namedValues(settings: Settings, other: Settings): Map<string, unknown> 
   ]);
 }
 
+const reasoningOf = ({ sawReasoning }: Settings): string => (sawReasoning ? 'scored with the answer' : 'split off');
+
 function literalDifferences(a: Settings, b: Settings): string[] {
   const shown = (value: unknown): string => canonicalJson(value).slice(0, 60).toWellFormed();
   const differing = (name: string, first: unknown, second: unknown): string[] =>
@@ -79,6 +83,8 @@ function literalDifferences(a: Settings, b: Settings): string[] {
   const second = namedValues(b, a);
   const names = new Set([...first.keys(), ...second.keys()]);
   const differences = [...names].flatMap((name) => differing(name, first.get(name), second.get(name)));
+  if (a.sawReasoning != null && b.sawReasoning != null)
+    differences.push(...differing('reasoning', reasoningOf(a), reasoningOf(b)));
   // The prompt version is a hash of the version and the config too, so it only adds something when those agree.
   return differences.length > 0 ? differences : differing('prompt version', a.promptVersion, b.promptVersion);
 }

@@ -20,6 +20,8 @@ export interface ClientRunInput {
   newRun?: boolean | null;
   /** Fills a run that is only used to compare the experiment with one that was scored in this way. */
   forComparison?: boolean | null;
+  /** The results are of each output's answer, without its reasoning. */
+  reasoningSplit?: boolean | null;
 }
 
 /** An arena's runs do not count, because nobody chose their name. */
@@ -53,9 +55,9 @@ async function runForPeople(
   if (!pinOf(latest).parts?.some(({ kind }) => kind === 'manual')) return undefined;
   if (latest.status !== 'COMPLETED' || latest.stale)
     throw conflict(`The server has not finished scoring ${quoted(name)}. Record people's results once it has.`);
-  const { projectId, kind, pluginVersion, sourceHash, builtIn, threshold, total } = latest;
+  const { projectId, kind, pluginVersion, sourceHash, builtIn, threshold, total, sawReasoning } = latest;
   const { config, parts } = pinOf(latest);
-  const settings = { kind, pluginVersion, sourceHash, builtIn, threshold, config, parts };
+  const settings = { kind, pluginVersion, sourceHash, builtIn, threshold, config, parts, sawReasoning };
   const { id } = await tx.evaluationRun.create({
     data: {
       projectId,
@@ -87,7 +89,9 @@ export async function openClientRun(tx: Db, experiment: Experiment, input: Clien
   const given = canonicalJson([input.source, input.version, input.config ?? {}, input.threshold]);
   const latest = known.find((run) =>
     forComparison
-      ? run.forComparison && canonicalJson([run.source, run.pluginVersion, run.config, run.threshold]) === given
+      ? run.forComparison &&
+        !(input.reasoningSplit && run.sawReasoning) &&
+        canonicalJson([run.source, run.pluginVersion, run.config, run.threshold]) === given
       : !run.forComparison,
   );
   if (known.length === 0 && (await isServersMetric(tx, experiment, name)))
@@ -110,7 +114,16 @@ export async function openClientRun(tx: Db, experiment: Experiment, input: Clien
 
   const total = experiment.itemCount * experiment.trials;
   const run = await tx.evaluationRun.create({
-    data: { projectId, experimentId, name, ...settings, total, status: 'COMPLETED', startedAt: new Date() },
+    data: {
+      projectId,
+      experimentId,
+      name,
+      ...settings,
+      sawReasoning: previous?.sawReasoning,
+      total,
+      status: 'COMPLETED',
+      startedAt: new Date(),
+    },
   });
   if (!previous) return run;
   // The stale run stays as a record; its successor inherits what is still true.

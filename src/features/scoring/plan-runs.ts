@@ -27,7 +27,7 @@ export interface Metric {
   evaluatorId: number | null;
 }
 
-export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string };
+export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string; sawReasoning?: false };
 
 /** One item for each way in which the experiment's items ask to be scored. */
 const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<TypedItem[]> =>
@@ -63,7 +63,9 @@ export async function planRun(db: Db, runtime: Runtime, experiment: Experiment, 
   const metric = { name, kind, config, threshold, evaluatorId };
   const ofProject = { ...runtime, plugins: runtime.plugins.forProject(experiment.projectId) };
   const pin = await orRefusal(() => pinEvaluator(ofProject, kind, config, () => typedItemsOf(db, experiment)));
-  return pin instanceof ExpectedError ? { ...metric, skipReason: pin.message } : { ...metric, ...pin };
+  return pin instanceof ExpectedError
+    ? { ...metric, skipReason: pin.message }
+    : { ...metric, ...pin, sawReasoning: false };
 }
 
 /** Whoever names an evaluator wants it run, so one that cannot be is an error. */

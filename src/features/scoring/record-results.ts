@@ -10,6 +10,7 @@ import { lockExperiment } from '../experiments/experiments.ts';
 import { OutputLocator } from '../experiments/locate-outputs.ts';
 import { type ClientRunInput, openClientRun } from './client-runs.ts';
 import { addTallies, insertResults, type NewResult, type StoredResult } from './results.ts';
+import { sawReasoningAfter } from './seen-reasoning.ts';
 import { summarise } from './summary.ts';
 
 export type ResultDraft = Omit<ResultInput, 'metadata'> & { place: string; metadata?: Json };
@@ -114,8 +115,10 @@ export async function recordResults(
   await addTallies(tx, await insertResults(tx, [...results, ...zeros]));
   if (experiment.status === 'CREATED')
     await tx.experiment.update({ where: { id: experimentId }, data: { status: 'COMPLETED' } });
+  const positions = results.map(({ position }) => position);
+  const sawReasoning = await sawReasoningAfter(tx, run, positions, Boolean(input.reasoningSplit));
   return tx.evaluationRun.update({
     where: { id: run.id },
-    data: { ...(await summarise(tx, run)), finishedAt: new Date() },
+    data: { ...(await summarise(tx, run)), sawReasoning, finishedAt: new Date() },
   });
 }

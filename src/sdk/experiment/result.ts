@@ -7,6 +7,7 @@ import { checkReport } from '../reports/check.ts';
 import { type ComparisonData, type RunData, RunFields } from '../reports/data.ts';
 import { type FitData, fitReport, loadFit, NAMING, scoredNothing } from '../reports/fit.ts';
 import { renderMarkdown } from '../reports/markdown.ts';
+import { onlyErrorsOf, onlyErrorsReport } from '../reports/only-errors.ts';
 import { runsReport } from '../reports/runs.ts';
 import { renderText } from '../reports/terminal.ts';
 import type { Session } from '../session.ts';
@@ -100,7 +101,7 @@ export class ExperimentResult {
       ),
     ];
     return [
-      ...(this.check ? checkReport(this.check, CASES_SHOWN) : []),
+      ...(this.check ? checkReport(this.check, CASES_SHOWN) : onlyErrorsReport(onlyErrorsOf(runs))),
       ...runsReport(name, runs),
       ...(this.#fit ? fitReport('No evaluator has scored these items.', this.#fit, NAMING.sdk) : []),
       ...(items.length > 0 ? [{ kind: 'list' as const, items }] : []),

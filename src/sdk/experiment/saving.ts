@@ -27,5 +27,6 @@ export async function saveOutputs(api: Transport, experimentId: string, outputs:
   }
 }
 
+/** Every result that is saved here comes from the evaluation core, whose samples have their reasoning split off. */
 export const saveResults = (api: Transport, input: SchemaType<'RecordResultsInput'>): Promise<unknown> =>
-  api.request(RecordResults, { input }, { repeatable: true });
+  api.request(RecordResults, { input: { ...input, reasoningSplit: true } }, { repeatable: true });

@@ -1,6 +1,7 @@
 import type { Block, Tone } from './blocks.ts';
 import { comparisonDetails } from './comparison.ts';
 import type { CheckData } from './data.ts';
+import { onlyErrorsReport } from './only-errors.ts';
 
 type Check = CheckData['checks'][number];
 
@@ -29,7 +30,7 @@ export const reasonOf = ({ reason, items }: Check): string =>
 
 /** The verdict first, then why, then the evidence. */
 export function checkReport(
-  { passed, headline, checks, notes, comparison }: CheckData,
+  { passed, headline, checks, notes, comparison, onlyErrors = [] }: CheckData & { onlyErrors?: string[] },
   cases: number,
   outcome: string[] = [],
 ): Block[] {
@@ -45,7 +46,10 @@ export function checkReport(
     ...(checks.length > rows.length ? [`${checks.length - rows.length} more checks are in the JSON report.`] : []),
     ...notes,
   ];
-  const blocks: Block[] = [{ kind: 'verdict', text: headline, tone: passed ? 'good' : 'bad' }];
+  const blocks: Block[] = [
+    ...onlyErrorsReport(onlyErrors),
+    { kind: 'verdict', text: headline, tone: passed ? 'good' : 'bad' },
+  ];
   if (rows.length > 0) blocks.push({ kind: 'table', header: ['status', 'check', 'reason'], rows });
   if (remarks.length > 0) blocks.push({ kind: 'list', items: remarks });
   if (!comparison) return blocks;

@@ -65,12 +65,12 @@ function changeBlocks(comparison: ComparisonData): Block[] {
 }
 
 function answerOf(result: WorseItem['baselineResults'][number] | undefined): string {
-  const { output = null, error = null, documents = null } = result?.output ?? {};
+  const { answer = null, error = null, documents = null } = result?.output ?? {};
   if (error !== null) return `(failed) ${excerpt(error)}`;
   const retrieved = documents?.length
     ? ` (retrieved ${excerpt(documents.map(({ id }) => id ?? '?').join(', '), 60)})`
     : '';
-  return `${output === null ? '(no output)' : excerpt(output)}${retrieved}`;
+  return `${answer === null ? '(no output)' : excerpt(answer)}${retrieved}`;
 }
 
 /** Of several trials, the best before and the worst after show the change most clearly. */

@@ -5,7 +5,7 @@ import type { Session } from '../session.ts';
 
 export const RunFields = graphql(`
   fragment RunFields on EvaluationRun {
-    id name kind status error skipReason stale total
+    id name kind status error skipReason onlyErrors stale total
     judgeModel modelUsage { calls cachedCalls costUsd }
     summary { mean interval { low high } passRate scored passed skipped errors missing flakyItems }
     firstErrors: results(first: 3, filter: { status: [ERROR] }) { nodes { item { key } explanation } }
@@ -36,8 +36,8 @@ const ComparisonFields = graphql(
         nodes {
           item { key input expectedOutput }
           baselineScore candidateScore
-          baselineResults { score output { output error documents { id } } }
-          candidateResults { score explanation output { output error documents { id } } }
+          baselineResults { score output { output answer error documents { id } } }
+          candidateResults { score explanation output { output answer error documents { id } } }
         }
       }
     }

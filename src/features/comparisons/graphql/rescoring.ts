@@ -19,7 +19,11 @@ const RescoringStep = builder.objectRef<Step>('RescoringStep').implement({
     metric: t.exposeString('metric'),
     reason: t.exposeString('reason', { description: 'Such as `it differs in version ("1.0.0" against "1.1.0")`.' }),
     callsModel: t.exposeBoolean('callsModel', {
-      description: 'Whether it calls a model. `rescore` does such a step only if `judges` is true.',
+      description: 'Whether it calls a model. `rescore` does such a step only with `judges`, or if it is `byUpgrade`.',
+    }),
+    byUpgrade: t.boolean({
+      description: 'Only an upgrade of Evalgraph makes it necessary, so `rescore` does it even if it calls a model.',
+      resolve: ({ byUpgrade }) => Boolean(byUpgrade),
     }),
     byClient: t.exposeBoolean('byClient', {
       description: 'The program that has the evaluator must do it, by `recordResults` with `forComparison`.',

@@ -5,7 +5,7 @@ import { asQuantity } from '../../../formats/read/numbers.ts';
 import { defined, type Row, type RowKind, type RowOptions, type Rows, readRows } from '../../../formats/read/rows.ts';
 import { asBoolean, asMetadata, asName, asNames, asPhrases, fromJsonText } from '../../../formats/read/values.ts';
 import { BadValue } from '../../../formats/record.ts';
-import type { TaskType } from '../contracts.ts';
+import { isGrades, type TaskType } from '../contracts.ts';
 import type { ItemDraft } from '../item-draft.ts';
 import { ITEM_COLUMNS, type ItemField } from './item-columns.ts';
 import { promptfooDialect } from './promptfoo/index.ts';
@@ -47,6 +47,12 @@ function chatInput(row: Row<ItemField>): Json | undefined {
   return { history: [history ?? [], input.slice(0, -1)].flat(), question: last.content ?? null };
 }
 
+/** A list of ids, or an object that gives each id a grade of relevance. */
+function asDocumentIds(value: Json): Json {
+  const parsed = typeof value === 'string' && /^\s*\{\s*"/.test(value) ? fromJsonText(value) : value;
+  return isGrades(parsed) ? parsed : asNames(value);
+}
+
 function toItem(row: Row<ItemField>, isChat: boolean): ItemDraft {
   const key = row.read('key', asName) || undefined;
   const input = row.value('input');
@@ -61,7 +67,7 @@ function toItem(row: Row<ItemField>, isChat: boolean): ItemDraft {
     expectedOutput: row.value('expectedOutput') ?? undefined,
     context: row.value('context') ?? undefined,
     metadata: row.metadata(row.read('metadata', asMetadata), {
-      expected_doc_ids: row.read('expectedDocIds', asNames),
+      expected_doc_ids: row.read('expectedDocIds', asDocumentIds),
       must_contain: row.read('mustContain', asPhrases),
       answerable: answerableOf(row),
     }),

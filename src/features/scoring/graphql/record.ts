@@ -41,6 +41,10 @@ const RecordResultsInput = builder.inputType('RecordResultsInput', {
       description:
         "Scores a baseline again without replacing its own run: see `Experiment.rescoringPlan`. Give the settings with every batch. An output's first result stands.",
     }),
+    reasoningSplit: t.boolean({
+      description:
+        'Says, with every batch, that the results are of `Output.answer`. Such a run is not compared with one that scored reasoning too.',
+    }),
     results: t.field({ type: [ResultInput], required: true }),
   }),
 });

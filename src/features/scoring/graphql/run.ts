@@ -10,6 +10,7 @@ import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { asksModels } from '../chunks.ts';
 import { resultsFile } from '../export-results.ts';
+import { describeOnlyErrors } from '../only-errors.ts';
 import { currentRunsOf, doneOf } from '../runs.ts';
 import { RunSummary } from './summary.ts';
 
@@ -88,6 +89,11 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     status: t.expose('status', { type: ScoringStatus }),
     error: t.exposeString('error', { nullable: true, description: 'Why it FAILED.' }),
+    onlyErrors: t.string({
+      nullable: true,
+      description: 'Set when it completed with errors and no score: the first error, and what to do.',
+      resolve: (run, _, { db }) => describeOnlyErrors(db, run),
+    }),
     stale: t.exposeBoolean('stale', {
       description: 'Outputs were added or filled in after it began. No comparison or gate uses it; score again.',
     }),

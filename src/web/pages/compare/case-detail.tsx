@@ -3,6 +3,7 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
 import { Evidence } from '../../ui/evidence.tsx';
 import { formatScore } from '../../ui/format.ts';
+import { Reasoning } from '../../ui/reasoning.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { TextDiff } from '../../ui/text-diff.tsx';
 import { isObject, Value } from '../../ui/value.tsx';
@@ -12,7 +13,7 @@ import type { Comparison } from './comparison.ts';
 const SideFields = graphql(`
   fragment SideFields on EvaluationResult {
     trial status score passed explanation metadata
-    output { output error traceId documents { id title } toolCalls { name arguments } }
+    output { answer reasoning error traceId documents { id title } toolCalls { name arguments } }
   }
 `);
 
@@ -43,6 +44,7 @@ function Judgement({ label, side, trials }: { label: string; side: Side | undefi
         {side.output.traceId && <Link to={`${path}/traces/${side.output.traceId}`}>Trace</Link>}
       </p>
       <Evidence metadata={side.metadata} />
+      <Reasoning text={side.output.reasoning} />
     </div>
   );
 }
@@ -60,7 +62,8 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
   const before = ranked(row.baselineResults).at(row.delta < 0 ? -1 : 0);
   const after = ranked(row.candidateResults).at(row.delta < 0 ? 0 : -1);
   const { metadata } = row.item;
-  const expectedDocuments = isObject(metadata) && [metadata.expected_doc_ids].flat().join(', ');
+  const ids = isObject(metadata) ? metadata.expected_doc_ids : undefined;
+  const expectedDocuments = isObject(ids) ? ids : [ids].flat().join(', ');
   return (
     <div className="stack">
       <div className="row spread">
@@ -75,8 +78,8 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
       </div>
       <TextDiff
         labels={[`Baseline: ${baseline.name}`, `Candidate: ${candidate.name}`]}
-        before={before?.output.output}
-        after={after?.output.output}
+        before={before?.output.answer}
+        after={after?.output.answer}
       />
       {expectedDocuments && <Value label="Expected documents" value={expectedDocuments} />}
       {retrievedBy(before) !== retrievedBy(after) && (

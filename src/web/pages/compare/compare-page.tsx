@@ -7,8 +7,8 @@ import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
 import { PageHeader } from '../../ui/page.tsx';
-import { Empty, QueryState } from '../../ui/states.tsx';
-import { Compare } from './comparison.ts';
+import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { Compare, type Comparison } from './comparison.ts';
 import { Report } from './report.tsx';
 
 const Comparable = graphql(`
@@ -38,6 +38,13 @@ function optionsOf(experiments: Experiment[], chosen: string) {
   }));
   if (options.some(({ value }) => value === chosen)) return options;
   return [{ value: chosen, label: chosen ? 'Another experiment' : 'Choose…' }, ...options];
+}
+
+function OnlyErrors({ comparison: { candidate, baseline } }: { comparison: Comparison }) {
+  const sentences = [candidate, baseline].flatMap(({ name, runs }) =>
+    runs.flatMap(({ onlyErrors }) => (onlyErrors ? `${name}: ${onlyErrors}` : [])),
+  );
+  return <Notice tone="bad">{sentences.join('\n')}</Notice>;
 }
 
 export function ComparePage() {
@@ -105,7 +112,16 @@ export function ComparePage() {
       </PageHeader>
       {candidate && baseline ? (
         <QueryState view={view}>
-          {({ node }) => (node?.__typename === 'Experiment' ? <Report comparison={node.comparison} /> : nothing)}
+          {({ node }) =>
+            node?.__typename === 'Experiment' ? (
+              <>
+                <OnlyErrors comparison={node.comparison} />
+                <Report comparison={node.comparison} />
+              </>
+            ) : (
+              nothing
+            )
+          }
         </QueryState>
       ) : (
         <QueryState view={choices}>{() => nothing}</QueryState>

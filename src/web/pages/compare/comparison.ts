@@ -8,8 +8,8 @@ export const Compare = graphql(
       ... on Experiment {
         comparison(baselineId: $baseline) {
           headline sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
-          candidate { id name description dataset { id name } items(first: 200) { nodes { tags metadata } } }
-          baseline { id name }
+          candidate { id name runs { onlyErrors } description dataset { id name } items(first: 200) { nodes { tags metadata } } }
+          baseline { id name runs { onlyErrors } }
           metrics { name rescoringNote guardedInterval { low high } ...ChangeFields }
           latency { changePct ...ChangeFields }
           cost { changePct ...ChangeFields }

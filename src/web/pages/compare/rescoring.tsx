@@ -17,7 +17,7 @@ const Plan = graphql(`
         scorings(first: 5, status: [QUEUED, RUNNING]) { nodes { id } }
         rescoringPlan(baselineId: $baseline) {
           baseline { scorings(first: 5, status: [QUEUED, RUNNING]) { nodes { id } } }
-          steps { experiment { id name } metric reason callsModel byClient obstacle }
+          steps { experiment { id name } metric reason callsModel byUpgrade byClient obstacle }
         }
       }
     }
@@ -42,6 +42,8 @@ export function Rescoring({ comparison }: { comparison: Comparison }) {
   if (!experiment || !plan?.steps.length) return noted;
 
   const possible = plan.steps.filter(({ obstacle, byClient }) => !obstacle && !byClient);
+  // The server does these steps whichever button is pressed, so none may look free.
+  const upgradeCallsModel = possible.some(({ callsModel, byUpgrade }) => callsModel && byUpgrade);
   const active = [...experiment.scorings.nodes, ...plan.baseline.scorings.nodes];
   const mayWrite = data?.viewer.scopes.includes('WRITE');
   const button = (label: string, judges: boolean) => (
@@ -66,7 +68,7 @@ export function Rescoring({ comparison }: { comparison: Comparison }) {
             </p>
           ))}
           <div className="row">
-            {possible.some(({ callsModel }) => !callsModel) && button('Score again', false)}
+            {possible.some(({ callsModel }) => !callsModel) && !upgradeCallsModel && button('Score again', false)}
             {possible.some(({ callsModel }) => callsModel) && button('Score again, calling models', true)}
             {possible.length > 0 && !mayWrite && <small>This takes a key that may write.</small>}
           </div>

@@ -15,7 +15,7 @@ export const ExperimentView = graphql(`
         scorings(first: 10) { nodes { id status error } }
         runHistory(first: 100) { nodes { id forComparison name status error createdAt summary { mean } } }
         runs {
-          id name kind source status config threshold stale skipReason warnings total judgeModel
+          id name kind source status config threshold stale skipReason onlyErrors warnings total judgeModel
           modelUsage { calls cachedCalls costUsd }
           summary { mean interval { low high } passRate scored skipped errors flakyItems histogram { low high items } }
         }

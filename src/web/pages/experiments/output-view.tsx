@@ -3,12 +3,13 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
 import { counted, formatCost, formatCount, formatDuration } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
+import { Reasoning } from '../../ui/reasoning.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 
 export const OutputFields = graphql(`
   fragment OutputFields on Output {
-    trial status output error latencyMs costUsd totalTokens traceId
+    trial status answer reasoning error latencyMs costUsd totalTokens traceId
     item { key input expectedOutput context }
     documents { id title text }
     toolCalls { name arguments result }
@@ -32,9 +33,10 @@ export function OutputView({ output }: { output: ResultOf<typeof OutputFields> }
       {item.context !== null && <Value label="Context" value={item.context} />}
       <Notice tone="unsure">{output.error}</Notice>
       <div className="halves">
-        <Value label="Output" value={output.output} />
+        <Value label="Output" value={output.answer} />
         {item.expectedOutput !== null && <Value label="Expected" value={item.expectedOutput} />}
       </div>
+      <Reasoning text={output.reasoning} />
       {documents && documents.length > 0 && (
         <details>
           <summary>{counted(documents.length, 'retrieved document')}</summary>

@@ -17,7 +17,7 @@ const ExperimentOutputs = graphql(`
         outputs(filter: $filter, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
-          nodes { trial status output error latencyMs costUsd item { key input } }
+          nodes { trial status answer error latencyMs costUsd item { key input } }
         }
       }
     }
@@ -54,7 +54,7 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
           { header: 'Status', width: 104, cell: (row) => <StatusBadge status={row.status} /> },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
           { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
-          { header: 'Output', width: '2fr', cell: ({ output, error }) => oneLine(error ?? output) },
+          { header: 'Output', width: '2fr', cell: ({ answer, error }) => oneLine(error ?? answer) },
           { header: 'Latency', width: 90, numeric: true, cell: ({ latencyMs }) => formatDuration(latencyMs) },
           { header: 'Cost', width: 100, numeric: true, cell: ({ costUsd }) => formatCost(costUsd) },
         ]}

@@ -22,7 +22,7 @@ const RunResults = graphql(`
         results(filter: $filter, orderBy: SCORE_ASC, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
-          nodes { trial status score passed explanation item { key input } output { output error } }
+          nodes { trial status score passed explanation item { key input } output { answer error } }
         }
       }
     }
@@ -86,7 +86,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           { header: 'Result', width: 120, cell: (result) => <ResultBadge result={result} /> },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
           { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
-          { header: 'Output', width: '2fr', cell: ({ output }) => oneLine(output.error ?? output.output) },
+          { header: 'Output', width: '2fr', cell: ({ output }) => oneLine(output.error ?? output.answer) },
           {
             header: 'Why',
             width: '2fr',

@@ -4,6 +4,7 @@ import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
+import { Answer } from '../../ui/reasoning.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 import { ErrorsAndSkips, LiveResultFields, ScoreButton } from '../traces/live-results.tsx';
@@ -51,7 +52,7 @@ export function InteractionDrawer({ id, onClose }: { id: string; onClose(): void
               {node.results.length === 0 && <Notice tone="unsure">{node.whyNotScored}</Notice>}
               <Messages messages={node.history} />
               <Value label="Question" value={node.question} />
-              <Value label="Answer" value={node.answer} />
+              <Answer value={node.answer} />
               <ScoreList scores={node.scores} />
               <ErrorsAndSkips results={node.results} />
               <Documents documents={node.documents} />

@@ -2,6 +2,7 @@ import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
 import { Ago, Card } from '../../ui/page.tsx';
+import { Answer } from '../../ui/reasoning.tsx';
 import { Value } from '../../ui/value.tsx';
 import { OutputFields, OutputView } from '../experiments/output-view.tsx';
 import { DocumentFields, Documents, MessageFields, Messages } from '../traces/material.tsx';
@@ -72,7 +73,7 @@ export function Subject({ score }: { score: Queued }) {
           <Messages messages={liveInteraction?.history ?? []} />
           <Value label="Question" value={subject.input} />
           <div className="answer">
-            <Value label="Answer" value={subject.answer} />
+            <Answer value={subject.answer} />
           </div>
           <Documents documents={(liveInteraction ?? trace)?.documents} />
         </>

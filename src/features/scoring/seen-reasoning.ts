@@ -1,0 +1,25 @@
+// Whether a program's results were worked out from outputs that still had reasoning in them.
+import type { Db, EvaluationRun } from '../../db/client.ts';
+import { firstRow, sql } from '../../db/sql.ts';
+
+// These find all that splitReasoning does, and a little more, without the outputs leaving the database.
+const TAG_OR_PART = String.raw`[<[◁]/?(seed:)?(think|thinking|thought|reasoning|scratchpad)[]>▷]|_(thought|thinking)\|>|<\|channel\|>|"type": ?"(redacted_)?(thinking|reasoning)|"thought": ?true|"reasoningContent"`;
+const MESSAGE = '"role": ?"assistant"';
+const MESSAGE_FIELD = String.raw`"(thinking|reasoning\w*)":`;
+
+/** The run's `sawReasoning` once it has results for the items at `positions`. */
+export async function sawReasoningAfter(
+  tx: Db,
+  { experimentId, source, kind, sawReasoning }: EvaluationRun,
+  positions: number[],
+  reasoningSplit: boolean,
+): Promise<boolean | null> {
+  if (sawReasoning || source !== 'CLIENT' || kind !== 'client') return sawReasoning;
+  if (reasoningSplit) return false;
+  const reasoned = await firstRow(
+    tx,
+    sql`select position from output where experiment_id = ${experimentId} and position = any (${positions}::int[])
+        and (output::text ~* ${TAG_OR_PART} or (output::text ~ ${MESSAGE} and output::text ~ ${MESSAGE_FIELD})) limit 1`,
+  );
+  return reasoned ? true : sawReasoning;
+}
