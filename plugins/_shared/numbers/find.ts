@@ -14,7 +14,7 @@ export interface FoundNumber {
 /** How deeply fractions, roots and powers may nest. */
 const DEEPEST = 6;
 
-const START = /\d|(?<![\w.])\.\d|\\frac|[√π^]|(?<=[\p{L}\p{N}}])_/gu;
+const START = /\d|(?<![\w.])\.\d|\\frac|[√π^]|(?<=[\p{L}\p{N}}])_(?=[\d{])/gu;
 const SHORT_ARGUMENT = /-?\d+(?:\.\d+)?|[a-zπ]/iy;
 const ONE_CHARACTER = /[\da-zπ]/iy;
 const NEXT_FACTOR = / ?(?=[√π])/y;
