@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { Project } from '../support/project.ts';
-import { newTraceId, send, span } from '../support/traces.ts';
+import { keyValues, newTraceId, send, span, spanIdOf } from '../support/traces.ts';
 import { api, button, demo, expectAccessible, readProject, shows, test } from './support.ts';
 
 const newProject = async (name) => ({ api, ...(await api.mutate('createProject', { name }, '{ id slug }')) });
@@ -53,6 +53,36 @@ test('an audit cannot be skipped through, and each review moves its findings', a
   await page.keyboard.press('a');
 
   await shows(page, '61 of 80');
+});
+
+test("a span shows its model's reasoning apart from the answer, and leads to the spans that it links to", async ({
+  page,
+}) => {
+  const project = await newProject('links');
+  const request = newTraceId();
+  const job = newTraceId();
+  const parts = [
+    { type: 'reasoning', content: 'Maybe Lyon? No.' },
+    { type: 'text', content: 'Paris' },
+  ];
+  const links = [
+    { traceId: request, spanId: spanIdOf(2), attributes: keyValues({ queue: 'slow' }) },
+    { traceId: newTraceId(), spanId: spanIdOf(3) },
+  ];
+  await send(
+    project,
+    span(request, 1, 0, {}, { name: 'web request' }),
+    span(request, 2, 1, { 'input.value': 'Queued here' }),
+    span(job, 1, 0, { 'gen_ai.output.messages': [{ role: 'assistant', parts }] }, { links }),
+  );
+
+  await page.goto(`/p/${project.slug}/traces/${job}`);
+  await shows(page, "Assistant's reasoning");
+  await page.getByRole('tab', { name: 'Links' }).click();
+  await shows(page, 'which is not in this project');
+  await expectAccessible(page);
+  await page.getByRole('link', { name: 'web request' }).click();
+  await shows(page, 'Queued here');
 });
 
 test('a waterfall of 5,000 spans draws only those in sight, and is walked by keyboard', async ({ page }) => {

@@ -46,12 +46,14 @@ describe('the endpoint', () => {
       less: -3,
       list: ['a', 'b'],
     };
-    const root = provider.getTracer('test').startSpan('answer', { attributes });
+    const linked = { traceId: newTraceId(), spanId: spanIdOf(7) };
+    const links = [{ context: { ...linked, traceFlags: 1 }, attributes: { queue: 'slow' } }];
+    const root = provider.getTracer('test').startSpan('answer', { attributes, links });
     root.addEvent('retry', { nth: 2 }).setStatus({ code: 2, message: 'Boom' }).end();
     await provider.shutdown();
 
     const fields =
-      'name status environment input spans { nodes { spanId statusMessage attributes events { name attributes } } }';
+      'name status environment input spans { nodes { spanId statusMessage attributes events { name attributes } links { traceId spanId attributes } } }';
     expect(await traceOf(project, root.spanContext().traceId, fields)).toEqual({
       ...{ name: 'answer', status: 'ERROR', environment: 'production', input: 'Hi\uFFFD' },
       spans: {
@@ -61,6 +63,7 @@ describe('the endpoint', () => {
             statusMessage: 'Boom',
             attributes: { ...attributes, 'input.value': 'Hi\uFFFD' },
             events: [{ name: 'retry', attributes: { nth: 2 } }],
+            links: [{ ...linked, attributes: { queue: 'slow' } }],
           },
         ],
       },
@@ -252,6 +255,15 @@ describe('a trace', () => {
     });
   });
 
+  test('links to traces of its own project, and keeps a span whose link is malformed', async ({ api, project }) => {
+    const [id, own, foreign] = range(3).map(newTraceId);
+    await send(await Project.create(api), span(foreign, 1));
+    const links = [own, 'not hex', foreign].map((traceId) => ({ traceId, spanId: spanIdOf(1) }));
+    await send(project, span(own, 1), span(id, 1, 0, {}, { links }));
+    const { spans } = await traceOf(project, id, 'spans { nodes { links { trace { traceId } } } }');
+    expect(spans.nodes).toEqual([{ links: [{ trace: { traceId: own } }, { trace: null }] }]);
+  });
+
   test('that is large catches up with its later spans', async ({ project }) => {
     const id = newTraceId();
     await send(project, ...range(1000).map((at) => span(id, at + 2, 1)));
@@ -347,6 +359,27 @@ describe('binding', () => {
     ).toMatchObject([
       { status: 'MISSING' },
       { output: 'Paris', inputTokens: 1000, documents: [{ id: 'd1' }], trace: { traceId: id } },
+    ]);
+  });
+
+  test("a provider's response gives its answer with the reasoning apart, or else its failure", async ({
+    api,
+    project,
+  }) => {
+    const experiment = await project.experiment(await project.dataset([{ key: 'stop' }, { key: 'error' }]));
+    for (const key of ['stop', 'error']) {
+      const id = newTraceId();
+      const choice = { finish_reason: key, message: { content: 'Paris', reasoning_content: 'Lyon? No.' } };
+      const asks = { 'evalgraph.experiment_id': experiment, 'evalgraph.item_key': key };
+      await send(
+        project,
+        span(id, 1, 0, { ...asks, ...kind('LLM'), 'output.value': JSON.stringify({ choices: [choice] }) }),
+      );
+      await bindingOf(project, id).toMatchObject({ status: 'BOUND' });
+    }
+    expect((await api.node(experiment, 'outputs { nodes { output metadata error } }')).outputs.nodes).toMatchObject([
+      { output: 'Paris', metadata: { reasoning: 'Lyon? No.' }, error: null },
+      { error: 'The provider stopped with an error.' },
     ]);
   });
 

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { ExpectedError } from '../../src/base/errors.ts';
 import { canonicalJson } from '../../src/base/json.ts';
 import { parsePolicy } from '../../src/features/releases/policy.ts';
-import { decodeExport } from '../../src/features/traces/otlp/decode.ts';
+import { decodeSpans } from '../../src/features/traces/otlp/decode.ts';
 import { asQuantity } from '../../src/formats/read/numbers.ts';
 import { parseYamlDocument } from '../../src/formats/yaml/document.ts';
 import { readVerdict } from '../../src/models/judging/read-verdict.ts';
@@ -94,12 +94,12 @@ test.for([
   ['mistyped outputs', mistyped([OUTPUT]), (bytes) => outputs('a.json', bytes)],
   ['a policy', damaged(stringify(POLICY)), (bytes) => parsePolicy(String(bytes))],
   ['a mistyped policy', mistyped(POLICY), (bytes) => parsePolicy(String(bytes))],
-  ['OTLP JSON', damaged(TRACES), (bytes) => decodeExport(bytes, true)],
-  ['mistyped OTLP JSON', mistyped(JSON.parse(TRACES)), (bytes) => decodeExport(bytes, true)],
+  ['OTLP JSON', damaged(TRACES), (bytes) => decodeSpans(bytes, true)],
+  ['mistyped OTLP JSON', mistyped(JSON.parse(TRACES)), (bytes) => decodeSpans(bytes, true)],
   [
     'OTLP protobuf',
     damaged(Buffer.from(`0a231221121f0a10${'11'.repeat(16)}1208${'22'.repeat(8)}2a0161`, 'hex')),
-    (bytes) => decodeExport(bytes, false),
+    (bytes) => decodeSpans(bytes, false),
   ],
 ])('%s: whatever the damage, it is read or refused with a message for the user', ([, inputs, read]) =>
   fc.assert(

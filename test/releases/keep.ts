@@ -12,7 +12,7 @@ import { startModel } from '../support/model.ts';
 import { oneOfEach } from '../support/one-of-each.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
-import { newTraceId } from '../support/traces.ts';
+import { logRecord, newTraceId, sendLogs } from '../support/traces.ts';
 import { dumpRows, withPool } from './dump.ts';
 import { migrationHashes } from './migrations.ts';
 import { readAll } from './read-all.ts';
@@ -51,6 +51,9 @@ async function fillTheRest(project) {
   await expect.poll(() => api.node(live.id, 'judgeStatus'), PATIENCE).toEqual({ judgeStatus: 'SCORED' });
   await api.mutate('logExperimentMetrics', { experimentId, metrics: [{ name: 'loss', value: 0.25 }] });
   await project.upsert(dataset, [{ key: 'b', input: 'Why not?', expectedOutput: 'no' }]);
+
+  const early = logRecord(newTraceId(), 1, 'gen_ai.user.message', { content: 'Is my span here yet?' });
+  expect(await sendLogs({ api, slug }, early)).toEqual({});
 
   const langfuse = async (path, body) => {
     const headers = { authorization: `Basic ${btoa(`${slug}:${KEY}`)}`, 'content-type': 'application/json' };

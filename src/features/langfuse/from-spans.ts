@@ -20,7 +20,7 @@ const runAttributes = ({ attributes }: ItemSpan) => under(attributes, 'langfuse.
 function itemLinkOf(span: ItemSpan, local: boolean): ItemLink {
   const given = runAttributes(span);
   const content = {
-    input: contentOf(span.attributes, 'input'),
+    input: contentOf(span, 'input'),
     expectedOutput: parsed(given['item.expected_output']),
     metadata: asMetadata(parsed(given['item.metadata'])),
   };

@@ -49,7 +49,7 @@ async function outputsOf(db: Db, links: RunItem[]): Promise<OutputDraft[]> {
     const error = span.status === 'ERROR' ? (span.statusMessage ?? 'The task failed.') : undefined;
     return {
       ...whole,
-      output: error ? undefined : (contentOf(span.attributes, 'output') ?? whole.output),
+      output: error ? undefined : (contentOf(span, 'output') ?? whole.output),
       error,
       latencyMs: span.durationMs,
       place: 'The trace',

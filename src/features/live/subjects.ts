@@ -9,13 +9,14 @@ import { asText, type Span as SampleSpan, type ToolCall } from '../../plugin/ind
 import {
   findTraces,
   loadContents,
-  loadSpans,
+  loadToolCallsIn,
   outputOfTrace,
   type Span,
   type TraceContent,
 } from '../traces/contents.ts';
-import { contentOf, toolCallOf } from '../traces/conventions/content.ts';
-import { type SpanOutline, summarise } from '../traces/summary.ts';
+import { contentOf } from '../traces/conventions/content.ts';
+import type { SpanOutline } from '../traces/model-calls.ts';
+import { summarise } from '../traces/summary.ts';
 import { answerIn, questionIn } from './conversation.ts';
 import type { InteractionContent, Turn } from './interactions.ts';
 
@@ -42,10 +43,9 @@ async function sourceOfSpan(db: Db, trace: Trace, spanId: string | null): Promis
   const spans = outlines.flatMap((span) =>
     span === top ? { ...top, parentSpanId: null } : inside.has(span) ? span : [],
   );
-  const tools = spans.flatMap(({ kind, spanId }) => (kind === 'TOOL' ? { traceRowId: trace.id, spanId } : []));
-  const toolCalls = (await loadSpans(db, tools)).flatMap((span) => (span ? toolCallOf(span) : []));
   const { tags, metadata, requests } = trace;
   const spanIds = spans.map((span) => span.spanId);
+  const toolCalls = await loadToolCallsIn(db, trace.id, spanIds);
   return [{ ...trace, ...summarise(spans), tags, metadata, requests, spanIds, toolCalls }];
 }
 
@@ -73,13 +73,13 @@ async function spansOf(db: Db, sources: Source[]): Promise<SampleSpan[] | undefi
       sql`select * from span where trace_row_id = ${id} and coalesce(span_id = any (${spanIds}::text[]), true)
           order by start_ms, span_id`,
     );
-    for (const { spanId, parentSpanId, name, kind, status, startMs, durationMs, model, attributes } of stored)
+    for (const { spanId, parentSpanId, name, kind, status, startMs, durationMs, model, attributes, events } of stored)
       spans.push({
         ...{ traceId, spanId, name, kind, status, startMs, durationMs, attributes },
         parentSpanId: parentSpanId ?? undefined,
         model: model ?? undefined,
-        input: contentOf(attributes, 'input'),
-        output: contentOf(attributes, 'output'),
+        input: contentOf({ attributes, events }, 'input'),
+        output: contentOf({ attributes, events }, 'output'),
       });
   }
   return spans.length > 0 ? spans : undefined;

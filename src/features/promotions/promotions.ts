@@ -11,7 +11,8 @@ import { findVersion } from '../datasets/versions.ts';
 import { answerIn, questionIn } from '../live/conversation.ts';
 import type { Turn } from '../live/interactions.ts';
 import { findTraces, loadContents, loadSpans } from '../traces/contents.ts';
-import { contentOf, documentsOf } from '../traces/conventions/content.ts';
+import { contentOf } from '../traces/conventions/content.ts';
+import { documentsOf } from '../traces/conventions/documents.ts';
 
 /** What the caller adds to a piece of traffic to make it a test case. */
 export interface Promotion {
@@ -149,12 +150,12 @@ export async function* fromTraces(
     }
     const span = spans[at];
     if (!span) return `the trace has no span ${quoted(promotion.spanId)}.`;
-    const { attributes, spanId } = span;
+    const { spanId } = span;
     return {
       key: `span:${traceId}:${spanId}`,
-      input: contentOf(attributes, 'input'),
-      answer: contentOf(attributes, 'output'),
-      documents: documentsOf(attributes),
+      input: contentOf(span, 'input'),
+      answer: contentOf(span, 'output'),
+      documents: documentsOf(span),
       source: { traceId, spanId },
     };
   });

@@ -2,11 +2,9 @@
 import { groupBy } from '../../base/lists.ts';
 import type { SpanKind, Trace } from '../../db/client.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { type Binding, type Description, type Facts, label, type Requests } from './conventions/describe.ts';
-import type { RawSpan } from './otlp/decode.ts';
+import { type Binding, type Facts, label, type Requests } from './conventions/describe.ts';
+import { endOf, modelCalls, type ParentOf, SEPARATE, type SpanOutline } from './model-calls.ts';
 
-export type SpanOutline = Description &
-  Pick<RawSpan, 'spanId' | 'parentSpanId' | 'name' | 'status' | 'startMs' | 'durationMs'>;
 export type Summary = Omit<
   Trace,
   | 'id'
@@ -17,47 +15,9 @@ export type Summary = Omit<
   | 'experimentId'
   | 'liveNote'
   | 'updatedAt'
+  | 'logCharacters'
   | 'requests'
 > & { requests: Requests | null };
-
-type ParentOf = (span: SpanOutline) => SpanOutline | undefined;
-
-/** A model call below one of these is a call of its own, even when a model call is above. */
-const SEPARATE: SpanKind[] = ['TOOL', 'AGENT', 'RETRIEVER', 'RERANKER', 'EMBEDDING', 'GUARDRAIL', 'EVALUATOR'];
-
-const reportsUsage = ({ inputTokens, outputTokens, costUsd }: SpanOutline): boolean =>
-  (inputTokens ?? outputTokens ?? costUsd) !== null;
-
-/** Frameworks, clients and agents each repeat or add up the usage below them, so the innermost report is the call. */
-function modelCalls(spans: SpanOutline[], parentOf: ParentOf): SpanOutline[] {
-  // A call that reports no usage still cost something, unless it is the same call as one around it.
-  const silent = (span: SpanOutline): boolean => span.kind === 'LLM' && parentOf(span)?.kind !== 'LLM';
-  const reporting = spans.filter((span) => reportsUsage(span) || silent(span));
-  const [aboveAny, wrapping] = [new Set<SpanOutline>(), new Set<SpanOutline>()];
-  for (const span of reporting.filter(reportsUsage)) {
-    let separate = SEPARATE.includes(span.kind);
-    for (let above = parentOf(span); above && above !== span; above = parentOf(above)) {
-      if (aboveAny.has(above) && (separate || wrapping.has(above))) break;
-      aboveAny.add(above);
-      if (!separate) wrapping.add(above);
-      separate ||= SEPARATE.includes(above.kind);
-    }
-  }
-  // An agent's own total stands for the silent calls below it.
-  const covered = (span: SpanOutline): boolean => {
-    const above = parentOf(span);
-    return !reportsUsage(span) && above !== undefined && reportsUsage(above) && !aboveAny.has(above);
-  };
-  return reporting
-    .filter((span) => !covered(span))
-    .filter((span) => !(span.kind === 'LLM' ? wrapping : aboveAny).has(span))
-    .map((call) => {
-      // A wrapper with the same counts is the same call, and may know its price.
-      const above = parentOf(call);
-      const same = above?.inputTokens === call.inputTokens && above.outputTokens === call.outputTokens;
-      return call.costUsd === null && same ? { ...call, costUsd: above.costUsd } : call;
-    });
-}
 
 /** Roots first, then each level by time. The order in which spans arrived plays no part. */
 function topDown(spans: SpanOutline[], parentOf: ParentOf): SpanOutline[] {
@@ -96,8 +56,6 @@ const mergeBindings = (bindings: Binding[]): Binding =>
     trial: sum.trial ?? trial,
   }));
 
-const endOf = ({ startMs, durationMs }: SpanOutline): number => startMs + durationMs;
-
 export function summarise(spans: SpanOutline[]): Summary {
   const byId = new Map(spans.map((span) => [span.spanId, span]));
   const parentOf: ParentOf = ({ parentSpanId }) => byId.get(parentSpanId ?? '');
@@ -105,15 +63,18 @@ export function summarise(spans: SpanOutline[]): Summary {
   const fact = <Name extends keyof Facts>(name: Name): Facts[Name] =>
     ordered.find(({ facts }) => facts[name] !== undefined)?.facts[name];
   const lastEnding = (candidates: SpanOutline[]) => candidates.toSorted((a, b) => endOf(b) - endOf(a))[0];
-  const [top, calls] = [ordered[0], modelCalls(ordered, parentOf)];
+  const top = ordered[0];
+  const calls = modelCalls(ordered, parentOf);
   const startMs = spans.reduce((earliest, span) => Math.min(earliest, span.startMs), Infinity);
   const speaking = ordered.filter((span) => span === top || !HELPERS.includes(span.kind));
   // Of the spans that answer with none above them that does, the last: an agent's earlier model calls are only steps.
   const below = new Set<SpanOutline | undefined>();
   const outermost = ordered.filter((span) => {
-    const [hidden, helper] = [below.has(parentOf(span)), span !== top && HELPERS.includes(span.kind)];
-    if (hidden || helper || span.facts.hasOutput) below.add(span);
-    return span.facts.hasOutput && !hidden && !helper;
+    const hidden = below.has(parentOf(span)) || (span !== top && HELPERS.includes(span.kind));
+    // A template's output is a prompt, and no answer.
+    const answers = span.facts.hasOutput && (span.kind !== 'PROMPT' || spans.length === 1);
+    if (hidden || answers) below.add(span);
+    return answers && !hidden;
   });
   const asked = ordered.flatMap(({ facts }) => facts.binding ?? []);
   const requests = {

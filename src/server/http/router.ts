@@ -63,6 +63,7 @@ export async function createRoutes(
   const handlers: [path: string, handler: Handler][] = [
     ['/graphql', graphqlHandler(services, yoga, authenticate, subscriptions)],
     ['/v1/traces', otlp(projectByHeader(services, authenticate))],
+    ['/v1/logs', otlp(projectByHeader(services, authenticate), 'logs')],
     ['/api/public/', langfuseHandler(services, authenticate, otlp)],
     ['/project/', langfuseLinkHandler],
     ['/metrics', metricsHandler(services, authenticate)],

@@ -25,6 +25,19 @@ export function parsed(value: Json | undefined): Json | undefined {
   }
 }
 
+/** For a tracer that writes every value as JSON, so that text comes in quotes. */
+export function decoded(value: Json | undefined): Json | undefined {
+  if (typeof value !== 'string') return value;
+  try {
+    return cleanText(JSON.parse(value));
+  } catch {
+    return value;
+  }
+}
+
+export const hasOnlyKeys = (value: JsonObject, ...keys: string[]): boolean =>
+  Object.keys(value).every((key) => keys.includes(key));
+
 export function asObject(value: Json | undefined): JsonObject {
   const object = parsed(value);
   return isObject(object) ? object : {};

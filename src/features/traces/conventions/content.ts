@@ -1,117 +1,106 @@
-// What a span says, under OpenInference's, OpenTelemetry's and Langfuse's names for it.
-import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { asText, type Document, type ToolCall } from '../../../plugin/index.ts';
-import { asList, asName, asObject, first, flattened, parsed, under } from './attributes.ts';
+// What a span says, whichever convention it is written in.
+import { canonicalJson, isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { readProviderResponse } from '../../../formats/provider-responses.ts';
+import { type ChatMessage, isBlank } from '../messages/message.ts';
+import { conversationIn, readMessages } from '../messages/read.ts';
+import { decoded, parsed } from './attributes.ts';
+import type { Side } from './convention.ts';
+import { CONVENTIONS, namedKind } from './fields.ts';
+import { attributesWithEvents, type Recorded } from './genai-events.ts';
+import { finalState, langChainReply, withPlainMessages } from './langchain.ts';
 
-export type Side = 'input' | 'output';
-export type ChatMessage = { role: string; content: string; toolCalls?: Pick<ToolCall, 'name' | 'arguments'>[] };
-
-const VALUE_KEYS: Record<Side, string[]> = {
-  input: [
-    'input.value',
-    'langfuse.observation.input',
-    'langfuse.trace.input',
-    'gen_ai.tool.call.arguments',
-    'gen_ai.retrieval.query.text',
-  ],
-  output: ['output.value', 'langfuse.observation.output', 'langfuse.trace.output', 'gen_ai.tool.call.result'],
-};
-const FLAT_MESSAGES: Record<Side, string[]> = {
-  input: ['llm.input_messages', 'gen_ai.prompt'],
-  output: ['llm.output_messages', 'gen_ai.completion'],
-};
-const DOCUMENT_KEYS = ['reranker.output_documents', 'retrieval.documents', 'gen_ai.retrieval.documents', 'documents'];
-
-const hasAny = (attributes: JsonObject, prefixes: string[]): boolean =>
-  Object.keys(attributes).some((key) =>
-    prefixes.some((prefix) => key.startsWith(prefix) && /^(\.\d|$)/.test(key.slice(prefix.length))),
-  );
-
-export const hasContent = (attributes: JsonObject, side: Side): boolean =>
-  VALUE_KEYS[side].some((key) => attributes[key] != null) ||
-  `gen_ai.${side}.messages` in attributes ||
-  hasAny(attributes, FLAT_MESSAGES[side]);
-
-export const hasDocuments = (attributes: JsonObject): boolean => hasAny(attributes, DOCUMENT_KEYS);
-
-const message = (role: Json | undefined, texts: (Json | undefined)[], toolCalls: JsonObject[]): ChatMessage => ({
-  role: asName(role) ?? 'unknown',
-  content: texts.flatMap((text) => (text == null ? [] : asText(text))).join('\n'),
-  ...(toolCalls.length > 0 && {
-    toolCalls: toolCalls.map((call) => ({ name: asName(call.name) ?? '', arguments: parsed(call.arguments) })),
-  }),
-});
-
-function flatMessage(entry: JsonObject): ChatMessage {
-  const fields = { ...entry, ...under(entry, 'message') };
-  const parts = flattened(fields, 'contents').map((part) => part['message_content.text']);
-  const calls = flattened(fields, 'tool_calls').map((call) => ({ ...call, ...under(call, 'tool_call.function') }));
-  return message(fields.role, [fields.content, ...parts], calls);
-}
-
-/** A message as the GenAI conventions write it, or as chat APIs do. */
-export function structuredMessage(entry: Json): ChatMessage {
-  const { role, content, parts = Array.isArray(content) ? content : [] } = asObject(entry);
-  const pieces = asList(parts).map(asObject);
-  const texts = pieces.map((part) => part.content ?? part.text ?? part.response ?? part.result);
-  return message(
-    role,
-    [Array.isArray(content) ? undefined : content, ...texts],
-    pieces.filter(({ type }) => type === 'tool_call'),
-  );
-}
-
-export function messagesOf(attributes: JsonObject, side: Side): ChatMessage[] {
-  const flat = FLAT_MESSAGES[side].map((prefix) => flattened(attributes, prefix)).find(({ length }) => length > 0);
-  if (flat) return flat.map(flatMessage);
-  const instructions = side === 'input' ? parsed(attributes['gen_ai.system_instructions']) : undefined;
-  const system = instructions == null ? [] : [{ role: 'system', content: instructions }];
-  return [...system, ...asList(attributes[`gen_ai.${side}.messages`])].map(structuredMessage);
-}
-
-/** A lone answer is its text, since that is what evaluators compare. */
-export function contentOf(attributes: JsonObject, side: Side): Json | undefined {
-  const value = VALUE_KEYS[side].map((key) => attributes[key]).find((given) => given != null);
-  if (value !== undefined) {
-    const isJson = attributes[`${side}.value`] == null || attributes[`${side}.mime_type`] === 'application/json';
-    return isJson ? parsed(value) : value;
+export function recordedValue(attributes: JsonObject, side: Side): Json | undefined {
+  for (const convention of CONVENTIONS) {
+    const value = convention.value?.(attributes, side);
+    if (value != null) return value;
   }
-  const messages = messagesOf(attributes, side);
-  if (messages.length === 0) return undefined;
-  return side === 'output' && messages.length === 1 && !messages[0]?.toolCalls
-    ? messages[0]?.content
-    : (messages as Json);
+  return undefined;
 }
 
-function documentOf(entry: Json): Document {
-  if (!isObject(entry)) return { text: asText(entry) };
-  const fields = { ...entry, ...under(entry, 'document') };
-  const metadata = asObject(fields.metadata);
-  return {
-    id: asName(fields.id ?? first(metadata, 'doc_id', 'document_id', 'node_id', 'id')),
-    text: asName(first(fields, 'content', 'text', 'page_content', 'pageContent')),
-    title: asName(fields.title ?? metadata.title),
-    score: typeof fields.score === 'number' ? fields.score : undefined,
-    metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
-  };
+function recordedMessages(attributes: JsonObject, side: Side): ChatMessage[] {
+  for (const convention of CONVENTIONS) {
+    const messages = convention.messages?.(attributes, side);
+    if (messages?.length) return messages;
+  }
+  return [];
 }
 
-export function documentsOf(attributes: JsonObject): Document[] {
-  const key = DOCUMENT_KEYS.find((prefix) => hasAny(attributes, [prefix]));
-  return key ? [...asList(attributes[key]), ...flattened(attributes, key)].map(documentOf) : [];
+/** The model's reply, if the value is a provider's or LangChain's wrapping of one. */
+function replyIn(value: Json | undefined, isModelCall: boolean): ChatMessage[] | undefined {
+  // OpenInference does not always say that its output.value is JSON.
+  const response = readProviderResponse(isModelCall ? parsed(value) : value);
+  if (response) {
+    const { text = '', reasoning, toolCalls } = response;
+    return [
+      { role: 'assistant', content: text, ...(reasoning && { reasoning }), ...(toolCalls.length > 0 && { toolCalls }) },
+    ];
+  }
+  const reply = langChainReply(value);
+  if (reply) return readMessages(reply, 'assistant');
+  // An application may return messages of its own, and they stay as they are.
+  const messages = isModelCall ? conversationIn(value) : undefined;
+  return messages?.every(({ role }) => role === 'assistant') ? messages : undefined;
 }
 
-export const toolCallOf = ({
-  name,
-  status,
-  attributes,
-}: {
-  name: string;
-  status: string;
-  attributes: JsonObject;
-}): ToolCall => ({
-  name: asName(first(attributes, 'tool.name', 'gen_ai.tool.name')) ?? name,
-  arguments: contentOf(attributes, 'input'),
-  result: contentOf(attributes, 'output'),
-  success: status !== 'ERROR',
-});
+/** What a model was sent or what it replied, in one shape for every convention. */
+export function messagesOf(span: Recorded, side: Side): ChatMessage[] {
+  const attributes = attributesWithEvents(span);
+  const kind = namedKind(attributes);
+  const value = recordedValue(attributes, side);
+  // OpenInference gives a LangChain chain the role of its first message, without the text.
+  const recorded = recordedMessages(attributes, side);
+  if (!recorded.every(isBlank)) return recorded;
+  if (kind === 'TOOL') return [];
+  if (side === 'output') return replyIn(value, kind === 'LLM') ?? recorded;
+  return (kind === 'LLM' || recorded.length > 0 ? conversationIn(value) : undefined) ?? recorded;
+}
+
+/**
+ * The text that follows the last tool result, since text is what evaluators compare. Several choices, or calls with
+ * no text, stay a list of messages.
+ */
+function answerOf(messages: ChatMessage[]): Json {
+  const spoken = messages.filter(({ content, toolCalls }) => content || toolCalls);
+  const [last, ...others] = spoken.slice(spoken.slice(0, -1).findLastIndex(({ role }) => role === 'tool') + 1);
+  if (others.length === 0 && (last?.content || !last?.toolCalls)) return last?.content ?? '';
+  return spoken.map(({ reasoning: _, ...message }) => message);
+}
+
+function outputOf(attributes: JsonObject): Json | undefined {
+  const value = recordedValue(attributes, 'output');
+  const isModelCall = namedKind(attributes) === 'LLM';
+  const reply = replyIn(value, isModelCall);
+  if (reply) return answerOf(reply);
+  const messages = recordedMessages(attributes, 'output');
+  if (messages.length === 0) return isObject(value) ? finalState(value) : value;
+  const answer = answerOf(messages);
+  if (value === undefined) return answer;
+  // Beside messages, an object is either the structured answer itself or a response of a provider that is not known here.
+  const isEnvelope =
+    isModelCall && typeof value === 'object' && canonicalJson(value) !== canonicalJson(decoded(answer));
+  return isEnvelope ? answer : value;
+}
+
+function inputOf(attributes: JsonObject): Json | undefined {
+  const value = recordedValue(attributes, 'input');
+  const isModelCall = namedKind(attributes) === 'LLM';
+  const request = isModelCall ? parsed(value) : undefined;
+  if (request !== undefined && conversationIn(request)) return withPlainMessages(request);
+  // A model's request in a shape that is not known here is told by its messages.
+  const messages = value === undefined || isObject(request) ? recordedMessages(attributes, 'input') : [];
+  if (messages.length > 0) return messages;
+  return value === undefined ? undefined : withPlainMessages(value);
+}
+
+export const contentOf = (span: Recorded, side: Side): Json | undefined =>
+  (side === 'input' ? inputOf : outputOf)(attributesWithEvents(span));
+
+/** Why a call failed, where a span's output is a provider's response that says so. */
+export const responseErrorOf = (span: Recorded): string | undefined =>
+  readProviderResponse(parsed(recordedValue(attributesWithEvents(span), 'output')))?.error;
+
+/** What the model thought on the way to a span's output. */
+export const reasoningOf = (span: Recorded): string | undefined =>
+  messagesOf(span, 'output')
+    .flatMap(({ reasoning }) => reasoning ?? [])
+    .join('\n\n') || undefined;

@@ -1,10 +1,14 @@
 // What is worked out once, when a span arrives: its kind, its usage and what it adds to its trace.
-import type { JsonObject } from '../../../base/json.ts';
+import type { Json, JsonObject } from '../../../base/json.ts';
 import type { SpanKind } from '../../../db/client.ts';
 import type { Prices } from '../../../models/prices.ts';
 import type { RawSpan } from '../otlp/decode.ts';
-import { asAmount, asList, asName, asObject, first, under } from './attributes.ts';
-import { hasContent, hasDocuments } from './content.ts';
+import { asList, asName, asObject, first, parsed } from './attributes.ts';
+import type { Field } from './convention.ts';
+import { documentsReturned } from './documents.ts';
+import { type Fields, has, namedKind, readFields } from './fields.ts';
+import { attributesWithEvents } from './genai-events.ts';
+import { reportedCost, tokensOf } from './usage.ts';
 
 /** Names and ids are indexed, and an index entry has a limit. */
 export const MAX_LABEL_LENGTH = 500;
@@ -25,6 +29,8 @@ export type Facts = Requests & {
   hasInput?: true;
   hasOutput?: true;
   hasDocuments?: true;
+  /** The library that made a model call's span. */
+  tracer?: string;
 };
 
 export interface Description {
@@ -36,86 +42,37 @@ export interface Description {
   facts: Facts;
 }
 
-const KINDS = new Map<string, SpanKind>(
-  Object.entries<string[]>({
-    LLM: ['llm', 'generation', 'chat', 'completion', 'text_completion', 'generate_content'],
-    EMBEDDING: ['embedding', 'embeddings'],
-    CHAIN: ['chain', 'invoke_workflow'],
-    RETRIEVER: ['retriever', 'retrieval'],
-    RERANKER: ['reranker'],
-    TOOL: ['tool', 'execute_tool'],
-    AGENT: ['agent', 'create_agent', 'invoke_agent'],
-    GUARDRAIL: ['guardrail'],
-    EVALUATOR: ['evaluator'],
-    PROMPT: ['prompt'],
-  }).flatMap(([kind, names]) => names.map((name) => [name, kind as SpanKind] as const)),
-);
-
 export const label = (text: string): string =>
   text.length > MAX_LABEL_LENGTH ? text.slice(0, MAX_LABEL_LENGTH).toWellFormed() : text;
 
-function labelAt(attributes: JsonObject, ...keys: string[]): string | undefined {
-  const text = asName(first(attributes, ...keys));
-  return text && label(text);
+function asLabel(value: Json | undefined): string | undefined {
+  const text = asName(value);
+  return text ? label(text) : undefined;
 }
 
-function usageOf(attributes: JsonObject, prices: Prices): Omit<Description, 'kind' | 'facts'> {
-  const langfuse = asObject(attributes['langfuse.observation.usage_details']);
-  const count = (own: string[], ...keys: string[]): number | undefined => {
-    const tokens = asAmount(first(attributes, ...keys) ?? first(langfuse, ...own));
-    return tokens && Math.round(tokens);
-  };
-  const model = labelAt(
-    attributes,
-    'gen_ai.response.model',
-    'llm.model_name',
-    'gen_ai.request.model',
-    'embedding.model_name',
-    'langfuse.observation.model.name',
-  );
-  const inputTokens = count(
-    ['input', 'prompt_tokens', 'promptTokens'],
-    'gen_ai.usage.input_tokens',
-    'llm.token_count.prompt',
-    'gen_ai.usage.prompt_tokens',
-  );
-  const outputTokens = count(
-    ['output', 'completion_tokens', 'completionTokens'],
-    'gen_ai.usage.output_tokens',
-    'llm.token_count.completion',
-    'gen_ai.usage.completion_tokens',
-  );
-  let costUsd =
-    asAmount(
-      first(attributes, 'llm.cost.total', 'gen_ai.usage.cost', 'llm.cost') ??
-        asObject(attributes['langfuse.observation.cost_details']).total,
-    ) ?? null;
-  if (costUsd === null && model && inputTokens !== undefined) {
-    const usage = {
-      inputTokens,
-      outputTokens: outputTokens ?? (/embed/.test(model) ? 0 : undefined),
-      cacheReadTokens: count([], 'gen_ai.usage.cache_read.input_tokens', 'llm.token_count.prompt_details.cache_read'),
-      cacheWriteTokens: count(
-        [],
-        'gen_ai.usage.cache_creation.input_tokens',
-        'gen_ai.usage.cache_write.input_tokens',
-        'llm.token_count.prompt_details.cache_write',
-      ),
-    };
+const labelAt = (attributes: JsonObject, ...keys: string[]): string | undefined => asLabel(first(attributes, ...keys));
+
+function usageOf(fields: Fields, kind: SpanKind | undefined, prices: Prices): Omit<Description, 'kind' | 'facts'> {
+  const model = asLabel(fields.values.responseModel ?? fields.values.model);
+  const usage = tokensOf(fields, kind === 'LLM');
+  const { inputTokens = null, outputTokens = null } = usage;
+  let costUsd = reportedCost(fields) ?? null;
+  if (costUsd === null && model && inputTokens !== null) {
+    if (kind === 'EMBEDDING' || /embed/.test(model)) usage.outputTokens ??= 0;
     // Tracers often name the framework or the client library as the provider.
-    const vendor = labelAt(attributes, 'gen_ai.provider.name', 'llm.provider', 'gen_ai.system', 'llm.system');
+    const vendor = asLabel(fields.values.vendor);
     costUsd = (vendor ? prices.costOf({ model, vendor }, usage) : null) ?? prices.costOf({ model }, usage);
   }
-  return { model: model ?? null, inputTokens: inputTokens ?? null, outputTokens: outputTokens ?? null, costUsd };
+  return { model: model ?? null, inputTokens, outputTokens, costUsd };
 }
 
 function bindingOf(attributes: JsonObject): Binding | undefined {
   const experiment = labelAt(attributes, 'evalgraph.experiment_id', 'evalgraph.experiment', 'opengrade.experiment_id');
   const itemKey = labelAt(attributes, 'evalgraph.item_key', 'evalgraph.dataset_item_id', 'opengrade.dataset_item_id');
   if (experiment === undefined && itemKey === undefined) return undefined;
-  const [trial, repeat] = [labelAt(attributes, 'evalgraph.trial'), labelAt(attributes, 'opengrade.repeat')];
+  const trial = labelAt(attributes, 'evalgraph.trial');
   // Repeats count from 0 and trials from 1. What is no number is kept, for the error.
-  const typed = trial ?? repeat;
+  const typed = trial ?? labelAt(attributes, 'opengrade.repeat');
   return {
     experiment,
     itemKey,
@@ -123,36 +80,78 @@ function bindingOf(attributes: JsonObject): Binding | undefined {
   };
 }
 
-function factsOf({ attributes, resource }: RawSpan, kind: SpanKind): Facts {
-  const anywhere = (...keys: string[]) => labelAt(attributes, ...keys) ?? labelAt(resource, ...keys);
-  const tags = asList(first(attributes, 'tag.tags', 'langfuse.trace.tags')).flatMap((tag) => asName(tag) ?? []);
-  const metadata = {
-    ...asObject(first(attributes, 'metadata', 'langfuse.trace.metadata')),
-    ...under(attributes, 'langfuse.trace.metadata'),
-  };
+/** What LangChain and LangSmith add to every run for their own use. */
+const INTERNAL_METADATA = /^(ls_|lc_|langgraph_|checkpoint_ns$|LANGSMITH_|LANGCHAIN_)/;
+const INTERNAL_TAG = /^(seq:step|graph:step|map:key|langsmith):/;
+
+function metadataOf({ values, groups }: Fields): JsonObject | undefined {
+  if (!values.metadata && !groups.metadata) return undefined;
+  const spread = (groups.metadata ?? []).filter(([key]) => !INTERNAL_METADATA.test(key));
+  const metadata = { ...asObject(values.metadata), ...Object.fromEntries(spread) };
+  return Object.keys(metadata).length > 0 ? metadata : undefined;
+}
+
+function tagsOf({ values }: Fields): string[] | undefined {
+  const given = parsed(values.tags);
+  const listed = typeof given === 'string' ? given.split(/, */) : asList(given);
+  const tags = listed.flatMap((tag) => asName(tag) ?? []).filter((tag) => !INTERNAL_TAG.test(tag));
+  return tags.length > 0 ? tags : undefined;
+}
+
+/** The spans of one export share their resource, so it is read once. */
+const resourceFields = new WeakMap<JsonObject, Fields>();
+
+function fieldsOfResource(resource: JsonObject): Fields {
+  const fields = resourceFields.get(resource) ?? readFields(resource);
+  resourceFields.set(resource, fields);
+  return fields;
+}
+
+function retrieves(attributes: JsonObject, fields: Fields, kind: SpanKind): boolean {
+  if (has(fields, 'documents')) return true;
+  // A retriever that records no output found nothing.
+  return kind === 'RETRIEVER' && (!has(fields, 'output') || documentsReturned(attributes) !== undefined);
+}
+
+function factsOf(attributes: JsonObject, fields: Fields, resource: Fields, kind: SpanKind): Facts {
+  const anywhere = (field: Field) => asLabel(fields.values[field] ?? resource.values[field]);
+  const metadata = metadataOf(fields);
+  // Most frameworks have no attribute for the user or the session, and their users put these in the metadata.
+  const inMetadata = (...keys: string[]) => metadata && labelAt(metadata, ...keys);
   return {
-    traceName: labelAt(attributes, 'langfuse.trace.name'),
-    environment: anywhere('langfuse.environment', 'deployment.environment.name', 'deployment.environment'),
-    release: anywhere('langfuse.release', 'service.version'),
-    userId: anywhere('user.id', 'enduser.id', 'langfuse.user.id'),
-    sessionId: anywhere('session.id', 'gen_ai.conversation.id', 'langfuse.session.id'),
-    tags: tags.length > 0 ? tags : undefined,
-    metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
-    hasInput: hasContent(attributes, 'input') || undefined,
-    hasOutput: hasContent(attributes, 'output') || undefined,
-    hasDocuments: hasDocuments(attributes) || (kind === 'RETRIEVER' && !hasContent(attributes, 'output')) || undefined,
+    traceName: asLabel(fields.values.traceName),
+    environment: anywhere('environment'),
+    release: anywhere('release'),
+    userId: anywhere('userId') ?? inMetadata('user_id', 'userId'),
+    sessionId:
+      anywhere('sessionId') ??
+      inMetadata('session_id', 'sessionId', 'thread_id', 'threadId', 'conversation_id', 'conversationId'),
+    tags: tagsOf(fields),
+    metadata,
+    hasInput: has(fields, 'input') || undefined,
+    hasOutput: has(fields, 'output') || undefined,
+    hasDocuments: retrieves(attributes, fields, kind) || undefined,
     binding: bindingOf(attributes),
     live: [true, 'true'].includes(first(attributes, 'evalgraph.live', 'opengrade.live') as string) || undefined,
     langfuseRun: 'langfuse.experiment.id' in attributes || undefined,
   };
 }
 
-export function describeSpan(span: RawSpan, prices: Prices): Description {
-  const { attributes } = span;
-  const usage = usageOf(attributes, prices);
-  const named = ['openinference.span.kind', 'gen_ai.operation.name', 'langfuse.observation.type'].map((key) =>
-    KINDS.get(asName(attributes[key])?.toLowerCase() ?? ''),
-  );
-  const kind = named.find(Boolean) ?? (usage.model && usage.inputTokens !== null ? 'LLM' : 'SPAN');
-  return { kind, ...usage, facts: factsOf(span, kind) };
+function unnamedKind({ values }: Fields, { model, inputTokens }: Omit<Description, 'kind' | 'facts'>): SpanKind {
+  if (model && inputTokens !== null) return 'LLM';
+  return values.toolName !== undefined && values.toolCallId !== undefined ? 'TOOL' : 'SPAN';
+}
+
+export function describeSpan(
+  span: Pick<RawSpan, 'attributes' | 'events' | 'resource' | 'scope'>,
+  prices: Prices,
+): Description {
+  const attributes = attributesWithEvents(span);
+  const fields = readFields(attributes);
+  const named = namedKind(attributes);
+  const usage = usageOf(fields, named, prices);
+  const kind = named ?? unnamedKind(fields, usage);
+  const facts = factsOf(attributes, fields, fieldsOfResource(span.resource), kind);
+  if (kind === 'LLM' || kind === 'EMBEDDING') facts.tracer = asLabel(span.scope);
+  return { kind, ...usage, facts };
 }

@@ -37,6 +37,8 @@ export const TraceFilter = builder.inputType('TraceFilter', {
 export const tracesMatching = (projectId: number, filter: typeof TraceFilter.$inferInput | null | undefined): Sql =>
   allOf(
     sql`trace.project_id = ${projectId}`,
+    // A trace whose logs came first has a row before it has a span.
+    sql`trace.span_count > 0`,
     tracesWith(filter ?? {}),
     filter?.from && sql`trace.start_time >= ${filter.from}`,
     filter?.to && sql`trace.start_time < ${filter.to}`,

@@ -5,11 +5,13 @@ import { connectionOf } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { Document, ToolCall } from '../../experiments/graphql/output.ts';
 import { loadSpans, type SpanKey, type Span as WholeSpan } from '../contents.ts';
-import { contentOf, documentsOf, type ChatMessage as Message, messagesOf } from '../conventions/content.ts';
-import type { SpanEvent as Event } from '../otlp/decode.ts';
+import { contentOf, messagesOf } from '../conventions/content.ts';
+import { documentsOf } from '../conventions/documents.ts';
+import type { ChatMessage as Message } from '../messages/message.ts';
+import type { SpanEvent as Event, SpanLink as Link } from '../otlp/decode.ts';
 
 /** A span without its attributes, which a waterfall does not need. */
-export type SpanHead = Omit<WholeSpan, 'attributes' | 'resource' | 'events' | 'facts'>;
+export type SpanHead = Omit<WholeSpan, 'attributes' | 'resource' | 'events' | 'links' | 'facts'>;
 export const headColumns = sql`trace_row_id, span_id, parent_span_id, name, kind, status, status_message, start_ms, duration_ms, model, input_tokens, output_tokens, cost_usd`;
 
 export const SpanStatus = builder.enumType('SpanStatus', {
@@ -38,7 +40,12 @@ export const ChatMessage = builder.objectRef<Message>('ChatMessage').implement({
   description: 'One turn of a conversation with a model.',
   fields: (t) => ({
     role: t.exposeString('role'),
-    content: t.exposeString('content'),
+    content: t.exposeString('content', { description: 'The text alone, without reasoning, images or files.' }),
+    reasoning: t.exposeString('reasoning', { nullable: true, description: 'What the model thought before it spoke.' }),
+    toolCallId: t.exposeString('toolCallId', {
+      nullable: true,
+      description: "In a tool's message, the id of the call that it answers.",
+    }),
     toolCalls: t.field({
       type: [ToolCall],
       description: 'The tools that the model asked for.',
@@ -48,10 +55,19 @@ export const ChatMessage = builder.objectRef<Message>('ChatMessage').implement({
 });
 
 const SpanEvent = builder.objectRef<Event>('SpanEvent').implement({
-  description: 'Something that happened during a span, such as an exception.',
+  description: 'Something that happened during a span, such as an exception or a GenAI log record.',
   fields: (t) => ({
     name: t.exposeString('name'),
     time: t.field({ type: 'DateTime', resolve: ({ timeMs }) => new Date(timeMs) }),
+    attributes: t.expose('attributes', { type: 'JSON' }),
+  }),
+});
+
+export const SpanLink = builder.objectRef<Link & { traceRowId: number }>('SpanLink').implement({
+  description: 'A span that led to this one without being its parent, such as the request that queued a job.',
+  fields: (t) => ({
+    traceId: t.exposeString('traceId', { description: 'Lower-case hex.' }),
+    spanId: t.exposeString('spanId', { description: 'Lower-case hex.' }),
     attributes: t.expose('attributes', { type: 'JSON' }),
   }),
 });
@@ -75,7 +91,7 @@ export const Span = builder.objectRef<SpanHead>('Span').implement({
       t.loadable({
         type: 'JSON',
         nullable: true,
-        ...fromSpan(({ attributes }) => contentOf(attributes, side) ?? null),
+        ...fromSpan((span) => contentOf(span, side) ?? null),
         resolve: (span): SpanKey => span,
       });
     return {
@@ -92,9 +108,9 @@ export const Span = builder.objectRef<SpanHead>('Span').implement({
       model: t.exposeString('model', { nullable: true }),
       inputTokens: t.exposeInt('inputTokens', {
         nullable: true,
-        description: 'As reported. Spans above it may repeat them.',
+        description: 'Cached ones included. Spans above it may repeat them.',
       }),
-      outputTokens: t.exposeInt('outputTokens', { nullable: true }),
+      outputTokens: t.exposeInt('outputTokens', { nullable: true, description: 'Reasoning included.' }),
       costUsd: t.exposeFloat('costUsd', {
         nullable: true,
         description: 'As reported, or else by the prices when it arrived.',
@@ -103,14 +119,18 @@ export const Span = builder.objectRef<SpanHead>('Span').implement({
       output: content('output'),
       inputMessages: t.loadableList({
         type: ChatMessage,
-        ...whole(({ attributes }) => messagesOf(attributes, 'input')),
+        ...whole((span) => messagesOf(span, 'input')),
       }),
       outputMessages: t.loadableList({
         type: ChatMessage,
-        ...whole(({ attributes }) => messagesOf(attributes, 'output')),
+        ...whole((span) => messagesOf(span, 'output')),
       }),
-      documents: t.loadableList({ type: Document, ...whole(({ attributes }) => documentsOf(attributes)) }),
+      documents: t.loadableList({ type: Document, ...whole(documentsOf) }),
       events: t.loadableList({ type: SpanEvent, ...whole(({ events }) => events) }),
+      links: t.loadableList({
+        type: SpanLink,
+        ...whole(({ links, traceRowId }) => (links ?? []).map((link) => ({ ...link, traceRowId }))),
+      }),
       attributes: t.loadable({
         type: 'JSON',
         description: 'All of them, flat.',

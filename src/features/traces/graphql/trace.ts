@@ -12,8 +12,9 @@ import { Document, Output, ToolCall } from '../../experiments/graphql/output.ts'
 import { currentScores, SCORES_SHOWN, Score } from '../../scores/graphql.ts';
 import { requestsOf } from '../binding.ts';
 import { findTraces, loadSpans, loadToolCalls, type SpanKey } from '../contents.ts';
-import { contentOf, documentsOf } from '../conventions/content.ts';
-import { fromSpan, headColumns, Span, SpanConnection, type SpanHead, SpanStatus } from './span.ts';
+import { contentOf } from '../conventions/content.ts';
+import { documentsOf } from '../conventions/documents.ts';
+import { fromSpan, headColumns, Span, SpanConnection, type SpanHead, SpanLink, SpanStatus } from './span.ts';
 
 const BindingStatus = builder.enumType('BindingStatus', {
   description: "Whether a trace has become an experiment's output.",
@@ -77,24 +78,25 @@ export const Trace = builder.prismaNode('Trace', {
       type: 'JSON',
       nullable: true,
       description: 'That of the topmost span which has one.',
-      ...fromSpan(({ attributes }) => contentOf(attributes, 'input') ?? null),
+      ...fromSpan((span) => contentOf(span, 'input') ?? null),
       resolve: ({ id, inputSpanId }): SpanKey => ({ traceRowId: id, spanId: inputSpanId }),
     }),
     output: t.loadable({
       type: 'JSON',
       nullable: true,
-      ...fromSpan(({ attributes }) => contentOf(attributes, 'output') ?? null),
+      ...fromSpan((span) => contentOf(span, 'output') ?? null),
       resolve: ({ id, outputSpanId }): SpanKey => ({ traceRowId: id, spanId: outputSpanId }),
     }),
     documents: t.loadableList({
       type: Document,
       nullable: true,
       description: 'Those of the last span that retrieved or reranked.',
-      ...fromSpan(({ attributes }) => documentsOf(attributes)),
+      ...fromSpan(documentsOf),
       resolve: ({ id, documentsSpanId }): SpanKey => ({ traceRowId: id, spanId: documentsSpanId }),
     }),
     toolCalls: t.loadableList({
       type: ToolCall,
+      description: 'From the spans of tools, and from what models asked for where a tool has no span.',
       loaderOptions,
       load: (ids: number[], { db }) => loadToolCalls(db, ids),
       resolve: ({ id }) => id,
@@ -173,7 +175,7 @@ const linkedTrace = (table: Sql) => ({
       db,
       keys,
       '"ownerId" int, "traceId" text',
-      sql`select * from trace where project_id = (select project_id from ${table} where id = k."ownerId") and trace_id = lower(k."traceId")`,
+      sql`select * from trace where project_id = (select project_id from ${table} where id = k."ownerId") and trace_id = lower(k."traceId") and span_count > 0`,
     ),
 });
 
@@ -194,6 +196,13 @@ builder.objectField(DatasetItem, 'sourceTrace', (t) =>
   t.loadable({
     ...linkedTrace(sql`dataset`),
     resolve: ({ datasetId, source }): TraceLink => ({ ownerId: datasetId, traceId: source?.traceId ?? null }),
+  }),
+);
+builder.objectField(SpanLink, 'trace', (t) =>
+  t.loadable({
+    ...linkedTrace(sql`trace owner`),
+    description: 'Null if it has not arrived, has been removed, or is in another project.',
+    resolve: ({ traceRowId, traceId }): TraceLink => ({ ownerId: traceRowId, traceId }),
   }),
 );
 builder.prismaObjectField(Score, 'trace', (t) => t.loadable(ownTrace));

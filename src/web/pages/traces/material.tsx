@@ -4,13 +4,14 @@ import { formatScore, sentenceCase } from '../../ui/format.ts';
 import { Value } from '../../ui/value.tsx';
 
 export const MessageFields = graphql(`
-  fragment MessageFields on ChatMessage { role content toolCalls { name arguments } }
+  fragment MessageFields on ChatMessage { role content reasoning toolCalls { name arguments } }
 `);
 export const DocumentFields = graphql('fragment DocumentFields on Document { id title text score }');
 
 export function Messages({ messages }: { messages: ResultOf<typeof MessageFields>[] }) {
-  return messages.map(({ role, content, toolCalls }, place) => (
+  return messages.map(({ role, content, reasoning, toolCalls }, place) => (
     <div key={place} className="stack">
+      {reasoning && <Value label={`${sentenceCase(role)}'s reasoning`} value={reasoning} shownAtFirst={500} />}
       {(content || toolCalls.length === 0) && <Value label={sentenceCase(role)} value={content} />}
       {toolCalls.map((call, at) => (
         <Value key={at} label={`${sentenceCase(role)} calls ${call.name}`} value={call.arguments} />

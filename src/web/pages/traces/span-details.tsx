@@ -11,6 +11,7 @@ import { ScoreButton } from './live-results.tsx';
 import { DocumentFields, Documents, MessageFields, Messages } from './material.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
+import { LinkFields, SpanLinks } from './span-links.tsx';
 
 const Details = graphql(
   `query SpanDetails($slug: String!, $traceId: String!, $spanId: String!) {
@@ -19,12 +20,12 @@ const Details = graphql(
         span(spanId: $spanId) {
           name kind status statusMessage durationMs model inputTokens outputTokens costUsd input output
           inputMessages { ...MessageFields } outputMessages { ...MessageFields } documents { ...DocumentFields }
-          attributes resource events { name time attributes } scores { ...ScoreBrief }
+          attributes resource events { name time attributes } links { ...LinkFields } scores { ...ScoreBrief }
         }
       }
     }
   }`,
-  [MessageFields, DocumentFields, ScoreBrief],
+  [MessageFields, DocumentFields, LinkFields, ScoreBrief],
 );
 
 interface SpanDetailsProps {
@@ -97,6 +98,9 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
                 { value: 'attributes', label: 'Attributes', content: attributes },
                 ...(span.events.length > 0
                   ? [{ value: 'events', label: 'Events', content: <Value value={span.events} /> }]
+                  : []),
+                ...(span.links.length > 0
+                  ? [{ value: 'links', label: 'Links', content: <SpanLinks links={span.links} /> }]
                   : []),
               ]}
             />

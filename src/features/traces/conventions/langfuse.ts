@@ -1,0 +1,24 @@
+// What Langfuse's SDKs write.
+import { parsed } from './attributes.ts';
+import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
+
+export const langfuse: Convention = {
+  keys: {
+    input: ['langfuse.observation.input', 'langfuse.trace.input'],
+    output: ['langfuse.observation.output', 'langfuse.trace.output'],
+    model: ['langfuse.observation.model.name'],
+    usage: ['langfuse.observation.usage_details'],
+    costUsd: ['langfuse.observation.cost_details'],
+    userId: ['langfuse.user.id'],
+    sessionId: ['langfuse.session.id'],
+    environment: ['langfuse.environment'],
+    release: ['langfuse.release'],
+    traceName: ['langfuse.trace.name'],
+    tags: ['langfuse.trace.tags'],
+    metadata: ['langfuse.trace.metadata'],
+  },
+  prefixes: { metadata: ['langfuse.trace.metadata'] },
+  kind: kindAt('langfuse.observation.type', USUAL_KINDS),
+  value: (attributes, side) =>
+    parsed(attributes[`langfuse.observation.${side}`] ?? attributes[`langfuse.trace.${side}`]),
+};

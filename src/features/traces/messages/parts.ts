@@ -1,0 +1,103 @@
+// One part of a message, as the GenAI conventions, the AI SDK, LangChain or a provider's API writes it.
+import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { parseArguments } from '../../../formats/responses/response.ts';
+import { asText } from '../../../plugin/index.ts';
+import { asName, asObject, parsed } from '../conventions/attributes.ts';
+import type { ChatMessage, RequestedCall } from './message.ts';
+
+/** An image, a file or any other blob is an empty part. */
+export type Part = { text?: string; reasoning?: string; call?: RequestedCall; result?: ChatMessage };
+
+const TEXT = /^(text|input_text|output_text|refusal)$/;
+const REASONING = /reasoning|thinking/;
+const CALL = /(tool[_-]call|tool_use|function_call)$/;
+const RESULT = /(tool_call_response|tool[_-]result|_call_output)$/;
+const BLOB = /image|audio|video|file|blob|binary|document|media|inline_?[dD]ata|^uri$/;
+/** Gemini and Bedrock give a part no type, and name it by its one key. */
+const KEYED_CALLS = ['functionCall', 'function_call', 'toolUse'];
+const KEYED_RESULTS = ['functionResponse', 'function_response', 'toolResult'];
+
+const keyed = (part: JsonObject, keys: string[]): JsonObject | undefined => keys.map((key) => part[key]).find(isObject);
+
+/** What a part is called: its type, or else its one key. */
+function nameOf(part: Json): string {
+  if (!isObject(part)) return '';
+  const keys = Object.keys(part);
+  return typeof part.type === 'string' ? part.type : keys.length === 1 ? (keys[0] as string) : '';
+}
+
+const isSpoken = (name: string): boolean =>
+  [TEXT, REASONING, CALL, RESULT].some((pattern) => pattern.test(name)) ||
+  [...KEYED_CALLS, ...KEYED_RESULTS].includes(name);
+
+/**
+ * Whether a list is a message's parts. An application's own data may be a list of files or documents, so blobs alone
+ * count only in what a user sent.
+ */
+export function areParts(list: Json[], fromUser = false): boolean {
+  const names = list.map(nameOf);
+  return names.every((name) => isSpoken(name) || BLOB.test(name)) && names.some((name) => fromUser || isSpoken(name));
+}
+
+/** Whether an entry of a conversation is one of the Responses API's items, which have no role. */
+export const isItem = ({ type, role }: JsonObject): boolean =>
+  role === undefined && typeof type === 'string' && (type === 'reasoning' || /_call(_output)?$/.test(type));
+
+export function callOf(call: JsonObject): RequestedCall {
+  const called = isObject(call.function) ? call.function : isObject(call.custom) ? call.custom : call;
+  const id = asName(call.call_id ?? call.toolCallId ?? call.toolUseId ?? call.id);
+  const given = parseArguments(called.arguments ?? called.args ?? called.input);
+  return {
+    ...(id && { id }),
+    name: asName(called.name ?? called.toolName) ?? '',
+    ...(given != null && { arguments: given }),
+  };
+}
+
+function reasoningIn(value: Json | undefined): string {
+  // Traceloop writes a list of summaries as JSON text.
+  const given = typeof value === 'string' && value.includes('summary_text') ? parsed(value) : value;
+  if (Array.isArray(given)) return given.map(reasoningIn).filter(Boolean).join('\n\n');
+  if (!isObject(given)) return typeof given === 'string' ? given : '';
+  const fields = [given.content, given.text, given.thinking, given.reasoning, given.summary, given.reasoningText];
+  const said = fields.find((field) => (Array.isArray(field) ? field.length > 0 : field));
+  return typeof said === 'string' && !said.startsWith('[') ? said : reasoningIn(said);
+}
+
+/** What a tool gave back, as text. */
+export function resultText(value: Json | undefined): string {
+  const isParts = Array.isArray(value) && areParts(value) && value.every((part) => asObject(part).type);
+  return isParts ? value.flatMap((part) => readPart(part).text ?? []).join('\n') : asText(value ?? undefined);
+}
+
+function resultOf(part: JsonObject): ChatMessage {
+  const given = part.response ?? part.result ?? part.output ?? part.content;
+  // The AI SDK wraps a result with its type, such as "json" or "error-text".
+  const typed = part.type === 'tool-result' && isObject(given) && 'value' in given ? given : undefined;
+  const id = asName(part.call_id ?? part.toolCallId ?? part.tool_use_id ?? part.toolUseId ?? part.id);
+  const failed = part.is_error || part.isError || part.status === 'error' || asName(typed?.type)?.startsWith('error');
+  const content = resultText(typed ? typed.value : given);
+  return { role: 'tool', content, ...(id && { toolCallId: id }), ...(failed && { failed: true }) };
+}
+
+/** Traceloop writes the parts of LangChain's messages that it does not know as JSON, and calls them text. */
+function disguisedPart(text: Json | undefined): JsonObject | undefined {
+  if (typeof text !== 'string' || !/"(summary|signature|call_id)"/.test(text)) return undefined;
+  const part = asObject(text);
+  return typeof part.type === 'string' && /^(reasoning|thinking|function_call)$/.test(part.type) ? part : undefined;
+}
+
+export function readPart(part: Json): Part {
+  if (!isObject(part)) return { text: asText(part ?? undefined) };
+  const type = asName(part.type);
+  const call = type ? CALL.test(type) && part : keyed(part, KEYED_CALLS);
+  if (call) return { call: callOf(call) };
+  const result = type ? RESULT.test(type) && part : keyed(part, KEYED_RESULTS);
+  if (result) return { result: resultOf(result) };
+  if (part.thought === true || part.reasoningContent || (type && REASONING.test(type)))
+    return { reasoning: reasoningIn(part.reasoningContent ?? part) };
+  if (type && !TEXT.test(type)) return {};
+  const text = part.content ?? part.text ?? part.refusal;
+  const disguised = disguisedPart(text);
+  return disguised ? readPart(disguised) : { text: asText(text ?? undefined) };
+}

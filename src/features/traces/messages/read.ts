@@ -1,0 +1,138 @@
+// Reads messages, however they are written, into the common shape.
+import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { readChatMessage } from '../../../formats/responses/openai-chat.ts';
+import { asText } from '../../../plugin/index.ts';
+import { asList, asName, asObject, parsed } from '../conventions/attributes.ts';
+import { langChainMessage } from './langchain-message.ts';
+import { type ChatMessage, isBlank, type RequestedCall } from './message.ts';
+import { areParts, callOf, isItem, type Part, readPart, resultText } from './parts.ts';
+
+const ROLES = new Map([
+  ['human', 'user'],
+  ['ai', 'assistant'],
+  ['model', 'assistant'],
+  ['function', 'tool'],
+]);
+
+/** LangChain takes a message as a role and a text. */
+const isPair = (entry: Json): entry is [string, Json] =>
+  Array.isArray(entry) && entry.length === 2 && /^(system|user|human|assistant|ai)$/.test(asName(entry[0]) ?? '');
+
+function fieldsOf(entry: Json, role: string): JsonObject {
+  if (isPair(entry)) return { role: entry[0], content: entry[1] };
+  const given = parsed(entry);
+  if (!isObject(given) || (typeof entry === 'string' && !given.role)) return { role, content: entry };
+  return isItem(given) ? { role: 'assistant', parts: [given] } : (langChainMessage(given) ?? given);
+}
+
+function contentParts(content: Json | undefined, role: string): Part[] {
+  if (content == null) return [];
+  if (Array.isArray(content)) return content.map(readPart);
+  // An attribute cannot hold a list of parts, so tracers write it as JSON.
+  const written = asList(content);
+  return areParts(written, role === 'user') ? written.map(readPart) : [{ text: asText(content) }];
+}
+
+/** LangChain has a call both among a message's parts and in its list of calls. */
+function callsOf(fields: JsonObject, parts: Part[]): RequestedCall[] {
+  const entries = [...asList(fields.tool_calls ?? fields.toolCalls), fields.function_call ?? null];
+  const listed = entries.map(asObject).map(callOf);
+  const calls = [...listed, ...parts.flatMap(({ call }) => call ?? [])].filter(({ name }) => name);
+  const seen = new Set<string | RequestedCall>();
+  return calls.filter((call) => {
+    const key = call.id ? `${call.id} ${call.name} ${asText(call.arguments)}` : call;
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+function toolMessage(fields: JsonObject, content: string): ChatMessage {
+  const id = asName(fields.tool_call_id ?? fields.toolCallId);
+  const failed = fields.status === 'error' || fields.failed === true;
+  return { role: 'tool', content, ...(id && { toolCallId: id }), ...(failed && { failed }) };
+}
+
+function spokenMessage(role: string, parts: Part[], fields: JsonObject): ChatMessage {
+  const joined = (field: 'text' | 'reasoning', separator: string): string =>
+    parts.flatMap((part) => part[field] || []).join(separator);
+  // OpenAI's shape keeps a refusal and the reasoning beside the content.
+  const beside = readChatMessage({ ...fields, content: null, tool_calls: null });
+  const content = joined('text', '\n') || (beside.text ?? '');
+  const reasoning = joined('reasoning', '\n\n') || beside.reasoning;
+  const toolCalls = callsOf(fields, parts);
+  return { role, content, ...(reasoning && { reasoning }), ...(toolCalls.length > 0 && { toolCalls }) };
+}
+
+/**
+ * Tools' results become messages of their own. Anthropic and Pydantic AI file them under the user, and the AI SDK
+ * puts all of an agent's steps in one message.
+ */
+function readMessage(entry: Json, usualRole: string): ChatMessage[] {
+  const fields = fieldsOf(entry, usualRole);
+  const named = asName(fields.role)?.toLowerCase() ?? usualRole;
+  const role = ROLES.get(named) ?? named;
+  const parts = [...contentParts(fields.content, role), ...asList(fields.parts).map(readPart)];
+  if (!parts.some(({ result }) => result)) {
+    const message = spokenMessage(role, parts, fields);
+    if (role !== 'tool') return [message];
+    return [toolMessage(fields, fields.content == null ? message.content : resultText(fields.content))];
+  }
+  const messages: ChatMessage[] = [];
+  const spoken: Part[] = [];
+  const endTurn = (): void => {
+    const message = spokenMessage(role, spoken.splice(0), messages.length === 0 ? fields : {});
+    if (!isBlank(message)) messages.push(message);
+  };
+  for (const part of parts) {
+    if (!part.result) {
+      spoken.push(part);
+      continue;
+    }
+    endTurn();
+    messages.push(part.result);
+  }
+  endTurn();
+  return messages;
+}
+
+/** The Responses API lists one turn's reasoning, text and calls as separate items. */
+function continues(last: ChatMessage, next: ChatMessage): boolean {
+  return last.role === 'assistant' && next.role === 'assistant' && !(last.content && next.content);
+}
+
+/** `usualRole` is that of an entry which has none, such as bare text. */
+export function readMessages(entries: Json[], usualRole = 'user'): ChatMessage[] {
+  const messages: ChatMessage[] = [];
+  for (const next of entries.flatMap((entry) => readMessage(entry, usualRole))) {
+    const last = messages.at(-1);
+    if (!last || !continues(last, next)) {
+      messages.push(next);
+      continue;
+    }
+    last.content ||= next.content;
+    if (next.reasoning) last.reasoning = last.reasoning ? `${last.reasoning}\n\n${next.reasoning}` : next.reasoning;
+    for (const call of next.toolCalls ?? []) {
+      last.toolCalls ??= [];
+      last.toolCalls.push(call);
+    }
+  }
+  return messages;
+}
+
+function isMessage(entry: Json): boolean {
+  if (!isObject(entry)) return isPair(entry);
+  const says = ['content', 'parts', 'tool_calls'].some((key) => key in entry);
+  return (typeof entry.role === 'string' && says) || isItem(entry) || langChainMessage(entry) !== undefined;
+}
+
+/** The messages in a list of them, a lone one, or a request to a model. Undefined for any other value. */
+export function conversationIn(value: Json | undefined): ChatMessage[] | undefined {
+  const request = isObject(value) ? value : {};
+  const { messages, history, input, contents } = request;
+  const given = isObject(value) ? (isMessage(value) ? [value] : (messages ?? history ?? input ?? contents)) : value;
+  if (typeof messages === 'string') return readMessages([messages]);
+  // LangChain has a list of messages for each prompt.
+  const entries = [given ?? []].flat().flatMap((entry) => (Array.isArray(entry) && !isPair(entry) ? entry : [entry]));
+  if (!entries.some(isMessage) && !(Array.isArray(messages) && messages.length > 0)) return undefined;
+  const system = request.instructions ?? request.system;
+  return readMessages(system ? [{ role: 'system', content: system }, ...entries] : entries);
+}
