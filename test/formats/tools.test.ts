@@ -44,6 +44,12 @@ describe("a provider's response", () => {
     expect(await outputs('a.csv', csv({ id: 'a', response }))).toMatchObject([{ output: 'Oslo' }]);
   });
 
+  test('is not cut at its commas in a file of semicolons', async () => {
+    const usage = 'Usage(cached=0, input_tokens=3, output_tokens=1, output_tokens_details=None)';
+    const file = `id;response\na;"Message(role='assistant', content=[], stop_reason=None, usage=${usage})"`;
+    expect(await outputs('a.csv', file)).toMatchObject([{ output: '', inputTokens: 3 }]);
+  });
+
   test('is kept whole on request', async () => {
     const [row] = await outputs('a.jsonl', lines({ id: 'a', output: gemini }), { raw: true });
     expect(row).toEqual({ itemKey: 'a', output: gemini });
@@ -268,7 +274,9 @@ describe('lm-evaluation-harness', () => {
       ...generated('none', ''),
       target,
       acc,
-      arguments: Object.fromEntries([' 1', ' 2', ' 3'].map((arg_1, at) => [`gen_args_${at}`, { arg_0: 'Q', arg_1 }])),
+      arguments: Object.fromEntries(
+        [' 1', ' 2', ' 3'].map((arg_1, at) => [`gen_args_${at}`, { arg_1, arg_0: 'Q' }]).reverse(),
+      ),
       filtered_resps: ['-10.5', '-2.5', '-inf'].map((likelihood) => [likelihood, 'False']),
     });
 

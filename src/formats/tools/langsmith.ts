@@ -17,7 +17,7 @@ import {
 } from './tool.ts';
 
 /** A table has a column for each value: `inputs.question` from the SDK, and `input_question` in a dataset's CSV. */
-export const SPREAD_COLUMN = /^(inputs?|outputs?|reference)[._]./;
+export const SPREAD_COLUMN = /^(inputs?|outputs?|reference)[._][\p{L}\p{N}_. -]+$/u;
 
 const ANSWER_NAMES = ['output', 'answer', 'response', 'result', 'text', 'generation'];
 const EXAMPLE_COLUMN =

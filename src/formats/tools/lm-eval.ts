@@ -10,7 +10,12 @@ const OWN_COLUMNS = 'doc_id doc target arguments resps filtered_resps filter met
 
 const listOf = (value: Json | undefined): Json[] => {
   const list = decoded(value);
-  return isObject(list) ? Object.values(list) : [list ?? []].flat();
+  if (!isObject(list)) return [list ?? []].flat();
+  // The entries are named gen_args_0, gen_args_1 and so on, and a file with sorted keys has 10 before 2.
+  const numberIn = (name: string): number => Number(/\d+$/.exec(name)?.[0]);
+  return Object.entries(list)
+    .sort(([a], [b]) => numberIn(a) - numberIn(b))
+    .map(([, entry]) => entry);
 };
 
 /** Each request's prompt, and its continuation or its settings. Older releases write lists where newer name them. */

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../../base/json.ts';
+import { meansNothing } from '../read/values.ts';
 
 /** A row's values by column. An empty cell is `undefined`. */
 export type Fields = Record<string, Json | undefined>;
@@ -52,7 +53,7 @@ export function repeatCounter(): (key: Json | undefined) => number {
 
 /** Seconds as text with their unit, which the latency column reads however the number is written. */
 export const seconds = (value: Json | undefined): string | undefined =>
-  typeof value === 'number' || (typeof value === 'string' && /\d\s*$/.test(value)) ? `${value} s` : undefined;
+  typeof value === 'number' || (typeof value === 'string' && !meansNothing(value)) ? `${value} s` : undefined;
 
 export function millisecondsBetween(start: Json | undefined, end: Json | undefined): number | undefined {
   // A time without a zone is UTC, which has no jumps for daylight saving.
