@@ -6,12 +6,21 @@ import type { FileContent } from '../record.ts';
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
+/** It reads from the stream, because an uploaded file has no `slice`. */
+async function isGzipped(file: FileContent): Promise<boolean> {
+  const head: number[] = [];
+  for await (const chunk of file.stream()) {
+    if (head.push(...chunk.subarray(0, GZIP_MAGIC.length)) >= GZIP_MAGIC.length) break;
+  }
+  return GZIP_MAGIC.every((byte, at) => head[at] === byte);
+}
+
 /**
  * The file's content, unpacked as it is read if it is gzipped. It is unpacked once beforehand and thrown away,
  * so that a damaged or oversized file is refused before any row is read.
  */
 export async function unpacked(file: File, maxBytes: number): Promise<FileContent> {
-  if (!GZIP_MAGIC.equals(new Uint8Array(await file.slice(0, GZIP_MAGIC.length).arrayBuffer()))) return file;
+  if (!(await isGzipped(file))) return file;
   // An error of either stream reaches whoever reads the last one, so the callback has nothing to do.
   const stream = (): AsyncIterable<Uint8Array> =>
     pipeline(Readable.from(file.stream()), createGunzip({ chunkSize: MIB / 4 }), () => {});
