@@ -2,7 +2,6 @@
 import type { Json, JsonObject } from '../../../base/json.ts';
 import type { SpanKind } from '../../../db/client.ts';
 import type { ChatMessage } from '../messages/message.ts';
-import { asName } from './attributes.ts';
 
 export type Side = 'input' | 'output';
 
@@ -46,7 +45,10 @@ export function kindAt(key: string, names: Partial<Record<SpanKind, string[]>>):
   const kinds = new Map(
     Object.entries(names).flatMap(([kind, list]) => list.map((name) => [name, kind as SpanKind] as const)),
   );
-  return (attributes) => kinds.get(asName(attributes[key])?.toLowerCase() ?? '');
+  return (attributes) => {
+    const name = attributes[key];
+    return typeof name === 'string' ? kinds.get(name.toLowerCase()) : undefined;
+  };
 }
 
 /** The tracers borrow each other's names for kinds. */

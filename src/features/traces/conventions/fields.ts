@@ -1,4 +1,4 @@
-// Finds every convention's attributes in one pass over a span, so that adding a convention costs ingest nothing.
+// Finds every convention's attributes in one pass over a span, so that ingest does not look up each name in turn.
 import type { Json, JsonObject } from '../../../base/json.ts';
 import type { SpanKind } from '../../../db/client.ts';
 import type { Convention, Field, Group } from './convention.ts';

@@ -22,12 +22,17 @@ const SPELLINGS: [RegExp, Count | undefined][] = [
   [/reasoning|thought|thinking/, 'reasoning'],
 ];
 
-function countNamed(name: string): Count | undefined {
-  const letters = name
-    .slice(0, 100)
-    .toLowerCase()
-    .replace(/[^a-z]/g, '');
-  return SPELLINGS.find(([pattern]) => pattern.test(letters))?.[1];
+/** The same few names come with every span. Senders choose them, so only so many are remembered. */
+const knownNames = new Map<string, Count | undefined>();
+const MAX_KNOWN_NAMES = 1_000;
+
+function countNamed(whole: string): Count | undefined {
+  const name = whole.slice(0, 100);
+  if (knownNames.has(name)) return knownNames.get(name);
+  const letters = name.toLowerCase().replace(/[^a-z]/g, '');
+  const count = SPELLINGS.find(([pattern]) => pattern.test(letters))?.[1];
+  if (knownNames.size < MAX_KNOWN_NAMES) knownNames.set(name, count);
+  return count;
 }
 
 /** LangSmith writes details as Python prints them, with single quotes. */
