@@ -61,7 +61,7 @@ const WRONG_MODEL = anyOf(
 );
 const TOO_LONG = anyOf(
   'context[ _](length|size|window)|(prompt|input) is too (long|large)|too many (input )?tokens',
-  'exceeds the maximum number of tokens|string_above_max_length|request_too_large',
+  'exceeds the maximum number of tokens|string_above_max_length|request_too_large|too large to process',
 );
 const FLAGGED = /moderation|flagged|content[ _](filter|policy|management)|data_inspection_failed|invalid_prompt/i;
 /** What the AWS and Google libraries throw when they find no usable credentials. */

@@ -198,6 +198,28 @@ describe('the Responses API', () => {
   });
 });
 
+describe('a text that is too long to embed', () => {
+  const texts = ['word '.repeat(900)];
+  const counting = (tokens) => () => ({ body: { data: [{ embedding: [1, 0] }], usage: { prompt_tokens: tokens } } });
+
+  test("is not sent again after llama.cpp's 500", async () => {
+    const message = 'input (902 tokens) is too large to process. increase the physical batch size';
+    const { embed, server } = await provider(() => refusal(message, 500));
+    await expect(embed(texts)).rejects.toThrow('too long');
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test('is caught by its count of tokens if the server cuts it', async () => {
+    const { embed } = await provider(counting(512));
+    await expect(embed(texts)).rejects.toThrow('it read 512 tokens of 900 words');
+  });
+
+  test.each([0, 1, 902])('is not suspected from a count of %i', async (tokens) => {
+    const { embed } = await provider(counting(tokens));
+    expect(await embed(texts)).toMatchObject({ vectors: [[1, 0]] });
+  });
+});
+
 describe('Ollama', () => {
   const native = (more) => ({
     body: { message: { content: 'Hi' }, done: true, done_reason: 'stop', prompt_eval_count: 2048, ...more },

@@ -59,7 +59,8 @@ async function post<Reply>(
   });
   const failure = httpError(subjectOf(route), error, secrets);
   if (!failure.aboutPrompt) throw error;
-  failure.message += ' Give the model a longer context with "params: { num_ctx: 16384 }" or more.';
+  const advice = 'Give the model a longer context with "params: { num_ctx: 16384 }" or more.';
+  failure.message = `${failure.message.replace(/\.$/, '')}. ${advice}`;
   throw failure;
 }
 
