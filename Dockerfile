@@ -13,8 +13,10 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/plugins plugins
 COPY --from=build /app/prisma/migrations prisma/migrations
+COPY --from=build /app/examples examples
+RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/evalgraph
 # The embedded database's folder, for a container run without DATABASE_URL.
 RUN install -d -m 700 -o node -g node .evalgraph
 USER node
 EXPOSE 4000
-CMD ["node", "dist/cli/main.js", "serve", "--host", "0.0.0.0", "--port", "4000"]
+CMD ["evalgraph", "serve", "--host", "0.0.0.0", "--port", "4000"]

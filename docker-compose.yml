@@ -6,6 +6,12 @@ x-environment: &environment
   # Kept out of the URL, where some characters would need escaping.
   PGPASSWORD: &password ${POSTGRES_PASSWORD:-evalgraph}
   EVALGRAPH_PLUGINS: /plugins
+  # A variable with no value here is passed on from the shell or from .env, if it is set there.
+  EVALGRAPH_JUDGE:
+  OPENAI_BASE_URL:
+  ANTHROPIC_BASE_URL:
+  AZURE_OPENAI_ENDPOINT:
+  AZURE_RESOURCE_NAME:
 
 x-evalgraph: &evalgraph
   build: .
@@ -15,7 +21,16 @@ x-evalgraph: &evalgraph
   depends_on:
     postgres:
       condition: service_healthy
+  # Every command reads the evalgraph.yaml of its working folder, if there is one.
+  working_dir: /config
   volumes:
+    # evalgraph.yaml and the files that it names. The API and the worker must see the same ones.
+    - type: bind
+      source: ${EVALGRAPH_CONFIG_DIR:-./config}
+      target: /config
+      read_only: true
+      bind:
+        create_host_path: true
     # Your own evaluators. The API and the worker must see the same ones.
     - type: bind
       source: ${EVALGRAPH_PLUGINS:-./custom-plugins}
@@ -43,7 +58,7 @@ services:
 
   api:
     <<: *evalgraph
-    command: node dist/cli/main.js serve --host 0.0.0.0 --port 4000 --no-worker
+    command: evalgraph serve --host 0.0.0.0 --port 4000 --no-worker
     environment:
       <<: *environment
       EVALGRAPH_API_KEY: ${EVALGRAPH_API_KEY:?Set it to a long secret, such as the output of openssl rand -hex 32}
@@ -60,8 +75,28 @@ services:
 
   worker:
     <<: *evalgraph
-    command: node dist/cli/main.js worker
-    environment: *environment
+    command: evalgraph worker
+    # Only the worker calls models, so only it gets their keys.
+    environment:
+      <<: *environment
+      OPENAI_API_KEY:
+      ANTHROPIC_API_KEY:
+      GEMINI_API_KEY:
+      GOOGLE_GENERATIVE_AI_API_KEY:
+      GOOGLE_API_KEY:
+      GOOGLE_VERTEX_API_KEY:
+      AZURE_OPENAI_API_KEY:
+      AZURE_API_KEY:
+      OPENROUTER_API_KEY:
+      AWS_BEARER_TOKEN_BEDROCK:
+      AWS_REGION:
+    env_file:
+      # Any other variable, such as one that evalgraph.yaml names.
+      - path: .env
+        required: false
+    extra_hosts:
+      # The name of a model server on the host, which Docker on Linux does not define by itself.
+      - host.docker.internal:host-gateway
 
 volumes:
   postgres:
