@@ -26,6 +26,9 @@ export const onEachDatabase = (work) => onDatabases(['embedded', 'server'], work
 
 export const onServer = (work) => onDatabases(['server'], work);
 
+/** For work whose figures do not depend on the database. */
+export const onOneDatabase = (work) => onDatabases([process.env.DATABASE_URL ? 'server' : 'embedded'], work);
+
 async function onDatabases(kinds, work) {
   const serverUrl = process.env.DATABASE_URL;
   const results = [];
