@@ -113,6 +113,19 @@ describe('versions', () => {
     expect(await itemsOf(api, dataset)).toEqual([item('a')]);
   });
 
+  test.for([
+    ['Ragas', 'user_input,reference,reference_context_ids\nWhy?,So.,d1\n'],
+    ['promptfoo', 'question,__expected\nWhy?,contains: So\n'],
+  ])('a file of %s that was stored column by column is read so again', async ([, text], { api, project }) => {
+    const read = (dataset, options) => importFile(api, dataset, csv(text), options, '{ unchanged warnings }');
+    const old = await project.dataset([item('a')]);
+    await read(old, { raw: true });
+
+    expect(await read(old)).toEqual({ unchanged: 1, warnings: [expect.stringContaining('column by column')] });
+    expect((await read(old, { raw: false })).unchanged).toBe(0);
+    expect(await read(old)).toEqual({ unchanged: 1, warnings: [] });
+  });
+
   test('racing writers fork once and lose nothing', async ({ api, project }) => {
     const dataset = await project.dataset([item('shared')]);
     await project.experiment(dataset);

@@ -5,6 +5,7 @@ import type { ReadReport } from '../../formats/read/rows.ts';
 import { itemChecker } from './check-items.ts';
 import { AssertionWarnings } from './files/promptfoo/warnings.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
+import { KEPT_RAW, wasImportedRaw } from './imported-raw.ts';
 import type { ItemDraft } from './item-draft.ts';
 import type { DatasetChange } from './versions.ts';
 import { type ItemReader, upsertItems } from './write-items.ts';
@@ -17,6 +18,8 @@ type ReadOptions = Omit<ReadItemsOptions, 'taskType'>;
 export interface FileSummary extends ReadReport {
   items: number;
   preview: ItemDraft[];
+  /** It was read column by column, because the dataset already holds it in that form. */
+  keptRaw?: boolean;
 }
 
 const emptySummary = (): FileSummary => ({ items: 0, columns: [], preview: [], warnings: [] });
@@ -31,17 +34,26 @@ function joinedIdWarnings({ place, metadata }: ItemDraft): string[] {
   ];
 }
 
+const hasAssertions = ({ metadata }: ItemDraft): boolean => metadata?.assert !== undefined;
+
 async function* readInto(
   summary: FileSummary,
   file: File,
   options: ReadItemsOptions,
   problems: Problems,
+  keepsRaw?: (firstBatch: ItemDraft[]) => Promise<boolean>,
 ): AsyncGenerator<ItemDraft[]> {
   const { batches, report } = readItems(file, options, problems);
   let warned = 0;
   const ofAssertions = new AssertionWarnings();
   for await (const drafts of batches) {
-    ofAssertions.add(drafts, report().columns);
+    const isConverted = summary.items === 0 && (report().recognizedAs || drafts.some(hasAssertions));
+    if (isConverted && drafts.length > 0 && (await keepsRaw?.(drafts))) {
+      summary.keptRaw = true;
+      summary.warnings.push(`${file.name}: ${KEPT_RAW}`);
+      return yield* readInto(summary, file, { ...options, raw: true }, problems);
+    }
+    if (!options.raw) ofAssertions.add(drafts, report().columns);
     for (const warning of drafts.flatMap(joinedIdWarnings))
       if (++warned <= WARNINGS_SHOWN) summary.warnings.push(warning);
     summary.items += drafts.length;
@@ -67,7 +79,12 @@ export async function importItems(
   options: ReadOptions & Parameters<typeof upsertItems>[3],
 ): Promise<ItemImport> {
   const summary = emptySummary();
-  const read: ItemReader = ({ taskType }, problems) => readInto(summary, file, { ...options, taskType }, problems);
+  const read: ItemReader = (dataset, problems) => {
+    const reading = { ...options, taskType: dataset.taskType };
+    const keepsRaw = async (drafts: ItemDraft[]): Promise<boolean> =>
+      options.raw == null && dataset.lastPosition > 0 && wasImportedRaw(tx, dataset, file, reading, drafts);
+    return readInto(summary, file, reading, problems, keepsRaw);
+  };
   const change = await upsertItems(tx, datasetId, read, options);
   return { ...change, summary };
 }

@@ -47,7 +47,10 @@ export async function importExperiments(
 
   async function create({ outputs, ...input }: ImportedExperiment, baselineId?: number): Promise<Experiment> {
     const { id } = await insertExperiment(tx, { ...input, datasetId, baselineId });
-    const { file, format, sheet, encoding, raw } = outputs.file ? { ...outputs, file: outputs.file } : itemsFile;
+    const source = outputs.file
+      ? { ...outputs, file: outputs.file }
+      : { ...itemsFile, raw: items.summary.keptRaw ?? itemsFile.raw };
+    const { file, format, sheet, encoding, raw } = source;
     const options = { ...outputs, format, sheet, encoding, raw, keysInFile, growTrials: input.trials == null };
     const imported = await importOutputs(tx, id, file, options);
     if (!outputs.file) checkNotSelfGraded(items, imported);
