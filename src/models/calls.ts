@@ -29,6 +29,8 @@ export interface TokenUsage {
 
 export interface ChatReply {
   text: string;
+  /** What the model thought, where the provider gives that apart from the text. */
+  reasoning?: string;
   finish: 'stop' | 'length' | 'content-filter';
   usage: TokenUsage;
   /** What the provider says that the call cost, in US dollars. */

@@ -35,7 +35,7 @@ export class Models {
   #prices: Promise<Prices> | undefined;
   readonly #support = new Map<string, ModelSupport>();
   readonly #warned = new Set<string>();
-  /** Hears once of each thing that a user should know but that stops no call, such as a dropped parameter. */
+  /** Called once for each warning, such as that a parameter was dropped. */
   onWarning: (message: string) => void = () => {};
 
   /** `defaults` hold where a provider has no setting of its own. */
@@ -45,7 +45,7 @@ export class Models {
     this.#limitStore = limitStore;
   }
 
-  /** The same limits, with other prices. */
+  /** A copy that has other prices and shares this one's rate limits. */
   withCards(cards: ModelSettings['cards']): Models {
     const priced = new Models({ ...this.settings, cards }, this.#defaults, this.#limitStore);
     priced.#limiters = this.#limiters;
@@ -64,7 +64,7 @@ export class Models {
 
   /** An embedding model needs no price for output. */
   async isPriced(route: Route, withOutput = true): Promise<boolean> {
-    // It reports the cost of every call.
+    // OpenRouter reports the cost of every call.
     if (route.provider.kind === 'openrouter') return true;
     return (
       (await this.prices()).costOf(pricedModelOf(route), { inputTokens: 1, outputTokens: Number(withOutput) }) !== null

@@ -23,6 +23,8 @@ export interface Route {
   /** As the provider is told it. */
   wireModel: string;
   params: JsonObject;
+  /** What a prompt version hashes: the params as release 0.1.0 merged them, at the top level only. */
+  versionedParams: JsonObject;
 }
 
 /** What a run records: "provider/model". */
@@ -137,5 +139,6 @@ export function routeOf(choice: ModelChoice, providers: ProviderSettings[] = [])
     );
   }
   const wireModel = `${provider.model_prefix ?? ''}${withoutPrefix(model, profile.kind)}`;
-  return { provider, protocol, model, wireModel, params: mergeParams(profile.params, choice.params) };
+  const params = mergeParams(profile.params, choice.params);
+  return { provider, protocol, model, wireModel, params, versionedParams: { ...profile.params, ...choice.params } };
 }

@@ -48,6 +48,8 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
   const token = randomBytes(32).toString('base64url');
   const routes = settings.metricsOnly ? import('./http/worker-router.ts') : import('./http/router.ts');
   const [app, { createRoutes }] = await Promise.all([openApp(settings), routes]);
+  // A command's own server logs only errors, and its user should still see these.
+  if (settings.private) app.services.models.onWarning = (message) => console.warn(`note: ${message}`);
   try {
     // Whatever address is there was left by a server that was killed.
     if (app.embedded) await withdrawAddress(settings.dataDir);

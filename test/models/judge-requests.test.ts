@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { contentHash } from '../../src/base/json.ts';
 import { packagePath } from '../../src/base/package.ts';
 import { Halt } from '../../src/models/failures.ts';
 import { chooseJudgeModels, recordOf } from '../../src/models/judging/judge-models.ts';
@@ -55,6 +56,13 @@ test.each([true, false])(
     expect(await ask()).toEqual({ score: 0.5 });
   },
 );
+
+test('merging nested params leaves the prompt version as 0.1.0 computed it', () => {
+  const providers = [{ id: 'lab', kind: 'vllm', params: { options: { a: 1 } } }];
+  const judge = { provider: 'lab', model: 'm', params: { options: { b: 2 } } };
+  const released = `1+${contentHash([{}, null, null, { options: { b: 2 } }]).slice(0, 8)}`;
+  expect(judging({ providers, judge }).record.promptVersion).toBe(released);
+});
 
 test('a judge whose enforced reply is blank is asked again without the schema', async () => {
   const { ask, bodies } = await judgeOn(({ body }) => (body.response_format ? ' ' : { score: 1 }));

@@ -3,9 +3,19 @@ import { z } from 'zod';
 import { outputSchemaOf } from '../../src/models/providers/output-schema.ts';
 import { refusedParams } from '../../src/models/providers/refusals.ts';
 import { routeOf } from '../../src/models/routes.ts';
+import { modelContestant } from '../../src/runner/arena/contestants.ts';
 import { completion } from '../support/model.ts';
 import { range } from '../support/project.ts';
-import { CLOSED_SCHEMA, claudeReply, geminiReply, provider, refusal, responsesReply, SCHEMA } from './provider.ts';
+import {
+  CLOSED_SCHEMA,
+  claudeReply,
+  geminiReply,
+  messages,
+  provider,
+  refusal,
+  responsesReply,
+  SCHEMA,
+} from './provider.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -58,6 +68,15 @@ describe('a parameter that the provider refuses', () => {
   test("is the user's to correct when it is not a known one, such as a mistyped name", async () => {
     const { ask } = await provider(() => refusal("Unknown parameter: 'efort'."), { params: { efort: 'low' } });
     await expect(ask()).rejects.toThrow("Unknown parameter: 'efort'");
+  });
+
+  test("is recorded with an arena's output, beside the model's reasoning", async () => {
+    const settings = { kind: 'anthropic', params: { thinking: { type: 'adaptive' }, temperature: 0.5 } };
+    const { models, route } = await provider(() => claudeReply(), settings);
+    expect(await modelContestant(models, 'm', route, {}).call({ messages }, {}, {})).toMatchObject({
+      output: 'Hi',
+      metadata: { reasoning: 'Hmm.', dropped_params: ['temperature'] },
+    });
   });
 
   test('is reported too when the SDK knows to leave it out', async () => {

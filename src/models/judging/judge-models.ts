@@ -1,4 +1,4 @@
-// Which models an evaluator will ask, settled before it runs.
+// Chooses the models that an evaluator will ask, before it runs.
 
 import { badInput } from '../../base/errors.ts';
 import { contentHash, type JsonObject } from '../../base/json.ts';
@@ -63,7 +63,10 @@ export function chooseJudgeModels(models: Models, uses: readonly string[], confi
   return { judge: route('judge', config), embed: route('embed', uses.includes('judge') ? {} : config) };
 }
 
-/** The prompt version follows everything but the model that shapes a verdict, so nobody has to remember to raise it. */
+/**
+ * The prompt version is a hash of the settings that shape a verdict, apart from the model, so nobody has to remember
+ * to raise it. Stored baselines hold it, so the same settings must give the same hash in every release.
+ */
 export function recordOf(
   models: Models,
   { judge, embed }: JudgeModels,
@@ -77,7 +80,7 @@ export function recordOf(
     judgeModel: judge ? labelOf(judge) : null,
     embeddingModel: embed ? labelOf(embed) : null,
     promptVersion: judge
-      ? `${plugin.version}+${contentHash([config, system, temperature, judge.params]).slice(0, 8)}`
+      ? `${plugin.version}+${contentHash([config, system, temperature, judge.versionedParams]).slice(0, 8)}`
       : null,
   };
 }

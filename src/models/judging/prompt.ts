@@ -4,7 +4,7 @@ import type { Message } from '../calls.ts';
 export interface JudgeQuestion {
   instructions: string;
   data: Record<string, Json>;
-  /** JSON Schema of the verdict, when its library can write one. */
+  /** The verdict's JSON Schema, or null if the evaluator's schema library cannot write one. */
   schema: JsonObject | null;
 }
 
@@ -31,7 +31,7 @@ export function judgeMessages({ instructions, data, schema }: JudgeQuestion, pre
   ];
 }
 
-/** Goes after the first messages, to ask once more. */
+/** These messages are added to the first ones, to ask the judge once more. */
 export const repairMessages = (reply: string, fault: string): Message[] => [
   { role: 'assistant', content: reply.trim() || '(nothing)' },
   {

@@ -3,7 +3,10 @@ import { canonicalJson, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { ChatReply } from '../calls.ts';
 
-/** The outermost stretches in balanced braces that begin as a JSON object does, and whether one was left open. */
+/**
+ * Finds the outermost texts in balanced braces that begin like a JSON object. `unclosed` says that one never ends,
+ * and `setApart` that one stands on lines of its own or in a code fence.
+ */
 function objectTexts(text: string): { texts: string[]; unclosed?: boolean; setApart?: boolean } {
   const texts: string[] = [];
   let setApart = false;
@@ -32,7 +35,7 @@ export function readVerdict({
 }: Pick<ChatReply, 'text' | 'finish'>): { value: JsonObject } | { fault: string } {
   if (finish === 'length') return { fault: 'it was cut off at the limit on output tokens (judge.max_tokens).' };
   if (finish === 'content-filter') return { fault: "the provider's content filter stopped it." };
-  // Reasoning models that run locally think aloud first, drafts and all.
+  // Local reasoning models write their thinking first, and it may hold draft verdicts.
   const answer = (/^\s*[{`]/.test(text) ? text : text.replace(/^.*?<\/think>/s, '')).trim();
   if (answer.startsWith('<think>')) return { fault: 'it was cut off while the model was still thinking.' };
   if (!answer) return { fault: 'it is empty.' };

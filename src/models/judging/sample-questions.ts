@@ -12,14 +12,14 @@ const DEFAULT_MAX_TOKENS = 4_096;
 const BLANK_TAIL = 50;
 export const MAX_QUESTIONS = 200;
 
-/** What an evaluator sends. `id` is its own count; `repair` and `accept` answer the reply to an earlier `judge`. */
+/** What an evaluator sends. It numbers its questions with `id`, and `repair` and `accept` refer to an earlier `judge`. */
 export type Question =
   | ({ type: 'judge'; id: number } & JudgeQuestion)
   | { type: 'repair'; id: number; fault: string }
   | { type: 'accept'; id: number }
   | { type: 'embed'; id: number; texts: string[] };
 
-interface OpenVerdict {
+interface PendingVerdict {
   route: Route;
   request: ChatRequest;
   key: string;
@@ -41,11 +41,11 @@ export class SampleQuestions {
   readonly #session: JudgingSession;
   readonly #trial: number;
   readonly #signal: AbortSignal | undefined;
-  readonly #open = new Map<number, OpenVerdict>();
+  readonly #open = new Map<number, PendingVerdict>();
   /** How often each request was made. Asking again is a new sample of the judge's opinion, as in a vote. */
   readonly #repeats = new Map<string, number>();
-  /** By key. They outlive a restart, which would otherwise pay for them again. */
-  readonly #earlier = new Map<string, OpenVerdict>();
+  /** Verdicts by cache key. They are kept when the evaluator restarts, so that it does not pay for them again. */
+  readonly #earlier = new Map<string, PendingVerdict>();
   #questions = 0;
 
   constructor(session: JudgingSession, trial: number, signal?: AbortSignal) {
@@ -76,7 +76,7 @@ export class SampleQuestions {
     return null;
   }
 
-  /** Call it when the evaluator has failed. A verdict that it never got through may be why, and would fail every retry. */
+  /** Call it when the evaluator has failed. A verdict that it never accepted may be the cause, and would fail every retry. */
   async withdrawUnaccepted(): Promise<void> {
     for (const open of this.#earlier.values()) if (!open.accepted) await this.#withdraw(open);
   }
@@ -104,9 +104,9 @@ export class SampleQuestions {
     const repeat = this.#repeats.get(asked) ?? 0;
     this.#repeats.set(asked, repeat + 1);
     const key = repeat === 0 ? asked : `${asked}-${repeat}`;
-    const open: OpenVerdict = { route, request, key, release() {}, text: '', inCache: false, repaired: false };
+    const open: PendingVerdict = { route, request, key, release() {}, text: '', inCache: false, repaired: false };
     this.#open.set(question.id, open);
-    // It waits for another item only while it holds no key itself, or two could wait for each other.
+    // A sample waits for another's key only while it holds none itself. Otherwise two could wait for each other.
     if (this.#open.size === 1) open.release = await session.claim(key);
 
     const earlier = this.#earlier.get(key);
@@ -119,7 +119,7 @@ export class SampleQuestions {
     return JSON.parse(cached);
   }
 
-  async #ask(open: OpenVerdict, request: ChatRequest): Promise<Json> {
+  async #ask(open: PendingVerdict, request: ChatRequest): Promise<Json> {
     const session = this.#session;
     const reply = await session.pay(this.spending, this.#signal, (options) =>
       session.models.chat(open.route, request, options),
@@ -132,12 +132,12 @@ export class SampleQuestions {
     return verdict.value;
   }
 
-  async #withdraw(open: OpenVerdict): Promise<void> {
+  async #withdraw(open: PendingVerdict): Promise<void> {
     if (open.inCache) await this.#session.cache?.delete(open.key, open.text);
     open.inCache = false;
   }
 
-  async #repair(open: OpenVerdict, fault: string): Promise<Json> {
+  async #repair(open: PendingVerdict, fault: string): Promise<Json> {
     await this.#withdraw(open);
     if (open.repaired) throw new ModelError('rejected', `${unusable(fault)} It was asked twice.`);
     open.repaired = true;
@@ -153,16 +153,16 @@ export class SampleQuestions {
     const session = this.#session;
     const keys = texts.map((text) => session.keyOf(route, text));
     const stored = await Promise.all(keys.map((key) => session.cache?.get(key)));
-    const lacking = texts.filter((_, at) => stored[at] === undefined);
-    if (lacking.length === 0) session.charge(this.spending, { cachedCalls: 1 });
+    const uncached = texts.filter((_, at) => stored[at] === undefined);
+    if (uncached.length === 0) session.charge(this.spending, { cachedCalls: 1 });
     const { vectors } =
-      lacking.length > 0
-        ? await session.pay(this.spending, this.#signal, (options) => session.models.embed(route, lacking, options))
+      uncached.length > 0
+        ? await session.pay(this.spending, this.#signal, (options) => session.models.embed(route, uncached, options))
         : { vectors: [] };
-    if (vectors.length !== lacking.length || vectors.some((vector) => !vector?.length)) {
+    if (vectors.length !== uncached.length || vectors.some((vector) => !vector?.length)) {
       throw new ModelError(
         'rejected',
-        `The embedding model did not give a vector for each of ${lacking.length} texts.`,
+        `The embedding model did not give a vector for each of ${uncached.length} texts.`,
       );
     }
     return Promise.all(

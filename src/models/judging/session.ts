@@ -52,15 +52,15 @@ export class JudgingSession {
     };
   }
 
-  charge(own: Spending, spending: Partial<Spending>): void {
+  charge(sampleSpending: Spending, spending: Partial<Spending>): void {
     if (spending.cachedCalls) this.#outage.foundInCache();
-    addSpending(own, spending);
+    addSpending(sampleSpending, spending);
     this.#budget?.add(spending);
   }
 
   /** Makes a call and charges it. Throws `Halt`, or a `ModelError` that concerns this request alone. */
   async pay<Reply extends { usage: TokenUsage }>(
-    own: Spending,
+    sampleSpending: Spending,
     signal: AbortSignal | undefined,
     call: (options: CallOptions) => Promise<Billed<Reply>>,
   ): Promise<Reply> {
@@ -72,7 +72,7 @@ export class JudgingSession {
       const reply = await call({ signal, guard });
       this.#outage.succeeded();
       const { inputTokens, outputTokens } = reply.usage;
-      this.charge(own, {
+      this.charge(sampleSpending, {
         calls: 1,
         inputTokens,
         outputTokens,

@@ -8,7 +8,7 @@ import { sdkChat } from './chat.ts';
 import { ollamaChat } from './ollama.ts';
 import { type ChatPlan, planChat } from './plan.ts';
 import { lacksOllamaApi, needsResponsesApi, refusedParams, refusesSchema } from './refusals.ts';
-import type { Api, ModelSupport } from './support.ts';
+import { type Api, type ModelSupport, usesChatCompletions } from './support.ts';
 
 const DROPPABLE_PARAMS = [...SAMPLING_PARAMS, 'reasoning_effort', 'verbosity'];
 
@@ -45,12 +45,12 @@ export class ChatCall {
     const support = this.#support;
     const plan = planChat(route, this.#request, support);
     const sending = (plan.api === 'ollama' ? ollamaChat : sdkChat)(route, credentials, plan, signal);
-    if (plan.output) support.structuredTrials.add(sending);
-    const { fromOllama, ...reply } = await sending
-      .finally(() => support.structuredTrials.delete(sending))
-      .catch(async (error: unknown) => {
-        throw !signal.aborted && (await this.#adapt(plan, error)) ? resend() : error;
-      });
+    if (plan.output) support.structuredInFlight.add(sending);
+    const { fromOllama, ...reply } = await sending.catch(async (error: unknown) => {
+      support.structuredInFlight.delete(sending);
+      throw !signal.aborted && (await this.#adapt(plan, error)) ? resend() : error;
+    });
+    support.structuredInFlight.delete(sending);
 
     // Only Ollama's own API can be told to refuse a long prompt, so a reply from its other one is not trusted.
     if (fromOllama && plan.api === 'chat' && this.#switchApi('ollama')) throw resend();
@@ -72,13 +72,13 @@ export class ChatCall {
   /** Says whether the next attempt will differ. Each change removes something that `plan` sent, so the changes end. */
   async #adapt(plan: ChatPlan, error: unknown): Promise<boolean> {
     const http: HttpFailure = Object(error);
-    const speaksOpenAi = ['openai', 'azure', 'compatible'].includes(this.#route.protocol);
+    const isChatCompletion = usesChatCompletions(this.#route, plan.api);
     if (plan.api === 'ollama' && lacksOllamaApi(http)) {
       this.#support.missingApis.add('ollama');
       return this.#switchApi('chat');
     }
-    if (speaksOpenAi && plan.api === 'chat' && needsResponsesApi(http)) return this.#switchApi('responses');
-    if (this.#adaptTokenLimit(plan, http, speaksOpenAi && plan.api === 'chat')) return true;
+    if (isChatCompletion && needsResponsesApi(http)) return this.#switchApi('responses');
+    if (this.#adaptTokenLimit(plan, http, isChatCompletion)) return true;
     const sent = DROPPABLE_PARAMS.filter((name) => plan.params[name] != null);
     const refused = refusedParams(http, sent);
     for (const name of refused) this.#support.refusedParams.add(name);
@@ -103,11 +103,7 @@ export class ChatCall {
       const { failure, status = Number.NaN, aboutPrompt } = httpError('', http, []);
       if (failure === 'setup' || aboutPrompt || ![400, 422, 500].includes(status)) return false;
       // The error names no cause. It may be the schema only if no other request gets through with one.
-      const answered = Promise.any(support.structuredTrials).then(
-        () => true,
-        () => false,
-      );
-      if (support.structuredOutput || (await answered) || support.structuredOutput) return false;
+      if (await support.answersWithSchema()) return false;
       if (status === 500) {
         // The ordinary retry goes without the schema. A 500 may be chance, so nothing is learnt from it.
         this.#request = { ...this.#request, schema: undefined };

@@ -8,6 +8,7 @@ import type { Route } from '../routes.ts';
 import { type ChatPlan, numeric } from './plan.ts';
 import { finishOf, reportedCost } from './replies.ts';
 import { chatModel, type SdkChatModel } from './sdk-models.ts';
+import { usesChatCompletions } from './support.ts';
 
 export type ServerReply = ChatReply & { fromOllama?: boolean };
 
@@ -83,8 +84,7 @@ export async function sdkChat(
 ): Promise<ServerReply> {
   const { params, output, api, tokenLimitName } = plan;
   const extra = extraParams(route, plan);
-  const hasTwoNames = api === 'chat' && ['openai', 'azure', 'compatible'].includes(route.protocol);
-  const changes = { params: extra, tokenLimitName: hasTwoNames ? tokenLimitName : undefined };
+  const changes = { params: extra, tokenLimitName: usesChatCompletions(route, api) ? tokenLimitName : undefined };
   const model = await chatModel(route, credentials, api, changes);
   const strictness = { strictJsonSchema: output?.strict };
   // The SDK's other way to enforce a schema forces a tool call, which Claude refuses while it thinks.
@@ -109,9 +109,12 @@ export async function sdkChat(
     },
     abortSignal,
   });
-  const text = result.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  const textOf = (type: 'text' | 'reasoning'): string =>
+    result.content.map((part) => (part.type === type ? part.text : '')).join('');
+  const text = textOf('text');
   return {
     text,
+    reasoning: textOf('reasoning') || undefined,
     finish: finishOf(text, result.finishReason.raw, result.finishReason.unified),
     usage: usageOf(result.usage),
     reportedCostUsd: reportedCost(result.response),

@@ -14,7 +14,7 @@ import { failureInReply, finishOf, objectIn } from './replies.ts';
 
 const count = z.number().optional();
 const CHAT_REPLY = z.object({
-  message: z.object({ content: z.string() }),
+  message: z.object({ content: z.string(), thinking: z.string().optional() }),
   done: z.boolean(),
   done_reason: z.string().optional(),
   prompt_eval_count: count,
@@ -93,9 +93,10 @@ export async function ollamaChat(
   const body = { ...applyParams(fixed, placed), ...(format ? { format } : {}) };
   const reply = await post(route, credentials, { path: 'chat', body, shape: CHAT_REPLY }, signal);
   if (!reply.done) throw failureInReply('it is not marked as done.');
-  const { content: text } = reply.message;
+  const { content: text, thinking } = reply.message;
   return {
     text,
+    reasoning: thinking || undefined,
     finish: finishOf(text, reply.done_reason),
     usage: reply.prompt_eval_count ? { inputTokens: reply.prompt_eval_count, outputTokens: reply.eval_count ?? 0 } : {},
     fromOllama: true,

@@ -20,18 +20,13 @@ export interface ChatPlan {
 export const numeric = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 export const objectAt = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
+const FORMAT_PARAM =
+  /^((response_|output_)?format|grammar|json_schema|guided_\w+|structured_outputs|tools|response(MimeType|(Json)?Schema))$/;
+
 /** A user who sets the reply's format, even to null, keeps it. */
 function setsOwnFormat(params: JsonObject): boolean {
-  const { text, output_config, generationConfig } = params;
-  const keys = [
-    ...Object.keys(params),
-    ...[text, output_config, generationConfig].flatMap((block) => Object.keys(objectAt(block))),
-  ];
-  return keys.some((key) =>
-    /^((response_|output_)?format|grammar|json_schema|guided_\w+|structured_outputs|tools|response(MimeType|(Json)?Schema))$/.test(
-      key,
-    ),
-  );
+  const blocks = [params, params.text, params.output_config, params.generationConfig];
+  return blocks.some((block) => Object.keys(objectAt(block)).some((key) => FORMAT_PARAM.test(key)));
 }
 
 /** The parameters that Claude refuses while it thinks. */

@@ -3,6 +3,10 @@ import type { Route } from '../routes.ts';
 /** The APIs that a server with OpenAI's protocol may have. Other protocols have only `chat`. */
 export type Api = 'chat' | 'responses' | 'ollama';
 
+/** Whether requests take the form of OpenAI's chat completions. */
+export const usesChatCompletions = ({ protocol }: Route, api: Api): boolean =>
+  api === 'chat' && ['openai', 'azure', 'compatible'].includes(protocol);
+
 export type TokenLimitName = 'max_tokens' | 'max_completion_tokens';
 
 const OLLAMA_PORT = '11434';
@@ -23,11 +27,20 @@ export class ModelSupport {
   tokenLimitName: TokenLimitName | undefined;
   /** Undefined until a request with a schema has been answered or refused. */
   structuredOutput: boolean | undefined;
-  /** Requests with a schema that are under way while `structuredOutput` is unknown. */
-  readonly structuredTrials = new Set<Promise<unknown>>();
+  /** The requests with a schema that are under way. */
+  readonly structuredInFlight = new Set<Promise<unknown>>();
 
   constructor(route: Route) {
     this.api = firstApi(route);
     this.structuredOutput = route.provider.structured_output === false ? false : undefined;
+  }
+
+  /** Whether a request with a schema has been answered. If none has yet, it waits for those under way. */
+  async answersWithSchema(): Promise<boolean> {
+    if (this.structuredOutput) return true;
+    return Promise.any(this.structuredInFlight).then(
+      () => true,
+      () => false,
+    );
   }
 }

@@ -25,8 +25,12 @@ export const modelContestant = (models: Models, key: string, route: Route, promp
   prompting,
   async call(request, _, options) {
     const reply = await models.chat(route, request, options);
-    const { text, finish, usage, costUsd, latencyMs, attempts, droppedParams } = reply;
-    const metadata = { ...(finish !== 'stop' && { finish }), ...(droppedParams && { dropped_params: droppedParams }) };
+    const { text, reasoning, finish, usage, costUsd, latencyMs, attempts, droppedParams } = reply;
+    const metadata = {
+      ...(reasoning && { reasoning }),
+      ...(finish !== 'stop' && { finish }),
+      ...(droppedParams && { dropped_params: droppedParams }),
+    };
     const { inputTokens, outputTokens } = usage;
     return {
       output: text,
