@@ -29,10 +29,42 @@ function withoutOneLetterWords(text: string): string {
   });
 }
 
+const STATEMENT = /\b(?:answer|label|class|classification|category|sentiment|intent|verdict)[*"]{0,2}(?: is:?|:)/gi;
+const CLAUSE_END = /[.,;!。]\s|[\n}]|,"| - | \(/;
+const LONGEST_CLAUSE = 200;
+const SECOND_THOUGHTS = /\b(?:wait|actually|correction)\b/i;
+const NEGATION = /(?:\b(?:not|neither|nor|isnt|wasnt|rather than)(?: an?)? |不是)$/;
+
+/** The label that is all of a clause after "Label:" or the like, or else all of the first line. */
+function statedLabel(output: string, labels: string[]): string | undefined {
+  const clauses = [...output.matchAll(STATEMENT)].map(({ index, 0: cue }) => {
+    const start = index + cue.length;
+    return (
+      output
+        .slice(start, start + LONGEST_CLAUSE)
+        .replace(/^[\s*]+/, '')
+        .split(CLAUSE_END, 1)[0] ?? ''
+    );
+  });
+  const firstLine = output.trim().split('\n', 1)[0] ?? '';
+  const candidates = SECOND_THOUGHTS.test(output) ? clauses : [firstLine, ...clauses];
+  return candidates.map(identity).findLast((said) => labels.includes(said));
+}
+
+/** Whether the text names the label other than to deny it. */
+function affirms(text: string, label: string): boolean {
+  const isDenied = (at: number): boolean => NEGATION.test(text.slice(Math.max(0, at - NEARBY), at));
+  return hasPhrase(
+    text.replaceAll(label, (found: string, at: number) => (isDenied(at) ? ' ' : found)),
+    label,
+  );
+}
+
 function labelIn(output: string, known: Map<string, string>): string | undefined {
   const labels = [...known.keys()];
   const text = fold(output);
-  const word = labels.find((label) => !isLetter(label) && hasPhrase(text, label));
+  const words = labels.filter((label) => !isLetter(label));
+  const word = statedLabel(output, words) ?? words.find((label) => affirms(text, label));
   const letters = labels.filter(isLetter);
   if (word !== undefined || letters.length === 0) return known.get(word ?? '');
   const [stated, another] = statedLetters(output, letters.join('').toUpperCase());
@@ -79,7 +111,7 @@ export default defineEvaluator({
       )
       .optional()
       .describe(
-        'Every possible label; the longest one in the output is its prediction. Without them the whole output is.',
+        'Every possible label; the one that the output states, or else the longest in it, is its prediction. Without them the whole output is.',
       ),
     ...comparingConfig,
   }),

@@ -8,6 +8,7 @@ import { quote } from './_shared/text.ts';
 
 const USUAL_OPTIONS = 10;
 const ANSWER_IS = /^.*\banswer(?: is:?|:) ?/is;
+const CLAUSE_END = /\. |\n|,? (?:because|since|as|which) /;
 
 const comparable = (text: string): string =>
   undecorated(text)
@@ -21,11 +22,17 @@ function lettersByText(text: string, options: Options): string[] {
   return [...options].flatMap(([letter, option]) => (forms.includes(comparable(option)) ? letter : []));
 }
 
+/** As in "The answer is a whale, since it breathes air." */
+function statedClause(text: string): string {
+  const said = comparable(text);
+  return ANSWER_IS.test(said) ? (said.replace(ANSWER_IS, '').split(CLAUSE_END, 1)[0] ?? '') : '';
+}
+
 /** An option's text goes before a letter that it only holds, as "Hepatitis (B)" does. */
 function lettersIn(text: string, known: string, options: Options): string[] {
   const byLetter = chosenLetters(text, known);
   const byText = lettersByText(text, options);
-  if (byText.length === 0) return byLetter;
+  if (byText.length === 0) return byLetter.length > 0 ? byLetter : lettersByText(statedClause(text), options);
   // A letter alone is a letter, even where it is also the text of some option.
   const isOneLetter = comparable(text).replace(ANSWER_IS, '').length === 1;
   return isOneLetter && byLetter.length > 0 ? byLetter : byText;

@@ -1,6 +1,7 @@
 import { asText, defineEvaluator, type Json, z } from 'evalgraph/plugin';
 import { answerOf, comparingConfig, expectedOf, noAnswer } from './_shared/answers.ts';
-import { type FoundNumber, numbersIn } from './_shared/numbers/find.ts';
+import { type FoundNumber, isExpression, numbersIn } from './_shared/numbers/find.ts';
+import { statedNumber } from './_shared/numbers/stated.ts';
 import { isBlank, NO_EXPECTED_OUTPUT } from './_shared/references.ts';
 import { cut, quote } from './_shared/text.ts';
 
@@ -11,11 +12,16 @@ function expectedNumber(expected: Json): FoundNumber {
   const text = asText(expected);
   const { numbers, marked } = numbersIn(text);
   const last = numbers.at(-1);
-  if (last && Number.isFinite(last.value) && (marked || numbers.length === 1) && !AMBIGUOUS_COMMA.test(text))
-    return last;
+  const isOneNumber = marked || (numbers.length === 1 && !isExpression(text) && !AMBIGUOUS_COMMA.test(text));
+  if (last && Number.isFinite(last.value) && isOneNumber) return last;
   throw new Error(
     `The expected output is not one number. Write it as in 18, -0.5, 3/4 or 1,200, or pick it out with expected_pattern. It is ${quote(expected)}.`,
   );
+}
+
+function finalNumber(text: string): FoundNumber | undefined {
+  const { numbers, marked } = numbersIn(text);
+  return (marked ? undefined : statedNumber(text)) ?? numbers.at(-1);
 }
 
 function isWithin(tolerance: number, got: FoundNumber, expected: FoundNumber): boolean {
@@ -31,7 +37,7 @@ export default defineEvaluator({
   kind: 'numeric',
   version: '1.1.0',
   description:
-    'Passes when the boxed or else the last number in the output is the expected number, within a tolerance.',
+    'Passes when the boxed, the stated or else the last number in the output is the expected number, within a tolerance.',
   config: z.strictObject({
     select: z.enum(['last', 'first']).default('last').describe('Which number in the output is the answer.'),
     abs_tol: z.number().nonnegative().default(0).describe('The largest gap that passes.'),
@@ -50,7 +56,8 @@ export default defineEvaluator({
     const output = answerOf(sample, config);
     if (output === undefined) return noAnswer(sample, config);
 
-    const got = numbersIn(asText(output)).numbers.at(config.select === 'last' ? -1 : 0);
+    const text = asText(output);
+    const got = config.select === 'last' ? finalNumber(text) : numbersIn(text).numbers[0];
     if (got === undefined) {
       return { passed: false, explanation: `Expected ${expected.text}, got no number in ${quote(output)}.` };
     }

@@ -42,6 +42,11 @@ describe('multiple_choice', () => {
     'A whale breathes air, so C.',
     'A whale breathes air, which matches option C.',
     'A. a fish\nB. a bird\n\nOnly one breathes air.\n\n**C**',
+    'The answer is A. Wait, no, C.',
+    'The answer is A. Actually, C is correct.',
+    'Answer: A\n\nCorrection: C',
+    'The answer is C. Wait, B has gills too.',
+    'The correct answer is:\n\n**C. A whale**\n\nA. is a fish',
     '答案是C。',
     '故选：C',
     'La respuesta correcta es la C.',
@@ -57,6 +62,7 @@ describe('multiple_choice', () => {
     'Answer: C, D',
     'Answer: C/D',
     'Answer: AC',
+    '$\\boxed{A}$ or $\\boxed{C}$',
     'The answer is (C) a whale or (D) a bat.',
     'Both A and C are correct.',
     'A is correct. C is also correct.',
@@ -78,6 +84,7 @@ describe('multiple_choice', () => {
     'Option C is incorrect.',
     "I don't think the answer is C.",
     'The answer is C++.',
+    '\\boxed{c = 2}',
     'The line runs from A to C.',
     'The answer is C. No, the answer is none of these.',
     '<think>The answer is C',
@@ -96,6 +103,7 @@ describe('multiple_choice', () => {
     { input: 'Which?\n(A) A shark\n(B) A gull\n(C) A whale' },
   ])("with the options in %j, an option's text stands for its letter on either side", async (item) => {
     expect(await choose('The answer is a whale.', item)).toMatchObject({ passed: true });
+    expect(await choose('The answer is a whale, since it has lungs.', item)).toMatchObject({ passed: true });
     expect(await choose('C', { ...item, expectedOutput: 'a whale' })).toMatchObject({ passed: true });
     expect(await choose('D', { ...item, expectedOutput: 'D' })).toMatchObject(error('options A to C'));
   });
@@ -130,5 +138,18 @@ test.each([
 ])('classification reads %j as %j', async (output, predicted) => {
   const labels = [...'ABCEI', '正面', 'Málaga'];
   const result = await testEvaluator(classification, { output, expectedOutput: 'A' }, { config: { labels } });
+  expect(result.metadata.predicted).toBe(predicted);
+});
+
+test.each([
+  ['It is not positive. It is negative.', 'negative'],
+  ["It isn't positive.", null],
+  ['Neither positive nor negative, so neutral.', 'neutral'],
+  ['Sentiment: neutral. There are positive and negative parts.', 'neutral'],
+  ['{"label": "negative", "reason": "nothing positive"}', 'negative'],
+  ['**Negative**\n\nThere is one positive remark.', 'negative'],
+])('classification reads %j as %j, whatever other labels it mentions', async (output, predicted) => {
+  const labels = ['positive', 'negative', 'neutral'];
+  const result = await testEvaluator(classification, { output, expectedOutput: 'neutral' }, { config: { labels } });
   expect(result.metadata.predicted).toBe(predicted);
 });

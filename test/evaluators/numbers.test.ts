@@ -72,6 +72,30 @@ test.each([
   ['\\boxed{x = 5}', 5],
   ['9 * 2 = 18\n#### 18\nThat took 2 steps.', 18],
   ['#### 1. Add them\nThat makes 18', 18],
+  ['\\boxed{0.1\\overline{6}}', 1 / 6],
+  ['\\boxed{\\frac{1}{3} \\approx 0.33}', 1 / 3],
+  ['\\boxed{x \\approx 0.33}', 0.33],
+  ['\\boxed{5 \\text{ t-shirts}}', 5],
+  ['\\boxed{1.5e-3}', 0.0015],
+  ['\\boxed{\\frac{1}{2}} or \\boxed{0.5}', 0.5],
+  ['<|begin_of_box|>4<|end_of_box|> in 2 steps', 4],
+  ['The answer is 42 (6 × 7).', 42],
+  ['The answer is 41, not 42.', 41],
+  ['**Answer: $18**\n\nThat is 9 eggs at $2.', 18],
+  ['<answer>18</answer> in 2 steps', 18],
+  ['{"answer": 18, "confidence": 0.9}', 18],
+  ['Answer: 3 eggs are left. They sell for $18.', 18],
+  ['Answer: 1. Add them. 2. That makes 18', 18],
+  ['The answer is 6 × 7 = 42', 42],
+  ['The answer is 41. Wait, it is 42.', 42],
+  ['0.25 or 25%', 25],
+  ['5 ± 0.2', 5],
+  ['$1.2M', 1200000],
+  ['1 234,5', 1234.5],
+  ['9.8 m/s2', 9.8],
+  ['minus 5', -5],
+  ['负3分之1', -1 / 3],
+  ['5만 원', 50000],
 ])('%j is read as %d', async (output, expected) => {
   expect(await score(output, expected)).toMatchObject({ passed: true });
 });
@@ -90,6 +114,16 @@ test.each([
   ['2^n', 2],
   ['1/0', 0],
   ['3 million', 3],
+  ['3 or 4', 4],
+  ['between 10 and 12', 12],
+  ['$\\boxed{3}$ or $\\boxed{4}$', 4],
+  ['\\boxed{3}, \\boxed{5}, \\boxed{7}', 7],
+  ['\\boxed{x = 2 \\text{ or } x = 5}', 5],
+  ['\\boxed{x \\le 5}', 5],
+  ['\\boxed{x >= 5}', 5],
+  ['\\boxed{\\log 2}', 2],
+  ['\\boxed{5!}', 5],
+  ['\\boxed{3ab}', 3],
 ])('%j does not pass for %d, which is only a part of it', async (output, expected) => {
   expect(await score(output, expected)).toMatchObject({ status: 'SCORED', passed: false });
 });
@@ -103,7 +137,7 @@ test.each([
   expect(await score(output, expected)).toMatchObject({ passed: true });
 });
 
-test.each(['2 or 3', '3,5', '3:4', '\\frac{x}{2}'])(
+test.each(['2 or 3', '3,5', '3:4', '\\frac{x}{2}', '3i', 'x^2+3', '(3, \\infty)', 'x > 3'])(
   'the expected output %j is an error, with the remedy',
   async (expected) => {
     expect(await score('3', expected)).toMatchObject({
@@ -113,9 +147,20 @@ test.each(['2 or 3', '3,5', '3:4', '\\frac{x}{2}'])(
   },
 );
 
-test.each(['\\frac{', '\\boxed{', '2^', '11,', '1 ', '√', '1万', '#### ', '\\text{', '1/'])(
-  '200,000 characters of %j are scored',
-  async (unit) => {
-    expect(await score(unit.repeat(200_000 / unit.length), 7)).toMatchObject({ status: 'SCORED', passed: false });
-  },
-);
+test.each([
+  '\\frac{',
+  '\\boxed{',
+  '2^',
+  '11,',
+  '1 ',
+  '√',
+  '1万',
+  '#### ',
+  '\\text{',
+  '1/',
+  '1 or ',
+  'answer: ',
+  '\\boxed{1},',
+])('200,000 characters of %j are scored', async (unit) => {
+  expect(await score(unit.repeat(200_000 / unit.length), 7)).toMatchObject({ status: 'SCORED', passed: false });
+});

@@ -29,7 +29,7 @@ export const NEARBY = 40;
 const OPTION =
   /((?:option|choice|letter|选项) ?)?([([] ?)?([a-z])(?![a-z\d\u00c0-\u024f]|[-'’.][a-z]|[+#=^])( ?[)\]])?/iy;
 const JOINER =
-  /\.? ?[,/&、] ?(?:(?:and|or) )?| (?:and\/or|and|or)(?: (?:maybe|possibly|perhaps))? | ?[和或与] ?| (?=[A-Z](?: [A-Z]){0,9}\.?(?:\n|$))/y;
+  /\.? ?[,/&、] ?(?:(?:and|or) )?| (?:and\/or|and|or)(?: (?:maybe|possibly|perhaps|answer:))? | ?[和或与] ?| (?=[A-Z](?: [A-Z]){0,9}\.?(?:\n|$))/y;
 const OPTION_TEXT = /[.):]? [^\n,.;]{1,60}?(?= (?:or|and) (?:\([A-Z]\)|[A-Z][.)] ))/y;
 const NEW_CLAUSE = /^ (?:is|are|was|were|would|does|do|has|have|seems?|looks?|can(?:not|'t)?|isn't|aren't)\b/;
 export const REJECTED =
@@ -46,7 +46,8 @@ function optionAt(text: string, start: number, known: string): Listed | undefine
   const end = start + written.length;
   const after = text.slice(end, end + NEARBY);
   const isMarked = named || closed;
-  if (!isMarked && (isWord(letter, after) || (opened && letter !== letter.toUpperCase()))) return undefined;
+  const isVariable = letter !== letter.toUpperCase() && (opened || after.startsWith(' ='));
+  if (!isMarked && (isWord(letter, after) || isVariable)) return undefined;
   return { letters: [letter.toUpperCase()], end };
 }
 
@@ -81,7 +82,11 @@ const DISMISSAL = /\b(?:not|wrong|incorrect|false)\b|n't\b/i;
 /** An option that begins a list of options is not the only one chosen. */
 export function withFollowingLines(text: string, list: Listed, known: string): Listed {
   const [, letter, rest = ''] = matchAt(NEXT_LABELLED_LINE, text, list.end) ?? [];
-  const isChosen = letter !== undefined && known.includes(letter) && !DISMISSAL.test(rest);
+  const isChosen =
+    letter !== undefined &&
+    known.includes(letter) &&
+    list.letters.every((earlier) => earlier < letter) &&
+    !DISMISSAL.test(rest);
   return isChosen ? { ...list, letters: [...list.letters, letter] } : list;
 }
 

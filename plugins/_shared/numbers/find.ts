@@ -26,9 +26,9 @@ const TIME_OR_RATIO = /(?::\d+){1,8}/y;
 /** How much of the text before a number can bear on it. */
 const BEFORE = 16;
 // After a letter or digit, as in "10-12" and "COVID-19", a dash is no minus sign. Nor is a list's, which a space follows.
-const MINUS = /(?:(?<![\w)%}])-|[=:{] ?- |\bnegative )(?:\*\*)?(?:\p{Sc} ?)?$/iu;
+const MINUS = /(?:(?<![\w)%}])-|[=:{] ?- |\bnegative |(?<!\d )\bminus |[负負]|マイナス)(?:\*\*)?(?:\p{Sc} ?)?$/iu;
 /** The start of a name such as CO2, Q3, GPT-4 or the unit m2. Currencies are no names. */
-const NAME = /(?:[A-Z](?<!USD|EUR|GBP|INR|\bRM|\bR|\d ?X)|[A-Z]{2}-|(?<![a-z])(?:[ckm]?m|ft|v))$/;
+const NAME = /(?:[A-Z](?<!USD|EUR|GBP|INR|\bRM|\bR|\d ?X)|[A-Z]{2}-|(?<![a-z])(?:[ckm]?m|ft|v)|\/s)$/;
 const CITATION = /\[\d{1,3}\]/y;
 
 function argumentAt(text: string, start: number, short: RegExp, depth: number): Reading {
@@ -103,11 +103,25 @@ function foundNumber({ value, digits, end }: Reading, text: string, start: numbe
   return { value: negative ? -value : value, text: `${negative ? '-' : ''}${digits ?? value}` };
 }
 
+/** Whether two numbers side by side offer a choice. "1/3 or 0.33" and "0.25 or 25%" are one value written twice. */
+const differ = (first: FoundNumber, second: FoundNumber): boolean =>
+  first.value !== second.value && [first, second].every(({ value }) => Number.isInteger(value) || Number.isNaN(value));
+
+const severalEndingIn = (last: FoundNumber): FoundNumber => ({
+  value: Number.NaN,
+  text: `several numbers, the last being ${last.text}`,
+});
+
+const OR = /^%? or \p{Sc}?-?$/u;
+const BETWEEN = /\bbetween \S{1,20} and \S?$/i;
+const MARGIN = /^%? ?(?:±|\\pm|\+\/-) ?$/;
+
 /** Those in names, dates and citation marks count only where there are no others. */
 function numbersInPlain(text: string): FoundNumber[] {
   const numbers: FoundNumber[] = [];
   const incidental: FoundNumber[] = [];
   let end = 0;
+  let previousEnd = 0;
   for (let found = matchAt(START, text, 0); found; found = matchAt(START, text, end)) {
     const start = found.index;
     end = start + 1;
@@ -123,21 +137,48 @@ function numbersInPlain(text: string): FoundNumber[] {
     const before = text.slice(Math.max(0, start - BEFORE), start);
     const isCitation = /[^\s:=] ?\[$/.test(before) && matchAt(CITATION, text, start - 1);
     const isName = /\d/.test(found[0]) && NAME.test(before);
-    (date || isCitation || isName ? incidental : numbers).push(foundNumber(read, text, start, before));
+    const number = foundNumber(read, text, start, before);
+    if (date || isCitation || isName) {
+      incidental.push(number);
+      continue;
+    }
+    const previous = numbers.at(-1);
+    const gap = text.slice(previousEnd, start);
+    previousEnd = end;
+    if (previous && MARGIN.test(gap)) continue;
+    const isRange = gap.includes(' and ') && BETWEEN.test(text.slice(Math.max(0, start - 3 * BEFORE), start));
+    const isChoice = previous && OR.test(gap) && differ(previous, number) && text[end] !== '%';
+    numbers.push(previous && (isRange || isChoice) ? severalEndingIn(number) : number);
   }
   return numbers.length > 0 ? numbers : incidental;
 }
 
 const MARK = /\\(?:boxed|fbox) ?(?=\{)|####[ \t]*(?=[-\p{Sc}]{0,2}\d[\d,./]{0,60}[ \t\r]*$)/gmu;
-/** As in 2x, n - 1 and 3 + i, whose one numeral is not their value. */
-const ALGEBRA = /[\d}][xyzni](?![a-z])|(?<![a-z\d])[a-z] ?[-+]|[-+] ?[a-z](?![a-z])|\\pm/;
+/** As in 2x, n - 1 and 3 + i. The letters that are mostly units, such as m, g and s, are left out. */
+const ALGEBRA =
+  /(?<!\$[\d.]{1,9})[\d}](?:[abxyz]{1,3}|[eiknqrt])(?![a-z\d]|[-+]\d)|(?<![a-z\d])[a-z](?:\^\S{1,5}?)? ?[-+](?![a-z]{2})|[-+] ?[a-z](?![a-z])|\d[xyzni][-+]/;
+/** As in x < 5, ±3, 5! and \log 2. */
+const OPERATOR =
+  /[<>≤≥≠±∞]|^\s*\d+!\s*$|\\(?:[lgn]eq?|[lg]t|pm|infty|log|ln|exp|sin|cos|tan|alpha|beta|theta|lambda)(?![a-z])/;
+const SECOND_EQUATION = /[,;]\s{0,4}[a-z]|\b(?:or|and)\b/;
+const LISTED = /^[\s$)\\]{0,6}(?:,|,? ?or|,? ?and)[\s$(\\]{0,6}(?:[a-z] ?= ?)?$/;
 
-/** A marked answer must be one number. Of an equation, it is the right side. */
-function numberMarkedAs(content: string): FoundNumber {
-  const side = content.split(/=|≈|\\approx/).at(-1) ?? content;
+/** Whether a text's one numeral is only a part of its value. */
+export const isExpression = (text: string): boolean => ALGEBRA.test(text) || OPERATOR.test(text);
+
+function onlyNumber(side: string): FoundNumber | undefined {
   // The brace makes a leading dash a minus sign. It also keeps the pair 3,5 from being read as a decimal.
   const [only, another] = numbersInPlain(`{${side.trim()}`);
-  return only && !another && !ALGEBRA.test(side) ? only : { value: Number.NaN, text: content.trim() };
+  return only && !another && !Number.isNaN(only.value) && !isExpression(side) ? only : undefined;
+}
+
+/** A marked answer must be one number. Of an equation, it is the right side, and the exact value before a rounded one. */
+function numberMarkedAs(content: string): FoundNumber {
+  const sides = content.split(/(?<![<>!])=/);
+  const [exact = '', rounded = ''] = (sides.at(-1) ?? '').split(/≈|\\approx/);
+  const isList = sides.slice(1, -1).some((side) => SECOND_EQUATION.test(side));
+  const only = isList ? undefined : (onlyNumber(exact) ?? onlyNumber(rounded));
+  return only ?? { value: Number.NaN, text: content.trim() };
 }
 
 function restOfLine(text: string, start: number): { content: string; end: number } {
@@ -152,9 +193,12 @@ function markedNumbers(text: string): FoundNumber[] {
   for (let mark = matchAt(MARK, text, 0); mark; mark = matchAt(MARK, text, end)) {
     const start = mark.index + mark[0].length;
     const group = groupAt(text, start) ?? restOfLine(text, start);
+    const previous = LISTED.test(text.slice(end, mark.index)) ? marked.at(-1) : undefined;
     end = group.end;
     // An output may repeat the instruction to put its answer in \boxed{}.
-    if (group.content.trim()) marked.push(numberMarkedAs(group.content));
+    if (!group.content.trim()) continue;
+    const number = numberMarkedAs(group.content);
+    marked.push(previous && differ(previous, number) ? severalEndingIn(number) : number);
   }
   return marked;
 }

@@ -13,6 +13,13 @@ function asciiDigit(digit: string): string {
 const plain = (text: string): string => text.normalize('NFKC').replace('−', '-');
 const asFraction = (text: string): string => `\\frac{${plain(text).replace(/[⁄/]/, '}{')}}`;
 
+/** 0.1\overline{6} is (16 − 1) / 90. */
+function repeatingAsFraction(decimal: string): string {
+  const [whole = '', fixed = '', repeated = ''] = decimal.split(/\.|\\[a-z]+\{|\}/);
+  const above = BigInt(whole + fixed + repeated) - BigInt(whole + fixed);
+  return `\\frac{${above}}{${'9'.repeat(repeated.length)}${'0'.repeat(fixed.length)}}`;
+}
+
 /** Stands for any space that can only be a separator of thousands. */
 export const THIN_SPACE = '\u2009';
 
@@ -38,6 +45,9 @@ const REWRITES: [RegExp, (found: string) => string][] = [
   ],
   [/\^\{(?:st|nd|rd|th)\}/g, () => ''],
   [/\\[$%]/g, (found) => found.slice(1)],
+  [/\d{0,9}\.\d{0,9}\\(?:overline|bar)\{\d{1,9}\}/g, repeatingAsFraction],
+  [/\d{1,9}分之\d{1,9}/g, (found) => found.split('分之').reverse().join('/')],
+  [/<\|(?:begin|end)_of_box\|>/g, (found) => (found.includes('begin') ? '\\boxed{' : '}')],
   [/\\[dtc]frac/g, () => '\\frac'],
   [/\\sqrt/g, () => '√'],
   [/\\pi(?![a-z])/g, () => 'π'],

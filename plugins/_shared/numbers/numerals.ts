@@ -16,7 +16,7 @@ const DECIMALS = '(?:\\.\\d+)?';
 /** Tried in order. Repeats are bounded, so that a long list of digits is read in linear time. */
 const FORMS: { pattern: RegExp; decimalMark: string }[] = [
   // 1.234,56 and 1.234.567
-  [`${grouped(`[.${THIN_SPACE}]`)},\\d{1,2}(?!\\d)|[1-9]\\d{0,2}(?:\\.\\d{3}){2,30}(?!\\.?\\d)`, ','],
+  [`${grouped(`[. ${THIN_SPACE}]`)},\\d{1,2}(?!\\d)|[1-9]\\d{0,2}(?:\\.\\d{3}){2,30}(?!\\.?\\d)`, ','],
   // 1,234.56, 1'234 and India's 12,34,567
   [`(?:${grouped(`[,'’_${THIN_SPACE}]`)}|[1-9]\\d?(?:,\\d\\d){1,8},\\d{3}(?!\\d))${DECIMALS}`, '.'],
   // 12 400 and 250 000, but not "250 500", which is more often two numbers
@@ -39,9 +39,17 @@ const SCALES: Record<string, number> = {
   百万: 6,
   億: 8,
   亿: 8,
+  만: 4,
+  억: 8,
+  k: 3,
+  m: 6,
+  b: 9,
+  bn: 9,
 };
 // 千米 and 千克 are units: the kilometre and the kilogram.
-const SCALE = /\s{0,2}((?:thousand|[mb]illion|trillion)\b|[千百]万|[万萬億亿]|千(?![米克瓦卡]))/iy;
+const SCALE = /\s{0,2}((?:thousand|[mb]illion|trillion)\b|[千百]万|[万萬億亿만억]|千(?![米克瓦卡]))/iy;
+/** Only in an amount of money, as in $1.2M. Elsewhere these are units, and in $2k$ a variable. */
+const SHORT_SCALE = /(?<=[$€£][\d.,]{1,12})(bn|[kmb])(?![\w$^]| ?[-+=])/iy;
 
 function digitsAt(text: string, start: number): { digits: string; end: number } | undefined {
   for (const { pattern, decimalMark } of FORMS) {
@@ -60,7 +68,7 @@ export function numeralAt(text: string, start: number, below = Number.POSITIVE_I
   const { digits, end } = read;
   const power = matchAt(POWER_OF_TEN, text, end);
   if (power) return { value: Number(`${digits}e${power[1] ?? power[2] ?? power[3]}`), end: end + power[0].length };
-  const [written = '', word = ''] = matchAt(SCALE, text, end) ?? [];
+  const [written = '', word = ''] = matchAt(SCALE, text, end) ?? matchAt(SHORT_SCALE, text, end) ?? [];
   const scale = SCALES[word.toLowerCase()];
   if (scale === undefined || scale >= below) return { value: Number(digits), digits, end };
   const scaled = { value: Number(`${digits}e${scale}`), end: end + written.length };
