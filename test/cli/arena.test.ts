@@ -315,3 +315,8 @@ describe('on the server', () => {
     ).rejects.toThrow(/models\[0\]: .*\{\{inptu\}\} has no value. Did you mean "input"/);
   });
 });
+
+test('the report of an arena whose scorer gave only errors opens with the cause', async ({ project }) => {
+  const { evalgraph } = arena(project, { models: ['mock:echo'], scorers: { default: 'numeric' } }, cases(2));
+  expect((await evalgraph('arena run')).stdout).toMatch(/^accuracy gave no score, only 2 errors\..*not one number/);
+});

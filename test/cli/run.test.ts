@@ -63,6 +63,7 @@ test('a run that is all errors says so first, with the remedy, which works', asy
   expect(gated.stdout.match(/gave no score/g)).toHaveLength(1);
   expect(readFileSync(join(cwd, 'r.md'), 'utf8')).toMatch(/^## ❌ numeric gave no score/);
   expect((await evalgraph('score out -e numeric')).stdout).toMatch(opening);
+  expect((await evalgraph('compare out out')).stdout).toMatch(/^out: numeric gave no score/);
   const mended = await evalgraph('score out -e', ['numeric:{expected_pattern: "Answer: (.*)"}']);
   expect(mended.stdout).toMatch(/^out\n.*40 of 40/s);
 });

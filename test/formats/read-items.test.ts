@@ -27,6 +27,7 @@ describe('a file reads like a clean one', () => {
     ['with a sep= line', 'a.csv', `sep=;\r\n${SEMICOLONS}`],
     ['with tabs under the name .csv', 'a.csv', TSV],
     ["as Excel's Unicode text", 'a.txt', Buffer.from(`\uFEFF${TSV}`, 'utf16le')],
+    ['inside a Markdown fence', 'a.csv', `\`\`\`csv\n${SEMICOLONS}\n\`\`\`\n`],
     ['with titles above the header', 'a.csv', `Cases, March, final, v2\nPrompt;v2\n\n${SEMICOLONS}`],
     ['with blank rows and empty columns', 'a.csv', `${CSV.replaceAll('\n', ',,\n\n')},,,\n`],
     ['with other header spellings', 'a.csv', CSV.replace(/.*/, ' ID ,QUESTION,Expected-Answer')],

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { refuseBlankNames } from '../../sdk/blank-settings.ts';
 import { comparisonReport } from '../../sdk/reports/comparison.ts';
 import { loadComparison } from '../../sdk/reports/data.ts';
+import { loadOnlyErrors, onlyErrorsReport } from '../../sdk/reports/only-errors.ts';
 import { type ReportOptions, warnOfNoGroups, withReport } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
@@ -28,7 +29,13 @@ export function compareCommand(program: Command): void {
         return inSession(options, async (session) => {
           const comparison = await loadComparison(session, candidate, baseline, options);
           warnOfNoGroups(comparison, options);
-          await show(options, comparison, comparisonReport(comparison, options.cases));
+          const onlyErrors: string[] = [];
+          for (const experiment of [comparison.candidate, comparison.baseline]) {
+            const sentences = await loadOnlyErrors(session, experiment);
+            onlyErrors.push(...sentences.map((sentence) => `${experiment.name}: ${sentence}`));
+          }
+          const report = [...onlyErrorsReport(onlyErrors), ...comparisonReport(comparison, options.cases)];
+          await show(options, { ...comparison, onlyErrors }, report);
         });
       },
     );

@@ -17,6 +17,8 @@ export interface Header {
   width: number;
 }
 
+const FENCE = '```';
+
 const isFilled = (cell: string): boolean => cell.trim() !== '';
 
 function columnOf(cell: string): Column {
@@ -96,11 +98,15 @@ export function tableReader(
   const repeatsHeader = (cells: string[]): boolean =>
     header.width > 1 && columns.every((_, index) => cells[index]?.trim() === header.cells[index]?.trim());
   let rowNumber = 0;
+  // A table that was copied from a chat comes with the Markdown fence around it.
+  let isFenced = false;
 
   return (rows) => {
     const records: SourceRecord[] = [];
     for (const row of rows) {
-      if (rowNumber++ <= header.at || !row.some(isFilled) || repeatsHeader(row)) continue;
+      if (rowNumber < header.at && row[0]?.startsWith(FENCE)) isFenced = true;
+      const closesFence = isFenced && row.join('').trim() === FENCE;
+      if (rowNumber++ <= header.at || closesFence || !row.some(isFilled) || repeatsHeader(row)) continue;
       const place = `${fileName}, row ${rowNumber}`;
       try {
         const cells = spaced ? row.map(withoutSpace) : row;

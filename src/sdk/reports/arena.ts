@@ -1,12 +1,13 @@
 import { counted, dollars, fixed } from '../../base/words.ts';
 import { graphql, type ResultOf } from '../graphql.ts';
 import { type Block, type Cell, excerpt } from './blocks.ts';
+import { onlyErrorsOf, onlyErrorsReport } from './only-errors.ts';
 
 export const ArenaFields = graphql(`
   fragment ArenaFields on Arena {
     id name label status stopReason evalgraphVersion createdAt finishedAt config
     usage { calls plannedCalls unpricedCalls costUsd judgeCostUsd }
-    entries { key model provider experiment { id name git { commit dirty } outputs(first: 1, filter: { status: [FAILED] }) { nodes { error } } } }
+    entries { key model provider experiment { id name git { commit dirty } runs { onlyErrors } outputs(first: 1, filter: { status: [FAILED] }) { nodes { error } } } }
     ranking(weights: $weights) {
       headline hypothetical tooClose casesNeeded rankedCases notes criteria { weights { name value } }
       standings {
@@ -102,6 +103,7 @@ export function arenaReport({ id, name, stopReason, status, usage, entries, rank
     };
   });
   return [
+    ...onlyErrorsReport(onlyErrorsOf(entries.flatMap(({ experiment }) => experiment.runs))),
     {
       kind: 'verdict',
       text: `${name}: ${headline}`,
