@@ -34,7 +34,7 @@ export function compilePlugin(entry: string): Source {
     const known = modules.findIndex((module) => module.file === file && module.async === async);
     if (known >= 0) return known;
     const text = readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
-    const module: CompiledModule = { file, async, code: compileFile(file, text, async), local: {}, packages: {} };
+    const module: CompiledModule = { file, async, code: compileOnce(file, text, async), local: {}, packages: {} };
     const index = modules.push(module) - 1;
     texts.push(text);
 
@@ -54,6 +54,18 @@ export function compilePlugin(entry: string): Source {
 
   add(entry, true);
   return { hash: contentHash(texts), modules };
+}
+
+/** The latest text of each file, with its code. Plugins share files, and an installation may have no cache on disk. */
+const compiled = new Map<string, { text: string; code: string }>();
+
+function compileOnce(file: string, text: string, async: boolean): string {
+  const key = linkKey(file, async);
+  const known = compiled.get(key);
+  if (known?.text === text) return known.code;
+  const code = compileFile(file, text, async);
+  compiled.set(key, { text, code });
+  return code;
 }
 
 function compileFile(file: string, text: string, async: boolean): string {
