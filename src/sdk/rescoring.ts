@@ -17,7 +17,7 @@ const Plan = graphql(
     viewer { scopes }
     node(id: $experimentId) { __typename ... on Experiment {
       rescoringPlan(baselineId: $baselineId, baselineAlias: $baselineAlias) {
-        baseline { id name outputCount } baselineRescored baselineRuns { id name } steps { ...StepFields }
+        baseline { id name outputCount } baselineMetricsOutdated baselineRuns { id name } steps { ...StepFields }
       }
     } }
   }`,
@@ -140,7 +140,7 @@ export async function rescoreForCheck(session: Session, sides: Sides, options: R
   // that fails only leaves its figure unknown.
   const [failure] = failures;
   if (failure && last.steps.some((step) => isRun(step) && tried.some((each) => isSame(each, step)))) throw failure;
-  if (mayWrite && last.baselineRescored) await local?.summarise?.(last);
+  if (mayWrite && last.baselineMetricsOutdated) await local?.summarise?.(last);
 
   const rescored = tried.filter(
     (step, at) =>

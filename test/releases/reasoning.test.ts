@@ -50,6 +50,7 @@ const cwd = folderWith({
 });
 
 const local = ({ output }) => output.includes('Oslo');
+const localCount = (items) => items.filter(local).length;
 const EVALUATORS = ['own', 'llm_judge:{rubric: Is it the capital?}', local, 'own_count'];
 const data = range(20).map((at) => ({ key: `c${at}`, input: at }));
 
@@ -92,6 +93,7 @@ beforeAll(async () => {
   await start();
   await run('plain', plain, EVALUATORS);
   await run('reasoned', reasoned, EVALUATORS);
+  await run('counted', reasoned, [], { runEvaluators: [localCount] });
   arenaBaseline = await runArena();
   await stop();
   await withPool(database, (pool) =>
@@ -101,6 +103,7 @@ beforeAll(async () => {
       UPDATE evaluation_result SET score = 1, passed = true WHERE run_id IN (
         SELECT run.id FROM evaluation_run run JOIN experiment ON experiment.id = experiment_id WHERE experiment.name <> 'plain');
       UPDATE experiment_metric SET value = 20 WHERE experiment_id = (SELECT id FROM experiment WHERE name = 'reasoned');
+      UPDATE experiment_metric SET value = 20, sources = NULL WHERE name = 'localCount';
       UPDATE evaluation_run SET config = replace(config::text, '"1.1.0"', '"1.0.0"')::json;
       ${readFileSync(packagePath('prisma/migrations/0010_reasoning/migration.sql'), 'utf8')}`),
   );
@@ -134,6 +137,22 @@ test("a baseline with reasoning is never compared as it is, and is scored again 
   expect(result.check.rescored.map(({ metric }) => metric).sort()).toEqual(['llm_judge', 'local', 'own', 'own_count']);
   expect(result.comparison.metrics.map(({ baselineMean }) => baselineMean)).toEqual([0.5, 0.5, 0.5]);
   expect(result.check.notes.join()).toContain('reasoning ("scored with the answer" against "split off")');
+});
+
+test("a program's run evaluator is computed again, though no metric is scored again", async () => {
+  const options = { baseline: 'counted', policy: { experiment_metrics: { localCount: { max_decrease: 0 } } } };
+  const unchecked = await run('unchecked', reasoned, [], { runEvaluators: [localCount] });
+  const refused = await client.check(unchecked.id, options);
+  expect([refused.passed, JSON.stringify(refused)]).toEqual([false, expect.stringContaining('with their reasoning')]);
+
+  const result = await run('next', reasoned, [], { runEvaluators: [localCount], ...options });
+  expect(result.passed).toBe(true);
+
+  // A program that still reads whole outputs is compared with the figure that was logged.
+  const whole = await run('whole', reasoned, []);
+  const metrics = [{ name: 'localCount', value: 15 }];
+  await server.api.mutate('logExperimentMetrics', { experimentId: whole.id, metrics });
+  expect(await client.check(whole.id, options)).toMatchObject({ passed: false });
 });
 
 test("a judge that the user has changed too still waits for the user's consent", async () => {

@@ -5,6 +5,7 @@ import type { Db, ExperimentMetric, RunEvaluatorStep } from '../../db/client.ts'
 import type { Runtime } from '../../evaluation/pin.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
 import { type Settings, settingDifferences } from '../evaluators/settings.ts';
+import { holdsReasoning } from '../scoring/seen-reasoning.ts';
 import { type MatchedRuns, NEEDS_WRITE, remedyFor } from './comparability.ts';
 import type { Sides } from './shared-items.ts';
 
@@ -49,6 +50,8 @@ export interface BaselineFigures {
   recorded: Map<string, StoredFigure | null>;
   /** The figures that a program computed from other runs of the baseline than are being compared. */
   outdated: string[];
+  /** The figures that a program computed from outputs with their reasoning on this side, and from answers on the other. */
+  sawReasoning: Record<keyof Sides, string[]>;
 }
 
 export const reads = ({ sources }: FigureSettings, metric: string): boolean => sources?.includes(metric) ?? true;
@@ -107,13 +110,29 @@ async function recordedFigures(
   db: Db,
   experimentId: number,
   runs: MatchedRuns[],
+  sawReasoning: string[],
 ): Promise<BaselineFigures['recorded']> {
-  if (!runs.some(({ replacedRun }) => replacedRun)) return new Map();
+  const rescored = runs.some(({ replacedRun }) => replacedRun);
+  if (!rescored && sawReasoning.length === 0) return new Map();
   const recorded = await db.runEvaluatorStep.findMany({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: comparedRunIds(runs) } },
     orderBy: { scoringId: 'asc' },
   });
-  return new Map(recorded.flatMap(storedIn));
+  return new Map(recorded.flatMap(storedIn).filter(([name]) => rescored || sawReasoning.includes(name)));
+}
+
+/**
+ * The SDK of release 0.1.0 showed run evaluators the reasoning too, and logged no sources. Later ones always log them,
+ * even as an empty list. A figure that has none on either side was computed alike, or is one that no output bears on.
+ */
+async function figuresThatSawReasoning(db: Db, experimentId: number, logged: ExperimentMetric[]): Promise<string[]> {
+  const byPrograms = logged.filter(({ computedBy }) => computedBy === null);
+  const ofAnswers = new Set(byPrograms.filter(sourcesOf).map(({ name }) => name));
+  const names = byPrograms
+    .filter((figure) => figure.experimentId === experimentId && !sourcesOf(figure))
+    .map(({ name }) => name)
+    .filter((name) => ofAnswers.has(name));
+  return names.length > 0 && (await holdsReasoning(db, experimentId)) ? names : [];
 }
 
 export async function matchFigures(
@@ -122,16 +141,20 @@ export async function matchFigures(
   sides: Sides,
   runs: MatchedRuns[],
 ): Promise<BaselineFigures> {
-  const recorded = await recordedFigures(db, sides.baseline.id, runs);
   const logged = await db.experimentMetric.findMany({
     where: { experimentId: { in: [sides.candidate.id, sides.baseline.id] } },
   });
+  const sawReasoning = {
+    baseline: await figuresThatSawReasoning(db, sides.baseline.id, logged),
+    candidate: await figuresThatSawReasoning(db, sides.candidate.id, logged),
+  };
+  const recorded = await recordedFigures(db, sides.baseline.id, runs, sawReasoning.baseline);
   const unlike = runs.filter(({ replacedRun, mismatch }) => replacedRun || mismatch).map(({ name }) => name);
   const outdated = logged
     .filter(({ experimentId, computedBy }) => experimentId === sides.baseline.id && computedBy === null)
     .filter((figure) => sourcesOf(figure)?.some((metric) => unlike.includes(metric)))
     .map(({ name }) => name);
-  if (logged.every(({ computedBy }) => computedBy === null)) return { computed: [], recorded, outdated };
+  if (logged.every(({ computedBy }) => computedBy === null)) return { computed: [], recorded, outdated, sawReasoning };
   const ofCandidate = await loadComputedFigures(db, runtime, sides.candidate.id, ['COMPLETED']);
   const ofBaseline = await loadComputedFigures(db, runtime, sides.baseline.id, ['COMPLETED']);
 
@@ -164,19 +187,24 @@ export async function matchFigures(
       computed.push({ ...matched, mismatch: `The two sides computed ${name} differently: ${differences}. ${remedy}` });
     }
   }
-  return { computed, recorded, outdated };
+  return { computed, recorded, outdated, sawReasoning };
 }
 
 /** The baseline's figure that fits the candidate's, or why it has none. Undefined when its logged one is right. */
 export function replacementFor(
   name: string,
-  { computed, recorded, outdated }: BaselineFigures,
+  { computed, recorded, outdated, sawReasoning }: BaselineFigures,
 ): { baseline: StoredFigure | undefined; mismatch?: string } | undefined {
   const matched = computed.find(({ figureNames }) => figureNames.includes(name));
   if (matched?.mismatch) return { baseline: undefined, mismatch: matched.mismatch };
   if (matched?.baseline?.forComparison) return { baseline: new Map(storedIn(matched.baseline)).get(name) ?? undefined };
+  const unlike = (side: keyof Sides, from: string): { baseline: undefined; mismatch: string } => ({
+    baseline: undefined,
+    mismatch: `The ${side}'s ${name} was computed from ${from}. Compute it again from the program that logged it, as runExperiment does.`,
+  });
+  const wholeOutputs = 'outputs with their reasoning in them';
+  if (sawReasoning.candidate.includes(name)) return unlike('candidate', wholeOutputs);
   if (recorded.has(name)) return { baseline: recorded.get(name) ?? undefined };
-  if (!outdated.includes(name)) return undefined;
-  const mismatch = `The baseline's ${name} was computed from results that were scored differently. Compute it again from the program that logged it, as runExperiment does.`;
-  return { baseline: undefined, mismatch };
+  if (sawReasoning.baseline.includes(name)) return unlike('baseline', wholeOutputs);
+  return outdated.includes(name) ? unlike('baseline', 'results that were scored differently') : undefined;
 }

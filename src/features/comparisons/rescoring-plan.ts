@@ -41,6 +41,8 @@ export interface RescoringPlan extends Sides {
   /** The baseline's runs that will be compared, except those that a step replaces. */
   baselineRuns: EvaluationRun[];
   runs: MatchedRuns[];
+  /** A program that logged experiment metrics for the baseline should compute them again. */
+  baselineMetricsOutdated: boolean;
 }
 
 /** What one metric needs, and how it will have been scored once that is done. */
@@ -181,7 +183,9 @@ export async function planRescoring(db: Db, runtime: Runtime, sides: Sides): Pro
   const metrics: MetricPlan[] = [];
   for (const matched of runs) metrics.push(await planMetric(db, runtime, sides, matched));
   const steps = metrics.flatMap((metric) => metric.steps);
-  for (const figures of (await matchFigures(db, runtime, sides, runs)).computed)
-    steps.push(...(await planFigures(db, runtime, sides, figures, metrics)));
-  return { ...sides, steps, runs, baselineRuns: metrics.flatMap(({ baselineRun }) => baselineRun ?? []) };
+  const { computed, sawReasoning } = await matchFigures(db, runtime, sides, runs);
+  for (const figures of computed) steps.push(...(await planFigures(db, runtime, sides, figures, metrics)));
+  const baselineRuns = metrics.flatMap(({ baselineRun }) => baselineRun ?? []);
+  const baselineMetricsOutdated = runs.some(({ replacedRun }) => replacedRun) || sawReasoning.baseline.length > 0;
+  return { ...sides, steps, runs, baselineRuns, baselineMetricsOutdated };
 }

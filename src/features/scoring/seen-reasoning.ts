@@ -1,4 +1,4 @@
-// Whether a program's results were worked out from outputs that still had reasoning in them.
+// Whether a program's results or figures were worked out from outputs that still had reasoning in them.
 import type { Db, EvaluationRun } from '../../db/client.ts';
 import { firstRow, sql } from '../../db/sql.ts';
 
@@ -6,6 +6,17 @@ import { firstRow, sql } from '../../db/sql.ts';
 const TAG_OR_PART = String.raw`[<[◁]/?(seed:)?(think|thinking|thought|reasoning|scratchpad)[]>▷]|_(thought|thinking)\|>|<\|channel\|>|"type": ?"(redacted_)?(thinking|reasoning)|"thought": ?true|"reasoningContent"`;
 const MESSAGE = '"role": ?"assistant"';
 const MESSAGE_FIELD = String.raw`"(thinking|reasoning\w*)":`;
+
+/** Whether any output may have reasoning in it, among the items at `positions` or else among all. */
+export async function holdsReasoning(db: Db, experimentId: number, positions?: number[]): Promise<boolean> {
+  const among = positions ? sql`position = any (${positions}::int[])` : sql`true`;
+  const reasoned = await firstRow(
+    db,
+    sql`select position from output where experiment_id = ${experimentId} and ${among}
+        and (output::text ~* ${TAG_OR_PART} or (output::text ~ ${MESSAGE} and output::text ~ ${MESSAGE_FIELD})) limit 1`,
+  );
+  return Boolean(reasoned);
+}
 
 /** The run's `sawReasoning` once it has results for the items at `positions`. */
 export async function sawReasoningAfter(
@@ -16,10 +27,5 @@ export async function sawReasoningAfter(
 ): Promise<boolean | null> {
   if (sawReasoning || source !== 'CLIENT' || kind !== 'client') return sawReasoning;
   if (reasoningSplit) return false;
-  const reasoned = await firstRow(
-    tx,
-    sql`select position from output where experiment_id = ${experimentId} and position = any (${positions}::int[])
-        and (output::text ~* ${TAG_OR_PART} or (output::text ~ ${MESSAGE} and output::text ~ ${MESSAGE_FIELD})) limit 1`,
-  );
-  return reasoned ? true : sawReasoning;
+  return (await holdsReasoning(tx, experimentId, positions)) || sawReasoning;
 }

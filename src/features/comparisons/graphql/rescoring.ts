@@ -42,10 +42,9 @@ const RescoringPlan = builder.objectRef<Plan>('RescoringPlan').implement({
       description: "The baseline's runs that a comparison would use now.",
       resolve: ({ runs }) => runs.flatMap(({ baselineRun }) => baselineRun ?? []),
     }),
-    baselineRescored: t.boolean({
+    baselineMetricsOutdated: t.exposeBoolean('baselineMetricsOutdated', {
       description:
-        "Some of `baselineRuns` are not the baseline's current runs. A program that computes experiment metrics from results should then call `recordBaselineMetrics`.",
-      resolve: ({ runs }) => runs.some(({ replacedRun }) => replacedRun),
+        "Some of `baselineRuns` are not the baseline's current runs, or its logged metrics were computed from outputs with their reasoning in them. A program that computes experiment metrics should then call `recordBaselineMetrics`.",
     }),
   }),
 });

@@ -98,7 +98,8 @@ const LogExperimentMetricsInput = builder.inputType('LogExperimentMetricsInput',
     metrics: t.field({ type: [NamedValueInput], required: true }),
     sources: t.field({
       type: [MetricSourceInput],
-      description: "For numbers computed from results. A policy's `min_coverage` then applies to them.",
+      description:
+        "For numbers computed from results. A policy's `min_coverage` then applies to them. A list, even an empty one, also says that outputs were read as `Output.answer`, without their reasoning.",
     }),
   }),
 });
