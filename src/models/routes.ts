@@ -125,12 +125,15 @@ export function routeOf(choice: ModelChoice, providers: ProviderSettings[] = [])
   const elsewhere = base_url !== undefined && URL.parse(profile.base_url ?? '')?.origin !== new URL(base_url).origin;
   const thirdParty =
     guessed && elsewhere && keys && !isVendorAddress(profile.kind, base_url) && !keys.includes(api_key_env ?? '');
+  // A block's key and headers are for its own server, and this model only happens to be of its kind.
+  const borrowed = guessed && elsewhere && profile.base_url !== undefined;
   const noKey = { api_key: undefined, api_key_ref: undefined, api_key_env: undefined };
   const provider: RouteProvider = {
     ...profile,
     base_url: base_url ?? profile.base_url ?? defaultAddress(profile.kind),
     ...(api && { api }),
-    ...(thirdParty && { ...noKey, headers: undefined, thirdParty: true }),
+    ...((thirdParty || borrowed) && { ...noKey, headers: undefined }),
+    ...(thirdParty && { thirdParty: true }),
     ...(api_key_env && { ...noKey, api_key_env }),
   };
   if (protocol === 'compatible' && !provider.base_url) {

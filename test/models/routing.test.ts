@@ -34,6 +34,19 @@ test('a name that reached a server in 0.1.0 keeps its provider and its label', (
   expect(labelOf(routeOf({ model: 'granite3.3:8b', base_url }))).toBe('local/granite3.3:8b');
 });
 
+test.each([
+  ['openai_compatible', 'kimi-k2'],
+  ['litellm', 'moonshot/kimi-k2'],
+])('the key and headers of a block of the kind %s go to no other address unless it is named', (kind, model) => {
+  const secrets = { api_key_env: 'FIRST_KEY', headers: { 'x-token': 'secret' } };
+  const providers = [{ id: 'first', kind, base_url: 'https://first.example/v1', ...secrets }];
+  const at = (base_url, more) => routeOf({ model, base_url, ...more }, providers).provider;
+
+  expect(at('https://second.example/v1')).toMatchObject({ api_key_env: undefined, headers: undefined });
+  expect(at('https://first.example/v2')).toMatchObject(secrets);
+  expect(at('https://second.example/v1', { provider: 'first' })).toMatchObject(secrets);
+});
+
 describe('a custom base_url', () => {
   async function judgeAt(settingsOf, { config = {}, reply = () => 'Hi' } = {}) {
     const server = await startModel(reply);
