@@ -80,6 +80,21 @@ function limitOf({ threshold }: Pick<Check, 'threshold'>): number {
   return threshold;
 }
 
+/** Other providers' words for the reasons that OpenAI has. An imported output keeps its provider's word. */
+const FINISH_SYNONYMS = new Map(
+  Object.entries({
+    stop: ['end_turn', 'stop_sequence', 'completed'],
+    length: ['max_tokens', 'max_output_tokens'],
+    tool_calls: ['tool_use', 'function_call'],
+    content_filter: ['content_filtered', 'safety'],
+  }).flatMap(([usual, others]) => others.map((other) => [other, usual] as const)),
+);
+
+function usualFinish(reason: string): string {
+  const plain = reason.toLowerCase().replaceAll('-', '_');
+  return FINISH_SYNONYMS.get(plain) ?? plain;
+}
+
 export const CHECKS = {
   equals: ({ value }, sample, tools) =>
     run(exactMatch, {}, { ...sample, expectedOutput: typeof value === 'object' ? value : String(value) }, tools),
@@ -125,8 +140,7 @@ export const CHECKS = {
   'finish-reason'({ value }, { outputMetadata }) {
     const finish = outputMetadata.finish_reason ?? outputMetadata.finishReason ?? outputMetadata.finish;
     if (typeof finish !== 'string') throw new Unchecked("The output's metadata has no finish_reason.");
-    const plain = (reason: string): string => reason.toLowerCase().replaceAll('-', '_');
-    return either(plain(finish) === plain(value), `It finished with ${quote(finish)}.`);
+    return either(usualFinish(finish) === usualFinish(value), `It finished with ${quote(finish)}.`);
   },
   'tool-call-f1'({ value, threshold }, { toolCalls }) {
     if (!toolCalls) throw new Unchecked('No tool calls were recorded.');

@@ -47,6 +47,13 @@ describe('each type, and its negation', () => {
     expect(await check('[1, 2]', [{ type: 'rouge-n', value: '[1, 2]' }])).toMatchObject({ score: 1 });
   });
 
+  test("finish-reason knows each provider's word", async () => {
+    const ended = (finish_reason, type) =>
+      check('', [{ type, value: 'length' }], { sample: { outputMetadata: { finish_reason } } });
+    expect(await ended('MAX_TOKENS', 'not-finish-reason')).toMatchObject({ passed: false });
+    expect(await ended('end_turn', 'not-finish-reason')).toMatchObject({ passed: true });
+  });
+
   test('those about the call read what was recorded, and are errors without it', async () => {
     const sample = {
       latencyMs: 900,
