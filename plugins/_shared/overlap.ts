@@ -59,7 +59,16 @@ export function subsequenceOverlap(got: string[], expected: string[]): Overlap {
 
 /** Where in `expected` one longest common subsequence stands. Ties are broken as rouge-score breaks them. */
 function subsequencePositions(got: string[], expected: string[]): number[] {
-  const table = [...subsequenceRows(got, expected)];
+  // The way back needs only one bit of each cell, which is a 32nd of the table's memory.
+  const leftIsLonger: Uint8Array[] = [];
+  let above: Uint32Array | undefined;
+  for (const lengths of subsequenceRows(got, expected)) {
+    const bits = new Uint8Array((got.length >> 3) + 1);
+    for (let at = 1; above && at <= got.length; at++)
+      if ((lengths[at - 1] ?? 0) > (above[at] ?? 0)) bits[at >> 3] = (bits[at >> 3] ?? 0) | (1 << (at & 7));
+    leftIsLonger.push(bits);
+    above = lengths;
+  }
   const positions: number[] = [];
   let row = expected.length;
   let column = got.length;
@@ -67,7 +76,7 @@ function subsequencePositions(got: string[], expected: string[]): number[] {
     if (expected[row - 1] === got[column - 1]) {
       positions.push(--row);
       column--;
-    } else if ((table[row]?.[column - 1] ?? 0) > (table[row - 1]?.[column] ?? 0)) column--;
+    } else if ((leftIsLonger[row]?.[column >> 3] ?? 0) & (1 << (column & 7))) column--;
     else row--;
   }
   return positions;
