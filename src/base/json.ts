@@ -32,3 +32,9 @@ export const canonicalJson = (value: unknown): string => sortedStringify(value) 
 
 /** SHA-256, in hex, of a value's canonical JSON. */
 export const contentHash = (value: unknown): string => hash('sha256', canonicalJson(value));
+
+/** A string as it is, nothing as `''`, and any other value as JSON with sorted keys. */
+export function asText(value: Json | undefined): string {
+  if (value === undefined) return '';
+  return typeof value === 'string' ? value : canonicalJson(value);
+}

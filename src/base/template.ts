@@ -1,5 +1,5 @@
 // Text with {{variables}} in it, as in an arena's prompt or an assertion's value.
-import { canonicalJson, isObject, type Json, type JsonObject } from './json.ts';
+import { asText, isObject, type Json, type JsonObject } from './json.ts';
 import { didYouMean } from './suggest.ts';
 import { quoted } from './words.ts';
 
@@ -13,8 +13,7 @@ const NAMES_SHOWN = 20;
 const SLOT = /\{\{\s*(?:(["'])\{\{\1\s*|([\p{L}\p{N}_][^{}]*))\}\}/gu;
 const PATH = /^[\p{L}\p{M}\p{N}_ -]+(\.[\p{L}\p{M}\p{N}_-]+|\[\d+\])*$/u;
 
-const textOf = (value: Json): string =>
-  value === null ? '' : typeof value === 'string' ? value : canonicalJson(value);
+const textOf = (value: Json): string => asText(value ?? undefined);
 
 const FILTERS = new Map<string, (value: Json) => string>([
   ['lower', (value) => textOf(value).toLowerCase()],

@@ -1,5 +1,6 @@
 export { z } from 'zod';
 export type { Json, JsonObject } from '../base/json.ts';
+export { asText } from '../base/json.ts';
 export type { Assertion, AssertionValues, Check } from './assertions.ts';
 export { assertThresholdOf, leavesOf, modelsAskedBy, parseAssertions, runsCode } from './assertions.ts';
 export type { Evaluator, EvaluatorContext, Need, SampleWith, Verdict } from './evaluator.ts';
@@ -9,4 +10,3 @@ export { modelConfig } from './models.ts';
 export type { ItemResult, RunEvaluator, RunItem, RunVerdict } from './run-evaluator.ts';
 export { defineRunEvaluator } from './run-evaluator.ts';
 export type { Document, Sample, Span, Tokens, ToolCall } from './sample.ts';
-export { asText } from './text.ts';

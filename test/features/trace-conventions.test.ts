@@ -5,9 +5,9 @@ import { contentOf, messagesOf } from '../../src/features/traces/conventions/con
 import { describeSpan } from '../../src/features/traces/conventions/describe.ts';
 import { documentsOf } from '../../src/features/traces/conventions/documents.ts';
 import { CONVENTIONS } from '../../src/features/traces/conventions/fields.ts';
-import { readMessages } from '../../src/features/traces/messages/read.ts';
 import { summarise } from '../../src/features/traces/summary.ts';
 import { toolCallsIn } from '../../src/features/traces/tool-calls.ts';
+import { readMessages } from '../../src/formats/messages/read.ts';
 import { Prices } from '../../src/models/prices.ts';
 
 const prices = await Prices.load({
@@ -404,7 +404,7 @@ describe('tokens', () => {
 
   test.for([
     { ...USED, 'gen_ai.usage.input_tokens': 200, 'gen_ai.usage.cache_read_input_tokens': 800 },
-    { ...USED, 'gen_ai.usage.input_token_details': "{'cache_read': 800}" },
+    { ...USED, 'gen_ai.usage.input_token_details': "{'audio': None, 'cache_read': 800}" },
     {
       ...USED,
       'output.value': { ...COMPLETION, usage: { prompt_tokens: 1000, prompt_tokens_details: { cached_tokens: 800 } } },

@@ -220,6 +220,46 @@ describe('Ragas', () => {
   });
 });
 
+test("a response that was paid for with the user's own key costs the gateway's fee and the maker's price", async () => {
+  const usage = { cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 5 } };
+  const output = { choices: [{ message: { content: 'Oslo' } }], usage };
+  expect(await outputs('a.jsonl', lines({ id: 'a', output }))).toMatchObject([{ output: 'Oslo', costUsd: 5.25 }]);
+});
+
+test.each([
+  [
+    'Gemini',
+    [
+      { role: 'model', parts: [{ functionCall: { id: 'c', name: 'atlas', args: { land: 'NO' } } }] },
+      { role: 'user', parts: [{ functionResponse: { id: 'c', name: 'atlas', response: 'Oslo' } }] },
+      { role: 'model', parts: [{ text: 'Not Bergen.', thought: true }, { text: 'Os' }, { text: 'lo' }] },
+    ],
+  ],
+  [
+    'Anthropic',
+    [
+      { role: 'assistant', content: [{ type: 'tool_use', id: 'c', name: 'atlas', input: { land: 'NO' } }] },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'c', content: 'Oslo' }] },
+      {
+        role: 'assistant',
+        content: [
+          { type: 'thinking', thinking: 'Not Bergen.' },
+          { type: 'text', text: 'Oslo' },
+        ],
+      },
+    ],
+  ],
+])("an export that holds %s's messages gives the answer, the reasoning and the tool calls", async (_, messages) => {
+  const run = { id: 'a', run_type: 'chain', inputs: { question: 'Norway?' }, outputs: { messages } };
+  expect(await outputs('runs.jsonl', lines(run))).toMatchObject([
+    {
+      output: 'Oslo',
+      metadata: { reasoning: 'Not Bergen.' },
+      toolCalls: [{ name: 'atlas', arguments: { land: 'NO' }, result: 'Oslo', success: true }],
+    },
+  ]);
+});
+
 describe('DeepEval', () => {
   test("a test run gives the application's figures, and not the metrics'", async () => {
     const ran = { name: 'test_0', success: true, runDuration: 9, evaluationCost: 9 };

@@ -1,7 +1,7 @@
 // Finds the question and the answer in whatever a trace has as its input and output.
 import { isObject, type Json } from '../../base/json.ts';
+import { conversationIn } from '../../formats/messages/read.ts';
 import { asText } from '../../plugin/index.ts';
-import { conversationIn } from '../traces/messages/read.ts';
 import type { Turn } from './interactions.ts';
 
 function turnsIn(value: Json | undefined): Turn[] {

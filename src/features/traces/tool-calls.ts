@@ -1,15 +1,15 @@
 // A trace's tool calls, from the spans of its tools and from what its models asked for.
 import { canonicalJson, isObject, type Json } from '../../base/json.ts';
 import { groupBy } from '../../base/lists.ts';
+import { langChainMessage } from '../../formats/messages/langchain-message.ts';
+import type { ChatMessage } from '../../formats/messages/message.ts';
+import { asName, parsed } from '../../formats/messages/values.ts';
 import type { ToolCall } from '../../plugin/index.ts';
-import { asName, parsed } from './conventions/attributes.ts';
 import { contentOf, messagesOf, recordedValue } from './conventions/content.ts';
 import type { Facts } from './conventions/describe.ts';
 import { readFields } from './conventions/fields.ts';
 import type { Recorded } from './conventions/genai-events.ts';
 import { isOutputTool } from './conventions/pydantic-ai.ts';
-import { langChainMessage } from './messages/langchain-message.ts';
-import type { ChatMessage } from './messages/message.ts';
 import { endOf, type SpanOutline } from './model-calls.ts';
 
 export type ToolSource = Recorded &

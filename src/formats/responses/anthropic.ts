@@ -1,6 +1,6 @@
 // Anthropic's Messages API, which is also how Claude answers on Bedrock and Vertex.
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { readContent } from './content.ts';
+import { readContent } from '../messages/parts.ts';
 import { errorOf, numberOf, objectOf, objectsOf, sumOf, textOf } from './fields.ts';
 import { type ProviderResponse, toolCall } from './response.ts';
 

@@ -12,7 +12,7 @@ export const objectsOf = (value: Field): JsonObject[] => (Array.isArray(value) ?
 export const textOf = (value: Field): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 
-export const numberOf = (value: Field): number | undefined => (typeof value === 'number' ? value : undefined);
+export const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
 /** Undefined if none of the values is a number. */
 export function sumOf(...values: Field[]): number | undefined {

@@ -1,7 +1,8 @@
 // Gemini's generateContent, from Google's own API or from Vertex.
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { joinTexts, numberOf, objectOf, objectsOf, sumOf, textOf } from './fields.ts';
-import { type ProviderResponse, toolCall } from './response.ts';
+import { joinParts, readPart } from '../messages/parts.ts';
+import { numberOf, objectOf, objectsOf, sumOf, textOf } from './fields.ts';
+import type { ProviderResponse } from './response.ts';
 
 const ORDINARY_ENDS = new Set<unknown>([undefined, 'STOP', 'MAX_TOKENS', 'FINISH_REASON_UNSPECIFIED']);
 
@@ -17,21 +18,16 @@ export function readGemini(value: JsonObject): ProviderResponse | undefined {
   const blockReason = textOf(field(objectOf(field(value, 'promptFeedback')), 'blockReason'));
   if (!Array.isArray(content.parts) && !blockReason && !(finishReason && isObject(usage))) return undefined;
 
-  const parts = objectsOf(content.parts);
-  const textIn = (thought: boolean): string | undefined =>
-    joinTexts(parts.filter((part) => Boolean(part.thought) === thought).map((part) => part.text));
-  const text = textIn(false);
-  const toolCalls = parts.flatMap((part) => {
-    const call = objectOf(field(part, 'functionCall'));
-    return toolCall(call.id, call.name, call.args);
-  });
+  const parts = objectsOf(content.parts).map(readPart);
+  const { text, reasoning } = joinParts(parts);
+  const toolCalls = parts.flatMap(({ call }) => (call?.name ? call : []));
   const count = (name: string): number | undefined => numberOf(field(objectOf(usage), name));
   const withheld = !text && toolCalls.length === 0 && !ORDINARY_ENDS.has(finishReason);
   let error = blockReason && `The provider blocked the prompt (${blockReason}).`;
   if (withheld) error ??= `The provider gave no answer (${finishReason}).`;
   return {
     text,
-    reasoning: textIn(true),
+    reasoning,
     toolCalls,
     tokens: {
       input: sumOf(count('promptTokenCount'), count('toolUsePromptTokenCount')),

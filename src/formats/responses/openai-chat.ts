@@ -1,8 +1,9 @@
 // OpenAI's Chat Completions and Completions, and the many servers that copy them.
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { readContent } from './content.ts';
+import { readContent } from '../messages/parts.ts';
 import { errorOf, numberOf, objectOf, objectsOf, textOf } from './fields.ts';
 import {
+  costIn,
   type ProviderResponse,
   parseArguments,
   type ResponseTokens,
@@ -74,6 +75,6 @@ export function readOpenAiChat(value: JsonObject): ProviderResponse | undefined 
     model: textOf(value.model),
     finishReason,
     error,
-    costUsd: numberOf(usage.cost),
+    costUsd: costIn(usage),
   };
 }

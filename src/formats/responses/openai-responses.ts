@@ -1,10 +1,10 @@
 // OpenAI's Responses API.
 import type { JsonObject } from '../../base/json.ts';
-import { readContent } from './content.ts';
+import { readContent } from '../messages/parts.ts';
 import { errorOf, joinTexts, numberOf, objectOf, objectsOf, textOf } from './fields.ts';
-import { type ProviderResponse, parseArguments, type ResponseToolCall, toolCall } from './response.ts';
+import { costIn, type ProviderResponse, parseArguments, type ResponseToolCall, toolCall } from './response.ts';
 
-const UNFINISHED = new Set<unknown>(['failed', 'cancelled', 'queued', 'in_progress']);
+export const UNFINISHED = new Set<unknown>(['failed', 'cancelled', 'queued', 'in_progress']);
 
 function toolCallsOf(item: JsonObject): ResponseToolCall[] {
   const type = textOf(item.type) ?? '';
@@ -51,6 +51,6 @@ export function readOpenAiResponse(value: JsonObject): ProviderResponse | undefi
     model: textOf(value.model),
     finishReason,
     error,
-    costUsd: numberOf(usage.cost),
+    costUsd: costIn(usage),
   };
 }

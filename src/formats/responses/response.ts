@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../../base/json.ts';
 import { parseJson } from '../json.ts';
+import { numberOf, objectOf } from './fields.ts';
 
 export interface ResponseToolCall {
   id?: string;
@@ -37,6 +38,14 @@ export interface ProviderResponse {
 
 /** Returns undefined for an object that is not this provider's response. */
 export type ResponseReader = (value: JsonObject) => ProviderResponse | undefined;
+
+/** The cost that OpenRouter and other gateways write into a response's `usage`. */
+export function costIn(usage: JsonObject): number | undefined {
+  const cost = numberOf(usage.cost) ?? numberOf(objectOf(usage.cost).total_cost);
+  // With the user's own key at the model's maker, `cost` is only OpenRouter's fee.
+  const upstream = usage.is_byok ? numberOf(objectOf(usage.cost_details).upstream_inference_cost) : 0;
+  return cost !== undefined && cost >= 0 && upstream !== undefined ? cost + upstream : undefined;
+}
 
 /** Arguments that are JSON text are parsed. Malformed ones are what the model did, so they are kept as text. */
 export function parseArguments(value: Json | undefined): Json | undefined {

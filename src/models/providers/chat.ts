@@ -1,11 +1,12 @@
 // One chat request through the AI SDK.
 import type { JsonObject } from '../../base/json.ts';
+import { numberOf } from '../../formats/responses/fields.ts';
 import type { ChatReply, TokenUsage } from '../calls.ts';
 import type { Credentials } from '../credentials.ts';
 import { isVendorAddress } from '../kinds.ts';
 import { applyParams, mergeParams, withoutKeys } from '../params.ts';
 import type { Route } from '../routes.ts';
-import { type ChatPlan, numeric } from './plan.ts';
+import type { ChatPlan } from './plan.ts';
 import { finishOf, reportedCost } from './replies.ts';
 import { chatModel, type SdkChatModel } from './sdk-models.ts';
 import { usesChatCompletions } from './support.ts';
@@ -59,7 +60,7 @@ function usageOf({ inputTokens: input, outputTokens: output, raw }: SdkResult['u
   // No request has an empty input, so a count of 0 means that the server does not count.
   if (!input.total) return {};
   // Some servers bill reasoning that they count only in the total.
-  const beyondInput = (numeric(raw?.total_tokens) ?? 0) - input.total;
+  const beyondInput = (numberOf(raw?.total_tokens) ?? 0) - input.total;
   return {
     inputTokens: input.total,
     outputTokens: Math.max(output.total ?? 0, beyondInput),
@@ -93,11 +94,11 @@ export async function sdkChat(
     prompt: plan.messages.map(({ role, content }) =>
       role === 'system' ? { role, content } : { role, content: [{ type: 'text', text: content }] },
     ),
-    maxOutputTokens: numeric(params.max_tokens),
-    temperature: numeric(params.temperature),
-    seed: numeric(params.seed),
-    topP: numeric(params.top_p),
-    topK: 'top_k' in extra ? undefined : numeric(params.top_k),
+    maxOutputTokens: numberOf(params.max_tokens),
+    temperature: numberOf(params.temperature),
+    seed: numberOf(params.seed),
+    topP: numberOf(params.top_p),
+    topK: 'top_k' in extra ? undefined : numberOf(params.top_k),
     stopSequences: params.stop == null ? undefined : [params.stop].flat().map(String),
     responseFormat: output && { type: 'json', name: 'verdict', schema: output.schema },
     providerOptions: {

@@ -2,6 +2,7 @@
 // cannot be told otherwise. This one can, and it also takes the length of the context.
 import { z } from 'zod';
 import type { Json, JsonObject } from '../../base/json.ts';
+import { objectOf } from '../../formats/responses/fields.ts';
 import type { EmbeddingReply } from '../calls.ts';
 import type { Credentials } from '../credentials.ts';
 import { httpError, subjectOf } from '../failures.ts';
@@ -9,7 +10,7 @@ import { applyParams, mergeParams, withoutKeys } from '../params.ts';
 import type { Route } from '../routes.ts';
 import type { ServerReply } from './chat.ts';
 import { providerFetch } from './http.ts';
-import { type ChatPlan, objectAt } from './plan.ts';
+import type { ChatPlan } from './plan.ts';
 import { failureInReply, finishOf, objectIn } from './replies.ts';
 
 const count = z.number().optional();
@@ -66,8 +67,8 @@ async function post<Reply>(
 
 /** What Ollama's OpenAI-compatible API makes of a `response_format`. */
 function formatOf(responseFormat: Json | undefined): Json {
-  const { type, json_schema } = objectAt(responseFormat);
-  return type === 'json_object' ? 'json' : (objectAt(json_schema).schema ?? null);
+  const { type, json_schema } = objectOf(responseFormat);
+  return type === 'json_object' ? 'json' : (objectOf(json_schema).schema ?? null);
 }
 
 export async function ollamaChat(
@@ -77,7 +78,7 @@ export async function ollamaChat(
   signal: AbortSignal,
 ): Promise<ServerReply> {
   const { max_tokens = null, stop, response_format, reasoning, reasoning_effort, ...rest } = params;
-  const effort = objectAt(reasoning).effort ?? reasoning_effort ?? null;
+  const effort = objectOf(reasoning).effort ?? reasoning_effort ?? null;
   const translated = {
     // These are the defaults of the OpenAI-compatible API, so that both APIs give the same answers.
     temperature: 1,

@@ -1,5 +1,6 @@
 // Decides what one attempt at a chat request sends, from the request, the model's params and what its server accepts.
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { numberOf, objectOf } from '../../formats/responses/fields.ts';
 import type { ChatRequest, Message } from '../calls.ts';
 import { withoutKeys } from '../params.ts';
 import type { Route } from '../routes.ts';
@@ -17,27 +18,24 @@ export interface ChatPlan {
   dropped: string[];
 }
 
-export const numeric = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
-export const objectAt = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
-
 const FORMAT_PARAM =
   /^((response_|output_)?format|grammar|json_schema|guided_\w+|structured_outputs|tools|response(MimeType|(Json)?Schema))$/;
 
 /** A user who sets the reply's format, even to null, keeps it. */
 function setsOwnFormat(params: JsonObject): boolean {
   const blocks = [params, params.text, params.output_config, params.generationConfig];
-  return blocks.some((block) => Object.keys(objectAt(block)).some((key) => FORMAT_PARAM.test(key)));
+  return blocks.some((block) => Object.keys(objectOf(block)).some((key) => FORMAT_PARAM.test(key)));
 }
 
 /** The parameters that Claude refuses while it thinks. */
 function conflictsWithThinking({ protocol, wireModel }: Route, params: JsonObject): string[] {
-  const { type } = objectAt(params.thinking);
+  const { type } = objectOf(params.thinking);
   const isClaude = protocol === 'anthropic' || wireModel.includes('claude');
   if (!isClaude || type === undefined || type === 'disabled') return [];
   return [
     'top_k',
     ...(params.temperature === 1 ? [] : ['temperature']),
-    ...((numeric(params.top_p) ?? 1) < 0.95 ? ['top_p'] : []),
+    ...((numberOf(params.top_p) ?? 1) < 0.95 ? ['top_p'] : []),
   ];
 }
 
@@ -49,8 +47,8 @@ function requestedParams({ params }: Route, request: ChatRequest): JsonObject {
   if (request.seed !== undefined && params.seed === undefined) requested.seed = request.seed;
   // OpenAI refuses a request that has both limits.
   if (ownLimit !== undefined) requested.max_tokens = ownLimit;
-  const limit = numeric(requested.max_tokens);
-  const thinkingBudget = numeric(objectAt(params.thinking).budget_tokens);
+  const limit = numberOf(requested.max_tokens);
+  const thinkingBudget = numberOf(objectOf(params.thinking).budget_tokens);
   // Anthropic counts thinking within the limit, and refuses one that leaves no room for an answer.
   if (limit && thinkingBudget && limit <= thinkingBudget) requested.max_tokens = limit + thinkingBudget;
   return requested;

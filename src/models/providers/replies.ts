@@ -1,12 +1,14 @@
 // What a provider's reply says besides its text: that the call failed after all, why it ended, and what it cost.
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { objectOf } from '../../formats/responses/fields.ts';
+import { UNFINISHED } from '../../formats/responses/openai-responses.ts';
+import { costIn } from '../../formats/responses/response.ts';
 import type { ChatReply } from '../calls.ts';
 import type { HttpFailure } from '../failures.ts';
-import { numeric, objectAt } from './plan.ts';
 
 export function objectIn(text: string): JsonObject {
   try {
-    return objectAt(JSON.parse(text));
+    return objectOf(JSON.parse(text));
   } catch {
     // Whoever reads the reply next reports that it is not JSON.
     return {};
@@ -16,18 +18,16 @@ export function objectIn(text: string): JsonObject {
 export const failureInReply = (message: string, more: HttpFailure = {}): Error & HttpFailure =>
   Object.assign(new Error(message), { statusCode: 200, innerStatus: 500, ...more });
 
-const UNFINISHED_RESPONSE = ['failed', 'cancelled', 'queued', 'in_progress'];
-
 /** Gateways send their status before the model has answered, so a later failure can only stand in the body. */
 export function throwIfFailed(text: string, responseHeaders: Record<string, string>): void {
   const body = objectIn(text);
-  const choice = objectAt(Array.isArray(body.choices) ? body.choices[0] : undefined);
+  const choice = objectOf(Array.isArray(body.choices) ? body.choices[0] : undefined);
   const error = [body.error, choice.error].find((found) => (isObject(found) ? found.message || found.code : found));
   if (!error) {
-    if (UNFINISHED_RESPONSE.includes(String(body.status))) throw failureInReply(`its status is "${body.status}".`);
+    if (UNFINISHED.has(body.status)) throw failureInReply(`its status is "${body.status}".`);
     return;
   }
-  const { code, message = error } = objectAt(error);
+  const { code, message = error } = objectOf(error);
   const status = Number(code);
   throw failureInReply(typeof message === 'string' ? message : JSON.stringify(message), {
     innerStatus: status >= 400 && status < 600 ? status : 500,
@@ -51,11 +51,8 @@ export function finishOf(text: string, raw: string | undefined, unified = 'other
 
 /** OpenRouter and other gateways write `usage.cost`, and LiteLLM a header. */
 export function reportedCost(response: { body?: unknown; headers?: Record<string, string> } = {}): number | undefined {
-  const usage = objectAt(objectAt(response.body as Json).usage);
-  const cost = numeric(usage.cost) ?? numeric(objectAt(usage.cost).total_cost);
-  // With the user's own key at the model's maker, `cost` is only OpenRouter's fee.
-  const upstream = usage.is_byok ? numeric(objectAt(usage.cost_details).upstream_inference_cost) : 0;
-  if (cost !== undefined && cost >= 0 && upstream !== undefined) return cost + upstream;
+  const cost = costIn(objectOf(objectOf(response.body as Json).usage));
+  if (cost !== undefined) return cost;
   // LiteLLM writes 0 for a model whose price it does not know.
   const header = Number(response.headers?.['x-litellm-response-cost']);
   return header > 0 && Number.isFinite(header) ? header : undefined;

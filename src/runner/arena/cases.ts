@@ -1,9 +1,8 @@
 import { badInput } from '../../base/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { fillTemplate, TemplateError } from '../../base/template.ts';
 import { quoted } from '../../base/words.ts';
 import type { ChatRequest, Message } from '../../models/calls.ts';
-import { asText } from '../../plugin/text.ts';
 
 /** A dataset item. Its context is its system prompt, and its metadata may set `params`, `max_tokens` and `temperature`. */
 export interface ArenaCase {

@@ -1,11 +1,11 @@
 import { ExpectedError } from '../../base/errors.ts';
+import { asText } from '../../base/json.ts';
 import type { ChatRequest } from '../../models/calls.ts';
 import { credentialsOf } from '../../models/credentials.ts';
 import type { Models } from '../../models/models.ts';
 import { pricedModelOf } from '../../models/prices.ts';
 import type { Route } from '../../models/routes.ts';
 import type { Card } from '../../models/settings.ts';
-import { asText } from '../../plugin/text.ts';
 import type { TaskOutput } from '../attempt.ts';
 import { type ArenaCase, type Prompting, requestOf } from './cases.ts';
 

@@ -1,28 +1,15 @@
 // Reading flat attributes. No key is ever used to build a nested object or to index a list.
 import { cleanText } from '../../../base/clean.ts';
-import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import type { Json, JsonObject } from '../../../base/json.ts';
 
 export function first(attributes: JsonObject, ...keys: string[]): Json | undefined {
   for (const key of keys) if (attributes[key] != null && attributes[key] !== '') return attributes[key];
   return undefined;
 }
 
-export const asName = (value: Json | undefined): string | undefined =>
-  typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
-
 export function asAmount(value: Json | undefined): number | undefined {
   const amount = typeof value === 'string' && value.trim() ? Number(value) : value;
   return typeof amount === 'number' && amount >= 0 && amount <= 1e9 ? amount : undefined;
-}
-
-/** Text that holds a JSON object or list becomes that. Anything else stays as it is. */
-export function parsed(value: Json | undefined): Json | undefined {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return cleanText(JSON.parse(value));
-  } catch {
-    return value;
-  }
 }
 
 /** For a tracer that writes every value as JSON, so that text comes in quotes. */
@@ -37,16 +24,6 @@ export function decoded(value: Json | undefined): Json | undefined {
 
 export const hasOnlyKeys = (value: JsonObject, ...keys: string[]): boolean =>
   Object.keys(value).every((key) => keys.includes(key));
-
-export function asObject(value: Json | undefined): JsonObject {
-  const object = parsed(value);
-  return isObject(object) ? object : {};
-}
-
-export function asList(value: Json | undefined): Json[] {
-  const list = parsed(value);
-  return Array.isArray(list) ? list : [];
-}
 
 /** The attributes under `prefix.`, without it. */
 export function under(attributes: JsonObject, prefix: string): JsonObject {

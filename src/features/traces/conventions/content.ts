@@ -1,9 +1,10 @@
 // What a span says, whichever convention it is written in.
 import { canonicalJson, isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { type ChatMessage, isBlank } from '../../../formats/messages/message.ts';
+import { conversationIn, readMessages } from '../../../formats/messages/read.ts';
+import { parsed } from '../../../formats/messages/values.ts';
 import { readProviderResponse } from '../../../formats/provider-responses.ts';
-import { type ChatMessage, isBlank } from '../messages/message.ts';
-import { conversationIn, readMessages } from '../messages/read.ts';
-import { decoded, parsed } from './attributes.ts';
+import { decoded } from './attributes.ts';
 import type { Side } from './convention.ts';
 import { CONVENTIONS, namedKind } from './fields.ts';
 import { attributesWithEvents, type Recorded } from './genai-events.ts';

@@ -1,7 +1,7 @@
 // What each convention's file gives. A span may mix several, so none is chosen: each is asked in turn.
 import type { Json, JsonObject } from '../../../base/json.ts';
 import type { SpanKind } from '../../../db/client.ts';
-import type { ChatMessage } from '../messages/message.ts';
+import type { ChatMessage } from '../../../formats/messages/message.ts';
 
 export type Side = 'input' | 'output';
 

@@ -1,9 +1,10 @@
 // What is worked out once, when a span arrives: its kind, its usage and what it adds to its trace.
 import type { Json, JsonObject } from '../../../base/json.ts';
 import type { SpanKind } from '../../../db/client.ts';
+import { asList, asName, asObject, parsed } from '../../../formats/messages/values.ts';
 import type { Prices } from '../../../models/prices.ts';
 import type { RawSpan } from '../otlp/decode.ts';
-import { asList, asName, asObject, first, parsed } from './attributes.ts';
+import { first } from './attributes.ts';
 import type { Field } from './convention.ts';
 import { documentsReturned } from './documents.ts';
 import { type Fields, has, namedKind, readFields } from './fields.ts';

@@ -1,8 +1,9 @@
 // The documents that a span retrieved or reranked.
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { constructorFields } from '../../../formats/messages/langchain-message.ts';
+import { asList, asName, asObject } from '../../../formats/messages/values.ts';
 import { asText, type Document } from '../../../plugin/index.ts';
-import { constructorFields } from '../messages/langchain-message.ts';
-import { asList, asName, asObject, first, flattened, under } from './attributes.ts';
+import { first, flattened, under } from './attributes.ts';
 import { recordedValue } from './content.ts';
 import { CONVENTIONS, namedKind } from './fields.ts';
 import { attributesWithEvents, type Recorded } from './genai-events.ts';

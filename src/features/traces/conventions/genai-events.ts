@@ -1,7 +1,8 @@
 // GenAI content that comes as events, on the span or as log records, and not in the span's attributes.
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { asList, asName, asObject, parsed } from '../../../formats/messages/values.ts';
 import type { SpanEvent } from '../otlp/decode.ts';
-import { asAmount, asList, asName, asObject, parsed } from './attributes.ts';
+import { asAmount } from './attributes.ts';
 import type { Side } from './convention.ts';
 
 type Event = Pick<SpanEvent, 'name' | 'attributes' | 'logId'>;

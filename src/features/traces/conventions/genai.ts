@@ -1,7 +1,8 @@
 // OpenTelemetry's conventions for generative AI, in their present form and their earlier ones.
 import type { Json, JsonObject } from '../../../base/json.ts';
-import { readMessages } from '../messages/read.ts';
-import { asList, asName, asObject, decoded, flattened, parsed, under } from './attributes.ts';
+import { readMessages } from '../../../formats/messages/read.ts';
+import { asList, asName, asObject, parsed } from '../../../formats/messages/values.ts';
+import { decoded, flattened, under } from './attributes.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
 
 export const operationKind = kindAt('gen_ai.operation.name', USUAL_KINDS);

@@ -1,7 +1,7 @@
 // LangChain's and LangGraph's own objects, which every tracer of theirs records as it finds them.
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { langChainMessage } from '../messages/langchain-message.ts';
-import { readMessages } from '../messages/read.ts';
+import { langChainMessage } from '../../../formats/messages/langchain-message.ts';
+import { readMessages } from '../../../formats/messages/read.ts';
 
 /** The messages of a model's result, or a lone message from a model or a tool. */
 export function langChainReply(value: Json | undefined): Json[] | undefined {

@@ -1,5 +1,5 @@
 // What Langfuse's SDKs write.
-import { parsed } from './attributes.ts';
+import { parsed } from '../../../formats/messages/values.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
 
 export const langfuse: Convention = {

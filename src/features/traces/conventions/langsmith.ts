@@ -1,6 +1,7 @@
 // LangSmith's OpenTelemetry export. It keeps a run's inputs and outputs in gen_ai.prompt and gen_ai.completion.
 import { isObject } from '../../../base/json.ts';
-import { hasOnlyKeys, parsed } from './attributes.ts';
+import { parsed } from '../../../formats/messages/values.ts';
+import { hasOnlyKeys } from './attributes.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
 
 export const langSmith: Convention = {

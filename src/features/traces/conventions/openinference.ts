@@ -1,7 +1,8 @@
 // OpenInference, which Arize's instrumentations of OpenAI, LangChain and OpenAI Agents write.
 import type { JsonObject } from '../../../base/json.ts';
-import { readMessages } from '../messages/read.ts';
-import { flattened, parsed, under } from './attributes.ts';
+import { readMessages } from '../../../formats/messages/read.ts';
+import { parsed } from '../../../formats/messages/values.ts';
+import { flattened, under } from './attributes.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
 
 function nestedMessage(entry: JsonObject): JsonObject {

@@ -1,8 +1,9 @@
 // What Pydantic AI adds to the GenAI conventions.
 import type { Json, JsonObject } from '../../../base/json.ts';
-import type { ChatMessage } from '../messages/message.ts';
-import { readMessages } from '../messages/read.ts';
-import { asAmount, asList, first, parsed } from './attributes.ts';
+import type { ChatMessage } from '../../../formats/messages/message.ts';
+import { readMessages } from '../../../formats/messages/read.ts';
+import { asList, parsed } from '../../../formats/messages/values.ts';
+import { asAmount, first } from './attributes.ts';
 import type { Convention } from './convention.ts';
 
 const RUN_MESSAGES = ['pydantic_ai.all_messages', 'all_messages_events'];

@@ -1,6 +1,7 @@
 // Traceloop's OpenLLMetry: its decorators, and its instrumentation of LangChain. Its model calls are GenAI spans.
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { asName, decoded, hasOnlyKeys } from './attributes.ts';
+import { asName } from '../../../formats/messages/values.ts';
+import { decoded, hasOnlyKeys } from './attributes.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
 import { operationKind } from './genai.ts';
 

@@ -1,8 +1,10 @@
 // Tokens and cost. Tracers have dozens of spellings for five counts, so a count is known by the words in its name.
 import { isObject, type Json } from '../../../base/json.ts';
+import { parsed } from '../../../formats/messages/values.ts';
 import { readProviderResponse } from '../../../formats/provider-responses.ts';
+import { parsePythonLiteral } from '../../../formats/read/python-literal.ts';
 import type { TokenUsage } from '../../../models/calls.ts';
-import { asAmount, parsed } from './attributes.ts';
+import { asAmount } from './attributes.ts';
 import type { Entries, Fields } from './fields.ts';
 
 type Count = 'input' | 'output' | 'total' | 'cacheRead' | 'cacheWrite' | 'reasoning';
@@ -35,9 +37,9 @@ function countNamed(whole: string): Count | undefined {
   return count;
 }
 
-/** LangSmith writes details as Python prints them, with single quotes. */
+/** LangSmith writes details as Python prints them. */
 const detailsIn = (value: Json | undefined): Json | undefined =>
-  typeof value === 'string' && value.startsWith("{'") ? parsed(value.replaceAll("'", '"')) : parsed(value);
+  typeof value === 'string' && value.startsWith("{'") ? parsePythonLiteral(value) : parsed(value);
 
 /** Of several names for one count, the largest is the whole and the others repeat it or are parts of it. */
 function addCounts(counts: Counts, entries: Entries, prefix = ''): Counts {

@@ -1,7 +1,8 @@
 // The Vercel AI SDK's telemetry. From version 7 it writes GenAI spans, to which it adds only its runtime context.
 import { isObject, type Json } from '../../../base/json.ts';
-import { readMessages } from '../messages/read.ts';
-import { asList, asName, asObject, decoded, first, parsed } from './attributes.ts';
+import { readMessages } from '../../../formats/messages/read.ts';
+import { asList, asName, asObject, parsed } from '../../../formats/messages/values.ts';
+import { decoded, first } from './attributes.ts';
 import type { Convention } from './convention.ts';
 
 const TEXT = ['ai.response.text', 'ai.result.text'];

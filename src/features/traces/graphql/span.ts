@@ -1,5 +1,6 @@
 import { allFound } from '../../../base/errors.ts';
 import { sql } from '../../../db/sql.ts';
+import type { ChatMessage as Message } from '../../../formats/messages/message.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
@@ -7,7 +8,6 @@ import { Document, ToolCall } from '../../experiments/graphql/output.ts';
 import { loadSpans, type SpanKey, type Span as WholeSpan } from '../contents.ts';
 import { contentOf, messagesOf } from '../conventions/content.ts';
 import { documentsOf } from '../conventions/documents.ts';
-import type { ChatMessage as Message } from '../messages/message.ts';
 import type { SpanEvent as Event, SpanLink as Link } from '../otlp/decode.ts';
 
 /** A span without its attributes, which a waterfall does not need. */

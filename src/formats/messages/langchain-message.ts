@@ -1,5 +1,5 @@
 // The three ways in which LangChain's messages are written as JSON.
-import { isObject, type JsonObject } from '../../../base/json.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
 
 const ROLES = new Map([
   ['human', 'user'],

@@ -1,4 +1,4 @@
-import type { Json } from '../../../base/json.ts';
+import type { Json } from '../../base/json.ts';
 
 export type RequestedCall = { id?: string; name: string; arguments?: Json };
 

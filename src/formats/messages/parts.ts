@@ -1,15 +1,16 @@
 // One part of a message, as the GenAI conventions, the AI SDK, LangChain or a provider's API writes it.
-import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { parseArguments } from '../../../formats/responses/response.ts';
-import { asText } from '../../../plugin/index.ts';
-import { asName, asObject, parsed } from '../conventions/attributes.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { joinTexts, textOf } from '../responses/fields.ts';
+import { parseArguments } from '../responses/response.ts';
 import type { ChatMessage, RequestedCall } from './message.ts';
+import { asName, asObject, parsed } from './values.ts';
 
 /** An image, a file or any other blob is an empty part. */
 export type Part = { text?: string; reasoning?: string; call?: RequestedCall; result?: ChatMessage };
 
 const TEXT = /^(text|input_text|output_text|refusal)$/;
 const REASONING = /reasoning|thinking/;
+const REASONING_FIELDS = ['content', 'text', 'thinking', 'reasoning', 'summary', 'reasoningText', 'reasoning_content'];
 const CALL = /(tool[_-]call|tool_use|function_call)$/;
 const RESULT = /(tool_call_response|tool[_-]result|_call_output)$/;
 const BLOB = /image|audio|video|file|blob|binary|document|media|inline_?[dD]ata|^uri$/;
@@ -49,7 +50,8 @@ export function callOf(call: JsonObject): RequestedCall {
   const given = parseArguments(called.arguments ?? called.args ?? called.input);
   return {
     ...(id && { id }),
-    name: asName(called.name ?? called.toolName) ?? '',
+    // Inspect's `function` is the name itself.
+    name: asName(called.name ?? called.toolName ?? call.function) ?? '',
     ...(given != null && { arguments: given }),
   };
 }
@@ -59,7 +61,8 @@ function reasoningIn(value: Json | undefined): string {
   const given = typeof value === 'string' && value.includes('summary_text') ? parsed(value) : value;
   if (Array.isArray(given)) return given.map(reasoningIn).filter(Boolean).join('\n\n');
   if (!isObject(given)) return typeof given === 'string' ? given : '';
-  const fields = [given.content, given.text, given.thinking, given.reasoning, given.summary, given.reasoningText];
+  // Where a provider encrypts the reasoning, only its summary can be read.
+  const fields = (given.redacted ? ['summary'] : REASONING_FIELDS).map((name) => given[name]);
   const said = fields.find((field) => (Array.isArray(field) ? field.length > 0 : field));
   return typeof said === 'string' && !said.startsWith('[') ? said : reasoningIn(said);
 }
@@ -86,6 +89,17 @@ function disguisedPart(text: Json | undefined): JsonObject | undefined {
   const part = asObject(text);
   return typeof part.type === 'string' && /^(reasoning|thinking|function_call)$/.test(part.type) ? part : undefined;
 }
+
+/** The text and the reasoning in some parts. A model's answer may be cut into parts anywhere, as around a citation. */
+export function joinParts(parts: Part[], separator = ''): { text?: string; reasoning?: string } {
+  const texts = parts.map(({ text }) => text);
+  const thoughts = parts.map(({ reasoning }) => reasoning);
+  return { text: joinTexts(texts, separator), reasoning: joinTexts(thoughts, '\n\n') };
+}
+
+/** A message's content, which is text or a list of parts. Images, audio and files are left out. */
+export const readContent = (content: Json | undefined): { text?: string; reasoning?: string } =>
+  Array.isArray(content) ? joinParts(content.map(readPart)) : { text: textOf(content) };
 
 export function readPart(part: Json): Part {
   if (!isObject(part)) return { text: asText(part ?? undefined) };

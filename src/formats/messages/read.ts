@@ -1,11 +1,11 @@
 // Reads messages, however they are written, into the common shape.
-import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { readChatMessage } from '../../../formats/responses/openai-chat.ts';
-import { asText } from '../../../plugin/index.ts';
-import { asList, asName, asObject, parsed } from '../conventions/attributes.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { errorOf } from '../responses/fields.ts';
+import { readChatMessage } from '../responses/openai-chat.ts';
 import { langChainMessage } from './langchain-message.ts';
 import { type ChatMessage, isBlank, type RequestedCall } from './message.ts';
-import { areParts, callOf, isItem, type Part, readPart, resultText } from './parts.ts';
+import { areParts, callOf, isItem, joinParts, type Part, readPart, resultText } from './parts.ts';
+import { asList, asName, asObject, parsed } from './values.ts';
 
 const ROLES = new Map([
   ['human', 'user'],
@@ -13,6 +13,9 @@ const ROLES = new Map([
   ['model', 'assistant'],
   ['function', 'tool'],
 ]);
+
+/** The common name of a role. */
+export const roleNamed = (name: string): string => ROLES.get(name.toLowerCase()) ?? name.toLowerCase();
 
 /** LangChain takes a message as a role and a text. */
 const isPair = (entry: Json): entry is [string, Json] =>
@@ -47,17 +50,18 @@ function callsOf(fields: JsonObject, parts: Part[]): RequestedCall[] {
 
 function toolMessage(fields: JsonObject, content: string): ChatMessage {
   const id = asName(fields.tool_call_id ?? fields.toolCallId);
-  const failed = fields.status === 'error' || fields.failed === true;
-  return { role: 'tool', content, ...(id && { toolCallId: id }), ...(failed && { failed }) };
+  // Inspect keeps a tool's error beside its content.
+  const error = errorOf(fields.error);
+  const failed = fields.status === 'error' || fields.failed === true || error !== undefined;
+  return { role: 'tool', content: error ?? content, ...(id && { toolCallId: id }), ...(failed && { failed }) };
 }
 
 function spokenMessage(role: string, parts: Part[], fields: JsonObject): ChatMessage {
-  const joined = (field: 'text' | 'reasoning', separator: string): string =>
-    parts.flatMap((part) => part[field] || []).join(separator);
+  const said = joinParts(parts, role === 'assistant' ? '' : '\n');
   // OpenAI's shape keeps a refusal and the reasoning beside the content.
   const beside = readChatMessage({ ...fields, content: null, tool_calls: null });
-  const content = joined('text', '\n') || (beside.text ?? '');
-  const reasoning = joined('reasoning', '\n\n') || beside.reasoning;
+  const content = said.text ?? beside.text ?? '';
+  const reasoning = said.reasoning ?? beside.reasoning;
   const toolCalls = callsOf(fields, parts);
   return { role, content, ...(reasoning && { reasoning }), ...(toolCalls.length > 0 && { toolCalls }) };
 }
@@ -68,8 +72,7 @@ function spokenMessage(role: string, parts: Part[], fields: JsonObject): ChatMes
  */
 function readMessage(entry: Json, usualRole: string): ChatMessage[] {
   const fields = fieldsOf(entry, usualRole);
-  const named = asName(fields.role)?.toLowerCase() ?? usualRole;
-  const role = ROLES.get(named) ?? named;
+  const role = roleNamed(asName(fields.role) ?? usualRole);
   const parts = [...contentParts(fields.content, role), ...asList(fields.parts).map(readPart)];
   if (!parts.some(({ result }) => result)) {
     const message = spokenMessage(role, parts, fields);
