@@ -24,7 +24,8 @@ export interface PageArgs {
 }
 
 export interface Listing {
-  select: Sql;
+  /** All columns unless given. */
+  select?: Sql;
   from: Sql;
   where: Sql;
   /** The id of the object that owns the list. A cursor from another object's list is refused. */
@@ -36,6 +37,21 @@ export interface Listing {
   count?: number;
   maxSize?: number;
 }
+
+/** The rows of `table` that belong to one parent, and that meet `condition` if there is one. */
+export const newestFirst = (table: string, parentColumn: string, parent: number, condition?: Sql | false): Listing => ({
+  from: raw(table),
+  where: allOf(sql`${raw(parentColumn)} = ${parent}`, condition),
+  parent,
+  orderBy: [[sql`id`, 'int']],
+  descending: true,
+});
+
+export const byName = (table: string, parentColumn: string, parent: number): Listing => ({
+  ...newestFirst(table, parentColumn, parent),
+  orderBy: [[sql`name`, 'text']],
+  descending: false,
+});
 
 export interface Page<Row> {
   edges: { cursor: string; node: Row }[];
@@ -67,7 +83,7 @@ function readCursor(cursor: string, order: string, keys: SortKey[]): Sql[] {
  * when rows come and go, even the cursor's own.
  */
 export async function page<Row>({ batch }: Context, args: PageArgs, listing: Listing): Promise<Page<Row>> {
-  const { select, from, where, orderBy, descending } = listing;
+  const { select = sql`*`, from, where, orderBy, descending } = listing;
   const size = pageSize(args.first, listing.maxSize);
   const keys = join(orderBy.map(([expression]) => expression));
   const order = contentHash([from.text, listing.parent, keys.text, Boolean(descending)]).slice(0, 6);

@@ -18,7 +18,6 @@ export function versionedListing(
   filter: typeof VersionedFilter.$inferInput | null | undefined,
 ): Listing {
   return {
-    select: sql`*`,
     from: sql`${raw(table)} listed`,
     where: allOf(
       sql`project_id = ${projectId}`,

@@ -1,10 +1,9 @@
 import type { AppConfigAlias as AliasRow, AppConfig as AppConfigRow } from '../../db/client.ts';
-import { sql } from '../../db/sql.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { deletionField } from '../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
-import { page } from '../../graphql/paging.ts';
+import { byName, page } from '../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../graphql/versioned.ts';
 import { Project } from '../projects/graphql.ts';
 import { createAppConfig, setAppConfigAlias } from './app-configs.ts';
@@ -67,14 +66,7 @@ builder.prismaObjectFields(Project, (t) => ({
     type: AppConfigAliasConnection,
     description: 'Ordered by name.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
-      page<AliasRow>(context, args, {
-        select: sql`*`,
-        from: sql`app_config_alias`,
-        where: sql`project_id = ${id}`,
-        parent: id,
-        orderBy: [[sql`name`, 'text']],
-      }),
+    resolve: ({ id }, args, context) => page<AliasRow>(context, args, byName('app_config_alias', 'project_id', id)),
   }),
 }));
 

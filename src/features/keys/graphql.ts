@@ -84,7 +84,6 @@ builder.queryFields((t) => ({
     args: pageArgs(t.arg),
     resolve: (_, args, context) =>
       page<ApiKeyRow>(context, args, {
-        select: sql`*`,
         from: sql`api_key`,
         where: allOf(context.caller.projectId !== undefined && sql`project_id = ${context.caller.projectId}`),
         orderBy: [[sql`id`, 'int']],

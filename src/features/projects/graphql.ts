@@ -42,7 +42,6 @@ builder.queryFields((t) => ({
     args: pageArgs(t.arg),
     resolve: (_, args, context) =>
       page<ProjectRow>(context, args, {
-        select: sql`*`,
         from: sql`project`,
         where: allOf(context.caller.projectId !== undefined && sql`id = ${context.caller.projectId}`),
         orderBy: [[sql`slug`, 'text']],

@@ -2,8 +2,7 @@ import type { Dataset as DatasetRow, RemoteTrigger as Row } from '../../db/clien
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
-import { newestFirst } from '../../graphql/listings.ts';
-import { page } from '../../graphql/paging.ts';
+import { newestFirst, page } from '../../graphql/paging.ts';
 import { Dataset } from '../datasets/graphql/dataset.ts';
 import { setRemoteExperiment, triggerRemoteExperiment } from './triggers.ts';
 

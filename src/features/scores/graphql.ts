@@ -7,7 +7,7 @@ import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import type { Context } from '../../graphql/context.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
-import { page } from '../../graphql/paging.ts';
+import { newestFirst, page } from '../../graphql/paging.ts';
 import { FOR_SENDERS, Project, senderFields, sendersProject } from '../projects/graphql.ts';
 import { recordScores, type ScoreDraft } from './scores.ts';
 
@@ -123,14 +123,7 @@ builder.prismaObjectField(Project, 'scores', (t) =>
     description: 'Newest first.',
     args: { ...pageArgs(t.arg), filter: t.arg({ type: ScoreFilter }) },
     resolve: ({ id }, { filter, ...args }, context) =>
-      page<ScoreRow>(context, args, {
-        select: sql`*`,
-        from: sql`score`,
-        where: allOf(sql`project_id = ${id}`, scoresMatching(filter ?? {})),
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+      page<ScoreRow>(context, args, newestFirst('score', 'project_id', id, scoresMatching(filter ?? {}))),
   }),
 );
 

@@ -23,8 +23,6 @@ export type Prompting = {
   temperature?: number | null;
 };
 
-export const paramsOf = ({ metadata }: ArenaCase): JsonObject => (isObject(metadata?.params) ? metadata.params : {});
-
 const numeric = (value: Json | undefined): number | undefined => (typeof value === 'number' ? value : undefined);
 const isMessage = (entry: Json): boolean =>
   isObject(entry) && ['system', 'user', 'assistant'].includes(entry.role as string);

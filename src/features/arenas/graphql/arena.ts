@@ -5,7 +5,7 @@ import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { newestFirst, page } from '../../../graphql/paging.ts';
 import { NamedValueInput } from '../../../graphql/values.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
@@ -139,14 +139,7 @@ builder.prismaObjectFields(Project, (t) => ({
     description: 'Newest first.',
     args: { ...pageArgs(t.arg), name: t.arg.string() },
     resolve: ({ id }, { name, ...args }, context) =>
-      page<Row>(context, args, {
-        select: sql`*`,
-        from: sql`arena`,
-        where: allOf(sql`project_id = ${id}`, name != null && sql`name = ${name}`),
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+      page<Row>(context, args, newestFirst('arena', 'project_id', id, name != null && sql`name = ${name}`)),
   }),
   arenaEntries: t.field({
     type: ArenaEntryConnection,

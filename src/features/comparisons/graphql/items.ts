@@ -59,7 +59,6 @@ builder.objectField(MetricComparison, 'items', (t) =>
     args: { ...pageArgs(t.arg), change: t.arg({ type: ScoreChange }) },
     resolve: (metric, { change, ...args }, context) =>
       page<ItemDelta>(context, args, {
-        select: sql`*`,
         from: itemDeltas(metric),
         where: allOf(change && sql`change = ${change}`),
         parent: metric.candidateRun?.id,

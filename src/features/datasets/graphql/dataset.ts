@@ -1,10 +1,10 @@
 import type { Dataset as DatasetRow, DatasetVersion as VersionRow } from '../../../db/client.ts';
+import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { newestFirst } from '../../../graphql/listings.ts';
-import { page } from '../../../graphql/paging.ts';
+import { newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { insertDataset, updateDataset } from '../datasets.ts';
 import { TaskType } from './task-type.ts';
@@ -40,7 +40,8 @@ export const Dataset = builder.prismaNode('Dataset', {
       args: pageArgs(t.arg),
       resolve: ({ id, latestVersion }, args, context) =>
         page<VersionRow>(context, args, {
-          ...newestFirst('dataset_version', 'dataset_id', id, 'number'),
+          ...newestFirst('dataset_version', 'dataset_id', id),
+          orderBy: [[sql`number`, 'int']],
           count: latestVersion,
         }),
     }),

@@ -67,7 +67,6 @@ const DatasetDiff = builder.objectRef<Diff & Record<'added' | 'removed' | 'chang
       args: { ...pageArgs(t.arg), change: t.arg({ type: ItemChange }) },
       resolve: (diff, { change, ...args }, context) =>
         page<ItemDifference>(context, args, {
-          select: sql`*`,
           from: differences(diff),
           where: allOf(change && sql`change = ${change}`),
           parent: diff.from.datasetId,

@@ -49,7 +49,6 @@ DatasetItem.implement({
       args: pageArgs(t.arg),
       resolve: ({ datasetId, position }, args, context) =>
         page<Item>(context, args, {
-          select: sql`*`,
           from: sql`item_revision`,
           where: sql`dataset_id = ${datasetId} and position = ${position}`,
           parent: position,

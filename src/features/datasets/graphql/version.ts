@@ -42,7 +42,6 @@ export const DatasetVersion = builder.prismaObject('DatasetVersion', {
       args: { ...pageArgs(t.arg), filter: t.arg({ type: DatasetItemFilter }) },
       resolve: (version, { filter, ...args }, context) =>
         page<Item>(context, args, {
-          select: sql`*`,
           from: sql`item_revision item`,
           where: allOf(
             inVersion(version),

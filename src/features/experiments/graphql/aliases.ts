@@ -4,7 +4,7 @@ import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { byName, newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { deleteAlias, moveAlias } from '../aliases.ts';
 import { Experiment } from './experiment.ts';
@@ -59,28 +59,14 @@ builder.prismaObjectFields(Project, (t) => ({
     type: ExperimentAliasConnection,
     description: 'Sorted by name.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
-      page<AliasRow>(context, args, {
-        select: sql`*`,
-        from: sql`experiment_alias`,
-        where: sql`project_id = ${id}`,
-        parent: id,
-        orderBy: [[sql`name`, 'text']],
-      }),
+    resolve: ({ id }, args, context) => page<AliasRow>(context, args, byName('experiment_alias', 'project_id', id)),
   }),
   experimentAliasHistory: t.field({
     type: ExperimentAliasMoveConnection,
     description: 'Every move of an alias, newest first. It outlives the alias and its experiments.',
     args: { name: t.arg.string({ required: true }), ...pageArgs(t.arg) },
     resolve: ({ id }, { name, ...args }, context) =>
-      page<MoveRow>(context, args, {
-        select: sql`*`,
-        from: sql`experiment_alias_move`,
-        where: sql`project_id = ${id} and alias = ${name}`,
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+      page<MoveRow>(context, args, newestFirst('experiment_alias_move', 'project_id', id, sql`alias = ${name}`)),
   }),
 }));
 

@@ -96,7 +96,6 @@ builder.prismaObjectFields(Project, (t) => ({
     args: { ...pageArgs(t.arg), filter: t.arg({ type: ExperimentFilter }), orderBy: t.arg({ type: ExperimentOrder }) },
     resolve: ({ id }, { filter, orderBy, ...args }, context) =>
       page<ExperimentRow>(context, args, {
-        select: sql`*`,
         from: sql`experiment`,
         where: experimentsMatching(id, filter),
         parent: id,

@@ -5,7 +5,7 @@ import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { newestFirst, page } from '../../../graphql/paging.ts';
 import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/index.ts';
 import { Document, ToolCall } from '../../experiments/graphql/output.ts';
 import { Project } from '../../projects/graphql.ts';
@@ -155,14 +155,7 @@ builder.prismaObjectField(Project, 'liveInteractions', (t) =>
     description: 'Newest first.',
     args: { ...pageArgs(t.arg), filter: t.arg({ type: LiveInteractionFilter }) },
     resolve: ({ id }, { filter, ...args }, context) =>
-      page<Row>(context, args, {
-        select: sql`*`,
-        from: sql`live_interaction live`,
-        where: matching(id, filter),
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+      page<Row>(context, args, newestFirst('live_interaction live', 'project_id', id, matching(id, filter))),
   }),
 );
 

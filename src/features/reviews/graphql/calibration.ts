@@ -162,7 +162,6 @@ const SINCE = 'Counts only the scores given from then on. The default is the las
 
 const auditPage = (context: Context, parent: number, args: PageArgs, where: Sql) =>
   page<AuditRow>(context, args, {
-    select: sql`*`,
     from: sql`audit`,
     where,
     parent,

@@ -5,7 +5,7 @@ import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { Score } from '../../scores/graphql.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
@@ -59,15 +59,7 @@ builder.prismaObjectField(Project, 'reviews', (t) =>
     type: ReviewConnection,
     description: 'Newest first.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) =>
-      page<Row>(context, args, {
-        select: sql`*`,
-        from: sql`review`,
-        where: sql`project_id = ${id}`,
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+    resolve: ({ id }, args, context) => page<Row>(context, args, newestFirst('review', 'project_id', id)),
   }),
 );
 builder.prismaObjectField(Score, 'review', (t) =>

@@ -1,11 +1,11 @@
 import type { EvaluationRun as RunRow } from '../../../db/client.ts';
-import { allOf, sql } from '../../../db/sql.ts';
+import { sql } from '../../../db/sql.ts';
 import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { newestFirst, page } from '../../../graphql/paging.ts';
 import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { asksModels } from '../chunks.ts';
@@ -127,14 +127,11 @@ builder.prismaObjectFields(Experiment, (t) => ({
     description: 'Every run, whatever became of it, newest first.',
     args: { ...pageArgs(t.arg), name: t.arg.string({ description: 'Only this metric.' }) },
     resolve: ({ id }, { name, ...args }, context) =>
-      page<RunRow>(context, args, {
-        select: sql`*`,
-        from: sql`evaluation_run`,
-        where: allOf(sql`experiment_id = ${id}`, name != null && sql`name = ${name}`),
-        parent: id,
-        orderBy: [[sql`id`, 'int']],
-        descending: true,
-      }),
+      page<RunRow>(
+        context,
+        args,
+        newestFirst('evaluation_run', 'experiment_id', id, name != null && sql`name = ${name}`),
+      ),
   }),
   exportResults: t.field({
     type: Download,

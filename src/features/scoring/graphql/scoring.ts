@@ -66,7 +66,6 @@ for (const [owner, column] of [
       args: { ...pageArgs(t.arg), status: t.arg({ type: [ScoringStatus], description: 'Any of these.' }) },
       resolve: ({ id }, { status, ...args }, context) =>
         page<ScoringRow>(context, args, {
-          select: sql`*`,
           from: sql`scoring`,
           where: allOf(sql`${column} = ${id}`, status && sql`status = any (${status}::text[]::scoring_status[])`),
           parent: id,
