@@ -1,5 +1,6 @@
 // The evaluation core. Experiments, arenas, live scoring and the SDK all get their results from here.
 import { cleanText } from '../base/clean.ts';
+import { ExpectedError, orRefusal } from '../base/errors.ts';
 import type { Sample } from '../plugin/sample.ts';
 import type { Halted, Result } from '../plugin-host/types.ts';
 import type { Subject } from './sample.ts';
@@ -9,6 +10,8 @@ export interface ReadyEvaluator {
   threshold: number | null;
   /** Gives one entry for each sample, before the pass rule is applied. */
   run(samples: Sample[], signal?: AbortSignal): Promise<(Result | Halted)[]>;
+  /** Picks the samples that go to a plugin with `spans` in its `needs`. */
+  needingSpans?(samples: Sample[]): Promise<Sample[]>;
 }
 
 /**
@@ -29,17 +32,29 @@ export const zeroFor = (failure: string): Result => ({
   explanation: failure,
 });
 
+const samplesOf = (subjects: Subject[]): Sample[] =>
+  subjects.flatMap(({ sample, failure, error }) => ((failure ?? error) === undefined ? sample : []));
+
+async function withSpans(subject: Subject): Promise<Subject> {
+  const spans = await orRefusal(() => subject.loadSpans?.());
+  if (spans instanceof ExpectedError) return { ...subject, error: spans.message };
+  return { ...subject, sample: { ...subject.sample, spans } };
+}
+
 /** Gives `results[e][s]` for evaluator `e` and subject `s`. Evaluators never see a subject that failed. */
 export function evaluate(
   evaluators: ReadyEvaluator[],
   subjects: Subject[],
   signal?: AbortSignal,
 ): Promise<(Result | Halted)[][]> {
-  const samples = subjects.flatMap(({ sample, failure, error }) => ((failure ?? error) === undefined ? sample : []));
+  const samples = samplesOf(subjects);
   return Promise.all(
-    evaluators.map(async ({ run, threshold }) => {
-      const results = cleanText(await run(samples, signal)).values();
-      return subjects.map(({ failure, error }): Result | Halted => {
+    evaluators.map(async ({ run, threshold, needingSpans }) => {
+      const needing = new Set(await needingSpans?.(samples));
+      const loaded = await Promise.all(subjects.map((one) => (needing.has(one.sample) ? withSpans(one) : one)));
+      // Evaluators that are given the same list share the work of serialising it.
+      const results = cleanText(await run(needing.size > 0 ? samplesOf(loaded) : samples, signal)).values();
+      return loaded.map(({ failure, error }): Result | Halted => {
         if (error !== undefined) return { status: 'ERROR', explanation: error };
         if (failure !== undefined) return zeroFor(failure);
         const result = results.next().value;

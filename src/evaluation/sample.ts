@@ -1,5 +1,4 @@
 // How evaluators see what they score. Every sample is made here, whatever its subject is.
-import { ExpectedError, orRefusal } from '../base/errors.ts';
 import type { Json, JsonObject } from '../base/json.ts';
 import { splitReasoning } from '../base/reasoning.ts';
 import type { Document, Sample, ToolCall } from '../plugin/sample.ts';
@@ -32,9 +31,6 @@ export interface OutputContent {
   spanId?: string | null;
 }
 
-/** The parts of a sample that are too large to load for an evaluator that does not ask for them. */
-const LARGE_PARTS = ['spans'] as const satisfies (keyof Sample)[];
-
 /** One thing to score. */
 export interface Subject {
   sample: Sample;
@@ -42,8 +38,8 @@ export interface Subject {
   failure?: string;
   /** Set when the subject could not be read. Every evaluator then gives this error. */
   error?: string;
-  /** A loader throws an `ExpectedError` if its part cannot be given whole. */
-  loaders?: { [Part in (typeof LARGE_PARTS)[number]]?: () => Promise<Sample[Part]> };
+  /** Spans are large, so they are read only for an evaluator that needs them. Throws an `ExpectedError` unless it can give all. */
+  loadSpans?(): Promise<Sample['spans']>;
 }
 
 const ERROR_SHOWN = 1_000;
@@ -97,18 +93,4 @@ export function subjectOf(testCase: TestCase, recorded: OutputContent | null, tr
 export function liveSubjectOf(testCase: TestCase, output: OutputContent): Subject {
   const { sample, failure } = subjectOf(testCase, output);
   return { sample, failure: output.error != null && output.output == null ? failure : undefined };
-}
-
-/** The subjects with those of their large parts that an evaluator `needs`. */
-export async function withLargeParts(subjects: Subject[], needs: string[]): Promise<Subject[]> {
-  let loaded = subjects;
-  for (const part of LARGE_PARTS.filter((name) => needs.includes(name))) {
-    const load = async (subject: Subject): Promise<Subject> => {
-      const value = await orRefusal(() => subject.loaders?.[part]?.());
-      if (value instanceof ExpectedError) return { ...subject, error: value.message };
-      return { ...subject, sample: { ...subject.sample, [part]: value } };
-    };
-    loaded = await Promise.all(loaded.map(load));
-  }
-  return loaded;
 }

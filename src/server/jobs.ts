@@ -6,6 +6,7 @@ import { linkSpans } from '../features/langfuse/from-spans.ts';
 import { syncRuns, syncRunsJob } from '../features/langfuse/sync.ts';
 import { captureTraces } from '../features/live/from-traces.ts';
 import { liveJobs } from '../features/live/jobs.ts';
+import { spansOfOutput } from '../features/live/subjects.ts';
 import { remoteJobs } from '../features/remote/triggers.ts';
 import { scoringJobs } from '../features/scoring/jobs.ts';
 import { bindTraces, requestsOf } from '../features/traces/binding.ts';
@@ -40,7 +41,9 @@ const langfuseJobs = ({ db }: Services): JobHandlers => ({
   handlers: handle(syncRunsJob, (arrivals) => syncRuns(db, arrivals)),
 });
 
-export const jobHandlersOf = (services: Services): JobHandlers[] =>
-  [scoringJobs, summingJobs, settlingJobs, langfuseJobs, liveJobs, arenaJobs, remoteJobs, retentionJobs].map(
-    (feature) => feature(services),
-  );
+export const jobHandlersOf = (services: Services): JobHandlers[] => [
+  scoringJobs(services, spansOfOutput),
+  ...[summingJobs, settlingJobs, langfuseJobs, liveJobs, arenaJobs, remoteJobs, retentionJobs].map((jobs) =>
+    jobs(services),
+  ),
+];

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { connect } from '../../src/sdk/index.ts';
@@ -107,6 +108,33 @@ test('a trace, a span and a session each become a sample, with spans only where 
   const [again] = await score({ interactionIds: [trace.id] });
   expect(sampleOf(again)).toMatchObject({ input: 'Sunday?', output: 'No.', latencyMs: 100 });
   expect(again.results[1]).toMatchObject({ name: 'echo_spans', status: 'SKIPPED', score: null });
+});
+
+test("an experiment's outputs have the spans of their traces, also through by_eval_type", async ({ project }) => {
+  const traceId = newTraceId();
+  const late = newTraceId();
+  await send(project, ...turn(traceId, 'Sunday?', 'No.'));
+  const outputs = [
+    { itemKey: 'trace', output: 'No.', traceId },
+    { itemKey: 'span', output: 'No.', traceId, spanId: spanIdOf(2) },
+    { itemKey: 'late', output: 'No.', traceId: late },
+    { itemKey: 'untraced', output: 'No.' },
+  ];
+  const dataset = await project.dataset(outputs.map(({ itemKey: key }) => ({ key, input: key })));
+  const evaluators = [
+    await project.evaluator('direct', 'echo_spans'),
+    await project.evaluator('typed', 'by_eval_type', { default: 'echo_spans' }),
+  ];
+  const scoring = project.score(await project.experiment(dataset, outputs), evaluators);
+  await sleep(500);
+  await send(project, span(late, 1));
+
+  for (const run of Object.values(await scoring)) {
+    const results = await project.results(run.id, 'status explanation');
+    const counts = ['trace', 'span', 'late'].map((key) => JSON.parse(results[key].explanation).spans.length);
+    expect([...counts, results.untraced.status]).toEqual([5, 3, 1, 'SKIPPED']);
+  }
+  expect(Object.keys(await scoring)).toHaveLength(2);
 });
 
 test('a trace without an answer scores 0 only if it reported an error', async ({ api, project }) => {

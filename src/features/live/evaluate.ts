@@ -4,7 +4,7 @@ import { contentHash } from '../../base/json.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';
 import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
 import { checkPriced } from '../../evaluation/pin.ts';
-import { type Subject, withLargeParts } from '../../evaluation/sample.ts';
+import type { Subject } from '../../evaluation/sample.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { SessionOptions } from '../../models/judging/session.ts';
 import type { Entry } from '../metrics-sets/entries.ts';
@@ -27,7 +27,7 @@ export async function evaluateEntry(
   const plugin = (await services.plugins.catalog()).plugins.find((known) => known.kind === kind);
   if (plugin?.needs.includes('expectedOutput'))
     return forAll('SKIPPED', 'It needs an expected output, which live traffic lacks.');
-  if (plugin?.scope === 'RUN') return forAll('SKIPPED', 'It judges whole experiments.');
+  if (plugin?.scope === 'RUN') return forAll('SKIPPED', 'It scores whole experiments.');
   const pin = await orRefusal(async () => {
     const pinned = await pinEvaluator(services, kind, config);
     if (services.rules.maxLiveUsdPerDay !== undefined) await checkPriced(services, pinned, name);
@@ -37,7 +37,7 @@ export async function evaluateEntry(
 
   const runKey = `live ${projectId} ${contentHash(pin.config)}`;
   const evaluator = readyEvaluator(services, pin, { ...session, threshold, runKey });
-  const [results = []] = await evaluate([evaluator], await withLargeParts(subjects, plugin?.needs ?? []), signal);
+  const [results = []] = await evaluate([evaluator], subjects, signal);
   return results.map((result): LiveResult => {
     if (result.status !== 'SCORED') {
       const { status, explanation, retryable } = result;

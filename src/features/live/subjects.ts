@@ -1,11 +1,13 @@
 // Reads what a live interaction stands for: its own question and answer, a trace, a span or a session.
-import { ExpectedError, limitExceeded, orRefusal } from '../../base/errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { conflict, ExpectedError, limitExceeded, orRefusal } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { Db, LiveInteraction, Trace } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { liveSubjectOf, type OutputContent, type Subject, totalTokensOf } from '../../evaluation/sample.ts';
 import { asText, type Span as SampleSpan, type ToolCall } from '../../plugin/index.ts';
+import type { SpansOfOutput } from '../scoring/score-chunk.ts';
 import {
   findTraces,
   loadContents,
@@ -22,6 +24,9 @@ import type { InteractionContent, Turn } from './interactions.ts';
 
 const MAX_SESSION_TRACES = 1_000;
 const MAX_SPANS = 10_000;
+/** OpenTelemetry's exporters send their spans every 5 seconds, so a trace often arrives after its output. */
+const WAIT_FOR_TRACE_MS = 10_000;
+const POLL_MS = 250;
 
 /** A trace, or the part of one that is a span and all below it. Such a part has its own `spanIds` and `toolCalls`. */
 type Source = Trace & { spanIds?: string[]; toolCalls?: ToolCall[] };
@@ -84,6 +89,21 @@ async function spansOf(db: Db, sources: Source[]): Promise<SampleSpan[] | undefi
   }
   return spans.length > 0 ? spans : undefined;
 }
+
+/** The spans of an experiment's output: its own span and those below it or, if it names none, its whole trace. */
+export const spansOfOutput: SpansOfOutput = async (db, projectId, { traceId, spanId, recordedAt }) => {
+  if (traceId === null || recordedAt === null) return undefined;
+  do {
+    const [trace] = await findTraces(db, [{ projectId, traceId }]);
+    // A span is sent when it ends, so those below it have normally arrived before it.
+    const whole = trace?.rootSpanId ? [trace] : [];
+    const sources = trace && spanId ? await sourceOfSpan(db, trace, spanId.toLowerCase()) : whole;
+    if (sources.length > 0) return spansOf(db, sources);
+  } while (Date.now() < recordedAt.getTime() + WAIT_FOR_TRACE_MS && (await sleep(POLL_MS, true)));
+  throw conflict(
+    `The spans of its trace ${traceId} have not arrived, or were deleted. Send them, then retry the run's errors.`,
+  );
+};
 
 type Measure = 'latencyMs' | 'inputTokens' | 'outputTokens' | 'costUsd';
 type TraceTurn = { trace: Source; content: TraceContent };
@@ -177,6 +197,6 @@ export async function readSubjects(
     const { subject, content } = last ? readTurns(interaction.key, turns, last) : readInteraction(interaction);
     const refusal = found[at];
     const error = refusal instanceof ExpectedError ? refusal.message : undefined;
-    return { interaction, content, subject: { ...subject, error, loaders: { spans: () => spansOf(db, own) } } };
+    return { interaction, content, subject: { ...subject, error, loadSpans: () => spansOf(db, own) } };
   });
 }

@@ -15,7 +15,7 @@ import { evaluateRunsJob, failRuns } from './lifecycle.ts';
 import { Pace } from './pace.ts';
 import { evaluateRuns } from './run-evaluators.ts';
 import { ACTIVE, pinOf } from './runs.ts';
-import { scoreChunk } from './score-chunk.ts';
+import { type SpansOfOutput, scoreChunk } from './score-chunk.ts';
 
 /** With the queue's growing delays, the last attempt comes about four minutes after the first. */
 const MAX_ATTEMPTS = 6;
@@ -29,7 +29,7 @@ const hasPlugins = (run: EvaluationRun, abilities: string[]): boolean =>
   pluginsOf(pinOf(run)).every((plugin) => abilities.includes(abilityOf(plugin)));
 
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
-export function scoringJobs(services: Services): JobHandlers {
+export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): JobHandlers {
   const { db, plugins, log, ownWork } = services;
   const isOwn = (scoringId: number | null): boolean =>
     !ownWork || (scoringId !== null && ownWork.scorings.has(scoringId));
@@ -60,7 +60,7 @@ export function scoringJobs(services: Services): JobHandlers {
       const ending = await whileWanted(
         async () => (await db.evaluationRun.count({ where })) === runs.length,
         signal,
-        (wanted) => scoreChunk(services, chunk, { scoring, active, pace, signal: wanted }),
+        (wanted) => scoreChunk(services, chunk, { scoring, active, pace, spansOfOutput, signal: wanted }),
       );
       // If only some of the runs ended, the others still need this chunk.
       if (ending === CANCELLED) await run(chunk, { attempt, signal });

@@ -1,9 +1,10 @@
 import { groupBy } from '../../base/lists.ts';
-import type { Database, EvaluationRun, Scoring } from '../../db/client.ts';
+import type { Database, Db, EvaluationRun, Scoring } from '../../db/client.ts';
 import { inSizedBatches } from '../../db/sized-batches.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';
 import type { Services } from '../../graphql/context.ts';
+import type { Sample } from '../../plugin/sample.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
 import { type Case, readCases, subjectOfCase } from '../experiments/outputs.ts';
 import type { ActiveRun } from './active-runs.ts';
@@ -13,10 +14,14 @@ import { outputsToJudge, type Pace } from './pace.ts';
 import { addTallies, insertResults, type NewResult } from './results.ts';
 import { ACTIVE, pinOf } from './runs.ts';
 
+/** Traces are a later feature, so the worker is handed this. It gives nothing for an output that names no trace. */
+export type SpansOfOutput = (db: Db, projectId: number, output: Case) => Promise<Sample['spans']>;
+
 interface Work {
   scoring: Scoring;
   active: ActiveRun[];
   pace: Pace;
+  spansOfOutput: SpansOfOutput;
   signal: AbortSignal;
 }
 
@@ -62,10 +67,18 @@ async function withoutResults(db: Database, { id }: EvaluationRun, cases: Case[]
 }
 
 /** A result for each run and case, except where the run was halted. `halts` says why, by the run's id. */
-async function evaluateCases({ active, signal }: Work, cases: Case[]) {
+async function evaluateCases(db: Db, { scoring, active, spansOfOutput, signal }: Work, cases: Case[]) {
+  let loadedSpans = false;
+  const subjects = cases.map((row) => ({
+    ...subjectOfCase(row),
+    loadSpans() {
+      loadedSpans = true;
+      return spansOfOutput(db, scoring.projectId, row);
+    },
+  }));
   const evaluators = active.map(({ evaluator }) => evaluator);
   const paying = active.filter(({ run }) => asksModels(run));
-  const byRun = await evaluate(evaluators, cases.map(subjectOfCase), signal).finally(() =>
+  const byRun = await evaluate(evaluators, subjects, signal).finally(() =>
     Promise.all(paying.map(({ budget }) => budget.store())),
   );
   const results: NewResult[] = [];
@@ -77,7 +90,7 @@ async function evaluateCases({ active, signal }: Work, cases: Case[]) {
       else if (result) results.push({ runId: run.id, position, trial, ...result });
     }
   }
-  return { results, halts };
+  return { results, halts, loadedSpans };
 }
 
 /**
@@ -92,8 +105,8 @@ export async function scoreChunk(services: Services, chunk: Chunk, work: Work): 
   if (!experiment) return;
   if (runs.some(({ status }) => status === 'QUEUED')) await markRunning(db, scoring, chunk.runIds);
 
-  const judged = runs.find(asksModels);
-  const outputs = judged ? outputsToJudge(services, pinOf(judged)) : pace.outputsFor(runs);
+  const withModel = runs.find(asksModels);
+  const outputs = withModel ? outputsToJudge(services, pinOf(withModel)) : pace.outputsFor(runs);
   const items = Math.ceil(outputs / experiment.trials);
   const positions = chunk.slots?.map(([position]) => position);
   const batches = inSizedBatches<Case>(db, items, (from, _, size) =>
@@ -105,8 +118,10 @@ export async function scoreChunk(services: Services, chunk: Chunk, work: Work): 
   const slots = chunk.slots && new Set(chunk.slots.map(String));
   const due = slots ? read.filter(({ position, trial }) => slots.has(`${position},${trial}`)) : read;
   const retry = runs.find(({ retryOfId }) => retryOfId !== null);
-  const { results, halts } = await evaluateCases(work, retry ? await withoutResults(db, retry, due) : due);
-  pace.record(runs, results);
+  const unscored = retry ? await withoutResults(db, retry, due) : due;
+  const { results, halts, loadedSpans } = await evaluateCases(db, work, unscored);
+  // Spans take much memory however quick the plugin is, so such runs keep to the small first slice.
+  if (!loadedSpans) pace.record(runs, results);
   const more = halts.size < runs.length && last.position < chunk.through;
   await store(db, work, results, more ? { ...chunk, after: last.position, turn: chunk.turn + 1 } : undefined);
   for (const [status, { length }] of groupBy(results, ({ status }) => status)) metrics.results.inc({ status }, length);
