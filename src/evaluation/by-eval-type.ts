@@ -42,7 +42,7 @@ export function choiceFor(config: ByEvalTypeConfig, { evalType, metadata }: Type
 export async function pinChoice(runtime: Runtime, { kind, config }: Choice, items: TypedItem[] = []): Promise<Pin> {
   if (kind === BY_EVAL_TYPE) throw badInput(`An item's eval_type must name another kind than ${BY_EVAL_TYPE}.`);
   const { scope, ...pin } = await pinPlugin(runtime, kind, config, items);
-  if (scope === 'RUN') throw badInput(`${kind} judges whole experiments, not single items.`);
+  if (scope === 'RUN') throw badInput(`${kind} scores whole experiments, not single items.`);
   return pin;
 }
 

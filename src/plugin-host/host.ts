@@ -117,7 +117,7 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
           const plugin = await find(evaluation);
           if (typeof plugin === 'string') return rows.map(() => failed(plugin));
           if (plugin.info.scope === 'RUN')
-            return rows.map(() => failed(`${evaluation.kind} judges whole experiments, not samples.`));
+            return rows.map(() => failed(`${evaluation.kind} scores whole experiments, not samples.`));
           const guard = guards.of(evaluation.runKey, plugin.info);
           return evaluateRows(plugin, evaluation, rows, { scheduler, guard, owner, signal });
         }),

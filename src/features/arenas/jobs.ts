@@ -62,10 +62,10 @@ async function callSlice(
     .map(({ key, route, prompting }) => modelContestant(models, key, route, prompting));
 
   const deadline = Date.now() + SLICE_MS;
-  const judged = (await awaitingJudges(db, arena.id)) !== undefined;
+  const hasJudge = (await awaitingJudges(db, arena.id)) !== undefined;
   // Calls wait for the judges, or they could spend the whole budget on outputs that are then never scored.
   const judgesKeepUp = async (): Promise<boolean> =>
-    !judged || comesTrue(async () => ((await awaitingJudges(db, arena.id)) ?? 0) <= plan.concurrency);
+    !hasJudge || comesTrue(async () => ((await awaitingJudges(db, arena.id)) ?? 0) <= plan.concurrency);
   let next: number | undefined;
   async function* slots(): AsyncGenerator<ArenaSlot & { experimentId: number }> {
     for await (const items of casesOf(db, arena, after)) {

@@ -67,9 +67,9 @@ export async function scoringFailure(db: Db, arenaId: number): Promise<string | 
 
 /** How many outputs wait for a judge. Undefined when the arena has no judge. */
 export async function awaitingJudges(db: Db, arenaId: number): Promise<number | undefined> {
-  const judged = (await latestScorings(db, arenaId)).filter(({ runs }) => runs.some(asksModels));
-  if (judged.length === 0) return undefined;
-  return judged
+  const withJudge = (await latestScorings(db, arenaId)).filter(({ runs }) => runs.some(asksModels));
+  if (withJudge.length === 0) return undefined;
+  return withJudge
     .filter(isActive)
     .reduce((sum, { done, experiment }) => sum + experiment.outputCount - experiment.failedOutputCount - done, 0);
 }

@@ -87,7 +87,7 @@ async function matchBaseline(
     const lost =
       alike.errors > 0
         ? `Scoring the baseline again gave no score, and ${counted(alike.errors, 'error')}. ${remedyFor(current, candidateRun)}`
-        : `Scored as the candidate was, it skips all ${counted(evaluatedCount(current), 'output')} that it had judged in the baseline. Mend the evaluator, or add the metric to regression.exclude.`;
+        : `Scored as the candidate was, it skips all ${counted(evaluatedCount(current), 'output')} that it had scored in the baseline. Mend the evaluator, or add the metric to regression.exclude.`;
     return { ...own, mismatch: `${differently} ${lost}` };
   }
   return { ...own, baselineRun: alike, replacedRun: current };

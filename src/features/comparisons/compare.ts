@@ -106,12 +106,12 @@ export function headlineOf({ candidate, baseline, metrics }: Comparison): string
   const worse = having('REGRESSION');
   const better = having('IMPROVED');
   const undecided = having('INSUFFICIENT_N', 'CONFIG_MISMATCH', 'UNAVAILABLE');
-  const rest = undecided.length > 0 ? `; ${counted(undecided.length, 'metric')} could not be judged` : '';
+  const rest = undecided.length > 0 ? `; ${counted(undecided.length, 'metric')} could not be compared` : '';
   if (worse.length > 0) {
     const but = better.length > 0 ? `, but better on ${listed(better)}` : '';
     return `${candidate.name} is worse than ${baseline.name} on ${listed(worse)}${but}${rest}.`;
   }
   if (better.length > 0) return `${candidate.name} is better than ${baseline.name} on ${listed(better)}${rest}.`;
   if (having('UNCHANGED').length > 0) return `${candidate.name} shows no clear change from ${baseline.name}${rest}.`;
-  return `${candidate.name} cannot be judged against ${baseline.name} on any metric.`;
+  return `${candidate.name} cannot be compared with ${baseline.name} on any metric.`;
 }

@@ -137,7 +137,7 @@ function conclude(findings: ChecksAndNotes, evidence: Evidence): ReleaseCheck {
   const { policy, candidate, runs, logged, comparison } = evidence;
   const checks = findings.filter((finding): finding is Check => 'status' in finding);
   if (checks.every(({ name }) => name === OVERLAP) && findings.some((finding) => 'waived' in finding)) {
-    const reason = 'There were too few pairs to judge anything, which the policy allows.';
+    const reason = 'There were too few pairs to decide anything, which the policy allows.';
     checks.push({ name: 'regression.insufficient_n', status: 'PASSED', actual: null, threshold: null, reason });
   }
   // The overlap says nothing of the candidate's outputs, so it passes no gate by itself.

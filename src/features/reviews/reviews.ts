@@ -66,13 +66,13 @@ export async function reviewResult(
   checkNotEmpty(content);
   const { projectId, experimentId } = await holdRow<EvaluationRun>(tx, 'evaluation_run', runId);
   const { datasetId } = found(await tx.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
-  const result = await firstRow<{ position: number; judged: boolean }>(
+  const result = await firstRow<{ position: number; scored: boolean }>(
     tx,
-    sql`select position, status = 'SCORED' and not missing as judged from evaluation_result
+    sql`select position, status = 'SCORED' and not missing as scored from evaluation_result
         where run_id = ${runId} and position = ${positionOfKey(datasetId, itemKey)} and trial = ${trial}`,
   );
   if (!result) throw notFound(`The run has no result for item ${quoted(itemKey)} in trial ${trial}.`);
-  if (content.verdict && !result.judged)
+  if (content.verdict && !result.scored)
     throw badInput('The evaluator gave this output no score, so there is nothing to agree with.');
   return tx.review.create({ data: { projectId, runId, position: result.position, trial, ...columnsOf(content) } });
 }

@@ -77,7 +77,7 @@ const COLUMNS = `"currentKey" text, "contentHash" text, "externalId" text, "trac
 
 /**
  * Stores scores, all or none, and gives one for each draft. The same score again changes nothing; another value takes
- * the place of the old, which stays for the reviews that judged it. Call it in a transaction.
+ * the place of the old, which stays for its reviews. Call it in a transaction.
  */
 export async function recordScores(tx: Db, projectId: number, drafts: ScoreDraft[]): Promise<Score[]> {
   const problems = new Problems();

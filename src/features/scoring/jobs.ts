@@ -7,6 +7,7 @@ import type { Services } from '../../graphql/context.ts';
 import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
 import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
+import { removeOrphanedAccounts } from '../../models/judging/accounts.ts';
 import { outputsArrivedJob } from '../experiments/arrivals.ts';
 import { ActiveRuns } from './active-runs.ts';
 import { type Chunk, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
@@ -21,6 +22,7 @@ import { type SpansOfOutput, scoreChunk } from './score-chunk.ts';
 const MAX_ATTEMPTS = 6;
 /** Long enough for a worker that has the plugin to restart. */
 const WAIT_FOR_PLUGIN_MS = 20_000;
+const TIDY_EVERY_MS = 3_600_000;
 
 const abilityOf = ({ kind, sourceHash }: { kind: string; sourceHash: string | null }): string =>
   `${kind} ${sourceHash}`;
@@ -34,6 +36,7 @@ export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): J
   const isOwn = (scoringId: number | null): boolean =>
     !ownWork || (scoringId !== null && ownWork.scorings.has(scoringId));
   const pace = new Pace();
+  let tidyAt = 0;
   const activeRuns = new ActiveRuns(services);
   /** Runs that this worker cannot score, each with the last time that some worker could. */
   const refused = new Map<number, number>();
@@ -95,6 +98,10 @@ export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): J
 
   async function sweep(): Promise<void> {
     await cancelAbandoned(db);
+    if (Date.now() > tidyAt) {
+      tidyAt = Date.now() + TIDY_EVERY_MS;
+      await removeOrphanedAccounts(db);
+    }
     if (refused.size === 0) return;
     const known = [...refused];
     const ids = known.map(([id]) => id);

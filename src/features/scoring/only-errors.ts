@@ -6,7 +6,7 @@ import { joinItem } from '../experiments/outputs.ts';
 const CAUSE_SHOWN = 600;
 
 /**
- * What to tell someone whose evaluator failed on every output that it judged, and null otherwise.
+ * What to tell someone whose evaluator failed on every output that it was given, and null otherwise.
  * Zeros for failed outputs do not count as scores, since the evaluator had no part in them.
  */
 export async function describeOnlyErrors(db: Db, run: EvaluationRun): Promise<string | null> {

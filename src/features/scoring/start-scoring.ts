@@ -155,7 +155,7 @@ export async function retryErrors(services: Services, runId: number, options: Sp
       where: { runs: { some: { id: run.id } } },
       include: { runEvaluations: true },
     });
-    const sums = await Promise.all(
+    const runEvaluators = await Promise.all(
       (first?.runEvaluations ?? []).map((step) =>
         planRun(tx, services, experiment, {
           ...step,
@@ -169,7 +169,7 @@ export async function retryErrors(services: Services, runId: number, options: Sp
       tx,
       services,
       experiment,
-      [{ ...again, retryOfId: run.id }, ...sums.filter(({ scope }) => scope === 'RUN')],
+      [{ ...again, retryOfId: run.id }, ...runEvaluators.filter(({ scope }) => scope === 'RUN')],
       { ...options, freshSince: first?.freshSince },
     );
   });

@@ -17,3 +17,10 @@ export function storedAccount(db: Db, projectId: number, name: string): (spendin
     return (await firstRow<Balance>(db, query)) ?? { costUsd: 0, unpricedCalls: 0 };
   };
 }
+
+/** Scorings and arenas are deleted in many ways, and a call in flight may charge one afterwards, so this is a sweep. */
+export const removeOrphanedAccounts = (db: Db): Promise<number> =>
+  db.$executeRaw`
+    delete from spend_account
+    where (name like 'scoring %' and not exists (select from scoring where id = substring(spend_account.name from '[0-9]+')::int))
+       or (name like 'arena %' and not exists (select from arena where id = substring(spend_account.name from '[0-9]+')::int))`;

@@ -38,7 +38,7 @@ export function answerFindings({ policy, comparison }: Evidence): Check[] {
   const tooLow = names((metric) => fellUnseen(metric, policy));
   const excluded = names(({ name }) => policy.regression?.exclude?.includes(name));
   const reason = [
-    'No metric judged the answers on both sides.',
+    'No metric scored the answers on both sides.',
     zeros && `Every item scores 0 on ${zeros}, which is no evidence.`,
     tooLow && `The baseline scores above 0 on too few items for the drop in ${tooLow} to be significant.`,
     excluded && `regression.exclude leaves out ${excluded}.`,

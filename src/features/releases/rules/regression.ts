@@ -56,7 +56,7 @@ function overallMeanCheck(name: string, metric: MetricComparison, statistics: Pa
   const check = meanCheck(name, metric.name, metric, statistics, rule);
   if (check.status !== 'PASSED' || rule.adjust !== 'holm' || rule.allow_insufficient_n || metric.allZero) return check;
   const powerless = whyHolmCannotFail(metric, statistics.units);
-  return powerless ? unavailable(name, rule.max_delta, `${metric.name} cannot be judged: ${powerless}.`) : check;
+  return powerless ? unavailable(name, rule.max_delta, `${metric.name} cannot be compared: ${powerless}.`) : check;
 }
 
 interface PlannedCheck {
@@ -151,7 +151,7 @@ function metricFindings(metric: MetricComparison, rule: Rule, policy: Policy): C
   const waived = tooFew && rule.allow_insufficient_n && metric.pairs > 0;
   const checks = planned.flatMap(({ name, threshold, counts, check }) => {
     if (statistics && (counts || !tooFew)) return [check(statistics)];
-    return waived ? [] : [unavailable(name, threshold, `${metric.name} cannot be judged: ${metric.explanation}.`)];
+    return waived ? [] : [unavailable(name, threshold, `${metric.name} cannot be compared: ${metric.explanation}.`)];
   });
   return [
     ...checks,
