@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { notFound } from '../../base/errors.ts';
+import { conflict, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import type { RunData } from '../../sdk/reports/data.ts';
@@ -13,7 +13,7 @@ import { inSession } from '../session.ts';
 
 const History = graphql(`
   query RunHistory($id: ID!) {
-    node(id: $id) { __typename ... on Experiment { runHistory(first: 1000) { nodes { id name source status scoring { id } summary { errors } } } } }
+    node(id: $id) { __typename ... on Experiment { runHistory(first: 1000) { nodes { id name source status scoring { id following } summary { errors } } } } }
   }
 `);
 const Retry = graphql(`mutation RetryErrors($input: RetryErrorsInput!) { retryErrors(input: $input) { id } }`);
@@ -45,6 +45,11 @@ export function retryCommand(program: Command): void {
           const spent = runs.reduce((sum, { modelUsage }) => sum + (modelUsage?.costUsd ?? 0), 0);
           const maxCost = options.maxCost && Math.max(options.maxCost - spent, 0);
           const unfinished = status === 'QUEUED' || status === 'RUNNING' ? scoring : null;
+          // If that program was killed, waiting for its scoring would take a day.
+          if (unfinished?.following)
+            throw conflict(
+              `${experiment.name} is still waiting for outputs. If the program that runs it has died, run that again with resume: true.`,
+            );
           const next =
             unfinished ??
             (await session.api.request(Retry, { input: { runId: id, ...spendingOf({ ...options, maxCost }) } }))

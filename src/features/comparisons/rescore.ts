@@ -42,7 +42,9 @@ async function scoringUnderWay(tx: Db, services: Services, step: RescoringStep, 
     const active = (await loadComputedFigures(tx, services, experiment.id, ACTIVE)).filter(fits);
     return (await firstFiguresAlike(services, active, figureSettings))?.scoringId ?? null;
   }
-  const active = await tx.evaluationRun.findMany({ where: { experimentId: experiment.id, status: { in: ACTIVE } } });
+  // A scoring that follows a program's tasks is not waited for, since that program may have been killed.
+  const where = { experimentId: experiment.id, status: { in: ACTIVE }, scoring: { lastOutputAt: null } };
+  const active = await tx.evaluationRun.findMany({ where });
   return (planned && (await firstAlike(services, active.filter(fits), planned))?.scoringId) ?? null;
 }
 
