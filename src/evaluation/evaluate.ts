@@ -2,7 +2,7 @@
 import { cleanText } from '../base/clean.ts';
 import { ExpectedError, orRefusal } from '../base/errors.ts';
 import type { Sample } from '../plugin/sample.ts';
-import type { Halted, Result } from '../plugin-host/types.ts';
+import type { Halted, Result, RunResult } from '../plugin-host/types.ts';
 import type { Subject } from './sample.ts';
 
 /** An evaluator with its config, models and budget settled, so that it only lacks samples. */
@@ -63,4 +63,11 @@ export function evaluate(
       });
     }),
   );
+}
+
+/** The experiment metrics that a run evaluator's result gives, under the evaluator's name. */
+export function figuresOf(name: string, result: RunResult): { name: string; value: number }[] {
+  if (result.status !== 'SCORED') return [];
+  const parts = Object.entries(result.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
+  return result.value === undefined ? parts : [{ name, value: result.value }, ...parts];
 }

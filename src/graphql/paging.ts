@@ -39,7 +39,12 @@ export interface Listing {
 }
 
 /** The rows of `table` that belong to one parent, and that meet `condition` if there is one. */
-export const newestFirst = (table: string, parentColumn: string, parent: number, condition?: Sql | false): Listing => ({
+export const newestFirst = (
+  table: string,
+  parentColumn: string,
+  parent: number,
+  condition?: Sql | false | null,
+): Listing => ({
   from: raw(table),
   where: allOf(sql`${raw(parentColumn)} = ${parent}`, condition),
   parent,

@@ -81,3 +81,6 @@ export const handle = <Payload>(
   type: JobType<Payload>,
   handler: (payload: Payload, run: JobRun) => Promise<void>,
 ): Handlers => ({ [type.name]: (payload, run) => handler(payload as Payload, run) });
+
+/** When scoring and arenas give up on a job. With the queue's growing delays, that is after about four minutes. */
+export const MAX_ATTEMPTS = 6;

@@ -15,35 +15,29 @@ import { retentionJobs } from '../features/traces/retention.ts';
 import type { Services } from '../graphql/context.ts';
 import { handle, type JobHandlers } from '../jobs/queue.ts';
 
-/** Hands traces that have ended to each feature that acts on them. */
-const settlingJobs = ({ db }: Services): JobHandlers => ({
-  handlers: handle(settleTracesJob, async ({ projectId, ids }) => {
-    const asking = await db.trace.findMany({ where: { id: { in: ids }, requests: { not: jsonColumn(null) } } });
-    await bindTraces(db, asking);
-    await linkSpans(
-      db,
-      projectId,
-      asking.filter((trace) => requestsOf(trace).langfuseRun),
-    );
-    const ended = await db.trace.findMany({ where: { id: { in: ids } }, select: { traceId: true } });
-    await syncRuns(db, { projectId, traceIds: ended.map(({ traceId }) => traceId) });
-    await captureTraces(db, projectId, ids, asking);
-  }),
-});
-
-const summingJobs = ({ db }: Services): JobHandlers => ({
-  handlers: handle(summariseTraceJob, ({ projectId, traceId }) =>
-    db.$transaction((tx) => summariseTrace(tx, projectId, traceId)),
-  ),
-});
-
-const langfuseJobs = ({ db }: Services): JobHandlers => ({
-  handlers: handle(syncRunsJob, (arrivals) => syncRuns(db, arrivals)),
+const traceJobs = ({ db }: Services): JobHandlers => ({
+  handlers: {
+    ...handle(summariseTraceJob, ({ projectId, traceId }) =>
+      db.$transaction((tx) => summariseTrace(tx, projectId, traceId)),
+    ),
+    ...handle(syncRunsJob, (arrivals) => syncRuns(db, arrivals)),
+    // Hands traces that have ended to each feature that acts on them.
+    ...handle(settleTracesJob, async ({ projectId, ids }) => {
+      const asking = await db.trace.findMany({ where: { id: { in: ids }, requests: { not: jsonColumn(null) } } });
+      await bindTraces(db, asking);
+      await linkSpans(
+        db,
+        projectId,
+        asking.filter((trace) => requestsOf(trace).langfuseRun),
+      );
+      const ended = await db.trace.findMany({ where: { id: { in: ids } }, select: { traceId: true } });
+      await syncRuns(db, { projectId, traceIds: ended.map(({ traceId }) => traceId) });
+      await captureTraces(db, projectId, ids, asking);
+    }),
+  },
 });
 
 export const jobHandlersOf = (services: Services): JobHandlers[] => [
   scoringJobs(services, spansOfOutput),
-  ...[summingJobs, settlingJobs, langfuseJobs, liveJobs, arenaJobs, remoteJobs, retentionJobs].map((jobs) =>
-    jobs(services),
-  ),
+  ...[traceJobs, liveJobs, arenaJobs, remoteJobs, retentionJobs].map((jobs) => jobs(services)),
 ];

@@ -5,7 +5,7 @@ import { ExpectedError } from '../../base/errors.ts';
 import type { Arena } from '../../db/client.ts';
 import { causeOfFailure } from '../../db/failures.ts';
 import type { Services } from '../../graphql/context.ts';
-import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
+import { handle, type JobHandlers, type JobRun, MAX_ATTEMPTS } from '../../jobs/queue.ts';
 import { storedAccount } from '../../models/judging/accounts.ts';
 import { Budget } from '../../models/judging/budget.ts';
 import { arenaCap } from '../../runner/arena/budgets.ts';
@@ -23,7 +23,6 @@ const SLICE_MS = 30_000;
 const WAIT_MS = 3_000;
 const WAIT_POLL_MS = 100;
 const CHECK_EVERY_MS = 500;
-const MAX_ATTEMPTS = 6;
 
 /** What the next job goes on with. Without it, the arena has ended. */
 type Progress = { ending?: Ending; next?: Pick<Slice, 'after' | 'ending'> };

@@ -6,7 +6,7 @@ import { notify } from '../../db/notifications.ts';
 import { recordSet, rows, type Sql, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
-import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
+import { handle, type JobHandlers, type JobRun, MAX_ATTEMPTS } from '../../jobs/queue.ts';
 import { responseCache } from '../../models/judging/cache.ts';
 import { storedResponses } from '../../models/judging/stored-responses.ts';
 import { defaultSet } from '../metrics-sets/default-set.ts';
@@ -23,9 +23,6 @@ import {
 } from './interactions.ts';
 import { type Evaluated, outcomeOf, replaceResults } from './results.ts';
 import { readSubjects } from './subjects.ts';
-
-/** With the queue's growing delays, an outage of about four minutes is waited out. */
-const MAX_ATTEMPTS = 6;
 
 /** A condition that locks the interactions which are still in these rounds and not yet scored. */
 const stillDue = (rounds: LiveScoring['rounds']): Sql =>

@@ -3,6 +3,7 @@ import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { type Job, jobType, WAITING_SLOTS } from '../../jobs/queue.ts';
 import type { PositionAndTrial } from '../experiments/arrivals.ts';
+import { activeRunsOf } from './runs.ts';
 
 /** The queue does about 200 jobs a second, so a job must carry many outputs; but progress should still move. */
 const OUTPUTS_PER_CHUNK = { min: 10, max: 1_000 };
@@ -66,12 +67,8 @@ function groupsOf(runs: EvaluationRun[], outputs: number): { group: EvaluationRu
 }
 
 /** Queues some outputs of a scoring that follows the tasks. */
-export async function enqueueSlots(
-  db: Db,
-  scoringId: number,
-  runs: EvaluationRun[],
-  given: PositionAndTrial[],
-): Promise<void> {
+export async function enqueueSlots(db: Db, scoringId: number, given: PositionAndTrial[]): Promise<void> {
+  const runs = await activeRunsOf(db, scoringId);
   const sorted = given.toSorted(([a], [b]) => a - b);
   for (const { group, size } of groupsOf(runs, sorted.length)) {
     const runIds = group.map(({ id }) => id);

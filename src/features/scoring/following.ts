@@ -1,7 +1,7 @@
 // Scorings that follow an experiment's tasks. Each output is scored when it arrives. A failed or missing one gets its 0
 // only when the scoring is finished, because until then its task may still be tried again.
 import { found } from '../../base/errors.ts';
-import type { Database, Db, EvaluationRun, Scoring } from '../../db/client.ts';
+import type { Database, Db, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { zeroFor } from '../../evaluation/evaluate.ts';
 import { failureOf } from '../../evaluation/sample.ts';
@@ -10,12 +10,9 @@ import { joinSlots } from '../experiments/outputs.ts';
 import { enqueueSlots } from './chunks.ts';
 import { cancelScoring, changeScoring } from './lifecycle.ts';
 import { addTallies, insertResults } from './results.ts';
-import { ACTIVE } from './runs.ts';
+import { activeRunsOf } from './runs.ts';
 
 const ABANDONED_AFTER_MS = 24 * 3_600_000;
-
-const activeRuns = (db: Db, scoringId: number): Promise<EvaluationRun[]> =>
-  db.evaluationRun.findMany({ where: { scoringId, status: { in: ACTIVE } }, orderBy: { id: 'asc' } });
 
 /** Queues the outputs that were there before the scoring began. */
 export async function enqueueRecorded(tx: Db, { id, experimentId }: Scoring): Promise<void> {
@@ -24,14 +21,7 @@ export async function enqueueRecorded(tx: Db, { id, experimentId }: Scoring): Pr
     sql`select position, trial from output where experiment_id = ${experimentId} and not failed`,
   );
   const slots = recorded.map(({ position, trial }): PositionAndTrial => [position, trial]);
-  await enqueueArrivals(tx, { scoringId: id, slots });
-}
-
-export async function enqueueArrivals(
-  db: Db,
-  { scoringId, slots }: { scoringId: number; slots: PositionAndTrial[] },
-): Promise<void> {
-  await enqueueSlots(db, scoringId, await activeRuns(db, scoringId), slots);
+  await enqueueSlots(tx, id, slots);
 }
 
 /** Says that no more outputs will come. The scoring completes once those that came are scored. Safe to repeat. */
@@ -42,7 +32,7 @@ export async function finishScoring(db: Database, id: number): Promise<Scoring> 
     const where = { id, lastOutputAt: { not: null } };
     if ((await tx.scoring.updateMany({ where, data: { lastOutputAt: null } })).count === 0) return;
     // Trials that were added meanwhile have made the run stale, and are no part of its total.
-    for (const { id: runId, total } of await activeRuns(tx, id)) {
+    for (const { id: runId, total } of await activeRunsOf(tx, id)) {
       const trials = sql`(select ${total} / item_count from experiment where id = ${experimentId})`;
       const lacking = await rows<{ position: number; trial: number; failed: boolean | null; error: string | null }>(
         tx,

@@ -6,20 +6,18 @@ import { pluginsOf } from '../../evaluation/pin.ts';
 import type { Services } from '../../graphql/context.ts';
 import { CANCELLED, whileWanted } from '../../jobs/cancellation.ts';
 import { abilitiesOfLiveWorkers } from '../../jobs/heartbeat.ts';
-import { handle, type JobHandlers, type JobRun } from '../../jobs/queue.ts';
+import { handle, type JobHandlers, type JobRun, MAX_ATTEMPTS } from '../../jobs/queue.ts';
 import { removeOrphanedAccounts } from '../../models/judging/accounts.ts';
 import { outputsArrivedJob } from '../experiments/arrivals.ts';
 import { ActiveRuns } from './active-runs.ts';
-import { type Chunk, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
-import { cancelAbandoned, enqueueArrivals } from './following.ts';
+import { type Chunk, enqueueSlots, judgeChunkJob, queueChunks, runFlag, scoreChunkJob } from './chunks.ts';
+import { cancelAbandoned } from './following.ts';
 import { evaluateRunsJob, failRuns } from './lifecycle.ts';
 import { Pace } from './pace.ts';
 import { evaluateRuns } from './run-evaluators.ts';
 import { ACTIVE, pinOf } from './runs.ts';
 import { type SpansOfOutput, scoreChunk } from './score-chunk.ts';
 
-/** With the queue's growing delays, the last attempt comes about four minutes after the first. */
-const MAX_ATTEMPTS = 6;
 /** Long enough for a worker that has the plugin to restart. */
 const WAIT_FOR_PLUGIN_MS = 20_000;
 const TIDY_EVERY_MS = 3_600_000;
@@ -119,7 +117,9 @@ export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): J
   return {
     handlers: {
       ...handle(scoreChunkJob, run),
-      ...handle(outputsArrivedJob, (arrivals) => db.$transaction((tx) => enqueueArrivals(tx, arrivals))),
+      ...handle(outputsArrivedJob, ({ scoringId, slots }) =>
+        db.$transaction((tx) => enqueueSlots(tx, scoringId, slots)),
+      ),
       ...handle(evaluateRunsJob, runRunEvaluators),
     },
     waitingHandlers: handle(judgeChunkJob, run),

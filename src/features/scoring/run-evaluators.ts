@@ -5,6 +5,7 @@ import { ExpectedError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { Db, EvaluationRun, Experiment, RunEvaluatorStep, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
+import { figuresOf } from '../../evaluation/evaluate.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { ItemResult, RunItem } from '../../plugin/index.ts';
 import type { RunResult } from '../../plugin-host/host.ts';
@@ -55,12 +56,6 @@ async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], 
     }
   }
   return items;
-}
-
-function figuresOf(name: string, result: RunResult): { name: string; value: number }[] {
-  if (result.status !== 'SCORED') return [];
-  const parts = Object.entries(result.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
-  return result.value === undefined ? parts : [{ name, value: result.value }, ...parts];
 }
 
 async function store(

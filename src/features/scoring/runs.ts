@@ -5,6 +5,9 @@ import type { Pin } from '../../evaluation/pin.ts';
 export const ACTIVE: ScoringStatus[] = ['QUEUED', 'RUNNING'];
 export const isActive = ({ status }: { status: ScoringStatus }): boolean => ACTIVE.includes(status);
 
+export const activeRunsOf = (db: Db, scoringId: number): Promise<EvaluationRun[]> =>
+  db.evaluationRun.findMany({ where: { scoringId, status: { in: ACTIVE } }, orderBy: { id: 'asc' } });
+
 /** What the server recorded of the evaluator when it planned the run. Other runs have no pin. */
 export const pinOf = (run: EvaluationRun): Pin => ({ ...run, parts: run.parts ?? undefined }) as Pin;
 

@@ -1,4 +1,5 @@
 // Evaluators that are functions of the user's program.
+import { figuresOf } from '../../evaluation/evaluate.ts';
 import { subjectOf } from '../../evaluation/sample.ts';
 import type { RunItem, Sample } from '../../plugin/index.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
@@ -78,10 +79,7 @@ type Figures = Pick<SchemaType<'LogExperimentMetricsInput'>, 'metrics' | 'source
 export async function computeFigures({ name, work, info }: Local, items: RunItem[]): Promise<Figures> {
   const result = await runInProcess<RunResult>(work, items, info.timeoutMs);
   if (result.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${result.explanation}`);
-  if (result.status !== 'SCORED') return { metrics: [] };
-  const parts = Object.entries(result.metrics ?? {}).map(([key, value]) => ({ name: `${name}.${key}`, value }));
-  const metrics = result.value === undefined ? parts : [{ name, value: result.value }, ...parts];
-  return { metrics, sources: result.sources };
+  return { metrics: figuresOf(name, result), sources: result.status === 'SCORED' ? result.sources : undefined };
 }
 
 export async function summariseLocally(session: Session, experimentId: string, locals: Local[]): Promise<void> {

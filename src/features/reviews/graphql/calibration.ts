@@ -6,7 +6,7 @@ import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { type PageArgs, page } from '../../../graphql/paging.ts';
+import { newestFirst, type PageArgs, page } from '../../../graphql/paging.ts';
 import { Interval } from '../../../graphql/values.ts';
 import { type Confusion, kappaOf, sizeOf } from '../../../stats/agreement.ts';
 import { Project } from '../../projects/graphql.ts';
@@ -160,21 +160,12 @@ const JudgeCalibration = builder.objectRef<Calibration>('JudgeCalibration').impl
 
 const SINCE = 'Counts only the scores given from then on. The default is the last 90 days.';
 
-const auditPage = (context: Context, parent: number, args: PageArgs, where: Sql) =>
-  page<AuditRow>(context, args, {
-    from: sql`audit`,
-    where,
-    parent,
-    orderBy: [[sql`id`, 'int']],
-    descending: true,
-  });
-
 builder.prismaObjectField(EvaluationRun, 'audits', (t) =>
   t.field({
     type: AuditConnection,
     description: 'The audits of its results, newest first.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) => auditPage(context, id, args, sql`run_id = ${id}`),
+    resolve: ({ id }, args, context) => page<AuditRow>(context, args, newestFirst('audit', 'run_id', id)),
   }),
 );
 
@@ -188,7 +179,8 @@ builder.prismaObjectFields(Project, (t) => ({
     type: AuditConnection,
     description: 'The audits of live scores, newest first.',
     args: pageArgs(t.arg),
-    resolve: ({ id }, args, context) => auditPage(context, id, args, sql`project_id = ${id} and run_id is null`),
+    resolve: ({ id }, args, context) =>
+      page<AuditRow>(context, args, newestFirst('audit', 'project_id', id, sql`run_id is null`)),
   }),
 }));
 

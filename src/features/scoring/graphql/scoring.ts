@@ -1,10 +1,10 @@
 import { found } from '../../../base/errors.ts';
 import type { Scoring as ScoringRow } from '../../../db/client.ts';
-import { allOf, type Sql, sql } from '../../../db/sql.ts';
+import { sql } from '../../../db/sql.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { newestFirst, page } from '../../../graphql/paging.ts';
 import { Evaluator } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
@@ -56,22 +56,18 @@ export const Scoring = builder.prismaNode('Scoring', {
 const ScoringConnection = connectionOf(Scoring, 'Scoring');
 
 for (const [owner, column] of [
-  [Project, sql`project_id`],
-  [Experiment, sql`experiment_id`],
-] as [typeof Project, Sql][]) {
+  [Project, 'project_id'],
+  [Experiment, 'experiment_id'],
+] as [typeof Project, string][]) {
   builder.prismaObjectField(owner, 'scorings', (t) =>
     t.field({
       type: ScoringConnection,
       description: 'Newest first.',
       args: { ...pageArgs(t.arg), status: t.arg({ type: [ScoringStatus], description: 'Any of these.' }) },
-      resolve: ({ id }, { status, ...args }, context) =>
-        page<ScoringRow>(context, args, {
-          from: sql`scoring`,
-          where: allOf(sql`${column} = ${id}`, status && sql`status = any (${status}::text[]::scoring_status[])`),
-          parent: id,
-          orderBy: [[sql`id`, 'int']],
-          descending: true,
-        }),
+      resolve({ id }, { status, ...args }, context) {
+        const matching = status && sql`status = any (${status}::text[]::scoring_status[])`;
+        return page<ScoringRow>(context, args, newestFirst('scoring', column, id, matching));
+      },
     }),
   );
 }
