@@ -1,6 +1,11 @@
-import { describe, expect } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
+import { createLogger } from '../../src/base/log.ts';
 import { connect } from '../../src/sdk/index.ts';
-import { range, test } from '../support/project.ts';
+import { openApp } from '../../src/server/app.ts';
+import { commandFor } from '../support/cli.ts';
+import { createTestDatabase } from '../support/database.ts';
+import { Project, range, test } from '../support/project.ts';
+import { startTestServer } from '../support/server.ts';
 
 const yes = (...ats) => ats.map((at) => ({ itemKey: `c${at}`, output: 'yes' }));
 
@@ -74,6 +79,13 @@ describe('a scoring that follows the tasks', () => {
     expect((await state(id)).runs).toEqual([{ stale: true }]);
   });
 
+  test('is not waited for by "retry", since its program may have been killed', async ({ project }) => {
+    const { experiment, start } = await following(project, 1);
+    await start();
+    const { code, stderr } = await commandFor(project)(`retry ${experiment}`);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('is still waiting for outputs')]);
+  });
+
   test('can be cancelled even when every output is scored', async ({ api, project }) => {
     const { experiment, start, done } = await following(project, 1);
     const id = await start();
@@ -105,4 +117,26 @@ test('runExperiment has results of both kinds of evaluator before its last task 
     })
     .finally(() => client.close());
   expect(result.metrics).toMatchObject({ exact_match: { mean: 1 }, own: { mean: 1 } });
+});
+
+test('a worker removes the spend accounts of deleted scorings and arenas, and no others', async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const server = await startTestServer({ database, worker: false });
+  await (await following(await Project.create(server.api), 1)).start();
+  await server.close();
+
+  const open = (worker) => openApp({ ...database, pluginFolders: [], worker, log: createLogger('error') });
+  const before = await open(false);
+  const { id, projectId } = await before.services.db.scoring.findFirstOrThrow();
+  const kept = ['live 2020-01-01', `scoring ${id}`];
+  const names = [...kept, `scoring ${id + 1}`, 'arena 7', 'arena 7 gpt-4'];
+  const data = names.map((name) => ({ projectId, name, costUsd: 1, unpricedCalls: 0 }));
+  await before.services.db.spendAccount.createMany({ data });
+  await before.close();
+  const app = await open(true);
+  onTestFinished(app.close);
+
+  const left = () => app.services.db.spendAccount.findMany({ orderBy: { name: 'asc' } });
+  await expect.poll(left).toMatchObject(kept.map((name) => ({ name })));
 });

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
-import { removeOrphanedAccounts } from '../../src/models/judging/accounts.ts';
 import { connect } from '../../src/sdk/index.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
@@ -136,22 +135,6 @@ test("an experiment's outputs have the spans of their traces, also through by_ev
     expect([...counts, results.untraced.status]).toEqual([5, 3, 1, 'SKIPPED']);
   }
   expect(Object.keys(await scoring)).toHaveLength(2);
-});
-
-test('the spend accounts of deleted scorings and arenas are removed, and no others', async ({ server, project }) => {
-  const { db } = server.services;
-  const dataset = await project.dataset([{ key: 'a', input: 'Q' }]);
-  const experiment = await project.experiment(dataset, [{ itemKey: 'a', output: 'A' }]);
-  await project.score(experiment, [await project.evaluator('echo', 'echo')]);
-  const { id, projectId } = await db.scoring.findFirstOrThrow({ orderBy: { id: 'desc' } });
-  const kept = ['live 2020-01-01', `scoring ${id}`];
-  const names = [...kept, `scoring ${id + 1}`, 'arena 7', 'arena 7 gpt-4'];
-  await db.spendAccount.createMany({ data: names.map((name) => ({ projectId, name, costUsd: 1, unpricedCalls: 0 })) });
-
-  await removeOrphanedAccounts(db);
-
-  const left = await db.spendAccount.findMany({ where: { projectId }, orderBy: { name: 'asc' } });
-  expect(left.map(({ name }) => name)).toEqual(kept);
 });
 
 test('a trace without an answer scores 0 only if it reported an error', async ({ api, project }) => {
