@@ -4,7 +4,7 @@ export const DEFAULT_TIMEOUT_MS = 30_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
 /** For loading one plugin, and for parsing one config. */
 export const LOAD_TIMEOUT_MS = 10_000;
-/** A built-in cannot hang, but the largest compiles dozens of files, which is slow on a busy machine with no cache. */
+/** For all the built-ins. They cannot hang, but compiling their dozens of files is slow on a busy machine with no cache. */
 export const BUILT_IN_LOAD_TIMEOUT_MS = 120_000;
 /** How long a plugin has to obey its signal before its thread is stopped. */
 export const GRACE_MS = 250;

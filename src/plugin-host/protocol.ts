@@ -24,7 +24,7 @@ export interface Source {
 
 /** What to do with each item of a batch. Items and answers are JSON text, so every evaluator gets its own copy. */
 export type Task =
-  | { type: 'describe' } // a file's path → Described
+  | { type: 'describe' } // a list of files' paths → Described[]
   | { type: 'configure'; source: Source; kind: string } // a config → Configured
   | { type: 'evaluate'; source: Source; kind: string; config: JsonObject } // a Sample → Result without its duration, or RunItem[] → RunResult
   | { type: 'resume' }; // a Resumption → what the waiting item's task gives

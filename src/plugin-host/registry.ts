@@ -13,24 +13,37 @@ export interface Registry {
   problems: PluginProblem[];
 }
 
+/** One answer for each file, in order. A group is loaded in one thread, and a fault there is that of all its files. */
+async function describeGroups(scheduler: Scheduler, groups: string[][], timeoutMs: number): Promise<Described[]> {
+  if (groups.length === 0) return [];
+  const items = groups.map((files) => JSON.stringify(files));
+  const answers = await scheduler.answers<Described[]>(
+    { task: { type: 'describe' }, items, timeoutMs },
+    { owner: 'loading' },
+  );
+  return answers.flatMap((answer, at) =>
+    'fault' in answer
+      ? (groups[at] ?? []).map(() => ({ problem: `While loading, the plugin ${answer.fault}` }))
+      : answer.value,
+  );
+}
+
 /** Loads every file in a thread. Of two evaluators of one kind, the one in the earlier file keeps it. */
 export async function loadRegistry(scheduler: Scheduler, builtIn: string[], others: string[]): Promise<Registry> {
   const files = [...new Set([...builtIn, ...others])];
-  const describe = async (some: string[], timeoutMs: number) => {
-    if (some.length === 0) return [];
-    const items = some.map((file) => JSON.stringify(file));
-    return scheduler.answers<Described>({ task: { type: 'describe' }, items, timeoutMs }, { owner: 'loading' });
-  };
   const batches = await Promise.all([
-    describe(files.slice(0, builtIn.length), BUILT_IN_LOAD_TIMEOUT_MS),
-    describe(files.slice(builtIn.length), LOAD_TIMEOUT_MS),
+    // The built-ins share most of their files, so one thread loads them together. Any other plugin may hang or crash.
+    describeGroups(scheduler, [builtIn], BUILT_IN_LOAD_TIMEOUT_MS),
+    describeGroups(
+      scheduler,
+      files.slice(builtIn.length).map((file) => [file]),
+      LOAD_TIMEOUT_MS,
+    ),
   ]);
-  const answers = batches.flat();
   const { byKind, problems }: Registry = { byKind: new Map(), problems: [] };
 
-  for (const [at, answer] of answers.entries()) {
+  for (const [at, described] of batches.flat().entries()) {
     const file = files[at] ?? '';
-    const described = 'fault' in answer ? { problem: `While loading, the plugin ${answer.fault}` } : answer.value;
     if ('problem' in described) {
       problems.push({ file, message: described.problem });
       continue;

@@ -25,30 +25,31 @@ function compiler(): Jiti {
   return jiti;
 }
 
+interface CompiledFile {
+  text: string;
+  code: string;
+  /** The local files that it imports, by `linkKey`. */
+  imports: { key: string; file: string; async: boolean }[];
+  packages: CompiledModule['packages'];
+}
+
+/** The files that have been read for some plugins, so that each is compiled once however many of them import it. */
+export type CompiledFiles = Map<string, CompiledFile>;
+
 /** Reads a plugin's file and the local files it imports, once, and hashes exactly the text that it compiled. */
-export function compilePlugin(entry: string): Source {
+export function compilePlugin(entry: string, files: CompiledFiles): Source {
   const modules: CompiledModule[] = [];
   const texts: string[] = [];
 
   function add(file: string, async: boolean): number {
     const known = modules.findIndex((module) => module.file === file && module.async === async);
     if (known >= 0) return known;
-    const text = readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
-    const module: CompiledModule = { file, async, code: compileOnce(file, text, async), local: {}, packages: {} };
+    const compiled = files.get(linkKey(file, async)) ?? readFile(file, async);
+    files.set(linkKey(file, async), compiled);
+    const module: CompiledModule = { file, async, code: compiled.code, local: {}, packages: compiled.packages };
     const index = modules.push(module) - 1;
-    texts.push(text);
-
-    for (const { specifier, async: imported } of importsIn(module.code)) {
-      if (specifier === CONTRACT || isBuiltin(specifier)) continue;
-      // One that does not resolve may be in a comment or a `try`: it fails only if it runs.
-      const url = compiler()
-        .esmResolve(specifier, { parentURL: pathToFileURL(file), try: true })
-        ?.toString();
-      if (!url?.startsWith('file:')) continue;
-      if ((/^[.#]/.test(specifier) || isAbsolute(specifier)) && COMPILED.test(url)) {
-        module.local[linkKey(specifier, imported)] = add(fileURLToPath(url), imported);
-      } else module.packages[specifier] = url;
-    }
+    texts.push(compiled.text);
+    for (const imported of compiled.imports) module.local[imported.key] = add(imported.file, imported.async);
     return index;
   }
 
@@ -56,16 +57,21 @@ export function compilePlugin(entry: string): Source {
   return { hash: contentHash(texts), modules };
 }
 
-/** The latest text of each file, with its code. Plugins share files, and an installation may have no cache on disk. */
-const compiled = new Map<string, { text: string; code: string }>();
-
-function compileOnce(file: string, text: string, async: boolean): string {
-  const key = linkKey(file, async);
-  const known = compiled.get(key);
-  if (known?.text === text) return known.code;
-  const code = compileFile(file, text, async);
-  compiled.set(key, { text, code });
-  return code;
+function readFile(file: string, async: boolean): CompiledFile {
+  const text = readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
+  const compiled: CompiledFile = { text, code: compileFile(file, text, async), imports: [], packages: {} };
+  for (const { specifier, async: imported } of importsIn(compiled.code)) {
+    if (specifier === CONTRACT || isBuiltin(specifier)) continue;
+    // One that does not resolve may be in a comment or a `try`: it fails only if it runs.
+    const url = compiler()
+      .esmResolve(specifier, { parentURL: pathToFileURL(file), try: true })
+      ?.toString();
+    if (!url?.startsWith('file:')) continue;
+    if ((/^[.#]/.test(specifier) || isAbsolute(specifier)) && COMPILED.test(url)) {
+      compiled.imports.push({ key: linkKey(specifier, imported), file: fileURLToPath(url), async: imported });
+    } else compiled.packages[specifier] = url;
+  }
+  return compiled;
 }
 
 function compileFile(file: string, text: string, async: boolean): string {

@@ -2,7 +2,7 @@ import { ExpectedError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { Configured, Described, Source, Task } from '../protocol.ts';
 import type { Attempt, Work } from './attempt.ts';
-import { compilePlugin } from './compile.ts';
+import { type CompiledFiles, compilePlugin } from './compile.ts';
 import { parseConfig, resolveConfig } from './config.ts';
 import { type AnyEvaluator, describe, evaluatorsOf, usesOf, warningsOf } from './evaluators.ts';
 import { PluginMistake } from './mistake.ts';
@@ -14,7 +14,7 @@ const CONFIGS_KEPT = 100;
 
 /** Loads what a task needs, outside any item's deadline, and gives what to do with each item. */
 export async function prepare(task: Exclude<Task, { type: 'resume' }>): Promise<Work> {
-  if (task.type === 'describe') return async (file) => JSON.stringify(await describeFile(JSON.parse(file)));
+  if (task.type === 'describe') return async (files) => JSON.stringify(await describeFiles(JSON.parse(files)));
   const evaluator = await findEvaluator(task.source, task.kind);
   if (task.type === 'configure')
     return async (config) => JSON.stringify(await configure(evaluator, JSON.parse(config)));
@@ -49,9 +49,14 @@ const contextOf = (config: unknown, attempt: Attempt) => ({
   embed: embedThrough(attempt),
 });
 
-async function describeFile(file: string): Promise<Described> {
+function describeFiles(files: string[]): Promise<Described[]> {
+  const compiled: CompiledFiles = new Map();
+  return Promise.all(files.map((file) => describeFile(file, compiled)));
+}
+
+async function describeFile(file: string, compiled: CompiledFiles): Promise<Described> {
   try {
-    const source = compilePlugin(file);
+    const source = compilePlugin(file, compiled);
     return { source, evaluators: await Promise.all((await evaluatorsOf(source)).map(describe)) };
   } catch (error) {
     if (error instanceof PluginMistake) return { problem: error.message };
