@@ -5,6 +5,7 @@ import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
+import { newTraceId, send, span } from '../support/traces.ts';
 import { button, shows, test } from './support.ts';
 
 const outside = await startModel();
@@ -153,4 +154,24 @@ test('a scoring that waits for outputs says so, and can be finished', async ({ p
 
   await page.getByText('Waiting for outputs').waitFor({ state: 'detached' });
   expect((await project.finish(id)).right.summary).toMatchObject({ mean: 0.5, missing: 1 });
+});
+
+test('lists of live traffic show an error beside the scores that passed', async ({ page }) => {
+  const project = await Project.create(api);
+  const traceId = newTraceId();
+  await send(project, span(traceId, 1, 0, { 'input.value': 'Open?', 'output.value': 'No.' }));
+  const entries = [
+    { name: 'quick', kind: 'latency', config: { max_ms: 500 } },
+    { name: 'polite', kind: 'asks' },
+  ];
+  const set = await api.mutate('createMetricsSet', { projectId: project.id, name: 'live', entries });
+  outside.reply = () => 'No verdict.';
+  await api.mutate('scoreLive', { projectId: project.id, metricsSetId: set.id, traceIds: [traceId] });
+
+  await page.goto(`${url}/p/${project.slug}/live/interactions`);
+  await page.getByRole('row', { name: /Trace.*1 error.*quick 1/ }).waitFor();
+  await page.getByText('Open?').click();
+  await shows(page.getByRole('dialog'), '1 error');
+  await page.goto(`${url}/p/${project.slug}/traces`);
+  await page.getByRole('row', { name: /1 error.*quick 1/ }).waitFor();
 });

@@ -10,7 +10,7 @@ import { Value } from '../../ui/value.tsx';
 import { ErrorsAndSkips, LiveResultFields, ScoreButton } from '../traces/live-results.tsx';
 import { DocumentFields, Documents, MessageFields, Messages } from '../traces/material.tsx';
 import { PromoteButton } from '../traces/promote-dialog.tsx';
-import { ScoreFields, ScoreList } from '../traces/scores.tsx';
+import { ErrorCount, ScoreFields, ScoreList } from '../traces/scores.tsx';
 
 const Interaction = graphql(
   `query Interaction($id: ID!) {
@@ -36,6 +36,7 @@ export function InteractionDrawer({ id, onClose }: { id: string; onClose(): void
             <>
               <div className="row">
                 <StatusBadge status={node.judgeStatus} />
+                {node.judgeStatus === 'SCORED' && <ErrorCount results={node.results} />}
                 <PromoteButton source={{ liveInteractionId: id }} input={node.question} answer={node.answer} />
                 <ScoreButton label="Score again" subjects={{ interactionIds: [id] }} />
                 {node.traceId && (

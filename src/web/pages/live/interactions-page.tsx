@@ -6,7 +6,7 @@ import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
 import { SearchField } from '../../ui/form.tsx';
-import { oneLine } from '../../ui/format.ts';
+import { oneLine, sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
@@ -21,7 +21,7 @@ const Interactions = graphql(
     project(slug: $slug) {
       liveInteractions(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { id createdAt question answer judgeStatus scores { ...ScoreBrief } }
+        nodes { id createdAt subject question answer judgeStatus scores { ...ScoreBrief } results { status } }
       }
     }
   }`,
@@ -83,13 +83,18 @@ export function InteractionsPage() {
         onOpen={({ id }) => open(id)}
         columns={[
           { header: 'Received', width: 115, cell: ({ createdAt }) => <Ago time={createdAt} /> },
+          { header: 'Subject', width: 105, cell: ({ subject }) => sentenceCase(subject) },
           { header: 'Question', width: '2fr', cell: ({ question }) => oneLine(question) },
           { header: 'Answer', width: '2.5fr', cell: ({ answer }) => oneLine(answer) },
           {
             header: 'Scores',
             width: '2fr',
-            cell: ({ judgeStatus, scores }) =>
-              judgeStatus === 'SCORED' ? <ScoreBadges scores={scores} /> : <StatusBadge status={judgeStatus} />,
+            cell: ({ judgeStatus, scores, results }) =>
+              judgeStatus === 'SCORED' ? (
+                <ScoreBadges scores={scores} results={results} />
+              ) : (
+                <StatusBadge status={judgeStatus} />
+              ),
           },
         ]}
         empty={

@@ -4,6 +4,7 @@ import { useAction } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
+import { counted } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
 
 export const ScoreBrief = graphql('fragment ScoreBrief on Score { id name value label passed }');
@@ -27,9 +28,17 @@ export function ScoreBadge({ score: { name, value, label, passed } }: { score: B
   );
 }
 
-export function ScoreBadges({ scores }: { scores: Brief[] }) {
+/** The number of errors among live results, if there are any. */
+export function ErrorCount({ results }: { results: { status: string }[] }) {
+  const errors = results.filter(({ status }) => status === 'ERROR').length;
+  return errors > 0 && <Badge tone="bad">{counted(errors, 'error')}</Badge>;
+}
+
+/** Errors come first, so that a narrow cell never shows only the passes. */
+export function ScoreBadges({ scores, results = [] }: { scores: Brief[]; results?: { status: string }[] }) {
   return (
     <span className="badges">
+      <ErrorCount results={results} />
       {scores.map((score) => (
         <ScoreBadge key={score.id} score={score} />
       ))}

@@ -24,7 +24,7 @@ const Traces = graphql(
     project(slug: $slug) {
       traces(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { traceId name status startTime durationMs costUsd input scores { ...ScoreBrief } }
+        nodes { traceId name status startTime durationMs costUsd input scores { ...ScoreBrief } liveInteraction { results { status } } }
       }
     }
   }`,
@@ -89,7 +89,11 @@ export function TracesPage() {
           { header: 'Started', width: 115, cell: ({ startTime }) => <Ago time={startTime} /> },
           { header: 'Name', cell: (trace) => <Link to={addressOf(trace)}>{trace.name || 'Unnamed'}</Link> },
           { header: 'Input', width: '2fr', cell: ({ input }) => oneLine(questionIn(input)) },
-          { header: 'Scores', width: '2.2fr', cell: ({ scores }) => <ScoreBadges scores={scores} /> },
+          {
+            header: 'Scores',
+            width: '2.2fr',
+            cell: ({ scores, liveInteraction }) => <ScoreBadges scores={scores} results={liveInteraction?.results} />,
+          },
           { header: 'Status', width: 90, cell: ({ status }) => status !== 'UNSET' && <StatusBadge status={status} /> },
           { header: 'Duration', width: 90, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
           { header: 'Cost', width: 95, numeric: true, cell: ({ costUsd }) => formatCost(costUsd) },
