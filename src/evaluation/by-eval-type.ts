@@ -29,10 +29,15 @@ const SPELLINGS: Record<string, (options: JsonObject) => JsonObject> = {
   llm_judge: ({ threshold, ...rest }) => (threshold === undefined ? rest : { pass_score: threshold, ...rest }),
 };
 
+/** A blank `evalType`, as an empty cell gives, names no kind. */
+const kindOf = (config: ByEvalTypeConfig, { evalType }: TypedItem): string | undefined =>
+  evalType?.trim() || config.default;
+
 /** The plugin that an item asks for, with the item's `params` laid over that plugin's options. */
-export function choiceFor(config: ByEvalTypeConfig, { evalType, metadata }: TypedItem): Choice | undefined {
-  const kind = evalType ?? config.default;
+export function choiceFor(config: ByEvalTypeConfig, item: TypedItem): Choice | undefined {
+  const kind = kindOf(config, item);
   if (kind === undefined) return undefined;
+  const { metadata } = item;
   const params = isObject(metadata) && isObject(metadata.params) ? metadata.params : {};
   const options = { ...config.options?.[kind], ...params };
   return { kind, config: (Object.hasOwn(SPELLINGS, kind) && SPELLINGS[kind]?.(options)) || options };
@@ -49,7 +54,7 @@ export async function pinChoice(runtime: Runtime, { kind, config }: Choice, item
 /** A pin for each kind that the items name, and for each model that one asks. A kind that cannot run has none. */
 export async function pinParts(runtime: Runtime, config: ByEvalTypeConfig, items: TypedItem[]): Promise<Pin[]> {
   const parts = new Map<string, Pin>();
-  const asserting = items.filter((item) => (item.evalType ?? config.default) === ASSERTIONS);
+  const asserting = items.filter((item) => kindOf(config, item) === ASSERTIONS);
   for (const item of items) {
     const choice = choiceFor(config, item);
     if (!choice) continue;
