@@ -175,41 +175,67 @@ async function store(project, dataset, trials, outputs) {
   return experimentId;
 }
 
+async function findWrongPasses(project, drawn, policies, choices) {
+  const dataset = await project.dataset(drawn.items);
+  const save = (outputs) => store(project, dataset, drawn.trials, outputs);
+  const baseline = await save(drawn.baseline);
+  const gateAll = (experiment, rules) =>
+    Promise.all(
+      rules.map(async ({ rule, policy }) => ({
+        rule,
+        policy,
+        ...(await project.gate(experiment, JSON.stringify(policy), baseline)),
+      })),
+    );
+
+  const rules = Object.entries(policies).map(([rule, policy]) => ({ rule, policy }));
+  const blocked = (await gateAll(await save(drawn.candidate), rules)).filter(({ passed }) => !passed);
+  const whyBlocked = (rule) =>
+    Object.values(blocked.find((gate) => gate.rule === rule).checks).flatMap(({ status, reason }) =>
+      status === 'PASSED' ? [] : reason,
+    );
+  expect(blocked).not.toEqual([]);
+
+  const wrongPasses = [];
+  for (const [change, apply] of Object.entries(CHANGES)) {
+    const { outputs, stricter } = apply(drawn, choices);
+    const strict = blocked.map(({ rule, policy }) => ({ rule, policy: { ...policy, ...stricter?.(rule) } }));
+    for (const { rule, policy, passed } of await gateAll(await save(outputs), strict)) {
+      if (passed) wrongPasses.push(`${change} passed ${JSON.stringify(policy)}, after: ${whyBlocked(rule).join(' ')}`);
+    }
+  }
+  return { blocked: blocked.map(({ rule }) => rule), wrongPasses };
+}
+
 test.for(range(CASES).map((at) => FIRST + at))(
   'case %i: no change for the worse turns a failure into a pass',
   async (seed, { project }) => {
     const choices = seededChoices(seed);
-    const drawn = drawCase(choices);
-    const policies = drawPolicies(choices);
-    const dataset = await project.dataset(drawn.items);
-    const save = (outputs) => store(project, dataset, drawn.trials, outputs);
-    const baseline = await save(drawn.baseline);
-    const gateAll = (experiment, rules) =>
-      Promise.all(
-        rules.map(async ({ rule, policy }) => ({
-          rule,
-          policy,
-          ...(await project.gate(experiment, JSON.stringify(policy), baseline)),
-        })),
-      );
-
-    const rules = Object.entries(policies).map(([rule, policy]) => ({ rule, policy }));
-    const blocked = (await gateAll(await save(drawn.candidate), rules)).filter(({ passed }) => !passed);
-    const whyBlocked = (rule) =>
-      Object.values(blocked.find((gate) => gate.rule === rule).checks).flatMap(({ status, reason }) =>
-        status === 'PASSED' ? [] : reason,
-      );
-    expect(blocked).not.toEqual([]);
-
-    const wrongPasses = [];
-    for (const [change, apply] of Object.entries(CHANGES)) {
-      const { outputs, stricter } = apply(drawn, choices);
-      const strict = blocked.map(({ rule, policy }) => ({ rule, policy: { ...policy, ...stricter?.(rule) } }));
-      for (const { rule, policy, passed } of await gateAll(await save(outputs), strict)) {
-        if (passed)
-          wrongPasses.push(`${change} passed ${JSON.stringify(policy)}, after: ${whyBlocked(rule).join(' ')}`);
-      }
-    }
+    const { wrongPasses } = await findWrongPasses(project, drawCase(choices), drawPolicies(choices), choices);
     expect(wrongPasses.join('\n')).toBe('');
   },
 );
+
+// A drawn case seldom fails by so little that hiding every failure stays within min_overlap, which would block it anyway.
+test('a few failures cannot all be hidden within the overlap', async ({ project }) => {
+  const items = range(40).map((at) => ({ key: `c${at}`, input: at, metadata: { critical: at < 20 } }));
+  const baseline = items.map(({ key }) => ({
+    itemKey: key,
+    trial: 1,
+    latencyMs: 100,
+    costUsd: 1,
+    exact: 1,
+    graded: 1,
+  }));
+  const candidate = baseline.map((output, at) => (at < 7 ? { ...output, exact: 0 } : output));
+  const policies = {
+    min: { exact: { min: 0.9 } },
+    regression: { regression: {} },
+    critical: { critical: { max_failures: 0 }, min_coverage: 0 },
+  };
+  const always = { random: () => 0, chance: () => true, pick: (first) => first };
+
+  const found = await findWrongPasses(project, { items, trials: 1, baseline, candidate }, policies, always);
+
+  expect(found).toEqual({ blocked: Object.keys(policies), wrongPasses: [] });
+});
