@@ -20,6 +20,7 @@ budgets: ${budgets}
 plugins: [plugins]`;
 const folder = folderWith({
   'capped.yaml': configWith('{max_live_usd_per_day: 2}'),
+  'one-call.yaml': configWith('{max_live_usd_per_day: 5}').replace('retry:', 'rate_limit: {concurrency: 1}, retry:'),
   'uncapped.yaml': configWith('{max_run_usd: 1}'),
   'plugins/echo.js': `
     const echo = { version: '1', description: 'Shows its sample.', evaluate: (sample) => ({ score: 1, explanation: JSON.stringify(sample) }) };
@@ -256,6 +257,50 @@ test("the daily cap outlasts a process, is each project's own, and what it left 
   expect(await settled(left)).toMatchObject({ judgeStatus: 'SCORED', errorMessage: null });
   expect(await read()).toEqual({ liveSpendToday: { costUsd: 3, capUsd: null }, liveInteractions: { nodes: [] } });
   expect(warnings).toEqual([expect.stringContaining('max_live_usd_per_day')]);
+});
+
+test('a session of too many traces, or a trace of too many spans, gives an error and no score from a part', async ({
+  project,
+}) => {
+  const large = newTraceId();
+  const said = { 'input.value': 'Open?', 'output.value': 'No.' };
+  await send(project, span(large, 1, 0, said), ...range(10_000).map((at) => span(large, at + 2, 1)));
+  await send(project, ...range(1_001).map(() => span(newTraceId(), 1, 0, { ...said, 'session.id': 'long' })));
+  const score = await scorer(project, [{ name: 'spans', kind: 'echo_spans' }]);
+
+  const [trace] = await score({ traceIds: [large] });
+  const [session] = await score({ sessionIds: ['long'] });
+
+  expect(trace.results).toMatchObject([{ status: 'ERROR', explanation: expect.stringContaining('10001 spans') }]);
+  expect(session.results).toMatchObject([{ status: 'ERROR', explanation: expect.stringContaining('1000 traces') }]);
+});
+
+test('two servers keep an ingest key to one daily cap', async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const start = async () => {
+    const server = await startTestServer({ database, threads: 1, configFile: join(folder, 'one-call.yaml') });
+    onTestFinished(() => server.close());
+    return server.api;
+  };
+  const apis = [await start(), await start()];
+  const { id: projectId } = await Project.create(apis[0]);
+  const { id: metricsSetId } = await apis[0].mutate('createMetricsSet', { projectId, name: 'live', entries: [JUDGE] });
+  const key = { name: 'app', scopes: ['INGEST', 'READ'], projectId };
+  const { secret } = await apis[0].mutate('createApiKey', key, '{ secret }');
+  const senders = apis.map((api) => api.as(secret));
+
+  await Promise.all(
+    range(16).map((at) =>
+      senders[at % 2].mutate('submitLiveInteraction', { projectId, metricsSetId, question: 'Open?', answer: `${at}` }),
+    ),
+  );
+
+  const waiting = 'liveInteractions(filter: {status: [PENDING, RUNNING]}) { totalCount }';
+  await expect.poll(() => senders[0].node(projectId, waiting)).toEqual({ liveInteractions: { totalCount: 0 } });
+  const { liveSpendToday } = await senders[0].node(projectId, 'liveSpendToday { costUsd }');
+  // Each server may have one call that is not yet charged as the cap is reached.
+  expect([5, 6, 7]).toContain(liveSpendToday.costUsd);
 });
 
 test("an audit samples an experiment's results, and counts the latest verdicts up to its first gap", async ({
