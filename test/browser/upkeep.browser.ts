@@ -162,6 +162,7 @@ test('lists of live traffic show an error beside the scores that passed', async 
   await send(project, span(traceId, 1, 0, { 'input.value': 'Open?', 'output.value': 'No.' }));
   const entries = [
     { name: 'quick', kind: 'latency', config: { max_ms: 500 } },
+    { name: 'very_quick', kind: 'latency', config: { max_ms: 5 } },
     { name: 'polite', kind: 'asks' },
   ];
   const set = await api.mutate('createMetricsSet', { projectId: project.id, name: 'live', entries });
@@ -169,9 +170,9 @@ test('lists of live traffic show an error beside the scores that passed', async 
   await api.mutate('scoreLive', { projectId: project.id, metricsSetId: set.id, traceIds: [traceId] });
 
   await page.goto(`${url}/p/${project.slug}/live/interactions`);
-  await page.getByRole('row', { name: /Trace.*1 error.*quick 1/ }).waitFor();
+  await page.getByRole('row', { name: /Trace.*1 error.*very_quick 0.*quick 1/ }).waitFor();
   await page.getByText('Open?').click();
   await shows(page.getByRole('dialog'), '1 error');
   await page.goto(`${url}/p/${project.slug}/traces`);
-  await page.getByRole('row', { name: /1 error.*quick 1/ }).waitFor();
+  await page.getByRole('row', { name: /1 error.*very_quick 0.*quick 1/ }).waitFor();
 });

@@ -34,12 +34,14 @@ export function ErrorCount({ results }: { results: { status: string }[] }) {
   return errors > 0 && <Badge tone="bad">{counted(errors, 'error')}</Badge>;
 }
 
-/** Errors come first, so that a narrow cell never shows only the passes. */
+/** Errors and failures come first, so that a narrow cell never shows only the passes. */
 export function ScoreBadges({ scores, results = [] }: { scores: Brief[]; results?: { status: string }[] }) {
+  const failed = scores.filter(({ passed }) => passed === false);
+  const others = scores.filter(({ passed }) => passed !== false);
   return (
     <span className="badges">
       <ErrorCount results={results} />
-      {scores.map((score) => (
+      {[...failed, ...others].map((score) => (
         <ScoreBadge key={score.id} score={score} />
       ))}
     </span>
