@@ -48,6 +48,15 @@ test('pairing by position refuses too few rows, and rows that are out of order',
   await expect(dataset.importOutputs(swapped, { byPosition: true })).rejects.toThrow(/line 1: .*another item's input/);
 });
 
+test('a list of generations beside plain text gets a warning', async ({ project }) => {
+  const dataset = await (await clientOf(project)).dataset('quiz', {});
+  await dataset.upsert(CASES);
+
+  const { warnings } = await dataset.importOutputs(file(...CASES.map(({ key }) => ({ key, generation: ['Oslo'] }))));
+
+  expect(warnings).toEqual([expect.stringMatching(/the output is a list, .*output=generation\[-1\]/)]);
+});
+
 test('an object beside plain text gets a warning with the path that ends it', async ({ project }) => {
   const dataset = await (await clientOf(project)).dataset('quiz', {});
   await dataset.upsert(CASES);

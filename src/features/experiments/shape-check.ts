@@ -1,5 +1,5 @@
-// Notices an output that is an object where its item expects plain text, or the reverse. Every evaluator that
-// compares the two would score the envelope and not the answer.
+// Notices an output that is an object or a list where its item expects plain text, or the reverse. Every evaluator
+// that compares the two would score the envelope and not the answer.
 import { isObject, type Json } from '../../base/json.ts';
 import { splitReasoning } from '../../base/reasoning.ts';
 import { counted } from '../../base/words.ts';
@@ -11,7 +11,9 @@ import { loadCoveredItems } from './outputs.ts';
 const PATH_DEPTH = 6;
 const ANSWER_NAMES = ['answer', 'output', 'content', 'text', 'response', 'result', 'message', 'messages'];
 
-const isStructured = (value: Json | undefined): boolean => [decoded(value)].flat().some(isObject);
+const holdsObject = (value: Json | undefined): boolean => [decoded(value)].flat().some(isObject);
+
+const isStructured = (value: Json | undefined): boolean => Array.isArray(decoded(value)) || holdsObject(value);
 
 const isPlainText = (value: Json | undefined): boolean =>
   typeof value === 'number' || (typeof value === 'string' && typeof decoded(value) === 'string');
@@ -58,7 +60,9 @@ export class ShapeCheck {
     for (const [at, { located, structured }] of answers.entries()) {
       const expected = items[at]?.expectedOutput ?? null;
       this.#anyStructured ||= structured;
-      if (structured && [expected].flat().some(isPlainText)) {
+      // A list of texts is rightly compared with an expected list.
+      const references = holdsObject(located.output) ? [expected].flat() : [expected];
+      if (structured && references.some(isPlainText)) {
         this.#objectsBesideText++;
         this.#firstObject ??= located;
       } else if (isPlainText(located.output) && isObject(decoded(expected))) {
@@ -73,9 +77,10 @@ export class ShapeCheck {
       const { place, output } = this.#firstObject;
       const others = this.#objectsBesideText - 1;
       const path = likelyPath(output);
+      const isList = !holdsObject(output);
       return [
-        `${place}${others > 0 ? ` and ${counted(others, 'more row')}` : ''}: the output is an object, but the item expects plain text, so evaluators ` +
-          `would compare the whole object. Map the output to the answer inside it${path ? `, as in output=${column}${path}` : ''}.`,
+        `${place}${others > 0 ? ` and ${counted(others, 'more row')}` : ''}: the output is ${isList ? 'a list' : 'an object'}, but the item expects plain text, so evaluators ` +
+          `would compare the whole ${isList ? 'list' : 'object'}. Map the output to the answer inside it${path ? `, as in output=${column}${path}` : ''}.`,
       ];
     }
     // One text among objects is a bad answer, and not a wrong column.
