@@ -176,3 +176,35 @@ test('lists of live traffic show an error beside the scores that passed', async 
   await page.goto(`${url}/p/${project.slug}/traces`);
   await page.getByRole('row', { name: /1 error.*very_quick 0.*quick 1/ }).waitFor();
 });
+
+test('a run that is all errors says so first, and reasoning is folded beneath its answer', async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset([{ key: 'norway', input: 'Which capital?', expectedOutput: 'Oslo' }]);
+  const experiment = await project.experiment(dataset, [
+    { itemKey: 'norway', output: '<think>Could be Oslo. No.</think>Bergen' },
+  ]);
+  await project.score(experiment, [await project.evaluator('sums', 'numeric')]);
+
+  await page.goto(`${url}/p/${project.slug}/experiments/${experiment}`);
+  await shows(page.getByRole('alert'), /^sums gave no score, only 1 error\..*expected_pattern/);
+  await page.getByText('norway', { exact: true }).click();
+
+  const drawer = page.getByRole('dialog');
+  await drawer.getByText('Bergen', { exact: true }).waitFor();
+  expect(await drawer.getByText('Could be Oslo. No.').isVisible()).toBe(false);
+  await drawer.getByText(/^Reasoning/).click();
+  await shows(drawer, 'Could be Oslo. No.');
+});
+
+test('a new experiment is named after the file that was chosen last', async ({ page }) => {
+  const project = await Project.create(api);
+  await project.dataset([{ key: 'a', input: 'Why?' }]);
+  await page.goto(`${url}/p/${project.slug}/experiments`);
+  await button(page, 'New experiment').first().click();
+
+  for (const name of ['old', 'new']) {
+    const file = { name: `${name}.csv`, mimeType: 'text/csv', buffer: Buffer.from('id,output\na,So.') };
+    await page.getByLabel('Outputs file').setInputFiles(file);
+    await expect.poll(() => page.getByLabel('Name', { exact: true }).inputValue()).toBe(name);
+  }
+});

@@ -23,6 +23,11 @@ export async function describeOnlyErrors(db: Db, run: EvaluationRun): Promise<st
           select * from experiment_item where (experiment_id, position) = (${experimentId}, result.position) limit 1
         ) covered ${joinItem(sql`(select dataset_id from experiment where id = ${experimentId})`)}`,
   );
-  const cause = first ? ` On ${quoted(first.key)}: ${first.explanation?.slice(0, CAUSE_SHOWN).toWellFormed()}` : '';
+  // A provider's message may end without a full stop.
+  const explanation = first?.explanation
+    ?.slice(0, CAUSE_SHOWN)
+    .toWellFormed()
+    .replace(/[^.!?]$/u, '$&.');
+  const cause = first ? ` On ${quoted(first.key)}: ${explanation}` : '';
   return `${name} gave no score, only ${counted(errors, 'error')}.${cause} Correct that and score again: the outputs are stored.`;
 }

@@ -44,7 +44,7 @@ function OnlyErrors({ comparison: { candidate, baseline } }: { comparison: Compa
   const sentences = [candidate, baseline].flatMap(({ name, runs }) =>
     runs.flatMap(({ onlyErrors }) => (onlyErrors ? `${name}: ${onlyErrors}` : [])),
   );
-  return <Notice tone="bad">{sentences.join('\n')}</Notice>;
+  return <Notice tone="bad">{sentences.join('\n\n')}</Notice>;
 }
 
 export function ComparePage() {

@@ -57,7 +57,7 @@ function Preview({ outcome }: { outcome: Outcome }) {
         }}
       />
       <Notice tone="unsure">{warnings.join('\n')}</Notice>
-      <table className="plain-table" aria-label="Preview">
+      <table className="plain-table import-preview" aria-label="Preview">
         <thead>
           <tr>
             <th>Key</th>

@@ -144,7 +144,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
           Score
         </Button>
       </PageHeader>
-      <Notice tone="bad">{runs.flatMap(({ onlyErrors }) => onlyErrors ?? []).join('\n')}</Notice>
+      <Notice tone="bad">{runs.flatMap(({ onlyErrors }) => onlyErrors ?? []).join('\n\n')}</Notice>
       <Overview experiment={experiment} />
       {active.map((each) => (
         <Card key={each.id} title="Scoring">

@@ -73,7 +73,8 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
     setColumns({});
     setReading({});
     setByPosition(false);
-    setName(name || withoutExtension(dropped.name));
+    // A name that was typed stays, and one that came from the previous file does not.
+    if (!name || (file && name === withoutExtension(file.name))) setName(withoutExtension(dropped.name));
   }
   async function submit() {
     const data = await run({ input: { datasetId: dataset, name, outputsFile } });
