@@ -346,3 +346,16 @@ test("an audit samples an experiment's results, and counts the latest verdicts u
     api.mutate('createAudit', { projectId: (await Project.create(api)).id, runId: same.id }),
   ).rejects.toThrow('of this project');
 });
+
+test("a sender's metadata cannot change how its traffic is scored", async ({ api, project }) => {
+  const score = await scorer(project, [
+    { name: 'typed', kind: 'by_eval_type', config: { default: 'regex', options: { regex: { pattern: 'Yes' } } } },
+    { name: 'asserted', kind: 'assertions', config: { assert: [{ type: 'contains', value: 'Yes' }] } },
+  ]);
+  const metadata = { params: { pattern: 'No' }, assert: [{ type: 'contains', value: 'No' }], assert_threshold: 0 };
+  const interactions = [{ question: 'Sunday?', answer: 'No.', metadata }];
+  const [{ id }] = await api.mutate('submitLiveInteractions', { projectId: project.id, interactions });
+
+  const [{ results }] = await score({ interactionIds: [id] });
+  expect(results).toMatchObject(Array(2).fill({ score: { value: 0, passed: false } }));
+});

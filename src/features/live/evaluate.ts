@@ -1,6 +1,8 @@
 // Runs one entry of a metrics set on live subjects, which have no expected output.
 import { ExpectedError, orRefusal } from '../../base/errors.ts';
 import { contentHash } from '../../base/json.ts';
+import { ASSERTIONS } from '../../evaluation/assertions.ts';
+import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';
 import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
 import { checkPriced } from '../../evaluation/pin.ts';
@@ -13,6 +15,16 @@ import { type LiveResult, UNAVAILABLE } from './results.ts';
 export interface LiveOptions extends SessionOptions {
   projectId: number;
   signal: AbortSignal;
+}
+
+/**
+ * `by_eval_type` and `assertions` take settings from a test case's metadata. In live traffic the sender writes that,
+ * and must not choose how it is scored, which model is paid or what code runs.
+ */
+function withoutSettings(subject: Subject): Subject {
+  const { params: _params, assert: _assert, assert_threshold: _threshold, ...metadata } = subject.sample.metadata;
+  const { verdict: _verdict, ...outputMetadata } = subject.sample.outputMetadata;
+  return { ...subject, sample: { ...subject.sample, metadata, outputMetadata } };
 }
 
 /** Gives a result for each subject. */
@@ -37,7 +49,8 @@ export async function evaluateEntry(
 
   const runKey = `live ${projectId} ${contentHash(pin.config)}`;
   const evaluator = readyEvaluator(services, pin, { ...session, threshold, runKey });
-  const [results = []] = await evaluate([evaluator], subjects, signal);
+  const takesSettings = kind === BY_EVAL_TYPE || kind === ASSERTIONS;
+  const [results = []] = await evaluate([evaluator], takesSettings ? subjects.map(withoutSettings) : subjects, signal);
   return results.map((result): LiveResult => {
     if (result.status !== 'SCORED') {
       const { status, explanation, retryable } = result;
@@ -45,7 +58,14 @@ export async function evaluateEntry(
     }
     const { status, score: value, passed, label, explanation, metrics, metadata, costUsd, missing } = result;
     return {
-      ...{ name, kind, status, value, passed, label, explanation, costUsd },
+      name,
+      kind,
+      status,
+      value,
+      passed,
+      label,
+      explanation,
+      costUsd,
       metadata: metrics ? { ...metadata, metrics } : metadata,
       // The 0 of an application that failed is no judge's verdict, so calibration must not count it.
       ...(!missing && { judgeModel: pin.judgeModel, promptVersion: pin.promptVersion }),
