@@ -67,7 +67,8 @@ export default defineRunEvaluator({
       .sort(([a, ofA], [b, ofB]) => ofB - ofA || (a < b ? -1 : 1))
       .map(([label, count]) => {
         const right = hits.get(label) ?? 0;
-        const [precision, recall] = [right / (predictions.get(label) ?? 1), right / count];
+        const precision = right / (predictions.get(label) ?? 1);
+        const recall = right / count;
         return { label, precision, recall, f1: f1(precision, recall) };
       });
     const mean = (figure: 'precision' | 'recall' | 'f1') =>

@@ -83,7 +83,8 @@ export default defineEvaluator({
     const backing = await checkClaims(judge, PRECISION, own, { ...turn, reference: expectedOutput });
     const precision = backing.length > 0 ? shareOf(backing, 'supported') : 0;
     const both = `${covered} ${tally(backing, 'supported', 'claims of the output')}`;
-    const [findings, dropped] = [[...coverage, ...backing], gold.dropped + own.dropped];
+    const findings = [...coverage, ...backing];
+    const dropped = gold.dropped + own.dropped;
     if (shareOf(backing, 'contradicted') > 0) {
       return { passed: false, ...evidence(findings, `A contradiction scores 0. ${both}`, dropped) };
     }

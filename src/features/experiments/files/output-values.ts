@@ -26,7 +26,8 @@ export const asCost = asQuantity({
 const TIME_UNITS = Object.entries({ ms: 1, msec: 1, s: 1000, sec: 1000, secs: 1000, seconds: 1000, min: 60_000 });
 const timeIn = (factor: number) =>
   asQuantity({ expected: 'a time such as 850 ms or 1.2 s', units: new Map([['', factor], ...TIME_UNITS]) });
-const [asMilliseconds, asSeconds] = [timeIn(1), timeIn(1000)];
+const asMilliseconds = timeIn(1);
+const asSeconds = timeIn(1000);
 const asTimeWithUnit = asQuantity({
   expected: 'a time with its unit, such as 850 ms, or name the column latency_ms or latency_s',
   units: new Map(TIME_UNITS),

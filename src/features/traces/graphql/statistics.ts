@@ -5,7 +5,8 @@ import { Project } from '../../projects/graphql.ts';
 import { TraceFilter, tracesMatching } from './lists.ts';
 
 const WIDTHS_MS = { MINUTE: 60_000, HOUR: 3_600_000, DAY: 86_400_000 };
-const [USUAL_BUCKETS, MAX_BUCKETS] = [48, 2_000];
+const USUAL_BUCKETS = 48;
+const MAX_BUCKETS = 2_000;
 
 interface Bucket {
   start: Date;

@@ -38,7 +38,7 @@ const TraceBinding = builder.objectRef<TraceRow>('TraceBinding').implement({
       type: Experiment,
       nullable: true,
       resolve: async ({ experimentId }, _, { batch }) =>
-        (await batch<ExperimentRow>(sql`select * from experiment where id = ${experimentId ?? 0}`))[0],
+        (await batch<ExperimentRow>(sql`select * from experiment where id = ${experimentId}`))[0],
     }),
   }),
 });
