@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { configure } from 'safe-stable-stringify';
 import { badInput } from './errors.ts';
 
@@ -29,9 +28,6 @@ const sortedStringify = configure({ deterministic: true });
 
 /** JSON with sorted keys, so that equal values give equal text. */
 export const canonicalJson = (value: unknown): string => sortedStringify(value) ?? 'null';
-
-/** SHA-256, in hex, of a value's canonical JSON. */
-export const contentHash = (value: unknown): string => hash('sha256', canonicalJson(value));
 
 /** A string as it is, nothing as `''`, and any other value as JSON with sorted keys. */
 export function asText(value: Json | undefined): string {

@@ -1,5 +1,5 @@
+import { contentHash } from '../base/content-hash.ts';
 import { badInput, limitExceeded } from '../base/errors.ts';
-import { contentHash } from '../base/json.ts';
 import { allOf, join, raw, type Sql, sql } from '../db/sql.ts';
 import type { Context } from './context.ts';
 import { MAX_INT } from './global-id.ts';

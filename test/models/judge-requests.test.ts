@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { contentHash } from '../../src/base/json.ts';
+import { contentHash } from '../../src/base/content-hash.ts';
 import { packagePath } from '../../src/base/package.ts';
 import { Halt } from '../../src/models/failures.ts';
 import { chooseJudgeModels, recordOf } from '../../src/models/judging/judge-models.ts';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { contentHash } from '../../src/base/json.ts';
+import { contentHash } from '../../src/base/content-hash.ts';
 import { createLogger } from '../../src/base/log.ts';
 import { packagePath } from '../../src/base/package.ts';
 import { DataFolderBusyError, lockDataFolder } from '../../src/db/embedded/lock.ts';

@@ -1,6 +1,8 @@
 // Makes the arena that a command is to run, or opens the one that it resumes.
+
+import { contentHash } from '../../base/content-hash.ts';
 import { conflict, notFound } from '../../base/errors.ts';
-import { canonicalJson, contentHash, type JsonObject } from '../../base/json.ts';
+import { canonicalJson, type JsonObject } from '../../base/json.ts';
 import { Dataset, itemsFile } from '../../sdk/datasets.ts';
 import { detectGit } from '../../sdk/git.ts';
 import { graphql, type ResultOf } from '../../sdk/graphql.ts';

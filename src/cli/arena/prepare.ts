@@ -2,8 +2,9 @@
 
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { contentHash } from '../../base/content-hash.ts';
 import { badInput, ExpectedError } from '../../base/errors.ts';
-import { contentHash, type JsonObject } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { createLogger } from '../../base/log.ts';
 import type { Path } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';

@@ -1,5 +1,6 @@
+import { contentHash } from '../../base/content-hash.ts';
 import { badInput, notFound } from '../../base/errors.ts';
-import { checkObject, contentHash, type Json, type JsonObject } from '../../base/json.ts';
+import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';

@@ -1,6 +1,7 @@
 import { cleanText } from '../../base/clean.ts';
+import { contentHash } from '../../base/content-hash.ts';
 import type { Problems } from '../../base/errors.ts';
-import { contentHash, isObject, type Json } from '../../base/json.ts';
+import { isObject, type Json } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { TaskType } from '../../db/client.ts';
 import { contractViolation } from './contracts.ts';

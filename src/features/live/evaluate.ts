@@ -1,6 +1,7 @@
 // Runs one entry of a metrics set on live subjects, which have no expected output.
+
+import { contentHash } from '../../base/content-hash.ts';
 import { ExpectedError, orRefusal } from '../../base/errors.ts';
-import { contentHash } from '../../base/json.ts';
 import { ASSERTIONS } from '../../evaluation/assertions.ts';
 import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';

@@ -1,6 +1,7 @@
 // Scoring on request. Each trace, span or session gets an interaction, which holds its status and its results.
+
+import { contentHash } from '../../base/content-hash.ts';
 import { notFound } from '../../base/errors.ts';
-import { contentHash } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, LiveSubject } from '../../db/client.ts';
 import { recordSet, rowForEach, rows, sql } from '../../db/sql.ts';

@@ -1,5 +1,5 @@
 // The results of live scoring. Scores, skips and errors are all rows of the table `score`.
-import { contentHash } from '../../base/json.ts';
+import { contentHash } from '../../base/content-hash.ts';
 import type { Db, LiveInteraction, ResultStatus } from '../../db/client.ts';
 import { recordSet, sql } from '../../db/sql.ts';
 import { recordScores, type ScoreDraft } from '../scores/scores.ts';

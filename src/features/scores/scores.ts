@@ -1,6 +1,7 @@
 import { cleanText } from '../../base/clean.ts';
+import { contentHash } from '../../base/content-hash.ts';
 import { Problems } from '../../base/errors.ts';
-import { contentHash, isObject, type Json } from '../../base/json.ts';
+import { isObject, type Json } from '../../base/json.ts';
 import { MAX_NAME_LENGTH } from '../../base/names.ts';
 import type { Db, Score, ScoreSource, ScoreType } from '../../db/client.ts';
 import { recordSet, rows, sql } from '../../db/sql.ts';

@@ -1,7 +1,8 @@
 // Chooses the models that an evaluator will ask, before it runs.
 
+import { contentHash } from '../../base/content-hash.ts';
 import { badInput } from '../../base/errors.ts';
-import { contentHash, type JsonObject } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { Models } from '../models.ts';
 import { labelOf, type Route, routeOf } from '../routes.ts';
 import type { ModelChoice, ProviderSettings } from '../settings.ts';

@@ -1,4 +1,5 @@
-import { contentHash, type Json, type JsonObject } from '../../base/json.ts';
+import { contentHash } from '../../base/content-hash.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import type { Message } from '../calls.ts';
 
 export interface JudgeQuestion {

@@ -1,5 +1,5 @@
+import { contentHash } from '../../base/content-hash.ts';
 import { ExpectedError } from '../../base/errors.ts';
-import { contentHash } from '../../base/json.ts';
 import type { Billed, TokenUsage } from '../calls.ts';
 import { Halt, ModelError } from '../failures.ts';
 import type { CallOptions, Models } from '../models.ts';

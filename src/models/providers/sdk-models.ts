@@ -1,6 +1,7 @@
 // The AI SDK's model for a route. Each provider's package is imported on first use, since they are slow to load.
 import type { EmbeddingModel, LanguageModel } from 'ai';
-import { contentHash, type JsonObject } from '../../base/json.ts';
+import { contentHash } from '../../base/content-hash.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { type Credentials, hasAuthorization } from '../credentials.ts';
 import { ModelError, subjectOf } from '../failures.ts';
 import { applyParams } from '../params.ts';

@@ -1,7 +1,7 @@
 // The judge cache, for clients that ask their own judges.
 
+import { contentHash } from '../../../base/content-hash.ts';
 import { found } from '../../../base/errors.ts';
-import { contentHash } from '../../../base/json.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import type { CachedResponse as Entry } from '../../../models/judging/cache.ts';

@@ -1,5 +1,5 @@
 // From an export of logs to the GenAI events in it. Other logs are no part of a trace here.
-import { contentHash } from '../../../base/json.ts';
+import { contentHash } from '../../../base/content-hash.ts';
 import { isGenAiEvent } from '../conventions/genai-events.ts';
 import type { SpanEvent } from './decode.ts';
 import { decodeRequest, type Export } from './request.ts';
