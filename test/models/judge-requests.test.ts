@@ -9,6 +9,7 @@ import { SampleQuestions } from '../../src/models/judging/sample-questions.ts';
 import { JudgingSession } from '../../src/models/judging/session.ts';
 import { Models } from '../../src/models/models.ts';
 import { jsonSchemaOf } from '../../src/plugin-host/thread/config.ts';
+import { completion } from '../support/model.ts';
 import { range } from '../support/project.ts';
 import { provider, refusal } from './provider.ts';
 
@@ -78,6 +79,15 @@ test('a judge can go without its temperature, its limit and its schema', async (
   });
   await ask();
   expect(Object.keys(bodies()[0])).toEqual(['model', 'messages']);
+});
+
+test('a judge that never gives a usable verdict halts the run', async () => {
+  const { ask, bodies } = await judgeOn(() => ({ body: completion('I would rather not.') }));
+  const errors = [];
+  for (const _ of range(60)) errors.push(await ask().catch((error) => error));
+  expect(errors.findIndex((error) => error instanceof Halt)).toBe(50);
+  expect(errors.at(-1).message).toContain('no usable verdict in 50 questions');
+  expect(bodies()).toHaveLength(100);
 });
 
 test('a run whose calls are all refused alike halts, and makes no more', async () => {

@@ -72,6 +72,7 @@ export class SampleQuestions {
     if (question.type === 'repair') return this.#repair(open, question.fault);
     this.#open.delete(question.id);
     open.accepted = true;
+    this.#session.verdictAccepted();
     open.release();
     return null;
   }
@@ -139,7 +140,10 @@ export class SampleQuestions {
 
   async #repair(open: PendingVerdict, fault: string): Promise<Json> {
     await this.#withdraw(open);
-    if (open.repaired) throw new ModelError('rejected', `${unusable(fault)} It was asked twice.`);
+    if (open.repaired) {
+      this.#session.verdictUnusable(unusable(fault));
+      throw new ModelError('rejected', `${unusable(fault)} It was asked twice.`);
+    }
     open.repaired = true;
     return this.#ask(open, {
       ...open.request,

@@ -12,6 +12,9 @@ import type { JudgeModels } from './judge-models.ts';
 /** The requests in flight in this process, so that runs which ask the same thing pay once. */
 const inFlight = new Map<string, Promise<void>>();
 
+/** Questions that got no usable verdict, before any that did, after which the judge counts as unable. */
+const UNUSABLE_VERDICTS = 50;
+
 export interface SessionOptions {
   cache?: ResponseCache;
   budget?: Budget;
@@ -25,6 +28,8 @@ export class JudgingSession {
   readonly #budget: Budget | undefined;
   #halt: Halt | undefined;
   readonly #outage = new Outage();
+  #hasUsableVerdict = false;
+  #unusableVerdicts = 0;
 
   constructor(models: Models, judgeModels: JudgeModels, { cache, budget }: SessionOptions = {}) {
     this.models = models;
@@ -56,6 +61,18 @@ export class JudgingSession {
     if (spending.cachedCalls) this.#outage.foundInCache();
     addSpending(sampleSpending, spending);
     this.#budget?.add(spending);
+  }
+
+  verdictAccepted(): void {
+    this.#hasUsableVerdict = true;
+  }
+
+  /** Every reply is paid for, so a judge that never gives a usable one must not be asked about a whole dataset. */
+  verdictUnusable(message: string): void {
+    if (this.#hasUsableVerdict || ++this.#unusableVerdicts < UNUSABLE_VERDICTS) return;
+    this.#halt ??= new Halt(
+      `The judge gave no usable verdict in ${UNUSABLE_VERDICTS} questions. Choose another model. ${message}`,
+    );
   }
 
   /** Makes a call and charges it. Throws `Halt`, or a `ModelError` that concerns this request alone. */
