@@ -8,6 +8,7 @@ import { quote } from './_shared/text.ts';
 
 const USUAL_OPTIONS = 10;
 const ANSWER_IS = /^.*\banswer(?: is:?|:) ?/is;
+const LABELLED = /^\(?[a-z][.):] (.+)$/;
 const CLAUSE_END = /\. |\n|,? (?:because|since|as|which) /;
 
 const comparable = (text: string): string =>
@@ -28,11 +29,19 @@ function statedClause(text: string): string {
   return ANSWER_IS.test(said) ? (said.replace(ANSWER_IS, '').split(CLAUSE_END, 1)[0] ?? '') : '';
 }
 
+/** In "B. A whale", where the whale is option C, the letter and the text choose different options. */
+function lettersOfLabelledText(text: string, options: Options, letters: string[]): string[] {
+  const [, labelled] = LABELLED.exec(comparable(text).replace(ANSWER_IS, '')) ?? [];
+  const named = labelled === undefined ? [] : lettersByText(labelled, options);
+  return named.some((letter) => letters.includes(letter)) ? [] : named;
+}
+
 /** An option's text goes before a letter that it only holds, as "Hepatitis (B)" does. */
 function lettersIn(text: string, known: string, options: Options): string[] {
   const byLetter = chosenLetters(text, known);
   const byText = lettersByText(text, options);
-  if (byText.length === 0) return byLetter.length > 0 ? byLetter : lettersByText(statedClause(text), options);
+  if (byText.length === 0 && byLetter.length === 0) return lettersByText(statedClause(text), options);
+  if (byText.length === 0) return [...byLetter, ...lettersOfLabelledText(text, options, byLetter)];
   // A letter alone is a letter, even where it is also the text of some option.
   const isOneLetter = comparable(text).replace(ANSWER_IS, '').length === 1;
   return isOneLetter && byLetter.length > 0 ? byLetter : byText;

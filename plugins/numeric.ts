@@ -33,6 +33,15 @@ function isWithin(tolerance: number, got: FoundNumber, expected: FoundNumber): b
   return Math.abs(got.value - expected.value) <= tolerance + 2 * Number.EPSILON * larger;
 }
 
+/** 25% is 0.25. A whole number is never read as a share, or "100% sure" would pass for 1. */
+function inUnitsOf(expected: FoundNumber, got: FoundNumber): FoundNumber {
+  const share = got.isPercent ? expected : got;
+  if (got.isPercent === expected.isPercent || Number.isInteger(share.value)) return got;
+  const value = got.isPercent ? got.value / 100 : got.value * 100;
+  const isCloser = Math.abs(value - expected.value) < Math.abs(got.value - expected.value);
+  return isCloser ? { value, text: String(value) } : got;
+}
+
 export default defineEvaluator({
   kind: 'numeric',
   version: '1.1.0',
@@ -57,11 +66,12 @@ export default defineEvaluator({
     if (output === undefined) return noAnswer(sample, config);
 
     const text = asText(output);
-    const got = config.select === 'last' ? finalNumber(text) : numbersIn(text).numbers[0];
-    if (got === undefined) {
+    const written = config.select === 'last' ? finalNumber(text) : numbersIn(text).numbers[0];
+    if (written === undefined) {
       return { passed: false, explanation: `Expected ${expected.text}, got no number in ${quote(output)}.` };
     }
-    const explanation = `Expected ${expected.text}, got ${cut(got.text)}.`;
+    const explanation = `Expected ${expected.text}, got ${cut(written.text)}.`;
+    const got = inUnitsOf(expected, written);
     const gap = Math.abs(got.value - expected.value);
     if (!Number.isFinite(gap)) return { passed: false, explanation };
 

@@ -48,6 +48,7 @@ describe('multiple_choice', () => {
     'The answer is C. Wait, B has gills too.',
     'The correct answer is:\n\n**C. A whale**\n\nA. is a fish',
     '答案是C。',
+    'C选项正确。',
     '故选：C',
     'La respuesta correcta es la C.',
   ])('%j chooses C', async (output) => {
@@ -152,4 +153,14 @@ test.each([
   const labels = ['positive', 'negative', 'neutral'];
   const result = await testEvaluator(classification, { output, expectedOutput: 'neutral' }, { config: { labels } });
   expect(result.metadata.predicted).toBe(predicted);
+});
+
+test.each([
+  ['C. A whale', true],
+  ['The answer is (C) a whale.', true],
+  ['C. A trout', false],
+  ['The answer is C) A trout.', false],
+])('a letter and the text beside it must agree: %j', async (output, passed) => {
+  const metadata = { choices: ['A shark', 'A trout', 'A whale'] };
+  expect(await choose(output, { metadata })).toMatchObject({ passed });
 });

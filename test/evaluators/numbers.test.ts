@@ -164,3 +164,19 @@ test.each([
 ])('200,000 characters of %j are scored', async (unit) => {
   expect(await score(unit.repeat(200_000 / unit.length), 7)).toMatchObject({ status: 'SCORED', passed: false });
 });
+
+test.each([
+  ['It is 25%.', '0.25', true],
+  ['\\boxed{12.5\\%}', '1/8', true],
+  ['About 7 percent', '0.07', true],
+  ['0.25', '25%', true],
+  ['0.5%', '0.5', true],
+  ['I am 100% sure', '1', false],
+  ['1', '100%', false],
+  ['25', '0.25', false],
+  ['It takes 10 to 12 days', '12', false],
+  ['It rose from $10 to $12', '12', true],
+  ['Rounding 11.6 to 12', '12', true],
+])('%j against %j passes: %s', async (output, expectedOutput, passed) => {
+  expect(await testEvaluator(numeric, { output, expectedOutput })).toMatchObject({ passed });
+});

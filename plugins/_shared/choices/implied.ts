@@ -3,7 +3,7 @@ import { type Listed, listAt, NEARBY, NOT_MEANT, REJECTED, withFollowingLines } 
 
 const LETTER = /(?<![a-z\d\u00c0-\u024f°.'’\\-])(?:(?:option|choice) )?[([]?[a-z](?![a-z])/gi;
 const APPROVED =
-  /^(?:[.):]? [^\n.]{1,80}?)?? (?:is|are|seems|looks|would be) (?:(?:the|my|indeed|clearly|also|only|most|both) ){0,3}(?:correct|right|best|answer|final answer)\b(?! (?:only )?(?:if|when)\b)/;
+  /^(?:[.):]? [^\n.]{1,80}?)?? (?:is|are|seems|looks|would be) (?:(?:the|my|indeed|clearly|also|only|most|both) ){0,3}(?:correct|right|best|answer|final answer)\b(?! (?:only )?(?:if|when)\b)|^ ?(?:选?项)?是?正确/;
 const ENDS_CLAUSE = /^(?:[.,;:!)。]|\n|$| -| because| since)/;
 const POINTS_AT =
   /(?:\b(?:is|it's|be|leaves|leaving|so|thus|therefore|hence|say|choose|pick|select|probably|likely),?|[:选是]) ?$/i;

@@ -9,6 +9,7 @@ export interface FoundNumber {
   value: number;
   /** Its exact digits if it has them, or else its value, or else the quantity as it was written. */
   text: string;
+  isPercent?: boolean;
 }
 
 /** How deeply fractions, roots and powers may nest. */
@@ -29,6 +30,7 @@ const BEFORE = 16;
 const MINUS = /(?:(?<![\w)%}])-|[=:{] ?- |\bnegative |(?<!\d )\bminus |[负負]|マイナス)(?:\*\*)?(?:\p{Sc} ?)?$/iu;
 /** The start of a name such as CO2, Q3, GPT-4 or the unit m2. Currencies are no names. */
 const NAME = /(?:[A-Z](?<!USD|EUR|GBP|INR|\bRM|\bR|\d ?X)|[A-Z]{2}-|(?<![a-z])(?:[ckm]?m|ft|v)|\/s)$/;
+const PERCENT = / ?(?:\\?%|per ?cent\b)/y;
 const CITATION = /\[\d{1,3}\]/y;
 
 function argumentAt(text: string, start: number, short: RegExp, depth: number): Reading {
@@ -100,7 +102,8 @@ function foundNumber({ value, digits, end }: Reading, text: string, start: numbe
   // The 2 of x/2 is only a part of its quantity.
   if (Number.isNaN(value) || /[a-z)]\/$/i.test(before)) return { value: Number.NaN, text: text.slice(start, end) };
   const negative = MINUS.test(before);
-  return { value: negative ? -value : value, text: `${negative ? '-' : ''}${digits ?? value}` };
+  const isPercent = Boolean(matchAt(PERCENT, text, end));
+  return { value: negative ? -value : value, text: `${negative ? '-' : ''}${digits ?? value}`, isPercent };
 }
 
 /** Whether two numbers side by side offer a choice. "1/3 or 0.33" and "0.25 or 25%" are one value written twice. */
@@ -114,6 +117,9 @@ const severalEndingIn = (last: FoundNumber): FoundNumber => ({
 
 const OR = /^%? or \p{Sc}?-?$/u;
 const BETWEEN = /\bbetween \S{1,20} and \S?$/i;
+const TO = /^%? to \p{Sc}?$/u;
+/** "From 10 to 12" tells of a change that ends at 12, where "10 to 12" is a range. */
+const CHANGE = /\b(?:from|add(?:s|ed|ing)?) \S{1,20} to \S?$/i;
 const MARGIN = /^%? ?(?:±|\\pm|\+\/-) ?$/;
 
 /** Those in names, dates and citation marks count only where there are no others. */
@@ -146,7 +152,9 @@ function numbersInPlain(text: string): FoundNumber[] {
     const gap = text.slice(previousEnd, start);
     previousEnd = end;
     if (previous && MARGIN.test(gap)) continue;
-    const isRange = gap.includes(' and ') && BETWEEN.test(text.slice(Math.max(0, start - 3 * BEFORE), start));
+    const lead = text.slice(Math.max(0, start - 3 * BEFORE), start);
+    const isSpan = previous && TO.test(gap) && differ(previous, number) && !CHANGE.test(lead);
+    const isRange = isSpan || (gap.includes(' and ') && BETWEEN.test(lead));
     const isChoice = previous && OR.test(gap) && differ(previous, number) && text[end] !== '%';
     numbers.push(previous && (isRange || isChoice) ? severalEndingIn(number) : number);
   }
