@@ -275,7 +275,7 @@ test('a session of too many traces, or a trace of too many spans, gives an error
   expect(session.results).toMatchObject([{ status: 'ERROR', explanation: expect.stringContaining('1000 traces') }]);
 });
 
-test('two servers keep an ingest key to one daily cap', async () => {
+test.runIf(process.env.DATABASE_URL)('two servers keep an ingest key to one daily cap', async () => {
   const database = await createTestDatabase();
   onTestFinished(database.drop);
   const start = async () => {
