@@ -105,7 +105,7 @@ beforeAll(async () => {
       UPDATE experiment_metric SET value = 20 WHERE experiment_id = (SELECT id FROM experiment WHERE name = 'reasoned');
       UPDATE experiment_metric SET value = 20, sources = NULL WHERE name = 'localCount';
       UPDATE evaluation_run SET config = replace(config::text, '"1.1.0"', '"1.0.0"')::json;
-      ${readFileSync(packagePath('prisma/migrations/0010_reasoning/migration.sql'), 'utf8')}`),
+      ${readFileSync(packagePath('prisma/migrations/0007_reasoning/migration.sql'), 'utf8')}`),
   );
   await start();
 }, 300_000);
