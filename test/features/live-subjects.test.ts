@@ -359,3 +359,14 @@ test("a sender's metadata cannot change how its traffic is scored", async ({ api
   const [{ results }] = await score({ interactionIds: [id] });
   expect(results).toMatchObject(Array(2).fill({ score: { value: 0, passed: false } }));
 });
+
+test('a request that overtakes an earlier scoring is the one that counts', async ({ api, project }) => {
+  const score = await scorer(project, [{ kind: 'echo' }]);
+  // Submitting queues the default set, whose job then races the request.
+  for (const answer of range(12)) {
+    const input = { projectId: project.id, question: 'Open?', answer: `${answer}` };
+    const { id } = await api.mutate('submitLiveInteraction', input);
+    const [{ results }] = await score({ interactionIds: [id] });
+    expect(results.map(({ name }) => name)).toEqual(['echo']);
+  }
+});

@@ -139,6 +139,9 @@ export async function rescoreInteractions(
   }
 }
 
-/** A condition that locks these interactions. It uses the same order as submitting, so that the two cannot deadlock. */
-export const locked = (interactions: { id: number }[]): Sql =>
-  sql`id = any (array(select id from live_interaction where id = any (${interactions.map(({ id }) => id)}::int[]) order by key for no key update))`;
+/**
+ * A condition that locks those of these interactions that meet `still`. It uses the same order as submitting, so that
+ * the two cannot deadlock. `still` is inside the locking query, because only there is it checked again after a wait.
+ */
+export const locked = (interactions: { id: number }[], still: Sql = sql`true`): Sql =>
+  sql`id = any (array(select id from live_interaction where id = any (${interactions.map(({ id }) => id)}::int[]) and ${still} order by key for no key update))`;

@@ -26,7 +26,10 @@ import { readSubjects } from './subjects.ts';
 
 /** A condition that locks the interactions which are still in these rounds and not yet scored. */
 const stillDue = (rounds: LiveScoring['rounds']): Sql =>
-  sql`${locked(rounds)} and id || ' ' || round = any (${rounds.map(({ id, round }) => `${id} ${round}`)}::text[]) and judge_status in ('PENDING', 'RUNNING')`;
+  locked(
+    rounds,
+    sql`id || ' ' || round = any (${rounds.map(({ id, round }) => `${id} ${round}`)}::text[]) and judge_status in ('PENDING', 'RUNNING')`,
+  );
 
 async function store(tx: Db, projectId: number, evaluated: Evaluated[]): Promise<void> {
   const rounds = evaluated.map(({ interaction }) => interaction);
