@@ -122,19 +122,19 @@ test('runExperiment has results of both kinds of evaluator before its last task 
 test('a worker removes the spend accounts of deleted scorings and arenas, and no others', async () => {
   const database = await createTestDatabase();
   onTestFinished(database.drop);
-  const server = await startTestServer({ database, worker: false });
+  const server = await startTestServer({ database });
   await (await following(await Project.create(server.api), 1)).start();
   await server.close();
 
-  const open = (worker) => openApp({ ...database, pluginFolders: [], worker, log: createLogger('error') });
-  const before = await open(false);
+  const open = () => openApp({ ...database, pluginFolders: [], worker: true, log: createLogger('error') });
+  const before = await open();
   const { id, projectId } = await before.services.db.scoring.findFirstOrThrow();
   const kept = ['live 2020-01-01', `scoring ${id}`];
   const names = [...kept, `scoring ${id + 1}`, 'arena 7', 'arena 7 gpt-4'];
   const data = names.map((name) => ({ projectId, name, costUsd: 1, unpricedCalls: 0 }));
   await before.services.db.spendAccount.createMany({ data });
   await before.close();
-  const app = await open(true);
+  const app = await open();
   onTestFinished(app.close);
 
   const left = () => app.services.db.spendAccount.findMany({ orderBy: { name: 'asc' } });

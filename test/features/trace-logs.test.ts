@@ -109,12 +109,12 @@ test('logs whose span has not come in a day are removed', async () => {
   await send(project, span(nameless, 1, 0, {}, { name: '' }));
   await server.close();
 
-  const open = (worker) => openApp({ ...database, pluginFolders: [], worker, log: createLogger('error') });
-  const before = await open(false);
+  const open = () => openApp({ ...database, pluginFolders: [], worker: true, log: createLogger('error') });
+  const before = await open();
   const data = { startTime: new Date(Date.now() - 2 * 86_400_000) };
   await before.services.db.trace.updateMany({ where: { traceId: { not: recent } }, data });
   await before.close();
-  const app = await open(true);
+  const app = await open();
   onTestFinished(app.close);
   const { db } = app.services;
   const kept = async () => (await db.trace.findMany({ orderBy: { id: 'asc' } })).map(({ traceId }) => traceId);

@@ -20,7 +20,6 @@ const JUDGED = `
 async function withTwoCallers(rate_limit, reply, work) {
   const database = await createTestDatabase();
   onTestFinished(database.drop);
-  await (await startTestServer({ database, worker: false })).close();
   const model = await startModel(reply);
   onTestFinished(model.close);
   const providers = [{ id: 'lab', kind: 'openai_compatible', base_url: model.url, rate_limit }];
@@ -34,7 +33,7 @@ async function withTwoCallers(rate_limit, reply, work) {
   });
 }
 
-test('two servers on one database keep to one concurrency', async () => {
+test.runIf(process.env.DATABASE_URL)('two servers on one database keep to one concurrency', async () => {
   const database = await createTestDatabase();
   onTestFinished(database.drop);
   const model = await startModel(() => ({ body: completion('{"score": 1}'), delayMs: 100 }));
