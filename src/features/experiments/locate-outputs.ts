@@ -2,10 +2,10 @@ import type { Problems } from '../../base/errors.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
-import { inBatches, rowForEach, rows, sql } from '../../db/sql.ts';
+import { rowForEach, sql } from '../../db/sql.ts';
 import { inputFingerprint } from '../datasets/check-items.ts';
+import { coveredInputs } from './covered-inputs.ts';
 import type { OutputDraft } from './output-draft.ts';
-import { joinItem } from './outputs.ts';
 
 type Located<Draft> = Draft & { position: number; trial: number };
 type Reference = Pick<OutputDraft, 'place' | 'itemKey' | 'input' | 'trial'>;
@@ -26,16 +26,9 @@ function onlyValueOf(input: Json | undefined): Json | undefined {
   return values.length === 1 ? values[0] : undefined;
 }
 
-async function candidatesByInput(tx: Db, { id, datasetId }: Experiment): Promise<Map<string, Candidates>> {
+async function candidatesByInput(tx: Db, experiment: Experiment): Promise<Map<string, Candidates>> {
   const byInput = new Map<string, Candidates>();
-  const batches = inBatches<{ position: number; input: Json }>((last) =>
-    rows(
-      tx,
-      sql`select covered.position, item.input from experiment_item covered ${joinItem(datasetId)}
-          where experiment_id = ${id} and covered.position > ${last?.position ?? 0} order by covered.position limit 2000`,
-    ),
-  );
-  for await (const batch of batches) {
+  for await (const batch of coveredInputs(tx, experiment)) {
     for (const { position, input } of batch) {
       // A file of outputs names a conversation by its last question alone.
       const question = isObject(input) && typeof input.question === 'string' ? input.question : onlyValueOf(input);

@@ -1,24 +1,16 @@
 // Pairs a file's rows with an experiment's items in order, for files that share neither ids nor inputs.
 import { badInput, type Problems } from '../../base/errors.ts';
-import type { Json } from '../../base/json.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
-import { inBatches, rows, sql } from '../../db/sql.ts';
 import { inputFingerprint } from '../datasets/check-items.ts';
+import { coveredInputs } from './covered-inputs.ts';
 import type { OutputDraft } from './output-draft.ts';
-import { joinItem } from './outputs.ts';
 
 /** The fingerprint of each covered item's input, by key, in the dataset's order. */
-async function coveredInputs(tx: Db, { id, datasetId }: Experiment): Promise<Map<string, string>> {
+async function fingerprintsByKey(tx: Db, experiment: Experiment): Promise<Map<string, string>> {
   const inputs = new Map<string, string>();
-  const batches = inBatches<{ position: number; key: string; input: Json }>((last) =>
-    rows(
-      tx,
-      sql`select covered.position, item.key, item.input from experiment_item covered ${joinItem(datasetId)}
-          where experiment_id = ${id} and covered.position > ${last?.position ?? 0} order by covered.position limit 2000`,
-    ),
-  );
-  for await (const batch of batches) for (const { key, input } of batch) inputs.set(key, inputFingerprint(input));
+  for await (const batch of coveredInputs(tx, experiment))
+    for (const { key, input } of batch) inputs.set(key, inputFingerprint(input));
   return inputs;
 }
 
@@ -32,7 +24,7 @@ export async function* pairByPosition(
   file: { name: string; batches: AsyncIterable<OutputDraft[]>; keysInFile?: string[] },
   problems: Problems,
 ): AsyncGenerator<OutputDraft[]> {
-  const inputs = await coveredInputs(tx, experiment);
+  const inputs = await fingerprintsByKey(tx, experiment);
   const keys = file.keysInFile?.filter((key) => inputs.has(key)) ?? [...inputs.keys()];
   const knownInputs = new Set(inputs.values());
   const rowsInTrial = new Map<number, number>();
