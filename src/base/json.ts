@@ -34,3 +34,7 @@ export function asText(value: Json | undefined): string {
   if (value === undefined) return '';
   return typeof value === 'string' ? value : canonicalJson(value);
 }
+
+/** GraphQL spells "not recorded" as null, and evaluators and tasks know it as undefined. */
+export const presentFields = <Shape>(fields: object): Shape =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Shape;

@@ -12,6 +12,8 @@ export type ChatMessage = {
   toolCalls?: RequestedCall[];
   /** In a tool's message, the call that it answers. */
   toolCallId?: string;
+  /** In a tool's message that has no `toolCallId`, the tool that it comes from. */
+  toolName?: string;
   /** In a tool's message, that the call is said to have failed. */
   failed?: true;
 };

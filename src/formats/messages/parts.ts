@@ -47,7 +47,8 @@ export const isItem = ({ type, role }: JsonObject): boolean =>
 export function callOf(call: JsonObject): RequestedCall {
   const called = isObject(call.function) ? call.function : isObject(call.custom) ? call.custom : call;
   const id = asName(call.call_id ?? call.toolCallId ?? call.toolUseId ?? call.id);
-  const given = parseArguments(called.arguments ?? called.args ?? called.input);
+  // Inspect keeps arguments that it could not parse only within its complaint about them.
+  const given = textOf(call.parse_error) ?? parseArguments(called.arguments ?? called.args ?? called.input);
   return {
     ...(id && { id }),
     // Inspect's `function` is the name itself.
@@ -73,6 +74,12 @@ export function resultText(value: Json | undefined): string {
   return isParts ? value.flatMap((part) => readPart(part).text ?? []).join('\n') : asText(value ?? undefined);
 }
 
+/** What ties a result to its call: the id or, as in Gemini's and Ollama's messages, only the tool's name. */
+export function linkOf(id: string | undefined, name: Json | undefined): Pick<ChatMessage, 'toolCallId' | 'toolName'> {
+  const toolName = asName(name);
+  return id ? { toolCallId: id } : toolName ? { toolName } : {};
+}
+
 function resultOf(part: JsonObject): ChatMessage {
   const given = part.response ?? part.result ?? part.output ?? part.content;
   // The AI SDK wraps a result with its type, such as "json" or "error-text".
@@ -80,7 +87,7 @@ function resultOf(part: JsonObject): ChatMessage {
   const id = asName(part.call_id ?? part.toolCallId ?? part.tool_use_id ?? part.toolUseId ?? part.id);
   const failed = part.is_error || part.isError || part.status === 'error' || asName(typed?.type)?.startsWith('error');
   const content = resultText(typed ? typed.value : given);
-  return { role: 'tool', content, ...(id && { toolCallId: id }), ...(failed && { failed: true }) };
+  return { role: 'tool', content, ...linkOf(id, part.name), ...(failed && { failed: true }) };
 }
 
 /** Traceloop writes the parts of LangChain's messages that it does not know as JSON, and calls them text. */
@@ -111,6 +118,8 @@ export function readPart(part: Json): Part {
   if (part.thought === true || part.reasoningContent || (type && REASONING.test(type)))
     return { reasoning: reasoningIn(part.reasoningContent ?? part) };
   if (type && !TEXT.test(type)) return {};
+  // Bedrock wraps the text that it cites a source for.
+  if (isObject(part.citationsContent)) return { text: readContent(part.citationsContent.content).text };
   const text = part.content ?? part.text ?? part.refusal;
   const disguised = disguisedPart(text);
   return disguised ? readPart(disguised) : { text: asText(text ?? undefined) };

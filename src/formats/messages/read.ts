@@ -1,10 +1,10 @@
 // Reads messages, however they are written, into the common shape.
-import { asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { asText, canonicalJson, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { errorOf } from '../responses/fields.ts';
 import { readChatMessage } from '../responses/openai-chat.ts';
 import { langChainMessage } from './langchain-message.ts';
 import { type ChatMessage, isBlank, type RequestedCall } from './message.ts';
-import { areParts, callOf, isItem, joinParts, type Part, readPart, resultText } from './parts.ts';
+import { areParts, callOf, isItem, joinParts, linkOf, type Part, readPart, resultText } from './parts.ts';
 import { asList, asName, asObject, parsed } from './values.ts';
 
 const ROLES = new Map([
@@ -36,24 +36,34 @@ function contentParts(content: Json | undefined, role: string): Part[] {
   return areParts(written, role === 'user') ? written.map(readPart) : [{ text: asText(content) }];
 }
 
-/** LangChain has a call both among a message's parts and in its list of calls. */
+/** LangChain has a call both among a message's parts and in its list, and keeps apart those that it could not parse. */
 function callsOf(fields: JsonObject, parts: Part[]): RequestedCall[] {
-  const entries = [...asList(fields.tool_calls ?? fields.toolCalls), fields.function_call ?? null];
+  const entries = [
+    ...asList(fields.tool_calls ?? fields.toolCalls),
+    ...asList(fields.invalid_tool_calls),
+    fields.function_call ?? null,
+  ];
   const listed = entries.map(asObject).map(callOf);
-  const calls = [...listed, ...parts.flatMap(({ call }) => call ?? [])].filter(({ name }) => name);
-  const seen = new Set<string | RequestedCall>();
-  return calls.filter((call) => {
-    const key = call.id ? `${call.id} ${call.name} ${asText(call.arguments)}` : call;
-    return !seen.has(key) && seen.add(key);
-  });
+  const keyOf = (call: RequestedCall): string => `${call.id} ${call.name} ${canonicalJson(call.arguments)}`;
+  const seen = new Set(listed.map(keyOf));
+  // Traceloop repeats a call among the parts too.
+  const isNew = (call: RequestedCall): boolean =>
+    !call.id || (!seen.has(keyOf(call)) && Boolean(seen.add(keyOf(call))));
+  const others = parts.flatMap(({ call }) => call ?? []).filter(isNew);
+  return [...listed, ...others].filter(({ name }) => name);
 }
 
 function toolMessage(fields: JsonObject, content: string): ChatMessage {
   const id = asName(fields.tool_call_id ?? fields.toolCallId);
   // Inspect keeps a tool's error beside its content.
   const error = errorOf(fields.error);
-  const failed = fields.status === 'error' || fields.failed === true || error !== undefined;
-  return { role: 'tool', content: error ?? content, ...(id && { toolCallId: id }), ...(failed && { failed }) };
+  const failed = fields.status === 'error' || fields.failed === true || fields.is_error === true || error !== undefined;
+  return {
+    role: 'tool',
+    content: error ?? content,
+    ...linkOf(id, fields.toolName ?? fields.tool_name ?? fields.name),
+    ...(failed && { failed }),
+  };
 }
 
 function spokenMessage(role: string, parts: Part[], fields: JsonObject): ChatMessage {
@@ -121,9 +131,9 @@ export function readMessages(entries: Json[], usualRole = 'user'): ChatMessage[]
   return messages;
 }
 
-function isMessage(entry: Json): boolean {
+export function isMessage(entry: Json): boolean {
   if (!isObject(entry)) return isPair(entry);
-  const says = ['content', 'parts', 'tool_calls'].some((key) => key in entry);
+  const says = ['content', 'parts', 'tool_calls', 'toolCalls', 'function_call', 'refusal'].some((key) => key in entry);
   return (typeof entry.role === 'string' && says) || isItem(entry) || langChainMessage(entry) !== undefined;
 }
 

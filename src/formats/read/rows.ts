@@ -107,8 +107,8 @@ export interface RowKind<Field extends string, Draft> {
   /** What previews call a field, where that is not its name. */
   labels?: { [field in Field]?: string };
   dialect?: Dialect;
-  /** Throws `BadValue` for a bad row. */
-  toDraft(row: Row<Field>): Draft;
+  /** Throws `BadValue` for a bad row. A warning names its own place. */
+  toDraft(row: Row<Field>, warn: (message: string) => void): Draft;
 }
 
 /** What there is to tell the user about how a file was read. */
@@ -152,6 +152,9 @@ export function readRows<Field extends string, Draft>(
   const isHeader = (name: string): boolean => tabular && (mapped.has(plainName(name)) || isToolColumn(name));
   const dialect = options.raw ? undefined : kind.dialect;
   const warnings = new Set<string>();
+  const warn = (message: string): void => {
+    if (warnings.size < MAX_WARNINGS) warnings.add(message);
+  };
   const context: ReadContext & ToolContext = {
     fileName: file.name,
     problems,
@@ -160,9 +163,7 @@ export function readRows<Field extends string, Draft>(
     isKnown: (name) => matcher.isKnown(name) || isHeader(name) || Boolean(dialect?.isKnown(name)),
     readDocument: dialect?.readDocument,
     isMapped: (name) => mapped.has(plainName(name)),
-    warn(message) {
-      if (warnings.size < MAX_WARNINGS) warnings.add(`${file.name}: ${message}`);
-    },
+    warn: (message) => warn(`${file.name}: ${message}`),
   };
   const reshaper = new Reshaper(matcher, context, { raw: Boolean(options.raw) });
 
@@ -186,7 +187,7 @@ export function readRows<Field extends string, Draft>(
       const drafts: Draft[] = [];
       for (const record of records) {
         try {
-          drafts.push(kind.toDraft(new Row(record, layouts.get(record.columns) as Layout<Field>)));
+          drafts.push(kind.toDraft(new Row(record, layouts.get(record.columns) as Layout<Field>), warn));
         } catch (error) {
           if (!(error instanceof BadValue)) throw error;
           problems.add(record.place, error.message);

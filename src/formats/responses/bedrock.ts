@@ -1,27 +1,22 @@
 // Bedrock's Converse, and the bodies that InvokeModel returns for Nova, Titan, Llama and Mistral.
 import type { JsonObject } from '../../base/json.ts';
-import { joinTexts, numberOf, objectOf, objectsOf, sumOf, textOf } from './fields.ts';
-import { type ProviderResponse, toolCall } from './response.ts';
+import { joinParts, readPart } from '../messages/parts.ts';
+import { numberOf, objectOf, objectsOf, sumOf, textOf } from './fields.ts';
+import type { ProviderResponse } from './response.ts';
 
 function readConverse(value: JsonObject): ProviderResponse | undefined {
   const { content } = objectOf(objectOf(value.output).message);
   if (!Array.isArray(content) || !('stopReason' in value || 'usage' in value)) return undefined;
-  const blocks = objectsOf(content);
+  const parts = objectsOf(content).map(readPart);
   const usage = objectOf(value.usage);
   const cacheRead = numberOf(usage.cacheReadInputTokens ?? usage.cacheReadInputTokenCount);
   const cacheWrite = numberOf(usage.cacheWriteInputTokens ?? usage.cacheWriteInputTokenCount);
-  const text = joinTexts(
-    blocks.flatMap((block) => [block, ...objectsOf(objectOf(block.citationsContent).content)]).map((part) => part.text),
-  );
-  const thoughts = blocks.map((block) => objectOf(objectOf(block.reasoningContent).reasoningText).text);
+  const { text, reasoning } = joinParts(parts);
   const withheld = !text && (value.stopReason === 'content_filtered' || value.stopReason === 'guardrail_intervened');
   return {
     text,
-    reasoning: joinTexts(thoughts, '\n\n'),
-    toolCalls: blocks.flatMap((block) => {
-      const use = objectOf(block.toolUse);
-      return toolCall(use.toolUseId, use.name, use.input);
-    }),
+    reasoning,
+    toolCalls: parts.flatMap(({ call }) => (call?.name ? call : [])),
     tokens: {
       // Bedrock's inputTokens leaves out what was read from the cache or written to it.
       input: sumOf(usage.inputTokens, cacheRead, cacheWrite),

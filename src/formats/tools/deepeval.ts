@@ -1,8 +1,9 @@
 // DeepEval's test runs, in camel case, and its saved datasets, in snake case. Most of their names are usual ones.
-import type { Json } from '../../base/json.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
+import { messagesOfCall } from '../messages/exchange.ts';
 import { decoded } from '../read/values.ts';
 import { objectOf, objectsOf } from '../responses/fields.ts';
-import { asMessages, promptOf } from './messages.ts';
+import { asMessages, promptOf, transcriptIn } from './messages.ts';
 import { type Fields, filled, hasAll, seconds, type ToolExport, without } from './tool.ts';
 
 const AMOUNTS = new Map(
@@ -30,6 +31,23 @@ function fromConversation(row: Fields): Fields {
     retrieval_context: answer?.retrievalContext ?? answer?.retrieval_context,
     tools_called: answer?.toolsCalled ?? answer?.tools_called,
   };
+}
+
+/** A turn lists the tools that were called on the way to it, each with its result. */
+function messagesOfTurn({ role = null, content = null, ...turn }: JsonObject, at: number): Json[] {
+  const calls = objectsOf(turn.toolsCalled ?? turn.tools_called).flatMap((call, nth) => {
+    const given = call.inputParameters ?? call.input_parameters ?? undefined;
+    const result = call.output ?? undefined;
+    return messagesOfCall({ name: String(call.name), arguments: given, result }, `call-${at + 1}-${nth + 1}`);
+  });
+  return [...calls, { role, content }];
+}
+
+/** The tool calls stay those of the last turn, which is the one under test. */
+function withTranscript(row: Fields): Fields {
+  const output = fromConversation(row);
+  const transcript = output === row ? undefined : transcriptIn(asMessages(decoded(row.turns))?.flatMap(messagesOfTurn));
+  return transcript ? { transcript, ...output, tools_called: output.tools_called ?? [] } : output;
 }
 
 /** In CSV and JSON Lines, DeepEval joins the passages with a bar. */
@@ -63,5 +81,5 @@ export const deepEval: ToolExport = {
     (hasAll(row, 'name', 'success') && (hasAll(row, 'metricsData') || hasAll(row, 'runDuration'))) ||
     hasAll(row, 'input', 'actual_output', 'retrieval_context', 'source_file') ||
     hasAll(row, 'scenario', 'turns', 'expected_outcome'),
-  converter: ({ side }) => (side === 'items' ? fromConversation : (row) => outputOf(fromConversation(row))),
+  converter: ({ side }) => (side === 'items' ? fromConversation : (row) => outputOf(withTranscript(row))),
 };

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { errorOf, objectOf, objectsOf, sumOf, textOf } from '../responses/fields.ts';
 import { readChatMessage } from '../responses/openai-chat.ts';
-import { asMessages, promptOf, toolCallsIn } from './messages.ts';
+import { asMessages, promptOf, toolCallsIn, transcriptIn } from './messages.ts';
 import { type Fields, filled, hasAll, repeatCounter, seconds, type ToolContext, type ToolExport } from './tool.ts';
 
 const ATTACHMENT = 'attachment://';
@@ -60,6 +60,7 @@ function outputOf(sample: Fields): Fields {
     output: textOf(output.completion) ?? said.text ?? (choice ? '' : null),
     error: errorOf(sample.error) ?? errorOf(output.error),
     tool_calls: messages && toolCallsIn(messages.filter(({ source }) => source !== 'input')),
+    transcript: transcriptIn(messages),
     latency_ms: seconds(sample.working_time ?? sample.total_time ?? output.time),
     // Inspect's input_tokens leaves out what was read from the cache or written to it.
     input_tokens: sumOf(usage.input_tokens, usage.input_tokens_cache_read, usage.input_tokens_cache_write),

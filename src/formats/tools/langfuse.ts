@@ -4,7 +4,7 @@ import { plainName } from '../read/column-matcher.ts';
 import { decoded } from '../read/values.ts';
 import { objectOf, textOf } from '../responses/fields.ts';
 import { parseArguments } from '../responses/response.ts';
-import { replyIn } from './messages.ts';
+import { replyIn, transcriptIn } from './messages.ts';
 import { type Fields, filled, hasAll, millisecondsBetween, seconds, type ToolExport } from './tool.ts';
 
 const READ_AS_FIELDS = /^(id|input|output|metadata|traceid|latency|usage|(input|output|total)tokens|totalcost)$/;
@@ -29,7 +29,8 @@ function outputOf(row: Fields): Fields {
   const metadata = objectOf(fields.metadata);
   const usage = objectOf(fields.usage);
   const details = objectOf(fields.usagedetails);
-  const reply = replyIn(objectOf(fields.output).messages ?? fields.output);
+  const said = objectOf(fields.output).messages ?? fields.output;
+  const reply = replyIn(said);
   const observation = isObservation(fields);
   const rest = Object.entries(row).filter(([name]) => !READ_AS_FIELDS.test(plainName(name)));
   return {
@@ -37,6 +38,7 @@ function outputOf(row: Fields): Fields {
     input: fields.input,
     output: reply?.output ?? fields.output ?? null,
     tool_calls: reply?.toolCalls,
+    transcript: transcriptIn(said),
     error: observation && fields.level === 'ERROR' ? (textOf(fields.statusmessage) ?? 'ERROR') : undefined,
     // An observation's own latency is in seconds in some releases and in milliseconds in others.
     latency_ms: observation ? millisecondsBetween(fields.starttime, fields.endtime) : seconds(fields.latency),

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { readProviderResponse } from '../provider-responses.ts';
 import { decoded } from '../read/values.ts';
 import { objectOf } from '../responses/fields.ts';
-import { replyIn } from './messages.ts';
+import { replyIn, transcriptIn } from './messages.ts';
 import {
   type Fields,
   filled,
@@ -76,6 +76,7 @@ function outputOf(row: Fields, trial: number): Fields {
     trial,
     output: reply?.output ?? answer ?? null,
     tool_calls: reply?.toolCalls,
+    transcript: transcriptIn(answer) ?? transcriptIn(rest.messages),
     retrieved_contexts: Array.isArray(documents) ? documents : undefined,
     error: row.error,
     latency_ms: seconds(row.latency ?? row.execution_time) ?? millisecondsBetween(run.start_time, run.end_time),

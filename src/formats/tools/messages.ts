@@ -4,6 +4,7 @@ import { langChainMessage } from '../messages/langchain-message.ts';
 import type { ChatMessage } from '../messages/message.ts';
 import { readContent } from '../messages/parts.ts';
 import { readMessages, roleNamed } from '../messages/read.ts';
+import { readableTranscript, resultsOf } from '../messages/transcript.ts';
 import { joinTexts, objectOf, objectsOf, textOf } from '../responses/fields.ts';
 import { filled } from './tool.ts';
 
@@ -37,17 +38,27 @@ export function promptOf(messages: JsonObject[]): Json {
 }
 
 function callsWithResults(messages: ChatMessage[]): JsonObject[] {
-  const results = new Map(messages.map((message) => [message.toolCallId, message]));
+  const results = resultsOf(messages);
   return messages
     .flatMap(({ toolCalls }) => toolCalls ?? [])
-    .map(({ id, ...call }) => {
-      const result = id === undefined ? undefined : results.get(id);
-      return filled({ ...call, result: textOf(result?.content), success: result && !result.failed });
+    .map((requested) => {
+      const { id, ...call } = requested;
+      const result = results.get(requested);
+      // The tools that write no ids have no way to mark a failure either.
+      const success = result?.failed ? false : result && id ? true : undefined;
+      return filled({ ...call, result: textOf(result?.content), success });
     });
 }
 
 /** Every call in a conversation, each with the result that answers its id. */
 export const toolCallsIn = (messages: JsonObject[]): JsonObject[] => callsWithResults(readMessages(messages));
+
+/** The messages, if there is more to them than a question and its answer. */
+export function transcriptIn(value: Json | undefined): Json | undefined {
+  const messages = (Array.isArray(value) && readableTranscript(value)) || [];
+  const replies = messages.filter(({ role }) => role === 'assistant');
+  return replies.length > 1 || replies.some(({ toolCalls }) => toolCalls) ? value : undefined;
+}
 
 export interface Reply {
   output: string;

@@ -1,6 +1,6 @@
 // Ragas' datasets and results. Its question, response, reference and passages already have usual names.
 import { decoded } from '../read/values.ts';
-import { asMessages, replyIn, toolCallsIn } from './messages.ts';
+import { asMessages, replyIn, toolCallsIn, transcriptIn } from './messages.ts';
 import { type Fields, hasAll, type ToolExport, without } from './tool.ts';
 
 /** Releases before 0.2 have `question`, `contexts`, `answer` and `ground_truth` or `ground_truths`. */
@@ -27,7 +27,12 @@ function outputOf(row: Fields): Fields {
   const messages = hasAll(row, 'response') ? undefined : asMessages(decoded(row.user_input));
   if (!messages) return output;
   const answered = messages.slice(0, messages.findLastIndex(({ role }) => role === 'assistant') + 1);
-  return { ...output, response: replyIn(answered)?.output ?? null, tool_calls: toolCallsIn(messages) };
+  return {
+    transcript: transcriptIn(messages),
+    ...output,
+    response: replyIn(answered)?.output ?? null,
+    tool_calls: toolCallsIn(messages),
+  };
 }
 
 const MARKS = ['retrieved_contexts', 'reference_contexts', 'retrieved_context_ids', 'reference_context_ids'];
