@@ -222,7 +222,26 @@ claims('tool_call_success', [
   ['passes when all succeeded', calls(true, true), pass],
   ['passes when none was made', calls(), pass],
   ['names the call that failed', calls(undefined, false), fail('1 of 2 tool calls failed: tool1.')],
-  ['does not pass a call of unknown outcome', calls(true, undefined), skip],
+  [
+    'passes a call with no word on its success, and says so',
+    calls(true, undefined),
+    { passed: true, explanation: 'No call reports a failure. 1 of 2 do not say whether they succeeded.' },
+  ],
+  ...['Error: no such flight', 'ValueError: no', { error: 'No such flight' }, { status: 'error' }].map((result) => [
+    `fails a call whose result is ${JSON.stringify(result)}`,
+    { toolCalls: [{ name: 'book', result }] },
+    fail('1 of 1 tool calls failed: book.'),
+  ]),
+  ...['Error rates fell', { error: null }, { error: {} }].map((result) => [
+    `passes a call whose result is ${JSON.stringify(result)}`,
+    { toolCalls: [{ name: 'read', result }] },
+    pass,
+  ]),
+  [
+    'takes the word of a call over its result',
+    { toolCalls: [{ name: 'log', result: 'Error: x', success: true }] },
+    pass,
+  ],
 ]);
 
 claims('manual', [['leaves every output to people', said('a'), skip, { instructions: 'Is it kind?' }]]);
