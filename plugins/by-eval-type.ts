@@ -22,6 +22,7 @@ export default defineEvaluator({
       .default(false)
       .describe("Takes the verdict and the metrics that an arena's hooks and targets recorded with an output."),
   }),
+  trustedKeys: ['params', 'verdict'],
   evaluate() {
     throw new Error('by_eval_type runs only as part of a scoring.');
   },

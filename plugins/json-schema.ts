@@ -1,37 +1,12 @@
-import { createRequire } from 'node:module';
-import type { Ajv, ValidateFunction } from 'ajv';
-import type { FormatsPlugin } from 'ajv-formats';
 import { defineEvaluator, z } from 'evalgraph/plugin';
 import { answerConfig, answerOf, noAnswer } from './_shared/answers.ts';
-import { cached, compiles } from './_shared/compiling.ts';
+import { compiles } from './_shared/compiling.ts';
 import { extractJson, parseJson } from './_shared/json.ts';
+import { faultOf, schemaCompiler } from './_shared/json-schema.ts';
 import { cut, quote } from './_shared/text.ts';
 
-// Ajv is slow to load and most runs never use it, so it is required at the first schema.
-const load = createRequire(import.meta.url);
-
-function ajvFor(dialect: string): typeof Ajv {
-  if (dialect.includes('draft-07')) return load('ajv');
-  return load(dialect.includes('2019-09') ? 'ajv/dist/2019.js' : 'ajv/dist/2020.js');
-}
-
-const compileText = cached((json): ValidateFunction => {
-  const schema = JSON.parse(json);
-  // An asynchronous validator returns a promise, which would read as a pass.
-  if (schema.$async) throw new Error('"$async" is not part of JSON Schema. Remove it.');
-  // Unknown keywords stay errors: a mistyped "required" would otherwise pass every output.
-  const ajv = new (ajvFor(String(schema.$schema)))({
-    strictTypes: false,
-    strictTuples: false,
-    allowMatchingProperties: true,
-    ownProperties: true,
-    logger: false,
-  });
-  const addFormats: FormatsPlugin = load('ajv-formats');
-  return addFormats(ajv).compile(schema);
-});
-
-const compile = (schema: Record<string, unknown>) => compileText(JSON.stringify(schema));
+// A mistyped "required" would otherwise pass every output.
+const compile = schemaCompiler({ strict: true });
 
 export default defineEvaluator({
   kind: 'json_schema',
@@ -53,10 +28,7 @@ export default defineEvaluator({
     if (value === undefined) return { passed: false, explanation: `The output is not JSON: ${quote(output)}.` };
     const validate = compile(config.schema);
     if (validate(value)) return true;
-    // Validation stops at the first fault, whose own error comes after those of any alternatives it tried.
-    const { instancePath, message, params } = validate.errors?.at(-1) ?? {};
-    const detail = params?.additionalProperty ?? params?.unevaluatedProperty ?? params?.allowedValues;
-    const fault = `${instancePath || 'The output'} ${message}${detail === undefined ? '' : `: ${quote(detail)}`}`;
-    return { passed: false, explanation: `${cut(fault)}.` };
+    const { pointer, cause } = faultOf(validate);
+    return { passed: false, explanation: `${cut(`${pointer || 'The output'} ${cause}`)}.` };
   },
 });

@@ -18,6 +18,7 @@ export default defineEvaluator({
     ...comparingConfig,
   }),
   needs: ['output', 'expectedOutput'],
+  betterWhen: { distance: 'lower' },
   evaluate(sample, { config }) {
     const expectedOutput = expectedOf(sample, config);
     const output = answerOf(sample, config);

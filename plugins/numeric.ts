@@ -58,6 +58,7 @@ export default defineEvaluator({
     ...comparingConfig,
   }),
   needs: ['output', 'expectedOutput'],
+  betterWhen: { abs_error: 'lower' },
   evaluate(sample, { config }) {
     const expectedOutput = expectedOf(sample, config);
     if (isBlank(expectedOutput)) return NO_EXPECTED_OUTPUT;

@@ -58,6 +58,7 @@ export default defineEvaluator({
   description: 'How alike the output and the expected output are, by shared words or by embeddings.',
   config,
   needs: ['output', 'expectedOutput'],
+  betterWhen: { similarity: 'higher' },
   uses: (config) => (embeds(config) ? ['embed'] : []),
   async evaluate(sample, { config, embed }) {
     const expectedOutput = expectedOf(sample, config);

@@ -54,6 +54,7 @@ const tokenF1 = defineEvaluator({
   description: "SQuAD's F1 of the words that the output shares with the expected output, in any order.",
   config: z.strictObject(sharedConfig),
   needs: ['output', 'expectedOutput'],
+  betterWhen: { precision: 'higher', recall: 'higher' },
   evaluate: (sample, { config }) =>
     scoreOverlap(sample, config, (got, expected) => {
       const expectedTokens = squadTokens(expected);
@@ -87,6 +88,7 @@ const rouge = defineEvaluator({
     ...sharedConfig,
   }),
   needs: ['output', 'expectedOutput'],
+  betterWhen: { precision: 'higher', recall: 'higher' },
   evaluate: (sample, { config }) => scoreOverlap(sample, config, ROUGE[config.variant]),
 });
 
@@ -132,6 +134,7 @@ const chrf = defineEvaluator({
   description: 'chrF: the F-score of the runs of characters that the output shares with the expected output.',
   config: chrfConfig,
   needs: ['output', 'expectedOutput'],
+  betterWhen: { precision: 'higher', recall: 'higher' },
   evaluate: (sample, { config }) =>
     scoreOverlap(sample, config, (got, expected) =>
       chrfOverlap(normalise(got, config), normalise(expected, config), config),

@@ -59,6 +59,7 @@ export default defineEvaluator({
   version: '1.0.0',
   description: "Checks the output against the item's own list of assertions, in promptfoo's format.",
   config,
+  trustedKeys: ['assert', 'assert_threshold'],
   // The evaluation core adds the models that the items' assertions ask.
   uses({ assert, ignore, run_code }) {
     const types = leavesOf(parseAssertions(assert)).map(({ name }) => name);

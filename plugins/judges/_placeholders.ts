@@ -7,7 +7,6 @@ const NAMES_SHOWN = 10;
 const PLACEHOLDER = /(?<![\p{L}\p{N}{}^_])\{\{?\s*[\p{L}_][\p{L}\p{N}_.-]*\s*\}\}?/gu;
 
 const placeholdersIn = (text = ''): string[] => [...new Set(text.match(PLACEHOLDER))];
-const isFilled = (placeholder: string): boolean => SLOTS.some((slot) => placeholder.includes(`{${slot}}`));
 
 function unfilled(field: string, placeholders: string[], advice: string): string[] {
   if (placeholders.length === 0) return [];
@@ -15,8 +14,15 @@ function unfilled(field: string, placeholders: string[], advice: string): string
   return [`Nothing fills ${names} in the ${field}, so the judge reads it as written. ${advice}`];
 }
 
-export function placeholderWarnings(config: { prompt?: string; rubric?: string; system?: string }): string[] {
-  const { prompt, rubric, system } = config;
+export function placeholderWarnings(config: {
+  prompt?: string;
+  rubric?: string;
+  system?: string;
+  show?: string[];
+}): string[] {
+  const { prompt, rubric, system, show = [] } = config;
+  const isFilled = (placeholder: string): boolean =>
+    [...SLOTS, ...show].some((slot) => placeholder.includes(`{${slot}}`));
   const unseen = ['input', 'reference'].filter((slot) => !prompt?.includes(`{${slot}}`));
   const slots = 'A prompt can point at {input}, {reference}, {output} and {rubric}.';
   const blind = unseen.length > 0 ? ` As it stands, the judge is not shown the ${unseen.join(' or the ')}.` : '';

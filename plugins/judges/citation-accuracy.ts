@@ -34,6 +34,7 @@ export default defineEvaluator({
     ...modelConfig,
   }),
   needs: ['output', 'documents'],
+  betterWhen: { citation_coverage: 'higher' },
   uses: ['judge'],
   async evaluate({ input, output, documents }, { config, judge }) {
     const answer = asText(output);

@@ -1,9 +1,11 @@
 import { defineEvaluator, modelConfig, z } from 'evalgraph/plugin';
 import { partConfig, partOf } from '../_shared/answers.ts';
+import { NOT_RECORDED, recordedCalls } from '../_shared/recorded-calls.ts';
 import { isBlank } from '../_shared/references.ts';
 import { reason, shorten } from './_asking.ts';
 import type { Material } from './_material.ts';
 import { placeholderWarnings } from './_placeholders.ts';
+import { aboutExtras, extrasOf, showConfig, unseenWarnings } from './_shown.ts';
 
 const TASK =
   'An application was given the `input` and produced the `output`. Assess the output by the rubric below, and by nothing else. A `reference` block, if there is one, holds a correct output: go by its meaning, not its wording. Length and a confident tone earn nothing.';
@@ -22,8 +24,9 @@ const VERDICT = z
 
 /** The rubric is not fenced: it is the evaluator's own, and the judge is told to obey nothing inside a fence. */
 const withPointers = (prompt: string, data: Material): string =>
-  prompt.replace(/\{(input|reference|output|rubric)\}/g, (_, slot: string) => {
+  prompt.replace(/\{(\w+)\}/g, (placeholder, slot: string) => {
     if (slot === 'rubric') return '(see the rubric below)';
+    if (!Object.hasOwn(data, slot)) return placeholder;
     return data[slot] === undefined ? `(there is no ${slot})` : `(see the \`${slot}\` block)`;
   });
 
@@ -38,6 +41,7 @@ export default defineEvaluator({
       rubric: text.describe('What a good output is like. Required unless `prompt` is given.'),
       prompt: text.describe('Your own instructions, which may point at {input}, {reference}, {output} and {rubric}.'),
       system: text.describe('Put before the instructions, such as the role that the judge is to take.'),
+      show: showConfig,
       pass_score: z
         .number()
         .min(0)
@@ -51,22 +55,28 @@ export default defineEvaluator({
       path: ['rubric'],
       error: 'is required, unless there is a prompt without {rubric}. Say what a good output is like.',
     }),
-  configWarnings: (config) => placeholderWarnings(config),
+  configWarnings: (config) => [...placeholderWarnings(config), ...unseenWarnings(config)],
   needs: ['output'],
+  reads: ({ show }) => (show?.includes('transcript') ? ['transcript'] : []),
   uses: ['judge'],
   async evaluate(sample, { config, judge }) {
     const { input, expectedOutput } = sample;
-    const { rubric, prompt, system, pass_score } = config;
+    const { rubric, prompt, system, pass_score, show = [] } = config;
     // A prompt that leaves out a slot may mean to keep the judge from seeing it.
     const shows = (slot: string) => prompt?.includes(`{${slot}}`) ?? true;
     const data = {
       input: shows('input') ? input : undefined,
       reference: shows('reference') && !isBlank(expectedOutput) ? expectedOutput : undefined,
+      ...extrasOf(sample, show),
       output: partOf(sample, config),
     };
-    const parts = [system, prompt ? withPointers(prompt, data) : TASK, rubric && `Rubric:\n${rubric}`, REPLY];
+    const task = prompt ? withPointers(prompt, data) : TASK;
+    const parts = [system, task, ...aboutExtras(show), rubric && `Rubric:\n${rubric}`, REPLY];
     const instructions = parts.filter(Boolean).join('\n\n');
     const { reason, passed, score } = await judge({ instructions, data, schema: VERDICT });
-    return { score, passed: pass_score === undefined ? passed : score >= pass_score, explanation: shorten(reason) };
+    const passes = pass_score === undefined ? passed : score >= pass_score;
+    // Many programs leave the list out when it is empty. That can fail a rubric, and must pass none.
+    if (passes && show.includes('tool_calls') && !recordedCalls(sample)) throw new Error(NOT_RECORDED);
+    return { score, passed: passes, explanation: shorten(reason) };
   },
 });

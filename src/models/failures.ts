@@ -19,6 +19,8 @@ export class ModelError extends Error {
   attempts = 1;
   /** The prompt's own length or content was refused, which says nothing about other prompts. */
   aboutPrompt = false;
+  /** The prompt does not fit the model's context. */
+  tooLong = false;
   /** The request has been changed to suit the provider. Sending it again does not count as a retry. */
   resend = false;
 
@@ -27,6 +29,9 @@ export class ModelError extends Error {
     this.failure = failure;
   }
 }
+
+export const tooLongError = (message: string): ModelError =>
+  Object.assign(new ModelError('rejected', message), { aboutPrompt: true, tooLong: true });
 
 /** No further call can succeed or is allowed. The samples that it interrupts get no result. */
 export class Halt extends Error {
@@ -60,9 +65,14 @@ const WRONG_MODEL = anyOf(
   'on-demand throughput|support the model that you provided|unexpected model name',
 );
 const TOO_LONG = anyOf(
-  'context[ _](length|size|window)|(prompt|input) is too (long|large)|too many (input )?tokens',
+  'context[ _-]?(length|size|window|limit)|(prompt|input)[ _](is[ _])?too[ _](long|large)|too many (input )?tokens',
   'exceeds the maximum number of tokens|string_above_max_length|request_too_large|too large to process',
+  // These are the words of xAI and vLLM, Groq, Moonshot, Alibaba, Z.ai, GitHub and Hugging Face's server.
+  'maximum (prompt|model|allowed input) length|reduce the length of the messages|exceeded model token limit',
+  'range of input length|prompt exceeds max length|prompt token count of \\d+ exceeds|`inputs` (tokens|must have less)',
 );
+/** Bedrock says "Too many tokens, please wait" of its rate limit, and gateways pass that on under other statuses. */
+const THROTTLED = /please wait|throttl|rate[ _]?limit/i;
 const FLAGGED = /moderation|flagged|content[ _](filter|policy|management)|data_inspection_failed|invalid_prompt/i;
 /** What the AWS and Google libraries throw when they find no usable credentials. */
 const NO_CLOUD_CREDENTIALS =
@@ -87,11 +97,13 @@ interface Diagnosis {
   /** Completes a sentence that begins with the provider. */
   cause: string;
   aboutPrompt?: boolean;
+  tooLong?: boolean;
 }
 
 const setup = (cause: string): Diagnosis => ({ failure: 'setup', cause });
 const unavailable = (cause: string): Diagnosis => ({ failure: 'unavailable', cause });
 const badPrompt = (cause: string): Diagnosis => ({ failure: 'rejected', cause, aboutPrompt: true });
+const longPrompt = (cause: string): Diagnosis => ({ ...badPrompt(cause), tooLong: true });
 
 function diagnose(http: HttpFailure, message: string): Diagnosis {
   const { innerStatus, responseHeaders, responseBody: body = '' } = http;
@@ -102,14 +114,15 @@ function diagnose(http: HttpFailure, message: string): Diagnosis {
       : unavailable('could not be reached');
   if (status < 300) return unavailable('sent a reply that cannot be read');
   if (status === 402 || EMPTY_BALANCE.test(body)) return setup('says that the account has no credit left');
-  if (status === 413 || (status === 429 && TOO_LARGE.test(body))) return badPrompt('refused the request as too large');
+  if (status === 413 || (status === 429 && TOO_LARGE.test(body))) return longPrompt('refused the request as too large');
   if (status === 429 && DAILY_QUOTA.test(body)) return setup("says that the day's quota is used up");
   if ((status === 400 || status === 403) && FLAGGED.test(body)) return badPrompt('refused the request');
   if (status === 401 || status === 403 || WRONG_KEY.test(body)) return setup('refused the API key');
   if (status === 404 || status < 400 || WRONG_MODEL.test(body))
     return setup('has no such model, or its base_url is wrong');
-  // Ollama and llama.cpp may say this with a 500.
-  if ([400, 422, 500].includes(status) && TOO_LONG.test(body)) return badPrompt('refused the prompt as too long');
+  // Ollama and llama.cpp may say this with a 500, and a gateway with any status of its own.
+  if (status !== 429 && TOO_LONG.test(body) && !THROTTLED.test(body))
+    return longPrompt('refused the prompt as too long');
   const advice = responseHeaders?.['x-should-retry'];
   const retryable = advice ? advice === 'true' : [408, 409, 425, 429].includes(status) || status >= 500;
   if (!retryable) return { failure: 'rejected', cause: 'refused the request' };
@@ -121,7 +134,7 @@ function diagnose(http: HttpFailure, message: string): Diagnosis {
 export function httpError(subject: string, error: unknown, secrets: string[]): ModelError {
   const http: HttpFailure = Object(error);
   const message = messageOf(error);
-  const { failure, cause, aboutPrompt = false } = diagnose(http, message);
+  const { failure, cause, aboutPrompt = false, tooLong = false } = diagnose(http, message);
   // Where the SDK cannot read an error's body, its message is no more than the name of the status.
   const bodySaysMore = http.responseBody && !http.innerStatus && !http.responseBody.includes(JSON.stringify(message));
   const said = secrets.reduce(
@@ -134,6 +147,7 @@ export function httpError(subject: string, error: unknown, secrets: string[]): M
     status: http.innerStatus ?? http.statusCode,
     retryAfterMs: retryAfterMs(http),
     aboutPrompt,
+    tooLong,
   });
 }
 

@@ -11,7 +11,7 @@ const LEASE_END = sql`now() + interval '30 seconds'`;
 
 export class SharedLimits implements LimitStore {
   readonly #db: Db;
-  readonly #polls = new Map<string, Promise<bigint | undefined>>();
+  readonly #polls = new Map<string, Promise<number | undefined>>();
 
   constructor(db: Db) {
     this.#db = db;
@@ -52,8 +52,8 @@ export class SharedLimits implements LimitStore {
   }
 
   /** The lock makes ids commit in order, so that no call appears later ahead of one that has begun. */
-  async #joinQueue(provider: string): Promise<bigint> {
-    const { id } = await onlyRow<{ id: bigint }>(
+  async #joinQueue(provider: string): Promise<number> {
+    const { id } = await onlyRow<{ id: number }>(
       this.#db,
       sql`with expired as (delete from provider_call where id in (
             select id from provider_call where expires_at < now() for update skip locked))
@@ -64,14 +64,14 @@ export class SharedLimits implements LimitStore {
   }
 
   /** The id of the first call for which there is no slot, if there is one. */
-  async #firstWaiting(provider: string, slots: number): Promise<bigint | undefined> {
+  async #firstWaiting(provider: string, slots: number): Promise<number | undefined> {
     const query = sql`select id from provider_call where provider = ${provider} and expires_at > now()
                       order by id offset ${slots} limit 1`;
-    return (await firstRow<{ id: bigint }>(this.#db, query))?.id;
+    return (await firstRow<{ id: number }>(this.#db, query))?.id;
   }
 
   /** All of this process's waiting calls share one query, which starts after each of them has joined the queue. */
-  #nextPoll(provider: string, slots: number): Promise<bigint | undefined> {
+  #nextPoll(provider: string, slots: number): Promise<number | undefined> {
     const poll =
       this.#polls.get(provider) ??
       sleep(POLL_MS).then(() => {

@@ -368,7 +368,7 @@ test('exactly the judges that cannot work without a reference need one', () => {
   expect(kinds).toEqual(['correctness', 'context_precision', 'context_recall']);
 });
 
-test.each(judges.map(({ kind }) => kind))(
+test.each(judges.flatMap(({ kind, needs = [] }) => (needs.includes('baselineOutput') ? [] : kind)))(
   '%s shows the history, keeps judged text out of its instructions, and is brief',
   async (kind) => {
     const text = `MARK ${'😀'.repeat(2_000)} [1].`;
@@ -377,6 +377,7 @@ test.each(judges.map(({ kind }) => kind))(
       output: text,
       expectedOutput: text,
       documents: [{ id: text, title: text, text }],
+      metadata: { policy: text, goal: text },
       outputMetadata: { search_query: text },
     };
     const mark = { correctness: 'missing', context_precision: 'relevant' }[kind] ?? 'contradicted';
@@ -387,6 +388,9 @@ test.each(judges.map(({ kind }) => kind))(
       ...refused(true),
       ...verdict(false, 0),
       reason: text,
+      turn: 1,
+      parts: [{ part: text, needs_tool: true, reason: text, verdict: 'unmet', turn: 1 }],
+      violations: [{ rule: text, reason: text, turn: 1 }],
     };
     const { status, explanation, questions } = await run(kind, sample, () => reply, kind === 'llm_judge' ? polite : {});
 

@@ -366,3 +366,65 @@ test.for([
 ])('the config %j is refused', async ([text, message]) => {
   await expect(loadConfig(join(folderWith({ 'c.yaml': text }), 'c.yaml'))).rejects.toThrow(message);
 });
+
+test('a baseline whose plain chats `resolution` skipped still gates, on the items that it scored', async ({
+  project,
+}) => {
+  Object.assign(model, { reply: ({ name }) => ({ reason: 'So.', level: name === 'good' ? 5 : 1 }), requests: [] });
+  const dataset = await project.dataset(range(20).map((at) => ({ key: `c${at}`, input: 'When?' })));
+  const evaluators = [
+    await project.evaluator('resolved', 'resolution'),
+    await project.evaluator('answers', 'regex', { pattern: 'CASE' }),
+  ];
+  async function run(grounded, others) {
+    const answer = (at) =>
+      at < grounded
+        ? { output: 'CASE-good', documents: [{ text: 'At noon.' }] }
+        : { output: 'CASE-bad', documents: others };
+    const experiment = await project.experiment(
+      dataset,
+      range(20).map((at) => ({ itemKey: `c${at}`, ...answer(at) })),
+    );
+    const { resolved } = await project.score(experiment, evaluators);
+    return { experiment, ...resolved.summary };
+  }
+
+  for (const grounded of [0, 12]) {
+    // Documents without text are skipped today, as plain chats were by release 0.1.0.
+    const baseline = await run(grounded, [{ id: 'hours' }]);
+    const candidate = await run(grounded, undefined);
+
+    expect([baseline.scored, candidate.scored]).toEqual([grounded, 20]);
+    const { passed, checks } = await project.gate(candidate.experiment, 'regression: {}', baseline.experiment);
+    expect(passed, JSON.stringify(checks)).toBe(true);
+    expect(Object.keys(checks).some((name) => name.startsWith('regression.resolved'))).toBe(grounded > 0);
+  }
+});
+
+test('a transcript that cannot be read takes no score from the judges of chats that 0.1.0 had', async ({ project }) => {
+  Object.assign(model, { reply: () => ({ reason: 'So.', level: 5 }), requests: [] });
+  const history = [
+    { role: 'user', content: 'Hi.' },
+    { role: 'assistant', content: 'Hello.' },
+  ];
+  const dataset = await project.dataset([
+    { key: 'rag', input: { history, question: 'When?' } },
+    { key: 'plain', input: 'When?' },
+  ]);
+  const said = { output: 'CASE-noon', metadata: { transcript: [{ role: 'customer', content: 'When?' }] } };
+  const experiment = await project.experiment(dataset, [
+    { itemKey: 'rag', ...said, documents: [{ text: 'At noon.' }] },
+    { itemKey: 'plain', ...said },
+  ]);
+  const runs = await project.score(experiment, [
+    await project.evaluator('resolved', 'resolution'),
+    await project.evaluator('consistent', 'conversation_consistency'),
+    await project.evaluator('whole', 'resolution', { whole_transcript: true }),
+  ]);
+
+  const skipped = { status: 'SKIPPED', explanation: expect.stringContaining('cannot be read') };
+  for (const { id } of [runs.resolved, runs.consistent])
+    expect(await project.results(id)).toMatchObject({ rag: { score: 1 }, plain: skipped });
+  const error = { status: 'ERROR', explanation: expect.stringContaining('role "customer"') };
+  expect(await project.results(runs.whole.id)).toMatchObject({ rag: error, plain: error });
+});

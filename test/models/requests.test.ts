@@ -279,7 +279,7 @@ describe('Ollama', () => {
 
   test('is caught by its count of tokens if it cuts the prompt all the same', async () => {
     const { ask } = await provider(() => native(), { kind: 'ollama' });
-    await expect(ask(long)).rejects.toThrow('it read 2048 tokens of a prompt of 5000 words');
+    await expect(ask(long)).rejects.toThrow('it read 2048 tokens of at least 5000');
   });
 
   test('still answers behind a proxy that has only /v1, but a missing model is a missing model', async () => {

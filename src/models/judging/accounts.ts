@@ -18,9 +18,10 @@ export function storedAccount(db: Db, projectId: number, name: string): (spendin
   };
 }
 
-/** Scorings and arenas are deleted in many ways, and a call in flight may charge one afterwards, so this is a sweep. */
+/** Scorings, experiments and arenas are deleted in many ways, and a call in flight may charge one afterwards, so this is a sweep. */
 export const removeOrphanedAccounts = (db: Db): Promise<number> =>
   db.$executeRaw`
     delete from spend_account
     where (name like 'scoring %' and not exists (select from scoring where id = substring(spend_account.name from '[0-9]+')::int))
+       or (name like 'simulation %' and not exists (select from experiment where id = substring(spend_account.name from '[0-9]+')::int))
        or (name like 'arena %' and not exists (select from arena where id = substring(spend_account.name from '[0-9]+')::int))`;

@@ -1,12 +1,13 @@
 import { cleanText } from '../../base/clean.ts';
 import type { Json } from '../../base/json.ts';
-import type { ChatRequest } from '../calls.ts';
+import type { ChatReply, ChatRequest } from '../calls.ts';
 import { ModelError } from '../failures.ts';
 import type { Route } from '../routes.ts';
 import { noSpending, type Spending } from './budget.ts';
 import { type JudgeQuestion, judgeMessages, repairMessages } from './prompt.ts';
 import { readVerdict } from './read-verdict.ts';
 import type { JudgingSession } from './session.ts';
+import { checkRoomForVerdict, explainTooLong } from './too-long.ts';
 
 const DEFAULT_MAX_TOKENS = 4_096;
 const BLANK_TAIL = 50;
@@ -21,6 +22,7 @@ export type Question =
 
 interface PendingVerdict {
   route: Route;
+  question: JudgeQuestion;
   request: ChatRequest;
   key: string;
   text: string;
@@ -41,6 +43,7 @@ export class SampleQuestions {
   readonly #session: JudgingSession;
   readonly #trial: number;
   readonly #signal: AbortSignal | undefined;
+  readonly #cacheOwner: string | undefined;
   readonly #open = new Map<number, PendingVerdict>();
   /** How often each request was made. Asking again is a new sample of the judge's opinion, as in a vote. */
   readonly #repeats = new Map<string, number>();
@@ -48,7 +51,9 @@ export class SampleQuestions {
   readonly #earlier = new Map<string, PendingVerdict>();
   #questions = 0;
 
-  constructor(session: JudgingSession, trial: number, signal?: AbortSignal) {
+  /** An evaluator can steer a repair, and so what is cached. One that is not trusted names itself as `cacheOwner`, and shares no verdicts. */
+  constructor(session: JudgingSession, trial: number, signal?: AbortSignal, cacheOwner?: string) {
+    this.#cacheOwner = cacheOwner;
     this.#session = session;
     this.#trial = trial;
     this.#signal = signal;
@@ -65,10 +70,13 @@ export class SampleQuestions {
         );
       if (++this.#questions > MAX_QUESTIONS)
         throw new ModelError('rejected', `The evaluator asked more than ${MAX_QUESTIONS} questions about one sample.`);
+      if (this.#open.has(question.id))
+        throw new ModelError('rejected', `The evaluator gave two questions the id ${question.id}.`);
       return question.type === 'judge' ? this.#judge(route, question) : this.#embed(route, question.texts);
     }
     const open = this.#open.get(question.id);
-    if (!open) throw new Error(`Question ${question.id} is not open.`);
+    if (!open?.text)
+      throw new ModelError('rejected', `The evaluator referred to question ${question.id}, which has no verdict.`);
     if (question.type === 'repair') return this.#repair(open, question.fault);
     this.#open.delete(question.id);
     open.accepted = true;
@@ -100,12 +108,21 @@ export class SampleQuestions {
     } = session.models.settings.judge ?? {};
     const prompt = { messages: judgeMessages(question, system), maxTokens, temperature };
     // The messages already state the schema. Enforcing it stays out of the key, so cached verdicts hold either way.
-    const asked = session.keyOf(route, [prompt, this.#trial]);
+    const asked = session.keyOf(route, [prompt, this.#trial, ...(this.#cacheOwner ? [this.#cacheOwner] : [])]);
     const request = { ...prompt, schema: (structured && question.schema) || undefined };
     const repeat = this.#repeats.get(asked) ?? 0;
     this.#repeats.set(asked, repeat + 1);
     const key = repeat === 0 ? asked : `${asked}-${repeat}`;
-    const open: PendingVerdict = { route, request, key, release() {}, text: '', inCache: false, repaired: false };
+    const open: PendingVerdict = {
+      route,
+      question,
+      request,
+      key,
+      release() {},
+      text: '',
+      inCache: false,
+      repaired: false,
+    };
     this.#open.set(question.id, open);
     // A sample waits for another's key only while it holds none itself. Otherwise two could wait for each other.
     if (this.#open.size === 1) open.release = await session.claim(key);
@@ -122,9 +139,15 @@ export class SampleQuestions {
 
   async #ask(open: PendingVerdict, request: ChatRequest): Promise<Json> {
     const session = this.#session;
-    const reply = await session.pay(this.spending, this.#signal, (options) =>
-      session.models.chat(open.route, request, options),
-    );
+    let reply: ChatReply;
+    try {
+      reply = await session.pay(this.spending, this.#signal, (options) =>
+        session.models.chat(open.route, request, options),
+      );
+      checkRoomForVerdict(request, reply);
+    } catch (error) {
+      throw error instanceof ModelError && error.tooLong ? explainTooLong(open.question, error) : error;
+    }
     const verdict = readVerdict(reply);
     open.text = 'value' in verdict ? JSON.stringify(verdict.value) : cleanText(reply.text);
     if ('fault' in verdict) return this.#repair(open, verdict.fault);

@@ -5,6 +5,7 @@ import { type HttpFailure, httpError, ModelError, subjectOf } from '../failures.
 import { SAMPLING_PARAMS } from '../params.ts';
 import type { Route } from '../routes.ts';
 import { sdkChat } from './chat.ts';
+import { checkWholePromptRead } from './cut-prompts.ts';
 import { ollamaChat } from './ollama.ts';
 import { type ChatPlan, planChat } from './plan.ts';
 import { lacksOllamaApi, needsResponsesApi, refusedParams, refusesSchema } from './refusals.ts';
@@ -14,14 +15,6 @@ const DROPPABLE_PARAMS = [...SAMPLING_PARAMS, 'reasoning_effort', 'verbosity'];
 
 const resend = (): ModelError =>
   Object.assign(new ModelError('rejected', 'The request has changed.'), { resend: true });
-
-/** Tokenizers split text at spaces first, so a prompt has at least as many tokens as words. */
-function checkWholePromptRead(route: Route, { messages }: ChatPlan, { usage: { inputTokens } }: ChatReply): void {
-  const words = messages.reduce((sum, { content }) => sum + (content.match(/\S+/g)?.length ?? 0), 0);
-  if (inputTokens === undefined || inputTokens >= words) return;
-  const message = `${subjectOf(route)} cut the prompt short: it read ${inputTokens} tokens of a prompt of ${words} words. Give the model a longer context.`;
-  throw Object.assign(new ModelError('rejected', message), { aboutPrompt: true });
-}
 
 export class ChatCall {
   readonly #route: Route;
@@ -54,7 +47,7 @@ export class ChatCall {
 
     // Only Ollama's own API can be told to refuse a long prompt, so a reply from its other one is not trusted.
     if (fromOllama && plan.api === 'chat' && this.#switchApi('ollama')) throw resend();
-    if (fromOllama || route.provider.kind === 'lmstudio') checkWholePromptRead(route, plan, reply);
+    checkWholePromptRead(route, plan, reply, fromOllama || route.provider.kind === 'lmstudio');
     if (plan.output) support.structuredOutput ??= true;
     if (this.#schemaSuspected) support.structuredOutput ??= false;
     const dropped = [...plan.dropped, ...(reply.droppedParams ?? [])];
@@ -72,6 +65,8 @@ export class ChatCall {
   /** Says whether the next attempt will differ. Each change removes something that `plan` sent, so the changes end. */
   async #adapt(plan: ChatPlan, error: unknown): Promise<boolean> {
     const http: HttpFailure = Object(error);
+    // OpenAI counts the schema's tokens in such a refusal, which is no reason to try without it.
+    if (httpError('', error, []).tooLong) return false;
     const isChatCompletion = usesChatCompletions(this.#route, plan.api);
     if (plan.api === 'ollama' && lacksOllamaApi(http)) {
       this.#support.missingApis.add('ollama');

@@ -1,6 +1,6 @@
 // One chat request through the AI SDK.
 import type { JsonObject } from '../../base/json.ts';
-import { numberOf } from '../../formats/responses/fields.ts';
+import { numberOf, objectOf } from '../../formats/responses/fields.ts';
 import type { ChatReply, TokenUsage } from '../calls.ts';
 import type { Credentials } from '../credentials.ts';
 import { isVendorAddress } from '../kinds.ts';
@@ -41,9 +41,21 @@ const sendsOwnTopK = ({ protocol, provider }: Route): boolean =>
   protocol === 'bedrock' ||
   (protocol === 'openai' && !isVendorAddress('openai', provider.base_url ?? process.env.OPENAI_BASE_URL));
 
+const COMPRESSION = 'context-compression';
+
+/** Unless told not to, OpenRouter may drop the middle of a prompt that is too long for the model. */
+function withoutCompression(extra: JsonObject): JsonObject {
+  const plugins = Array.isArray(extra.plugins) ? extra.plugins : [];
+  const chosen = 'transforms' in extra || plugins.some((plugin) => objectOf(plugin).id === COMPRESSION);
+  return chosen || extra.plugins === null
+    ? extra
+    : { ...extra, plugins: [...plugins, { id: COMPRESSION, enabled: false }] };
+}
+
 /** The parameters that go into the body as they are. */
 function extraParams(route: Route, { params, api }: ChatPlan): JsonObject {
-  const extra = withoutKeys(params, Object.values(PLACED_BY_SDK));
+  const given = withoutKeys(params, Object.values(PLACED_BY_SDK));
+  const extra = route.provider.kind === 'openrouter' ? withoutCompression(given) : given;
   if (params.top_k != null && sendsOwnTopK(route)) extra.top_k = params.top_k;
   if (api !== 'responses') return extra;
   // The Responses API nests these two, and stores requests unless it is told not to.

@@ -2,7 +2,7 @@
 import { embedMany } from 'ai';
 import type { EmbeddingReply } from '../calls.ts';
 import type { Credentials } from '../credentials.ts';
-import { ModelError, subjectOf } from '../failures.ts';
+import { subjectOf, tooLongError } from '../failures.ts';
 import { embeddingParams } from '../params.ts';
 import type { Route } from '../routes.ts';
 import { ollamaEmbed } from './ollama.ts';
@@ -19,7 +19,7 @@ function checkWholeTextsRead(route: Route, values: string[], tokens: number): vo
   const words = values.join(' ').match(/\S+/g)?.length ?? 0;
   if (!(tokens >= SHORTEST_CONTEXT && tokens < words)) return;
   const message = `${subjectOf(route)} cut a text that is too long: it read ${tokens} tokens of ${words} words. Use a model with a longer context.`;
-  throw Object.assign(new ModelError('rejected', message), { aboutPrompt: true });
+  throw tooLongError(message);
 }
 
 export async function embed(
