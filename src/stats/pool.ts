@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import { packagePath } from '../base/package.ts';
+import type { Ratings, Tournament } from './bradley-terry.ts';
 import { concludeComparison, type PairedComparison, type Pairs, type Plan, SLICES, type Slice } from './paired.ts';
 
 export type { Interval } from './interval.ts';
@@ -8,23 +9,26 @@ export type { PairedComparison, Pairs };
 
 export interface StatsPool {
   comparePairs(pairs: Pairs): Promise<PairedComparison>;
+  rateContenders(tournament: Tournament): Promise<Ratings>;
   /** Stops the threads. Comparisons under way are rejected. */
   close(): Promise<void>;
 }
 
+/** The file that exports each function that the threads run. */
+const MODULES = { planComparison: 'paired', resampleSlice: 'paired', rateContenders: 'bradley-terry' };
+
 /** Threads start at the first comparison, stop when idle, and never keep the process alive. */
 export function createStatsPool({ threads = availableParallelism() }: { threads?: number } = {}): StatsPool {
-  const filename = packagePath('dist/stats/paired.js');
   let started: Promise<Piscina> | undefined;
   let closed = false;
 
-  async function run<Result>(name: 'planComparison' | 'resampleSlice', task: unknown): Promise<Result> {
+  async function run<Result>(name: keyof typeof MODULES, task: unknown): Promise<Result> {
     started ??= import('piscina').then(
       ({ Piscina }) => new Piscina({ minThreads: 0, maxThreads: Math.min(threads, SLICES), idleTimeout: 60_000 }),
     );
     const pool = await started;
     if (closed) throw new Error('The statistics pool is closed.');
-    return pool.run(task, { filename, name });
+    return pool.run(task, { filename: packagePath(`dist/stats/${MODULES[name]}.js`), name });
   }
 
   return {
@@ -33,6 +37,7 @@ export function createStatsPool({ threads = availableParallelism() }: { threads?
       const slices = Array.from({ length: SLICES }, (_, slice) => run<Slice>('resampleSlice', { plan, slice }));
       return concludeComparison(plan, await Promise.all(slices));
     },
+    rateContenders: (tournament) => run('rateContenders', tournament),
     async close() {
       closed = true;
       await (await started)?.destroy();

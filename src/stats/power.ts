@@ -10,7 +10,8 @@ interface Observed {
 export const MIN_UNITS = 5;
 
 const Z_80_POWER = 0.8416212335729143;
-const Z_SQUARED = (Z_95 + Z_80_POWER) ** 2;
+/** A gap is seen 80% of the time once its square is this many times its squared standard error. */
+export const Z_SQUARED = (Z_95 + Z_80_POWER) ** 2;
 
 /**
  * A change of size d is taken to come from a share d of the items flipping, which brings a variance of d(1 − d) of its
