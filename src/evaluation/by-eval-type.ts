@@ -48,6 +48,7 @@ export async function pinChoice(runtime: Runtime, { kind, config }: Choice, item
   if (kind === BY_EVAL_TYPE) throw badInput(`An item's eval_type must name another kind than ${BY_EVAL_TYPE}.`);
   const { scope, ...pin } = await pinPlugin(runtime, kind, config, items);
   if (scope === 'RUN') throw badInput(`${kind} scores whole experiments, not single items.`);
+  if (pin.pairwise) throw badInput(`${kind} compares two answers, so it must be a metric of its own.`);
   return pin;
 }
 

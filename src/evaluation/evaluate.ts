@@ -1,17 +1,20 @@
 // The evaluation core. Experiments, arenas, live scoring and the SDK all get their results from here.
 import { cleanText } from '../base/clean.ts';
-import { ExpectedError, orRefusal } from '../base/errors.ts';
-import type { Sample } from '../plugin/sample.ts';
+import type { Sample } from '../plugin/index.ts';
 import type { Halted, Result, RunResult } from '../plugin-host/types.ts';
+import { type Part, sharedReader } from './large-parts.ts';
+import { againstBaseline, pairwiseThreshold } from './pairwise.ts';
 import type { Subject } from './sample.ts';
 
 /** An evaluator with its config, models and budget settled, so that it only lacks samples. */
 export interface ReadyEvaluator {
   threshold: number | null;
+  /** It scores each subject against that subject's `baseline`. */
+  pairwise?: boolean;
   /** Gives one entry for each sample, before the pass rule is applied. */
   run(samples: Sample[], signal?: AbortSignal): Promise<(Result | Halted)[]>;
-  /** Picks the samples that go to a plugin with `spans` in its `needs`. */
-  needingSpans?(samples: Sample[]): Promise<Sample[]>;
+  /** The large parts that each sample's plugin asks for. It leaves out the samples that take none. */
+  partsFor?(samples: Sample[]): Promise<Map<Sample, Part[]>>;
 }
 
 /**
@@ -35,25 +38,24 @@ export const zeroFor = (failure: string): Result => ({
 const samplesOf = (subjects: Subject[]): Sample[] =>
   subjects.flatMap(({ sample, failure, error }) => ((failure ?? error) === undefined ? sample : []));
 
-async function withSpans(subject: Subject): Promise<Subject> {
-  const spans = await orRefusal(() => subject.loadSpans?.());
-  if (spans instanceof ExpectedError) return { ...subject, error: spans.message };
-  return { ...subject, sample: { ...subject.sample, spans } };
-}
-
-/** Gives `results[e][s]` for evaluator `e` and subject `s`. Evaluators never see a subject that failed. */
-export function evaluate(
+function evaluateAlone(
   evaluators: ReadyEvaluator[],
   subjects: Subject[],
   signal?: AbortSignal,
 ): Promise<(Result | Halted)[][]> {
   const samples = samplesOf(subjects);
+  const withParts = sharedReader();
   return Promise.all(
-    evaluators.map(async ({ run, threshold, needingSpans }) => {
-      const needing = new Set(await needingSpans?.(samples));
-      const loaded = await Promise.all(subjects.map((one) => (needing.has(one.sample) ? withSpans(one) : one)));
+    evaluators.map(async ({ run, threshold, partsFor }) => {
+      const asked = await partsFor?.(samples);
+      const loaded = await Promise.all(
+        subjects.map((subject) => {
+          const parts = asked?.get(subject.sample);
+          return parts ? withParts(subject, parts) : subject;
+        }),
+      );
       // Evaluators that are given the same list share the work of serialising it.
-      const results = cleanText(await run(needing.size > 0 ? samplesOf(loaded) : samples, signal)).values();
+      const results = cleanText(await run(asked?.size ? samplesOf(loaded) : samples, signal)).values();
       return loaded.map(({ failure, error }): Result | Halted => {
         if (error !== undefined) return { status: 'ERROR', explanation: error };
         if (failure !== undefined) return zeroFor(failure);
@@ -61,6 +63,23 @@ export function evaluate(
         if (!result) throw new Error('An evaluator gave fewer results than it was given samples.');
         return result.status === 'SCORED' ? { ...result, passed: passes(result, threshold) } : result;
       });
+    }),
+  );
+}
+
+/** Gives `results[e][s]` for evaluator `e` and subject `s`. Evaluators never see a subject that failed. */
+export async function evaluate(
+  evaluators: ReadyEvaluator[],
+  subjects: Subject[],
+  signal?: AbortSignal,
+): Promise<(Result | Halted)[][]> {
+  const others = evaluators.filter(({ pairwise }) => !pairwise);
+  const ofOthers = evaluateAlone(others, subjects, signal);
+  return Promise.all(
+    evaluators.map(async (evaluator) => {
+      if (!evaluator.pairwise) return (await ofOthers)[others.indexOf(evaluator)] ?? [];
+      const ready = { ...evaluator, threshold: pairwiseThreshold(evaluator.threshold) };
+      return againstBaseline(subjects, async (contested) => (await evaluateAlone([ready], contested, signal)).flat());
     }),
   );
 }

@@ -1,10 +1,10 @@
 // From a kind and a config to an evaluator that the core can run.
 import { canonicalJson, type JsonObject } from '../base/json.ts';
 import { JudgingSession, type SessionOptions } from '../models/judging/session.ts';
-import type { Sample } from '../plugin/sample.ts';
 import type { Halted, Result } from '../plugin-host/types.ts';
+import { partsAskedBy } from './asked-parts.ts';
 import { ASSERTIONS } from './assertions.ts';
-import { BY_EVAL_TYPE, choiceFor, pinParts, runByEvalType, type TypedItem } from './by-eval-type.ts';
+import { BY_EVAL_TYPE, pinParts, runByEvalType, type TypedItem } from './by-eval-type.ts';
 import type { ReadyEvaluator } from './evaluate.ts';
 import { type Pin, pinnedModels, pinPlugin, pluginsOf, type Runtime } from './pin.ts';
 
@@ -63,17 +63,11 @@ export function readyEvaluator(runtime: Runtime, pin: Pin, options: RunOptions):
         .map((result) => withModel(result, plugin));
   }
 
-  async function needingSpans(samples: Sample[]): Promise<Sample[]> {
-    const asking = (await runtime.plugins.versions()).filter(({ needs }) => needs.includes('spans'));
-    const kinds = pluginsOf(pin)
-      .filter(({ kind, sourceHash }) =>
-        asking.some((plugin) => plugin.kind === kind && plugin.sourceHash === sourceHash),
-      )
-      .map(({ kind }): string | undefined => kind);
-    if (kinds.length === 0) return [];
-    return pin.parts ? samples.filter((sample) => kinds.includes(choiceFor(pin.config, sample)?.kind)) : samples;
-  }
-
   for (const plugin of pluginsOf(pin)) sessionFor(plugin);
-  return { threshold, needingSpans, run: pin.parts ? runByEvalType(runtime, pin, runnerOf) : runnerOf(pin) };
+  return {
+    threshold,
+    pairwise: pin.pairwise,
+    partsFor: partsAskedBy(runtime, pin),
+    run: pin.parts ? runByEvalType(runtime, pin, runnerOf) : runnerOf(pin),
+  };
 }

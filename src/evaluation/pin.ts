@@ -1,4 +1,5 @@
 // Fixes all that decides a plugin's scores when work is planned, and holds the worker to it.
+
 import { badInput, conflict } from '../base/errors.ts';
 import { canonicalJson, type JsonObject } from '../base/json.ts';
 import { didYouMean } from '../base/suggest.ts';
@@ -7,8 +8,10 @@ import { credentialsOf } from '../models/credentials.ts';
 import { chooseJudgeModels, type JudgeModels, type ModelRecord, recordOf } from '../models/judging/judge-models.ts';
 import type { Models } from '../models/models.ts';
 import { labelOf } from '../models/routes.ts';
+import type { BetterWhen } from '../plugin/index.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { modelsForItems } from './assertions.ts';
+import { isPairwise } from './pairwise.ts';
 import type { TestCase } from './sample.ts';
 
 /** What a process needs in order to run evaluators. */
@@ -25,6 +28,10 @@ export type Pin = ModelRecord & {
   builtIn: boolean;
   config: JsonObject;
   uses: string[];
+  /** It decides no score, but a run must be readable after its plugin has gone. */
+  betterWhen?: BetterWhen;
+  /** It needs a baseline's output. */
+  pairwise?: boolean;
   /** For `by_eval_type`: a pin for each kind that the items name. */
   parts?: Pin[];
   /** For such a part: the model that its items name in their own params, if they do. */
@@ -48,17 +55,20 @@ export async function pinPlugin(
   items: Pick<TestCase, 'metadata'>[] = [],
 ): Promise<Pin & { scope: 'ITEM' | 'RUN' }> {
   const { plugins, models } = runtime;
-  const { plugins: loaded } = await plugins.catalog();
+  const { plugins: loaded, problems } = await plugins.catalog();
   const plugin = loaded.find((candidate) => candidate.kind === kind);
   if (!plugin) {
+    const problem = problems.find((candidate) => candidate.kind === kind);
+    if (problem) throw badInput(problem.message);
     const kinds = loaded.map((other) => other.kind);
     throw badInput(`The plugin ${quoted(kind)} is not loaded.${didYouMean(kind, kinds)}`);
   }
-  const { version, sourceHash, builtIn, scope } = plugin;
+  const { version, sourceHash, builtIn, scope, betterWhen } = plugin;
   const { config, uses: declared } = await plugins.configure(kind, given);
   const uses = [...new Set([...declared, ...modelsForItems(kind, config, items)])];
   const record = recordOf(models, modelsFor(runtime, uses, config), { version, config });
-  return { kind, pluginVersion: version, sourceHash, builtIn, scope, config, uses, ...record };
+  const pin = { kind, pluginVersion: version, sourceHash, builtIn, scope, config, uses, betterWhen, ...record };
+  return isPairwise(plugin) ? { ...pin, pairwise: true } : pin;
 }
 
 /** The pins of the plugins that do the scoring: an evaluator's parts if it has any, or else its own. */

@@ -1,12 +1,15 @@
 export { z } from 'zod';
 export type { Json, JsonObject } from '../base/json.ts';
 export { asText } from '../base/json.ts';
+export type { ChatMessage } from '../formats/messages/message.ts';
+export { resultsOf as toolResultsOf } from '../formats/messages/transcript.ts';
 export type { Assertion, AssertionValues, Check } from './assertions.ts';
 export { assertThresholdOf, leavesOf, modelsAskedBy, parseAssertions, runsCode } from './assertions.ts';
-export type { Evaluator, EvaluatorContext, Need, SampleWith, Verdict } from './evaluator.ts';
+export type { BetterWhen, Evaluator, EvaluatorContext, LargePart, Need, SampleWith, Verdict } from './evaluator.ts';
 export { defineEvaluator } from './evaluator.ts';
 export type { Embed, Facility, Judge, JudgeRequest } from './models.ts';
 export { modelConfig } from './models.ts';
 export type { ItemResult, RunEvaluator, RunItem, RunVerdict } from './run-evaluator.ts';
 export { defineRunEvaluator } from './run-evaluator.ts';
-export type { Document, Sample, Span, Tokens, ToolCall } from './sample.ts';
+export type { Document, Sample, Simulation, Span, Tokens, ToolCall } from './sample.ts';
+export { parseStructured, toolCallsIn } from './structured.ts';

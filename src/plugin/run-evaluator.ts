@@ -25,7 +25,7 @@ export type RunItem = Pick<Sample, 'key' | 'trial' | 'tags' | 'metadata'> &
 /** A number becomes the experiment metric of the evaluator's name, and each of `metrics` becomes `name.key`. */
 export type RunVerdict = number | { value?: number; metrics?: Record<string, number> } | { skip: string };
 
-export interface RunEvaluator<Config = JsonObject> {
+export interface RunEvaluator<Config = JsonObject, Secret extends string = string> {
   kind: string;
   version: string;
   description: string;
@@ -34,12 +34,19 @@ export interface RunEvaluator<Config = JsonObject> {
   needs?: readonly Need[];
   /** The time allowed for the whole experiment. 30,000 by default. */
   timeoutMs?: number;
-  evaluateRun(items: RunItem[], context: { config: Config; signal: AbortSignal }): RunVerdict | Promise<RunVerdict>;
+  /** Names of environment variables, which the operator must grant. Their values arrive in the context. */
+  secrets?: readonly Secret[];
+  /** Other files that decide its scores, as paths, folders or globs from its own file. They count in its source hash. */
+  files?: readonly string[];
+  evaluateRun(
+    items: RunItem[],
+    context: { config: Config; signal: AbortSignal; secrets: Readonly<Record<Secret, string>> },
+  ): RunVerdict | Promise<RunVerdict>;
 }
 
 /** For figures that are no mean of item scores. It runs after the other evaluators of its scoring. */
-export function defineRunEvaluator<Config = Record<string, never>>(
-  evaluator: RunEvaluator<Config>,
-): RunEvaluator<Config> {
+export function defineRunEvaluator<Config = Record<string, never>, const Secret extends string = string>(
+  evaluator: RunEvaluator<Config, Secret>,
+): RunEvaluator<Config, Secret> {
   return evaluator;
 }

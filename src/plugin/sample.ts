@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../base/json.ts';
+import type { ChatMessage } from '../formats/messages/message.ts';
 
 /** Something the application retrieved. */
 export interface Document {
@@ -41,6 +42,25 @@ export interface Tokens {
   total?: number;
 }
 
+/** Why a conversation with a simulated user ended. Evaluators are never shown the last two. */
+export type Ending =
+  'GOAL_REACHED' | 'GAVE_UP' | 'SCRIPT_ENDED' | 'STOP_CONDITION' | 'TURN_LIMIT' | 'APPLICATION_FAILED' | 'USER_FAILED';
+
+/** The simulated user's side of a conversation. Its amounts are no part of the application's. */
+export interface Simulation {
+  endedBy: Ending;
+  /** The user's own reason, or how it failed. */
+  reason?: string;
+  /** How many messages of the user the application was given. */
+  turns: number;
+  model?: string;
+  modelCalls?: number;
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+  durationMs?: number;
+}
+
 /** One test case with what the application did on it. A field that was not recorded is `undefined`. */
 export interface Sample {
   key: string;
@@ -68,6 +88,15 @@ export interface Sample {
   latencyMs?: number;
   tokens?: Tokens;
   costUsd?: number;
-  /** By start time. They are loaded only for an evaluator that has `spans` in its `needs`. */
+  /** Present when the conversation was held with a simulated user. */
+  simulation?: Simulation;
+  /** By start time. They are loaded only for an evaluator that has `spans` in its `needs` or `reads`. */
   spans?: Span[];
+  /**
+   * The whole conversation, with tool calls and their results. Like `spans`, it is loaded only when asked for.
+   * Where none was recorded, it is made of the input, the tool calls and the answer.
+   */
+  transcript?: ChatMessage[];
+  /** The baseline's answer to the same test case. Only an evaluator that has it in its `needs` is given it. */
+  baselineOutput?: Json;
 }

@@ -294,3 +294,26 @@ test('experiments filter and sort, a metric has a trend, and an item a history',
     ['half', 'yes', 1],
   ]);
 });
+
+test("a program's figure is compared only with one that the same version of its code computed", async ({ project }) => {
+  const { api } = project;
+  const { run } = await project.yesNo(2);
+  const logged = async (value, version) => {
+    const experimentId = await run(0);
+    await api.mutate('logExperimentMetrics', { experimentId, metrics: [{ name: 'f1', value }], version });
+    return experimentId;
+  };
+  const baseline = await logged(0.1, 'old');
+  const candidate = await logged(0.5, 'new');
+  const plan = `rescoringPlan(baselineId: "${baseline}") { baselineMetricsOutdated baselineRuns { id } }`;
+  const { rescoringPlan } = await api.node(candidate, plan);
+  const runIds = rescoringPlan.baselineRuns.map(({ id }) => id);
+  const record = (value, version) =>
+    api.mutate('recordBaselineMetrics', { experimentId: baseline, runIds, metrics: [{ name: 'f1', value, version }] });
+  const passes = async (id) => (await project.gate(id, 'experiment_metrics: {f1: {max_decrease: 0}}', baseline)).passed;
+
+  expect([rescoringPlan.baselineMetricsOutdated, await passes(candidate)]).toEqual([true, false]);
+  await record(0.5, 'new');
+  await record(0.9, 'of another branch');
+  expect([await passes(candidate), await passes(await logged(0.1, 'old'))]).toEqual([true, true]);
+});

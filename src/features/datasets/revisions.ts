@@ -56,16 +56,20 @@ export function findByKeys<Row = Item>(
   );
 }
 
-export function activeItems(db: Db, version: VersionKey): AsyncGenerator<Item[]> {
+/** The items of a version that meet a condition on `item`, in order. */
+export function itemsWhere(db: Db, version: VersionKey, condition: Sql): AsyncGenerator<Item[]> {
   return inSizedBatches<Item>(db, 1_000, (from, last, size) =>
     meteredRows(
       from,
       sql`select * from item_revision item
-          where ${inVersion(version)} and not archived and position > ${last?.position ?? 0}
+          where ${inVersion(version)} and ${condition} and position > ${last?.position ?? 0}
           order by position limit ${size}`,
     ),
   );
 }
+
+export const activeItems = (db: Db, version: VersionKey): AsyncGenerator<Item[]> =>
+  itemsWhere(db, version, sql`not archived`);
 
 /** Ends revisions at a version. One that began in that version is deleted, since nothing can refer to it yet. */
 export async function closeRevisions(tx: Db, keys: RevisionKey[], version: number): Promise<void> {

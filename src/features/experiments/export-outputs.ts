@@ -1,9 +1,11 @@
 import type { Db, Experiment } from '../../db/client.ts';
 import { inSizedBatches } from '../../db/sized-batches.ts';
+import { onlyRow, type Sql, sql } from '../../db/sql.ts';
 import type { FileFormat } from '../../formats/format.ts';
 import { fileSource } from '../../graphql/files.ts';
 import { writeOutputs } from './files/write-outputs.ts';
-import { type Case, readCases } from './outputs.ts';
+import { type OutputFilter, outputsMatching } from './output-filter.ts';
+import { type Case, type Places, readCases, readCasesAt } from './outputs.ts';
 
 export function allCases(db: Db, experiment: Experiment): AsyncGenerator<Case[]> {
   return inSizedBatches<Case>(db, Math.ceil(1_000 / experiment.trials), (from, last, items) =>
@@ -11,14 +13,41 @@ export function allCases(db: Db, experiment: Experiment): AsyncGenerator<Case[]>
   );
 }
 
-export const outputsFile = fileSource<{ id: number; format: FileFormat }>('outputs', async (db, { id, format }) => {
-  const experiment = await db.experiment.findUnique({ where: { id } });
-  if (!experiment) return null;
-  return writeOutputs(format, async function* () {
-    for await (const cases of allCases(db, experiment)) {
-      yield cases
-        .filter(({ failed }) => failed !== null)
-        .map(({ key, input: _, ...output }) => ({ ...output, itemKey: key }));
-    }
-  });
-});
+/** The places that a query's `position` and `trial` name. An export finds them once, so that no batch searches or sorts again. */
+export function loadPlaces(db: Db, query: Sql, order = sql`position, trial`): Promise<Places> {
+  return onlyRow(
+    db,
+    sql`select coalesce(json_agg(position order by ${order}), '[]') as positions,
+               coalesce(json_agg(trial order by ${order}), '[]') as trials from (${query}) places`,
+  );
+}
+
+export function casesAt(
+  db: Db,
+  experiment: Experiment,
+  places: Places,
+  { transcripts = false } = {},
+): AsyncGenerator<Case[]> {
+  return inSizedBatches<Case & { at: number }>(db, 1_000, (from, last, count) =>
+    readCasesAt(from, experiment, places, { after: last?.at ?? 0, count, transcripts }),
+  );
+}
+
+export const outputsFile = fileSource<{ id: number; filter?: OutputFilter; format: FileFormat }>(
+  'outputs',
+  async (db, { id, filter = {}, format }) => {
+    const experiment = await db.experiment.findUnique({ where: { id } });
+    if (!experiment) return null;
+    const { from, where } = outputsMatching(experiment, filter);
+    // A missing output is written only when asked for, since importing its row would record a failure.
+    const wanted = filter.status?.includes('MISSING') ? sql`true` : sql`o.failed is not null`;
+    const places = await loadPlaces(
+      db,
+      sql`select covered.position, trial.trial from ${from} where ${where} and ${wanted}`,
+    );
+    return writeOutputs(format, async function* () {
+      for await (const cases of casesAt(db, experiment, places, { transcripts: true }))
+        yield cases.map(({ key, input: _, ...output }) => ({ ...output, itemKey: key }));
+    });
+  },
+);

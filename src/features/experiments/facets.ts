@@ -4,6 +4,7 @@ import { didYouMean } from '../../base/suggest.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import { onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
+import { metadataField } from '../datasets/item-filter.ts';
 import { inVersion } from '../datasets/revisions.ts';
 import { joinItem } from './outputs.ts';
 
@@ -21,17 +22,12 @@ export interface FacetItem {
   value: Json;
 }
 
-const coveredItems = ({ id, datasetId }: Experiment): Sql =>
+export const coveredItems = ({ id, datasetId }: Experiment): Sql =>
   sql`experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`;
 
 /** `by` is "tags", or a field of the item's metadata: its name in any case, or a dotted path, with or without "metadata.". */
 async function loadValues(db: Db, items: Sql, by: string): Promise<FacetItem[]> {
-  const field = by.replace(/^metadata\./, '');
-  const value =
-    by === 'tags'
-      ? sql`to_json(item.tags)`
-      : sql`coalesce(item.metadata -> ${field}::text, item.metadata #> ${field.split('.')}::text[],
-                     (select value from json_each(item.metadata) where lower(key) = lower(${field}) limit 1))`;
+  const value = by === 'tags' ? sql`to_json(item.tags)` : metadataField(by.replace(/^metadata\./, ''));
   const { entries } = await onlyRow<{ entries: [number, number, Json][] | null }>(
     db,
     sql`select json_agg(json_build_array(item.position, item.weight, ${value})) as entries from ${items}`,

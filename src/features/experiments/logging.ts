@@ -3,6 +3,7 @@ import { canonicalJson, checkObject, type Json, type JsonObject } from '../../ba
 import { listed, quoted } from '../../base/words.ts';
 import type { Database, Db, Experiment } from '../../db/client.ts';
 import { recordSet } from '../../db/sql.ts';
+import { originOfVersion } from '../../evaluation/figure-origin.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
 import { lockExperiment } from './experiments.ts';
 
@@ -31,12 +32,24 @@ export function logParameters(db: Database, id: number, given: Json | undefined)
   });
 }
 
+/** A run evaluator may give fewer figures than before, and a gate must not read the rest. */
+async function deleteFiguresOf(tx: Db, experimentId: number, evaluator: string): Promise<void> {
+  const earlier = (await tx.experimentMetric.findMany({ where: { experimentId } })).filter(
+    ({ computedBy, version }) => (computedBy ?? originOfVersion(version)?.name) === evaluator,
+  );
+  await tx.experimentMetric.deleteMany({ where: { experimentId, name: { in: earlier.map(({ name }) => name) } } });
+}
+
 /** A value replaces any earlier one of the same name. Call it in a transaction. */
 export async function logMetrics(
   tx: Db,
   id: number,
   metrics: { name: string; value: number }[],
-  { computedBy, sources }: { computedBy?: string; sources?: MetricSource[] | null } = {},
+  {
+    computedBy,
+    sources,
+    version,
+  }: { computedBy?: string; sources?: MetricSource[] | null; version?: string | null } = {},
 ): Promise<Experiment> {
   const problems = new Problems();
   for (const [at, { name }] of metrics.entries()) {
@@ -51,13 +64,15 @@ export async function logMetrics(
   }
   problems.throwIfAny();
   const experiment = await lockExperiment(tx, id);
+  const evaluator = computedBy ?? originOfVersion(version)?.name;
+  if (evaluator !== undefined) await deleteFiguresOf(tx, id, evaluator);
   const latest = [...new Map(metrics.map(({ name, value }) => [name, { name, value }])).values()];
   await tx.$executeRaw`
-    insert into experiment_metric (experiment_id, computed_by, sources, name, value)
-    select ${id}, ${computedBy ?? null}::text, ${sources ? JSON.stringify(sources) : null}::text::jsonb, name, value
+    insert into experiment_metric (experiment_id, computed_by, sources, version, name, value)
+    select ${id}, ${computedBy ?? null}::text, ${sources ? JSON.stringify(sources) : null}::text::jsonb, ${version ?? null}::text, name, value
     from ${recordSet(latest, 'm', 'name text, value float8')}
     on conflict (experiment_id, name) do update
-    set value = excluded.value, computed_by = excluded.computed_by, sources = excluded.sources`;
+    set value = excluded.value, computed_by = excluded.computed_by, sources = excluded.sources, version = excluded.version`;
   if ((await tx.experimentMetric.count({ where: { experimentId: id } })) > MAX_LOGGED_METRICS) {
     throw limitExceeded(`An experiment holds at most ${MAX_LOGGED_METRICS} logged metrics.`);
   }

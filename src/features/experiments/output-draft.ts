@@ -8,6 +8,8 @@ export interface OutputDraft extends OutputContent {
   itemKey?: string | null;
   /** Names the item where there is no key, or where the dataset has no item with the key. */
   input?: Json;
+  /** Of the item as it was when it was answered. */
+  caseHash?: string;
   /** Counts from 1. */
   trial?: number | null;
 }

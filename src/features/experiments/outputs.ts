@@ -1,6 +1,7 @@
 import type { Db } from '../../db/client.ts';
-import { meteredRows, raw, rowForEach, type Sql, snakeCase, sql } from '../../db/sql.ts';
-import { type OutputContent, type Subject, subjectOf } from '../../evaluation/sample.ts';
+import { empty, meteredRows, raw, rowForEach, type Sql, snakeCase, sql } from '../../db/sql.ts';
+import { type OutputContent, type OutputStatus, type Subject, subjectOf } from '../../evaluation/sample.ts';
+import { isAbandoned } from '../../evaluation/simulation.ts';
 import type { Item } from '../datasets/revisions.ts';
 
 /** Each field of an output, with its column's type. */
@@ -8,6 +9,7 @@ export const OUTPUT_FIELDS = {
   output: 'json',
   documents: 'json',
   toolCalls: 'json',
+  transcript: 'json',
   latencyMs: 'float8',
   inputTokens: 'int',
   outputTokens: 'int',
@@ -18,10 +20,15 @@ export const OUTPUT_FIELDS = {
   metadata: 'json',
   traceId: 'text',
   spanId: 'text',
+  spanCount: 'int',
+  simulation: 'json',
 } as const satisfies Record<keyof OutputContent, string>;
 
 export type OutputField = keyof typeof OUTPUT_FIELDS;
 export const outputFields = Object.keys(OUTPUT_FIELDS) as OutputField[];
+
+/** The SQL form of `isAbandoned`, for the row of `output` known as `o`. */
+export const abandoned = sql`((o.simulation ->> 'endedBy') is not distinct from 'USER_FAILED')`;
 
 export interface ItemKey {
   experimentId: number;
@@ -32,21 +39,37 @@ export interface SlotKey extends ItemKey {
   trial: number;
 }
 
-/** The place of one output, item × trial. While the output is missing, `failed` and every field are null. */
-export type Slot = SlotKey & Required<OutputContent> & { failed: boolean | null; recordedAt: Date | null };
+/**
+ * The place of one output, item × trial. While the output is missing, `failed` and every field are null.
+ * Its transcript is large, so it is there only where a query says that it reads it.
+ */
+export type Slot = SlotKey &
+  Required<Omit<OutputContent, 'transcript'>> &
+  Pick<OutputContent, 'transcript'> & { hasTranscript: boolean; failed: boolean | null; recordedAt: Date | null };
 
-const outputColumns = raw(
-  [...outputFields.map(snakeCase), 'failed', 'recorded_at'].map((name) => `o.${name}`).join(', '),
+export function statusOf(slot: Pick<Slot, 'failed' | 'simulation'>): OutputStatus {
+  if (isAbandoned(slot)) return 'ABANDONED';
+  return slot.failed === null ? 'MISSING' : slot.failed ? 'FAILED' : 'OK';
+}
+
+const smallFields = outputFields.filter((field) => field !== 'transcript');
+export const outputColumns = raw(
+  [...smallFields.map(snakeCase), 'failed', 'recorded_at', 'transcript is not null as has_transcript']
+    .map((name) => `o.${name}`)
+    .join(', '),
 );
+const transcriptColumn = (wanted: boolean | undefined): Sql => (wanted ? sql`, o.transcript` : empty);
 export const slotColumns = sql`covered.experiment_id, covered.position, trial.trial, ${outputColumns}`;
 
-/** Joins every trial's slot to the rows of `experiment_item` known as `covered`. */
-export const joinSlots = (trials: number | Sql): Sql => sql`
-  cross join lateral generate_series(1, ${trials}::int) as trial(trial)
+const joinOutput = sql`
   left join lateral (
     select * from output
     where (experiment_id, position, trial) = (covered.experiment_id, covered.position, trial.trial) limit 1
   ) o on true`;
+
+/** Joins every trial's slot to the rows of `experiment_item` known as `covered`. */
+export const joinSlots = (trials: number | Sql): Sql =>
+  sql`cross join lateral generate_series(1, ${trials}::int) as trial(trial) ${joinOutput}`;
 
 /**
  * Joins the pinned revision, as `item`, to the rows of `experiment_item` known as `covered`. The subquery hides the
@@ -58,12 +81,13 @@ export const joinItem = (datasetId: number | Sql): Sql => sql`
     where (dataset_id, position, since) = ((select ${datasetId}::int), covered.position, covered.since) limit 1
   ) item`;
 
-export function loadSlots(db: Db, keys: SlotKey[]): Promise<(Slot | null)[]> {
+export function loadSlots(db: Db, keys: SlotKey[], { transcripts = false } = {}): Promise<(Slot | null)[]> {
   return rowForEach(
     db,
     keys.map(({ experimentId, position, trial }) => ({ experimentId, position, trial })),
     '"experimentId" int, position int, trial int',
-    sql`select k."experimentId" as experiment_id, k.position, k.trial, ${outputColumns} from (select) slot
+    sql`select k."experimentId" as experiment_id, k.position, k.trial, ${outputColumns} ${transcriptColumn(transcripts)}
+        from (select) slot
         left join output o on (o.experiment_id, o.position, o.trial) = (k."experimentId", k.position, k.trial)`,
   );
 }
@@ -83,6 +107,9 @@ export function loadCoveredItems(db: Db, keys: ItemKey[]): Promise<(Item | null)
 export type Case = Slot &
   Pick<Item, 'key' | 'input' | 'expectedOutput' | 'context' | 'tags' | 'evalType'> & { itemMetadata: Item['metadata'] };
 
+const caseColumns = sql`${slotColumns}, item.key, item.input, item.expected_output, item.context, item.tags,
+  item.eval_type, item.metadata as item_metadata`;
+
 export interface CaseRange {
   after: number;
   through?: number;
@@ -90,17 +117,18 @@ export interface CaseRange {
   items: number;
   /** Only the items at these positions. */
   positions?: number[];
+  /** Also reads the transcripts. */
+  transcripts?: boolean;
 }
 
 export function readCases(
   db: Db,
   experiment: { id: number; datasetId: number; trials: number },
-  { after, through = 2 ** 31 - 1, items, positions }: CaseRange,
+  { after, through = 2 ** 31 - 1, items, positions, transcripts }: CaseRange,
 ): Promise<Case[]> {
   return meteredRows(
     db,
-    sql`select ${slotColumns}, item.key, item.input, item.expected_output, item.context, item.tags, item.eval_type,
-               item.metadata as item_metadata
+    sql`select ${caseColumns} ${transcriptColumn(transcripts)}
         from (
           select * from experiment_item
           where experiment_id = ${experiment.id} and position > ${after} and position <= ${through}
@@ -108,6 +136,31 @@ export function readCases(
           order by position limit ${items}
         ) covered ${joinItem(experiment.datasetId)} ${joinSlots(experiment.trials)}
         order by covered.position, trial.trial`,
+  );
+}
+
+/** Slots of one experiment in some order, as two lists of the same length. */
+export interface Places {
+  positions: number[];
+  trials: number[];
+}
+
+/** The cases at some places, in their order. `at` counts them from 1. */
+export function readCasesAt(
+  db: Db,
+  experiment: { id: number; datasetId: number },
+  { positions, trials }: Places,
+  { after, count, transcripts }: { after: number; count: number; transcripts?: boolean },
+): Promise<(Case & { at: number })[]> {
+  const part = (all: number[]): Sql => sql`${all.slice(after, after + count)}::int[]`;
+  return meteredRows(
+    db,
+    sql`select (${after}::int + trial.at)::int as at, ${caseColumns} ${transcriptColumn(transcripts)}
+        from unnest(${part(positions)}, ${part(trials)}) with ordinality as trial(position, trial, at)
+        cross join lateral (
+          select * from experiment_item where (experiment_id, position) = (${experiment.id}, trial.position) limit 1
+        ) covered ${joinItem(experiment.datasetId)} ${joinOutput}
+        order by trial.at`,
   );
 }
 

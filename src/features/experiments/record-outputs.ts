@@ -4,16 +4,27 @@ import { isObject } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
 import { type Db, type Experiment, jsonColumn } from '../../db/client.ts';
 import { type Batches, raw, recordSet, rowForEach, snakeCase, sql } from '../../db/sql.ts';
-import { hasFailed, type OutputContent } from '../../evaluation/sample.ts';
+import { hasFailed, type OutputContent, withTranscriptRead } from '../../evaluation/sample.ts';
+import { isAbandoned, simulationFault, withoutPartialUsage } from '../../evaluation/simulation.ts';
+import { BadValue } from '../../formats/record.ts';
 import { announceOutputs, type PositionAndTrial } from './arrivals.ts';
 import { lockExperiment, MAX_TRIALS } from './experiments.ts';
 import { type LocatedOutput, OutputLocator } from './locate-outputs.ts';
 import { mergeOutput } from './merge-output.ts';
 import type { OutputDraft } from './output-draft.ts';
 import { loadSlots, OUTPUT_FIELDS, type OutputField, outputFields } from './outputs.ts';
-import { outdateClientResults, outdateServerRuns } from './staleness.ts';
+import { keepOwnCalls } from './own-calls.ts';
+import { outdateClientResults, outdateRunsAgainst, outdateServerRuns } from './staleness.ts';
 
-const AMOUNTS = ['latencyMs', 'inputTokens', 'outputTokens', 'totalTokens', 'costUsd', 'attempts'] as const;
+const AMOUNTS = [
+  'latencyMs',
+  'inputTokens',
+  'outputTokens',
+  'totalTokens',
+  'costUsd',
+  'attempts',
+  'spanCount',
+] as const;
 /** Two counts of tokens must still add up to an Int. */
 const MAX_AMOUNT = 1e9;
 
@@ -22,7 +33,7 @@ export interface RecordOptions {
   /** Raises the experiment's number of trials to the highest that an output names. */
   growTrials?: boolean;
   /** Is shown each batch once its items are found. */
-  onLocated?(outputs: LocatedOutput[]): Promise<void>;
+  onLocated?(outputs: LocatedOutput[], problems: Problems): Promise<void>;
 }
 
 export interface Recording {
@@ -34,6 +45,8 @@ export interface Recording {
 
 type Row = OutputContent & { position: number; trial: number };
 
+const hasSucceeded = (output: OutputContent): boolean => !hasFailed(output) && !isAbandoned(output);
+
 function faultOf(draft: OutputDraft, trials: number): string | undefined {
   const { trial, metadata } = draft;
   if (draft.itemKey == null && draft.input == null) return "it does not name its item. Give the item's id.";
@@ -41,6 +54,8 @@ function faultOf(draft: OutputDraft, trials: number): string | undefined {
   if (trial != null && trial > trials)
     return `trial is ${trial}, but the experiment allows ${counted(trials, 'trial')}.`;
   if (metadata != null && !isObject(metadata)) return 'metadata must be a JSON object.';
+  const simulation = draft.simulation != null && simulationFault(draft.simulation);
+  if (simulation) return simulation;
   const outOfRange = AMOUNTS.find((field) => !((draft[field] ?? 0) >= 0 && (draft[field] ?? 0) <= MAX_AMOUNT));
   return (
     outOfRange && `${outOfRange} is ${draft[outOfRange]}. It must be from 0 to ${MAX_AMOUNT.toLocaleString('en-US')}.`
@@ -90,6 +105,7 @@ class OutputWrite {
         : await loadSlots(
             this.#tx,
             outputs.map((output) => ({ ...output, experimentId })),
+            { transcripts: true },
           );
     const rows: Row[] = [];
     const revised: LocatedOutput[] = [];
@@ -101,15 +117,16 @@ class OutputWrite {
         this.newlyFailed += Number(hasFailed(output));
         this.affectsScores = true;
         rows.push(output);
-        if (!hasFailed(output)) this.newlySucceeded.push([output.position, output.trial]);
+        if (hasSucceeded(output)) this.newlySucceeded.push([output.position, output.trial]);
         continue;
       }
       const { content, changed, overwritten, affectsScores } = mergeOutput(old, output);
       this.counts[changed.length > 0 ? 'updated' : 'unchanged']++;
       this.newlyFailed += Number(hasFailed(content)) - Number(old.failed);
       this.affectsScores ||= affectsScores;
-      this.revisesSuccess ||= affectsScores && !old.failed;
-      if (old.failed && !hasFailed(content)) this.newlySucceeded.push([output.position, output.trial]);
+      const hadSucceeded = !old.failed && !isAbandoned(old);
+      this.revisesSuccess ||= affectsScores && hadSucceeded;
+      if (!hadSucceeded && hasSucceeded(content)) this.newlySucceeded.push([output.position, output.trial]);
       if (affectsScores) revised.push(output);
       if (changed.length > 0) rows.push({ ...content, position: output.position, trial: output.trial });
       if (overwritten.length > 0) overwrites.push({ ...output, fields: overwritten });
@@ -150,13 +167,19 @@ export async function recordOutputs(
   const write = new OutputWrite(tx, experiment);
   let { trials } = experiment;
   for await (const drafts of read(problems)) {
-    const valid = drafts.map(cleanText).filter((draft) => {
-      const fault = faultOf(draft, growTrials ? MAX_TRIALS : trials);
-      if (fault) problems.add(draft.place, fault);
-      return !fault;
+    const valid = drafts.map(cleanText).flatMap((draft) => {
+      try {
+        const fault = faultOf(draft, growTrials ? MAX_TRIALS : trials);
+        if (!fault) return withTranscriptRead(withoutPartialUsage(draft));
+        problems.add(draft.place, fault);
+      } catch (error) {
+        if (!(error instanceof BadValue)) throw error;
+        problems.add(draft.place, `transcript ${error.message}`);
+      }
+      return [];
     });
-    const located = await locator.locate(valid);
-    await onLocated?.(located);
+    const located = await keepOwnCalls(tx, experiment, await locator.locate(valid));
+    await onLocated?.(located, problems);
     const { rows, revised } = await write.reconcile(located);
     for (const { trial } of rows) trials = Math.max(trials, trial);
     if (dryRun || problems.any || write.conflicts.any) continue;
@@ -169,6 +192,7 @@ export async function recordOutputs(
 
   const onlyArrivals = !write.revisesSuccess && trials === experiment.trials;
   if (write.affectsScores) await outdateServerRuns(tx, experimentId, { onlyArrivals });
+  if (write.affectsScores) await outdateRunsAgainst(tx, experimentId);
   if (experiment.status === 'RUNNING') await announceOutputs(tx, experiment, write.newlySucceeded);
   const counters = {
     outputCount: { increment: write.counts.created },

@@ -9,7 +9,17 @@ export async function outdateServerRuns(tx: Db, experimentId: number, { onlyArri
   const scoring = onlyArrivals ? { lastOutputAt: null } : undefined;
   const where = { experimentId, source: 'SERVER', skipReason: null, stale: false, scoring } as const;
   await tx.evaluationRun.updateMany({ where, data: { stale: true } });
-  await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: { not: null } } });
+  // So does the run of a plugin that a caller had.
+  const ofPlugins = {
+    experimentId,
+    source: 'CLIENT',
+    sourceHash: { not: null },
+    builtIn: false,
+    stale: false,
+  } as const;
+  await tx.evaluationRun.updateMany({ where: { ...ofPlugins, skipReason: null }, data: { stale: true } });
+  const byRunEvaluators = [{ computedBy: { not: null } }, { version: { not: null } }];
+  await tx.experimentMetric.deleteMany({ where: { experimentId, OR: byRunEvaluators } });
 }
 
 /**
@@ -43,4 +53,12 @@ export async function outdateClientResults(
     )
     update evaluation_run set stale = stale or outdates, scored = scored - zeros, missing = missing - zeros
     from changes where id = run_id`;
+}
+
+/** A pairwise run rests on its baseline's outputs too. The successor of a client's run inherits none of its results. */
+export async function outdateRunsAgainst(tx: Db, baselineId: number): Promise<void> {
+  await tx.$executeRaw`
+    with runs as (update evaluation_run set stale = true where baseline_id = ${baselineId} returning id, source)
+    update evaluation_result set outdated = true
+    where run_id = any (array(select id from runs where source <> 'SERVER')) and not outdated`;
 }

@@ -1,18 +1,19 @@
-import { allOf, containing, sql } from '../../../db/sql.ts';
+import { allOf, sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { pageArgs } from '../../../graphql/connections.ts';
 import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { page } from '../../../graphql/paging.ts';
 import { itemsFile } from '../export-items.ts';
+import { checkedFilter, versionItemsMatching } from '../item-filter.ts';
 import { findByKeys, type Item, inVersion } from '../revisions.ts';
 import { DatasetItem, DatasetItemConnection } from './item.ts';
+import { ITEM_SEARCHED, ItemValueConnection, itemFilterFields, itemValueArgs, pageOfValues } from './item-values.ts';
 
 const DatasetItemFilter = builder.inputType('DatasetItemFilter', {
   description: 'An item must meet every condition that is given.',
   fields: (t) => ({
     archived: t.boolean({ description: 'True lists the archived items instead of the active ones.' }),
-    search: t.string({ description: 'Text in the key, input, expected output or metadata, in any letter case.' }),
-    tag: t.string(),
+    ...itemFilterFields(t, ITEM_SEARCHED),
   }),
 });
 
@@ -43,25 +44,30 @@ export const DatasetVersion = builder.prismaObject('DatasetVersion', {
       resolve: (version, { filter, ...args }, context) =>
         page<Item>(context, args, {
           from: sql`item_revision item`,
-          where: allOf(
-            inVersion(version),
-            sql`archived = ${filter?.archived ?? false}`,
-            filter?.tag != null && sql`${filter.tag} = any (tags)`,
-            filter?.search &&
-              sql`concat_ws(' ', key, input #>> '{}', expected_output #>> '{}', metadata) ilike ${containing(filter.search)}`,
-          ),
+          where: allOf(inVersion(version), versionItemsMatching(filter ?? {})),
           parent: version.datasetId,
           orderBy: [[sql`position`, 'int']],
           count: filter ? undefined : version.itemCount,
         }),
     }),
+    itemValues: t.field({
+      type: ItemValueConnection,
+      description: 'The tags, metadata fields or metadata values of its active items, commonest first.',
+      args: itemValueArgs(t.arg),
+      resolve(version, args, context) {
+        const items = sql`select * from item_revision item where ${inVersion(version)} and not archived`;
+        return pageOfValues(context, args, items, version.datasetId);
+      },
+    }),
     exportItems: t.field({
       type: Download,
-      description: 'The active items as a file. Importing it gives the same items.',
-      args: { format: t.arg({ type: FileFormat, required: true }) },
+      description: 'What `items` lists, as a file. Importing it gives the same items.',
+      args: { format: t.arg({ type: FileFormat, required: true }), filter: t.arg({ type: DatasetItemFilter }) },
       select: { dataset: true },
-      resolve: ({ dataset, datasetId, number }, { format }, { links }) =>
-        itemsFile.link(links, `${dataset.name}-v${number}`, { datasetId, number, format }),
+      resolve({ dataset, datasetId, number }, { format, filter }, { links }) {
+        const params = { datasetId, number, format, filter: checkedFilter(filter) };
+        return itemsFile.link(links, `${dataset.name}-v${number}`, params);
+      },
     }),
   }),
 });

@@ -15,6 +15,7 @@ export const OUTPUT_COLUMNS = {
   documents: ['documents retrieved_documents retrieved_docs', 'retrieved_doc_ids retrieved_ids doc_ids'],
   passages: ['retrieved_contexts retrieval_context'],
   toolCalls: ['tool_calls tools_called'],
+  transcript: ['transcript'],
   latencyMs: ['latency_ms', 'duration_ms response_time_ms latency_s latency_sec latency_seconds', 'latency'],
   inputTokens: ['input_tokens prompt_tokens'],
   outputTokens: ['output_tokens completion_tokens'],
@@ -25,6 +26,8 @@ export const OUTPUT_COLUMNS = {
   error: ['error', 'error_message'],
   traceId: ['trace_id'],
   spanId: ['span_id'],
+  simulation: ['simulated_user'],
+  caseHash: ['evalgraph_case'],
   metadata: ['metadata'],
 } as const;
 

@@ -1,20 +1,20 @@
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { quoted } from '../../../base/words.ts';
 import { plainName } from '../../../formats/read/column-matcher.ts';
+import { fieldsOf } from '../../../formats/read/fields.ts';
 import { asQuantity } from '../../../formats/read/numbers.ts';
 import { defined } from '../../../formats/read/rows.ts';
 import {
-  asBoolean,
   asList,
   asMetadata,
   asName,
+  decoded,
   fromJsonText,
   isListText,
   meansNothing,
 } from '../../../formats/read/values.ts';
 import { BadValue, type Column } from '../../../formats/record.ts';
-import { parseArguments } from '../../../formats/responses/response.ts';
-import type { Document, ToolCall } from '../../../plugin/sample.ts';
+import type { Document, Simulation } from '../../../plugin/sample.ts';
 
 export const asCount = asQuantity({ expected: 'a whole number that is not negative', whole: true });
 export const asTrial = asQuantity({ expected: 'a whole number; trials count from 1', whole: true, least: 1 });
@@ -47,22 +47,6 @@ export function asError(value: Json, column: Column): string | undefined {
   return isObject(value) && typeof value.message === 'string' && value.message ? value.message : JSON.stringify(value);
 }
 
-/** Takes an object's fields by any of their names, in any spelling, and knows what is left. */
-function fieldsOf(object: JsonObject) {
-  const left = new Map(Object.entries(object));
-  const keys = new Map(Object.keys(object).map((key) => [plainName(key), key]));
-  return {
-    left,
-    take<T>(names: string[], convert: (value: Json) => T): T | undefined {
-      const key = names.map((name) => keys.get(name)).find((found) => found !== undefined);
-      if (key === undefined) return undefined;
-      const value = left.get(key) ?? null;
-      left.delete(key);
-      return value === null ? undefined : convert(value);
-    },
-  };
-}
-
 function asScore(value: Json): number {
   const score = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
   if (typeof score === 'number' && Number.isFinite(score)) return score;
@@ -90,37 +74,11 @@ export function asPassages(value: Json): Document[] {
   return passages.map((entry) => (typeof entry === 'string' ? { text: entry } : asDocument(entry)));
 }
 
-function asToolCall(entry: Json): ToolCall {
-  if (typeof entry === 'string') return { name: entry };
-  const call = isObject(entry) ? entry : {};
-  const { take } = fieldsOf(call);
-  // OpenAI nests the name, with the arguments as JSON text.
-  const nested = isObject(call.function) ? call.function : {};
-  const name = take(['name', 'tool', 'toolname'], asName) ?? nested.name;
-  if (typeof name !== 'string') {
-    throw new BadValue(
-      `holds ${quoted(entry)}, which names no tool. Write calls as {"name": "search", "arguments": {}}.`,
-    );
-  }
-  const first = (...values: (Json | undefined)[]): Json | undefined => values.find((value) => value !== undefined);
-  const failed =
-    Boolean(call.error) || /^(error|failed|failure)$/i.test(typeof call.status === 'string' ? call.status : '');
-  return defined({
-    name,
-    arguments: first(
-      call.arguments,
-      call.args,
-      call.input,
-      call.inputParameters,
-      call.input_parameters,
-      parseArguments(nested.arguments),
-    ),
-    result: first(call.result, call.output, call.error || undefined),
-    success: take(['success'], asBoolean) ?? (failed ? false : undefined),
-  });
+/** Undefined for a user's own column of the same name. The fields are checked when the output is recorded. */
+export function asSimulation(value: Json): Simulation | undefined {
+  const given = decoded(value);
+  return isObject(given) && 'endedBy' in given ? (given as unknown as Simulation) : undefined;
 }
-
-export const asToolCalls = (value: Json): ToolCall[] => asList(value).map(asToolCall);
 
 export interface Usage {
   input?: number;

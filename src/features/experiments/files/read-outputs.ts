@@ -4,6 +4,7 @@ import type { ColumnMapping } from '../../../formats/read/column-matcher.ts';
 import { isPath } from '../../../formats/read/paths.ts';
 import type { FileOptions } from '../../../formats/read/records.ts';
 import { defined, type Row, type Rows, readRows } from '../../../formats/read/rows.ts';
+import { asToolCalls } from '../../../formats/read/tool-calls.ts';
 import { asMetadata, asName } from '../../../formats/read/values.ts';
 import { BadValue } from '../../../formats/record.ts';
 import type { Document } from '../../../plugin/sample.ts';
@@ -16,13 +17,14 @@ import {
   asError,
   asLatency,
   asPassages,
-  asToolCalls,
+  asSimulation,
   asTrial,
   asUsage,
 } from './output-values.ts';
 import { responseIn, withResponse } from './response-values.ts';
+import { transcriptIn, unreadCallsWarning } from './transcript-column.ts';
 
-export type OutputColumnMapping = ColumnMapping<Exclude<OutputField, 'passages' | 'usage'>>;
+export type OutputColumnMapping = ColumnMapping<Exclude<OutputField, 'passages' | 'usage' | 'caseHash'>>;
 
 export interface ReadOutputsOptions extends FileOptions {
   columns?: OutputColumnMapping | null;
@@ -30,7 +32,7 @@ export interface ReadOutputsOptions extends FileOptions {
   byPosition?: boolean | null;
 }
 
-const RESULT_FIELDS: OutputField[] = ['output', 'documents', 'passages', 'toolCalls'];
+const RESULT_FIELDS: OutputField[] = ['output', 'documents', 'passages', 'toolCalls', 'transcript'];
 const NAMES_ITEM = {
   anyOf: ['itemKey', 'input'] satisfies OutputField[],
   advice:
@@ -38,7 +40,8 @@ const NAMES_ITEM = {
 };
 const HOLDS_OUTPUT = {
   anyOf: RESULT_FIELDS,
-  advice: 'no column holds the output. Name one "output", or choose it with the column mapping.',
+  advice:
+    'no column holds the output. Name one "output", or choose it with the column mapping. Name a conversation "transcript".',
 };
 
 /** Ids and passages in columns of their own describe the same documents, in the same order. */
@@ -51,7 +54,11 @@ function documentsOf(row: Row<OutputField>): Document[] | undefined {
   throw new BadValue(`${counts}. Give one passage for each document.`);
 }
 
-function toOutput(row: Row<OutputField>, { columns, raw, byPosition }: ReadOutputsOptions): OutputDraft {
+function toOutput(
+  row: Row<OutputField>,
+  { columns, raw, byPosition }: ReadOutputsOptions,
+  warn: (message: string) => void,
+): OutputDraft {
   const itemKey = row.read('itemKey', asName) || undefined;
   // Another tool's ids mean something only if the dataset came from that tool too, so the input is kept as well.
   const input = itemKey && !row.isFromTool && !byPosition ? undefined : (row.value('input') ?? undefined);
@@ -63,23 +70,32 @@ function toOutput(row: Row<OutputField>, { columns, raw, byPosition }: ReadOutpu
       `the row has nothing at ${quoted(columns.output)}, and no error to say that the application failed.`,
     );
   }
-  if (!error && !RESULT_FIELDS.some((field) => row.column(field))) {
+  const hasOthers = RESULT_FIELDS.some((field) => field !== 'transcript' && row.column(field));
+  const required = Boolean(columns?.transcript) || !(hasOthers || error);
+  const { transcript, metadata: otherwise, warning } = transcriptIn(row, { required });
+  if (warning) warn(warning);
+  if (!error && !hasOthers && transcript === undefined) {
     throw new BadValue('the row has no output. Give one, or an error if the application failed.');
   }
   // Where the application did not fail, an empty cell means that it said, found or called nothing.
   const none = (...fields: OutputField[]): [] | undefined =>
-    !error && fields.some((field) => row.column(field)?.text) ? [] : undefined;
+    !error && !(transcript && fields.includes('toolCalls')) && fields.some((field) => row.column(field)?.text)
+      ? []
+      : undefined;
   const output = row.value('output');
   const usage = row.read('usage', asUsage);
+  const simulation = row.read('simulation', asSimulation);
 
   const draft = defined({
     place: row.place,
     itemKey,
     input,
+    caseHash: row.read('caseHash', asName) || undefined,
     trial: row.read('trial', asTrial),
-    output: output === undefined && !error ? '' : (output ?? undefined),
+    output: output === undefined && !error && !transcript ? '' : (output ?? undefined),
     documents: documentsOf(row) ?? none('documents', 'passages'),
     toolCalls: row.read('toolCalls', asToolCalls) ?? none('toolCalls'),
+    transcript,
     latencyMs: row.read('latencyMs', (value, column) => asLatency(value, column, Boolean(columns?.latencyMs))),
     inputTokens: row.read('inputTokens', asCount) ?? usage?.input,
     outputTokens: row.read('outputTokens', asCount) ?? usage?.output,
@@ -89,10 +105,20 @@ function toOutput(row: Row<OutputField>, { columns, raw, byPosition }: ReadOutpu
     error,
     traceId: row.read('traceId', asName),
     spanId: row.read('spanId', asName),
-    metadata: row.metadata(row.read('metadata', asMetadata), { usage: usage?.rest }),
+    simulation,
+    metadata: row.metadata(row.read('metadata', asMetadata), {
+      usage: usage?.rest,
+      ...otherwise,
+      [row.column('simulation')?.name ?? '']: simulation ? undefined : (row.value('simulation') ?? undefined),
+    }),
   });
+  const unread = transcript || draft.toolCalls ? undefined : unreadCallsWarning(row, draft.metadata);
+  if (unread) warn(unread);
   const response = raw ? undefined : responseIn(output);
-  return response ? withResponse(draft, response) : draft;
+  if (!response) return draft;
+  // A response is only the last step, and the transcript has the calls of them all.
+  const answered = withResponse(draft, response);
+  return transcript ? { ...answered, toolCalls: draft.toolCalls } : answered;
 }
 
 /** A file's rows as outputs. Faults of a row go to `problems`; faults of the whole file are thrown from `batches`. */
@@ -106,7 +132,7 @@ export function readOutputs(file: File, options: ReadOutputsOptions, problems: P
       ignored: DATASET_COLUMNS,
       required: options.byPosition ? [HOLDS_OUTPUT] : [NAMES_ITEM, HOLDS_OUTPUT],
       labels: { passages: 'documents', usage: 'tokens' },
-      toDraft: (row) => toOutput(row, options),
+      toDraft: (row, warn) => toOutput(row, options, warn),
     },
     problems,
   );

@@ -22,10 +22,12 @@ const LAYOUT: RowLayout<StoredOutput> = {
   fields: {
     id: nameCell,
     trial: numberCell,
-    // An empty cell reads as no output beside an error, and as the empty answer otherwise.
-    output: (value, record) => (value === (record.error ? null : '') ? '' : textCell(value, record)),
+    // An empty cell reads as no output beside an error or a transcript, and as the empty answer otherwise.
+    output: (value, record) =>
+      value === (record.error || record.transcript ? null : '') ? '' : textCell(value, record),
     documents: jsonOnly,
     tool_calls: jsonOnly,
+    transcript: jsonOnly,
     latency_ms: numberCell,
     input_tokens: numberCell,
     output_tokens: numberCell,
@@ -35,6 +37,7 @@ const LAYOUT: RowLayout<StoredOutput> = {
     error: (value, record) => (meansNoError(String(value)) ? undefined : textCell(value, record)),
     trace_id: nameCell,
     span_id: nameCell,
+    simulated_user: jsonOnly,
   },
   always: ['id', 'output'],
   reserved: new Set([...plainNames(Object.values(OUTPUT_COLUMNS).flat()), ...DATASET_COLUMNS]),
@@ -45,6 +48,7 @@ const LAYOUT: RowLayout<StoredOutput> = {
       trial: stored.trial,
       documents: stored.documents,
       tool_calls: stored.toolCalls,
+      transcript: stored.transcript,
       latency_ms: stored.latencyMs,
       input_tokens: stored.inputTokens,
       output_tokens: stored.outputTokens,
@@ -54,6 +58,7 @@ const LAYOUT: RowLayout<StoredOutput> = {
       error: stored.error,
       trace_id: stored.traceId,
       span_id: stored.spanId,
+      simulated_user: stored.simulation,
       metadata: stored.metadata,
     }),
   }),

@@ -1,12 +1,12 @@
 import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
-import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { DatasetItemConnection } from '../../datasets/graphql/item.ts';
+import { ItemValueConnection, itemValueArgs, pageOfValues } from '../../datasets/graphql/item-values.ts';
 import type { Item } from '../../datasets/revisions.ts';
-import { outputsFile } from '../export-outputs.ts';
+import { coveredItems } from '../facets.ts';
 import { joinItem } from '../outputs.ts';
 import { type Usage, usageOf } from '../usage.ts';
 
@@ -87,11 +87,12 @@ export const Experiment = builder.prismaNode('Experiment', {
           count: itemCount,
         }),
     }),
-    exportOutputs: t.field({
-      type: Download,
-      description: 'The recorded outputs, as a file that `importOutputs` reads.',
-      args: { format: t.arg({ type: FileFormat, required: true }) },
-      resolve: ({ id, name }, { format }, { links }) => outputsFile.link(links, `${name}-outputs`, { id, format }),
+    itemValues: t.field({
+      type: ItemValueConnection,
+      description: 'The tags, metadata fields or metadata values of the items that it covers, commonest first.',
+      args: itemValueArgs(t.arg),
+      resolve: (experiment, args, context) =>
+        pageOfValues(context, args, sql`select item.* from ${coveredItems(experiment)}`, experiment.id),
     }),
   }),
 });

@@ -73,7 +73,7 @@ function sortKeys({ field, metric, direction }: typeof ExperimentOrder.$inferInp
   if (metric == null) throw badInput('orderBy.metric is missing. Name the metric to sort by.');
   const value = sql`coalesce(
     (select mean from evaluation_run run where experiment_id = experiment.id and run.name = ${metric}
-       and run.status = 'COMPLETED' and skip_reason is null order by run.id desc limit 1),
+       and run.status = 'COMPLETED' and skip_reason is null and not for_comparison order by run.id desc limit 1),
     (select value from experiment_metric logged where experiment_id = experiment.id and logged.name = ${metric}),
     ${direction === 'DESC' ? sql`-1e308` : sql`1e308`}::float8)`;
   return [[value, 'float8']];

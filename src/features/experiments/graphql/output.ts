@@ -1,20 +1,29 @@
 import { allFound } from '../../../base/errors.ts';
 import { splitReasoning } from '../../../base/reasoning.ts';
-import { allOf, sql } from '../../../db/sql.ts';
+import { sql } from '../../../db/sql.ts';
 import { totalTokensOf } from '../../../evaluation/sample.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { hasConditions, page } from '../../../graphql/paging.ts';
 import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/sample.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
-import { positionOfKey } from '../../datasets/revisions.ts';
-import { type ItemKey, joinSlots, loadCoveredItems, type Slot, slotColumns } from '../outputs.ts';
+import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
+import { checkedFilter } from '../../datasets/item-filter.ts';
+import { outputsFile } from '../export-outputs.ts';
+import { outputsMatching } from '../output-filter.ts';
+import { type ItemKey, loadCoveredItems, type Slot, slotColumns, statusOf } from '../outputs.ts';
 import { Experiment } from './experiment.ts';
+import { Simulation } from './simulation.ts';
+
+const notUnique = (safeField: string, things: string): string =>
+  `Use \`${safeField}\`. This is not unique, so a cache that keys objects by \`id\` mixes up ${things}.`;
 
 export const Document = builder.objectRef<DocumentShape>('Document').implement({
   description: 'Something that the application retrieved.',
   fields: (t) => ({
-    id: t.exposeString('id', { nullable: true, description: "The application's own id for it." }),
+    documentId: t.exposeString('id', { nullable: true, description: "The application's own id for it." }),
+    id: t.exposeString('id', { nullable: true, deprecationReason: notUnique('documentId', 'documents') }),
     title: t.exposeString('title', { nullable: true }),
     text: t.exposeString('text', { nullable: true }),
     score: t.exposeFloat('score', { nullable: true, description: 'The score that the retriever gave it.' }),
@@ -22,9 +31,11 @@ export const Document = builder.objectRef<DocumentShape>('Document').implement({
   }),
 });
 
-export const ToolCall = builder.objectRef<ToolCallShape>('ToolCall').implement({
+export const ToolCall = builder.objectRef<ToolCallShape & { id?: string }>('ToolCall').implement({
   description: 'A tool that the application called.',
   fields: (t) => ({
+    callId: t.exposeString('id', { nullable: true, description: "In a message, the model's own id for the call." }),
+    id: t.exposeString('id', { nullable: true, deprecationReason: notUnique('callId', 'calls') }),
     name: t.exposeString('name'),
     arguments: t.expose('arguments', { type: 'JSON', nullable: true }),
     result: t.expose('result', { type: 'JSON', nullable: true }),
@@ -38,11 +49,9 @@ const OutputStatus = builder.enumType('OutputStatus', {
     OK: { description: 'It has a value, documents or tool calls, and no error.' },
     FAILED: { description: 'It has an error, or nothing to score.' },
     MISSING: { description: 'Nothing has been recorded.' },
+    ABANDONED: { description: 'The simulated user failed. It gives an ERROR, not a score, and can be recorded again.' },
   },
 });
-
-const statusOf = ({ failed }: Slot) => (failed === null ? 'MISSING' : failed ? 'FAILED' : 'OK');
-const statusColumn = sql`case o.failed when true then 'FAILED' when false then 'OK' else 'MISSING' end`;
 
 export const Output = builder.objectRef<Slot>('Output').implement({
   description: 'What the application did on one item in one trial.',
@@ -91,6 +100,7 @@ export const Output = builder.objectRef<Slot>('Output').implement({
     metadata: t.expose('metadata', { type: 'JSON', nullable: true }),
     traceId: t.exposeString('traceId', { nullable: true }),
     spanId: t.exposeString('spanId', { nullable: true }),
+    simulation: t.expose('simulation', { type: Simulation, nullable: true }),
     recordedAt: t.expose('recordedAt', { type: 'DateTime', nullable: true }),
   }),
 });
@@ -99,29 +109,37 @@ export const OutputConnection = connectionOf(Output, 'Output');
 
 const OutputFilter = builder.inputType('OutputFilter', {
   description: 'An output must meet every condition that is given.',
-  fields: (t) => ({ status: t.field({ type: [OutputStatus], description: 'Any of these.' }), itemKey: t.string() }),
+  fields: (t) => ({
+    status: t.field({ type: [OutputStatus], description: 'Any of these.' }),
+    itemKey: t.string(),
+    trial: t.int(),
+    ...itemFilterFields(t, "the item's key, input or expected output, the output, or its error"),
+  }),
 });
 
-builder.prismaObjectField(Experiment, 'outputs', (t) =>
-  t.field({
+builder.prismaObjectFields(Experiment, (t) => ({
+  outputs: t.field({
     type: OutputConnection,
     description: "One for each item and trial, missing ones too, in the dataset's order.",
     args: { ...pageArgs(t.arg), filter: t.arg({ type: OutputFilter }) },
-    resolve: ({ id, datasetId, trials, itemCount }, { filter, ...args }, context) =>
+    resolve: (experiment, { filter, ...args }, context) =>
       page<Slot>(context, args, {
         select: slotColumns,
-        from: sql`experiment_item covered ${joinSlots(trials)}`,
-        where: allOf(
-          sql`covered.experiment_id = ${id}`,
-          filter?.status && sql`${statusColumn} = any (${filter.status}::text[])`,
-          filter?.itemKey != null && sql`covered.position = ${positionOfKey(datasetId, filter.itemKey)}`,
-        ),
-        parent: id,
+        ...outputsMatching(experiment, filter ?? {}),
+        parent: experiment.id,
         orderBy: [
           [sql`covered.position`, 'int'],
           [sql`trial.trial`, 'int'],
         ],
-        count: hasConditions(filter) ? undefined : itemCount * trials,
+        count: hasConditions(filter) ? undefined : experiment.itemCount * experiment.trials,
       }),
   }),
-);
+  exportOutputs: t.field({
+    type: Download,
+    description:
+      'What `outputs` lists, as a file that `importOutputs` reads. Missing outputs are left out unless the filter names that status.',
+    args: { format: t.arg({ type: FileFormat, required: true }), filter: t.arg({ type: OutputFilter }) },
+    resolve: ({ id, name }, { format, filter }, { links }) =>
+      outputsFile.link(links, `${name}-outputs`, { id, format, filter: checkedFilter(filter) }),
+  }),
+}));

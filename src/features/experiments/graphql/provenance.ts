@@ -101,6 +101,10 @@ const LogExperimentMetricsInput = builder.inputType('LogExperimentMetricsInput',
       description:
         "For numbers computed from results. A policy's `min_coverage` then applies to them. A list, even an empty one, also says that outputs were read as `Output.answer`, without their reasoning.",
     }),
+    version: t.string({
+      description:
+        "Of the code that computed them, such as its hash. A baseline's figure of another version is not compared until `recordBaselineMetrics` gives one of this version. Figures with a version are deleted when the outputs change.",
+    }),
   }),
 });
 
@@ -118,7 +122,10 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: LogExperimentMetricsInput, required: true }) },
     resolve: (_, { input }, { db }) =>
       db.$transaction((tx) =>
-        logMetrics(tx, idOf(input.experimentId), checkBatch(input.metrics, 'metrics'), { sources: input.sources }),
+        logMetrics(tx, idOf(input.experimentId), checkBatch(input.metrics, 'metrics'), {
+          sources: input.sources,
+          version: input.version,
+        }),
       ),
   }),
 }));

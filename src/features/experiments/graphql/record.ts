@@ -1,3 +1,5 @@
+import { found } from '../../../base/errors.ts';
+import { presentFields } from '../../../base/json.ts';
 import { placed } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { COLUMN_MAPPING, fileFields, ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/file-types.ts';
@@ -6,6 +8,7 @@ import { type OutputImport as Import, importOutputs } from '../import-outputs.ts
 import type { OutputDraft } from '../output-draft.ts';
 import { recordOutputs } from '../record-outputs.ts';
 import { Experiment } from './experiment.ts';
+import { SimulationInput } from './simulation.ts';
 
 export const DocumentInput = builder.inputType('DocumentInput', {
   description: 'Something that the application retrieved.',
@@ -36,6 +39,11 @@ const OutputInput = builder.inputType('OutputInput', {
     output: t.field({ type: 'JSON' }),
     documents: t.field({ type: [DocumentInput], description: 'What the application retrieved, best first.' }),
     toolCalls: t.field({ type: [ToolCallInput] }),
+    transcript: t.field({
+      type: 'JSON',
+      description:
+        "The whole conversation, as a list of messages in OpenAI's, Anthropic's or another known shape. `output` and `toolCalls` follow from it unless given.",
+    }),
     latencyMs: t.float(),
     inputTokens: t.int(),
     outputTokens: t.int(),
@@ -46,6 +54,11 @@ const OutputInput = builder.inputType('OutputInput', {
     metadata: t.field({ type: 'JSON', description: 'An object.' }),
     traceId: t.string(),
     spanId: t.string(),
+    spanCount: t.int({
+      description:
+        'How many spans the task began, with its own. Send them first: if they have all arrived, the tool calls, transcript, tokens and cost that are left out here are taken from them.',
+    }),
+    simulation: t.field({ type: SimulationInput, description: 'For a conversation with a simulated user.' }),
   }),
 });
 
@@ -66,6 +79,7 @@ const OutputColumnMappingInput = builder.inputType('OutputColumnMappingInput', {
     trial: t.string(),
     documents: t.string(),
     toolCalls: t.string(),
+    transcript: t.string(),
     latencyMs: t.string(),
     inputTokens: t.string(),
     outputTokens: t.string(),
@@ -113,7 +127,7 @@ export const OutputImport = builder.objectRef<Import>('OutputImport').implement(
 
 /** GraphQL lets a client spell "not known" as null; stored documents and tool calls leave such fields out. */
 export const withoutNulls = <Entry extends object>(entries: Entry[] | null | undefined): object[] | undefined =>
-  entries?.map((entry) => Object.fromEntries(Object.entries(entry).filter(([, value]) => value != null)));
+  entries?.map(presentFields<object>);
 
 builder.mutationFields((t) => ({
   recordOutputs: t.field({
@@ -121,7 +135,8 @@ builder.mutationFields((t) => ({
     description:
       'Up to 5,000 outputs a call, all or none. Safe to repeat. Changing a value that has been scored is a CONFLICT; adding to a scored experiment makes its runs stale.',
     args: { input: t.arg({ type: RecordOutputsInput, required: true }) },
-    async resolve(_, { input }, { db }) {
+    async resolve(_, { input }, { db, traces }) {
+      const experimentId = idOf(input.experimentId);
       const drafts = placed(input.outputs, 'outputs').map(
         (output) =>
           ({
@@ -129,9 +144,13 @@ builder.mutationFields((t) => ({
             error: output.error || undefined,
             documents: withoutNulls(output.documents),
             toolCalls: withoutNulls(output.toolCalls),
+            simulation: output.simulation && withoutNulls([output.simulation])?.[0],
           }) as OutputDraft,
       );
-      return (await db.$transaction((tx) => recordOutputs(tx, idOf(input.experimentId), () => [drafts]))).experiment;
+      const { projectId } = found(await db.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
+      // Read before the experiment is locked, since traces can be large.
+      const filled = await traces.fill(db, projectId, drafts);
+      return (await db.$transaction((tx) => recordOutputs(tx, experimentId, () => [filled]))).experiment;
     },
   }),
   importOutputs: t.field({

@@ -1,0 +1,1 @@
+ALTER TABLE "output" ADD COLUMN "transcript" JSON, ADD COLUMN "span_count" INTEGER;
