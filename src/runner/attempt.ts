@@ -1,7 +1,10 @@
 // One call of a user's task, from whatever it does to an output.
 import { messageOf } from '../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import type { Document, ToolCall } from '../plugin/sample.ts';
+import { finalAnswerOf, isTranscript, readTranscript } from '../formats/messages/transcript.ts';
+import { asToolCalls } from '../formats/read/tool-calls.ts';
+import { BadValue } from '../formats/record.ts';
+import type { Document, Simulation, ToolCall } from '../plugin/sample.ts';
 
 export interface Usage {
   inputTokens?: number;
@@ -12,7 +15,10 @@ export interface Usage {
 
 /** What a task returns when it has more to say than its answer. */
 export interface TaskResult {
-  output: unknown;
+  /** Where there is a transcript, its last answer unless given. */
+  output?: unknown;
+  /** The whole conversation, as a list of messages in OpenAI's, Anthropic's or another known shape. */
+  transcript?: unknown;
   /** Best first. */
   documents?: (Omit<Document, 'id'> & { id?: string | number })[];
   toolCalls?: ToolCall[];
@@ -26,16 +32,43 @@ export interface TaskOutput extends Usage {
   output?: Json;
   documents?: Document[];
   toolCalls?: ToolCall[];
+  transcript?: Json;
   metadata?: JsonObject;
   latencyMs?: number;
   attempts?: number;
   error?: string;
+  simulation?: Simulation;
 }
 
 const RESULT_KEYS = ['output', 'documents', 'toolCalls', 'usage', 'metadata', 'latencyMs'];
 
-const isResult = (value: unknown): value is TaskResult =>
-  isObject(value) && 'output' in value && Object.keys(value).every((key) => RESULT_KEYS.includes(key));
+/** An answer may have a `transcript` of its own, such as the words of a recording, so only messages count. */
+function isResult(value: unknown): value is TaskResult {
+  if (!isObject(value)) return false;
+  const { transcript, ...others } = value;
+  if (!Object.keys(others).every((key) => RESULT_KEYS.includes(key))) return false;
+  if (transcript == null || (Array.isArray(transcript) && transcript.length === 0)) return 'output' in others;
+  return isTranscript(asJson(transcript));
+}
+
+function asJson<Value = Json>(value: unknown): Value {
+  try {
+    return JSON.parse(JSON.stringify(value) ?? 'null');
+  } catch (error) {
+    throw new TypeError(`The task returned what JSON cannot hold: ${messageOf(error)}`);
+  }
+}
+
+/** The tool calls are left to the server, which may find more of them in the trace. */
+function withAnswer(result: TaskOutput): TaskOutput {
+  if (result.transcript == null) return result;
+  try {
+    const answer = finalAnswerOf(readTranscript(result.transcript));
+    return { ...result, output: result.output ?? answer };
+  } catch (error) {
+    throw error instanceof BadValue ? new TypeError(`The task's transcript ${error.message}`) : error;
+  }
+}
 
 /** Retrievers' documents have fields of their own, which go to the metadata. */
 const documentOf = ({
@@ -53,6 +86,15 @@ const documentOf = ({
   metadata: Object.keys(others).length > 0 ? { ...others, ...metadata } : metadata,
 });
 
+/** Libraries name a call's fields in their own ways, and arguments that were dropped would be scored as wrong. */
+function readToolCalls(given: unknown): ToolCall[] {
+  try {
+    return asToolCalls(asJson(given));
+  } catch (error) {
+    throw error instanceof BadValue ? new TypeError(`The task's toolCalls ${error.message}`) : error;
+  }
+}
+
 export function outputOf(returned: unknown): TaskOutput {
   const { usage, documents, toolCalls, ...result }: TaskResult = isResult(returned) ? returned : { output: returned };
   const { inputTokens, outputTokens, totalTokens, costUsd } = usage ?? {};
@@ -63,18 +105,9 @@ export function outputOf(returned: unknown): TaskOutput {
     totalTokens,
     costUsd,
     documents: documents?.map((document) => (typeof document === 'string' ? { text: document } : documentOf(document))),
-    toolCalls: toolCalls?.map(({ name, arguments: given, result, success }) => ({
-      name,
-      arguments: given,
-      result,
-      success,
-    })),
+    toolCalls: toolCalls == null ? undefined : readToolCalls(toolCalls),
   };
-  try {
-    return JSON.parse(JSON.stringify(whole));
-  } catch (error) {
-    throw new TypeError(`The task returned what JSON cannot hold: ${messageOf(error)}`);
-  }
+  return withAnswer(asJson<TaskOutput>(whole));
 }
 
 export const errorText = (error: unknown): string =>

@@ -11,6 +11,9 @@ export class Outbox<Entry> {
   readonly #waiting: [entry: Entry, size: number][] = [];
   #sending: Promise<void> | undefined;
   #sendBegan = 0;
+  #added = 0;
+  #sent = 0;
+  #currentSend: Promise<unknown> | undefined;
   #failure: { error: unknown } | undefined;
 
   constructor(send: (entries: Entry[]) => Promise<void>) {
@@ -19,6 +22,7 @@ export class Outbox<Entry> {
 
   add(entry: Entry, size = JSON.stringify(entry).length): void {
     if (this.#failure) return;
+    this.#added++;
     this.#waiting.push([entry, size]);
     this.#sending ??= this.#drain();
   }
@@ -30,24 +34,37 @@ export class Outbox<Entry> {
     if (this.#failure) throw this.#failure.error;
   }
 
+  /** Waits for the entries that have been added so far, and for no later ones. Throws what made a send fail. */
+  async sent(): Promise<void> {
+    const wanted = this.#added;
+    while (this.#sent < wanted && !this.#failure) await this.#currentSend;
+    if (this.#failure) throw this.#failure.error;
+  }
+
   async flush(): Promise<void> {
     await this.#sending;
     await this.ready();
   }
 
-  async #drain(): Promise<void> {
+  async #sendBatch(): Promise<void> {
+    let count = 0;
+    let characters = 0;
+    while (count < BATCH.entries && characters < BATCH.characters && this.#waiting[count])
+      characters += this.#waiting[count++]?.[1] ?? 0;
+    this.#sendBegan = performance.now();
     try {
-      do {
-        let count = 0;
-        let characters = 0;
-        while (count < BATCH.entries && characters < BATCH.characters && this.#waiting[count])
-          characters += this.#waiting[count++]?.[1] ?? 0;
-        this.#sendBegan = performance.now();
-        await this.#send(this.#waiting.splice(0, count).map(([entry]) => entry));
-      } while (this.#waiting.length > 0);
+      await this.#send(this.#waiting.splice(0, count).map(([entry]) => entry));
+      this.#sent += count;
     } catch (error) {
       this.#failure = { error };
     }
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      this.#currentSend = this.#sendBatch();
+      await this.#currentSend;
+    } while (this.#waiting.length > 0 && !this.#failure);
     this.#sending = undefined;
   }
 }

@@ -1,7 +1,16 @@
 // The one task runner. The SDK and both kinds of arena get their outputs through it.
 import { groupBy } from '../base/lists.ts';
 import { evaluate, type ReadyEvaluator } from '../evaluation/evaluate.ts';
-import { hasFailed, type OutputContent, subjectOf, type TestCase } from '../evaluation/sample.ts';
+import {
+  type BaselineSide,
+  hasFailed,
+  type OutputContent,
+  type Subject,
+  subjectOf,
+  type TestCase,
+  withTranscriptRead,
+} from '../evaluation/sample.ts';
+import { withOwnCalls } from '../formats/messages/history.ts';
 import type { Result } from '../plugin-host/types.ts';
 import { Outbox } from './outbox.ts';
 import { type ResultInput, resultInputOf } from './results.ts';
@@ -14,6 +23,8 @@ export interface Slot {
   trial: number;
   /** An output that was stored earlier, and lacks only its results. */
   output?: OutputContent;
+  /** For pairwise evaluators. */
+  baseline?: BaselineSide;
 }
 
 export type OutputInput = OutputContent & { itemKey: string; trial: number };
@@ -29,6 +40,8 @@ export interface TaskRun<Due extends Slot> {
   /** For evaluators that only this process has. The server's evaluators follow the stored outputs by themselves. */
   scoring?: {
     evaluators: (ReadyEvaluator & { name: string })[];
+    /** For where the stored output may hold more than the task gave. `stored` resolves once it is saved. */
+    subjectOf?(slot: Due, output: OutputContent, stored: () => Promise<void>): Promise<Subject>;
     /** Breaks off the evaluators that are at work. */
     signal?: AbortSignal;
     /** Also called with no results after a failed output, because that call gives the output its 0. */
@@ -64,10 +77,13 @@ export async function runTasks<Due extends Slot>(run: TaskRun<Due>): Promise<{ h
   const outbox = outboxFor(run);
   const halt = new AbortController();
 
-  async function score({ experimentId, item, trial }: Due, output: OutputContent): Promise<Result[]> {
+  async function score(slot: Due, output: OutputContent): Promise<Result[]> {
     if (!scoring || hasFailed(output)) return [];
+    const { experimentId, item, trial, baseline } = slot;
     const { evaluators, signal } = scoring;
-    const byEvaluator = await evaluate(evaluators, [subjectOf(item, output, trial)], signal).catch((error: unknown) =>
+    const whole = withOwnCalls(withTranscriptRead(output), item.input);
+    const subject = (await scoring.subjectOf?.(slot, whole, () => outbox.sent())) ?? subjectOf(item, whole, trial);
+    const byEvaluator = await evaluate(evaluators, [{ ...subject, baseline }], signal).catch((error: unknown) =>
       signal?.aborted ? [] : Promise.reject(error),
     );
     return byEvaluator.flat().flatMap((result, at) => {

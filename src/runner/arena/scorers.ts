@@ -15,11 +15,12 @@ const NEED_A_REFERENCE = ['exact_match', 'contains', 'regex', 'classification', 
 
 /**
  * Reports every case that could not be scored, before any model is paid. Gives a pin for each way of scoring.
- * With `capped`, a budget is to hold, so every judge needs a price.
+ * With `capped`, a budget is to hold, so every judge needs a price. With `pairwise`, the models are compared with each
+ * other, so a case needs no reference unless someone chose a scorer for it.
  */
 export async function checkScorers<Case extends ArenaCase>(
   runtime: Runtime,
-  { scorers, capped }: { scorers: ScorerSettings; capped: boolean },
+  { scorers, capped, pairwise }: { scorers: ScorerSettings; capped: boolean; pairwise?: boolean },
   cases: Iterable<Case> | AsyncIterable<Case>,
   placeOf: (testCase: Case) => string,
 ): Promise<Pin[]> {
@@ -51,7 +52,8 @@ export async function checkScorers<Case extends ArenaCase>(
     const needsReference =
       plugins.some(({ kind, needs }) => kind === pin.kind && needs.includes('expectedOutput')) ||
       (NEED_A_REFERENCE.includes(pin.kind) && (pin.config.pattern ?? pin.config.substring) === undefined);
-    if (needsReference && testCase.expectedOutput === null)
+    const isOpenEnded = pairwise && !scorers.default && !testCase.evalType?.trim();
+    if (needsReference && testCase.expectedOutput === null && !isOpenEnded)
       problems.add(placeOf(testCase), `it has no reference, which ${pin.kind} needs.`);
   }
   const kinds = plugins.map(({ kind }) => kind);
