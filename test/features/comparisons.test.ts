@@ -25,6 +25,53 @@ test('a clear drop is a regression, and the same pairs the other way round an im
   );
 });
 
+test('a headline names the measures that moved, and so does a gate that passes', async ({ api, project }) => {
+  const dataset = await project.dataset(range(8).map((at) => ({ key: `c${at}`, input: at })));
+  const evaluators = [
+    await project.evaluator('reward', 'recorded', { field: 'reward', measures: 'tokens' }),
+    await project.evaluator('limit', 'step_limit', { max_steps: 10 }),
+  ];
+  async function run(name, { reward = 0.5, steps = 2, tokens = 100 }) {
+    const made = {
+      output: 'done',
+      toolCalls: range(steps).map(() => ({ name: 'look' })),
+      metadata: { reward, tokens },
+    };
+    const outputs = range(8).map((at) => ({ itemKey: `c${at}`, ...made }));
+    const experiment = await project.experiment(dataset, outputs, { name });
+    await project.score(experiment, evaluators);
+    return experiment;
+  }
+  const old = await run('old', {});
+  async function verdictOn(changes) {
+    const id = await run('new', changes);
+    const { comparison, releaseCheck } = await api.node(
+      id,
+      `comparison(baselineId: "${old}") { status headline }
+       releaseCheck(policy: "regression: {}", baselineId: "${old}") { headline notes }`,
+    );
+    return { id, ...comparison, gate: releaseCheck.headline, notes: releaseCheck.notes.join() };
+  }
+
+  expect(await verdictOn({ steps: 9 })).toMatchObject({
+    status: 'REGRESSION',
+    headline: "new is worse than old on limit's steps (2 to 9), with no clear change in its scores.",
+  });
+  expect(await verdictOn({ steps: 9, reward: 1 })).toMatchObject({
+    status: 'CHANGED',
+    headline: "new is better than old on reward, but worse on limit's steps (2 to 9).",
+  });
+  const undirected = await verdictOn({ tokens: 900 });
+  expect(undirected).toMatchObject({
+    status: 'CHANGED',
+    headline: "new differs from old on reward's tokens (100 to 900), with no clear change in its scores.",
+    gate: "Gate passed: new against old, 2 checks; changed but not gated: reward's tokens",
+  });
+  const [, advice] = /add "(.+)" to the policy/.exec(undirected.notes);
+  const { checks } = await project.gate(undirected.id, advice, old);
+  expect(checks['reward.measures.tokens.no_regression'].status).toBe('FAILED');
+});
+
 test('twenty equal answers leave a drop of 0.126 open', async ({ project }) => {
   const { run } = await project.yesNo(20);
   const { quality } = await project.compare(

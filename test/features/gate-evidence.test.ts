@@ -57,6 +57,39 @@ test('latency and cost are compared on the shared items, and need enough of them
   }
 });
 
+test('items that the baseline never answered do not hide a drop on the others', async ({ project }) => {
+  const { dataset, quality, run } = await project.yesNo(60, (at) => ({ metadata: { topic: at < 50 ? 'old' : 'new' } }));
+  const baselineOf = async (outputs, fields = {}) => {
+    const experiment = await project.experiment(dataset, outputs, fields);
+    await project.score(experiment, [quality]);
+    return experiment;
+  };
+  const answers = (count) => range(count).map((at) => ({ itemKey: `c${at}`, output: 'yes' }));
+  const partial = await baselineOf(answers(40));
+  const [same, worse] = [await run(0), await run(12)];
+
+  const hidden = await project.gate(worse, 'regression: {}', partial);
+  expect(blocking(hidden)).toEqual(['baseline.outputs UNAVAILABLE']);
+  expect(hidden.checks['baseline.outputs'].reason).toMatch(/20 of the 60 items.*-0\.300.*12 worse, 0 better/);
+  expect(blocking(await project.gate(worse, 'groups: {by: topic, max_delta: -0.1}', partial))).toEqual([
+    'baseline.outputs UNAVAILABLE',
+  ]);
+  const check = `releaseCheck(policy: "{regression: {}, groups: {by: topic}}", baselineId: "${partial}") { headline }`;
+  const { releaseCheck } = await project.api.node(same, check);
+  expect(releaseCheck.headline).toMatch(/^Gate passed.*the baseline lacks an output for: 20 of the 60 items$/);
+  expect(await project.gate(worse, 'quality: {min: 0.8}', partial)).toMatchObject({ passed: true, notes: [] });
+
+  // A trial that was never run halves the baseline's scores.
+  const oneTrial = await baselineOf(answers(60), { trials: 2 });
+  expect(blocking(await project.gate(worse, 'regression: {}', oneTrial))).toEqual(['baseline.outputs UNAVAILABLE']);
+  // A failure is known, so mending it is a true gain.
+  const failures = range(60)
+    .slice(40)
+    .map((at) => ({ itemKey: `c${at}`, error: 'refused' }));
+  const failing = await baselineOf([...answers(40), ...failures]);
+  expect((await project.gate(worse, 'regression: {}', failing)).passed).toBe(true);
+});
+
 test('outputs that fail for free do not hide that the others got dearer', async ({ project }) => {
   const { dataset } = await project.yesNo(10);
   const run = (fields) => runOn(project, dataset, [], range(10), fields);

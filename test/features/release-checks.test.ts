@@ -94,7 +94,10 @@ test('a metric that skipped everything on both sides is reported and not gated, 
   expect(await project.gate(candidate, 'regression: {}', baseline)).toEqual({
     passed: false,
     checks: { 'regression.answers': expect.objectContaining({ status: 'UNAVAILABLE' }) },
-    notes: ['sum is not checked for regression: it skipped every item on both sides.'],
+    notes: [
+      'sum is not checked for regression: it skipped every item on both sides.',
+      expect.stringContaining('lacks an output for 1 of the 10 items'),
+    ],
   });
 });
 

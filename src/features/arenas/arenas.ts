@@ -8,8 +8,11 @@ import { type Arena, type Db, jsonColumn } from '../../db/client.ts';
 import { notify } from '../../db/notifications.ts';
 import { deleteUnreferenced, seizeRow } from '../../db/references.ts';
 import { firstRow, type Sql, sql } from '../../db/sql.ts';
+import type { Services } from '../../graphql/context.ts';
 import { cardBlock } from '../../models/settings.ts';
+import { checkMatchedModels, HEAD_TO_HEAD, type PairwiseSettings, WIN_RATE } from '../../runner/arena/matches.ts';
 import { ACCURACY } from '../../runner/arena/scorers.ts';
+import type { StatsPool } from '../../stats/pool.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
 import { type Criteria, checkCriteria } from './criteria.ts';
@@ -47,19 +50,40 @@ export interface ArenaInput
   config?: Json;
   /** How the cases are scored. Experiments that were scored differently are not compared. */
   scoring?: Json;
+  pairwise?: PairwiseSettings;
+}
+
+/** A win rate is a share, and is what an arena that asks for one is ranked by unless it has weights. */
+function criteriaOf({ criteria, pairwise }: ArenaInput): Criteria {
+  if (!pairwise) return checkCriteria(criteria ?? {});
+  const weights = criteria?.weights ?? [{ name: WIN_RATE, value: 1 }];
+  const scales = [...(criteria?.scales ?? []), { name: WIN_RATE, normalize: 'RAW' as const }];
+  return checkCriteria({ ...criteria, weights, scales });
 }
 
 export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject): Promise<Arena> {
   const { datasetId, datasetVersion, selection, trials, git, label, description, entries } = input;
   if (entries.length === 0) throw badInput('An arena needs at least one model.');
   if (entries.length > MAX_ENTRIES) throw limitExceeded(`An arena has at most ${MAX_ENTRIES} models.`);
+  if (input.pairwise) checkMatchedModels(entries.length);
   const name = checkName(input.name);
-  const criteria = checkCriteria(input.criteria ?? {});
+  const criteria = criteriaOf(input);
   const { projectId } = await lockDataset(tx, datasetId);
   const config = checkObject(input.config, 'config') ?? {};
   const scoring = checkObject(input.scoring, 'scoring') ?? {};
   const arena = await tx.arena.create({
-    data: { projectId, datasetId, name, label, description, version: packageVersion, config, criteria, plan },
+    data: {
+      projectId,
+      datasetId,
+      name,
+      label,
+      description,
+      version: packageVersion,
+      config,
+      criteria,
+      plan,
+      pairwise: input.pairwise,
+    },
   });
   for (const [at, { model, provider, params, setup, card, appConfigId, skipReason, ...entry }] of entries.entries()) {
     const key = checkName(entry.key, `entries[${at}].key`);
@@ -115,10 +139,10 @@ export async function stopEntries(tx: Db, arenaId: number, stopped: { key: strin
 }
 
 /** Stores the ranking of what has been recorded. Doing it again takes in what has been recorded since. */
-export async function finishArena(tx: Db, id: number, stopReason?: string | null): Promise<Arena> {
+export async function finishArena(tx: Db, stats: StatsPool, id: number, stopReason?: string | null): Promise<Arena> {
   const arena = await lockArena(tx, id);
-  const measures = await measureArena(tx, id);
-  const whole = measures.rankedCases === measures.cases;
+  const measures = await measureArena(tx, stats, arena);
+  const whole = measures.rankedCases === measures.cases && measures.matches?.finished !== false;
   const reason = whole ? null : (stopReason ?? arena.stopReason ?? 'It ended before every case was finished.');
   await notify(tx, arenaTopic(id));
   return tx.arena.update({
@@ -165,8 +189,8 @@ export async function deleteArena(tx: Db, id: number): Promise<void> {
   for (const { experimentId } of entries) await deleteUnreferenced(tx, 'experiment', experimentId);
 }
 
-export const measuresOf = async (db: Db, { id, measures }: Arena): Promise<Measures> =>
-  (measures as Measures | null) ?? measureArena(db, id);
+export const measuresOf = async ({ db, stats }: Services, arena: Arena): Promise<Measures> =>
+  (arena.measures as Measures | null) ?? measureArena(db, stats, arena);
 
 export interface Spend {
   key: string;
@@ -177,10 +201,15 @@ export interface Spend {
   judgeCostUsd: number;
 }
 
+/** The server keeps a match's cost on its run, and a client with each result. */
+const matchRuns = sql`from evaluation_run where experiment_id = experiment.id and name = ${HEAD_TO_HEAD} and for_comparison`;
+
 export const spendOf = (arenaId: number): Sql => sql`
   select key, output_count as calls, item_count * trials as planned_calls, own.*,
     (select coalesce(sum((metadata -> 'judge_cost_usd')::text::float8), 0) from evaluation_result
-     where run_id = ${accuracyRunOf(sql`experiment.id`)} and json_typeof(metadata -> 'judge_cost_usd') = 'number') as judge_cost_usd
+     where run_id = any (array(select id ${matchRuns} and not stale) || ${accuracyRunOf(sql`experiment.id`)})
+       and json_typeof(metadata -> 'judge_cost_usd') = 'number')
+    + (select coalesce(sum(cost_usd), 0) ${matchRuns}) as judge_cost_usd
   from arena_entry join experiment on experiment.id = arena_entry.experiment_id cross join lateral (
     select coalesce(sum(cost_usd), 0) as cost_usd, count(*) filter (where cost_usd is null and not failed)::int as unpriced_calls
     from output where experiment_id = experiment.id

@@ -1,4 +1,5 @@
 // Runs an arena on the workers: it calls the models slice by slice, then waits for their outputs to be scored.
+
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ExpectedError } from '../../base/errors.ts';
@@ -14,6 +15,7 @@ import { modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
 import { recordOutputs } from '../experiments/record-outputs.ts';
 import { accountName, finishArena, lockArena, stopEntries } from './arenas.ts';
 import { loadCells } from './cells.ts';
+import { matchFailure, startMatches } from './match-scorings.ts';
 import { casesOf, type Plan, runArenaJob, type Slice } from './plan.ts';
 import { awaitingJudges, endScorings, scoringFailure, startScorings } from './scorings.ts';
 
@@ -25,7 +27,7 @@ const WAIT_POLL_MS = 100;
 const CHECK_EVERY_MS = 500;
 
 /** What the next job goes on with. Without it, the arena has ended. */
-type Progress = { ending?: Ending; next?: Pick<Slice, 'after' | 'ending'> };
+type Progress = { ending?: Ending; next?: Pick<Slice, 'after' | 'ending' | 'matched'> };
 
 async function comesTrue(condition: () => Promise<boolean>): Promise<boolean> {
   for (const deadline = Date.now() + WAIT_MS; !(await condition()); await sleep(WAIT_POLL_MS))
@@ -103,15 +105,18 @@ async function callSlice(
 
 async function runSlice(services: Services, arena: Arena, slice: Slice, job: JobRun): Promise<Progress> {
   const { db } = services;
-  const { id, round, after, ending } = slice;
+  const { id, round, after, ending, matched } = slice;
   if (arena.status !== 'RUNNING') {
     await stopScorings(services, id);
     return { ending };
   }
   if (ending) {
-    if (!(await comesTrue(() => endScorings(services, id, 'finish')))) return { next: { after, ending } };
-    const failure = await scoringFailure(db, id);
-    return { ending: { ...ending, stopReason: ending.stopReason ?? (failure && judgeHalted(failure)) } };
+    if (!(await comesTrue(() => endScorings(services, id, 'finish')))) return { next: { after, ending, matched } };
+    const failure = await (matched ? matchFailure : scoringFailure)(db, id);
+    const stopReason = ending.stopReason ?? (failure && judgeHalted(failure));
+    if (stopReason || matched || arena.pairwise === null) return { ending: { ...ending, stopReason } };
+    await db.$transaction(async (tx) => startMatches(tx, services, await lockArena(tx, id)));
+    return { next: { after, ending, matched: true } };
   }
   if (arena.scoredRound !== round) {
     await stopScorings(services, id);
@@ -158,7 +163,7 @@ export function arenaJobs(services: Services): JobHandlers {
       if (!(await tx.arena.count({ where: { id } })) || (await lockArena(tx, id)).round !== round) return;
       await stopEntries(tx, id, ending?.stopped ?? []);
       if (next) await runArenaJob.enqueue(tx, [{ payload: { id, round, ...next }, projectId }]);
-      else await finishArena(tx, id, ending?.stopReason);
+      else await finishArena(tx, services.stats, id, ending?.stopReason);
     });
   }
 

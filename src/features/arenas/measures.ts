@@ -1,13 +1,17 @@
 // An arena's results, reduced to what any ranking needs. Its size does not depend on the number of cases.
+
 import { found } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
-import type { ArenaEntry, Db } from '../../db/client.ts';
+import type { Arena, ArenaEntry, Db } from '../../db/client.ts';
 import { onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
 import type { Card } from '../../models/settings.ts';
+import { WIN_RATE } from '../../runner/arena/matches.ts';
 import { ACCURACY } from '../../runner/arena/scorers.ts';
 import type { Interval } from '../../stats/interval.ts';
+import type { StatsPool } from '../../stats/pool.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import { estimate, weightedMean } from '../scoring/summary.ts';
+import { measurePreferences, type Preference, type Preferences } from './preferences.ts';
 
 const MAX_TAGS = 200;
 
@@ -27,12 +31,29 @@ export type EntryMeasures = Pick<ArenaEntry, 'key' | 'stopReason'> & {
   /** The accuracy if each unscored call were a 0. */
   lowestAccuracy: number | null;
   byTag: { name: string; value: number }[];
+  preference?: Preference;
+  /** Its comparisons with other models that have an error or no result. */
+  unjudged?: number;
 };
 
 /** How two models' accuracies differ, case by case. `n` is the effective number of cases. */
-export type PairSpread = { keys: [string, string]; n: number; delta: number; variance: number };
+export type PairSpread = {
+  keys: [string, string];
+  n: number;
+  delta: number;
+  variance: number;
+  /** The standard error of the difference in their win rates. */
+  winRateError?: number;
+};
 
-export type Measures = { cases: number; rankedCases: number; entries: EntryMeasures[]; pairs: PairSpread[] };
+export type Measures = {
+  cases: number;
+  rankedCases: number;
+  entries: EntryMeasures[];
+  pairs: PairSpread[];
+  /** Only for an arena with a pairwise evaluator. */
+  matches?: Pick<Preferences, 'finished' | 'cases' | 'notes'>;
+};
 
 interface Call {
   position: number;
@@ -41,6 +62,7 @@ interface Call {
   cost: number | null;
   tokens: number | null;
   hasResult: boolean;
+  skipped: boolean | null;
   score: number | null;
   passed: boolean | null;
   metrics: Record<string, number> | null;
@@ -58,7 +80,7 @@ async function callsOf(db: Db, experimentId: number): Promise<Call[]> {
     db,
     sql`select json_agg(call) as calls from (
           select position, failed, latency_ms as latency, cost_usd as cost, input_tokens + output_tokens as tokens,
-            result.status is not null as "hasResult", score, passed, metrics
+            result.status is not null as "hasResult", result.status = 'SKIPPED' as skipped, score, passed, metrics
           from output left join lateral (
             select status, score, passed, metrics from evaluation_result
             where (run_id, position, trial) = (${accuracyRunOf(experimentId)}, output.position, output.trial) and not outdated limit 1
@@ -79,11 +101,13 @@ function percentile(values: number[], share: number): number | null {
   return low === undefined || high === undefined ? null : low + (high - low) * (at % 1);
 }
 
-function measure(calls: Call[], cases: CaseFacts) {
+/** With `maySkip`, cases without a reference are expected, so their skips do not count as unscored. */
+function measure(calls: Call[], cases: CaseFacts, maySkip: boolean) {
   const completed = calls
     .filter(({ failed }) => !failed)
     .map((call) => ({ ...call, weight: cases.get(call.position)?.weight ?? 1 }));
   const scored = completed.filter(({ score }) => score !== null);
+  const owed = completed.filter(({ skipped }) => !(maySkip && skipped));
   const known = (field: 'latency' | 'cost' | 'tokens'): number[] => completed.flatMap((call) => call[field] ?? []);
   const items = [...groupBy(scored, ({ position }) => position)].map(([position, own]) => ({
     position,
@@ -118,12 +142,12 @@ function measure(calls: Call[], cases: CaseFacts) {
   const figures = {
     attempted: calls.length,
     completed: completed.length,
-    unscored: completed.length - scored.length,
+    unscored: owed.length - scored.length,
     passed: scored.filter(({ passed }) => passed).length,
     flakyCases: items.filter((item) => item.passed > 0 && item.passed < item.scored).length,
     values: Object.fromEntries(Object.entries(values).filter((entry): entry is [string, number] => entry[1] !== null)),
     accuracyInterval: estimate(items).interval,
-    lowestAccuracy: weightedMean(completed, ({ score }) => score ?? 0),
+    lowestAccuracy: weightedMean(owed, ({ score }) => score ?? 0),
     byTag: [...tagged.keys()]
       .sort()
       .slice(0, MAX_TAGS)
@@ -147,8 +171,19 @@ function spreadOf(
   return { keys, n, delta, variance: weightedMean(pairs, ({ difference }) => (difference - delta) ** 2) ?? 0 };
 }
 
+function withPreferences(measures: Measures, preferences: Preferences): Measures {
+  const { ofModel, unjudged, gapError, ...matches } = preferences;
+  const entries = measures.entries.map((entry) => {
+    const preference = ofModel.get(entry.key);
+    const values = preference ? { ...entry.values, [WIN_RATE]: preference.winRate } : entry.values;
+    return { ...entry, values, preference, unjudged: unjudged.get(entry.key) };
+  });
+  const pairs = measures.pairs.map((pair) => ({ ...pair, winRateError: gapError(...pair.keys) }));
+  return { ...measures, entries, pairs, matches };
+}
+
 /** Models are measured on the cases that all of them finished. One that dropped out does not hold the others to its few. */
-export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
+export async function measureArena(db: Db, stats: StatsPool, { id: arenaId, pairwise }: Arena): Promise<Measures> {
   const entries = await db.arenaEntry.findMany({
     where: { arenaId },
     orderBy: { experimentId: 'asc' },
@@ -186,6 +221,7 @@ export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
     const { figures, items } = measure(
       one.calls.filter(({ position }) => common.has(position) && one.finished.has(position)),
       cases,
+      pairwise !== null,
     );
     return {
       items,
@@ -195,5 +231,18 @@ export async function measureArena(db: Db, arenaId: number): Promise<Measures> {
   const pairs = measured.flatMap((first, at) =>
     measured.slice(at + 1).map((second) => spreadOf([first.entry.key, second.entry.key], first.items, second.items)),
   );
-  return { cases: cases.size, rankedCases: common.size, entries: measured.map(({ entry }) => entry), pairs };
+  const measures = { cases: cases.size, rankedCases: common.size, entries: measured.map(({ entry }) => entry), pairs };
+  if (pairwise === null) return measures;
+  const weights = new Map(
+    listed.filter(({ position }) => common.has(position)).map(({ position, weight }) => [position, weight]),
+  );
+  return withPreferences(
+    measures,
+    await measurePreferences(
+      db,
+      stats,
+      contenders.map(({ entry }) => entry),
+      weights,
+    ),
+  );
 }

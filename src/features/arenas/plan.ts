@@ -1,7 +1,7 @@
 // An arena that the server runs. Its caller names models and prompts; addresses, keys, prices and code are the operator's.
 
 import { badInput, ExpectedError } from '../../base/errors.ts';
-import { checkObject, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { checkObject, isObject, type Json, type JsonObject, presentFields } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { type AppConfig, type Arena, type Db, rolledBack } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
@@ -13,6 +13,7 @@ import type { Budgets } from '../../runner/arena/budgets.ts';
 import type { Ending } from '../../runner/arena/calls.ts';
 import { fillFor, type Prompting } from '../../runner/arena/cases.ts';
 import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
+import { pinMatches } from '../../runner/arena/matches.ts';
 import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
 import { joinItem } from '../experiments/outputs.ts';
@@ -59,6 +60,8 @@ export interface Slice {
   after: number;
   /** Set once the calls have ended, while the last outputs are still being scored. */
   ending?: Ending;
+  /** Set once its matches have been started. */
+  matched?: boolean;
 }
 
 /** An arena's jobs run one after the other, so the job's lock is the lease on the arena. */
@@ -191,7 +194,7 @@ async function insertPlanned(
     entries.push({
       ...planned,
       provider: route.provider.id,
-      setup: Object.fromEntries(Object.entries(planned.prompting).filter(([, value]) => value != null)),
+      setup: presentFields<JsonObject>(planned.prompting),
       label: given.label,
       appConfigId: given.appConfigId,
       card: await cardOfRoute(models, route),
@@ -201,7 +204,14 @@ async function insertPlanned(
   await checkTemplates(tx, arena, plan.models);
   const runtime = { ...services, plugins: services.plugins.forProject(projectId) };
   const capped = plan.budgets.maxRunUsd != null;
-  await checkScorers(runtime, { scorers, capped }, eachCase(tx, arena), ({ key }) => `The case ${quoted(key)}`);
+  const { pairwise } = input;
+  if (pairwise) await pinMatches(runtime, pairwise, capped);
+  await checkScorers(
+    runtime,
+    { scorers, capped, pairwise: Boolean(pairwise) },
+    eachCase(tx, arena),
+    ({ key }) => `The case ${quoted(key)}`,
+  );
   return { arena, plan };
 }
 

@@ -1,11 +1,13 @@
 // From measures and criteria to a leaderboard. It is pure, so a what-if reads no results.
+
 import { counted, fixed, listed } from '../../base/words.ts';
+import { WIN_RATE } from '../../runner/arena/matches.ts';
 import { guardedInterval } from '../../stats/guarded-interval.ts';
 import { Z_95 } from '../../stats/interval.ts';
-import { itemsNeeded, MIN_UNITS } from '../../stats/power.ts';
+import { itemsNeeded, MIN_UNITS, Z_SQUARED } from '../../stats/power.ts';
 import { normalPValue, rankRanges } from '../../stats/ranks.ts';
 import { type Criteria, figureOf, findingsOn, scaleOf } from './criteria.ts';
-import type { EntryMeasures, Measures } from './measures.ts';
+import type { EntryMeasures, Measures, PairSpread } from './measures.ts';
 
 const MOST_CASES_ADVISED = 1_000_000;
 const TIE = 1e-12;
@@ -51,7 +53,8 @@ function dimensionOf(
   return weight > 0 && values.length > 0 ? { name, weight, measure, unit, normalized } : [];
 }
 
-const tradeOffs = ({ values }: EntryMeasures): number[] => [
+const tradeOffs = ({ values, preference }: EntryMeasures): number[] => [
+  -(preference?.winRate ?? 0),
   -(values.accuracy ?? 0),
   values.cost ?? Infinity,
   // Less than a millisecond is the timer's noise.
@@ -64,33 +67,57 @@ function dominates(one: EntryMeasures, other: EntryMeasures): boolean {
   return gaps.every((gap) => gap <= TIE) && gaps.some((gap) => gap < -TIE);
 }
 
-/** The uncertainty is that of accuracy, from the paired cases. Cost and latency are taken as measured. */
-function certaintyOf({ pairs }: Measures, { confidence }: Criteria, ranked: Standing[], slope: number) {
+/** How far the composite moves with each of the figures that chance affects. */
+type Slopes = { accuracy: number; winRate: number };
+
+/**
+ * The standard error of the gap between two composites, or undefined if there are too few cases to tell. The errors of
+ * accuracy and win rate are added, which allows for their moving together.
+ */
+function gapErrorOf({ matches }: Measures, spread: PairSpread, slopes: Slopes): number | undefined {
+  const { n, delta, variance, winRateError } = spread;
+  if (n < MIN_UNITS && (slopes.accuracy > 0 || !matches)) return undefined;
+  const { low, high } = guardedInterval(n, delta, variance);
+  const ofAccuracy = (slopes.accuracy * (high - low)) / (2 * Z_95);
+  if (slopes.winRate === 0) return ofAccuracy;
+  if (winRateError === undefined || !matches || matches.cases < MIN_UNITS) return undefined;
+  return ofAccuracy + slopes.winRate * winRateError;
+}
+
+/** About how many cases would show a true gap of this size 80% of the time. */
+function casesToSettle(measures: Measures, spread: PairSpread, slopes: Slopes, gap: number): number {
+  const { matches } = measures;
+  if (slopes.winRate === 0 || !matches) {
+    if (slopes.accuracy === 0) return Infinity;
+    return Math.max(itemsNeeded(spread, Math.min(gap / slopes.accuracy, 1)), Math.ceil(spread.n) + 1);
+  }
+  const error = gapErrorOf(measures, spread, slopes) ?? Infinity;
+  return Math.max(Math.ceil(matches.cases * Z_SQUARED * (error / gap) ** 2), matches.cases + 1);
+}
+
+/** The uncertainty is that of accuracy and the win rate, from the cases. Cost and latency are taken as measured. */
+function certaintyOf(measures: Measures, { confidence }: Criteria, ranked: Standing[], slopes: Slopes) {
   const spreadOf = (a?: Standing, b?: Standing) =>
-    pairs.find(({ keys }) => a && b && keys.includes(a.key) && keys.includes(b.key));
+    measures.pairs.find(({ keys }) => a && b && keys.includes(a.key) && keys.includes(b.key));
   const gapOf = (a?: Standing, b?: Standing): number => (a?.composite ?? 0) - (b?.composite ?? 0);
   function pValueOf(better: number, worse: number): number {
     const gap = gapOf(ranked[better], ranked[worse]);
     const spread = spreadOf(ranked[better], ranked[worse]);
-    if (gap < TIE || !spread || spread.n < MIN_UNITS) return 1;
-    if (slope === 0) return 0;
-    const { low, high } = guardedInterval(spread.n, spread.delta, spread.variance);
-    return normalPValue(gap / slope / ((high - low) / (2 * Z_95)));
+    const error = spread && gapErrorOf(measures, spread, slopes);
+    if (gap < TIE || error === undefined) return 1;
+    return error === 0 ? 0 : normalPValue(gap / error);
   }
   const ranges = rankRanges(ranked.length, pValueOf, 1 - confidence);
   const tooClose = (ranges[0]?.worst ?? 1) > 1;
   const rival = ranked.find((_, at) => at > 0 && ranges[at]?.best === 1) ?? ranked[1];
   const gap = gapOf(ranked[0], rival);
   const spread = spreadOf(ranked[0], rival);
-  const needed =
-    tooClose && spread && gap > TIE && slope > 0
-      ? Math.max(itemsNeeded(spread, Math.min(gap / slope, 1)), Math.ceil(spread.n) + 1)
-      : Infinity;
+  const needed = tooClose && spread && gap > TIE ? casesToSettle(measures, spread, slopes, gap) : Infinity;
   return { ranges, tooClose, rival, casesNeeded: needed <= MOST_CASES_ADVISED ? needed : null };
 }
 
 function notesOn(
-  { cases, rankedCases, entries }: Measures,
+  { cases, rankedCases, entries, matches }: Measures,
   criteria: Criteria,
   measured: string[],
   ranked: Standing[],
@@ -99,15 +126,19 @@ function notesOn(
     listed(entries.filter(count).map((entry) => `${entry.key} (${count(entry)})`));
   const failed = each(({ attempted, completed }) => attempted - completed);
   const unscored = each((entry) => entry.unscored);
+  const unjudged = each((entry) => entry.unjudged ?? 0);
   const unmeasured = criteria.weights
     .filter(({ name, value }) => value > 0 && !measured.includes(name))
     .map(({ name }) => name);
   return [
     rankedCases < cases && `It is ranked on the ${counted(rankedCases, 'case')} of ${cases} that every model finished.`,
     failed &&
-      `Calls failed for ${failed}. Accuracy is over the completed calls${measured.includes('reliability') ? '' : ', and reliability has no weight'}.`,
+      `Calls failed for ${failed}. ${matches ? 'Accuracy and win rates are' : 'Accuracy is'} over the completed calls${measured.includes('reliability') ? '' : ', and reliability has no weight'}.`,
     unscored &&
       `The evaluator could not score some results of ${unscored}. Accuracy is over the others, so it may be off.`,
+    unjudged &&
+      `Some comparisons of ${unjudged} have an error or no result. Win rates are over the others, so they may be off.`,
+    ...(matches?.notes ?? []),
     ranked.length > 0 &&
       unmeasured.length > 0 &&
       `No ranked model has a figure for ${listed(unmeasured)}, so the other metrics share that weight.`,
@@ -164,11 +195,12 @@ export function rank(measures: Measures, criteria: Criteria): Ranking {
     return Math.abs(gap) > TIE ? gap : merit(b) - merit(a) || byKey(a, b);
   });
 
-  const uncertain = dimensions.filter(
-    (dimension) => dimension.measure === 'accuracy' || dimension.measure === 'pass_rate',
-  );
-  const slope = uncertain.reduce((sum, { weight, unit }) => sum + weight / total / Math.max(unit, 1e-6), 0);
-  const { ranges, tooClose, rival, casesNeeded } = certaintyOf(measures, criteria, ranked, slope);
+  const slopeOf = (...names: string[]): number =>
+    dimensions
+      .filter((dimension) => names.includes(dimension.measure))
+      .reduce((sum, { weight, unit }) => sum + weight / total / Math.max(unit, 1e-6), 0);
+  const slopes = { accuracy: slopeOf('accuracy', 'pass_rate'), winRate: measures.matches ? slopeOf(WIN_RATE) : 0 };
+  const { ranges, tooClose, rival, casesNeeded } = certaintyOf(measures, criteria, ranked, slopes);
   for (const [at, standing] of ranked.entries()) Object.assign(standing, { rank: at + 1, rankRange: ranges[at] });
   const [winner] = ranked;
   const settle = casesNeeded ? ` About ${counted(casesNeeded, 'case')} would settle it.` : '';
@@ -185,9 +217,9 @@ export function rank(measures: Measures, criteria: Criteria): Ranking {
     dimensions.map(({ name }) => name),
     ranked,
   );
-  if (slope === 0 && ranked.length > 1)
+  if (slopes.accuracy + slopes.winRate === 0 && ranked.length > 1)
     notes.push(
-      'Accuracy has no weight, and the other figures are taken as measured, so the ranks allow nothing for chance.',
+      `${measures.matches ? 'Neither accuracy nor the win rate has' : 'Accuracy has no'} weight, and the other figures are taken as measured, so the ranks allow nothing for chance.`,
     );
   return {
     cases: measures.cases,

@@ -20,17 +20,21 @@ import { accountName } from './arenas.ts';
 import { accuracyRunOf } from './measures.ts';
 import type { Plan } from './plan.ts';
 
+/** All of an arena's scorings spend from its one account. */
+export function spendingOf({ id, plan, createdAt }: Arena) {
+  const { budgets, bypassCache } = plan as Plan;
+  return {
+    sharedAccount: accountName(id),
+    maxCostUsd: budgets.maxRunUsd == null ? null : arenaCapUsd(budgets.maxRunUsd),
+    freshSince: bypassCache ? createdAt : null,
+  };
+}
+
 /** Starts this round's scorings. Each keeps the good results of the round before, unless the scorers have changed. */
 export async function startScorings(tx: Db, services: Services, arena: Arena): Promise<void> {
-  const { scorers, budgets, bypassCache } = arena.plan as Plan;
-  const config = arenaConfigOf(scorers);
+  const config = arenaConfigOf((arena.plan as Plan).scorers);
   const metric = { name: ACCURACY, kind: BY_EVAL_TYPE, config, threshold: null, evaluatorId: null };
-  const options = {
-    follow: true,
-    sharedAccount: accountName(arena.id),
-    maxCostUsd: budgets.maxRunUsd == null ? null : arenaCapUsd(budgets.maxRunUsd),
-    freshSince: bypassCache ? arena.createdAt : null,
-  };
+  const options = { ...spendingOf(arena), follow: true };
   const where = { arenaId: arena.id, stopReason: null };
   for (const { experimentId } of await tx.arenaEntry.findMany({ where, orderBy: { experimentId: 'asc' } })) {
     const experiment = await lockExperiment(tx, experimentId);
@@ -51,7 +55,11 @@ export async function startScorings(tx: Db, services: Services, arena: Arena): P
 /** The latest scoring of each model that is still being called. */
 async function latestScorings(db: Db, arenaId: number) {
   const scorings = await db.scoring.findMany({
-    where: { sharedAccount: accountName(arenaId), experiment: { arenaEntry: { arenaId, stopReason: null } } },
+    where: {
+      sharedAccount: accountName(arenaId),
+      forComparison: false,
+      experiment: { arenaEntry: { arenaId, stopReason: null } },
+    },
     include: { runs: true, experiment: true },
     orderBy: { id: 'asc' },
   });

@@ -1,10 +1,12 @@
 // Which of a baseline's runs can be compared with a candidate's.
+
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Runtime } from '../../evaluation/pin.ts';
 import { asEvaluator, firstAlike, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
-import { currentRuns, doneOf } from '../scoring/runs.ts';
+import { currentRuns, doneOf, isByCallersPlugin } from '../scoring/runs.ts';
+import { matchPairwise } from './pairwise.ts';
 import type { Sides } from './shared-items.ts';
 
 /** Why an experiment's run of a metric cannot be used, if it cannot. */
@@ -24,6 +26,8 @@ export function whyUnusable(
 
 export interface MatchedRuns {
   name: string;
+  /** `candidateRun` compares the two sides by itself, so there is no `baselineRun`. */
+  pairwise?: boolean;
   candidateRun?: EvaluationRun;
   /** The baseline's run that was scored as the candidate's was, or else its current one. */
   baselineRun?: EvaluationRun;
@@ -51,7 +55,9 @@ export async function findRunLike(
     orderBy: { id: 'desc' },
   });
   // A program's run counts as completed from its first batch, even if the program then stopped.
-  const finished = runs.filter((run) => run.source === 'SERVER' || doneOf(run) >= doneOf(current));
+  const finished = runs.filter(
+    (run) => run.source === 'SERVER' || isByCallersPlugin(run) || doneOf(run) >= doneOf(current),
+  );
   // Nothing retries the errors of a run that the experiment's own has replaced.
   const usable = finished.filter((run) => run.errors === 0 || run.forComparison || run.id === current.id);
   return firstAlike(runtime, usable, wanted);
@@ -60,9 +66,15 @@ export async function findRunLike(
 export const NEEDS_WRITE =
   'Run "evalgraph check" with a key that may write, which scores the stored outputs again, or do so from the compare page.';
 
+export const NEEDS_PLUGIN = 'Check it where that plugin is, with --plugins';
+
+export const OWN_NAME = 'A win rate cannot be compared with scores. Give the new metric a name of its own.';
+
 export function remedyFor(baseline: EvaluationRun, candidate: EvaluationRun): string {
   const { kind } = asEvaluator(candidate);
+  if (baseline.pairwise !== candidate.pairwise) return OWN_NAME;
   if (asEvaluator(baseline).kind !== kind || candidate.source === 'HUMAN') return 'Score both with the same evaluator.';
+  if (isByCallersPlugin(candidate)) return `${NEEDS_PLUGIN}${asksModels(candidate) ? ', and --rescore-judges' : ''}.`;
   if (kind === 'client')
     return 'Score the baseline again from the program that has the evaluator, as runExperiment does.';
   return asksModels(candidate)
@@ -104,6 +116,18 @@ export async function matchRuns(db: Db, runtime: Runtime, sides: Sides): Promise
   for (const name of new Set([...candidateRuns, ...baselineRuns].map((run) => run.name))) {
     const baselineRun = baselineRuns.find((run) => run.name === name);
     const candidateRun = candidateRuns.find((run) => run.name === name);
+    // The baseline's own pairwise run is against some earlier baseline, and says nothing here.
+    if (candidateRun?.pairwise && (!baselineRun || baselineRun.pairwise || baselineRun.skipReason)) {
+      const against = await matchPairwise(db, runtime, sides, candidateRun);
+      matched.push({ name, pairwise: true, settingDifferences: [], ...against });
+      continue;
+    }
+    // A pull request's new evaluator scores the baseline for comparison only, or other branches would lack its metric.
+    if (candidateRun && isByCallersPlugin(candidateRun) && (!baselineRun || baselineRun.skipReason)) {
+      const alike = await findRunLike(db, runtime, { ...candidateRun, experimentId: sides.baseline.id }, candidateRun);
+      matched.push({ name, baselineRun: alike ?? baselineRun, candidateRun, settingDifferences: [] });
+      continue;
+    }
     const unusable = whyUnusable(sides.candidate, name, candidateRun) ?? whyUnusable(sides.baseline, name, baselineRun);
     matched.push(
       unusable || !baselineRun || !candidateRun
@@ -117,6 +141,8 @@ export async function matchRuns(db: Db, runtime: Runtime, sides: Sides): Promise
 /** Says that the baseline's figures are not its own, so that a changed evaluator never goes unnoticed. */
 export function rescoringNote(baseline: Experiment, runs: MatchedRuns): string | undefined {
   const { name, baselineRun, replacedRun } = runs;
+  if (baselineRun?.forComparison && !replacedRun)
+    return `${name}: the stored outputs of ${quoted(baseline.name)} were scored as the candidate's were. It has no run of its own.`;
   if (!baselineRun || !replacedRun) return undefined;
   const more = baselineRun.skipped - replacedRun.skipped;
   const skips = more > 0 ? ` This way it skips ${counted(more, 'more output')}.` : '';

@@ -1,16 +1,13 @@
-import { badInput, found } from '../../base/errors.ts';
-import { counted, listed } from '../../base/words.ts';
-import type { Db, Experiment } from '../../db/client.ts';
+import type { Db } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
-import { aliasTarget } from '../experiments/aliases.ts';
 import { checkSameDataset } from '../experiments/experiments.ts';
 import { clusterNumbers, type Facet } from '../experiments/facets.ts';
-import { loadItemScores } from '../scoring/item-scores.ts';
+import { type ItemScore, loadItemScores } from '../scoring/item-scores.ts';
+import type { Direction } from '../scoring/measures.ts';
 import { type MatchedRuns, matchRuns, whyUnusable } from './comparability.ts';
 import { type BaselineFigures, matchFigures } from './figures.ts';
 import {
   adjustPValues,
-  type ComparisonStatus,
   comparePairs,
   countNewlySkipped,
   type Finding,
@@ -18,9 +15,10 @@ import {
   type Pair,
   pairUp,
 } from './pairs.ts';
+import { comparePairwise, type PairwiseComparison } from './pairwise.ts';
 import { type ItemOverlap, loadOverlap, type Sides } from './shared-items.ts';
 
-export interface MetricComparison extends Finding, MatchedRuns {
+export interface MetricComparison extends Finding, MatchedRuns, Partial<PairwiseComparison> {
   sides: Sides;
   /** Absent when the runs cannot be compared. */
   scoredPairs?: Pair[];
@@ -28,6 +26,8 @@ export interface MetricComparison extends Finding, MatchedRuns {
   newlySkipped?: number;
   /** Every pair scores 0 on both sides, as when the expected outputs are wrong. */
   allZero?: boolean;
+  /** Which way its measures are better, where a policy says. */
+  statedDirections?: Map<string, Direction>;
 }
 
 export interface Comparison extends Sides {
@@ -43,24 +43,9 @@ const ALL_ZERO = {
   explanation: 'no evidence: every item scores 0 on both sides; check the expected outputs and the evaluator',
 } as const;
 
-export interface NamedBaseline {
-  baselineId?: number;
-  baselineAlias?: string | null;
-}
-
-/** The named baseline, or else the experiment's own. Undefined if there is none, or the alias is not set. */
-export async function findBaseline(
-  db: Db,
-  candidate: Experiment,
-  named: NamedBaseline,
-): Promise<Experiment | undefined> {
-  const { baselineId, baselineAlias } = named;
-  if (baselineAlias != null && baselineId !== undefined) throw badInput('Give baselineId or baselineAlias, not both.');
-  if (baselineAlias != null) return aliasTarget(db, candidate.projectId, baselineAlias);
-  const wanted = baselineId ?? candidate.baselineId;
-  return wanted === null
-    ? undefined
-    : found(await db.experiment.findUnique({ where: { id: wanted } }), 'baseline experiment');
+/** The baseline's scores on a metric, item by item. Empty if it has none. */
+export async function loadBaselineScores(db: Db, metric: MetricComparison): Promise<ItemScore[]> {
+  return metric.baselineTies ?? (metric.baselineRun ? loadItemScores(db, metric.baselineRun) : []);
 }
 
 async function compareMetric(
@@ -70,6 +55,10 @@ async function compareMetric(
   overlap: ItemOverlap,
 ): Promise<MetricComparison> {
   const { name, sides, baselineRun, candidateRun, mismatch } = metric;
+  if (metric.pairwise && candidateRun) {
+    if (mismatch) return { ...metric, status: 'CONFIG_MISMATCH', explanation: mismatch, pairs: 0 };
+    return { ...metric, ...(await comparePairwise(db, method, { sides, candidateRun }, overlap)) };
+  }
   const unusable = whyUnusable(sides.candidate, name, candidateRun) ?? whyUnusable(sides.baseline, name, baselineRun);
   if (!baselineRun || !candidateRun) return { ...metric, status: 'UNAVAILABLE', explanation: unusable ?? '', pairs: 0 };
 
@@ -98,20 +87,4 @@ export async function compareExperiments(services: Services, sides: Sides, clust
   for (const runs of matched) metrics.push(await compareMetric(db, method, { ...runs, sides }, overlap));
   adjustPValues(metrics);
   return { ...sides, overlap, method, metrics, figures: await matchFigures(db, services, sides, matched) };
-}
-
-export function headlineOf({ candidate, baseline, metrics }: Comparison): string {
-  const having = (...statuses: ComparisonStatus[]): string[] =>
-    metrics.filter(({ status }) => statuses.includes(status)).map(({ name }) => name);
-  const worse = having('REGRESSION');
-  const better = having('IMPROVED');
-  const undecided = having('INSUFFICIENT_N', 'CONFIG_MISMATCH', 'UNAVAILABLE');
-  const rest = undecided.length > 0 ? `; ${counted(undecided.length, 'metric')} could not be compared` : '';
-  if (worse.length > 0) {
-    const but = better.length > 0 ? `, but better on ${listed(better)}` : '';
-    return `${candidate.name} is worse than ${baseline.name} on ${listed(worse)}${but}${rest}.`;
-  }
-  if (better.length > 0) return `${candidate.name} is better than ${baseline.name} on ${listed(better)}${rest}.`;
-  if (having('UNCHANGED').length > 0) return `${candidate.name} shows no clear change from ${baseline.name}${rest}.`;
-  return `${candidate.name} cannot be compared with ${baseline.name} on any metric.`;
 }

@@ -2,6 +2,7 @@ import { compareUrl } from '../../base/git-remote.ts';
 import { canonicalJson, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import { labelOf } from '../metrics-sets/metrics-sets.ts';
+import { summariseSimulations } from '../simulations/summary.ts';
 import type { Sides } from './shared-items.ts';
 
 export interface Difference {
@@ -42,6 +43,14 @@ function differencesAt(path: string[], baseline: Json, candidate: Json): Differe
   );
 }
 
+/** Another user can change the scores as much as another application does. */
+async function userDifferences(db: Db, { baseline, candidate }: Sides): Promise<Difference[]> {
+  const after = await summariseSimulations(db, candidate.id);
+  const before = after && (await summariseSimulations(db, baseline.id));
+  if (!after || !before) return [];
+  return differencesAt(['simulatedUser', 'model'], before.models.join(', ') || null, after.models.join(', ') || null);
+}
+
 /** What was set up differently, leaf by leaf. */
 export async function differencesOf(db: Db, { baseline, candidate }: Sides): Promise<Difference[]> {
   const [before, after] = await Promise.all([setupOf(db, baseline), setupOf(db, candidate)]);
@@ -49,6 +58,7 @@ export async function differencesOf(db: Db, { baseline, candidate }: Sides): Pro
   const bothHave = (field: 'versionLabel' | 'gitCommit'): boolean => Boolean(baseline[field] && candidate[field]);
   return [
     ...differencesAt([], before, after),
+    ...(await userDifferences(db, { baseline, candidate })),
     ...(bothHave('versionLabel') ? differencesAt(['versionLabel'], baseline.versionLabel, candidate.versionLabel) : []),
     ...(bothHave('gitCommit') ? differencesAt(['git'], gitOf(baseline), gitOf(candidate)) : []),
   ];

@@ -1,7 +1,10 @@
 // Which of a baseline's experiment metrics can be compared with a candidate's. A run evaluator's figures depend on
 // its own settings, and on those of the runs that it read.
+
+import type { JsonObject } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import type { Db, ExperimentMetric, RunEvaluatorStep } from '../../db/client.ts';
+import { versionOfOrigin } from '../../evaluation/figure-origin.ts';
 import type { Runtime } from '../../evaluation/pin.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
 import { type Settings, settingDifferences } from '../evaluators/settings.ts';
@@ -19,13 +22,14 @@ export interface FigureSettings extends Settings {
 interface StoredFigure {
   value: number;
   sources?: MetricSource[];
+  version?: string;
 }
 
 /** The figures that a step stored, by name. Null stands for a figure that the results did not give. */
 const storedIn = ({ figures }: RunEvaluatorStep): [string, StoredFigure | null][] =>
   Object.entries((figures ?? {}) as unknown as Record<string, StoredFigure | null>);
 
-const sourcesOf = ({ sources }: ExperimentMetric): string[] | undefined =>
+export const sourcesOf = ({ sources }: ExperimentMetric): string[] | undefined =>
   (sources as MetricSource[] | null)?.map(({ metric }) => metric);
 
 /** One time that a run evaluator computed an experiment's figures. */
@@ -50,6 +54,8 @@ export interface BaselineFigures {
   recorded: Map<string, StoredFigure | null>;
   /** The figures that a program computed from other runs of the baseline than are being compared. */
   outdated: string[];
+  /** The figures that the two sides' programs computed with different versions of their code. */
+  edited: string[];
   /** The figures that a program computed from outputs with their reasoning on this side, and from answers on the other. */
   sawReasoning: Record<keyof Sides, string[]>;
 }
@@ -98,6 +104,10 @@ export async function loadComputedFigures(
   }));
 }
 
+/** The one that gave the experiment its own figures. */
+export const ownEvaluationOf = (evaluations: ComputedFigures[], name: string | null): ComputedFigures | undefined =>
+  evaluations.find((each) => each.name === name && !each.forComparison);
+
 function remedyForFigures(figure: ComputedFigures, runs: MatchedRuns[]): string {
   const { baselineRun, candidateRun } = runs.find(({ name, mismatch }) => mismatch && reads(figure, name)) ?? {};
   return baselineRun && candidateRun ? remedyFor(baselineRun, candidateRun) : NEEDS_WRITE;
@@ -110,15 +120,18 @@ async function recordedFigures(
   db: Db,
   experimentId: number,
   runs: MatchedRuns[],
-  sawReasoning: string[],
+  superseded: string[],
+  versions: Map<string, string | null>,
 ): Promise<BaselineFigures['recorded']> {
   const rescored = runs.some(({ replacedRun }) => replacedRun);
-  if (!rescored && sawReasoning.length === 0) return new Map();
+  if (!rescored && superseded.length === 0) return new Map();
   const recorded = await db.runEvaluatorStep.findMany({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: comparedRunIds(runs) } },
     orderBy: { scoringId: 'asc' },
   });
-  return new Map(recorded.flatMap(storedIn).filter(([name]) => rescored || sawReasoning.includes(name)));
+  const figures = recorded.flatMap(storedIn).filter(([name]) => rescored || superseded.includes(name));
+  // Other branches record what their own code computes.
+  return new Map(figures.filter(([name, figure]) => !figure || figure.version === (versions.get(name) ?? undefined)));
 }
 
 /**
@@ -148,23 +161,39 @@ export async function matchFigures(
     baseline: await figuresThatSawReasoning(db, sides.baseline.id, logged),
     candidate: await figuresThatSawReasoning(db, sides.candidate.id, logged),
   };
-  const recorded = await recordedFigures(db, sides.baseline.id, runs, sawReasoning.baseline);
+  const byProgramOf = ({ id }: Sides['candidate']): ExperimentMetric[] =>
+    logged.filter(({ experimentId, computedBy }) => experimentId === id && computedBy === null);
+  const versions = new Map(byProgramOf(sides.candidate).map(({ name, version }) => [name, version]));
+  const byServer = logged.filter(
+    ({ experimentId, computedBy }) => experimentId === sides.candidate.id && computedBy !== null,
+  );
+  const ofCandidate =
+    byServer.length > 0 ? await loadComputedFigures(db, runtime, sides.candidate.id, ['COMPLETED']) : [];
+  function isEdited({ name, version, computedBy }: ExperimentMetric): boolean {
+    if (versions.has(name)) return versions.get(name) !== version;
+    const counterpart = byServer.find((figure) => figure.name === name);
+    if (computedBy !== null || version === null || !counterpart) return false;
+    // The baseline's figure may be from a caller's plugin that has been installed on the server since.
+    const installed = ownEvaluationOf(ofCandidate, counterpart.computedBy);
+    return !installed || version !== versionOfOrigin({ ...installed, config: installed.config as JsonObject });
+  }
+  const edited = logged
+    .filter((figure) => figure.experimentId === sides.baseline.id && isEdited(figure))
+    .map(({ name }) => name);
+  const recorded = await recordedFigures(db, sides.baseline.id, runs, [...sawReasoning.baseline, ...edited], versions);
   const unlike = runs.filter(({ replacedRun, mismatch }) => replacedRun || mismatch).map(({ name }) => name);
-  const outdated = logged
-    .filter(({ experimentId, computedBy }) => experimentId === sides.baseline.id && computedBy === null)
+  const outdated = byProgramOf(sides.baseline)
     .filter((figure) => sourcesOf(figure)?.some((metric) => unlike.includes(metric)))
     .map(({ name }) => name);
-  if (logged.every(({ computedBy }) => computedBy === null)) return { computed: [], recorded, outdated, sawReasoning };
-  const ofCandidate = await loadComputedFigures(db, runtime, sides.candidate.id, ['COMPLETED']);
+  if (logged.every(({ computedBy }) => computedBy === null))
+    return { computed: [], recorded, outdated, edited, sawReasoning };
   const ofBaseline = await loadComputedFigures(db, runtime, sides.baseline.id, ['COMPLETED']);
 
   const computed: MatchedFigures[] = [];
   for (const name of new Set(logged.flatMap(({ computedBy }) => computedBy ?? []))) {
     const figures = logged.filter(({ computedBy }) => computedBy === name);
     const ownOf = (all: ComputedFigures[], id: number): ComputedFigures | undefined =>
-      figures.some(({ experimentId }) => experimentId === id)
-        ? all.find((each) => each.name === name && !each.forComparison)
-        : undefined;
+      figures.some(({ experimentId }) => experimentId === id) ? ownEvaluationOf(all, name) : undefined;
     const latest = ownOf(ofCandidate, sides.candidate.id);
     if (!latest) continue;
     const sources = figures.every(sourcesOf) ? figures.flatMap((figure) => sourcesOf(figure) ?? []) : undefined;
@@ -187,13 +216,13 @@ export async function matchFigures(
       computed.push({ ...matched, mismatch: `The two sides computed ${name} differently: ${differences}. ${remedy}` });
     }
   }
-  return { computed, recorded, outdated, sawReasoning };
+  return { computed, recorded, outdated, edited, sawReasoning };
 }
 
 /** The baseline's figure that fits the candidate's, or why it has none. Undefined when its logged one is right. */
 export function replacementFor(
   name: string,
-  { computed, recorded, outdated, sawReasoning }: BaselineFigures,
+  { computed, recorded, outdated, edited, sawReasoning }: BaselineFigures,
 ): { baseline: StoredFigure | undefined; mismatch?: string } | undefined {
   const matched = computed.find(({ figureNames }) => figureNames.includes(name));
   if (matched?.mismatch) return { baseline: undefined, mismatch: matched.mismatch };
@@ -206,5 +235,6 @@ export function replacementFor(
   if (sawReasoning.candidate.includes(name)) return unlike('candidate', wholeOutputs);
   if (recorded.has(name)) return { baseline: recorded.get(name) ?? undefined };
   if (sawReasoning.baseline.includes(name)) return unlike('baseline', wholeOutputs);
+  if (edited.includes(name)) return unlike('baseline', "another version of the program's code");
   return outdated.includes(name) ? unlike('baseline', 'results that were scored differently') : undefined;
 }

@@ -8,10 +8,20 @@ import { type ScoredItem, scoredOnly } from '../scoring/summary.ts';
 export const COMPARISON_STATUSES = {
   IMPROVED: { description: 'The whole interval is on the better side of 0.' },
   REGRESSION: { description: 'The whole interval is on the worse side of 0.' },
+  CHANGED: {
+    description:
+      'For a measure: the interval excludes 0, but nothing says which way is better. See also `Comparison.status`.',
+  },
   UNCHANGED: { description: 'The interval includes 0. That is no proof of sameness: see `guardedInterval`.' },
   INSUFFICIENT_N: { description: 'There are fewer than 5 pairs, or clusters.' },
-  CONFIG_MISMATCH: { description: 'The sides were scored with another kind, version, config, threshold or judge.' },
-  UNAVAILABLE: { description: 'A side lacks the metric, its run is stale, or every item scores 0 on both sides.' },
+  CONFIG_MISMATCH: {
+    description:
+      'The sides were scored with another kind, version, config, threshold or judge; or a pairwise metric was not scored against this baseline.',
+  },
+  UNAVAILABLE: {
+    description:
+      'A side lacks the metric, its run is stale, every item scores 0 on both sides, or a pairwise metric has no real verdicts.',
+  },
 } as const;
 
 export type ComparisonStatus = keyof typeof COMPARISON_STATUSES;
@@ -78,31 +88,34 @@ export function countNewlySkipped(baselines: ItemScore[], candidates: ItemScore[
   return count;
 }
 
+export const tooFew = (units: string): string => `only ${units} to go on; a verdict needs ${MIN_UNITS}`;
+
+export const noClearChange = (possible?: string): string =>
+  `no clear change${possible ? `; ${possible} is not ruled out` : ''}`;
+
 function statusOf(
   statistics: PairedComparison,
   clustered: boolean,
   lowerIsBetter: boolean,
 ): [ComparisonStatus, string] {
   const { units, interval, guardedInterval, improved, worsened } = statistics;
-  if (units < MIN_UNITS) {
-    return [
-      'INSUFFICIENT_N',
-      `only ${counted(units, clustered ? 'cluster' : 'pair')} to go on; a verdict needs ${MIN_UNITS}`,
-    ];
-  }
+  if (units < MIN_UNITS) return ['INSUFFICIENT_N', tooFew(counted(units, clustered ? 'cluster' : 'pair'))];
   const fell = interval.high < 0;
   const rose = interval.low > 0;
   if (lowerIsBetter ? rose : fell) return ['REGRESSION', `regression: ${worsened} worse, ${improved} better`];
   if (fell || rose) return ['IMPROVED', `improved: ${improved} better, ${worsened} worse`];
   const drop = -Math.min(guardedInterval?.low ?? 0, 0);
-  return ['UNCHANGED', `no clear change${drop >= 0.0005 ? `; a drop of ${fixed(drop)} is not ruled out` : ''}`];
+  return ['UNCHANGED', noClearChange(drop >= 0.0005 ? `a drop of ${fixed(drop)}` : undefined)];
 }
 
-/** Scores are from 0 to 1, and higher is better; amounts, such as time and money, are unbounded and lower is better. */
+/**
+ * Scores are from 0 to 1, and higher is better. The others are unbounded: an amount, such as time or money, is better
+ * when lower, and a gain when higher.
+ */
 export async function compareValues(
   { stats, clusterOf }: Method,
   pairs: ValuePair[],
-  scale: 'score' | 'amount',
+  scale: 'score' | 'amount' | 'gain',
 ): Promise<Finding> {
   if (pairs.length === 0) {
     return {
@@ -119,7 +132,7 @@ export async function compareValues(
     bounded: scale === 'score',
   });
   const statistics =
-    scale === 'score' ? measured : { ...measured, improved: measured.worsened, worsened: measured.improved };
+    scale === 'amount' ? { ...measured, improved: measured.worsened, worsened: measured.improved } : measured;
   const [status, explanation] = statusOf(statistics, Boolean(clusterOf), scale === 'amount');
   const aboveZero = pairs.filter(({ weight, baseline }) => weight > 0 && baseline > 0);
   const unitsAboveZero = clusterOf

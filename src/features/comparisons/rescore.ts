@@ -6,11 +6,11 @@ import type { Db, Scoring } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { MetricSource } from '../../plugin-host/types.ts';
 import { firstAlike } from '../evaluators/settings.ts';
+import { findBaseline, type NamedBaseline } from '../experiments/baselines.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { MAX_LOGGED_METRICS } from '../experiments/logging.ts';
 import { ACTIVE } from '../scoring/runs.ts';
 import { insertScoring, type SpendingOptions } from '../scoring/start-scoring.ts';
-import { findBaseline, type NamedBaseline } from './compare.ts';
 import { firstFiguresAlike, loadComputedFigures, reads } from './figures.ts';
 import { planRescoring, type RescoringStep } from './rescoring-plan.ts';
 import type { Sides } from './shared-items.ts';
@@ -44,7 +44,8 @@ async function scoringUnderWay(tx: Db, services: Services, step: RescoringStep, 
   }
   // A scoring that follows a program's tasks is not waited for, since that program may have been killed.
   const where = { experimentId: experiment.id, status: { in: ACTIVE }, scoring: { lastOutputAt: null } };
-  const active = await tx.evaluationRun.findMany({ where });
+  const against = planned?.pairwise && { baselineId: planned.baselineId, stale: false };
+  const active = await tx.evaluationRun.findMany({ where: { ...where, ...against } });
   return (planned && (await firstAlike(services, active.filter(fits), planned))?.scoringId) ?? null;
 }
 
@@ -105,7 +106,7 @@ export async function recordBaselineMetrics(
   tx: Db,
   experimentId: number,
   givenIds: number[],
-  metrics: { name: string; value?: number | null; sources?: MetricSource[] | null }[],
+  metrics: { name: string; value?: number | null; sources?: MetricSource[] | null; version?: string | null }[],
 ): Promise<Scoring> {
   if (metrics.length > MAX_LOGGED_METRICS) throw limitExceeded(`Give at most ${MAX_LOGGED_METRICS} metrics.`);
   if (metrics.some(({ sources }) => sources?.some(({ scored, unscored }) => scored < 0 || unscored < 0)))
@@ -115,7 +116,10 @@ export async function recordBaselineMetrics(
   if ((await tx.evaluationRun.count({ where: { experimentId, id: { in: runIds } } })) < runIds.length)
     throw conflict(`runIds: not all of these are runs of ${quoted(name)}.`);
   const figures = Object.fromEntries(
-    metrics.map(({ name, value, sources }) => [name, value == null ? null : { value, sources: sources ?? undefined }]),
+    metrics.map(({ name, value, sources, version }) => [
+      name,
+      value == null ? null : { value, sources: sources ?? undefined, version: version ?? undefined },
+    ]),
   );
   const latest = await tx.runEvaluatorStep.findFirst({
     where: { scoring: { experimentId }, kind: 'client', runIds: { equals: runIds } },

@@ -5,8 +5,9 @@ import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Runtime } from '../../evaluation/pin.ts';
 import { asEvaluator, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
-import { type PlannedRun, planRun } from '../scoring/plan-runs.ts';
-import { findRunLike, type MatchedRuns, matchRuns } from './comparability.ts';
+import { type PlannedRun, planAgainst, planRun } from '../scoring/plan-runs.ts';
+import { isByCallersPlugin } from '../scoring/runs.ts';
+import { findRunLike, type MatchedRuns, matchRuns, OWN_NAME } from './comparability.ts';
 import {
   type FigureSettings,
   figureDifferences,
@@ -15,6 +16,7 @@ import {
   matchFigures,
   reads,
 } from './figures.ts';
+import { whyNotAgainst } from './pairwise.ts';
 import type { Sides } from './shared-items.ts';
 import { differsByUpgrade } from './upgrades.ts';
 
@@ -28,6 +30,8 @@ export interface RescoringStep {
   byUpgrade?: boolean;
   /** Only the program that has the evaluator can do it. */
   byClient: boolean;
+  /** It scores the candidate against the baseline. */
+  pairwise?: boolean;
   /** Why it cannot be done. */
   obstacle?: string;
   /** What the server would run. */
@@ -87,10 +91,58 @@ async function planLike(
   return { planned };
 }
 
+/** Whether the run is of a caller's plugin, and this server lacks it or would score otherwise with its own. */
+async function needsCallersPlugin(
+  db: Db,
+  runtime: Runtime,
+  candidate: Experiment,
+  run: EvaluationRun,
+): Promise<boolean> {
+  if (!isByCallersPlugin(run)) return false;
+  const { planned, obstacle } = await planLike(db, runtime, candidate, run);
+  return obstacle !== undefined || (await settingDifferences(runtime, run, planned)).length > 0;
+}
+
+/** A pairwise metric is brought to the baseline by scoring the candidate. */
+async function planPairwise(db: Db, runtime: Runtime, sides: Sides, run: EvaluationRun): Promise<RescoringStep[]> {
+  const { candidate, baseline } = sides;
+  const reason = whyNotAgainst(run, baseline);
+  if (!reason) return [];
+  const step = {
+    experiment: candidate,
+    metric: run.name,
+    reason,
+    pairwise: true,
+    callsModel: isByCallersPlugin(run) && asksModels(run),
+    byClient: run.source === 'CLIENT',
+  };
+  if (run.source === 'HUMAN') return [{ ...step, obstacle: 'People score it.' }];
+  if (step.byClient) return [step];
+  const { planned, obstacle } = await planLike(db, runtime, candidate, run);
+  if (obstacle) return [{ ...step, obstacle }];
+  const callsModel = asksModels({ uses: planned.uses ?? [] });
+  return [{ ...step, callsModel, planned: planAgainst(planned, candidate, baseline) }];
+}
+
 async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedRuns): Promise<MetricPlan> {
+  if (runs.pairwise && runs.candidateRun)
+    return { name: runs.name, steps: await planPairwise(db, runtime, sides, runs.candidateRun) };
   const { name, baselineRun, candidateRun, mismatch } = runs;
   const settled = { name, steps: [], settings: candidateRun, baselineRun };
   const hasErrors = (run: EvaluationRun): boolean => run.forComparison && run.errors > 0;
+  if (
+    candidateRun &&
+    isByCallersPlugin(candidateRun) &&
+    !candidateRun.stale &&
+    (!baselineRun || baselineRun.skipReason)
+  ) {
+    const first = {
+      metric: name,
+      reason: 'it has no scores from this evaluator',
+      callsModel: asksModels(candidateRun),
+    };
+    return { ...settled, steps: [{ ...first, experiment: sides.baseline, byClient: true }] };
+  }
   if (!baselineRun || !candidateRun || !(mismatch || hasErrors(baselineRun))) return settled;
 
   const retrying = (run: EvaluationRun): string => `an earlier attempt left ${counted(run.errors, 'error')}`;
@@ -100,9 +152,12 @@ async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedR
     reason: mismatch ? differsIn(runs.settingDifferences) : retrying(baselineRun),
     callsModel: asksModels(candidateRun),
     // The server can score an arena's outputs itself, whoever ran the arena.
-    byClient: asEvaluator(candidateRun).kind === 'client',
+    byClient:
+      asEvaluator(candidateRun).kind === 'client' ||
+      (await needsCallersPlugin(db, runtime, sides.candidate, candidateRun)),
   };
   const refused = (obstacle: string): MetricPlan => ({ ...settled, steps: [{ ...step, obstacle }] });
+  if (baselineRun.pairwise !== candidateRun.pairwise) return refused(OWN_NAME);
   if (asEvaluator(baselineRun).kind !== asEvaluator(candidateRun).kind)
     return refused(`It is another kind of evaluator. Score ${quoted(sides.baseline.name)} with it yourself.`);
   if (candidateRun.source === 'HUMAN') return refused('People score it.');
@@ -183,9 +238,12 @@ export async function planRescoring(db: Db, runtime: Runtime, sides: Sides): Pro
   const metrics: MetricPlan[] = [];
   for (const matched of runs) metrics.push(await planMetric(db, runtime, sides, matched));
   const steps = metrics.flatMap((metric) => metric.steps);
-  const { computed, sawReasoning } = await matchFigures(db, runtime, sides, runs);
-  for (const figures of computed) steps.push(...(await planFigures(db, runtime, sides, figures, metrics)));
+  const { computed, sawReasoning, edited } = await matchFigures(db, runtime, sides, runs);
+  // Run evaluators never read a pairwise run.
+  const readable = metrics.filter((_, at) => !runs[at]?.pairwise);
+  for (const figures of computed) steps.push(...(await planFigures(db, runtime, sides, figures, readable)));
   const baselineRuns = metrics.flatMap(({ baselineRun }) => baselineRun ?? []);
-  const baselineMetricsOutdated = runs.some(({ replacedRun }) => replacedRun) || sawReasoning.baseline.length > 0;
+  const baselineMetricsOutdated =
+    runs.some(({ replacedRun }) => replacedRun) || sawReasoning.baseline.length > 0 || edited.length > 0;
   return { ...sides, steps, runs, baselineRuns, baselineMetricsOutdated };
 }

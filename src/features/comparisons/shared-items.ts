@@ -18,7 +18,13 @@ export interface ItemOverlap {
 }
 
 /** A table of the items that both cover: `position`, the candidate's `since`, and whether their content is the `same`. */
-export function itemsInBoth({ candidate, baseline }: Sides): Sql {
+export function itemsInBoth({
+  candidate,
+  baseline,
+}: {
+  candidate: Pick<Experiment, 'id' | 'datasetId'>;
+  baseline: Pick<Experiment, 'id'>;
+}): Sql {
   const hashAt = (since: Sql): Sql => sql`(
     select content_hash from item_revision
     where (dataset_id, position, since) = ((select ${candidate.datasetId}::int), sides.position, ${since}))`;

@@ -17,8 +17,16 @@ export interface Check {
 export const ITEMS_SHOWN = 20;
 export const SIGNIFICANCE_LEVEL = 0.05;
 
-/** A rule's checks, and its notes on what it did not gate. `waived` marks a check that the policy allows to be left out. */
-export type ChecksAndNotes = (Check | { note: string; waived?: boolean })[];
+/** Something that a rule did not gate. */
+interface Note {
+  note: string;
+  /** It stands for a check that the policy allows to be left out. */
+  waived?: boolean;
+  /** What the headline of a pass must say of it, as "label: subject". */
+  caveat?: { label: string; subject: string };
+}
+
+export type ChecksAndNotes = (Check | Note)[];
 
 /** Bounds are inclusive, and a mean of 0.8 summed in floating point must still meet 0.8. */
 export const atLeast = (actual: number, bound: number): boolean =>
@@ -61,8 +69,9 @@ export function whyUncovered(
   return `${run.name} covers ${percent(coverage)} of ${quoted(experiment.name)} because of ${listed(causes)}; min_coverage asks for ${percent(minCoverage)}.`;
 }
 
-/** Time, money and tokens scored against a cap. Their noise is not the application's quality. */
-export const isUsageMetric = ({ kind }: EvaluationRun): boolean => ['latency', 'cost', 'token_usage'].includes(kind);
+/** Time, money, tokens and steps scored against a cap. Their noise is not the application's quality. */
+export const isUsageMetric = ({ kind }: EvaluationRun): boolean =>
+  ['latency', 'cost', 'token_usage', 'step_limit'].includes(kind);
 
 /** The same for a figure on any scale. */
 const formatFigureNear = (value: number, bound: number): string => {
@@ -83,6 +92,13 @@ export function maximumCheck(
   return { name, status: passed ? 'PASSED' : 'FAILED', actual, threshold: limit, reason };
 }
 
+/** The same against a lower bound. */
+export function floorCheck(name: string, actual: number, min: number, says: (figure: string) => string): Check {
+  const passed = atLeast(actual, min);
+  const reason = `${says(formatFigureNear(actual, min))}, ${passed ? 'which meets' : 'below'} the minimum of ${min}.`;
+  return { name, status: passed ? 'PASSED' : 'FAILED', actual, threshold: min, reason };
+}
+
 /** A check of how far a figure moved in the guarded direction, in percent of where it began. */
 export function maxPercentCheck(
   name: string,
@@ -96,4 +112,19 @@ export function maxPercentCheck(
     return { ...unavailable(name, limit, `${subject} ${verb} from 0, which no percentage allows.`), status: 'FAILED' };
   const movedPct = from === 0 ? 0 : (100 * moved) / Math.abs(from);
   return maximumCheck(name, movedPct, limit, (figure) => `${subject} ${verb} by ${figure}`, '%');
+}
+
+/** A check of `max_increase`, `max_decrease` or either with `_pct`. Its `actual` is the movement in the guarded direction. */
+export function movementCheck(
+  name: string,
+  subject: string,
+  bound: string,
+  limit: number,
+  { before, after }: { before: number; after: number },
+): Check {
+  const guardsRise = bound.startsWith('max_increase');
+  const moved = guardsRise ? after - before : before - after;
+  const verb = guardsRise ? 'rose' : 'fell';
+  if (bound.endsWith('_pct')) return maxPercentCheck(name, subject, moved, before, limit, verb);
+  return maximumCheck(name, moved, limit, (figure) => `${subject} ${verb} by ${figure}`);
 }

@@ -49,6 +49,8 @@ async function policySource(db: Db, { projectId }: Experiment, { policy, policyI
   return (await holdRow<ReleasePolicy>(db, 'release_policy', policyId, projectId)).source;
 }
 
+const isAbsolute = ({ pairwise }: { pairwise: boolean }): boolean => !pairwise;
+
 /** The check ran outside any transaction, so make sure that what it read still stands. */
 async function checkUnchanged(tx: Db, { policy, candidate, runs, logged, comparison }: ReleaseCheck): Promise<void> {
   const state = ({ outputCount }: Experiment, current: typeof runs): string =>
@@ -62,9 +64,13 @@ async function checkUnchanged(tx: Db, { policy, candidate, runs, logged, compari
   // In order of id, so that two checks with the sides swapped cannot deadlock.
   for (const side of sides.sort((a, b) => a.experiment.id - b.experiment.id)) {
     const { id, name } = side.experiment;
-    const now = state(await lockExperiment(tx, id), await currentRuns(tx, id));
-    if (now !== state(side.experiment, side.runs)) throw changed(quoted(name));
+    const now = state(await lockExperiment(tx, id), (await currentRuns(tx, id)).filter(isAbsolute));
+    if (now !== state(side.experiment, side.runs.filter(isAbsolute))) throw changed(quoted(name));
   }
+  // The pairwise run that fits this baseline need not be the candidate's current one.
+  const pairwise = runs.filter((run) => run.pairwise);
+  const standing = await tx.evaluationRun.findMany({ where: { id: { in: pairwise.map(({ id }) => id) } } });
+  if (state(candidate, standing) !== state(candidate, pairwise)) throw changed('A pairwise run');
   if (canonicalJson(await loadLogged(tx, policy, candidate, comparison)) !== canonicalJson(logged))
     throw changed('A logged metric');
 }

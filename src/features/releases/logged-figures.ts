@@ -5,6 +5,7 @@ import type { MetricSource } from '../../plugin-host/types.ts';
 import type { Comparison } from '../comparisons/compare.ts';
 import { replacementFor } from '../comparisons/figures.ts';
 import { amongItems } from '../comparisons/shared-items.ts';
+import { abandoned } from '../experiments/outputs.ts';
 import type { Policy } from './policy.ts';
 
 export interface Figure {
@@ -29,12 +30,20 @@ const DERIVED = /^opengrade\.(error_rate|latency_p50_ms|latency_p95_ms)$/;
 async function derive(db: Db, experiment: Experiment, name: string, positions?: number[]): Promise<number | undefined> {
   const outputs = (positions?.length ?? experiment.itemCount) * experiment.trials;
   if (outputs === 0) return undefined;
-  const { succeeded, timed, latency } = await onlyRow<{ succeeded: number; timed: number; latency: number }>(
+  const { succeeded, unknown, timed, latency } = await onlyRow<{
+    succeeded: number;
+    unknown: number;
+    timed: number;
+    latency: number;
+  }>(
     db,
     sql`select count(*) filter (where not failed)::int as succeeded, count(latency_ms)::int as timed,
+               count(*) filter (where ${abandoned})::int as unknown,
                percentile_disc(${name.includes('p50') ? 0.5 : 0.95}::float8) within group (order by latency_ms) as latency
-        from output where experiment_id = ${experiment.id} and ${amongItems(positions)}`,
+        from output o where experiment_id = ${experiment.id} and ${amongItems(positions)}`,
   );
+  // The application might have failed in a conversation that its simulated user broke off.
+  if (unknown > 0) return undefined;
   if (name.endsWith('error_rate')) return (outputs - succeeded) / outputs;
   return timed < outputs ? undefined : latency;
 }

@@ -27,19 +27,48 @@ const byName = <Schema extends z.ZodType>(schema: Schema) =>
     .refine((value) => !Object.hasOwn(Object(value), '__proto__'), 'cannot have a key named "__proto__".')
     .pipe(z.record(z.string(), schema).refine(...needsABound));
 
+const figureBounds = {
+  min: z.number().optional(),
+  max: z.number().optional(),
+  max_increase: amount,
+  max_decrease: amount,
+  max_increase_pct: amount,
+  max_decrease_pct: amount,
+};
+
+const canBeMet = [
+  ({ min = -Infinity, max = Infinity }: { min?: number; max?: number }) => min <= max,
+  'has a min above its max, which nothing could meet.',
+] as const;
+
 const LoggedBounds = z
-  .strictObject({
-    min: z.number().optional(),
-    max: z.number().optional(),
-    max_increase: amount,
-    max_decrease: amount,
-    max_increase_pct: amount,
-    max_decrease_pct: amount,
-  })
+  .strictObject(figureBounds)
   .refine(...needsABound)
-  .refine(({ min = -Infinity, max = Infinity }) => min <= max, 'has a min above its max, which nothing could meet.');
+  .refine(...canBeMet);
 
 export type LoggedBounds = z.output<typeof LoggedBounds>;
+
+const noRegression = z.literal(true, 'must be true, or left out.').optional();
+
+const MeasureBounds = z
+  .strictObject({
+    ...figureBounds,
+    p95_max: z.number().optional(),
+    no_regression: noRegression,
+    better_when: z.enum(['lower', 'higher']).optional(),
+    min_coverage: share.optional(),
+  })
+  .refine(
+    ({ better_when, min_coverage, ...bounds }) => Object.keys(bounds).length > 0,
+    'has no bound. Give one, such as "max: 6" or "no_regression: true".',
+  )
+  .refine(...canBeMet);
+
+export type MeasureBounds = z.output<typeof MeasureBounds>;
+
+export const PassRateBounds = z
+  .strictObject({ min: share.optional(), max_decrease: share.optional(), no_regression: noRegression })
+  .refine(...needsABound);
 
 /** Every other top-level key names a metric. */
 export const Blocks = z.object({
@@ -89,7 +118,10 @@ export const Blocks = z.object({
   ),
 });
 
-export const MetricBlock = z.strictObject({ min: share });
+export const BLOCK_KEYS = Object.keys(Blocks.shape);
+
+/** Its keys such as `pass^4` are read apart, since they are not a fixed set. */
+export const MetricBlock = z.strictObject({ min: share.optional(), measures: block(byName(MeasureBounds)) });
 
 /** Other tools keep their connection settings in the same file. */
 export const IGNORED_KEYS = ['api_base_url', 'base_url', 'project_id', 'experiment_id', 'baseline_experiment_id'];

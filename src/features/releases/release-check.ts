@@ -5,31 +5,40 @@ import type { Db, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { rescoringNote } from '../comparisons/comparability.ts';
-import { type Comparison, compareExperiments, findBaseline, type NamedBaseline } from '../comparisons/compare.ts';
+import { type Comparison, compareExperiments } from '../comparisons/compare.ts';
+import { findBaseline, type NamedBaseline } from '../experiments/baselines.ts';
 import { loadFacet } from '../experiments/facets.ts';
 import { currentRuns } from '../scoring/runs.ts';
 import { type Check, type ChecksAndNotes, unavailable } from './checks.ts';
 import type { Evidence } from './evidence.ts';
 import { loadLogged } from './logged-figures.ts';
-import { baselineRules, checkPolicyMetrics, type Policy } from './policy.ts';
+import { baselineRules, checkPolicyMetrics, type Policy, statedDirections } from './policy.ts';
 import { answerFindings } from './rules/answers.ts';
 import { criticalFindings } from './rules/critical.ts';
 import { failedOutputFindings } from './rules/failed-outputs.ts';
 import { groupFindings } from './rules/groups.ts';
 import { loggedFindings } from './rules/logged.ts';
+import { measureFindings } from './rules/measures.ts';
 import { minimumFindings } from './rules/minimum.ts';
 import { OVERLAP, overlapFindings } from './rules/overlap.ts';
+import { pairwiseFindings, withoutPairwiseChecks } from './rules/pairwise.ts';
 import { regressionFindings } from './rules/regression.ts';
+import { unansweredFindings } from './rules/unanswered.ts';
+import { ungatedMeasureFindings } from './rules/ungated-measures.ts';
 import { usageFindings } from './rules/usage.ts';
 
 const RULES = [
   minimumFindings,
+  measureFindings,
   usageFindings,
   failedOutputFindings,
   loggedFindings,
   overlapFindings,
   answerFindings,
   regressionFindings,
+  unansweredFindings,
+  ungatedMeasureFindings,
+  pairwiseFindings,
   criticalFindings,
   groupFindings,
 ];
@@ -113,6 +122,17 @@ function findingsOnItself({ name }: Experiment, { baselineAlias }: BaselineChoic
   ];
 }
 
+/** A pipeline has nothing to compare with on its first run, and when it rechecks what it has promoted. */
+function whyNoBaselineIsMeant(
+  candidate: Experiment,
+  baseline: Experiment | NoBaseline,
+  { baselineAlias, withoutBaseline }: BaselineChoice,
+): string | undefined {
+  if ('why' in baseline)
+    return baseline.cause === 'unset alias' && withoutBaseline === 'SKIP' ? baseline.why : undefined;
+  return baseline.id === candidate.id && baselineAlias != null ? 'it is its own baseline' : undefined;
+}
+
 /** A pass says nothing of the baseline's items that are gone or edited, and many people read only the headline. */
 function caveatOf({ baseline, overlap }: Comparison): string {
   const unpaired = baseline.itemCount - overlap.shared.size;
@@ -133,6 +153,13 @@ function headlineOf(passed: boolean, checks: Check[], { candidate, comparison }:
   return `Gate failed: ${subject}, ${failures} of ${counted(checks.length, 'check')}`;
 }
 
+function notedCaveats(findings: ChecksAndNotes): string {
+  const caveats = findings.flatMap((finding) => ('caveat' in finding && finding.caveat) || []);
+  const subjectsOf = (label: string): string[] => caveats.flatMap((one) => (one.label === label ? one.subject : []));
+  const labels = new Set(caveats.map(({ label }) => label));
+  return [...labels].map((label) => `; ${label}: ${listed(subjectsOf(label))}`).join('');
+}
+
 function conclude(findings: ChecksAndNotes, evidence: Evidence): ReleaseCheck {
   const { policy, candidate, runs, logged, comparison } = evidence;
   const checks = findings.filter((finding): finding is Check => 'status' in finding);
@@ -144,7 +171,7 @@ function conclude(findings: ChecksAndNotes, evidence: Evidence): ReleaseCheck {
   const passed = checks.some(({ name }) => name !== OVERLAP) && checks.every(({ status }) => status === 'PASSED');
   return {
     passed,
-    headline: headlineOf(passed, checks, evidence),
+    headline: `${headlineOf(passed, checks, evidence)}${passed ? notedCaveats(findings) : ''}`,
     checks: checks.map((check) => ({ ...check, experimentId: candidate.id })),
     notes: findings.flatMap((finding) => ('note' in finding ? [finding.note] : [])),
     policy,
@@ -183,9 +210,11 @@ export async function checkRelease(
   for (const metric of comparison?.metrics ?? []) {
     const note = rescoringNote(metric.sides.baseline, metric);
     if (note) findings.push({ note });
+    metric.statedDirections = statedDirections(policy, metric.name);
   }
   const logged = await loadLogged(db, policy, candidate, comparison);
   const evidence = { db, policy, candidate, runs, logged, comparison };
   for (const rule of RULES) findings.push(...(await rule(evidence)));
-  return conclude(findings, evidence);
+  const excuse = whyNoBaselineIsMeant(candidate, baseline, choice);
+  return conclude(excuse ? withoutPairwiseChecks(findings, evidence, excuse) : findings, evidence);
 }

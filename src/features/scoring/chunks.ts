@@ -53,9 +53,13 @@ async function chunkEnds(tx: Db, { id, itemCount, trials }: Experiment, outputs:
   return ends.map(({ position }) => position);
 }
 
-/** Runs that only compute share their chunks, so that outputs are read once. One that asks a model has its own, so that it holds up no other. */
+/**
+ * Runs that only compute share their chunks, so that outputs are read once. One that asks a model has its own, so that
+ * it holds up no other, and so has a pairwise one, which fails alone if its baseline is deleted.
+ */
 function groupsOf(runs: EvaluationRun[], outputs: number): { group: EvaluationRun[]; size: number }[] {
-  const groups = [runs.filter((run) => !asksModels(run)), ...runs.filter(asksModels).map((run) => [run])];
+  const isApart = (run: EvaluationRun): boolean => asksModels(run) || run.pairwise;
+  const groups = [runs.filter((run) => !isApart(run)), ...runs.filter(isApart).map((run) => [run])];
   return groups
     .filter(({ length }) => length > 0)
     .map((group) => {

@@ -6,25 +6,31 @@ import { quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { sql } from '../../db/sql.ts';
 import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
+import type { BetterWhen } from '../../plugin/index.ts';
 import { checkMetricName, checkThreshold } from '../evaluators/evaluators.ts';
+import type { NamedBaseline } from '../experiments/baselines.ts';
+import { pairingOf } from './pairwise-runs.ts';
 import { copyResults } from './results.ts';
-import { pinOf } from './runs.ts';
+import { isByCallersPlugin, pinOf } from './runs.ts';
 
-export interface ClientRunInput {
+export interface ClientRunInput extends NamedBaseline {
   name: string;
   source: 'CLIENT' | 'HUMAN';
   version?: string | null;
   config?: Json;
   threshold?: number | null;
+  betterWhen?: BetterWhen;
   /** Starts over instead of adding to the metric's latest run. */
   newRun?: boolean | null;
   /** Fills a run that is only used to compare the experiment with one that was scored in this way. */
   forComparison?: boolean | null;
   /** The results are of each output's answer, without its reasoning. */
   reasoningSplit?: boolean | null;
+  /** The results say how each output did against the baseline's. */
+  pairwise?: boolean | null;
 }
 
-/** An arena's runs do not count, because nobody chose their name. */
+/** A caller's plugin counts on the experiment that it scored. An arena's runs do not, because nobody chose their name. */
 export async function isServersMetric(tx: Db, { id, projectId }: Experiment, name: string): Promise<boolean> {
   const uses =
     (await tx.evaluator.count({ where: { projectId, name, kind: { not: 'manual' } } })) +
@@ -34,7 +40,11 @@ export async function isServersMetric(tx: Db, { id, projectId }: Experiment, nam
     (await tx.evaluationRun.count({
       where: { projectId, name, source: 'SERVER', skipReason: null, scoring: { sharedAccount: null } },
     }));
-  return uses > 0;
+  if (uses > 0) return true;
+  const own = await tx.evaluationRun.findMany({
+    where: { experimentId: id, name, forComparison: false, status: 'COMPLETED' },
+  });
+  return own.some(isByCallersPlugin);
 }
 
 /**
@@ -47,7 +57,8 @@ async function runForPeople(
   name: string,
 ): Promise<EvaluationRun | undefined> {
   const latest = await tx.evaluationRun.findFirst({
-    where: { experimentId, name, forComparison: false },
+    // A caller's plugin may have left a run unfinished.
+    where: { experimentId, name, forComparison: false, OR: [{ source: 'SERVER' }, { status: 'COMPLETED' }] },
     orderBy: { id: 'desc' },
   });
   if (latest?.kind !== BY_EVAL_TYPE) return undefined;
@@ -74,29 +85,40 @@ async function runForPeople(
   return tx.evaluationRun.findUniqueOrThrow({ where: { id } });
 }
 
-/** The run that takes a batch of results. Call it under the experiment's lock. */
-export async function openClientRun(tx: Db, experiment: Experiment, input: ClientRunInput): Promise<EvaluationRun> {
+/** The run that takes a batch of results. Call it under the locks of the experiment and of any baseline. */
+export async function openClientRun(
+  tx: Db,
+  experiment: Experiment,
+  input: ClientRunInput,
+  baseline?: Experiment,
+): Promise<EvaluationRun> {
   const { id: experimentId, projectId } = experiment;
   const name = checkMetricName(input.name);
   const forComparison = Boolean(input.forComparison);
-  const forPeople = input.newRun || forComparison ? undefined : await runForPeople(tx, experiment, name);
+  const pairing = input.pairwise ? { pairwise: true, ...pairingOf(experiment, baseline) } : undefined;
+  const forPeople = input.newRun || forComparison || pairing ? undefined : await runForPeople(tx, experiment, name);
   if (forPeople) return forPeople;
-  const known = await tx.evaluationRun.findMany({
+  const recorded = await tx.evaluationRun.findMany({
     where: { experimentId, name, source: { not: 'SERVER' } },
     orderBy: { id: 'desc' },
   });
+  const known = recorded.filter((run) => !isByCallersPlugin(run));
   // Pipelines with different versions of an evaluator may each be filling a run for comparison.
   const given = canonicalJson([input.source, input.version, input.config ?? {}, input.threshold]);
   const latest = known.find((run) =>
     forComparison
       ? run.forComparison &&
+        run.baselineId === (baseline?.id ?? null) &&
         !(input.reasoningSplit && run.sawReasoning) &&
         canonicalJson([run.source, run.pluginVersion, run.config, run.threshold]) === given
       : !run.forComparison,
   );
   if (known.length === 0 && (await isServersMetric(tx, experiment, name)))
-    throw conflict(`${quoted(name)} is the name of a metric that the server scores. Give these results another.`);
-  const previous = input.newRun ? null : latest;
+    throw conflict(
+      `${quoted(name)} is the name of a metric that the server or a plugin scores. Give these results another.`,
+    );
+  // A run that had no baseline holds nothing to add to.
+  const previous = input.newRun || (pairing && latest?.skipReason) ? null : latest;
   const settings = {
     forComparison,
     source: input.source,
@@ -104,15 +126,18 @@ export async function openClientRun(tx: Db, experiment: Experiment, input: Clien
     pluginVersion: input.version ?? previous?.pluginVersion ?? null,
     config: checkObject(input.config, 'config') ?? previous?.config ?? {},
     threshold: checkThreshold(input.threshold) ?? previous?.threshold ?? null,
+    pairwise: previous?.pairwise ?? false,
+    baselineId: pairing ? null : (previous?.baselineId ?? null),
+    ...pairing,
   };
   if (previous && canonicalJson({ ...previous, ...settings }) !== canonicalJson(previous)) {
     throw conflict(
-      `The run of ${quoted(name)} began with another source, version, config or threshold. Pass newRun to start over.`,
+      `The run of ${quoted(name)} began with another source, version, config${settings.pairwise ? ', baseline' : ''} or threshold. Pass newRun to start over.`,
     );
   }
   if (previous && !previous.stale) return previous;
 
-  const total = experiment.itemCount * experiment.trials;
+  const total = 'skipReason' in settings ? 0 : experiment.itemCount * experiment.trials;
   const run = await tx.evaluationRun.create({
     data: {
       projectId,
@@ -120,6 +145,7 @@ export async function openClientRun(tx: Db, experiment: Experiment, input: Clien
       name,
       ...settings,
       sawReasoning: previous?.sawReasoning,
+      betterWhen: input.betterWhen ?? previous?.betterWhen ?? undefined,
       total,
       status: 'COMPLETED',
       startedAt: new Date(),

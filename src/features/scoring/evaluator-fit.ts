@@ -5,6 +5,7 @@ import type { Db, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { pinPlugin, type Runtime } from '../../evaluation/pin.ts';
+import { wholeConversation } from '../../formats/messages/exchange.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { Sample } from '../../plugin/sample.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
@@ -15,6 +16,9 @@ import { entriesOf } from '../metrics-sets/entries.ts';
 
 export const OUTPUTS_SAMPLED = 50;
 const TRYING_MS = 10_000;
+
+/** These do not skip an output that records no tool calls, since that must not go unseen. But they do not fit it. */
+const CHECKS_OF_CALLS = ['forbidden_tools', 'tool_schema', 'tool_loops', 'step_limit'];
 
 export interface FitContext {
   experiment: Experiment;
@@ -38,7 +42,10 @@ async function sampleOutputs(db: Db, experiment: Experiment): Promise<Sample[]> 
         order by hashint4(position) limit ${OUTPUTS_SAMPLED}`,
   );
   const range = { after: 0, items: OUTPUTS_SAMPLED, positions: chosen.map(({ position }) => position) };
-  return (await readCases(db, { ...experiment, trials: 1 }, range)).map((row) => subjectOfCase(row).sample);
+  // A suggestion is not worth reading large transcripts for, so each is the one that its output implies.
+  return (await readCases(db, { ...experiment, trials: 1 }, range))
+    .map((row) => subjectOfCase(row).sample)
+    .map((sample) => ({ ...sample, transcript: wholeConversation(sample) }));
 }
 
 export async function fitContextOf(services: Services, experiment: Experiment): Promise<FitContext> {
@@ -59,9 +66,15 @@ async function countScored({ plugins }: Runtime, kind: string, config: JsonObjec
   }
 }
 
+function isEligible(plugin: PluginInfo, sample: Sample): boolean {
+  if (plugin.kind === BY_EVAL_TYPE) return Boolean(sample.evalType);
+  if (CHECKS_OF_CALLS.includes(plugin.kind)) return sample.toolCalls !== undefined;
+  return !skipFor(plugin, sample);
+}
+
 async function fitOf({ runtime, samples }: FitContext, plugin: PluginInfo, config: JsonObject): Promise<FittingKind> {
   const { kind, builtIn, scope, configSchema } = plugin;
-  const eligible = samples.filter((sample) => (kind === BY_EVAL_TYPE ? sample.evalType : !skipFor(plugin, sample)));
+  const eligible = samples.filter((sample) => isEligible(plugin, sample));
   const requiredConfig = ((configSchema?.required ?? []) as string[]).filter((key) => !(key in config));
   const fit = { kind: plugin, outputs: eligible.length, requiredConfig };
   if (eligible.length === 0 || requiredConfig.length > 0) return fit;

@@ -1,23 +1,33 @@
+import { badInput, notFound } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
-import { rows, sql } from '../../db/sql.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, EvaluationRun } from '../../db/client.ts';
+import { join, rows, sql } from '../../db/sql.ts';
 import type { FileFormat } from '../../formats/format.ts';
 import { writeRecords } from '../../formats/write/records.ts';
 import { fileSource } from '../../graphql/files.ts';
-import { allCases } from '../experiments/export-outputs.ts';
+import { hasConditions } from '../../graphql/paging.ts';
+import { allCases, casesAt, loadPlaces } from '../experiments/export-outputs.ts';
+import type { Case, Places } from '../experiments/outputs.ts';
+import { RESULT_ORDERS, type ResultFilter, type ResultOrder, resultsMatching } from './result-filter.ts';
 import type { StoredResult } from './results.ts';
 import { currentRuns } from './runs.ts';
 
 const CASE_COLUMNS = ['id', 'trial', 'input', 'expected_output', 'output', 'error', 'latency_ms', 'cost_usd'];
 const RESULT_FIELDS = ['score', 'passed', 'status', 'label', 'explanation'] as const;
 
-async function* resultRecords(db: Db, experiment: Experiment, runs: EvaluationRun[]): AsyncGenerator<JsonObject[]> {
-  for await (const cases of allCases(db, experiment)) {
+async function* resultRecords(
+  db: Db,
+  batches: AsyncIterable<Case[]>,
+  runs: EvaluationRun[],
+): AsyncGenerator<JsonObject[]> {
+  for await (const cases of batches) {
     const results = await rows<StoredResult>(
       db,
       sql`select run_id, position, trial, score, passed, status, label, explanation from evaluation_result
           where run_id = any (${runs.map(({ id }) => id)}::int[])
-            and position between ${cases[0]?.position} and ${cases.at(-1)?.position}`,
+            and position = any (${[...new Set(cases.map(({ position }) => position))]}::int[])`,
     );
     const byPlace = new Map(results.map((result) => [`${result.runId} ${result.position} ${result.trial}`, result]));
     yield cases.map(({ key, position, trial, input, expectedOutput, output, error, latencyMs, costUsd }) => {
@@ -32,10 +42,39 @@ async function* resultRecords(db: Db, experiment: Experiment, runs: EvaluationRu
   }
 }
 
-export const resultsFile = fileSource<{ id: number; format: FileFormat }>('results', async (db, { id, format }) => {
-  const experiment = await db.experiment.findUnique({ where: { id } });
-  if (!experiment) return null;
-  const runs = await currentRuns(db, id);
-  const columns = [...CASE_COLUMNS, ...runs.flatMap(({ name }) => RESULT_FIELDS.map((field) => `${name}.${field}`))];
-  return writeRecords(format, columns, () => resultRecords(db, experiment, runs));
-});
+/** Which rows an export has, and in what order. */
+type View = { metric?: string | null; filter?: ResultFilter; orderBy?: ResultOrder };
+
+/** The runs whose results decide a view. */
+export function runsToFilter(runs: EvaluationRun[], { metric, orderBy = 'ITEM' }: View): EvaluationRun[] {
+  const names = runs.map(({ name }) => name);
+  if (metric != null && !names.includes(metric))
+    throw notFound(`The experiment has not been scored on ${quoted(metric)}.${didYouMean(metric, names)}`);
+  if (metric == null && orderBy !== 'ITEM' && runs.length > 1)
+    throw badInput(`To sort by score, name the metric: ${names.map((name) => quoted(name)).join(', ')}.`);
+  return runs.filter(({ name }) => name === (metric ?? name));
+}
+
+async function placesIn(db: Db, runs: EvaluationRun[], view: View): Promise<Places> {
+  const { filter = {}, orderBy = 'ITEM' } = view;
+  const matching = runsToFilter(runs, view).map(
+    (run) => sql`select position, trial, score from evaluation_result result where ${resultsMatching(run, filter)}`,
+  );
+  if (matching.length === 0) return { positions: [], trials: [] };
+  const once = sql`select distinct on (position, trial) * from (${join(matching, ' union all ')}) matching`;
+  return loadPlaces(db, once, join(RESULT_ORDERS[orderBy].map(([key]) => key)));
+}
+
+export const resultsFile = fileSource<View & { id: number; format: FileFormat }>(
+  'results',
+  async (db, { id, format, ...view }) => {
+    const experiment = await db.experiment.findUnique({ where: { id } });
+    if (!experiment) return null;
+    const runs = await currentRuns(db, id);
+    const columns = [...CASE_COLUMNS, ...runs.flatMap(({ name }) => RESULT_FIELDS.map((field) => `${name}.${field}`))];
+    const isWhole = !hasConditions(view.filter) && (view.orderBy ?? 'ITEM') === 'ITEM';
+    const places = isWhole ? undefined : await placesIn(db, runs, view);
+    const cases = () => (places ? casesAt(db, experiment, places) : allCases(db, experiment));
+    return writeRecords(format, columns, () => resultRecords(db, cases(), runs));
+  },
+);

@@ -1,15 +1,16 @@
 // Scorings that follow an experiment's tasks. Each output is scored when it arrives. A failed or missing one gets its 0
-// only when the scoring is finished, because until then its task may still be tried again.
+// and an abandoned one its ERROR only when the scoring is finished, because until then its task may still be tried again.
 import { found } from '../../base/errors.ts';
 import type { Database, Db, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
-import { zeroFor } from '../../evaluation/evaluate.ts';
 import { failureOf } from '../../evaluation/sample.ts';
+import { abandonmentOf } from '../../evaluation/simulation.ts';
 import type { PositionAndTrial } from '../experiments/arrivals.ts';
-import { joinSlots } from '../experiments/outputs.ts';
+import { abandoned, joinSlots, type Slot } from '../experiments/outputs.ts';
 import { enqueueSlots } from './chunks.ts';
 import { cancelScoring, changeScoring } from './lifecycle.ts';
-import { addTallies, insertResults } from './results.ts';
+import { baselineDeleted, resultsOfFailures } from './pairwise-runs.ts';
+import { addTallies, insertResults, type NewResult } from './results.ts';
 import { activeRunsOf } from './runs.ts';
 
 const ABANDONED_AFTER_MS = 24 * 3_600_000;
@@ -18,7 +19,7 @@ const ABANDONED_AFTER_MS = 24 * 3_600_000;
 export async function enqueueRecorded(tx: Db, { id, experimentId }: Scoring): Promise<void> {
   const recorded = await rows<{ position: number; trial: number }>(
     tx,
-    sql`select position, trial from output where experiment_id = ${experimentId} and not failed`,
+    sql`select position, trial from output o where experiment_id = ${experimentId} and not failed and not ${abandoned}`,
   );
   const slots = recorded.map(({ position, trial }): PositionAndTrial => [position, trial]);
   await enqueueSlots(tx, id, slots);
@@ -32,18 +33,34 @@ export async function finishScoring(db: Database, id: number): Promise<Scoring> 
     const where = { id, lastOutputAt: { not: null } };
     if ((await tx.scoring.updateMany({ where, data: { lastOutputAt: null } })).count === 0) return;
     // Trials that were added meanwhile have made the run stale, and are no part of its total.
-    for (const { id: runId, total } of await activeRunsOf(tx, id)) {
-      const trials = sql`(select ${total} / item_count from experiment where id = ${experimentId})`;
-      const lacking = await rows<{ position: number; trial: number; failed: boolean | null; error: string | null }>(
+    for (const run of await activeRunsOf(tx, id)) {
+      if (run.pairwise && run.baselineId === null) {
+        const failed = { status: 'FAILED', error: baselineDeleted(run), finishedAt: new Date() } as const;
+        await tx.evaluationRun.update({ where: { id: run.id }, data: failed });
+        continue;
+      }
+      const trials = sql`(select ${run.total} / item_count from experiment where id = ${experimentId})`;
+      const lacking = await rows<Pick<Slot, 'position' | 'trial' | 'failed' | 'error' | 'simulation'>>(
         tx,
-        sql`select covered.position, trial.trial, o.failed, o.error from experiment_item covered ${joinSlots(trials)}
-            where covered.experiment_id = ${experimentId} and o.failed is not false`,
+        sql`select covered.position, trial.trial, o.failed, o.error, o.simulation
+            from experiment_item covered ${joinSlots(trials)}
+            where covered.experiment_id = ${experimentId} and (o.failed is not false or ${abandoned})`,
       );
-      const zeros = lacking.map(({ position, trial, failed, error }) => {
-        const failure = failureOf(failed === null ? null : { error });
-        return { runId, position, trial, ...zeroFor(failure) };
-      });
-      await addTallies(tx, await insertResults(tx, zeros));
+      const failures = lacking
+        .filter(({ failed }) => failed !== false)
+        .map((slot) => ({ ...slot, failure: failureOf(slot.failed === null ? null : slot) }));
+      const errors = lacking
+        .filter(({ failed }) => failed === false)
+        .map(
+          ({ position, trial, simulation }): NewResult => ({
+            runId: run.id,
+            position,
+            trial,
+            status: 'ERROR',
+            explanation: abandonmentOf(simulation?.reason),
+          }),
+        );
+      await addTallies(tx, await insertResults(tx, [...(await resultsOfFailures(tx, run, failures)), ...errors]));
     }
   });
   return found(finished, 'scoring');

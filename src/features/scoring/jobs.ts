@@ -16,7 +16,7 @@ import { evaluateRunsJob, failRuns } from './lifecycle.ts';
 import { Pace } from './pace.ts';
 import { evaluateRuns } from './run-evaluators.ts';
 import { ACTIVE, pinOf } from './runs.ts';
-import { type SpansOfOutput, scoreChunk } from './score-chunk.ts';
+import { scoreChunk } from './score-chunk.ts';
 
 /** Long enough for a worker that has the plugin to restart. */
 const WAIT_FOR_PLUGIN_MS = 20_000;
@@ -29,7 +29,7 @@ const hasPlugins = (run: EvaluationRun, abilities: string[]): boolean =>
   pluginsOf(pinOf(run)).every((plugin) => abilities.includes(abilityOf(plugin)));
 
 /** A worker scores a run only with the very plugin that the run recorded, and leaves the others to its peers. */
-export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): JobHandlers {
+export function scoringJobs(services: Services): JobHandlers {
   const { db, plugins, log, ownWork } = services;
   const isOwn = (scoringId: number | null): boolean =>
     !ownWork || (scoringId !== null && ownWork.scorings.has(scoringId));
@@ -61,7 +61,7 @@ export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): J
       const ending = await whileWanted(
         async () => (await db.evaluationRun.count({ where })) === runs.length,
         signal,
-        (wanted) => scoreChunk(services, chunk, { scoring, active, pace, spansOfOutput, signal: wanted }),
+        (wanted) => scoreChunk(services, chunk, { scoring, active, pace, signal: wanted }),
       );
       // If only some of the runs ended, the others still need this chunk.
       if (ending === CANCELLED) await run(chunk, { attempt, signal });
@@ -90,7 +90,9 @@ export function scoringJobs(services: Services, spansOfOutput: SpansOfOutput): J
 
   async function failForLackOfPlugin({ id, scoringId, experimentId, kind }: EvaluationRun): Promise<void> {
     if (scoringId === null) return;
-    const cause = `No worker has the plugin ${quoted(kind)} as it was when scoring began. Give every process the same plugins, then score again.`;
+    const problem = (await plugins.catalog()).problems.find((known) => known.kind === kind)?.message;
+    const advice = problem ?? 'Give every process the same plugins, then score again.';
+    const cause = `No worker has the plugin ${quoted(kind)} as it was when scoring began. ${advice}`;
     await failRuns(db, { id: scoringId, experimentId }, [id], cause);
   }
 

@@ -7,16 +7,20 @@ import { rows, sql } from '../../db/sql.ts';
 import { ASSERTIONS, TYPE_PATTERN } from '../../evaluation/assertions.ts';
 import type { TypedItem } from '../../evaluation/by-eval-type.ts';
 import { pinEvaluator } from '../../evaluation/evaluators.ts';
+import { isPairwise } from '../../evaluation/pairwise.ts';
 import type { Pin, Runtime } from '../../evaluation/pin.ts';
 import { MAX_METRICS } from '../evaluators/evaluators.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import { ensureDefaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { labelOf } from '../metrics-sets/metrics-sets.ts';
+import { pairingOf } from './pairwise-runs.ts';
 
 export interface Choice {
   evaluatorIds?: number[];
   metricsSetId?: number;
+  /** Entries of the set to leave out, because the caller scores them. */
+  except?: string[] | null;
 }
 
 export interface Metric {
@@ -27,10 +31,11 @@ export interface Metric {
   evaluatorId: number | null;
 }
 
-export type PlannedRun = Metric & Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string; sawReasoning?: false };
+export type PlannedRun = Metric &
+  Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string; sawReasoning?: false; baselineId?: number };
 
 /** One item for each way in which the experiment's items ask to be scored. */
-const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<TypedItem[]> =>
+export const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<TypedItem[]> =>
   rows(
     db,
     sql`select distinct on (eval_type, (metadata -> 'params')::text, assertion_types) eval_type, metadata
@@ -63,9 +68,19 @@ export async function planRun(db: Db, runtime: Runtime, experiment: Experiment, 
   const metric = { name, kind, config, threshold, evaluatorId };
   const ofProject = { ...runtime, plugins: runtime.plugins.forProject(experiment.projectId) };
   const pin = await orRefusal(() => pinEvaluator(ofProject, kind, config, () => typedItemsOf(db, experiment)));
-  return pin instanceof ExpectedError
-    ? { ...metric, skipReason: pin.message }
-    : { ...metric, ...pin, sawReasoning: false };
+  if (!(pin instanceof ExpectedError)) return { ...metric, ...pin, sawReasoning: false };
+  const { plugins } = await runtime.plugins.catalog();
+  const pairwise = plugins.some((plugin) => plugin.kind === kind && isPairwise(plugin));
+  return { ...metric, pairwise, skipReason: pin.message };
+}
+
+/** Gives a pairwise run its baseline. Having none is no error, since a pipeline's first run has none. */
+export function planAgainst(planned: PlannedRun, experiment: Experiment, baseline?: Experiment): PlannedRun {
+  if (!planned.pairwise || planned.skipReason) return planned;
+  const pairing = pairingOf(experiment, baseline);
+  if ('baselineId' in pairing) return { ...planned, ...pairing };
+  const { name, kind, config, threshold, evaluatorId, pairwise } = planned;
+  return { name, kind, config, threshold, evaluatorId, pairwise, ...pairing };
 }
 
 /** Whoever names an evaluator wants it run, so one that cannot be is an error. */
@@ -92,7 +107,7 @@ export async function planRuns(
   tx: Db,
   runtime: Runtime,
   experiment: Experiment,
-  { evaluatorIds, metricsSetId }: Choice,
+  { evaluatorIds, metricsSetId, except }: Choice,
 ): Promise<{ set?: MetricsSet; runs: PlannedRun[] }> {
   const { projectId, metricsSetId: pinned } = experiment;
   const named = await planEvaluators(tx, runtime, experiment, evaluatorIds ?? []);
@@ -106,9 +121,12 @@ export async function planRuns(
   const listed = await entriesOf(tx, set.id);
   const entries = [
     ...(metricsSetId === undefined && pinned === null ? await ownAssertions(tx, experiment, listed) : []),
-    ...listed.filter(({ name, enabled }) => enabled && !named.some((run) => run.name === name)),
+    ...listed.filter(
+      ({ name, enabled }) => enabled && !except?.includes(name) && !named.some((run) => run.name === name),
+    ),
   ];
   const runs = [...(await Promise.all(entries.map((entry) => planRun(tx, runtime, experiment, entry)))), ...named];
-  if (runs.length === 0) throw conflict(`The metrics set ${quoted(labelOf(set))} has no enabled entry.`);
+  if (runs.length === 0 && !except?.length)
+    throw conflict(`The metrics set ${quoted(labelOf(set))} has no enabled entry.`);
   return { set, runs };
 }

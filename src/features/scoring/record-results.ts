@@ -1,14 +1,19 @@
-import { Problems } from '../../base/errors.ts';
+import { badInput, Problems } from '../../base/errors.ts';
 import { canonicalJson, isObject, type Json, type JsonObject } from '../../base/json.ts';
-import type { Db, EvaluationRun } from '../../db/client.ts';
+import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rowForEach, rows, sql } from '../../db/sql.ts';
-import { passes, zeroFor } from '../../evaluation/evaluate.ts';
+import { passes } from '../../evaluation/evaluate.ts';
+import { outcomeOf, pairwiseThreshold } from '../../evaluation/pairwise.ts';
 import { failureOf } from '../../evaluation/sample.ts';
+import { abandonmentOf, isAbandoned } from '../../evaluation/simulation.ts';
 import type { Result } from '../../plugin-host/types.ts';
 import type { ResultInput } from '../../runner/results.ts';
+import { lockWithBaseline } from '../experiments/baselines.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { OutputLocator } from '../experiments/locate-outputs.ts';
+import type { Slot } from '../experiments/outputs.ts';
 import { type ClientRunInput, openClientRun } from './client-runs.ts';
+import { resultsOfFailures, settledResults } from './pairwise-runs.ts';
 import { addTallies, insertResults, type NewResult, type StoredResult } from './results.ts';
 import { sawReasoningAfter } from './seen-reasoning.ts';
 import { summarise } from './summary.ts';
@@ -24,7 +29,7 @@ function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string 
   return metadata == null || isObject(metadata) ? undefined : 'metadata must be a JSON object.';
 }
 
-function resultOfDraft(draft: ResultDraft, threshold: number | null): Result {
+function resultOfDraft(draft: ResultDraft, { threshold, pairwise }: EvaluationRun): Result {
   if (draft.skip != null) return { status: 'SKIPPED', explanation: draft.skip };
   if (draft.error != null) return { status: 'ERROR', explanation: draft.error };
   const score = draft.score ?? Number(draft.passed);
@@ -32,8 +37,8 @@ function resultOfDraft(draft: ResultDraft, threshold: number | null): Result {
   return {
     status: 'SCORED',
     score,
-    passed: passes({ score, passed: draft.passed ?? undefined }, threshold),
-    label: draft.label ?? undefined,
+    passed: passes({ score, passed: draft.passed ?? undefined }, pairwise ? pairwiseThreshold(threshold) : threshold),
+    label: draft.label ?? (pairwise ? outcomeOf(score) : undefined),
     explanation: draft.explanation ?? undefined,
     metrics: metrics?.length ? Object.fromEntries(metrics) : undefined,
     metadata: (draft.metadata as JsonObject | null) ?? undefined,
@@ -45,17 +50,16 @@ const contentOf = ({ status, score, passed, label, explanation, metadata }: Part
   canonicalJson([status, score, passed, label, explanation, metadata]);
 
 /** Failed outputs get their zeros whatever the client says, and whether or not it mentions them. */
-async function zerosForFailures(tx: Db, { id: runId, experimentId }: EvaluationRun): Promise<NewResult[]> {
+async function zerosForFailures(tx: Db, run: EvaluationRun): Promise<NewResult[]> {
   const failures = await rows<{ position: number; trial: number; error: string | null }>(
     tx,
-    sql`select position, trial, error from output where experiment_id = ${experimentId} and failed`,
+    sql`select position, trial, error from output where experiment_id = ${run.experimentId} and failed`,
   );
-  return failures.map(({ position, trial, error }) => ({
-    runId,
-    position,
-    trial,
-    ...zeroFor(failureOf({ error })),
-  }));
+  return resultsOfFailures(
+    tx,
+    run,
+    failures.map((output) => ({ ...output, failure: failureOf(output) })),
+  );
 }
 
 async function newResults(
@@ -64,19 +68,24 @@ async function newResults(
   drafts: (ResultDraft & { position: number; trial: number })[],
   problems: Problems,
 ): Promise<NewResult[]> {
-  const standing = await rowForEach<{ failed: boolean; result: StoredResult | null }>(
+  const standing = await rowForEach<Pick<Slot, 'failed' | 'simulation'> & { result: StoredResult | null }>(
     tx,
     drafts.map(({ position, trial }) => ({ experimentId: run.experimentId, runId: run.id, position, trial })),
     '"experimentId" int, "runId" int, position int, trial int',
-    sql`select failed, (select to_json(r) from evaluation_result r where (run_id, position, trial) = (k."runId", k.position, k.trial)) as result
+    sql`select failed, simulation, (select to_json(r) from evaluation_result r where (run_id, position, trial) = (k."runId", k.position, k.trial)) as result
         from output where (experiment_id, position, trial) = (k."experimentId", k.position, k.trial)`,
   );
+  const settled = await settledResults(tx, run, drafts);
   const conflicts = new Problems();
   const mended: { position: number; trial: number }[] = [];
   const results = drafts.flatMap((draft, at) => {
     const { position, trial, place } = draft;
     const slot = standing[at];
-    const result = resultOfDraft(draft, run.threshold);
+    // No client can turn the simulated user's failure into a score.
+    const result: Result =
+      slot && isAbandoned(slot)
+        ? { status: 'ERROR', explanation: abandonmentOf(slot.simulation?.reason) }
+        : (settled[at] ?? resultOfDraft(draft, run));
     if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
     // A later result may replace an error.
     if (slot?.result?.status === 'ERROR' && mended.push({ position, trial })) slot.result = null;
@@ -95,6 +104,21 @@ async function newResults(
   return results;
 }
 
+/** Those of a batch that the run lacks. Throws an `ExpectedError` that lists what is wrong with any. */
+export async function checkedResults(
+  tx: Db,
+  experiment: Experiment,
+  run: EvaluationRun,
+  drafts: ResultDraft[],
+): Promise<NewResult[]> {
+  const problems = new Problems();
+  for (const draft of drafts) {
+    const fault = faultOf(draft);
+    if (fault) problems.add(draft.place, fault);
+  }
+  return newResults(tx, run, await new OutputLocator(tx, experiment, problems).locate(drafts), problems);
+}
+
 /** Adds a batch of results to a metric's run, all or none, and summarises it again. Call it in a transaction. */
 export async function recordResults(
   tx: Db,
@@ -102,15 +126,15 @@ export async function recordResults(
   input: ClientRunInput,
   drafts: ResultDraft[],
 ): Promise<EvaluationRun> {
-  const experiment = await lockExperiment(tx, experimentId);
-  const run = await openClientRun(tx, experiment, input);
-  const problems = new Problems();
-  for (const draft of drafts) {
-    const fault = faultOf(draft);
-    if (fault) problems.add(draft.place, fault);
-  }
-  const located = await new OutputLocator(tx, experiment, problems).locate(drafts);
-  const results = await newResults(tx, run, located, problems);
+  if (!input.pairwise && (input.baselineId !== undefined || input.baselineAlias != null))
+    throw badInput('Only pairwise results have a baseline. Set pairwise, or name no baseline.');
+  const { experiment, baseline } = input.pairwise
+    ? await lockWithBaseline(tx, experimentId, input)
+    : { experiment: await lockExperiment(tx, experimentId), baseline: undefined };
+  const run = await openClientRun(tx, experiment, input, baseline);
+  if (run.skipReason && drafts.length > 0) throw badInput(`${run.name} takes no results. ${run.skipReason}`);
+  if (run.skipReason) return run;
+  const results = await checkedResults(tx, experiment, run, drafts);
   const zeros = experiment.failedOutputCount > run.missing ? await zerosForFailures(tx, run) : [];
   await addTallies(tx, await insertResults(tx, [...results, ...zeros]));
   if (experiment.status === 'CREATED')

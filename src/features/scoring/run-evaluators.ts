@@ -1,17 +1,21 @@
 // Run evaluators: from all of an experiment's results to its metrics.
 
 import { cleanText } from '../../base/clean.ts';
-import { ExpectedError } from '../../base/errors.ts';
+import { conflict, ExpectedError, limitExceeded, orRefusal } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment, RunEvaluatorStep, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { figuresOf } from '../../evaluation/evaluate.ts';
+import { withParts } from '../../evaluation/large-parts.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { ItemResult, RunItem } from '../../plugin/index.ts';
 import type { RunResult } from '../../plugin-host/host.ts';
+import { partsAskedFor } from '../../plugin-host/large-parts.ts';
+import { RUN_CHARACTERS, RUN_TOO_LARGE } from '../../plugin-host/limits.ts';
 import { allCases } from '../experiments/export-outputs.ts';
 import { logMetrics } from '../experiments/logging.ts';
-import { subjectOfCase } from '../experiments/outputs.ts';
+import { storedSubject } from '../experiments/stored-subjects.ts';
 import { changeScoring } from './lifecycle.ts';
 import type { StoredResult } from './results.ts';
 import { currentRuns } from './runs.ts';
@@ -30,10 +34,20 @@ async function runsToRead(db: Db, scoring: Scoring, { runIds }: RunEvaluatorStep
   const runs = scoring.forComparison
     ? await db.evaluationRun.findMany({ where: { id: { in: runIds } }, orderBy: { id: 'asc' } })
     : await currentRuns(db, scoring.experimentId);
-  return runs.filter(({ stale }) => !stale);
+  // A figure is the experiment's own, and would be read against any baseline.
+  return runs.filter(({ stale, pairwise }) => !stale && !pairwise);
 }
 
-async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], needs: string[]): Promise<RunItem[]> {
+/** Throws an `ExpectedError` if a large part cannot be read, or the parts are more than a run evaluator can be shown. */
+async function readItems(
+  { db, traces }: Services,
+  experiment: Experiment,
+  runs: EvaluationRun[],
+  needs: string[],
+): Promise<RunItem[]> {
+  const stores = { db, traces, projectId: experiment.projectId };
+  const parts = partsAskedFor(needs);
+  let partCharacters = 0;
   const nameOf = new Map(runs.map(({ id, name }) => [id, name]));
   const kept = new Set(['key', 'trial', 'tags', 'metadata', ...needs]);
   const items: RunItem[] = [];
@@ -51,7 +65,12 @@ async function readItems(db: Db, experiment: Experiment, runs: EvaluationRun[], 
         .get(`${result.position} ${result.trial}`)
         ?.results.push([nameOf.get(result.runId) ?? '', itemResultOf(result)]);
     for (const { row, results } of bySlot.values()) {
-      const fields = Object.entries(subjectOfCase(row).sample).filter(([field]) => kept.has(field));
+      const subject = storedSubject(stores, row);
+      const { sample, error } = parts.length > 0 && !subject.failure ? await withParts(subject, parts) : subject;
+      if (error !== undefined) throw conflict(`The item ${quoted(row.key)}: ${error}`);
+      for (const part of parts) partCharacters += JSON.stringify(sample[part] ?? null).length;
+      if (partCharacters > RUN_CHARACTERS) throw limitExceeded(RUN_TOO_LARGE);
+      const fields = Object.entries(sample).filter(([field]) => kept.has(field));
       items.push({ ...Object.fromEntries(fields), results: Object.fromEntries(results) } as RunItem);
     }
   }
@@ -66,11 +85,8 @@ async function store(
 ): Promise<void> {
   const computed = figuresOf(name, result);
   const sources = result.status === 'SCORED' ? result.sources : undefined;
-  if (!forComparison) {
-    // Its earlier figures go whatever the result, so that a gate never reads one which could not be computed again.
-    await tx.experimentMetric.deleteMany({ where: { experimentId, computedBy: name } });
-    if (result.status === 'SCORED') await logMetrics(tx, experimentId, computed, { computedBy: name, sources });
-  }
+  // Its earlier figures go whatever the result, so that a gate never reads one which could not be computed again.
+  if (!forComparison) await logMetrics(tx, experimentId, computed, { computedBy: name, sources });
   const figures = forComparison
     ? Object.fromEntries(computed.map((each) => [each.name, { value: each.value, sources }]))
     : undefined;
@@ -87,7 +103,8 @@ async function store(
 const lastRecorded = async (db: Db, experimentId: number): Promise<number | undefined> =>
   (await db.output.aggregate({ where: { experimentId }, _max: { recordedAt: true } }))._max.recordedAt?.getTime();
 
-export async function evaluateRuns({ db, plugins }: Services, scoringId: number, signal: AbortSignal): Promise<void> {
+export async function evaluateRuns(services: Services, scoringId: number, signal: AbortSignal): Promise<void> {
+  const { db, plugins } = services;
   const include = { experiment: true, runEvaluations: { where: { status: 'RUNNING' } } } as const;
   const scoring = await db.scoring.findUnique({ where: { id: scoringId }, include });
   if (!scoring) return;
@@ -97,17 +114,13 @@ export async function evaluateRuns({ db, plugins }: Services, scoringId: number,
     const plugin = (await plugins.versions()).find((known) => known.kind === kind && known.sourceHash === sourceHash);
     const asRead = await lastRecorded(db, experimentId);
     const runs = await runsToRead(db, scoring, evaluation);
-    const result: RunResult = plugin
-      ? await plugins.evaluateRun(
-          { kind, sourceHash, config: evaluation.config as JsonObject },
-          await readItems(db, experiment, runs, plugin.needs),
-          signal,
-        )
-      : {
-          status: 'ERROR',
-          explanation:
-            'This worker lacks the plugin as it was when scoring began. Give every process the same plugins.',
-        };
+    const items = plugin
+      ? await orRefusal(() => readItems(services, experiment, runs, plugin.needs))
+      : conflict('This worker lacks the plugin as it was when scoring began. Give every process the same plugins.');
+    const result: RunResult =
+      items instanceof ExpectedError
+        ? { status: 'ERROR', explanation: items.message }
+        : await plugins.evaluateRun({ kind, sourceHash, config: evaluation.config as JsonObject }, items, signal);
     const finish = (ending: RunResult) =>
       changeScoring(db, scoring, async (tx) => {
         const outdated = (await lastRecorded(tx, experimentId)) !== asRead;

@@ -36,3 +36,7 @@ export const currentRunsOf = (experimentId: number | Sql): Sql => sql`
 
 export const currentRuns = (db: Db, experimentId: number): Promise<EvaluationRun[]> =>
   rows(db, currentRunsOf(experimentId));
+
+/** A run of a plugin that the caller had, which records its code as the server's runs do. */
+export const isByCallersPlugin = ({ source, sourceHash, builtIn }: EvaluationRun): boolean =>
+  source === 'CLIENT' && sourceHash !== null && !builtIn;

@@ -1,27 +1,25 @@
 import { groupBy } from '../../base/lists.ts';
-import type { Database, Db, EvaluationRun, Scoring } from '../../db/client.ts';
+import type { Database, EvaluationRun, Scoring } from '../../db/client.ts';
 import { inSizedBatches } from '../../db/sized-batches.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';
 import type { Services } from '../../graphql/context.ts';
-import type { Sample } from '../../plugin/sample.ts';
+import { loadBaselineSides } from '../experiments/baselines.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
-import { type Case, readCases, subjectOfCase } from '../experiments/outputs.ts';
+import { type Case, readCases } from '../experiments/outputs.ts';
+import { storedSubject } from '../experiments/stored-subjects.ts';
 import type { ActiveRun } from './active-runs.ts';
 import { asksModels, type Chunk, queueChunks } from './chunks.ts';
 import { failRuns, markRunning, settleScoring } from './lifecycle.ts';
-import { outputsToJudge, type Pace } from './pace.ts';
+import { outputsToJudge, type Pace, PartSizes } from './pace.ts';
+import { pairKeysOf } from './pairwise-runs.ts';
 import { addTallies, insertResults, type NewResult } from './results.ts';
 import { ACTIVE, pinOf } from './runs.ts';
-
-/** Traces are a later feature, so the worker is handed this. It gives nothing for an output that names no trace. */
-export type SpansOfOutput = (db: Db, projectId: number, output: Case) => Promise<Sample['spans']>;
 
 interface Work {
   scoring: Scoring;
   active: ActiveRun[];
   pace: Pace;
-  spansOfOutput: SpansOfOutput;
   signal: AbortSignal;
 }
 
@@ -67,14 +65,15 @@ async function withoutResults(db: Database, { id }: EvaluationRun, cases: Case[]
 }
 
 /** A result for each run and case, except where the run was halted. `halts` says why, by the run's id. */
-async function evaluateCases(db: Db, { scoring, active, spansOfOutput, signal }: Work, cases: Case[]) {
-  let loadedSpans = false;
-  const subjects = cases.map((row) => ({
-    ...subjectOfCase(row),
-    loadSpans() {
-      loadedSpans = true;
-      return spansOfOutput(db, scoring.projectId, row);
-    },
+async function evaluateCases({ db, traces }: Services, { scoring, active, signal }: Work, cases: Case[]) {
+  const stores = { db, traces, projectId: scoring.projectId };
+  const parts = new PartSizes();
+  // A pairwise run has its chunks to itself.
+  const pairwise = active.find(({ run }) => run.pairwise)?.run;
+  const baselines = pairwise ? await loadBaselineSides(db, pairKeysOf(pairwise, cases), { answers: true }) : [];
+  const subjects = cases.map((row, at) => ({
+    ...parts.watch(storedSubject(stores, row)),
+    baseline: baselines[at],
   }));
   const evaluators = active.map(({ evaluator }) => evaluator);
   const paying = active.filter(({ run }) => asksModels(run));
@@ -90,7 +89,7 @@ async function evaluateCases(db: Db, { scoring, active, spansOfOutput, signal }:
       else if (result) results.push({ runId: run.id, position, trial, ...result });
     }
   }
-  return { results, halts, loadedSpans };
+  return { results, halts, parts };
 }
 
 /**
@@ -119,9 +118,8 @@ export async function scoreChunk(services: Services, chunk: Chunk, work: Work): 
   const due = slots ? read.filter(({ position, trial }) => slots.has(`${position},${trial}`)) : read;
   const retry = runs.find(({ retryOfId }) => retryOfId !== null);
   const unscored = retry ? await withoutResults(db, retry, due) : due;
-  const { results, halts, loadedSpans } = await evaluateCases(db, work, unscored);
-  // Spans take much memory however quick the plugin is, so such runs keep to the small first slice.
-  if (!loadedSpans) pace.record(runs, results);
+  const { results, halts, parts } = await evaluateCases(services, work, unscored);
+  pace.record(runs, results, parts.outputsThatFit);
   const more = halts.size < runs.length && last.position < chunk.through;
   await store(db, work, results, more ? { ...chunk, after: last.position, turn: chunk.turn + 1 } : undefined);
   for (const [status, { length }] of groupBy(results, ({ status }) => status)) metrics.results.inc({ status }, length);

@@ -7,11 +7,11 @@ import { checkPriced } from '../../evaluation/pin.ts';
 import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
 import { settingDifferences } from '../evaluators/settings.ts';
-import { lockExperiment } from '../experiments/experiments.ts';
+import { lockWithBaseline, type NamedBaseline } from '../experiments/baselines.ts';
 import { enqueueChunks } from './chunks.ts';
 import { enqueueRecorded } from './following.ts';
 import { settleScoring } from './lifecycle.ts';
-import { type Choice, type PlannedRun, planRun, planRuns } from './plan-runs.ts';
+import { type Choice, type PlannedRun, planAgainst, planRun, planRuns } from './plan-runs.ts';
 import { copyResults } from './results.ts';
 import { isActive, pinOf } from './runs.ts';
 
@@ -21,7 +21,7 @@ export interface SpendingOptions {
 }
 
 /** The lower of the caller's cap and the operator's. */
-function capOf({ rules }: Services, { maxCostUsd }: SpendingOptions): number | undefined {
+export function capOf({ rules }: Services, { maxCostUsd }: SpendingOptions): number | undefined {
   if (maxCostUsd != null && maxCostUsd < 0) throw badInput(`maxCostUsd is ${maxCostUsd}. It cannot be negative.`);
   const caps = [maxCostUsd, rules.maxRunUsd].filter((cap) => cap != null);
   return caps.length > 0 ? Math.min(...caps) : undefined;
@@ -111,16 +111,17 @@ export async function insertScoring(
 export async function startScoring(
   services: Services,
   experimentId: number,
-  choice: Choice & SpendingOptions & Pick<ScoringOptions, 'follow'>,
+  choice: Choice & NamedBaseline & SpendingOptions & Pick<ScoringOptions, 'follow'>,
 ): Promise<Scoring> {
   // The plugins may still be loading, and no lock should be held meanwhile.
   await services.plugins.catalog();
   return services.db.$transaction(async (tx) => {
-    const experiment = await lockExperiment(tx, experimentId);
+    const { experiment, baseline } = await lockWithBaseline(tx, experimentId, choice);
     if (experiment.outputCount === 0 && !choice.follow)
       throw conflict(`Experiment ${quoted(experiment.name)} has no outputs to score yet.`);
     const { set, runs } = await planRuns(tx, services, experiment, choice);
-    return insertScoring(tx, services, experiment, await withoutBegunManual(tx, experimentId, runs), {
+    const planned = runs.map((run) => planAgainst(run, experiment, baseline));
+    return insertScoring(tx, services, experiment, await withoutBegunManual(tx, experimentId, planned), {
       ...choice,
       metricsSetId: set?.id,
     });
@@ -132,6 +133,7 @@ async function whyNotRetried(services: Services, run: EvaluationRun, again: Plan
   if (isActive(run)) return 'is still being scored.';
   if (run.forComparison) return 'was made for a comparison. Check the candidate again, which retries its errors.';
   if (run.skipReason) return 'never ran. Score again.';
+  if (run.pairwise && run.baselineId === null) return 'was against a baseline that has been deleted. Score again.';
   if (run.scored + run.skipped === run.total) return 'has no errors.';
   if (run.stale) return 'is stale, since outputs changed after it began. Score again.';
   if (again.skipReason) return `cannot run. ${again.skipReason}`;
@@ -145,9 +147,11 @@ export async function retryErrors(services: Services, runId: number, options: Sp
   await services.plugins.catalog();
   return services.db.$transaction(async (tx) => {
     const read = async () => found(await tx.evaluationRun.findUnique({ where: { id: runId } }), 'evaluation run');
-    const experiment = await lockExperiment(tx, (await read()).experimentId);
+    const { experimentId, baselineId } = await read();
+    const { experiment, baseline } = await lockWithBaseline(tx, experimentId, { baselineId: baselineId ?? undefined });
     const run = await read();
-    const again = await planRun(tx, services, experiment, { ...run, config: run.config as JsonObject });
+    const planned = await planRun(tx, services, experiment, { ...run, config: run.config as JsonObject });
+    const again = planAgainst(planned, experiment, baseline);
     const refusal = await whyNotRetried(services, run, again);
     if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
     // What was computed from the old results, or never could be, is computed again.

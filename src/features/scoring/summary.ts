@@ -2,6 +2,7 @@ import type { Db, EvaluationRun } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { meanInterval } from '../../stats/mean-interval.ts';
 import { passAllK, passAtK } from '../../stats/pass-at-k.ts';
+import { countHeadToHead, type HeadToHead } from './head-to-head.ts';
 import { type ItemScore, loadItemScores } from './item-scores.ts';
 
 const BINS = 10;
@@ -24,7 +25,12 @@ export type Statistics = Pick<Estimate, 'items' | 'interval'> & {
   passed: number;
   flakyItems: number;
   trialRates: TrialRate[];
+  /** Only for a pairwise run. */
+  headToHead?: HeadToHead;
 };
+
+export const headToHeadOf = ({ statistics }: EvaluationRun): HeadToHead | undefined =>
+  (statistics as Statistics | null)?.headToHead;
 
 export type TrialRate = { k: number; passAtK: number; passAllK: number; items: number };
 
@@ -102,6 +108,7 @@ export async function summarise(
     passed: items.reduce((sum, { passed }) => sum + passed, 0),
     flakyItems: items.filter(({ scored, passed }) => passed > 0 && passed < scored).length,
     trialRates: trialRatesOf(items),
+    ...(run.pairwise && { headToHead: await countHeadToHead(db, run.id) }),
   };
   return { mean, passRate, statistics };
 }

@@ -11,8 +11,10 @@ import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { arenaTopic, measuresOf, type Spend, spendOf } from '../arenas.ts';
 import { type Criteria, checkCriteria, checkWeightNames } from '../criteria.ts';
+import { loadMatches } from '../preferences.ts';
 import { type Ranking as RankingShape, rank } from '../ranking.ts';
 import { ArenaConstraintsInput, WEIGHTS } from './criteria.ts';
+import { ArenaMatch } from './preferences.ts';
 import { Ranking, Standing } from './ranking.ts';
 
 const ArenaStatus = builder.enumType('ArenaStatus', {
@@ -45,8 +47,8 @@ const ArenaUsage = builder.objectRef<Spend[]>('ArenaUsage').implement({
   },
 });
 
-const rankingOf = async ({ db }: Context, arena: Row): Promise<RankingShape> =>
-  (arena.ranking as RankingShape | null) ?? rank(await measuresOf(db, arena), arena.criteria as Criteria);
+const rankingOf = async (context: Context, arena: Row): Promise<RankingShape> =>
+  (arena.ranking as RankingShape | null) ?? rank(await measuresOf(context, arena), arena.criteria as Criteria);
 const arenaById = async ({ batch }: Context, id: number): Promise<Row> =>
   found((await batch<Row>(sql`select * from arena where id = ${id}`))[0], 'arena');
 
@@ -99,6 +101,16 @@ export const Arena = builder.prismaNode('Arena', {
       type: 'JSON',
       description: 'The config that it ran with. The git commit is on its experiments.',
     }),
+    pairwise: t.expose('pairwise', {
+      type: 'JSON',
+      nullable: true,
+      description: 'The `kind` and `config` of the evaluator that compares its models two at a time, if one does.',
+    }),
+    matches: t.field({
+      type: [ArenaMatch],
+      description: 'Those that have begun. Empty without `pairwise`.',
+      resolve: ({ id, pairwise }, _, { db }) => (pairwise === null ? [] : loadMatches(db, id)),
+    }),
     entries: t.relation('entries', { type: ArenaEntry, query: { orderBy: { experimentId: 'asc' } } }),
     usage: t.field({ type: ArenaUsage, resolve: ({ id }, _, { batch }) => batch<Spend>(spendOf(id)) }),
     ranking: t.field({
@@ -120,7 +132,7 @@ export const Arena = builder.prismaNode('Arena', {
           weights: weights ?? own.weights,
           constraints: constraints ?? own.constraints,
         });
-        const measures = await measuresOf(context.db, arena);
+        const measures = await measuresOf(context, arena);
         checkWeightNames(criteria.weights, own, measures.entries);
         return { ...rank(measures, criteria), hypothetical: true };
       },

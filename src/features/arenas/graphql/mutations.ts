@@ -13,6 +13,7 @@ import { deleteArena, finishArena, insertArena, lockArena, reopenArena, stopEntr
 import { budgetsOf, estimateArena, type Plan, runArenaJob, type ServerArenaInput, startArena } from '../plan.ts';
 import { Arena } from './arena.ts';
 import { ArenaCriteriaInput } from './criteria.ts';
+import { ArenaPairwiseInput, pairwiseOf } from './preferences.ts';
 
 const arenaFields = (t: InputFields) => ({
   datasetId: t.globalID({ for: Dataset, required: true }),
@@ -23,6 +24,7 @@ const arenaFields = (t: InputFields) => ({
   selection: t.field({ type: ItemSelectionInput }),
   trials: t.int(),
   criteria: t.field({ type: ArenaCriteriaInput }),
+  pairwise: t.field({ type: ArenaPairwiseInput }),
   git: t.field({ type: GitStateInput }),
 });
 
@@ -129,6 +131,7 @@ const ArenaEstimate = builder.objectRef<Estimate>('ArenaEstimate').implement({
 const serverInput = (input: typeof StartArenaInput.$inferInput): ServerArenaInput => ({
   ...input,
   datasetId: idOf(input.datasetId),
+  pairwise: pairwiseOf(input.pairwise),
   models: input.models.map((model) => ({ ...model, appConfigId: idOf(model.appConfigId) })),
 });
 
@@ -149,24 +152,24 @@ builder.mutationFields((t) => ({
   createArena: t.field({
     type: Arena,
     description:
-      'Makes the experiments. The client records their outputs and their `accuracy` results, then calls `finishArena`.',
+      'Makes the experiments. The client records their outputs and their `accuracy` results, then calls `finishArena`. With `pairwise`, it also records `head_to_head` results, `forComparison`, for each entry against every earlier one.',
     args: { input: t.arg({ type: CreateArenaInput, required: true }) },
     resolve: (_, { input: { itemsFile, ...input } }, { db }) =>
       db.$transaction(async (tx) => {
         const datasetId = idOf(input.datasetId);
         if (itemsFile) await importItems(tx, datasetId, itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) });
-        return insertArena(tx, { ...input, datasetId });
+        return insertArena(tx, { ...input, datasetId, pairwise: pairwiseOf(input.pairwise) });
       }),
   }),
   finishArena: t.field({
     type: Arena,
     description: 'Stops it if it is running, and stores the ranking of what has been recorded.',
     args: { input: t.arg({ type: FinishArenaInput, required: true }) },
-    resolve: (_, { input }, { db }) =>
+    resolve: (_, { input }, { db, stats }) =>
       db.$transaction(async (tx) => {
         const { id } = await lockArena(tx, idOf(input.id));
         await stopEntries(tx, id, input.stopped ?? []);
-        return finishArena(tx, id, input.stopReason);
+        return finishArena(tx, stats, id, input.stopReason);
       }),
   }),
   resumeArena: t.field({

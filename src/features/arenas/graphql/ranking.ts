@@ -2,6 +2,7 @@ import { builder } from '../../../graphql/builder.ts';
 import { Interval, NamedValue, namedValues } from '../../../graphql/values.ts';
 import type { Contribution, Ranking as RankingShape, Standing as StandingShape } from '../ranking.ts';
 import { ArenaCriteria } from './criteria.ts';
+import { Preference } from './preferences.ts';
 
 const StandingStatus = builder.enumType('StandingStatus', {
   description: 'Whether a model has a rank.',
@@ -13,7 +14,7 @@ const StandingStatus = builder.enumType('StandingStatus', {
 });
 
 const RankRange = builder.objectRef<{ best: number; worst: number }>('RankRange').implement({
-  description: 'The ranks that the data allow, given the uncertainty of accuracy.',
+  description: 'The ranks that the data allow, given the uncertainty of accuracy and of the win rate.',
   fields: (t) => ({ best: t.exposeInt('best'), worst: t.exposeInt('worst') }),
 });
 
@@ -40,13 +41,22 @@ export const Standing = builder.objectRef<StandingShape>('Standing').implement({
       composite: t.exposeFloat('composite', { nullable: true }),
       contributions: t.expose('contributions', { type: [MetricContribution] }),
       paretoOptimal: t.exposeBoolean('paretoOptimal', {
-        description: 'No ranked model is as good on accuracy, cost and latency and better on one.',
+        description: 'No ranked model is as good on accuracy, win rate, cost and latency and better on one.',
       }),
       accuracy: figure('accuracy'),
       accuracyInterval: t.expose('accuracyInterval', {
         type: Interval,
         nullable: true,
         description: 'The 95% interval of the accuracy.',
+      }),
+      preference: t.expose('preference', {
+        type: Preference,
+        nullable: true,
+        description: 'Null unless a pairwise evaluator has compared it with other models.',
+      }),
+      unjudged: t.int({
+        description: 'Its comparisons with other models that have an error or no result.',
+        resolve: ({ unjudged = 0 }) => unjudged,
       }),
       reliability: figure('reliability', 'Completed calls as a share of those attempted.'),
       costPer1kCallsUsd: figure('cost', 'Null if any completed call has no price.'),

@@ -2,24 +2,35 @@ import { badInput } from '../../../base/errors.ts';
 import { quoted } from '../../../base/words.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { findBaseline } from '../../experiments/baselines.ts';
 import { loadFacet } from '../../experiments/facets.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { HeadToHead } from '../../scoring/graphql/pairwise.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
 import { rescoringNote } from '../comparability.ts';
 import {
   type Comparison as ComparisonShape,
   compareExperiments,
-  findBaseline,
-  headlineOf,
   type MetricComparison as MetricShape,
 } from '../compare.ts';
-import { PairedChange } from './finding.ts';
+import { headlineOf } from '../headline.ts';
+import { ComparisonStatus, PairedChange } from './finding.ts';
 
 export const MetricComparison = builder.objectRef<MetricShape>('MetricComparison').implement({
   description: 'One metric, over the items that have a score on both sides.',
   interfaces: [PairedChange],
   fields: (t) => ({
     name: t.exposeString('name'),
+    pairwise: t.boolean({
+      description:
+        '`candidateRun` scored the candidate against the baseline. There is no `baselineRun`, `candidateMean` is the win rate and `baselineMean` is 0.5.',
+      resolve: ({ pairwise }) => Boolean(pairwise),
+    }),
+    headToHead: t.expose('headToHead', {
+      type: HeadToHead,
+      nullable: true,
+      description: 'Set for a pairwise metric that was scored against this baseline.',
+    }),
     baselineRun: t.expose('baselineRun', { type: EvaluationRun, nullable: true }),
     candidateRun: t.expose('candidateRun', { type: EvaluationRun, nullable: true }),
     rescoringNote: t.string({
@@ -36,7 +47,16 @@ export const Comparison = builder.objectRef<ComparisonShape>('Comparison').imple
   fields: (t) => ({
     candidate: t.expose('candidate', { type: Experiment }),
     baseline: t.expose('baseline', { type: Experiment }),
-    headline: t.string({ description: 'The verdict in one sentence.', resolve: headlineOf }),
+    headline: t.string({
+      description: 'The verdict in one sentence. Unless a score got worse, it also names measures that clearly moved.',
+      resolve: async (comparison, _, { db }) => (await headlineOf(db, comparison)).text,
+    }),
+    status: t.field({
+      type: ComparisonStatus,
+      description:
+        'The headline in one word. `CHANGED` if only a measure with no direction moved, or one got worse while a score improved.',
+      resolve: async (comparison, _, { db }) => (await headlineOf(db, comparison)).status,
+    }),
     sharedItems: t.int({
       description: 'Items that both cover, unchanged. Only these are compared.',
       resolve: ({ overlap }) => overlap.shared.size,

@@ -4,7 +4,7 @@ import { Interval } from '../../../graphql/values.ts';
 import { itemsNeeded, minDetectableDelta } from '../../../stats/power.ts';
 import { COMPARISON_STATUSES, type Finding } from '../pairs.ts';
 
-const ComparisonStatus = builder.enumType('ComparisonStatus', {
+export const ComparisonStatus = builder.enumType('ComparisonStatus', {
   description: 'What the pairs say about a change.',
   values: COMPARISON_STATUSES,
 });

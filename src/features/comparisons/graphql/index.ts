@@ -2,3 +2,4 @@ import './items.ts';
 import './context.ts';
 import './slices.ts';
 import './rescoring.ts';
+import './measures.ts';

@@ -1,13 +1,17 @@
-import { allFound } from '../../../base/errors.ts';
-import { allOf, rowsForEach, sql } from '../../../db/sql.ts';
+import { allFound, badInput } from '../../../base/errors.ts';
+import { rowsForEach, sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { page } from '../../../graphql/paging.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
+import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
+import { checkedFilter } from '../../datasets/item-filter.ts';
 import { type ItemKey, loadCoveredItems } from '../../experiments/outputs.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
 import type { StoredResult } from '../../scoring/results.ts';
-import { type ItemDelta, itemDeltas, SCORE_CHANGES } from '../item-deltas.ts';
+import { comparedItemsFile } from '../export-items.ts';
+import { comparedRuns, deltasMatching, type ItemDelta, itemDeltas, SCORE_CHANGES } from '../item-deltas.ts';
 import { MetricComparison } from './comparison.ts';
 
 const ScoreChange = builder.enumType('ScoreChange', {
@@ -21,9 +25,9 @@ const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement(
     const results = (side: 'baseline' | 'candidate') =>
       t.loadableList({
         type: EvaluationResult,
-        description: `The ${side}'s result for each trial, with its output.`,
+        description: `The ${side}'s result for each trial, with its output.${side === 'baseline' ? ' Empty for a pairwise metric: see `EvaluationResult.baselineOutput`.' : ''}`,
         loaderOptions,
-        load: (keys: (ItemKey & { runId: number })[], { db }) =>
+        load: (keys: (ItemKey & { runId: number | null })[], { db }) =>
           rowsForEach<StoredResult>(
             db,
             keys,
@@ -52,20 +56,42 @@ const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement(
 
 const ItemComparisonConnection = connectionOf(ItemComparison, 'ItemComparison');
 
-builder.objectField(MetricComparison, 'items', (t) =>
-  t.field({
-    type: ItemComparisonConnection,
-    description: 'The pairs, worst first.',
-    args: { ...pageArgs(t.arg), change: t.arg({ type: ScoreChange }) },
-    resolve: (metric, { change, ...args }, context) =>
-      page<ItemDelta>(context, args, {
-        from: itemDeltas(metric),
-        where: allOf(change && sql`change = ${change}`),
-        parent: metric.candidateRun?.id,
-        orderBy: [
-          [sql`delta`, 'float8'],
-          [sql`position`, 'int'],
-        ],
-      }),
-  }),
-);
+const ItemComparisonFilter = builder.inputType('ItemComparisonFilter', {
+  description: 'A pair must meet every condition that is given.',
+  fields: (t) =>
+    itemFilterFields(t, "the item's key, input or expected output, or either side's output, error or explanation"),
+});
+
+builder.objectFields(MetricComparison, (t) => {
+  const view = { change: t.arg({ type: ScoreChange }), filter: t.arg({ type: ItemComparisonFilter }) };
+  return {
+    items: t.field({
+      type: ItemComparisonConnection,
+      description: 'The pairs, worst first.',
+      args: { ...pageArgs(t.arg), ...view },
+      resolve: (metric, { change, filter, ...args }, context) =>
+        page<ItemDelta>(context, args, {
+          from: itemDeltas(comparedRuns(metric)),
+          where: deltasMatching(comparedRuns(metric), { ...filter, change }),
+          parent: metric.candidateRun?.id,
+          orderBy: [
+            [sql`delta`, 'float8'],
+            [sql`position`, 'int'],
+          ],
+        }),
+    }),
+    exportItems: t.field({
+      type: Download,
+      description:
+        "What `items` lists, as a file with a row for each trial. Scores are the item's means over its trials. It is an error if the metric cannot be compared.",
+      args: { format: t.arg({ type: FileFormat, required: true }), ...view },
+      resolve(metric, { format, change, filter }, { links }) {
+        const { sides, name, explanation } = metric;
+        const runs = comparedRuns(metric);
+        if (runs.candidateRunId === null) throw badInput(`${name} cannot be compared. ${explanation}`);
+        const params = { runs, format, filter: checkedFilter({ ...filter, change }) };
+        return comparedItemsFile.link(links, `${sides.candidate.name}-against-${sides.baseline.name}-${name}`, params);
+      },
+    }),
+  };
+});

@@ -14,7 +14,8 @@ const RescoringStep = builder.objectRef<Step>('RescoringStep').implement({
   fields: (t) => ({
     experiment: t.expose('experiment', {
       type: Experiment,
-      description: 'The baseline; or the candidate, if the installed plugin is not the one that scored it.',
+      description:
+        'The baseline; or the candidate, if the installed plugin is not the one that scored it or the metric is pairwise.',
     }),
     metric: t.exposeString('metric'),
     reason: t.exposeString('reason', { description: 'Such as `it differs in version ("1.0.0" against "1.1.0")`.' }),
@@ -25,8 +26,13 @@ const RescoringStep = builder.objectRef<Step>('RescoringStep').implement({
       description: 'Only an upgrade of Evalgraph makes it necessary, so `rescore` does it even if it calls a model.',
       resolve: ({ byUpgrade }) => Boolean(byUpgrade),
     }),
+    pairwise: t.boolean({
+      description: 'It scores the candidate against the baseline.',
+      resolve: ({ pairwise }) => Boolean(pairwise),
+    }),
     byClient: t.exposeBoolean('byClient', {
-      description: 'The program that has the evaluator must do it, by `recordResults` with `forComparison`.',
+      description:
+        'The program that has the evaluator must do it, by `recordResults` with `forComparison`; or, on the candidate, with `pairwise` and `newRun`.',
     }),
     obstacle: t.exposeString('obstacle', { nullable: true, description: 'Why it cannot be done.' }),
   }),
@@ -44,7 +50,7 @@ const RescoringPlan = builder.objectRef<Plan>('RescoringPlan').implement({
     }),
     baselineMetricsOutdated: t.exposeBoolean('baselineMetricsOutdated', {
       description:
-        "Some of `baselineRuns` are not the baseline's current runs, or its logged metrics were computed from outputs with their reasoning in them. A program that computes experiment metrics should then call `recordBaselineMetrics`.",
+        "Some of `baselineRuns` are not the baseline's current runs, or its logged metrics were computed from outputs with their reasoning in them or by another `version`. A program that computes experiment metrics should then call `recordBaselineMetrics`.",
     }),
   }),
 });
@@ -98,6 +104,7 @@ const BaselineMetricInput = builder.inputType('BaselineMetricInput', {
       type: [MetricSourceInput],
       description: 'The metrics that it was computed from, as in `logExperimentMetrics`.',
     }),
+    version: t.string({ description: 'Of the code that computed it, as in `logExperimentMetrics`.' }),
   }),
 });
 

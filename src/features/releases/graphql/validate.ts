@@ -1,5 +1,5 @@
 import { builder } from '../../../graphql/builder.ts';
-import { checkPolicyMetrics, parsePolicy } from '../policy.ts';
+import { validatePolicy } from '../policy.ts';
 
 builder.queryField('validatePolicy', (t) =>
   t.boolean({
@@ -10,9 +10,7 @@ builder.queryField('validatePolicy', (t) =>
       metrics: t.arg.stringList({ description: 'The names that the policy may use. Any name will do unless given.' }),
     },
     resolve(_, args) {
-      const policy = parsePolicy(args.policy);
-      // What a policy excludes is often not scored this time, so the check itself looks those names up.
-      if (args.metrics) checkPolicyMetrics(policy, [...args.metrics, ...(policy.regression?.exclude ?? [])]);
+      validatePolicy(args.policy, args.metrics);
       return true;
     },
   }),

@@ -1,5 +1,5 @@
 import { counted, listed, quoted } from '../../../base/words.ts';
-import { whyUnusable } from '../../comparisons/comparability.ts';
+import type { EvaluationRun } from '../../../db/client.ts';
 import type { Comparison } from '../../comparisons/compare.ts';
 import { loadFlagged } from '../../experiments/facets.ts';
 import { type ItemScore, loadItemScores } from '../../scoring/item-scores.ts';
@@ -13,7 +13,7 @@ import {
   percent,
   unavailable,
 } from '../checks.ts';
-import { baselineScores, type Evidence } from '../evidence.ts';
+import { baselineScores, type Evidence, whyRunUnusable } from '../evidence.ts';
 import { minOverlapOf, type Policy } from '../policy.ts';
 import { byPosition } from './groups/grouping.ts';
 
@@ -36,7 +36,7 @@ async function metricCheck(
   const { db, candidate, runs, comparison } = evidence;
   const name = `critical.${metric}.failures`;
   const run = runs.find((known) => known.name === metric);
-  const unusable = whyUnusable(candidate, metric, run);
+  const unusable = whyRunUnusable(evidence, metric);
   if (unusable || !run) {
     // It may apply to any of them, and its own check already blocks the gate.
     unevaluated.clear();
@@ -80,7 +80,11 @@ async function defaultMetrics({ db, candidate, runs, comparison }: Evidence): Pr
     where: { experimentId: candidate.id, status: { notIn: ['COMPLETED', 'CANCELLED'] } },
     orderBy: { id: 'asc' },
   });
-  const expected = [...runs.filter(({ name, skipReason }) => !skipReason || scoredBaseline(name)), ...unfinished];
+  const isOwed = ({ name, skipReason, pairwise }: EvaluationRun): boolean =>
+    pairwise
+      ? comparison !== undefined && comparison.baseline.id !== candidate.id
+      : !skipReason || scoredBaseline(name);
+  const expected = [...runs.filter(isOwed), ...unfinished];
   return [...new Set(expected.filter((run) => !isUsageMetric(run)).map(({ name }) => name))];
 }
 

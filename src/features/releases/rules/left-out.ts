@@ -1,12 +1,14 @@
 // Whether the items that a candidate leaves out could have failed it.
 import { rows, sql } from '../../../db/sql.ts';
-import type { MetricComparison } from '../../comparisons/compare.ts';
+import { loadBaselineScores, type MetricComparison } from '../../comparisons/compare.ts';
 import { comparePairs } from '../../comparisons/pairs.ts';
 import { amongItems } from '../../comparisons/shared-items.ts';
 import { type ItemScore, loadItemScores } from '../../scoring/item-scores.ts';
 import { scoredOnly, weightedMean } from '../../scoring/summary.ts';
 import { atLeast, type ChecksAndNotes } from '../checks.ts';
 import { baselineScores, type Compared } from '../evidence.ts';
+import { boundsOf } from '../metric-rules.ts';
+import { checkNameOf } from './measures.ts';
 import { trustedRun } from './minimum.ts';
 import { regressionFindings, whyExempt } from './regression.ts';
 
@@ -37,9 +39,9 @@ async function withLeftOutAtZero(
   { db, policy, comparison }: Compared,
   metric: MetricComparison,
 ): Promise<MetricComparison> {
-  const { scoredPairs, baselineRun, allZero } = metric;
-  if (!scoredPairs || !baselineRun || whyExempt(metric, policy)) return metric;
-  const zeros = scoredOnly(await loadItemScores(db, baselineRun))
+  const { scoredPairs, allZero } = metric;
+  if (!scoredPairs || whyExempt(metric, policy)) return metric;
+  const zeros = scoredOnly(await loadBaselineScores(db, metric))
     .filter(({ position }) => comparison.overlap.leftOut.has(position))
     .map((baseline) => ({ baseline, candidate: { ...baseline, score: 0, passed: 0 } }));
   if (allZero && zeros.every(({ baseline }) => baseline.score === 0)) return metric;
@@ -59,8 +61,12 @@ async function regressionsAtRisk(evidence: Compared): Promise<string[]> {
   return atWorst.filter((name) => !already.includes(name));
 }
 
-/** The checks of scores that pass, but would not if every item that the candidate leaves out had scored 0. */
+/**
+ * The checks of scores that pass, but would not if every item that the candidate leaves out had scored 0. A measure has
+ * no worst value, so every bound on one is at risk.
+ */
 export async function checksAtRisk(evidence: Compared): Promise<string[]> {
   if (evidence.comparison.overlap.leftOut.size === 0) return [];
-  return [...(await minimumsAtRisk(evidence)), ...(await regressionsAtRisk(evidence))];
+  const measures = evidence.policy.measures.flatMap((rule) => boundsOf(rule).map((bound) => checkNameOf(rule, bound)));
+  return [...(await minimumsAtRisk(evidence)), ...measures, ...(await regressionsAtRisk(evidence))];
 }

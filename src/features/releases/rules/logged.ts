@@ -4,21 +4,21 @@ import {
   atLeast,
   type Check,
   type ChecksAndNotes,
+  floorCheck,
   maximumCheck,
-  maxPercentCheck,
+  movementCheck,
   percent,
   unavailable,
 } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Figure, LoggedFigures } from '../logged-figures.ts';
+import { needsBaseline } from '../metric-rules.ts';
 import { statedMinOverlap } from '../policy.ts';
 import type { LoggedBounds } from '../policy-schema.ts';
 import { whyFewerScored } from './minimum.ts';
 
-const isRelative = (bound: string): boolean => bound.startsWith('max_');
-
 const comparesWithBaseline = ({ policy }: Evidence, { name }: LoggedFigures): boolean =>
-  Object.keys(policy.experiment_metrics?.[name] ?? {}).some(isRelative);
+  Object.keys(policy.experiment_metrics?.[name] ?? {}).some(needsBaseline);
 
 /** Whether a bound compares a figure that is known to come from the items. A plain logged number may not. */
 export const comparesItemFigures = (evidence: Evidence): boolean =>
@@ -68,7 +68,7 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
   const name = `experiment_metrics.${metric}.${bound}`;
   const unknown = (reason: string): Check[] => [unavailable(name, limit, reason)];
   const neverLogged = (side: Experiment): Check[] => unknown(`${metric} was never logged for ${quoted(side.name)}.`);
-  if (isRelative(bound) && !comparison) return [];
+  if (needsBaseline(bound) && !comparison) return [];
   if (!candidate) return neverLogged(evidence.candidate);
   const unsupported =
     whyUnsupported(evidence, evidence.candidate, metric, candidate) ?? whyPartial(evidence, metric, candidate);
@@ -76,25 +76,17 @@ function boundCheck(evidence: Evidence, figures: LoggedFigures, bound: keyof Log
 
   const { value } = candidate;
   if (bound === 'max') return [maximumCheck(name, value, limit, (figure) => `${metric} is ${figure}`)];
-  if (bound === 'min' || !comparison) {
-    const passed = atLeast(value, limit);
-    const reason = `${metric} is ${value}, ${passed ? 'which meets' : 'below'} the minimum of ${limit}.`;
-    return [{ name, status: passed ? 'PASSED' : 'FAILED', actual: value, threshold: limit, reason }];
-  }
+  if (bound === 'min' || !comparison) return [floorCheck(name, value, limit, (figure) => `${metric} is ${figure}`)];
   if (figures.mismatch) return unknown(figures.mismatch);
   if (!baseline) return neverLogged(comparison.baseline);
   const incomparable = whyUnsupported(evidence, comparison.baseline, metric, baseline);
   if (incomparable) return unknown(incomparable);
 
-  const { before, after } =
+  const sides =
     baseline.overShared !== undefined && candidate.overShared !== undefined
       ? { before: baseline.overShared, after: candidate.overShared }
       : { before: baseline.value, after: value };
-  const guardsRise = bound.startsWith('max_increase');
-  const moved = guardsRise ? after - before : before - after;
-  const verb = guardsRise ? 'rose' : 'fell';
-  if (bound.endsWith('_pct')) return [maxPercentCheck(name, metric, moved, before, limit, verb)];
-  return [maximumCheck(name, moved, limit, (figure) => `${metric} ${verb} by ${figure}`)];
+  return [movementCheck(name, metric, bound, limit, sides)];
 }
 
 function differentItemsNotes(evidence: Evidence): ChecksAndNotes {
@@ -108,7 +100,6 @@ function differentItemsNotes(evidence: Evidence): ChecksAndNotes {
   return [{ note: `Compared whole, though the two sides' items differ: ${listed(whole.map(({ name }) => name))}.` }];
 }
 
-/** For a relative bound, `actual` is the movement in the guarded direction, so an improvement is negative. */
 export function loggedFindings(evidence: Evidence): ChecksAndNotes {
   const checks = evidence.logged.flatMap((figures) =>
     Object.entries(evidence.policy.experiment_metrics?.[figures.name] ?? {}).flatMap(([bound, limit]) =>

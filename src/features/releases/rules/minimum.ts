@@ -1,10 +1,9 @@
 import { counted, quoted } from '../../../base/words.ts';
 import type { EvaluationRun } from '../../../db/client.ts';
-import { whyUnusable } from '../../comparisons/comparability.ts';
 import type { MetricComparison } from '../../comparisons/compare.ts';
 import { skippedEverything } from '../../scoring/runs.ts';
 import { atLeast, type Check, formatScoreNear, percent, unavailable, whyUncovered } from '../checks.ts';
-import type { Evidence } from '../evidence.ts';
+import { type Evidence, whyRunUnusable } from '../evidence.ts';
 import { minOverlapOf, type Policy } from '../policy.ts';
 
 /** Editing or archiving the failing items so that a metric skips them would raise its mean. */
@@ -22,11 +21,12 @@ export function whyFewerScored(
 }
 
 /** The candidate's run of a metric, or why there is none to trust. */
-export function trustedRun({ policy, candidate, runs, comparison }: Evidence, metric: string): EvaluationRun | string {
+export function trustedRun(evidence: Evidence, metric: string): EvaluationRun | string {
+  const { policy, candidate, runs, comparison } = evidence;
   const run = runs.find(({ name }) => name === metric);
   const compared = comparison?.metrics.find(({ name }) => name === metric);
   const unknown =
-    whyUnusable(candidate, metric, run) ??
+    whyRunUnusable(evidence, metric) ??
     (run && whyUncovered(candidate, run, policy.min_coverage, compared?.newlySkipped));
   if (unknown) return unknown;
   if (!run || run.mean === null || skippedEverything(run)) return `${metric} has no score for any item.`;

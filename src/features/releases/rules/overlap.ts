@@ -3,6 +3,7 @@ import { counted, listed, quoted } from '../../../base/words.ts';
 import type { Comparison } from '../../comparisons/compare.ts';
 import { atLeast, type Check, type ChecksAndNotes, percent } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
+import { boundsOf, needsBaseline } from '../metric-rules.ts';
 import { minOverlapOf, type Policy, statedMinOverlap } from '../policy.ts';
 import { MIN_OVERLAP } from '../policy-schema.ts';
 import { checksAtRisk } from './left-out.ts';
@@ -47,12 +48,24 @@ function coveredOverlap({ baseline, overlap }: Comparison, policy: Policy): Chec
   return [overlapCheck(actual, policy, found, 'Run the candidate on those too'), ...notes];
 }
 
+/** Whether some rule sets the candidate's items against the baseline's. */
+export function comparesItems(evidence: Evidence): boolean {
+  const { policy, comparison } = evidence;
+  const bounds = [policy.groups?.max_delta, policy.latency?.max_increase_pct, policy.cost?.max_increase_pct];
+  return (
+    Boolean(policy.regression) ||
+    bounds.some((bound) => bound !== undefined) ||
+    policy.measures.flatMap(boundsOf).some(needsBaseline) ||
+    comparesItemFigures(evidence) ||
+    // A pairwise metric skips the items that were edited, whichever rule reads it.
+    Boolean(comparison?.metrics.some(({ pairwise }) => pairwise))
+  );
+}
+
 export async function overlapFindings(evidence: Evidence): Promise<ChecksAndNotes> {
   const { policy, comparison } = evidence;
   if (!comparison) return [];
-  const bounds = [policy.groups?.max_delta, policy.latency?.max_increase_pct, policy.cost?.max_increase_pct];
-  const pairsItems = policy.regression || bounds.some((bound) => bound !== undefined) || comparesItemFigures(evidence);
-  const findings = pairsItems ? pairedOverlap(comparison, policy) : coveredOverlap(comparison, policy);
+  const findings = comparesItems(evidence) ? pairedOverlap(comparison, policy) : coveredOverlap(comparison, policy);
   const [check, ...notes] = findings;
   if (!check || !('status' in check) || check.status !== 'PASSED' || statedMinOverlap(policy) !== undefined)
     return findings;

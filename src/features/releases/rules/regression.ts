@@ -22,7 +22,8 @@ const USUAL_DROP = 0.05;
 
 export function whyUnknown(metric: MetricComparison, minCoverage: number): string | undefined {
   const { sides, baselineRun, candidateRun, scoredPairs, newlySkipped } = metric;
-  if (!scoredPairs || !baselineRun || !candidateRun) return metric.explanation;
+  if (!scoredPairs || !candidateRun) return metric.explanation;
+  if (!baselineRun) return metric.headToHead && whyUncovered(sides.candidate, candidateRun, minCoverage);
   return (
     whyUncovered(sides.candidate, candidateRun, minCoverage, newlySkipped) ??
     whyUncovered(sides.baseline, baselineRun, minCoverage)
@@ -30,15 +31,16 @@ export function whyUnknown(metric: MetricComparison, minCoverage: number): strin
 }
 
 export const isBaselineScored = ({ metrics }: Comparison): boolean =>
-  metrics.some(({ baselineRun }) => baselineRun && !baselineRun.skipReason);
+  metrics.some(({ baselineRun, pairwise }) => pairwise || (baselineRun && !baselineRun.skipReason));
 
 /** Why a metric is reported and not gated, if it is. */
 export function whyExempt(
-  { name, baselineRun, candidateRun }: MetricComparison,
+  { name, baselineRun, candidateRun, pairwise }: MetricComparison,
   { regression }: Policy,
 ): string | undefined {
   if (regression?.exclude?.includes(name)) return 'it is in regression.exclude.';
   if (regression?.metrics?.includes(name) === false) return 'it is not in regression.metrics.';
+  if (pairwise) return undefined;
   if (!baselineRun) return 'the baseline was not scored on it.';
   if (baselineRun.skipReason) return `it could not run on the baseline. ${baselineRun.skipReason}`;
   // The zeros for failed outputs are given without asking the evaluator.

@@ -63,13 +63,14 @@ builder.prismaObjectField(EvaluationRun, 'groups', (t) =>
 builder.prismaObjectField(Project, 'trend', (t) =>
   t.field({
     type: EvaluationRunConnection,
-    description: "One metric over time: each experiment's current run of it, newest experiment first.",
+    description:
+      "One metric over time: each experiment's current run of it, newest experiment first. Pairwise runs are left out, since each is relative to its own baseline.",
     args: { metric: t.arg.string({ required: true }), filter: t.arg({ type: ExperimentFilter }), ...pageArgs(t.arg) },
     resolve: ({ id }, { metric, filter, ...args }, context) =>
       page<RunRow>(context, args, {
         select: sql`run.*`,
         from: sql`experiment cross join lateral (
-          select * from (${currentRunsOf(sql`experiment.id`)}) runs where name = ${metric} and skip_reason is null) run`,
+          select * from (${currentRunsOf(sql`experiment.id`)}) runs where name = ${metric} and skip_reason is null and not pairwise) run`,
         where: experimentsMatching(id, filter),
         parent: id,
         orderBy: [[sql`experiment.id`, 'int']],

@@ -4,3 +4,5 @@ import './record.ts';
 import './across.ts';
 import './cache.ts';
 import './fit.ts';
+import './measures.ts';
+import './pairwise.ts';

@@ -6,9 +6,11 @@ import { NamedValueInput } from '../../../graphql/values.ts';
 import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { recordResults } from '../record-results.ts';
+import { MeasureDirectionInput } from './measures.ts';
+import { baselineFields } from './pairwise.ts';
 import { EvaluationRun, RunSource } from './run.ts';
 
-const ResultInput = builder.inputType('ResultInput', {
+export const ResultInput = builder.inputType('ResultInput', {
   description: 'A verdict on one output: a score or `passed` (or both), or else `skip`, or else `error`.',
   fields: (t) => ({
     itemKey: t.string({ required: true }),
@@ -18,7 +20,7 @@ const ResultInput = builder.inputType('ResultInput', {
     skip: t.string({ description: 'Why the evaluator does not apply.' }),
     error: t.string({ description: 'How the evaluator failed.' }),
     label: t.string(),
-    metrics: t.field({ type: [NamedValueInput], description: 'Other figures, on any scale.' }),
+    metrics: t.field({ type: [NamedValueInput], description: 'Measures: other figures, on any scale.' }),
     explanation: t.string(),
     metadata: t.field({ type: 'JSON', description: 'An object.' }),
   }),
@@ -36,6 +38,10 @@ const RecordResultsInput = builder.inputType('RecordResultsInput', {
       description: "The evaluator's config, as an object. Runs with different configs are not compared.",
     }),
     threshold: t.float({ description: THRESHOLD }),
+    betterWhen: t.field({
+      type: [MeasureDirectionInput],
+      description: "Which way each of the results' `metrics` is better. It is read from the batch that starts the run.",
+    }),
     newRun: t.boolean({ description: "Starts a new run instead of adding to the metric's latest." }),
     forComparison: t.boolean({
       description:
@@ -45,6 +51,11 @@ const RecordResultsInput = builder.inputType('RecordResultsInput', {
       description:
         'Says, with every batch, that the results are of `Output.answer`. Such a run is not compared with one that scored reasoning too.',
     }),
+    pairwise: t.boolean({
+      description:
+        "The scores say how each output did against its `baselineOutput`. Pairs with a failed side, and items that the baseline lacks, get the server's own result whatever is sent.",
+    }),
+    ...baselineFields(t),
     results: t.field({ type: [ResultInput], required: true }),
   }),
 });
@@ -55,10 +66,18 @@ builder.mutationField('recordResults', (t) =>
     description:
       'Fills a run with results that were worked out elsewhere. Safe to repeat; another result for the same output is a CONFLICT, unless the first was an error. Outputs without a result count against its coverage.',
     args: { input: t.arg({ type: RecordResultsInput, required: true }) },
-    resolve(_, { input: { source, ...input } }, { db }) {
+    resolve(_, { input: { source, betterWhen: directions, ...input } }, { db }) {
       if (source === 'SERVER') throw badInput('source must be CLIENT or HUMAN.');
+      const betterWhen = directions?.length
+        ? Object.fromEntries(directions.map(({ name, direction }) => [name, direction]))
+        : undefined;
       return db.$transaction((tx) =>
-        recordResults(tx, idOf(input.experimentId), { ...input, source }, placed(input.results, 'results')),
+        recordResults(
+          tx,
+          idOf(input.experimentId),
+          { ...input, source, betterWhen, baselineId: idOf(input.baselineId) },
+          placed(input.results, 'results'),
+        ),
       );
     },
   }),

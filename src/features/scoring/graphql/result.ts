@@ -1,15 +1,20 @@
 import { allFound } from '../../../base/errors.ts';
-import { allOf, rowsForEach, sql } from '../../../db/sql.ts';
+import { rowsForEach, sql } from '../../../db/sql.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
-import { hasConditions, page, type SortKey } from '../../../graphql/paging.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
+import { hasConditions, page } from '../../../graphql/paging.ts';
 import { NamedValue, namedValues } from '../../../graphql/values.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
-import { positionOfKey } from '../../datasets/revisions.ts';
+import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
+import { checkedFilter } from '../../datasets/item-filter.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Output } from '../../experiments/graphql/output.ts';
 import { type ItemKey, loadCoveredItems, loadSlots, type SlotKey } from '../../experiments/outputs.ts';
+import { resultsFile, runsToFilter } from '../export-results.ts';
+import { RESULT_ORDERS, resultsMatching } from '../result-filter.ts';
 import type { StoredResult } from '../results.ts';
-import { currentRunsOf, doneOf } from '../runs.ts';
+import { currentRuns, currentRunsOf, doneOf } from '../runs.ts';
 import { EvaluationRun } from './run.ts';
 
 export const ResultStatus = builder.enumType('ResultStatus', {
@@ -53,7 +58,10 @@ export const EvaluationResult = builder.objectRef<StoredResult>('EvaluationResul
       description: 'From 0 to 1, higher is better. Null unless the status is SCORED.',
     }),
     passed: t.exposeBoolean('passed', { nullable: true, description: 'Null unless the status is SCORED.' }),
-    missing: t.exposeBoolean('missing', { description: 'The score is 0 because the output failed or is missing.' }),
+    missing: t.exposeBoolean('missing', {
+      description:
+        'The score is 0 because the output failed or is missing. In a pairwise run it is 0.5 if the baseline failed too.',
+    }),
     label: t.exposeString('label', { nullable: true }),
     explanation: t.exposeString('explanation', { nullable: true, description: 'Why this score, skip or error.' }),
     metrics: t.field({
@@ -76,6 +84,7 @@ const ResultFilter = builder.inputType('ResultFilter', {
     label: t.string(),
     flaky: t.boolean({ description: 'Its item passed in some trials and failed in others.' }),
     itemKey: t.string(),
+    ...itemFilterFields(t, "the item's key, input or expected output, the output or its error, or the explanation"),
   }),
 });
 
@@ -87,12 +96,6 @@ const ResultOrder = builder.enumType('ResultOrder', {
     SCORE_DESC: { description: 'Highest first, then the results without a score.' },
   },
 });
-
-const SORT_KEYS: Record<typeof ResultOrder.$inferType, SortKey[]> = {
-  ITEM: [],
-  SCORE_ASC: [[sql`coalesce(score, 2)`, 'float8']],
-  SCORE_DESC: [[sql`coalesce(-score, 2)`, 'float8']],
-};
 
 builder.prismaObjectField(EvaluationRun, 'results', (t) =>
   t.field({
@@ -107,21 +110,32 @@ builder.prismaObjectField(EvaluationRun, 'results', (t) =>
       page<StoredResult>(context, args, {
         select: sql`*, ${run.experimentId}::int as experiment_id`,
         from: sql`evaluation_result result`,
-        where: allOf(
-          sql`run_id = ${run.id}`,
-          filter?.status && sql`status = any (${filter.status}::text[]::result_status[])`,
-          filter?.passed != null && sql`passed = ${filter.passed}`,
-          filter?.flaky != null &&
-            sql`(select count(distinct passed) = 2 from evaluation_result
-                 where (run_id, position) = (result.run_id, result.position)) = ${filter.flaky}`,
-          filter?.label != null && sql`label = ${filter.label}`,
-          filter?.itemKey != null &&
-            sql`position = ${positionOfKey(sql`(select dataset_id from experiment where id = ${run.experimentId})`, filter.itemKey)}`,
-        ),
+        where: resultsMatching(run, filter ?? {}),
         parent: run.id,
-        orderBy: [...SORT_KEYS[orderBy], [sql`position`, 'int'], [sql`trial`, 'int']],
+        orderBy: RESULT_ORDERS[orderBy],
         count: hasConditions(filter) ? undefined : doneOf(run),
       }),
+  }),
+);
+
+builder.prismaObjectField(Experiment, 'exportResults', (t) =>
+  t.field({
+    type: Download,
+    description: 'A row for each item and trial, with the output and the result of each of `runs`.',
+    args: {
+      format: t.arg({ type: FileFormat, required: true }),
+      metric: t.arg.string({
+        description:
+          'The run that `filter` and `orderBy` apply to. Without it, a row is kept if any of its results meets the filter.',
+      }),
+      filter: t.arg({ type: ResultFilter }),
+      orderBy: t.arg({ type: ResultOrder, required: true, defaultValue: 'ITEM' }),
+    },
+    async resolve({ id, name }, { format, metric = null, filter, orderBy }, { db, links }) {
+      const view = { metric, filter: checkedFilter(filter), orderBy };
+      if (metric !== null || orderBy !== 'ITEM') runsToFilter(await currentRuns(db, id), view);
+      return resultsFile.link(links, `${name}-results`, { id, format, ...view });
+    },
   }),
 );
 

@@ -3,13 +3,11 @@ import { sql } from '../../../db/sql.ts';
 import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
-import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
 import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { asksModels } from '../chunks.ts';
-import { resultsFile } from '../export-results.ts';
 import { describeOnlyErrors } from '../only-errors.ts';
 import { currentRunsOf, doneOf } from '../runs.ts';
 import { RunSummary } from './summary.ts';
@@ -74,6 +72,13 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
       description:
         "Made to compare its experiment with one that was scored in this way. It is never among the experiment's `runs`.",
     }),
+    pairwise: t.exposeBoolean('pairwise', {
+      description: "Its scores say how each output did against the baseline's: 1 is a win, 0.5 a tie and 0 a loss.",
+    }),
+    baseline: t.relation('baseline', {
+      nullable: true,
+      description: 'The only experiment that a pairwise run says anything about. Null once that is deleted.',
+    }),
     promptVersion: t.exposeString('promptVersion', {
       nullable: true,
       description: "The plugin's version, and a hash of the settings that shape the judge's prompt.",
@@ -95,7 +100,8 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
       resolve: (run, _, { db }) => describeOnlyErrors(db, run),
     }),
     stale: t.exposeBoolean('stale', {
-      description: 'Outputs were added or filled in after it began. No comparison or gate uses it; score again.',
+      description:
+        'Outputs were added or filled in after it began, here or in its `baseline`. No comparison or gate uses it; score again.',
     }),
     total: t.exposeInt('total', { description: 'Results expected.' }),
     done: t.int({ description: 'Results stored.', resolve: doneOf }),
@@ -132,11 +138,5 @@ builder.prismaObjectFields(Experiment, (t) => ({
         args,
         newestFirst('evaluation_run', 'experiment_id', id, name != null && sql`name = ${name}`),
       ),
-  }),
-  exportResults: t.field({
-    type: Download,
-    description: 'A row for each item and trial, with the output and the result of each of `runs`.',
-    args: { format: t.arg({ type: FileFormat, required: true }) },
-    resolve: ({ id, name }, { format }, { links }) => resultsFile.link(links, `${name}-results`, { id, format }),
   }),
 }));

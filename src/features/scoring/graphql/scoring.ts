@@ -13,6 +13,7 @@ import { finishScoring } from '../following.ts';
 import { cancelScoring, scoringTopic } from '../lifecycle.ts';
 import { isActive } from '../runs.ts';
 import { retryErrors, startScoring } from '../start-scoring.ts';
+import { baselineFields } from './pairwise.ts';
 import { EvaluationRun, ScoringStatus } from './run.ts';
 
 const RunEvaluation = builder.prismaObject('RunEvaluatorStep', {
@@ -94,6 +95,7 @@ const StartScoringInput = builder.inputType('StartScoringInput', {
       description:
         'Scores each output as it is recorded, so it can start before the tasks do. End it with `finishScoring`. It is cancelled after a day without outputs.',
     }),
+    ...baselineFields(t),
     evaluatorIds: t.globalIDList({ for: Evaluator }),
     metricsSetId: t.globalID({
       for: MetricsSet,
@@ -112,6 +114,7 @@ builder.mutationFields((t) => ({
         ...input,
         evaluatorIds: input.evaluatorIds?.map((id) => idOf(id)),
         metricsSetId: idOf(input.metricsSetId),
+        baselineId: idOf(input.baselineId),
       }),
   }),
   retryErrors: t.field({

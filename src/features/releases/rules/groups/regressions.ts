@@ -1,5 +1,5 @@
 import { counted, quoted } from '../../../../base/words.ts';
-import type { MetricComparison } from '../../../comparisons/compare.ts';
+import { loadBaselineScores, type MetricComparison } from '../../../comparisons/compare.ts';
 import { compareEachGroup, type GroupFinding, pairsByGroup } from '../../../comparisons/groups.ts';
 import { adjustPValues, type Pair } from '../../../comparisons/pairs.ts';
 import { groupBy } from '../../../experiments/facets.ts';
@@ -34,11 +34,12 @@ interface WorstCase {
 async function loadWorstCases(
   { db, policy, candidate: { trials }, comparison }: Compared,
   { facet, expected, allowedOverlap }: Grouping,
-  { baselineRun, candidateRun }: MetricComparison,
+  metric: MetricComparison,
 ): Promise<Map<string, WorstCase>> {
   const cases = new Map<string, WorstCase>();
-  if (!baselineRun || !candidateRun) return cases;
-  const before = new Map(scoredOnly(await loadItemScores(db, baselineRun)).map((item) => [item.position, item]));
+  const { candidateRun, pairwise, headToHead } = metric;
+  if (!candidateRun || (pairwise && !headToHead)) return cases;
+  const before = new Map(scoredOnly(await loadBaselineScores(db, metric)).map((item) => [item.position, item]));
   const after = byPosition(await loadItemScores(db, candidateRun));
   const inBaseline = (positions: { position: number }[]): ScoredItem[] =>
     positions.flatMap(({ position }) => before.get(position) ?? []);

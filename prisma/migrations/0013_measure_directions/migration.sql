@@ -1,0 +1,1 @@
+ALTER TABLE "evaluation_run" ADD COLUMN "better_when" JSON;
