@@ -1,12 +1,12 @@
 // Takes samples through one plugin, answering the questions that it asks on the way.
-import type { Json } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import { Halt, ModelError } from '../models/failures.ts';
 import { type Question, SampleQuestions } from '../models/judging/sample-questions.ts';
 import type { Sample } from '../plugin/sample.ts';
 import { RESTARTS, RESTARTS_TOGETHER } from './limits.ts';
-import type { Answer, Batch, Resumption, Step, Waiting } from './protocol.ts';
-import type { Plugin } from './registry.ts';
-import type { Scheduler } from './scheduler.ts';
+import type { Plugin } from './loaded-evaluator.ts';
+import type { Answer, Resumption, Step, Waiting } from './protocol.ts';
+import type { PluginRunner } from './runner.ts';
 import type { StallGuard } from './stall-guard.ts';
 import type { Evaluation, Halted, PluginInfo, Result } from './types.ts';
 
@@ -16,7 +16,6 @@ export interface SampleRow {
 }
 
 interface Context {
-  scheduler: Scheduler;
   guard: StallGuard;
   owner: string;
   signal?: AbortSignal;
@@ -78,30 +77,30 @@ async function answerUntilDone(
 
 /** Finishes an item that has asked a model, and starts it over as often as it loses its thread. */
 async function finishParked(
-  { scheduler, guard, owner, signal }: Context,
-  itemKey: string,
-  work: Batch,
+  { guard, owner, signal }: Context,
+  { runner, config }: { runner: PluginRunner; config: JsonObject },
+  { sample, json }: SampleRow,
   first: Waiting,
   asked: SampleQuestions | undefined,
 ): Promise<Result | Halted> {
   if (!asked) {
-    await scheduler.resume(first, { replies: [], giveUp: true }, work.timeoutMs, { owner, signal, movable: true });
+    await runner.resume(first, { replies: [], giveUp: true }, { owner, signal, movable: true });
     return failed("The evaluator asked a model without declaring it. Add uses: ['judge'] or uses: ['embed'].");
   }
   // The guard has counted the item's first step, so only a stall is news to it.
   const onStep = (step: Step): void => {
-    if (guard.stallOf(step)) guard.record(itemKey, step);
+    if (guard.stallOf(step)) guard.record(sample.key, step);
   };
   const continueFrom = (step: Step<Result>, movable: boolean): Promise<Result | Halted | undefined> =>
     answerUntilDone(step, asked, (parked, resumption) =>
-      scheduler.resume(parked, resumption, work.timeoutMs, { owner, signal, onStep, movable }),
+      runner.resume(parked, resumption, { owner, signal, onStep, movable }),
     );
   // An item moves only once, so that a busy pool cannot use up its restarts.
   const restart = async (): Promise<Result | Halted | undefined> =>
-    continueFrom((await scheduler.run<Result>(work, { owner, signal, onStep }))[0] as Step<Result>, false);
+    continueFrom((await runner.evaluate<Result>(config, [json], { owner, signal, onStep }))[0] as Step<Result>, false);
   let result = await continueFrom(first, true);
   for (let restarts = 0; !result && restarts < RESTARTS; restarts++)
-    result = await (restarts < RESTARTS_TOGETHER ? restart() : scheduler.oneAtATime(restart));
+    result = await (restarts < RESTARTS_TOGETHER ? restart() : runner.oneAtATime(restart));
   if (result) return result;
   await asked.withdrawUnaccepted();
   return failed(`The evaluator started over ${RESTARTS} times while it waited for a model. A plugin keeps crashing.`);
@@ -114,12 +113,12 @@ function resultOfFailure(error: unknown): Result | Halted {
 }
 
 export async function evaluateRows(
-  { info, source }: Plugin,
-  { kind, config, session }: Evaluation,
+  { info, runner }: Plugin,
+  { config, session }: Evaluation,
   rows: SampleRow[],
   context: Context,
 ): Promise<(Result | Halted)[]> {
-  const { scheduler, guard, owner } = context;
+  const { guard, owner } = context;
   // Each listener gets a signal of its own, because Node warns of a leak beyond ten listeners on one.
   const newSignal = (): AbortSignal =>
     AbortSignal.any(context.signal ? [context.signal, guard.signal] : [guard.signal]);
@@ -128,11 +127,6 @@ export async function evaluateRows(
     if (!guard.signal.aborted) throw error;
     return { status: 'HALTED', explanation: guard.signal.reason };
   };
-  const work = (items: string[]): Batch => ({
-    task: { type: 'evaluate', source, kind, config },
-    items,
-    timeoutMs: info.timeoutMs,
-  });
 
   const skips = rows.map(({ sample }) => skipFor(info, sample));
   const due = rows.filter((_, at) => !skips[at]);
@@ -142,21 +136,26 @@ export async function evaluateRows(
     steps[index] = step;
     guard.record((due[index] as SampleRow).sample.key, step);
   };
-  const halt = await scheduler
-    .run(work(due.map(({ json }) => json)), { owner, signal: newSignal(), onStep })
+  const halt = await runner
+    .evaluate(
+      config,
+      due.map(({ json }) => json),
+      { owner, signal: newSignal(), onStep },
+    )
     .then(() => undefined, haltedBy);
 
   let next = 0;
   return Promise.all(
-    rows.map(({ sample, json }, at) => {
+    rows.map((row, at) => {
       const skip = skips[at];
       if (skip) return skip;
       const step = steps[next++] as Answer<Result> | Waiting | undefined;
       if (step && !('ticket' in step)) return resultOf(step);
       if (halt) return halt;
       const signal = newSignal();
-      const asked = session && new SampleQuestions(session, sample.trial, signal);
-      return finishParked({ ...context, signal }, sample.key, work([json]), step as Waiting, asked).catch(haltedBy);
+      const asked =
+        session && new SampleQuestions(session, row.sample.trial, signal, info.isolated ? info.kind : undefined);
+      return finishParked({ ...context, signal }, { runner, config }, row, step as Waiting, asked).catch(haltedBy);
     }),
   );
 }

@@ -3,16 +3,22 @@ import { badInput } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Logger } from '../base/log.ts';
 import { packagePath } from '../base/package.ts';
-import { didYouMean } from '../base/suggest.ts';
 import { findPluginFiles, isFolder } from './discover.ts';
 import { evaluateRows, failed, type SampleRow } from './evaluation.ts';
-import { LOAD_TIMEOUT_MS, MAX_DEFAULT_THREADS, RUN_CHARACTERS, VERSIONS_KEPT } from './limits.ts';
-import type { Answer, Configured } from './protocol.ts';
-import { loadRegistry, type Plugin, type Registry } from './registry.ts';
-import { Scheduler } from './scheduler.ts';
+import { MAX_DEFAULT_THREADS, RUN_CHARACTERS, RUN_TOO_LARGE } from './limits.ts';
+import type { Plugin } from './loaded-evaluator.ts';
+import { Loaders } from './loaders.ts';
+import { PluginOutput } from './output.ts';
+import type { Answer } from './protocol.ts';
+import { changedMeanwhile, Registry } from './registry.ts';
+import type { Loaded } from './runner.ts';
+import type { PrivatePath } from './sandbox/bubblewrap.ts';
+import { Secrets } from './secrets.ts';
+import { filesOf, type PluginSource, rootSources, type SourceFile } from './sources.ts';
 import { StallGuards } from './stall-guard.ts';
-import type { Evaluation, PluginHost, RunResult } from './types.ts';
+import type { Evaluation, Halted, PluginHost, Result, RunResult } from './types.ts';
 
+export type { PluginSource } from './sources.ts';
 export type {
   Catalog,
   Evaluation,
@@ -26,12 +32,21 @@ export type {
 
 export interface PluginHostOptions {
   /** Folders and installed packages, loaded after the built-in evaluators in this order. */
-  folders: string[];
+  folders: (string | PluginSource)[];
+  /** Entries of the config that are not loaded for their own sake. They apply to whatever is loaded from them. */
+  configured?: PluginSource[];
   /** Single plugin files, loaded last. */
   files?: string[];
+  /** What isolated sources must not see, besides each other and the working, home and temporary folders. */
+  privatePaths?: PrivatePath[];
+  /** False in a process that leaves all scoring to workers, and so needs no secret's value. */
+  scores?: boolean;
   threads?: number;
   log: Logger;
 }
+
+/** How often samples are scored again because declared files were written to, though they end up the same. */
+const REDOS = 3;
 
 /** The evaluators of one scoring are given the same list of samples, which is then serialised only once. */
 const serialised = new WeakMap<object, SampleRow[]>();
@@ -43,45 +58,57 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
     throw badInput(`The number of plugin threads must be a whole number from 1, not ${threads}.`);
   }
   const builtIn = findPluginFiles(packagePath('plugins'));
-  const findOthers = (): string[] => [...folders.flatMap(findPluginFiles), ...files];
+  const { sources, all } = rootSources(folders, options.configured ?? []);
+  const findOthers = (): SourceFile[] => filesOf(sources, files, all).filter(({ path }) => !builtIn.includes(path));
   const firstFiles = findOthers();
-  const scheduler = new Scheduler(threads, log);
+  const environment = { secrets: new Secrets(all, process.env), scores: options.scores ?? true };
+  const loaders = new Loaders(threads, new PluginOutput(log, environment.secrets), all, options.privatePaths ?? []);
   const guards = new StallGuards();
-  /** By kind and source hash, oldest first. */
-  const versions = new Map<string, Plugin>();
 
-  async function load(others: string[]): Promise<Registry> {
-    const registry = await loadRegistry(scheduler, builtIn, others);
-    for (const { file, message } of registry.problems) log.warn({ file }, `A plugin did not load. ${message}`);
-    for (const plugin of registry.byKind.values()) {
-      const key = `${plugin.info.kind} ${plugin.info.sourceHash}`;
-      versions.delete(key);
-      versions.set(key, plugin);
-    }
-    for (const key of [...versions.keys()].slice(0, -registry.byKind.size - VERSIONS_KEPT)) versions.delete(key);
+  async function load(others: SourceFile[], before?: Registry): Promise<Registry> {
+    // Declared files are looked at first, so that no thread which read them before a change describes their plugin.
+    await before?.current();
+    const loaded = (await Promise.all([loaders.loadBuiltIn(builtIn), loaders.load(others)])).flat();
+    const origins = [
+      ...builtIn.map((file) => ({ file })),
+      ...others.map(({ path, source }) => ({ file: path, source })),
+    ];
+    const entries = origins.map((origin, at) => ({ ...origin, loaded: loaded[at] as Loaded }));
+    const registry = new Registry(entries, environment, before);
+    const { problems } = await registry.current();
+    for (const { file, message } of problems) log.warn({ file }, `A plugin did not load. ${message}`);
     return registry;
   }
   let loading = load(firstFiles);
   loading.catch(() => {}); // Every method reports a failure to start.
 
-  /** The plugin, or why there is none. */
-  async function find({ kind, sourceHash }: Pick<Evaluation, 'kind' | 'sourceHash'>): Promise<Plugin | string> {
-    const registry = await loading;
-    return (
-      (sourceHash ? versions.get(`${kind} ${sourceHash}`) : registry.byKind.get(kind)) ?? unknownKind(kind, registry)
-    );
+  /** Gives what `run` made with the plugin, but only if none of its declared files was touched meanwhile. */
+  async function withPlugin<Value>(
+    { kind, sourceHash }: Pick<Evaluation, 'kind' | 'sourceHash'>,
+    run: (plugin: Plugin) => Promise<Value>,
+    refuse: (explanation: string, changed: boolean) => Value,
+  ): Promise<Value> {
+    for (let redos = 0; redos <= REDOS; redos++) {
+      const found = await (await loading).find(kind, sourceHash);
+      if ('missing' in found) return refuse(found.missing, found.changed);
+      const value = await run(found.plugin);
+      if ((await found.evaluator.current()) === found.plugin) return value;
+    }
+    return refuse(changedMeanwhile(kind), true);
   }
 
-  async function configure(owner: string, kind: string, config: JsonObject): ReturnType<PluginHost['configure']> {
-    const plugin = await find({ kind });
-    if (typeof plugin === 'string') throw badInput(plugin);
-    const task = { type: 'configure', source: plugin.source, kind } as const;
+  async function configure(
+    owner: string,
+    kind: string,
+    config: JsonObject,
+    sourceHash?: string,
+  ): ReturnType<PluginHost['configure']> {
+    const found = await (await loading).find(kind, sourceHash);
+    if ('missing' in found) throw badInput(found.missing);
+    const { plugin } = found;
     // Checks take turns apart from their project's samples, and by kind, so that neither can hold up a check.
-    const [answer] = await scheduler.answers<Configured>(
-      { task, items: [JSON.stringify(config)], timeoutMs: LOAD_TIMEOUT_MS },
-      { owner: `${owner}, config of ${kind}` },
-    );
-    if (!answer || 'fault' in answer) throw badInput(`The config schema of ${kind} ${answer?.fault}`);
+    const answer = await plugin.runner.configure(config, { owner: `${owner}, config of ${kind}` });
+    if ('fault' in answer) throw badInput(`The config schema of ${kind} ${answer.fault}`);
     if ('problem' in answer.value) throw badInput(answer.value.problem);
     return answer.value;
   }
@@ -89,23 +116,23 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
   const hostFor = (owner: string): PluginHost => ({
     threads,
     forProject: (projectId) => hostFor(`project ${projectId}`),
-    configure: (kind, config) => configure(owner, kind, config),
+    configure: (kind, config, sourceHash) => configure(owner, kind, config, sourceHash),
     resolveConfig: async (kind, config) => (await configure(owner, kind, config)).config,
-    versions: () => loading.then(() => [...versions.values()].map(({ info }) => info)),
+    versions: async () => (await (await loading).versions()).map(({ info }) => info),
 
     async catalog() {
-      const { byKind, problems } = await loading;
-      return { plugins: [...byKind.values()].map(({ info }) => info), problems };
+      const { plugins, problems } = await (await loading).current();
+      return { plugins: plugins.map(({ info }) => info), problems };
     },
 
     async sources() {
-      const own = [...(await loading).byKind.values()].filter(({ info }) => !info.builtIn);
-      return [...folders.filter(isFolder), ...own.flatMap(({ source }) => source.modules.map(({ file }) => file))];
+      const own = (await (await loading).current()).plugins.filter(({ info }) => !info.builtIn);
+      return [...sources.map(({ source }) => source).filter(isFolder), ...own.flatMap(({ paths }) => paths)];
     },
 
     async reload() {
       const others = findOthers();
-      loading = loading.then(() => load(others));
+      loading = loading.then((before) => load(others, before));
       await loading;
     },
 
@@ -113,43 +140,39 @@ export function createPluginHost(options: PluginHostOptions): PluginHost {
       const rows = serialised.get(samples) ?? samples.map((sample) => ({ sample, json: JSON.stringify(sample) }));
       serialised.set(samples, rows);
       return Promise.all(
-        evaluations.map(async (evaluation) => {
-          const plugin = await find(evaluation);
-          if (typeof plugin === 'string') return rows.map(() => failed(plugin));
-          if (plugin.info.scope === 'RUN')
-            return rows.map(() => failed(`${evaluation.kind} scores whole experiments, not samples.`));
-          const guard = guards.of(evaluation.runKey, plugin.info);
-          return evaluateRows(plugin, evaluation, rows, { scheduler, guard, owner, signal });
-        }),
+        evaluations.map((evaluation) =>
+          withPlugin<(Result | Halted)[]>(
+            evaluation,
+            async (plugin) => {
+              if (plugin.info.scope === 'RUN')
+                return rows.map(() => failed(`${evaluation.kind} scores whole experiments, not samples.`));
+              const guard = guards.of(evaluation.runKey, plugin.info);
+              return evaluateRows(plugin, evaluation, rows, { guard, owner, signal });
+            },
+            (explanation, changed) =>
+              rows.map(() => (changed ? { status: 'HALTED', explanation, retryable: true } : failed(explanation))),
+          ),
+        ),
       );
     },
 
-    async evaluateRun({ kind, config, sourceHash }, items, signal) {
-      const plugin = await find({ kind, sourceHash });
-      if (typeof plugin === 'string') return { status: 'ERROR', explanation: plugin };
+    async evaluateRun(evaluation, items, signal) {
       const texts = items.map((item) => JSON.stringify(item));
-      if (texts.reduce((sum, text) => sum + text.length, 0) > RUN_CHARACTERS) {
-        return {
-          status: 'ERROR',
-          explanation: `The experiment is over the ${RUN_CHARACTERS} characters that a run evaluator can be shown.`,
-        };
-      }
-      const task = { type: 'evaluate', source: plugin.source, kind, config } as const;
-      const [step] = await scheduler.run(
-        { task, items: [`[${texts}]`], timeoutMs: plugin.info.timeoutMs },
-        { owner, signal },
+      if (texts.reduce((sum, text) => sum + text.length, 0) > RUN_CHARACTERS)
+        return { status: 'ERROR', explanation: RUN_TOO_LARGE };
+      return withPlugin<RunResult>(
+        evaluation,
+        async ({ runner }) => {
+          const answer = (
+            await runner.evaluate(evaluation.config, [`[${texts}]`], { owner, signal })
+          )[0] as Answer<RunResult>;
+          return 'fault' in answer ? { status: 'ERROR', explanation: `The evaluator ${answer.fault}` } : answer.value;
+        },
+        (explanation) => ({ status: 'ERROR', explanation }),
       );
-      const answer = step as Answer<RunResult>;
-      return 'fault' in answer ? { status: 'ERROR', explanation: `The evaluator ${answer.fault}` } : answer.value;
     },
 
-    close: () => scheduler.close(),
+    close: () => loaders.close(),
   });
   return hostFor('no project');
-}
-
-function unknownKind(kind: string, { byKind, problems }: Registry): string {
-  const advice = didYouMean(kind, byKind.keys()) || ` The kinds are: ${[...byKind.keys()].sort().join(', ')}.`;
-  const broken = problems.length > 0 ? ` These plugins did not load: ${problems.map((p) => p.file).join(', ')}.` : '';
-  return `There is no evaluator kind "${kind}".${advice}${broken}`;
 }

@@ -5,11 +5,12 @@ import { HELD_UP_MS, SPARE_THREADS } from './limits.ts';
 /**
  * A place for one thread, which is replaced when it dies. Only regular lanes have a thread from the start.
  * A running sample cannot be paused, so spare lanes serve those who would otherwise wait for its end.
- * The reserved lane is a spare that never scores. The isolated lane has a process to itself.
+ * The reserved lane is a spare that never scores. The quarantine lane has a process to itself, where items
+ * that may have caused a crash are tried one at a time.
  */
 export interface Lane {
   id: number;
-  kind: 'regular' | 'reserved' | 'spare' | 'isolated';
+  kind: 'regular' | 'reserved' | 'spare' | 'quarantine';
   batch?: { owner: string; startedAt: number };
 }
 
@@ -23,7 +24,7 @@ export class Lanes {
       ...Array(threads).fill('regular'),
       'reserved',
       ...Array(SPARE_THREADS).fill('spare'),
-      'isolated',
+      'quarantine',
     ];
     this.all = kinds.map((kind, id) => ({ id, kind }));
   }
@@ -54,11 +55,11 @@ export class Lanes {
   }
 
   #mayRun(job: Job, { id, kind }: Lane, heldUp: boolean): boolean {
-    if (kind === 'isolated' && job.hasSuspects) return true;
+    if (kind === 'quarantine' && job.hasSuspects) return true;
     if (!job.hasWaiting) return false;
     if (job.parked) return job.parked.lane === id;
     if (kind === 'regular') return true;
-    if (kind === 'isolated' || (kind === 'reserved' && job.scores)) return false;
+    if (kind === 'quarantine' || (kind === 'reserved' && job.scores)) return false;
     return heldUp && this.#use.of(job.owner).running === 0;
   }
 }

@@ -46,6 +46,8 @@ export const VERDICT_CHARACTERS = 1_000_000;
 export const VERDICT_DEPTH = 64;
 export const FAULT_CHARACTERS = 2_000;
 
+export const shortened = (fault: string): string =>
+  fault.length > FAULT_CHARACTERS ? `${fault.slice(0, FAULT_CHARACTERS)}…` : fault;
 export const timedOut = (timeoutMs: number): string => `did not finish within ${timeoutMs} ms.`;
 
 export const QUESTION_CHARACTERS = 4_000_000;
@@ -55,5 +57,25 @@ export const RESTARTS = 10;
 export const RESTARTS_TOGETHER = 2;
 /** The most JSON that a run evaluator is given. Once parsed, it must fit a thread's heap. */
 export const RUN_CHARACTERS = 100_000_000;
+export const RUN_TOO_LARGE = `The experiment is over the ${RUN_CHARACTERS} characters that a run evaluator can be shown.`;
 /** How many earlier versions of reloaded plugins are kept for the scorings that began with them. */
 export const VERSIONS_KEPT = 100;
+
+export const SECRET_NAME = /^[A-Za-z_]\w{0,127}$/;
+/** A shorter value would be found, and hidden, in ordinary text. */
+export const SHORTEST_SECRET = 8;
+/** How many secrets, and how many paths or globs, one evaluator may declare. */
+export const DECLARATIONS = 100;
+export const DECLARED_FILES = 10_000;
+export const DECLARED_GB = 4;
+/** How long a look at the declared files holds, for the list of plugins that a worker can run. */
+export const FILES_FRESH_MS = 1_000;
+
+/** One message from an isolated process. */
+export const ISOLATED_MESSAGE_MB = 64;
+/** All that an isolated plugin sends back about the samples that it is given together. */
+export const ISOLATED_CALL_CHARACTERS = 128_000_000;
+export const ISOLATED_LOG_CHARACTERS_A_MINUTE = 1_000_000;
+export const ISOLATED_TMP_MB = 256;
+/** How long past its own deadlines an isolated process may stay silent before it is ended from outside. */
+export const ISOLATED_GRACE_MS = 5_000;

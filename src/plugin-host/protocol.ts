@@ -1,7 +1,6 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Question } from '../models/judging/sample-questions.ts';
-import type { Facility } from '../plugin/index.ts';
-import type { PluginInfo } from './types.ts';
+import type { Configuration, PluginInfo, Provenance } from './types.ts';
 
 export interface CompiledModule {
   file: string;
@@ -25,8 +24,10 @@ export interface Source {
 /** What to do with each item of a batch. Items and answers are JSON text, so every evaluator gets its own copy. */
 export type Task =
   | { type: 'describe' } // a list of files' paths → Described[]
+  | { type: 'compile' } // a file's path → its Source or a problem, without running any of it
+  | { type: 'inspect'; source: Source } // null → its evaluators or a problem
   | { type: 'configure'; source: Source; kind: string } // a config → Configured
-  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject } // a Sample → Result without its duration, or RunItem[] → RunResult
+  | { type: 'evaluate'; source: Source; kind: string; config: JsonObject; secrets: Record<string, string> } // a Sample → Result without its duration, or RunItem[] → RunResult
   | { type: 'resume' }; // a Resumption → what the waiting item's task gives
 
 export interface Resumption {
@@ -36,9 +37,13 @@ export interface Resumption {
   giveUp?: boolean;
 }
 
-export type Description = Omit<PluginInfo, 'sourceHash' | 'file' | 'builtIn'>;
+/** What an evaluator says of itself. `secrets` are names, and `files` are paths or globs from its file's folder. */
+export type Description = Omit<PluginInfo, keyof Provenance | 'secrets' | 'files'> & {
+  secrets?: string[];
+  files?: string[];
+};
 export type Described = { source: Source; evaluators: Description[] } | { problem: string };
-export type Configured = { config: JsonObject; uses: Facility[]; warnings: string[] } | { problem: string };
+export type Configured = Configuration | { problem: string };
 
 /** `fault` continues a sentence such as "The evaluator …". */
 export type Answer<Value = unknown> = ({ value: Value } | { fault: string; threadEnded?: true }) & {
@@ -61,6 +66,8 @@ export interface Batch {
   items: string[];
   /** The time limit for each item. */
   timeoutMs: number;
+  /** Set for loading, and for a plugin that declares files. A thread that was started in an earlier generation is replaced first. */
+  generation?: number;
 }
 
 export interface Death {

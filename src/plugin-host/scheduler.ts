@@ -1,14 +1,23 @@
 import PQueue from 'p-queue';
-import type { Logger } from '../base/log.ts';
 import { Job, type JobOptions } from './job.ts';
 import { heldForMs, type Lane, Lanes } from './lanes.ts';
 import { CANCEL_GRACE_MS, MOVE_AFTER_MS } from './limits.ts';
-import { PluginProcess } from './plugin-process.ts';
 import type { Answer, Batch, BatchEnd, Resumption, Step, Waiting } from './protocol.ts';
+import { HostClosed } from './runner.ts';
 
 const FAILED_STARTS_ALLOWED = 3;
 /** While jobs wait, how often to check whether the lanes have become held up. */
 const RECHECK_MS = 100;
+
+/** Holds a thread for each lane. When it dies, every batch in it ends with a `Death`, and another is started. */
+export interface BatchProcess {
+  readonly alive: boolean;
+  run(batch: Batch, lane: number): { end: Promise<BatchEnd>; cancel(): void };
+  close(): Promise<void>;
+}
+
+/** Threads beyond `threadsAtStart` start when they are first needed. */
+export type StartProcess = (threadsAtStart: number) => BatchProcess;
 
 function resumeBatch(resumption: Resumption, timeoutMs: number): Batch {
   return { task: { type: 'resume' }, items: [JSON.stringify(resumption)], timeoutMs };
@@ -20,19 +29,19 @@ function resumeBatch(resumption: Resumption, timeoutMs: number): Batch {
  */
 export class Scheduler {
   readonly #threads: number;
-  readonly #log: Logger;
+  readonly #start: StartProcess;
   readonly #lanes: Lanes;
   /** The job that was served longest ago comes first. */
   readonly #jobs = new Set<Job>();
   readonly #serial = new PQueue({ concurrency: 1 });
-  readonly #processes: { shared?: PluginProcess; isolated?: PluginProcess } = {};
+  readonly #processes: { shared?: BatchProcess; quarantine?: BatchProcess } = {};
   #recheckTimer: NodeJS.Timeout | undefined;
   #failedStarts = 0;
   #closed: Error | undefined;
 
-  constructor(threads: number, log: Logger) {
+  constructor(threads: number, start: StartProcess) {
     this.#threads = threads;
-    this.#log = log;
+    this.#start = start;
     this.#lanes = new Lanes(threads);
     this.#processOf('shared');
   }
@@ -79,7 +88,7 @@ export class Scheduler {
   }
 
   async close(): Promise<void> {
-    this.#closed ??= new Error('The plugin host is closed.');
+    this.#closed ??= new HostClosed();
     clearTimeout(this.#recheckTimer);
     for (const job of this.#jobs) job.fail(this.#closed);
     await Promise.all(Object.values(this.#processes).map((child) => child.close()));
@@ -132,7 +141,7 @@ export class Scheduler {
   }
 
   async #runBatch(job: Job, lane: Lane): Promise<void> {
-    const alone = lane.kind === 'isolated' && job.hasSuspects;
+    const alone = lane.kind === 'quarantine' && job.hasSuspects;
     const indexes = alone ? job.takeSuspect() : job.take();
     const end = await this.#send(job, indexes, lane);
     if (end.type === 'answers') {
@@ -154,17 +163,16 @@ export class Scheduler {
     else job.suspect(indexes);
   }
 
-  #processOf(role: 'shared' | 'isolated'): PluginProcess {
+  #processOf(role: 'shared' | 'quarantine'): BatchProcess {
     const known = this.#processes[role];
     if (known?.alive) return known;
-    const threads = { regular: this.#threads, atStart: role === 'shared' ? this.#threads : 0 };
-    const started = new PluginProcess(threads, this.#log);
+    const started = this.#start(role === 'shared' ? this.#threads : 0);
     this.#processes[role] = started;
     return started;
   }
 
   async #send(job: Job, indexes: number[], { id, kind }: Lane): Promise<BatchEnd> {
-    const running = this.#processOf(kind === 'isolated' ? kind : 'shared').run(job.batchOf(indexes), id);
+    const running = this.#processOf(kind === 'quarantine' ? kind : 'shared').run(job.batchOf(indexes), id);
     job.cancellers.add(running.cancel);
     const end = await running.end;
     job.cancellers.delete(running.cancel);

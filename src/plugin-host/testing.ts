@@ -2,6 +2,9 @@
 
 import type { Json, JsonObject } from '../base/json.ts';
 import { splitReasoning } from '../base/reasoning.ts';
+import { wholeConversation } from '../formats/messages/exchange.ts';
+import { withOwnCalls } from '../formats/messages/history.ts';
+import { readTranscript, withOutcome } from '../formats/messages/transcript.ts';
 import { readVerdict } from '../models/judging/read-verdict.ts';
 import { type Question, unusable } from '../models/judging/sample-questions.ts';
 import type { Evaluator, Need, RunEvaluator, RunItem, Sample } from '../plugin/index.ts';
@@ -11,6 +14,9 @@ import type { Result, RunResult } from './types.ts';
 
 export type Outcome = Result & { durationMs: number };
 export type RunOutcome = RunResult;
+
+/** The transcript may be in any shape that a file takes. The answer and the tool calls follow from it unless given. */
+export type TestSample = Partial<Omit<Sample, 'transcript'>> & { transcript?: Json };
 
 export interface AskedQuestion {
   instructions: string;
@@ -22,6 +28,8 @@ export type ScriptedReply = JsonObject | string;
 
 export interface TestOptions {
   config?: JsonObject;
+  /** A value for each secret that it declares. The environment is not read. */
+  secrets?: Record<string, string>;
   /** A reply for each question in turn, or a function that gives one. A reply that does not fit is not repaired. */
   judge?: ScriptedReply[] | ((question: AskedQuestion) => ScriptedReply | Promise<ScriptedReply>);
   embed?(text: string): number[];
@@ -59,10 +67,12 @@ function scriptOf({ judge = [], embed }: TestOptions, uses: string[], asked: Ask
  */
 export async function testEvaluator<Config, Needs extends Need>(
   evaluator: Evaluator<Config, Needs>,
-  fields: Partial<Sample>,
+  given: TestSample,
   options: TestOptions = {},
 ): Promise<Outcome & { questions: AskedQuestion[] }> {
-  const { info, uses, work } = await prepare(evaluator, options.config);
+  const { info, parts, uses, work } = await prepare(evaluator, options.config, options.secrets ?? {});
+  const recorded = given.transcript == null ? [] : readTranscript(given.transcript);
+  const { transcript: _sent, ...fields } = withOwnCalls(withOutcome(given, recorded), given.input);
   const { output: _, ...rest } = fields;
   const sample: Sample = {
     key: 'test',
@@ -73,6 +83,7 @@ export async function testEvaluator<Config, Needs extends Need>(
     ...splitReasoning(fields.output, fields.outputMetadata),
     ...rest,
   };
+  if (parts.includes('transcript')) sample.transcript = wholeConversation(sample, recorded);
   const questions: AskedQuestion[] = [];
   const result =
     skipFor(info, sample) ??
@@ -88,9 +99,9 @@ export async function testEvaluator<Config, Needs extends Need>(
 export async function testRunEvaluator<Config>(
   evaluator: RunEvaluator<Config>,
   items: Partial<RunItem>[],
-  { config }: Pick<TestOptions, 'config'> = {},
+  { config, secrets = {} }: Pick<TestOptions, 'config' | 'secrets'> = {},
 ): Promise<RunResult> {
-  const { info, work } = await prepare(evaluator, config);
+  const { info, work } = await prepare(evaluator, config, secrets);
   const whole = items.map((item, at) => ({ key: String(at), trial: 1, tags: [], metadata: {}, results: {}, ...item }));
   const result = await runInProcess<RunResult>(work, whole, info.timeoutMs);
   // The sources are for the gate, and a test compares only what the evaluator returned.

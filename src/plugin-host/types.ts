@@ -1,27 +1,49 @@
 import type { JsonObject } from '../base/json.ts';
 import type { JudgingSession } from '../models/judging/session.ts';
-import type { Facility, RunItem, Sample } from '../plugin/index.ts';
+import type { BetterWhen, Facility, LargePart, RunItem, Sample } from '../plugin/index.ts';
 
-export interface PluginInfo {
-  kind: string;
-  version: string;
-  description: string;
-  /** Covers the plugin's file and the local files it imports, wherever their folder is. */
+/** What the host knows of a plugin without asking it. */
+export interface Provenance {
+  /** Covers the plugin's file, the local files it imports and the files it declares, wherever their folder is. */
   sourceHash: string;
   file: string;
   builtIn: boolean;
+  /** The folder or package, as the operator named it. Null for a built-in. */
+  source: string | null;
+  isolated: boolean;
+  /** False only in a sandbox that was not granted the network. */
+  network: boolean;
+}
+
+export interface PluginInfo extends Provenance {
+  kind: string;
+  version: string;
+  description: string;
   /** A RUN evaluator gives figures about a whole experiment. */
   scope: 'ITEM' | 'RUN';
   needs: string[];
+  /** The large parts that it takes where they exist. Where that depends on the config, `configure` tells. */
+  reads?: LargePart[] | 'by config';
+  betterWhen?: BetterWhen;
+  /** The keys of metadata that it must not be given from live traffic. */
+  trustedKeys?: string[];
+  /** Its code has the word in it, so it may look for a file's column of that name in `outputMetadata`. */
+  namesTranscript?: boolean;
   /** With its default config. */
   uses: Facility[];
   /** JSON Schema, when the plugin has a config schema that can be written as one. */
   configSchema: JsonObject | null;
   timeoutMs: number;
+  /** The names of the secrets that it declares. */
+  secrets: string[];
+  /** The paths and globs that it declares. */
+  files: string[];
 }
 
 export interface PluginProblem {
   file: string;
+  /** Set when the file loaded, but this evaluator in it cannot run. */
+  kind?: string;
   message: string;
 }
 
@@ -80,6 +102,14 @@ export type RunResult =
   | { status: 'SCORED'; value?: number; metrics?: Record<string, number>; sources?: MetricSource[] }
   | { status: 'SKIPPED' | 'ERROR'; explanation: string };
 
+/** A config with its defaults filled in, and what the evaluator uses, reads and warns of under it. */
+export interface Configuration {
+  config: JsonObject;
+  uses: Facility[];
+  reads?: LargePart[];
+  warnings: string[];
+}
+
 export interface PluginHost {
   readonly threads: number;
   /** The same host, whose work counts as that project's when projects take turns on the threads. */
@@ -87,8 +117,8 @@ export interface PluginHost {
   catalog(): Promise<Catalog>;
   /** The config with its defaults filled in. Throws `badInput` for an unknown kind, an unknown key or a wrong value. */
   resolveConfig(kind: string, config: JsonObject): Promise<JsonObject>;
-  /** The same, with what the evaluator uses under that config and what it warns of. */
-  configure(kind: string, config: JsonObject): Promise<{ config: JsonObject; uses: Facility[]; warnings: string[] }>;
+  /** The same, with all that follows from the config. It asks the latest plugin unless given a source hash. */
+  configure(kind: string, config: JsonObject, sourceHash?: string): Promise<Configuration>;
   /** Every plugin that it can still run, those from before a reload too. */
   versions(): Promise<PluginInfo[]>;
   /** Reads the plugins again. Work that names an earlier source hash goes on with that code. */

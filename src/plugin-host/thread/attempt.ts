@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import type { Json } from '../../base/json.ts';
 import type { Question } from '../../models/judging/sample-questions.ts';
-import { FAULT_CHARACTERS, timedOut } from '../limits.ts';
+import { shortened, timedOut } from '../limits.ts';
 import type { Resumption } from '../protocol.ts';
 import { PluginMistake } from './mistake.ts';
 import type { Asker } from './questions.ts';
@@ -128,7 +128,7 @@ export class Attempt implements Asker {
 
   /** Records the first fault, which overrides any verdict. Returns false if the answer was already sent. */
   fail(fault: string): boolean {
-    this.#fault ??= fault.length > FAULT_CHARACTERS ? `${fault.slice(0, FAULT_CHARACTERS)}…` : fault;
+    this.#fault ??= shortened(fault);
     this.#wake?.();
     return !this.#reported;
   }

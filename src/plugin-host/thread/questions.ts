@@ -34,7 +34,10 @@ function refuse(asker: Asker, fault: string): never {
 function sendable<Value>(asker: Asker, value: Value): Value {
   const json = JSON.stringify(value);
   return json.length > QUESTION_CHARACTERS
-    ? refuse(asker, `asked a model about more than ${QUESTION_CHARACTERS} characters.`)
+    ? refuse(
+        asker,
+        `asked a model about more than ${QUESTION_CHARACTERS} characters. That is too long, and is never cut.`,
+      )
     : JSON.parse(json);
 }
 
