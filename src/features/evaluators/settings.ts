@@ -19,6 +19,7 @@ export interface Settings extends Partial<Pick<Pin, 'builtIn' | 'judgeModel' | '
   parts?: unknown;
   /** Whether outputs were scored with their reasoning in them. Null where that makes no difference. */
   sawReasoning?: boolean | null;
+  pairwise?: boolean;
 }
 
 /** A run that a client filled for an arena is read as the by_eval_type run that it amounts to. */
@@ -66,6 +67,7 @@ function namedValues(settings: Settings, other: Settings): Map<string, unknown> 
     // A built-in plugin's version changes whenever its scores do. Other authors may forget, so their code is compared too.
     ['code', settings.builtIn ? null : settings.sourceHash?.slice(0, 12)],
     ['threshold', settings.threshold],
+    ['pairwise', Boolean(settings.pairwise)],
     ['judge', settings.judgeModel],
     ['embedding model', settings.embeddingModel],
     ...config,

@@ -1,6 +1,7 @@
 import { ExpectedError } from '../../../base/errors.ts';
 import { checkObject } from '../../../base/json.ts';
 import { pinEvaluator } from '../../../evaluation/evaluators.ts';
+import { isPairwise } from '../../../evaluation/pairwise.ts';
 import { configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import type { PluginInfo, PluginProblem as Problem } from '../../../plugin-host/host.ts';
@@ -25,6 +26,7 @@ export const EvaluatorKind = builder.objectRef<PluginInfo>('EvaluatorKind').impl
       nullable: true,
       description: 'A JSON Schema of its config, or null when it publishes none.',
     }),
+    pairwise: t.boolean({ description: "It scores each output against a baseline's.", resolve: isPairwise }),
     needs: t.exposeStringList('needs', { description: 'An item that lacks one of these fields is skipped.' }),
     scope: t.expose('scope', { type: EvaluatorScope }),
     uses: t.exposeStringList('uses', {
@@ -33,13 +35,34 @@ export const EvaluatorKind = builder.objectRef<PluginInfo>('EvaluatorKind').impl
     timeoutMs: t.exposeInt('timeoutMs', { description: 'How long it may take for one item.' }),
     builtIn: t.exposeBoolean('builtIn'),
     file: t.exposeString('file', { description: 'Where it was loaded from.' }),
-    sourceHash: t.exposeString('sourceHash', { description: 'Changes when its code does.' }),
+    sourceHash: t.exposeString('sourceHash', { description: 'Changes when its code or a file that it declares does.' }),
+    source: t.exposeString('source', {
+      nullable: true,
+      description: 'The folder or package that holds it. Null for a built-in.',
+    }),
+    isolated: t.exposeBoolean('isolated', { description: 'It runs in a sandbox, which shows it only its own files.' }),
+    network: t.exposeBoolean('network', {
+      description: 'It can use the network. Only a sandbox can keep it from that.',
+    }),
+    secrets: t.exposeStringList('secrets', {
+      description: 'The names of the secrets that it declares and was granted.',
+    }),
+    files: t.exposeStringList('files', {
+      description: 'The paths and globs that it declares, which count in `sourceHash`.',
+    }),
   }),
 });
 
 const PluginProblem = builder.objectRef<Problem>('PluginProblem').implement({
-  description: 'A plugin file that did not load.',
-  fields: (t) => ({ file: t.exposeString('file'), message: t.exposeString('message') }),
+  description: 'A plugin file that did not load, or an evaluator in one that cannot run.',
+  fields: (t) => ({
+    file: t.exposeString('file'),
+    kind: t.exposeString('kind', {
+      nullable: true,
+      description: 'Set when the problem is with one evaluator, such as a secret that it lacks.',
+    }),
+    message: t.exposeString('message'),
+  }),
 });
 
 builder.queryFields((t) => ({
