@@ -1,22 +1,23 @@
 import { createHash } from 'node:crypto';
-import type { Json } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
+import type { ComparisonData } from '../reports/data.ts';
 import { blankSetting, fromEnvironment } from './blank-settings.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Dataset, type DatasetDetails } from './datasets.ts';
 import { badInput } from './errors.ts';
-import type { ExperimentOptions } from './experiment/options.ts';
+import type { ExperimentOptions, ScoreOptions } from './experiment/options.ts';
 import { CASES_SHOWN, ExperimentResult } from './experiment/result.ts';
-import { runExperiment } from './experiment/run.ts';
+import { runExperiment, scoreStoredExperiment } from './experiment/run.ts';
 import { type Exported, type ExportOptions, exportFile } from './files.ts';
-import { checkGate, type GateChoice, planGate } from './gate.ts';
+import { type GateChoice, planGate } from './gate.ts';
 import { graphql, type ResultOf, type SchemaType, type TadaDocumentNode } from './graphql.ts';
 import { auditMetric, type LiveRequest, type ScoredInteraction, scoreLive } from './live.ts';
-import { type MetricChoice, planMetrics, type Spending } from './metrics.ts';
+import type { Spending } from './metrics.ts';
 import { notice } from './notice.ts';
-import { type ComparisonData, loadComparison } from './reports/data.ts';
-import { scoreExperiment } from './scoring.ts';
+import { loadComparison } from './reports.ts';
 import { Session } from './session.ts';
 import { type StorageOptions, storageSettings, variable } from './settings.ts';
+import { type Tried, type TriedChoice, type TrySubject, tryEvaluator } from './trying.ts';
 
 export interface ConnectOptions extends StorageOptions {
   /** A running server, or else EVALGRAPH_URL. With neither, the database is opened in this process. */
@@ -98,17 +99,17 @@ export class Evalgraph {
     this.project = session.slug;
   }
 
-  /** Sends any operation. Write it with `graphql`, and its variables and result are typed. */
-  request<Result, Variables>(
-    operation: TadaDocumentNode<Result, Variables>,
+  /** Sends any operation. Write it with `graphql` instead of as plain text, and its variables and result are typed. */
+  request<Result = JsonObject, Variables = Record<string, unknown>>(
+    operation: TadaDocumentNode<Result, Variables> | string,
     ...[variables = {} as Variables]: Given<Variables>
   ): Promise<Result> {
     return this.#session.api.request(operation, variables);
   }
 
   /** The events of any subscription. It subscribes again after a lost connection. */
-  subscribe<Result, Variables>(
-    operation: TadaDocumentNode<Result, Variables>,
+  subscribe<Result = JsonObject, Variables = Record<string, unknown>>(
+    operation: TadaDocumentNode<Result, Variables> | string,
     ...[variables = {} as Variables]: Given<Variables>
   ): AsyncGenerator<Result> {
     return this.#session.api.subscribe(operation, variables);
@@ -132,28 +133,31 @@ export class Evalgraph {
     return ExperimentResult.load(this.#session, (await this.#session.experiment(experiment)).id);
   }
 
-  /** Scores stored outputs on the server, and waits. */
-  async score(experiment: string, choice: MetricChoice = {}): Promise<ExperimentResult> {
-    const found = await this.#session.experiment(experiment);
-    await scoreExperiment(this.#session, found, await planMetrics(this.#session, choice));
-    return ExperimentResult.load(this.#session, found.id);
+  /** Scores stored outputs, and waits. */
+  score(experiment: string, options: ScoreOptions = {}): Promise<ExperimentResult> {
+    return scoreStoredExperiment(this.#session, experiment, options);
+  }
+
+  /** An evaluator's verdict on one typed or stored sample. No result is stored. */
+  tryEvaluator(evaluator: TriedChoice, subject: TrySubject, spending?: Spending): Promise<Tried> {
+    return tryEvaluator(this.#session, evaluator, subject, spending);
   }
 
   async compare(
     candidate: string,
     baseline: string,
-    { groupBy, clusterBy }: { groupBy?: string; clusterBy?: string } = {},
+    choice: Pick<GateChoice, 'rescoreJudges'> & Spending & { groupBy?: string; clusterBy?: string } = {},
   ): Promise<ComparisonData> {
     this.#session.requireStoredData('compare');
-    return loadComparison(this.#session, candidate, baseline, { cases: CASES_SHOWN, groupBy, clusterBy });
+    const options = { ...choice, cases: CASES_SHOWN };
+    return (await loadComparison(this.#session, candidate, baseline, options)).data.comparison;
   }
 
   /** Checks an experiment against a release policy. */
   async check(candidate: string, choice: GateChoice & Spending = {}): Promise<ExperimentResult> {
     const gate = await planGate(this.#session, choice);
     const found = await this.#session.experiment(candidate);
-    const check = await checkGate(this.#session, found, gate, { ...choice, cases: CASES_SHOWN });
-    return ExperimentResult.load(this.#session, found.id, check);
+    return ExperimentResult.check(this.#session, found, gate, choice);
   }
 
   /** A dataset, or an experiment's outputs or results, as a file's bytes. Pass them to `writeFile`. */

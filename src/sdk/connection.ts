@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { OwnPlugins, OwnRuntime } from './plugins/own-plugins.ts';
 import type { Transport } from './transport.ts';
 
 const WAIT_FOR_FOLDER_MS = 120_000;
@@ -21,6 +22,8 @@ export interface Connection {
   api: Transport;
   /** False when the server runs inside this process, and so ends with it. */
   remote: boolean;
+  /** Loads the plugins that were named, which a server in another process does not have. Absent if there are none. */
+  ownPlugins?(): Promise<OwnPlugins>;
   close(): Promise<void>;
 }
 
@@ -49,23 +52,39 @@ async function runningServer(dataDir: string): Promise<Connection | undefined> {
   return alive ? reach(address.url, address.token) : undefined;
 }
 
-export async function openConnection(options: ConnectionOptions): Promise<Connection> {
-  const { url, apiKey, dataDir, pluginFolders, judge, onNotice } = options;
-  const noteIgnoredPlugins = (connection: Connection): Connection => {
-    if (pluginFolders?.length || judge)
-      onNotice?.(
-        `The server at ${connection.api.url} scores with its own plugins and judge; those given here are not used.`,
-      );
+function withOwnPlugins(connection: Connection, options: ConnectionOptions): Connection {
+  const { pluginFolders = [], judge, onNotice } = options;
+  if (pluginFolders.length === 0) {
+    if (judge)
+      onNotice?.(`The server at ${connection.api.url} scores with its own judge; the one given here is not used.`);
     return connection;
+  }
+  let opening: Promise<OwnRuntime> | undefined;
+  return {
+    ...connection,
+    async ownPlugins() {
+      const { OwnPlugins, openOwnRuntime } = await import('./plugins/own-plugins.ts');
+      opening ??= openOwnRuntime({ ...options, pluginFolders });
+      return OwnPlugins.read(connection.api, await opening);
+    },
+    async close() {
+      // A failure to open them has been reported to whoever asked.
+      await (await opening?.catch(() => undefined))?.plugins.close();
+      await connection.close();
+    },
   };
-  if (url?.trim()) return noteIgnoredPlugins(await reach(url, apiKey));
+}
+
+export async function openConnection(options: ConnectionOptions): Promise<Connection> {
+  const { url, apiKey, dataDir, onNotice } = options;
+  if (url?.trim()) return withOwnPlugins(await reach(url, apiKey), options);
   for (let waitingSince: number | undefined; ; await sleep(250)) {
     try {
       return await startOwnServer(options);
     } catch (error) {
       if (!(error instanceof (await import('../db/embedded/lock.ts')).DataFolderBusyError)) throw error;
       const running = await runningServer(dataDir);
-      if (running) return noteIgnoredPlugins(running);
+      if (running) return withOwnPlugins(running, options);
       if (!waitingSince) onNotice?.(`Waiting for another Evalgraph process to finish with ${dataDir}…`);
       waitingSince ??= Date.now();
       if (Date.now() - waitingSince > WAIT_FOR_FOLDER_MS) throw error;

@@ -1,6 +1,4 @@
-import type { JsonObject } from '../base/json.ts';
 import { openItemsFile } from '../formats/promptfoo-references.ts';
-import { badInput, type EvalgraphError } from './errors.ts';
 import { type ImportOutputsOptions, importOutputs, type OutputsImport } from './files.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
 import { paginate } from './paging.ts';
@@ -24,12 +22,6 @@ const ChangeFields = graphql(
 export type Item = ResultOf<typeof ItemFields>;
 export type DatasetChange = ResultOf<typeof ChangeFields>;
 
-const Find = graphql(
-  `query FindDataset($slug: String!, $name: String!) { project(slug: $slug) { dataset(name: $name) { id name metadata } } }`,
-);
-const Create = graphql(
-  `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id name metadata } }`,
-);
 const Items = graphql(
   `query Items($id: ID!, $version: Int, $first: Int = 1000, $after: String) {
     node(id: $id) { __typename ... on Dataset { version(number: $version) { number items(first: $first, after: $after) { nodes { ...ItemFields } pageInfo { hasNextPage endCursor } } } } }
@@ -83,25 +75,13 @@ export class Dataset {
   }
 
   /** With `details`, it is made if it does not exist. */
-  static async open(session: Session, name: string, details?: DatasetDetails, mirror = false): Promise<Dataset> {
-    const { api, slug } = session;
-    const find = async () => (await api.request(Find, { slug, name })).project?.dataset;
-    const create = async () =>
-      api.request(Create, { input: { ...details, name, projectId: await session.projectId() } }).then(
-        ({ createDataset }) => createDataset,
-        (error: EvalgraphError) => (error.code === 'CONFLICT' ? find() : Promise.reject(error)),
-      );
-    const found = await session.found((await find()) ?? (details && (await create())), 'dataset', name);
-    if (mirror && !(found.metadata as JsonObject | null)?.mirrors_local_data)
-      throw badInput(
-        `The dataset "${name}" holds cases of its own, which local data would replace. Choose another name.`,
-      );
-    return new Dataset(session, found);
-  }
-
-  /** Opens a dataset that follows a list or files kept elsewhere, so that items which leave them are archived. */
-  static mirror(session: Session, name: string): Promise<Dataset> {
-    return Dataset.open(session, name, { metadata: { mirrors_local_data: true } }, true);
+  static async open(session: Session, name: string, details?: DatasetDetails): Promise<Dataset> {
+    const create = details && {
+      description: details.description,
+      metadata: details.metadata,
+      taskType: details.taskType,
+    };
+    return new Dataset(session, await session.dataset({ name, create }));
   }
 
   /** The active items of a version, the latest unless given. */
@@ -111,7 +91,7 @@ export class Dataset {
       const { node } = await this.#session.api.request(Items, { id: this.id, version: number, after, first });
       const read = await this.#session.found(
         node?.__typename === 'Dataset' ? node.version : null,
-        'dataset',
+        'DATASET',
         `${this.name}@${number}`,
       );
       number = read.number;

@@ -20,11 +20,18 @@ export interface ReplyError {
   extensions?: Record<string, unknown>;
 }
 
-export const errorOfReply = ({ message, extensions }: ReplyError): EvalgraphError =>
-  Object.assign(new EvalgraphError(typeof extensions?.code === 'string' ? extensions.code : 'BAD_REQUEST', message), {
+/** A client reports and plans through the server, so it needs one of its own release or a later one. */
+const OLDER_SERVER =
+  /^(Cannot query field "(resolveName|planScoring|planGate|openProject|openDataset|kindsToRunLocally|report)"|Unknown type "(NameKind|PlanScoringInput|PlanGateInput|OpenDatasetInput|CallerPluginInput|Report)")/;
+
+export function errorOfReply({ message, extensions }: ReplyError): EvalgraphError {
+  const code = typeof extensions?.code === 'string' ? extensions.code : 'BAD_REQUEST';
+  const advice = OLDER_SERVER.test(message) ? ' The server may be older than this client: upgrade it first.' : '';
+  return Object.assign(new EvalgraphError(code, message + advice), {
     busy: extensions?.retryAfterSeconds !== undefined,
     applied: extensions?.applied !== undefined,
   });
+}
 
 export function unreachable(url: string, error: unknown): EvalgraphError {
   if (error instanceof EvalgraphError) return error;

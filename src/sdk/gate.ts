@@ -2,13 +2,12 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '../base/json.ts';
 import { readText } from '../formats/local-file.ts';
-import { refuseBlankNames } from './blank-settings.ts';
+import type { CheckData } from '../reports/data.ts';
 import { EvalgraphError } from './errors.ts';
-import { graphql, type SchemaType } from './graphql.ts';
-import { type CheckData, CheckFields, comparisonVariables } from './reports/data.ts';
-import { loadOnlyErrors } from './reports/only-errors.ts';
+import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
+import { asReport, type Layout, type Report, ReportFields } from './reports.ts';
 import { type Rescored, type RescoringOptions, rescoreForCheck } from './rescoring.ts';
-import { type Named, type Session, versioned } from './session.ts';
+import type { Named, Session } from './session.ts';
 
 export interface GateChoice {
   /** Its rules, its YAML, a file, or a saved policy's name. `regression: {}` unless given. */
@@ -28,41 +27,42 @@ export interface GateChoice {
 
 export type GateResult = CheckData &
   Pick<Rescored, 'rescored'> & {
-    /** A sentence for each of the candidate's runs that has errors and no score. */
-    onlyErrors: string[];
     decision?: { id: string; promotedAlias: string | null };
   };
 
-const FindPolicy = graphql(`
-  query FindPolicy($slug: String!, $name: String!, $version: Int) { project(slug: $slug) { releasePolicy(name: $name, version: $version) { id source } } }
+const Plan = graphql(`
+  query PlanGate($input: PlanGateInput!) { planGate(input: $input) { policy policyId baselineId baselineAlias withoutBaseline promote } }
 `);
-const ValidatePolicy = graphql(
-  `query ValidatePolicy($policy: String!, $metrics: [String!]) { validatePolicy(policy: $policy, metrics: $metrics) }`,
+const CheckReport = graphql(
+  `fragment CheckReport on ReleaseCheck {
+    report(cases: $cases, groupBy: $groupBy, notes: $notes, promote: $promote, scores: $scores) @skip(if: $forProgram) {
+      ...ReportFields junit gate { markdown }
+    }
+    experimentReport(cases: $cases, notes: $notes) @include(if: $forProgram) { ...ReportFields junit gate { markdown } }
+  }`,
+  [ReportFields],
 );
 const Check = graphql(
-  `query Check($id: ID!, $policy: String!, $baselineId: ID, $baselineAlias: String, $withoutBaseline: WithoutBaseline, $cases: Int!, $groupBy: String!, $grouped: Boolean!) {
+  `query Check($id: ID!, $policy: String!, $baselineId: ID, $baselineAlias: String, $withoutBaseline: WithoutBaseline,
+    $cases: Int!, $groupBy: String, $notes: [String!], $promote: String, $scores: ScoresReportInput, $forProgram: Boolean!, $width: Int, $color: Boolean) {
     node(id: $id) {
       __typename
       ... on Experiment {
-        releaseCheck(policy: $policy, baselineId: $baselineId, baselineAlias: $baselineAlias, withoutBaseline: $withoutBaseline) { ...CheckFields }
+        releaseCheck(policy: $policy, baselineId: $baselineId, baselineAlias: $baselineAlias, withoutBaseline: $withoutBaseline) { ...CheckReport }
       }
     }
   }`,
-  [CheckFields],
+  [CheckReport],
 );
 const Decide = graphql(
-  `mutation Decide($input: RecordReleaseDecisionInput!, $cases: Int!, $groupBy: String!, $grouped: Boolean!) {
-    recordReleaseDecision(input: $input) { decision { id promotedAlias } check { ...CheckFields } }
+  `mutation Decide($input: RecordReleaseDecisionInput!,
+    $cases: Int!, $groupBy: String, $notes: [String!], $promote: String, $scores: ScoresReportInput, $forProgram: Boolean!, $width: Int, $color: Boolean) {
+    recordReleaseDecision(input: $input) { decision { id promotedAlias } check { ...CheckReport } }
   }`,
-  [CheckFields],
+  [CheckReport],
 );
 
-type Baseline = Pick<SchemaType<'RecordReleaseDecisionInput'>, 'baselineId' | 'baselineAlias' | 'withoutBaseline'>;
-
-export interface Gate {
-  policy: { id?: string; source: string };
-  baseline: Baseline;
-}
+export type Gate = ResultOf<typeof Plan>['planGate'];
 
 /** The server knows a policy's lines, but not its file. */
 export const namingPolicy =
@@ -76,68 +76,68 @@ export const namingPolicy =
   };
 
 /** A policy is a block of rules, its YAML, the path of a file, or the name of a saved one. */
-async function findPolicy(
-  session: Session,
-  reference: GateChoice['policy'] = 'regression: {}',
-): Promise<Gate['policy']> {
-  if (typeof reference !== 'string') return { source: JSON.stringify(reference, null, 1) };
-  if (/:\s/.test(reference) && !existsSync(reference)) return { source: reference };
-  if (existsSync(reference) || /[\\/]|\.(ya?ml|json)$/i.test(reference)) return { source: await readText(reference) };
-  const { project } = await session.api.request(FindPolicy, { slug: session.slug, ...versioned(reference) });
-  return session.found(project?.releasePolicy, 'policy', reference);
-}
-
-/** An alias may be unset on a pipeline's first run, but only one that is clearly meant: a mistyped name must not switch rules off. */
-async function findBaseline(session: Session, { baseline, promote, requireBaseline }: GateChoice): Promise<Baseline> {
-  const strict = { withoutBaseline: requireBaseline ? 'FAIL' : 'ERROR' } as const;
-  if (baseline === undefined) return strict;
-  const alias = baseline.replace(/^alias:/, '');
-  const { named, aliased } = await session.lookUp(baseline);
-  if (aliased || alias !== baseline || alias === promote || (requireBaseline && !named)) {
-    return { baselineAlias: alias, withoutBaseline: requireBaseline ? 'FAIL' : 'SKIP' };
-  }
-  return { baselineId: (await session.found(named, 'experiment', baseline)).id, ...strict };
+async function policyOf(
+  reference: GateChoice['policy'],
+): Promise<Pick<SchemaType<'PlanGateInput'>, 'policy' | 'policyFile' | 'policyName'>> {
+  if (reference === undefined) return {};
+  if (typeof reference !== 'string') return { policy: JSON.stringify(reference, null, 1) };
+  if (/:\s/.test(reference) && !existsSync(reference)) return { policy: reference };
+  const isFile = existsSync(reference) || /[\\/]|\.(ya?ml|json)$/i.test(reference);
+  return isFile ? { policy: await readText(reference), policyFile: reference } : { policyName: reference };
 }
 
 /** Checks all that can be checked before any work is done. `metrics` are those that will be scored, if known. */
 export async function planGate(session: Session, choice: GateChoice, metrics?: string[]): Promise<Gate> {
-  const { baseline, promote } = choice;
-  refuseBlankNames({ baseline, promote, policy: choice.policy });
+  const { baseline, promote, requireBaseline } = choice;
   if (baseline !== undefined) session.requireStoredData('baseline');
   if (promote !== undefined) session.requireStoredData('promote');
-  const policy = await findPolicy(session, choice.policy);
-  const name =
-    choice.policy === undefined || (typeof choice.policy === 'string' && choice.policy !== policy.source)
-      ? choice.policy
-      : 'the policy';
-  await session.api.request(ValidatePolicy, { policy: policy.source, metrics }).catch(namingPolicy(name));
-  return { policy, baseline: await findBaseline(session, choice) };
+  const input = {
+    projectSlug: session.slug,
+    ...(await policyOf(choice.policy)),
+    baseline,
+    promote,
+    requireBaseline,
+    metrics,
+  };
+  return (await session.api.request(Plan, { input })).planGate;
 }
 
-type CheckOptions = GateChoice & { cases: number; groupBy?: string };
+interface CheckOptions extends GateChoice, Layout {
+  cases: number;
+  groupBy?: string;
+  /** Runs to show below the verdict. */
+  scores?: SchemaType<'ScoresReportInput'>;
+  /** The report goes on with the candidate's, as `ExperimentResult` prints it. */
+  forProgram?: boolean;
+}
+
+export interface CheckedGate {
+  result: GateResult;
+  report: Report<'experiment' | 'runs' | 'evaluatorFit'>;
+  /** The check alone, as files. */
+  files: { markdown: string; junit: string };
+}
 
 async function requestCheck(
   { api }: Session,
   { id }: Named,
-  { policy, baseline }: Gate,
-  options: CheckOptions,
-): Promise<Omit<GateResult, 'rescored' | 'onlyErrors'>> {
-  const { promote, record, note } = options;
-  const shown = comparisonVariables(options.cases, options.groupBy);
+  { policy, policyId, promote: alias, ...baseline }: Gate,
+  options: CheckOptions & { notes: string[] },
+): Promise<{ check: ResultOf<typeof CheckReport> | undefined; decision?: GateResult['decision'] }> {
+  const { promote, record, note, cases, groupBy, notes, scores, forProgram = false, width, color } = options;
+  const shown = { cases, groupBy, notes, promote, scores, forProgram, width, color };
   if (promote === undefined && !record && note === undefined) {
-    const { node } = await api.request(Check, { id, policy: policy.source, ...baseline, ...shown });
-    if (node?.__typename === 'Experiment') return node.releaseCheck;
-    throw new EvalgraphError('NOT_FOUND', 'The experiment was deleted before it could be checked.');
+    const { node } = await api.request(Check, { id, policy, ...baseline, ...shown });
+    return { check: node?.__typename === 'Experiment' ? node.releaseCheck : undefined };
   }
   const input = {
     experimentId: id,
-    ...(policy.id ? { policyId: policy.id } : { policy: policy.source }),
+    ...(policyId ? { policyId } : { policy }),
     ...baseline,
-    promote: promote?.replace(/^alias:/, ''),
+    promote: alias,
     note,
   };
-  const { check, decision } = (await api.request(Decide, { input, ...shown })).recordReleaseDecision;
-  return { ...check, decision };
+  return (await api.request(Decide, { input, ...shown })).recordReleaseDecision;
 }
 
 /** Makes the two sides comparable where it may, then checks the candidate. */
@@ -146,11 +146,17 @@ export async function checkGate(
   candidate: Named,
   gate: Gate,
   options: CheckOptions & RescoringOptions,
-): Promise<GateResult> {
-  const { baselineId, baselineAlias } = gate.baseline;
-  const sides = { experimentId: candidate.id, baselineId, baselineAlias };
-  const { rescored, notes } = await rescoreForCheck(session, sides, options);
-  const onlyErrors = await loadOnlyErrors(session, candidate);
-  const check = await requestCheck(session, candidate, gate, options);
-  return { ...check, notes: [...notes, ...check.notes], rescored, onlyErrors };
+): Promise<CheckedGate> {
+  const { baselineId, baselineAlias } = gate;
+  const { rescored, notes } = await rescoreForCheck(session, candidate, { baselineId, baselineAlias }, options);
+  const { check, decision } = await requestCheck(session, candidate, gate, { ...options, notes });
+  const written = check?.report ?? check?.experimentReport;
+  if (!written?.gate || written.junit === null)
+    throw new EvalgraphError('NOT_FOUND', 'The experiment was deleted before it could be checked.');
+  const report = asReport<'check' | 'experiment' | 'runs' | 'evaluatorFit'>(written);
+  return {
+    result: { ...report.data.check, ...(decision && { decision }), rescored },
+    report,
+    files: { markdown: written.gate.markdown, junit: written.junit },
+  };
 }

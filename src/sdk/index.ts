@@ -10,11 +10,13 @@ export type { TaskResult, Usage } from '../runner/attempt.ts';
 export type { Dataset, DatasetChange, Item, ItemInput } from './datasets.ts';
 export { EvalgraphError } from './errors.ts';
 export type { EvaluatorChoice, LocalEvaluator, RunEvaluatorChoice, Task, TaskItem } from './experiment/options.ts';
+export { type SimulatedUserOptions, simulateUser, type Turn } from './experiment/simulated-user.ts';
 export type { ExportOptions, ImportOutputsOptions, OutputsImport } from './files.ts';
 export { graphql, type ResultOf, type SchemaType, type VariablesOf } from './graphql.ts';
 export type { LiveRequest, ScoredInteraction } from './live.ts';
 export { paginate } from './paging.ts';
 export { spanProcessor } from './span-processor.ts';
+export type { Tried, TrySubject } from './trying.ts';
 export type { ConnectOptions, Evalgraph, ExperimentOptions, ExperimentResult };
 
 export const connect = (options?: ConnectOptions): Promise<Evalgraph> => Evalgraph.connect(options);

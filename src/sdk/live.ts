@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { quoted } from '../base/words.ts';
 import { notFound } from './errors.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
-import { findMetricsSet } from './metrics.ts';
 import type { Session } from './session.ts';
 
 const POLL_MS = 500;
@@ -28,7 +27,7 @@ export type ScoredInteraction = ResultOf<typeof Scored>;
 export async function scoreLive(session: Session, request: LiveRequest): Promise<ScoredInteraction[]> {
   const { api } = session;
   const { metricsSet, signal, ...subjects } = request;
-  const metricsSetId = metricsSet === undefined ? undefined : (await findMetricsSet(session, metricsSet)).id;
+  const metricsSetId = metricsSet === undefined ? undefined : (await session.resolve('METRICS_SET', metricsSet)).id;
   const input = { ...subjects, metricsSetId, projectId: await session.projectId() };
   const queued = (await api.request(ScoreLive, { input }, { repeatable: true })).scoreLive;
 

@@ -1,4 +1,4 @@
-import { oneLine } from './reports/blocks.ts';
+import { oneLine } from '../reports/blocks.ts';
 
 /** For people, on standard error, so that standard output holds the result alone. */
 export function notice(message: string): void {

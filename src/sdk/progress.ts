@@ -1,5 +1,5 @@
+import { excerpt, oneLine } from '../reports/blocks.ts';
 import { notice } from './notice.ts';
-import { excerpt, oneLine } from './reports/blocks.ts';
 
 const BAR_WIDTH = 24;
 const LOG_EVERY_MS = 10_000;

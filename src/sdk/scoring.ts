@@ -1,29 +1,33 @@
 import { counted, fixed } from '../base/words.ts';
+import { refuseBlankNames } from './blank-settings.ts';
 import { EvalgraphError } from './errors.ts';
-import { graphql } from './graphql.ts';
+import { graphql, type SchemaType } from './graphql.ts';
 import { type MetricPlan, reportConfigWarnings } from './metrics.ts';
 import { notice } from './notice.ts';
+import type { LocalShare } from './plugins/scoring.ts';
 import { createProgress } from './progress.ts';
-import { type RunData, RunFields } from './reports/data.ts';
-import { scoredNothing } from './reports/fit.ts';
-import { runsReport } from './reports/runs.ts';
+import { type ScoredRun, ScoredRunFields } from './scored-run.ts';
 import type { Named, Session } from './session.ts';
 
 const StartScoring = graphql(
-  `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id runs { name warnings } } }`,
+  `mutation StartScoring($input: ScoreExperimentInput!) { startScoring: scoreExperiment(input: $input) { id runs { name warnings } } }`,
 );
 const CancelScoring = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { id } }`);
 const FinishScoring = graphql(`mutation FinishScoring($id: ID!) { finishScoring(id: $id) { id } }`);
-const ActiveScorings = graphql(
-  `query ActiveScorings($id: ID!) { node(id: $id) { __typename ... on Experiment { scorings(status: [QUEUED, RUNNING]) { nodes { id following } } } } }`,
-);
 const Progress = graphql(`
   subscription Progress($id: ID!) { scoringProgress(id: $id) { status runs { name done total summary { errors } } } }
 `);
 const Outcome = graphql(
-  `query Outcome($id: ID!) { node(id: $id) { __typename ... on Scoring { status error runs { ...RunFields }
-    runEvaluations { name skipReason } experiment { experimentMetrics { name value } } } } }`,
-  [RunFields],
+  `
+  query Outcome($id: ID!) { node(id: $id) { __typename ... on Scoring {
+    status error runs { ...ScoredRunFields }
+    runEvaluations { name skipReason } experiment { experimentMetrics { name value } }
+  } } }
+`,
+  [ScoredRunFields],
+);
+const Failure = graphql(
+  `query ScoringFailure($id: ID!) { node(id: $id) { __typename ... on Scoring { report { text } } } }`,
 );
 
 interface Watching {
@@ -33,15 +37,20 @@ interface Watching {
   shared?: boolean;
   /** No evaluator was named. If the metrics set scores nothing, the caller says what would, so its entries get no warning each. */
   byDefault?: boolean;
+  /** It is scored to be a baseline, so its pairwise runs, which have none themselves, are left out. */
+  asBaseline?: boolean;
 }
+
+/** What pairwise evaluators compare with. With neither, it is the experiment's own baseline. */
+export type Against = Pick<SchemaType<'StartScoringInput'>, 'baselineId' | 'baselineAlias'>;
 
 /** Shows a scoring's progress until it ends. Ctrl-C cancels it. */
 export async function watchScoring(
   { api, quiet }: Session,
   id: string,
   title: string,
-  { forComparison, shared, byDefault }: Watching = {},
-): Promise<RunData[]> {
+  { forComparison, shared, byDefault, asBaseline }: Watching = {},
+): Promise<ScoredRun[]> {
   const cancel = (): void => void api.request(CancelScoring, { id }).catch(() => {});
   const progress = await createProgress(`Scoring ${title}`, quiet);
   if (!shared) process.once('SIGINT', cancel);
@@ -68,35 +77,85 @@ export async function watchScoring(
     throw new EvalgraphError('NOT_FOUND', `${title} was deleted while it was being scored.`);
   if (node.status === 'CANCELLED') throw new EvalgraphError('INTERRUPTED', `The scoring of ${title} was cancelled.`);
   if (node.status === 'FAILED') {
-    notice((await import('./reports/terminal.ts')).renderText(runsReport(title, node.runs)));
+    const { node: failed } = await api.request(Failure, { id });
+    if (failed?.__typename === 'Scoring') notice(failed.report.text);
     throw new EvalgraphError('SCORING_FAILED', `The scoring of ${title} failed.\n${node.error}`);
   }
-  const warned = byDefault && scoredNothing(node.runs) ? [] : node.runs;
+  const scoredNothing = node.runs.every(({ total, summary }) => summary.skipped + summary.missing === total);
+  const runs = node.runs.filter(({ pairwise }) => !(asBaseline && pairwise));
+  const warned = byDefault && scoredNothing ? [] : runs;
   for (const { name, skipReason } of [...warned, ...node.runEvaluations])
     if (skipReason) notice(`warning: ${name} did not run. ${skipReason}`);
   for (const { name, value } of node.experiment.experimentMetrics) {
     if (!quiet && !forComparison && node.runEvaluations.some((computed) => computed.name === name))
       notice(`${title}: ${name} is ${fixed(value)}`);
   }
-  return node.runs;
+  return runs;
 }
 
-const warnedOf = new WeakSet<MetricPlan>();
+/** `reference` is an alias, a name or an id. */
+export async function namedBaseline(session: Session, reference: string | undefined): Promise<Against> {
+  refuseBlankNames({ baseline: reference });
+  return reference === undefined ? {} : { baselineId: (await session.experiment(reference, 'baseline')).id };
+}
 
-async function startScoring(session: Session, experimentId: string, plan: MetricPlan, follow?: true): Promise<string> {
-  const { metricsSetId, spending } = plan;
-  const input = { experimentId, evaluatorIds: await plan.evaluatorIds(), metricsSetId, follow, ...spending };
+const warnedOf = new WeakSet<MetricPlan['names']>();
+
+async function startScoring(
+  session: Session,
+  experimentId: string,
+  plan: MetricPlan,
+  { baselineId, baselineAlias }: Against,
+  more: Pick<SchemaType<'ScoreExperimentInput'>, 'follow' | 'except' | 'maxCostUsd'>,
+): Promise<string> {
+  const { evaluators, metricsSetId, spending } = plan;
+  const input = {
+    experimentId,
+    evaluators,
+    metricsSetId,
+    baselineId,
+    baselineAlias,
+    ...spending,
+    ...more,
+  };
   const { id, runs } = (await session.api.request(StartScoring, { input })).startScoring;
   session.keep();
   // A baseline and its candidate share a plan, and one warning is enough for both.
-  if (!warnedOf.has(plan)) reportConfigWarnings(runs);
-  warnedOf.add(plan);
+  if (!warnedOf.has(plan.names)) reportConfigWarnings(runs);
+  warnedOf.add(plan.names);
   return id;
 }
 
-export async function scoreExperiment(session: Session, experiment: Named, plan: MetricPlan): Promise<RunData[]> {
-  const id = await startScoring(session, experiment.id, plan);
-  return watchScoring(session, id, experiment.name, { byDefault: plan.names.length === 0 });
+/** What the caller's own plugins score of the plan, if anything. */
+async function shareOf(session: Session, experiment: Named, plan: MetricPlan): Promise<LocalShare | undefined> {
+  const own = await session.ownPlugins?.();
+  if (!own?.localKinds.length) return undefined;
+  return (await import('./plugins/scoring.ts')).localShareOf(session, own, experiment, plan);
+}
+
+export async function scoreExperiment(
+  session: Session,
+  experiment: Named,
+  plan: MetricPlan,
+  { asBaseline, signal, ...against }: Against & Pick<Watching, 'asBaseline'> & { signal?: AbortSignal } = {},
+): Promise<ScoredRun[]> {
+  const share = await shareOf(session, experiment, plan);
+  // These come first, since the server's run evaluators may read their results.
+  const local = await share?.score({ ...against, asBaseline }, signal);
+  const runs = local?.runs.filter(({ pairwise }) => !(asBaseline && pairwise)) ?? [];
+  if (share?.othersRemain !== false) {
+    const cap = plan.spending.maxCostUsd;
+    const maxCostUsd = cap && local ? Math.max(cap - local.costUsd, 0) : cap;
+    const id = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
+      except: share?.names,
+      maxCostUsd,
+    });
+    runs.unshift(
+      ...(await watchScoring(session, id, experiment.name, { byDefault: plan.names.length === 0, asBaseline })),
+    );
+  }
+  await share?.summarise();
+  return runs;
 }
 
 /** Has the server score each output as `runTasks` records it, and then waits for the last results. */
@@ -105,18 +164,33 @@ export async function scoreAlongside(
   experiment: Named,
   plan: MetricPlan,
   runTasks: () => Promise<void>,
-): Promise<RunData[]> {
+  against: Against = {},
+  signal?: AbortSignal,
+): Promise<void> {
   const { api } = session;
-  // A program that was killed has left its scoring waiting for outputs.
-  const { node } = await api.request(ActiveScorings, { id: experiment.id });
-  for (const { id, following } of node?.__typename === 'Experiment' ? node.scorings.nodes : [])
-    if (following) await api.request(CancelScoring, { id });
-
-  const id = await startScoring(session, experiment.id, plan, true);
-  await runTasks().catch(async (error: unknown) => {
-    await api.request(CancelScoring, { id }).catch(() => {});
-    throw error;
-  });
-  await api.request(FinishScoring, { id }, { repeatable: true });
-  return watchScoring(session, id, experiment.name);
+  const share = await shareOf(session, experiment, plan);
+  // The server and this process share one cap, so the server must wait to learn what is left of it.
+  if (share?.asksModels && plan.spending.maxCostUsd !== undefined) {
+    await runTasks();
+    await scoreExperiment(session, experiment, plan, { ...against, signal });
+    return;
+  }
+  const work = async (): Promise<void> => {
+    await runTasks();
+    await share?.score(against, signal);
+  };
+  if (share?.othersRemain === false) await work();
+  else {
+    const id = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
+      follow: true,
+      except: share?.names,
+    });
+    await work().catch(async (error: unknown) => {
+      await api.request(CancelScoring, { id }).catch(() => {});
+      throw error;
+    });
+    await api.request(FinishScoring, { id }, { repeatable: true });
+    await watchScoring(session, id, experiment.name);
+  }
+  await share?.summarise();
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { print } from '@0no-co/graphql.web';
+import { parse, print } from '@0no-co/graphql.web';
 import { createClient } from 'graphql-sse';
 import { Agent, FormData, fetch, type RequestInit, type Response } from 'undici';
 import { badInput, EvalgraphError, errorOfReply, type ReplyError, unreachable } from './errors.ts';
@@ -10,6 +10,27 @@ const OUTAGE_MS = 30_000;
 const RETRY_MS = 500;
 /** How long to wait for a busy server, which may be in the middle of another's import. */
 const BUSY_MS = 300_000;
+
+/** One that was written with `graphql`, or plain text. */
+export type Operation<Result, Variables> = TadaDocumentNode<Result, Variables> | string;
+
+function textOf(operation: Operation<unknown, never>): string {
+  if (typeof operation === 'string') return operation;
+  if (operation?.kind === 'Document') return print(operation);
+  throw badInput("An operation must be its text, or what graphql('…') returns.");
+}
+
+/** Text that does not parse is sent once, and the server says what is wrong with it. */
+function mayWrite(operation: Operation<unknown, never>): boolean {
+  try {
+    const { definitions } = typeof operation === 'string' ? parse(operation) : operation;
+    return definitions.some(
+      (definition) => definition.kind === 'OperationDefinition' && definition.operation === 'mutation',
+    );
+  } catch {
+    return true;
+  }
+}
 
 interface Reply<Result> {
   data?: Result | null;
@@ -59,13 +80,13 @@ export class Transport {
   }
 
   /** Queries are tried again through a brief outage, and so are mutations that the caller says are `repeatable`. */
-  request<Result, Variables>(
-    operation: TadaDocumentNode<Result, Variables>,
+  async request<Result, Variables>(
+    operation: Operation<Result, Variables>,
     variables: NoInfer<Variables>,
     { repeatable = false } = {},
   ): Promise<Result> {
-    const query = print(operation);
-    return this.#withRetries(repeatable || !/^mutation\b/m.test(query), async () => {
+    const query = textOf(operation);
+    return this.#withRetries(repeatable || !mayWrite(operation), async () => {
       const { body, headers } = encode(query, variables);
       return this.#dataOf<Result>(
         await this.#fetch('/graphql', { method: 'POST', body, headers: { ...headers, accept: 'application/json' } }),
@@ -115,9 +136,10 @@ export class Transport {
 
   /** The events of a subscription. After a lost connection it subscribes again, so an event may come twice. */
   async *subscribe<Result, Variables>(
-    operation: TadaDocumentNode<Result, Variables>,
+    operation: Operation<Result, Variables>,
     variables: NoInfer<Variables>,
   ): AsyncGenerator<Result> {
+    const query = textOf(operation);
     for (let lostAt: number | undefined; ; await sleep(RETRY_MS)) {
       let refusal: unknown;
       const fetchFn = async (_: string, init: RequestInit): Promise<Response> => {
@@ -128,7 +150,7 @@ export class Transport {
       const client = createClient({ url: this.url, fetchFn, retryAttempts: 0 });
       try {
         for await (const { data, errors } of client.iterate<Result>({
-          query: print(operation),
+          query,
           variables: variables as Record<string, unknown>,
         })) {
           if (errors?.[0]) throw errorOfReply(errors[0]);

@@ -1,20 +1,19 @@
 // Evaluators that are functions of the user's program.
-import { figuresOf } from '../../evaluation/evaluate.ts';
-import { subjectOf } from '../../evaluation/sample.ts';
-import type { RunItem, Sample } from '../../plugin/index.ts';
+
+import { isPairwise } from '../../evaluation/pairwise.ts';
+import type { Sample } from '../../plugin/index.ts';
 import { skipFor } from '../../plugin-host/evaluation.ts';
 import { prepare, runInProcess } from '../../plugin-host/in-process.ts';
 import type { Result, RunResult } from '../../plugin-host/types.ts';
 import type { TaskRun } from '../../runner/run-tasks.ts';
-import { badInput, EvalgraphError } from '../errors.ts';
-import { graphql, type SchemaType } from '../graphql.ts';
+import { badInput } from '../errors.ts';
+import { notice } from '../notice.ts';
+import type { Against } from '../scoring.ts';
 import type { Session } from '../session.ts';
-import { saveResults } from './saving.ts';
-import { type StoredSlot, storedSlots } from './stored-slots.ts';
-
-const LogMetrics = graphql(
-  `mutation LogMetrics($input: LogExperimentMetricsInput!) { logExperimentMetrics(input: $input) { id } }`,
-);
+import type { Summariser } from './figures.ts';
+import { directionsOf, saveResults } from './saving.ts';
+import { subjectOfSlot } from './stored-samples.ts';
+import type { StoredSlot } from './stored-slots.ts';
 
 export type Local = Awaited<ReturnType<typeof prepare>> & { name: string; threshold?: number };
 
@@ -38,55 +37,69 @@ export async function prepareLocal(choice: object, method: 'evaluate' | 'evaluat
   return { ...prepared, name, threshold };
 }
 
+export type LocalScoring = NonNullable<TaskRun<StoredSlot>['scoring']> & {
+  /** Set when an evaluator is pairwise: the slots must be read with this baseline's outputs. */
+  baselineId?: string;
+};
+
 /**
  * Opens a run for each evaluator, and gives them in the form that the task runner takes.
  * Call it before any task runs, so that a name or a threshold which the server refuses costs nothing.
  */
 export async function openLocalRuns(
-  { api }: Session,
+  session: Session,
   experimentId: string,
   locals: Local[],
-  { forComparison = false } = {},
-): Promise<TaskRun<StoredSlot>['scoring']> {
+  { forComparison = false, against }: { forComparison?: boolean; against?: Against } = {},
+): Promise<LocalScoring> {
+  const { api } = session;
   const settings = new Map(
-    locals.map(({ name, info, threshold }) => [name, { version: info.version, threshold, forComparison }]),
+    locals.map(({ name, info, threshold }) => [
+      name,
+      { version: info.version, threshold, forComparison, betterWhen: directionsOf(info) },
+    ]),
   );
-  for (const [name, own] of settings)
-    await saveResults(api, { experimentId, name, ...own, newRun: !forComparison, results: [] });
+  const running: Local[] = [];
+  let baselineId: string | undefined;
+  for (const local of locals) {
+    const { name, info } = local;
+    // An alias is resolved once, so that every run has the same baseline even if it moves meanwhile.
+    const baseline = baselineId
+      ? { baselineId }
+      : { baselineId: against?.baselineId, baselineAlias: against?.baselineAlias };
+    const opening = { experimentId, name, ...settings.get(name), newRun: !forComparison, results: [] };
+    const { recordResults: run } = await saveResults(
+      api,
+      isPairwise(info) ? { ...opening, pairwise: true, ...baseline } : opening,
+    );
+    baselineId ??= run.baseline?.id;
+    if (run.skipReason) notice(`warning: ${name} did not run. ${run.skipReason}`);
+    else running.push(local);
+  }
+  const pairingOf = (name: string) =>
+    running.some((local) => local.name === name && isPairwise(local.info)) && { pairwise: true, baselineId };
   return {
-    evaluators: locals.map(({ name, info, work, threshold = null }) => {
+    baselineId,
+    evaluators: running.map(({ name, info, parts, work, threshold = null }) => {
       const evaluateOne = async (sample: Sample): Promise<Result> =>
         skipFor({ ...info, kind: name }, sample) ?? runInProcess<Result>(work, sample, info.timeoutMs);
-      return { name, threshold, run: (samples) => Promise.all(samples.map(evaluateOne)) };
+      const partsFor = async (samples: Sample[]) => new Map(parts.length > 0 ? samples.map((one) => [one, parts]) : []);
+      return {
+        name,
+        threshold,
+        pairwise: isPairwise(info),
+        partsFor,
+        run: (samples) => Promise.all(samples.map(evaluateOne)),
+      };
     }),
-    saveResults: (_, name, results) => saveResults(api, { experimentId, name, ...settings.get(name), results }),
+    subjectOf: (slot, output, stored) => subjectOfSlot(session, slot, output, stored),
+    saveResults: (_, name, results) =>
+      saveResults(api, { experimentId, name, ...settings.get(name), ...pairingOf(name), results }),
   };
 }
 
-export async function runItemsOf(session: Session, experimentId: string, withResults: boolean): Promise<RunItem[]> {
-  const items: RunItem[] = [];
-  for await (const { item, recorded, trial, results } of storedSlots(session, experimentId, {
-    forScoring: true,
-    withResults,
-  }))
-    items.push({ ...subjectOf(item, recorded, trial).sample, results });
-  return items;
-}
-
-type Figures = Pick<SchemaType<'LogExperimentMetricsInput'>, 'metrics' | 'sources'>;
-
-/** The experiment metrics that a run evaluator gives, and the metrics that it read for them. */
-export async function computeFigures({ name, work, info }: Local, items: RunItem[]): Promise<Figures> {
-  const result = await runInProcess<RunResult>(work, items, info.timeoutMs);
-  if (result.status === 'ERROR') throw new EvalgraphError('SCORING_FAILED', `${name}: ${result.explanation}`);
-  return { metrics: figuresOf(name, result), sources: result.status === 'SCORED' ? result.sources : undefined };
-}
-
-export async function summariseLocally(session: Session, experimentId: string, locals: Local[]): Promise<void> {
-  const items = await runItemsOf(session, experimentId, true);
-  for (const local of locals) {
-    const figures = await computeFigures(local, items);
-    if (figures.metrics.length > 0)
-      await session.api.request(LogMetrics, { input: { experimentId, ...figures } }, { repeatable: true });
-  }
-}
+export const summariserOf = ({ name, parts, work, info }: Local): Summariser => ({
+  name,
+  parts,
+  run: (items) => runInProcess<RunResult>(work, items, info.timeoutMs),
+});

@@ -3,7 +3,8 @@ import type { RunItem, RunVerdict, Sample, Verdict } from '../../plugin/index.ts
 import type { Item, ItemInput } from '../datasets.ts';
 import type { GateChoice } from '../gate.ts';
 import type { SchemaType } from '../graphql.ts';
-import type { Spending } from '../metrics.ts';
+import type { Definition, Spending } from '../metrics.ts';
+import type { Conversation } from './simulated-user.ts';
 
 /** A test case without its expected output. */
 export interface TaskItem<Input = Json> {
@@ -67,7 +68,8 @@ export interface ExperimentOptions<Input = Json, Output = unknown> extends Descr
   /** NAME or NAME@VERSION. With `data`, the dataset that is made to mirror it: `local-data` unless given. */
   dataset?: string;
   data?: (Omit<ItemInput, 'input' | 'sourceTraceId' | 'sourceSpanId'> & { input: Input })[];
-  task: Task<Input, Output>;
+  /** A function, or what `simulateUser` gives. */
+  task: Task<Input, Output> | Conversation<Output>;
   evaluators?: EvaluatorChoice<NoInfer<Input>, NoInfer<Output>>[];
   runEvaluators?: RunEvaluatorChoice[];
   /** A saved set, as NAME or NAME@VERSION. */
@@ -76,7 +78,7 @@ export interface ExperimentOptions<Input = Json, Output = unknown> extends Descr
   trials?: number;
   /** Tasks at once. 8 unless given. */
   concurrency?: number;
-  /** For one task. Five minutes unless given. */
+  /** For one task, or one turn of a conversation. Five minutes unless given. */
   timeoutMs?: number;
   /** Takes up the newest experiment of this name, if there is one, and runs only what is missing or failed. */
   resume?: boolean;
@@ -85,5 +87,17 @@ export interface ExperimentOptions<Input = Json, Output = unknown> extends Descr
   /** False records no commit. */
   git?: boolean;
   /** Interrupts the run, as Ctrl-C does. */
+  signal?: AbortSignal;
+}
+
+export interface ScoreOptions extends Spending {
+  evaluators?: (EvaluatorChoice | Definition)[];
+  /** A saved set, as NAME or NAME@VERSION. With neither this nor evaluators, the experiment's set or the default one. */
+  metricsSet?: string;
+  /** What pairwise evaluators compare with. The experiment's own baseline unless given. */
+  baseline?: string;
+  /** Outputs that local evaluators score at once. 8 unless given. */
+  concurrency?: number;
+  /** Interrupts the local evaluators. */
   signal?: AbortSignal;
 }

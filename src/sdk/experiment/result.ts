@@ -1,16 +1,10 @@
-import { fixed } from '../../base/words.ts';
+import type { ComparisonData, ExperimentData, RunData } from '../../reports/data.ts';
 import { EvalgraphError, notFound } from '../errors.ts';
-import type { GateResult } from '../gate.ts';
-import { graphql, type ResultOf } from '../graphql.ts';
-import { type Block, excerpt } from '../reports/blocks.ts';
-import { checkReport } from '../reports/check.ts';
-import { type ComparisonData, type RunData, RunFields } from '../reports/data.ts';
-import { type FitData, fitReport, loadFit, NAMING, scoredNothing } from '../reports/fit.ts';
-import { renderMarkdown } from '../reports/markdown.ts';
-import { onlyErrorsOf, onlyErrorsReport } from '../reports/only-errors.ts';
-import { runsReport } from '../reports/runs.ts';
-import { renderText } from '../reports/terminal.ts';
-import type { Session } from '../session.ts';
+import { checkGate, type Gate, type GateChoice, type GateResult } from '../gate.ts';
+import { graphql } from '../graphql.ts';
+import { asReport, type Report, ReportFields } from '../reports.ts';
+import type { RescoringOptions } from '../rescoring.ts';
+import type { Named, Session } from '../session.ts';
 
 // Not `inspect.custom`, whose declaration would make every user install Node's types.
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
@@ -18,16 +12,9 @@ const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 export const CASES_SHOWN = 5;
 
 const Stored = graphql(
-  `query ExperimentResult($id: ID!) {
-    node(id: $id) { __typename ... on Experiment {
-      id name outputCount failedOutputCount missingOutputCount experimentMetrics { name value } runs { ...RunFields }
-      failures: outputs(first: 3, filter: { status: [FAILED] }) { nodes { item { key } error } }
-    } }
-  }`,
-  [RunFields],
+  `query ExperimentResult($id: ID!, $width: Int, $color: Boolean) { node(id: $id) { __typename ... on Experiment { report { ...ReportFields } } } }`,
+  [ReportFields],
 );
-
-type StoredExperiment = Extract<ResultOf<typeof Stored>['node'], { __typename: 'Experiment' }>;
 
 /** Prints as a report, and holds the figures to assert on. */
 export class ExperimentResult {
@@ -40,23 +27,35 @@ export class ExperimentResult {
   /** What run evaluators computed, and whatever else was logged. */
   readonly experimentMetrics: Record<string, number>;
   readonly outputs: { recorded: number; failed: number; missing: number };
+  /** How the conversations ended, and what their user took. Undefined without a simulated user. */
+  readonly simulation: NonNullable<ExperimentData['simulation']> | undefined;
   readonly check: GateResult | undefined;
   readonly comparison: ComparisonData | undefined;
-  readonly #stored: StoredExperiment;
-  readonly #fit: FitData | undefined;
+  readonly #report: Report<'experiment'>;
 
-  static async load(session: Session, id: string, check?: GateResult): Promise<ExperimentResult> {
+  static async load(session: Session, id: string): Promise<ExperimentResult> {
     const { node } = await session.api.request(Stored, { id });
     if (node?.__typename !== 'Experiment') throw notFound('The experiment has been deleted.');
-    // A run with no evaluator may only mean to record outputs, so it gets advice only if its gate failed.
-    const wantedScores = node.runs.length > 0 || check?.passed === false;
-    const fit = wantedScores && scoredNothing(node.runs) ? await loadFit(session, node) : undefined;
-    return new ExperimentResult(node, check, fit);
+    return new ExperimentResult(asReport(node.report), undefined);
   }
 
-  private constructor(stored: StoredExperiment, check: GateResult | undefined, fit: FitData | undefined) {
-    this.#fit = fit;
-    this.#stored = stored;
+  static async check(
+    session: Session,
+    candidate: Named,
+    gate: Gate,
+    options: GateChoice & RescoringOptions,
+  ): Promise<ExperimentResult> {
+    const { report, result } = await checkGate(session, candidate, gate, {
+      ...options,
+      cases: CASES_SHOWN,
+      forProgram: true,
+    });
+    return new ExperimentResult(report, result);
+  }
+
+  private constructor(report: Report<'experiment'>, check: GateResult | undefined) {
+    const stored = report.data.experiment;
+    this.#report = report;
     this.id = stored.id;
     this.name = stored.name;
     this.passed = check?.passed;
@@ -67,6 +66,7 @@ export class ExperimentResult {
       failed: stored.failedOutputCount,
       missing: stored.missingOutputCount,
     };
+    this.simulation = stored.simulation ?? undefined;
     this.check = check;
     this.comparison = check?.comparison ?? undefined;
   }
@@ -81,30 +81,19 @@ export class ExperimentResult {
   }
 
   toString(): string {
-    return renderText(this.#report());
+    return this.#report.text;
   }
 
   toMarkdown(): string {
-    return renderMarkdown(this.#report());
+    return this.#report.markdown;
+  }
+
+  /** One element, for a notebook or a page. */
+  toHtml(): string {
+    return this.#report.html;
   }
 
   [INSPECT](): string {
     return this.toString();
-  }
-
-  #report(): Block[] {
-    const { name, runs, failures, experimentMetrics } = this.#stored;
-    const items = [
-      ...experimentMetrics.slice(0, 20).map((metric) => `${metric.name} is ${fixed(metric.value)}`),
-      ...failures.nodes.map(
-        ({ item, error }) => `The task failed on ${item.key}: ${excerpt(error ?? 'it returned nothing.')}`,
-      ),
-    ];
-    return [
-      ...(this.check ? checkReport(this.check, CASES_SHOWN) : onlyErrorsReport(onlyErrorsOf(runs))),
-      ...runsReport(name, runs),
-      ...(this.#fit ? fitReport('No evaluator has scored these items.', this.#fit, NAMING.sdk) : []),
-      ...(items.length > 0 ? [{ kind: 'list' as const, items }] : []),
-    ];
   }
 }

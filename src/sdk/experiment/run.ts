@@ -1,33 +1,32 @@
-import { canonicalJson, type Json } from '../../base/json.ts';
+import type { Json } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { listed, quoted } from '../../base/words.ts';
+import { quoted } from '../../base/words.ts';
 import { interruptible } from '../../runner/interrupt.ts';
-import { Dataset, itemsFile } from '../datasets.ts';
+import { itemsFile } from '../datasets.ts';
 import { badInput, EvalgraphError } from '../errors.ts';
-import { checkGate, planGate } from '../gate.ts';
+import { planGate } from '../gate.ts';
 import { detectGit } from '../git.ts';
 import { graphql, type ResultOf } from '../graphql.ts';
 import { planMetrics } from '../metrics.ts';
-import { scoreAlongside } from '../scoring.ts';
-import { type Session, versioned } from '../session.ts';
+import { namedBaseline, scoreAlongside, scoreExperiment } from '../scoring.ts';
+import type { Session } from '../session.ts';
 import type { Local } from './local-evaluators.ts';
-import type { EvaluatorChoice, ExperimentOptions, RunEvaluatorChoice, ServerEvaluator } from './options.ts';
-import { CASES_SHOWN, ExperimentResult } from './result.ts';
-import { DEFAULT_CONCURRENCY, runExperimentTasks } from './tasks.ts';
+import type {
+  EvaluatorChoice,
+  ExperimentOptions,
+  RunEvaluatorChoice,
+  ScoreOptions,
+  ServerEvaluator,
+} from './options.ts';
+import { ExperimentResult } from './result.ts';
+import { isConversation } from './simulated-user.ts';
+import { DEFAULT_CONCURRENCY, prepareTask, runExperimentTasks } from './tasks.ts';
 
-const LOCAL_DATASET = 'local-data';
-
-const Counts = graphql(
-  `fragment Counts on Experiment { id name parameters git { commit } datasetVersion { number } itemCount trials missingOutputCount failedOutputCount }`,
-);
-const Create = graphql(
-  `mutation StartExperiment($input: CreateExperimentInput!) { createExperiment(input: $input) { ...Counts } }`,
-  [Counts],
-);
-const Newest = graphql(
-  `query NewestExperiment($slug: String!, $filter: ExperimentFilter!) { project(slug: $slug) { experiments(first: 1, filter: $filter) { nodes { ...Counts } } } }`,
-  [Counts],
-);
+const Start = graphql(`
+  mutation StartExperiment($input: StartExperimentInput!) {
+    startExperiment(input: $input) { id name itemCount trials missingOutputCount failedOutputCount }
+  }
+`);
 
 type Choice = EvaluatorChoice<Json, unknown> | RunEvaluatorChoice;
 const onServer = (choice: Choice): choice is string | ServerEvaluator =>
@@ -49,7 +48,8 @@ function checkOptions(options: ExperimentOptions): void {
   // A misspelt "policy" would leave a run without its gate.
   const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
   if (unknown) throw badInput(`There is no option ${quoted(unknown)}.${didYouMean(unknown, OPTIONS)}`);
-  if (typeof task !== 'function') throw badInput('task must be a function from an item to its output.');
+  if (typeof task !== 'function' && !isConversation(task))
+    throw badInput('task must be a function from an item to its output.');
   if (data ? data.length === 0 : dataset === undefined) throw badInput('Give the name of a dataset, or some data.');
   if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > 10_000)
     throw badInput(`concurrency is ${concurrency}. It must be a whole number from 1 to 10,000.`);
@@ -61,49 +61,17 @@ async function openExperiment(
   session: Session,
   options: ExperimentOptions,
   baselineId: string | null | undefined,
-): Promise<ResultOf<typeof Counts>> {
-  const { api, slug } = session;
-  const { name, data, resume, trials, parameters } = options;
-  const reference = versioned(options.dataset ?? LOCAL_DATASET);
-  const dataset = await (data ? Dataset.mirror(session, reference.name) : Dataset.open(session, reference.name));
-  const datasetId = dataset.id;
+): Promise<ResultOf<typeof Start>['startExperiment']> {
+  const { name, dataset, data, resume, trials, description, metadata, selection } = options;
+  const { parameters, versionLabel, modelConfig, appConfigAlias } = options;
   const git = options.git === false ? undefined : await detectGit();
-  const [begun] = resume
-    ? ((await api.request(Newest, { slug, filter: { name, datasetId } })).project?.experiments.nodes ?? [])
-    : [];
-  if (begun) {
-    const change = data && (await dataset.import(itemsFile(data, 'data'), { format: 'JSONL', dryRun: true }));
-    const differences = [
-      begun.trials !== (trials ?? 1) && 'trials',
-      begun.git?.commit !== git?.commit && 'commit',
-      canonicalJson(begun.parameters) !== canonicalJson(parameters ?? {}) && 'parameters',
-      change &&
-        (change.unchanged !== data.length ||
-          change.version.itemCount !== data.length ||
-          change.version.number !== begun.datasetVersion.number) &&
-        'data',
-    ].filter((difference) => typeof difference === 'string');
-    if (differences.length === 0) return begun;
-    throw new EvalgraphError(
-      'CONFLICT',
-      `${name} differs in its ${listed(differences)}, so its outputs say nothing of this run. Run it without resume.`,
-    );
-  }
-  const { description, metadata, versionLabel, modelConfig, appConfigAlias, selection } = options;
-  const provenance = { parameters, versionLabel, modelConfig, appConfigAlias, git };
   const input = {
-    ...provenance,
-    name,
-    description,
-    metadata,
-    datasetId,
-    datasetVersion: reference.version,
-    selection,
-    trials,
-    baselineId,
-    itemsFile: data && { file: itemsFile(data, 'data'), format: 'JSONL' as const, archiveOthers: true },
+    ...{ name, dataset, resume, trials, description, metadata, selection, baselineId },
+    ...{ parameters, versionLabel, modelConfig, appConfigAlias, git },
+    projectSlug: session.slug,
+    data: data && itemsFile(data, 'data'),
   };
-  return (await api.request(Create, { input })).createExperiment;
+  return (await session.api.request(Start, { input })).startExperiment;
 }
 
 /** Everything that can be checked is, before the first task runs. */
@@ -116,20 +84,20 @@ export async function runExperiment<Input, Output>(
   checkOptions(options);
   const locals = await localsOf(evaluators, 'evaluate');
   const runLocals = await localsOf(runEvaluators, 'evaluateRun');
-  const named = [...evaluators, ...runEvaluators]
-    .filter(onServer)
-    .map((choice) => (typeof choice === 'string' ? choice : { ...choice, name: choice.name ?? choice.kind }));
-  const plan = await planMetrics(session, { evaluators: named, metricsSet, maxCostUsd, bypassCache });
-  const names = [...plan.names, ...locals.map(({ name }) => name)];
-  const twice = locals.find(({ name }) => names.indexOf(name) !== names.lastIndexOf(name));
-  if (twice) throw badInput(`Two evaluators are named ${quoted(twice.name)}.`);
+  const named = [...evaluators, ...runEvaluators].filter(onServer);
+  const localNames = locals.map(({ name }) => name);
+  const plan = await planMetrics(session, { evaluators: named, metricsSet, maxCostUsd, bypassCache }, localNames);
+  const names = [...plan.names, ...localNames];
   const gated = [options.policy, options.baseline, options.promote].some((given) => given !== undefined);
   const gate = gated ? await planGate(session, options, options.resume ? undefined : names) : undefined;
 
-  const experiment = await openExperiment(session, options, gate?.baseline.baselineId);
+  const experiment = await openExperiment(session, options, gate?.baselineId);
+  const task = await prepareTask(session, experiment.id, options);
   const scoring =
     locals.length > 0
-      ? await (await import('./local-evaluators.ts')).openLocalRuns(session, experiment.id, locals)
+      ? await (await import('./local-evaluators.ts')).openLocalRuns(session, experiment.id, locals, {
+          against: gate,
+        })
       : undefined;
   const counts = {
     due: experiment.missingOutputCount + experiment.failedOutputCount,
@@ -137,24 +105,59 @@ export async function runExperiment<Input, Output>(
   };
   const runAllTasks = (): Promise<void> =>
     interruptible(async (signal) => {
-      await runExperimentTasks(session, { ...experiment, ...counts }, options, { signal, scoring });
+      await runExperimentTasks(session, { ...experiment, ...counts }, options, { task, signal, scoring });
       if (signal.aborted)
         throw new EvalgraphError(
           'INTERRUPTED',
           `${experiment.name} was interrupted. Its outputs so far are saved: run it again with resume: true.`,
         );
     }, options.signal);
-  await (plan.names.length > 0 ? scoreAlongside(session, experiment, plan, runAllTasks) : runAllTasks());
-  if (runLocals.length > 0)
-    await (await import('./local-evaluators.ts')).summariseLocally(session, experiment.id, runLocals);
+  await (plan.names.length > 0
+    ? scoreAlongside(session, experiment, plan, runAllTasks, gate, options.signal)
+    : runAllTasks());
+  if (runLocals.length > 0) {
+    const [{ summariseLocally }, { summariserOf }] = await Promise.all([
+      import('./figures.ts'),
+      import('./local-evaluators.ts'),
+    ]);
+    await summariseLocally(session, experiment.id, runLocals.map(summariserOf));
+  }
   const pace = { concurrency: options.concurrency ?? DEFAULT_CONCURRENCY, signal: options.signal };
+  const candidate = { ...experiment, outputCount: counts.total };
   const local =
     gate && locals.length + runLocals.length > 0
-      ? (await import('./local-rescoring.ts')).localRescorer(session, { locals, runLocals }, pace)
+      ? [(await import('./local-rescoring.ts')).localRescorer(session, { locals, runLocals, candidate }, pace)]
       : undefined;
-  return ExperimentResult.load(
-    session,
-    experiment.id,
-    gate && (await checkGate(session, experiment, gate, { ...options, local, cases: CASES_SHOWN })),
-  );
+  return gate
+    ? ExperimentResult.check(session, experiment, gate, { ...options, local })
+    : ExperimentResult.load(session, experiment.id);
+}
+
+const OutputCount = graphql(
+  `query OutputCount($id: ID!) { node(id: $id) { __typename ... on Experiment { outputCount } } }`,
+);
+
+/** Scores an experiment's stored outputs, with the server's evaluators and the program's own. */
+export async function scoreStoredExperiment(
+  session: Session,
+  reference: string,
+  options: ScoreOptions,
+): Promise<ExperimentResult> {
+  const { concurrency = DEFAULT_CONCURRENCY, signal } = options;
+  const evaluators = (options.evaluators ?? []) as Choice[];
+  const experiment = await session.experiment(reference);
+  const against = await namedBaseline(session, options.baseline);
+  const locals = await localsOf(evaluators, 'evaluate');
+  const localNames = locals.map(({ name }) => name);
+  const plan = await planMetrics(session, { ...options, evaluators: evaluators.filter(onServer) }, localNames);
+  if (locals.length > 0) {
+    const { node } = await session.api.request(OutputCount, { id: experiment.id });
+    const outputCount = node?.__typename === 'Experiment' ? node.outputCount : 0;
+    if (outputCount === 0)
+      throw new EvalgraphError('CONFLICT', `Experiment ${quoted(experiment.name)} has no outputs to score yet.`);
+    const { scoreStored } = await import('./local-rescoring.ts');
+    await scoreStored(session, { ...experiment, outputCount }, locals, { against }, { concurrency, signal });
+  }
+  if (plan.names.length > 0 || locals.length === 0) await scoreExperiment(session, experiment, plan, against);
+  return ExperimentResult.load(session, experiment.id);
 }

@@ -1,3 +1,4 @@
+import type { PluginInfo } from '../../plugin-host/types.ts';
 import type { OutputInput } from '../../runner/run-tasks.ts';
 import { EvalgraphError, hasCode } from '../errors.ts';
 import { graphql, type SchemaType } from '../graphql.ts';
@@ -5,7 +6,7 @@ import type { Transport } from '../transport.ts';
 
 const Record = graphql(`mutation RecordOutputs($input: RecordOutputsInput!) { recordOutputs(input: $input) { id } }`);
 const RecordResults = graphql(
-  `mutation RecordResults($input: RecordResultsInput!) { recordResults(input: $input) { id } }`,
+  `mutation RecordResults($input: RecordResultsInput!) { recordResults(input: $input) { id skipReason baseline { id } } }`,
 );
 
 /** An output that the server refuses becomes a failed one that says why, and the others are still saved. */
@@ -20,13 +21,21 @@ export async function saveOutputs(api: Transport, experimentId: string, outputs:
       await saveOutputs(api, experimentId, outputs.slice(0, outputs.length >> 1));
       return saveOutputs(api, experimentId, outputs.slice(outputs.length >> 1));
     }
-    const { itemKey, trial, traceId, spanId } = only;
+    const { itemKey, trial, traceId, spanId, simulation } = only;
     const reason = `The output could not be stored. ${error.message.slice(-500)}`;
-    const failed = { itemKey, trial, traceId, spanId, error: reason };
+    const failed = { itemKey, trial, traceId, spanId, simulation, error: reason };
     await api.request(Record, { input: { experimentId, outputs: [failed] } }, { repeatable: true });
   }
 }
 
+export const directionsOf = ({
+  betterWhen = {},
+}: Pick<PluginInfo, 'betterWhen'>): SchemaType<'MeasureDirectionInput'>[] =>
+  Object.entries(betterWhen).map(([name, direction]) => ({
+    name,
+    direction: direction === 'lower' ? 'LOWER' : 'HIGHER',
+  }));
+
 /** Every result that is saved here comes from the evaluation core, whose samples have their reasoning split off. */
-export const saveResults = (api: Transport, input: SchemaType<'RecordResultsInput'>): Promise<unknown> =>
+export const saveResults = (api: Transport, input: SchemaType<'RecordResultsInput'>) =>
   api.request(RecordResults, { input: { ...input, reasoningSplit: true } }, { repeatable: true });

@@ -1,13 +1,15 @@
 // Reads an experiment's slots back from the server, for its tasks and for the program's own evaluators.
-import type { JsonObject } from '../../base/json.ts';
+
+import { type JsonObject, presentFields } from '../../base/json.ts';
+import { baselineSideOf } from '../../evaluation/pairwise.ts';
 import type { OutputContent } from '../../evaluation/sample.ts';
-import type { Document, ItemResult, ToolCall } from '../../plugin/index.ts';
+import type { Document, ItemResult, Simulation, ToolCall } from '../../plugin/index.ts';
 import { graphql, type SchemaType } from '../graphql.ts';
 import { paginate } from '../paging.ts';
 import type { Session } from '../session.ts';
 
 const Slots = graphql(`
-  query Slots($id: ID!, $first: Int = 500, $after: String, $filter: OutputFilter, $forScoring: Boolean!, $withResults: Boolean!) {
+  query Slots($id: ID!, $first: Int = 500, $after: String, $filter: OutputFilter, $forScoring: Boolean!, $withResults: Boolean!, $paired: Boolean!, $baselineId: ID!) {
     node(id: $id) { __typename ... on Experiment {
       outputs(first: $first, after: $after, filter: $filter) {
         nodes {
@@ -18,9 +20,11 @@ const Slots = graphql(`
           }
           ... @include(if: $forScoring) {
             output metadata latencyMs inputTokens outputTokens totalTokens costUsd
-            documents { id text title score metadata } toolCalls { name arguments result success }
+            documents { id: documentId text title score metadata } toolCalls { name arguments result success }
+            simulation { endedBy reason turns model modelCalls inputTokens outputTokens costUsd durationMs }
           }
-          results @include(if: $withResults) { run { name } status score passed missing label metadata metrics { name value } }
+          baselineOutput(baselineId: $baselineId) @include(if: $paired) { status output }
+          results @include(if: $withResults) { run { name pairwise } status score passed missing label metadata metrics { name value } }
         }
         pageInfo { hasNextPage endCursor }
       }
@@ -28,40 +32,55 @@ const Slots = graphql(`
   }
 `);
 
-/** GraphQL spells "not recorded" as null, and evaluators know it as undefined. */
-const present = <Shape>(fields: object): Shape =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Shape;
-
 export const itemResultOf = ({ metrics, ...result }: { metrics: { name: string; value: number }[] }): ItemResult =>
-  present({ ...result, metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) });
+  presentFields({ ...result, metrics: Object.fromEntries(metrics.map(({ name, value }) => [name, value])) });
 
 export interface SlotChoice {
   filter?: SchemaType<'OutputFilter'>;
   /** Also reads the expected outputs, and what the application did. */
   forScoring?: boolean;
   withResults?: boolean;
+  /** Gives an abandoned conversation as an output to score, and not as a task that is due. */
+  keepAbandoned?: boolean;
+  /** Also reads what this baseline did on each item. */
+  baselineId?: string;
 }
 
 export async function* storedSlots({ api }: Session, experimentId: string, choice: SlotChoice) {
-  const { filter, forScoring = false, withResults = false } = choice;
+  const { filter, forScoring = false, withResults = false, baselineId } = choice;
+  // The variable is required even where its field is left out.
+  const pairing = { paired: baselineId !== undefined, baselineId: baselineId ?? experimentId };
   const nodes = paginate(async (after, first) => {
-    const { node } = await api.request(Slots, { id: experimentId, after, first, filter, forScoring, withResults });
+    const { node } = await api.request(Slots, {
+      id: experimentId,
+      after,
+      first,
+      filter,
+      forScoring,
+      withResults,
+      ...pairing,
+    });
     return node?.__typename === 'Experiment' ? node.outputs : null;
   });
-  for await (const { status, trial, item, results = [], ...fields } of nodes) {
-    const { documents, toolCalls, ...rest } = fields as OutputContent;
+  for await (const { status, trial, item, results = [], baselineOutput, ...fields } of nodes) {
+    const { documents, toolCalls, simulation, ...rest } = fields as OutputContent;
     const recorded: OutputContent = {
       ...rest,
-      documents: documents?.map(present<Document>),
-      toolCalls: toolCalls?.map(present<ToolCall>),
+      documents: documents?.map(presentFields<Document>),
+      toolCalls: toolCalls?.map(presentFields<ToolCall>),
+      simulation: simulation && presentFields<Simulation>(simulation),
     };
     yield {
       experimentId,
       trial,
       item: { ...item, metadata: (item.metadata ?? {}) as JsonObject },
       recorded,
-      output: status === 'OK' ? recorded : undefined,
-      results: Object.fromEntries(results.map(({ run, ...result }) => [run.name, itemResultOf(result)])),
+      output: status === 'OK' || (status === 'ABANDONED' && choice.keepAbandoned) ? recorded : undefined,
+      baseline: baselineOutput ? baselineSideOf(baselineOutput.status, baselineOutput.output) : undefined,
+      // As on the server, run evaluators do not read win rates, which hold against one baseline only.
+      results: Object.fromEntries(
+        results.filter(({ run }) => !run.pairwise).map(({ run, ...result }) => [run.name, itemResultOf(result)]),
+      ),
     };
   }
 }

@@ -1,12 +1,15 @@
 // Gives an experiment's slots to the task runner: the user's task, and the evaluators of the user's program.
+
 import type { Json } from '../../base/json.ts';
 import { counted } from '../../base/words.ts';
-import { attemptTask } from '../../runner/attempt.ts';
+import { attemptTask, type TaskOutput } from '../../runner/attempt.ts';
 import { runTasks, type TaskRun } from '../../runner/run-tasks.ts';
 import { createProgress } from '../progress.ts';
 import type { Named, Session } from '../session.ts';
+import type { LocalScoring } from './local-evaluators.ts';
 import type { ExperimentOptions, TaskItem } from './options.ts';
 import { saveOutputs } from './saving.ts';
+import { isConversation } from './simulated-user.ts';
 import { type StoredSlot, storedSlots } from './stored-slots.ts';
 
 export const DEFAULT_CONCURRENCY = 8;
@@ -61,31 +64,59 @@ async function taskItemOf(session: Session, slot: StoredSlot): Promise<TaskItem>
   return { ...structuredClone({ key, input, context, metadata, tags }), trial: slot.trial, mediaReferences };
 }
 
-/** Runs the task wherever an output is missing or failed. With `scoring`, every output is scored, the earlier ones too. */
-export async function runExperimentTasks(
-  session: Session,
-  experiment: Named & { due: number; total: number },
-  options: ExperimentOptions<Json>,
-  { signal, scoring }: Pick<SlotRun, 'signal' | 'scoring'>,
-): Promise<void> {
-  const { concurrency = DEFAULT_CONCURRENCY, timeoutMs = DEFAULT_TIMEOUT_MS, tracing = true } = options;
-  const tracer = tracing ? new (await import('./tracing.ts')).ItemTracer(session, experiment.name) : undefined;
-  const slots = storedSlots(
-    session,
-    experiment.id,
-    scoring ? { forScoring: true } : { filter: { status: ['MISSING', 'FAILED'] } },
-  );
+/** Gives nothing if it was interrupted. */
+type Attempt = (item: TaskItem, signal: AbortSignal) => Promise<TaskOutput | undefined>;
 
-  async function task(slot: StoredSlot) {
-    const item = await taskItemOf(session, slot);
+/** Throws if the task is a conversation that cannot be held. */
+export async function prepareTask(
+  session: Session,
+  experimentId: string,
+  options: ExperimentOptions<Json>,
+): Promise<Attempt> {
+  const { task, timeoutMs = DEFAULT_TIMEOUT_MS, maxCostUsd, resume } = options;
+  if (isConversation(task)) {
+    const conversations = new (await import('./conversations.ts')).Conversations(
+      session,
+      experimentId,
+      task,
+      maxCostUsd,
+    );
+    await conversations.check({ isNew: !resume });
+    return (item, signal) => conversations.hold(item, timeoutMs, signal);
+  }
+  return (item, signal) => {
     const call = (signalOf: () => AbortSignal): unknown =>
-      options.task(item, {
+      task(item, {
         get signal() {
           return signalOf();
         },
       });
-    const attempt = () => attemptTask(call, timeoutMs, signal);
-    return tracer ? tracer.trace(item, attempt) : attempt();
+    return attemptTask(call, timeoutMs, signal);
+  };
+}
+
+/** Runs the task wherever an output is missing, failed or abandoned. With `scoring`, every output is scored, the earlier ones too. */
+export async function runExperimentTasks(
+  session: Session,
+  experiment: Named & { due: number; total: number },
+  options: ExperimentOptions<Json>,
+  { task: attempt, signal, scoring }: { task: Attempt; signal: AbortSignal; scoring?: LocalScoring },
+): Promise<void> {
+  const { concurrency = DEFAULT_CONCURRENCY, tracing = true } = options;
+  const tracer = tracing ? new (await import('./tracing.ts')).ItemTracer(session, experiment.name) : undefined;
+  const slots = storedSlots(
+    session,
+    experiment.id,
+    scoring
+      ? { forScoring: true, baselineId: scoring.baselineId }
+      : { filter: { status: ['MISSING', 'FAILED', 'ABANDONED'] } },
+  );
+
+  async function task(slot: StoredSlot) {
+    const item = await taskItemOf(session, slot);
+    // As a trace's input, a scenario would read as something that the user said.
+    const traced = isConversation(options.task) ? { ...item, input: null } : item;
+    return tracer ? tracer.trace(traced, () => attempt(item, signal)) : attempt(item, signal);
   }
 
   const total = scoring ? experiment.total : experiment.due;

@@ -1,15 +1,15 @@
 // An evaluator in one line of text: [name=]kind[:config][@threshold].
-import { isObject, type JsonObject } from '../base/json.ts';
-import { quoted } from '../base/words.ts';
-import { badInput } from './errors.ts';
-import { typedValue } from './typed-value.ts';
+
+import { badInput } from '../../base/errors.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import { typedValue } from '../../formats/typed-value.ts';
 
 export interface Definition {
   name: string;
   kind: string;
   config?: JsonObject;
   threshold?: number;
-  enabled?: boolean;
 }
 
 async function parseConfig(text: string, place: string): Promise<JsonObject> {

@@ -7,16 +7,13 @@ import { type Block, type Cell, oneLine, textOf } from './blocks.ts';
 const NARROWEST_COLUMN = 28;
 
 export interface Terminal {
-  width: number;
-  color: boolean;
+  width?: number;
+  color?: boolean;
 }
 
-export const terminalOf = (stream: NodeJS.WriteStream): Terminal => ({
-  width: stream.isTTY ? stream.columns : Infinity,
-  color: Boolean(stream.isTTY && stream.hasColors()),
-});
-
-export function renderText(blocks: Block[], { width, color }: Terminal = { width: Infinity, color: false }): string {
+export function renderText(blocks: Block[], { width: given, color = false }: Terminal = {}): string {
+  // A terminal that does not know its size reports 0 columns.
+  const width = given && given > 0 ? given : Infinity;
   const { bold, dim, green, red, yellow } = colors.createColors(color);
   const tones = { good: green, bad: red, unsure: yellow };
   const paint = (cell: Cell): string =>

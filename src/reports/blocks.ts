@@ -1,4 +1,6 @@
 // A report is a list of blocks of plain text. Each format escapes them in one place, so users' text stays text.
+import { fixed } from '../base/words.ts';
+
 export type Tone = 'good' | 'bad' | 'unsure';
 export type Cell = string | { text: string; tone?: Tone };
 
@@ -22,3 +24,7 @@ export function excerpt(value: unknown, max = 200): string {
   if (text.length <= max) return text;
   return `${text.slice(0, max * 0.6)} … ${text.slice(-max * 0.4)}`.toWellFormed();
 }
+
+/** An unknown figure is an empty cell. */
+export const figure = (value: number | null | undefined, digits = 3): string =>
+  value == null ? '' : fixed(value, digits);

@@ -30,7 +30,7 @@ export const reasonOf = ({ reason, items }: Check): string =>
 
 /** The verdict first, then why, then the evidence. */
 export function checkReport(
-  { passed, headline, checks, notes, comparison, onlyErrors = [] }: CheckData & { onlyErrors?: string[] },
+  { passed, headline, checks, notes, comparison, onlyErrors }: CheckData,
   cases: number,
   outcome: string[] = [],
 ): Block[] {

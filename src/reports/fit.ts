@@ -1,38 +1,31 @@
 // What to say when nothing was scored: which evaluators fit, and how to name them.
-import { groupBy } from '../../base/lists.ts';
-import { graphql, type ResultOf } from '../graphql.ts';
-import type { Named, Session } from '../session.ts';
+
+import { graphql, type ResultOf } from '../base/graphql.ts';
+import { groupBy } from '../base/lists.ts';
 import type { Block } from './blocks.ts';
 import type { RunData } from './data.ts';
 
-const FitFields = graphql(`
+export const FitFields = graphql(`
   fragment FitFields on EvaluatorFit { sampledOutputs kinds { kind { kind description } outputs requiredConfig obstacle } }
 `);
-const Fit = graphql(
-  `query EvaluatorFit($id: ID!) { node(id: $id) { __typename ... on Experiment { evaluatorFit { ...FitFields } } } }`,
-  [FitFields],
-);
 
 export type FitData = ResultOf<typeof FitFields>;
 
 /** How a client names an evaluator, without a config and with one. */
 export const NAMING = {
-  cli: (kind: string) => `-e ${kind}, or -e KIND:KEY=VALUE with a config`,
-  sdk: (kind: string) => `evaluators: ['${kind}'], or [{ kind, config }] with a config`,
+  CLI: (kind: string) => `-e ${kind}, or -e KIND:KEY=VALUE with a config`,
+  TYPESCRIPT: (kind: string) => `evaluators: ['${kind}'], or [{ kind, config }] with a config`,
+  PYTHON: (kind: string) => `evaluators=["${kind}"], or ["KIND:KEY=VALUE"] with a config`,
 };
 
-/** Every output was skipped, apart from those that failed and so got their 0. */
-export const scoredNothing = (runs: RunData[]): boolean =>
-  runs.every(({ total, summary }) => summary.skipped + summary.missing === total);
+export type Client = keyof typeof NAMING;
 
-/**
- * Undefined if every output failed, since no choice of evaluator would help then. Also if the server cannot say, as an
- * older one cannot, since advice must not change how a command ends.
- */
-export async function loadFit({ api }: Session, { id }: Named): Promise<FitData | undefined> {
-  const node = (await api.request(Fit, { id }).catch(() => undefined))?.node;
-  return node?.__typename === 'Experiment' && node.evaluatorFit.sampledOutputs > 0 ? node.evaluatorFit : undefined;
-}
+/** Every output was skipped, apart from those that failed and so got their 0. A pairwise run may only lack a baseline. */
+export const scoredNothing = (runs: RunData[]): boolean =>
+  runs.every(
+    ({ total, summary, pairwise, skipReason }) =>
+      summary.skipped + summary.missing === total && !(pairwise && skipReason),
+  );
 
 export function fitReport(
   headline: string,

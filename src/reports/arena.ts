@@ -1,9 +1,11 @@
-import { counted, dollars, fixed } from '../../base/words.ts';
-import { graphql, type ResultOf } from '../graphql.ts';
-import { type Block, type Cell, excerpt } from './blocks.ts';
+import { graphql, type ResultOf } from '../base/graphql.ts';
+import { counted, dollars } from '../base/words.ts';
+import { type Block, type Cell, excerpt, figure } from './blocks.ts';
 import { onlyErrorsOf, onlyErrorsReport } from './only-errors.ts';
+import { PreferenceFields, preferenceBlocks, winRateOf } from './preferences.ts';
 
-export const ArenaFields = graphql(`
+export const ArenaFields = graphql(
+  `
   fragment ArenaFields on Arena {
     id name label status stopReason evalgraphVersion createdAt finishedAt config
     usage { calls plannedCalls unpricedCalls costUsd judgeCostUsd }
@@ -13,6 +15,7 @@ export const ArenaFields = graphql(`
       standings {
         key status rank rankRange { best worst } composite paretoOptimal accuracy accuracyInterval { low high } reliability
         costPer1kCallsUsd meanLatencyMs p95LatencyMs attempted completed passed unscored flakyCases violations warnings
+        unjudged preference { ...PreferenceFields }
         contributions { name weight value normalized } metrics { name value } accuracyByTag { name value }
       }
     }
@@ -20,19 +23,41 @@ export const ArenaFields = graphql(`
       nodes { item { key input expectedOutput } cells { key output { output } result { passed missing } } }
     }
   }
-`);
+`,
+  [PreferenceFields],
+);
 
 export type ArenaData = ResultOf<typeof ArenaFields>;
 type Standing = ArenaData['ranking']['standings'][number];
-
-/** An unknown figure is an empty cell. */
-export const figure = (value: number | null | undefined, digits = 3): string =>
-  value == null ? '' : fixed(value, digits);
 
 function rankOf({ status, rank, rankRange: range }: Standing): Cell {
   if (status !== 'RANKED') return { text: status === 'NO_DATA' ? 'no data' : 'disqualified', tone: 'bad' };
   return range && range.best < range.worst ? `${rank} (${range.best}–${range.worst})` : String(rank);
 }
+
+/** An arena that only compares its models with each other has no accuracy. */
+function leaderboardOf(standings: Standing[]): Block {
+  const rated = standings.some(({ preference }) => preference);
+  const unused = !rated
+    ? ['win rate']
+    : standings.every(({ accuracy }) => accuracy === null)
+      ? ['accuracy', 'passed']
+      : [];
+  const used = <Entry>(row: Entry[]): Entry[] => row.filter((_, at) => !unused.includes(COLUMNS[at] ?? ''));
+  return { kind: 'table', header: used(COLUMNS), rows: standings.map(rowOf).map(used) };
+}
+
+const COLUMNS = [
+  'rank',
+  'model',
+  'composite',
+  'win rate',
+  'accuracy',
+  'passed',
+  'reliability',
+  'per 1k calls',
+  'mean ms',
+];
 
 const rowOf = (standing: Standing): Cell[] => {
   const { key, paretoOptimal, composite, accuracy, passed, completed, reliability, meanLatencyMs } = standing;
@@ -41,6 +66,7 @@ const rowOf = (standing: Standing): Cell[] => {
     rankOf(standing),
     `${key}${paretoOptimal ? ' *' : ''}`,
     figure(composite),
+    standing.preference ? winRateOf(standing.preference) : '',
     interval ? `${figure(accuracy)} [${figure(interval.low)}, ${figure(interval.high)}]` : '',
     completed > 0 ? `${passed} of ${completed}` : '',
     figure(reliability, 2),
@@ -88,7 +114,7 @@ export function arenaReport({ id, name, stopReason, status, usage, entries, rank
     ),
     ...notes,
     `${counted(usage.calls, 'call')} cost ${dollars(usage.costUsd)}${usage.unpricedCalls ? `, of which ${usage.unpricedCalls} have no price` : ''}${judging}.`,
-    'Ranks in brackets are those that the data allow. * marks the accuracy, cost and latency Pareto front.',
+    `Ranks in brackets are those that the data allow. * marks the ${standings.some(({ preference }) => preference) ? 'quality' : 'accuracy'}, cost and latency Pareto front.`,
   ];
   const cases = failures.nodes.map(({ item, cells }): Block => {
     const wrong = cells.filter(({ result }) => result?.passed === false && !result.missing).slice(0, 3);
@@ -109,12 +135,9 @@ export function arenaReport({ id, name, stopReason, status, usage, entries, rank
       text: `${name}: ${headline}`,
       tone: standings[0]?.status !== 'RANKED' ? 'bad' : tooClose ? 'unsure' : 'good',
     },
-    {
-      kind: 'table',
-      header: ['rank', 'model', 'composite', 'accuracy', 'passed', 'reliability', 'per 1k calls', 'mean ms'],
-      rows: standings.map(rowOf),
-    },
+    leaderboardOf(standings),
     { kind: 'list', items: remarks },
+    ...preferenceBlocks(standings),
     ...byName('What each composite is made of', standings, ({ contributions }) =>
       contributions.map((one) => ({ name: one.name, value: one.weight * one.normalized })),
     ),

@@ -5,8 +5,11 @@ import type { CheckData } from './data.ts';
 /** XML has no way to write most control characters, escaped or not. */
 const xml = (text: string): string => escapeUTF8(text.toWellFormed().replace(/[^\P{Cc}\t\n]|[\uFFFE\uFFFF]/gu, ' '));
 
-/** A test case for each check. An unavailable one is an error, never a skip, since it fails the gate. */
-export function renderJunit({ passed, headline, checks }: CheckData, details: string): string {
+/**
+ * A test case for each check. An unavailable one is an error, never a skip, since it fails the gate.
+ * CI systems follow a test by its suite's name, so that holds the dataset and nothing that changes between runs.
+ */
+export function renderJunit({ passed, headline, checks }: CheckData, dataset: string, details: string): string {
   const cases =
     checks.length > 0 || passed
       ? checks
@@ -22,7 +25,7 @@ export function renderJunit({ passed, headline, checks }: CheckData, details: st
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites name="evalgraph" ${totals}>`,
-    `  <testsuite name="${xml(headline)}" ${totals} skipped="0">`,
+    `  <testsuite name="${xml(`evalgraph: ${dataset}`)}" ${totals} skipped="0">`,
     ...lines,
     `    <system-out>${xml(details)}</system-out>`,
     '  </testsuite>',

@@ -1,13 +1,17 @@
-import { counted, fixed, listed, signed } from '../../base/words.ts';
-import { worstGroups } from '../../base/worst-first.ts';
+import { counted, figure, fixed, listed } from '../base/words.ts';
+import { worstGroups } from '../base/worst-first.ts';
 import { type Block, type Cell, excerpt, type Tone } from './blocks.ts';
 import type { ChangeData, ComparisonData } from './data.ts';
+import { headToHeadNotes } from './runs.ts';
+import { toolCallBlocks } from './tool-calls.ts';
+import { endingBlock } from './transcript.ts';
 
 const DIFFERENCES_SHOWN = 15;
 const GROUPS_SHOWN = 10;
 const TONES: Partial<Record<ChangeData['status'], Tone>> = {
   IMPROVED: 'good',
   REGRESSION: 'bad',
+  CHANGED: 'unsure',
   INSUFFICIENT_N: 'unsure',
   CONFIG_MISMATCH: 'unsure',
   UNAVAILABLE: 'unsure',
@@ -16,14 +20,38 @@ const TONES: Partial<Record<ChangeData['status'], Tone>> = {
 type Metric = ComparisonData['metrics'][number];
 type WorseItem = Metric['worseItems']['nodes'][number];
 
-function changeCells(change: ChangeData, digits = 3): Cell[] {
+type Change = Omit<ChangeData, 'pairs' | 'minDetectableDelta' | 'better' | 'worse'>;
+
+export const AMOUNTS = {
+  latency: { label: 'mean latency, ms', shown: (ms: number) => fixed(ms, 0) },
+  cost: { label: 'mean cost, USD', shown: (usd: number) => fixed(usd, 6) },
+};
+
+export const verdictBlock = ({ headline, status }: Pick<ComparisonData, 'headline' | 'status'>): Block => ({
+  kind: 'verdict',
+  text: headline,
+  tone: TONES[status],
+});
+
+/** The headings of `changeCells`. */
+export const changeHeader = ({ baseline, candidate }: Record<'baseline' | 'candidate', { name: string }>): string[] => [
+  excerpt(baseline.name, 24),
+  excerpt(candidate.name, 24),
+  'change',
+  '95% interval',
+  'p',
+  '',
+];
+
+export function changeCells(change: Change, shown: (value: number) => string = fixed): Cell[] {
+  const withSign = (value: number): string => `${value < 0 ? '-' : '+'}${shown(Math.abs(value))}`;
   const { baselineMean, candidateMean, delta, interval, adjustedPValue, pValue } = change;
   const p = interval && (adjustedPValue ?? pValue);
   return [
-    baselineMean === null ? '' : fixed(baselineMean, digits),
-    candidateMean === null ? '' : fixed(candidateMean, digits),
-    delta === null ? '' : signed(delta, digits),
-    interval ? `[${signed(interval.low, digits)}, ${signed(interval.high, digits)}]` : '',
+    baselineMean === null ? '' : shown(baselineMean),
+    candidateMean === null ? '' : shown(candidateMean),
+    delta === null ? '' : withSign(delta),
+    interval ? `[${withSign(interval.low)}, ${withSign(interval.high)}]` : '',
     p === null ? '' : p < 0.001 ? '<0.001' : fixed(p),
     { text: change.explanation, tone: TONES[change.status] },
   ];
@@ -31,12 +59,16 @@ function changeCells(change: ChangeData, digits = 3): Cell[] {
 
 /** The changes, and what they leave out. */
 function changeBlocks(comparison: ComparisonData): Block[] {
-  const { baseline, candidate, metrics, latency, cost, groups, experimentMetrics } = comparison;
-  const figures = [excerpt(baseline.name, 24), excerpt(candidate.name, 24), 'change', '95% interval', 'p', ''];
+  const { baseline, candidate, metrics, measures, latency, cost, groups, experimentMetrics } = comparison;
+  const figures = changeHeader(comparison);
   const rows = [
-    ...metrics.map((metric) => [metric.name, ...changeCells(metric)]),
-    ...(latency ? [['mean latency, ms', ...changeCells(latency, 0)]] : []),
-    ...(cost ? [['mean cost, USD', ...changeCells(cost, 6)]] : []),
+    ...metrics.map((metric) => [metric.pairwise ? `${metric.name}, win rate` : metric.name, ...changeCells(metric)]),
+    ...measures.map((measure) => [
+      `${measure.metric}: ${excerpt(measure.name, 60)}`,
+      ...changeCells(measure, measure.guardedInterval ? fixed : figure),
+    ]),
+    ...(latency ? [[AMOUNTS.latency.label, ...changeCells(latency, AMOUNTS.latency.shown)]] : []),
+    ...(cost ? [[AMOUNTS.cost.label, ...changeCells(cost, AMOUNTS.cost.shown)]] : []),
     ...experimentMetrics.map(({ name, baseline: before, candidate: after, delta }) => {
       const shown = (value: number | null): string => (value === null ? '' : String(Number(value.toPrecision(6))));
       return [name, shown(before), shown(after), `${(delta ?? 0) > 0 ? '+' : ''}${shown(delta)}`, '', '', 'logged'];
@@ -64,8 +96,8 @@ function changeBlocks(comparison: ComparisonData): Block[] {
   return [...blocks, { kind: 'text', text }];
 }
 
-function answerOf(result: WorseItem['baselineResults'][number] | undefined): string {
-  const { answer = null, error = null, documents = null } = result?.output ?? {};
+function answerOf(output: WorseItem['baselineResults'][number]['output'] | undefined): string {
+  const { answer = null, error = null, documents = null } = output ?? {};
   if (error !== null) return `(failed) ${excerpt(error)}`;
   const retrieved = documents?.length
     ? ` (retrieved ${excerpt(documents.map(({ id }) => id ?? '?').join(', '), 60)})`
@@ -73,21 +105,26 @@ function answerOf(result: WorseItem['baselineResults'][number] | undefined): str
   return `${answer === null ? '(no output)' : excerpt(answer)}${retrieved}`;
 }
 
+const worstTrial = ({ candidateResults }: WorseItem): WorseItem['candidateResults'][number] | undefined =>
+  candidateResults.toSorted((a, b) => (a.score ?? 2) - (b.score ?? 2))[0];
+
 /** Of several trials, the best before and the worst after show the change most clearly. */
-function caseBlock({ baseline, candidate }: ComparisonData, drops: [string, WorseItem][]): Block[] {
+function caseBlock({ baseline, candidate, endings = [] }: ComparisonData, drops: [string, WorseItem][]): Block[] {
   const [, first] = drops[0] ?? [];
   if (!first) return [];
-  const before = first.baselineResults.toSorted((a, b) => (b.score ?? -1) - (a.score ?? -1))[0];
-  const after = first.candidateResults.toSorted((a, b) => (a.score ?? 2) - (b.score ?? 2))[0];
-  const moves = drops.map(
-    ([metric, { baselineScore, candidateScore }]) =>
-      `${metric} ${fixed(baselineScore, 2)} → ${fixed(candidateScore, 2)}`,
+  const after = worstTrial(first);
+  const best = first.baselineResults.toSorted((a, b) => (b.score ?? -1) - (a.score ?? -1))[0];
+  const moves = drops.map(([metric, { baselineScore, candidateScore, baselineResults }]) =>
+    // Only a pairwise metric has no results on the baseline.
+    baselineResults.length === 0
+      ? `${metric} lost`
+      : `${metric} ${fixed(baselineScore, 2)} → ${fixed(candidateScore, 2)}`,
   );
   const fields: [string, string][] = [
     ['input', excerpt(first.item.input ?? '')],
     ['expected', excerpt(first.item.expectedOutput ?? '')],
-    [excerpt(baseline.name, 24), answerOf(before)],
-    [excerpt(candidate.name, 24), answerOf(after)],
+    [excerpt(baseline.name, 24), answerOf(after?.baselineOutput ?? best?.output)],
+    [excerpt(candidate.name, 24), answerOf(after?.output)],
     ['why', excerpt(after?.explanation ?? '')],
   ];
   return [
@@ -96,21 +133,37 @@ function caseBlock({ baseline, candidate }: ComparisonData, drops: [string, Wors
       title: `${excerpt(first.item.key, 60)}: ${moves.join(', ')}`,
       fields: fields.filter(([, text]) => text),
     },
+    ...toolCallBlocks(drops.flatMap(([, { candidateResults }]) => candidateResults)),
+    ...endings.filter(({ itemKey }) => itemKey === first.item.key).map((ending) => endingBlock(candidate.name, ending)),
   ];
 }
 
 /** The cases that got worse on the most metrics, then by the most. */
-function worseCaseBlocks(comparison: ComparisonData, limit: number): Block[] {
+function worseCases(comparison: ComparisonData): [string, WorseItem][][] {
   const byKey = new Map<string, [string, WorseItem][]>();
   for (const { name, worseItems } of comparison.metrics) {
     for (const node of worseItems.nodes) byKey.set(node.item.key, [...(byKey.get(node.item.key) ?? []), [name, node]]);
   }
   const loss = (drops: [string, WorseItem][]): number =>
     drops.reduce((sum, [, node]) => sum + node.baselineScore - node.candidateScore, 0);
-  const worst = [...byKey.values()].sort((a, b) => b.length - a.length || loss(b) - loss(a)).slice(0, limit);
+  return [...byKey.values()].sort((a, b) => b.length - a.length || loss(b) - loss(a));
+}
+
+/** The candidate's outputs that the report shows. */
+export const worstOutputs = (comparison: ComparisonData, limit: number): { itemKey: string; trial: number }[] =>
+  worseCases(comparison)
+    .slice(0, limit)
+    .flatMap(([drop]) => {
+      const result = drop && worstTrial(drop[1]);
+      return result ? [{ itemKey: drop[1].item.key, trial: result.trial }] : [];
+    });
+
+function worseCaseBlocks(comparison: ComparisonData, limit: number): Block[] {
+  const all = worseCases(comparison);
+  const worst = all.slice(0, limit);
   if (worst.length === 0) return [];
   const more =
-    byKey.size > worst.length || comparison.metrics.some(({ worse, worseItems }) => worse > worseItems.nodes.length);
+    all.length > worst.length || comparison.metrics.some(({ worse, worseItems }) => worse > worseItems.nodes.length);
   return [
     { kind: 'heading', text: more ? `${worst.length} of the cases that got worse` : 'Cases that got worse' },
     ...worst.flatMap((drops) => caseBlock(comparison, drops)),
@@ -133,18 +186,20 @@ function differenceBlocks({ differences: all, codeDiffUrl }: ComparisonData): Bl
   return [{ kind: 'heading', text: 'What differed' }, { kind: 'list', items }, ...link];
 }
 
+function headToHeadBlocks({ metrics }: ComparisonData): Block[] {
+  const items = metrics.flatMap(({ name, headToHead }) => headToHeadNotes(name, headToHead));
+  return items.length > 0 ? [{ kind: 'list', items }] : [];
+}
+
 export function comparisonDetails(comparison: ComparisonData, cases: number): Block[] {
-  return [...changeBlocks(comparison), ...worseCaseBlocks(comparison, cases), ...differenceBlocks(comparison)];
+  return [
+    ...changeBlocks(comparison),
+    ...headToHeadBlocks(comparison),
+    ...worseCaseBlocks(comparison, cases),
+    ...differenceBlocks(comparison),
+  ];
 }
 
 export function comparisonReport(comparison: ComparisonData, cases: number): Block[] {
-  const has = (status: ChangeData['status']): boolean => comparison.metrics.some((metric) => metric.status === status);
-  return [
-    {
-      kind: 'verdict',
-      text: comparison.headline,
-      tone: has('REGRESSION') ? 'bad' : has('IMPROVED') ? 'good' : undefined,
-    },
-    ...comparisonDetails(comparison, cases),
-  ];
+  return [verdictBlock(comparison), ...comparisonDetails(comparison, cases)];
 }

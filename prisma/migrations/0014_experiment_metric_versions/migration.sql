@@ -1,0 +1,1 @@
+ALTER TABLE "experiment_metric" ADD COLUMN "version" TEXT;

@@ -1,0 +1,66 @@
+// Opens the experiment that a program is about to run: a new one, or one that it had begun.
+import { badInput, conflict } from '../../base/errors.ts';
+import { canonicalJson } from '../../base/json.ts';
+import { listed } from '../../base/words.ts';
+import { type Database, type Db, type Experiment, rolledBack } from '../../db/client.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { importItems } from '../datasets/import-items.ts';
+import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
+import { versioned } from './names.ts';
+import { openDataset, undoneOnFailure } from './opening.ts';
+
+const LOCAL_DATASET = 'local-data';
+
+export interface StartInput extends Omit<ExperimentInput, 'datasetId' | 'datasetVersion'> {
+  projectSlug: string;
+  dataset?: string | null;
+  /** Items as JSON Lines. */
+  data?: File | null;
+  resume?: boolean | null;
+}
+
+const importData = (tx: Db, datasetId: number, data: File, archiveOthers: boolean) =>
+  importItems(tx, datasetId, data, { format: 'JSONL', archiveOthers });
+
+async function hasSameData(db: Database, begun: Experiment, data: File): Promise<boolean> {
+  const { unchanged, version, summary } = await rolledBack(db, (tx) => importData(tx, begun.datasetId, data, false));
+  return (
+    unchanged === summary.items && version.itemCount === summary.items && version.number === begun.datasetVersionNumber
+  );
+}
+
+async function checkResumable(db: Database, begun: Experiment, input: StartInput): Promise<void> {
+  const { name, trials, git, parameters, data } = input;
+  const differences = [
+    begun.trials !== (trials ?? 1) && 'trials',
+    begun.gitCommit !== (git?.commit ?? null) && 'commit',
+    canonicalJson(begun.parameters) !== canonicalJson(parameters ?? {}) && 'parameters',
+    data && !(await hasSameData(db, begun, data)) && 'data',
+  ].filter((difference) => typeof difference === 'string');
+  if (differences.length === 0) return;
+  throw conflict(
+    `${name} differs in its ${listed(differences)}, so its outputs say nothing of this run. Run it without resume.`,
+  );
+}
+
+export async function startExperiment(asker: { db: Database; caller: Caller }, input: StartInput): Promise<Experiment> {
+  const { db } = asker;
+  const { projectSlug, data, resume } = input;
+  if (!data && input.dataset == null) throw badInput('Give the name of a dataset, or some data.');
+  const { name, version: datasetVersion } = versioned(input.dataset ?? LOCAL_DATASET);
+  const { dataset, created } = await openDataset(asker, { projectSlug, name, mirror: Boolean(data) });
+  const datasetId = dataset.id;
+  const begun =
+    resume &&
+    (await db.experiment.findFirst({ where: { datasetId, name: input.name.trim() }, orderBy: { id: 'desc' } }));
+  if (begun) {
+    await checkResumable(db, begun, input);
+    return begun;
+  }
+  return undoneOnFailure(asker, created, () =>
+    db.$transaction(async (tx) => {
+      if (data) await importData(tx, datasetId, data, true);
+      return insertExperiment(tx, { ...input, datasetId, datasetVersion });
+    }),
+  );
+}
