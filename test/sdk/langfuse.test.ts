@@ -173,4 +173,16 @@ describe.each([
     }
     expect((await project.compare(ids[1], ids[0], 'delta pairs')).right).toMatchObject({ delta: -1, pairs: 6 });
   });
+
+  test("a NaN, which Python's SDK sends as text, costs one result and not the metric", async ({ project }) => {
+    const { langfuse, settled } = await setUp(project);
+    const data = range(3).map((input) => ({ input }));
+    const faithful = async ({ input }) => ({ name: 'faithful', value: [1, 0, 'NaN'][input] });
+
+    await langfuse.experiment.run({ name: 'nan', runName: 'nan', data, task: async () => 'a', evaluators: [faithful] });
+
+    const { id } = await settled('nan', { runs: { faithful: { done: 3 } } });
+    const { runs } = await project.api.node(id, 'runs { summary { mean errors } }');
+    expect(runs).toEqual([{ summary: { mean: 0.5, errors: 1 } }]);
+  });
 });

@@ -12,13 +12,9 @@ import { setArchived, upsertItems } from '../datasets/write-items.ts';
 import { findMedia } from '../media/media.ts';
 import { referencesIn } from '../media/references.ts';
 import { lockProject } from '../projects/projects.ts';
-import { asMetadata, type Call, type Reply, read } from './call.ts';
+import { asMetadata, type Call, PAGING, pageOf, type Reply, read, rowsOfPage } from './call.ts';
 import { showMedia } from './media.ts';
 
-const PAGING = z.object({
-  page: z.coerce.number().int().min(1).max(1e7).default(1),
-  limit: z.coerce.number().int().min(1).max(100).default(50),
-});
 const ITEM_PAGING = PAGING.extend({ datasetName: z.string(), version: z.string().optional() });
 const DATASET = z.object({
   name: z.string(),
@@ -36,11 +32,6 @@ const ITEM = z.object({
   sourceTraceId: z.string().nullish(),
   sourceObservationId: z.string().nullish(),
   status: z.enum(['ACTIVE', 'ARCHIVED']).nullish(),
-});
-
-const pageOf = (data: unknown[], { page, limit }: z.output<typeof PAGING>, totalItems: number) => ({
-  data,
-  meta: { page, limit, totalItems, totalPages: Math.ceil(totalItems / limit) },
 });
 
 const showDataset = ({ project }: Call, { id, name, description, metadata, createdAt, updatedAt }: Dataset) => ({
@@ -73,7 +64,7 @@ async function showItems(call: Call, dataset: Dataset, items: Item[]): Promise<u
   }));
 }
 
-async function datasetNamed(db: Db, projectId: number, name: string): Promise<Dataset> {
+export async function datasetNamed(db: Db, projectId: number, name: string): Promise<Dataset> {
   const dataset = await db.dataset.findUnique({ where: { projectId_name: { projectId, name: name.trim() } } });
   if (!dataset) throw notFound(`There is no dataset ${quoted(name)}.`);
   return dataset;
@@ -174,8 +165,7 @@ export async function getDataset(call: Call): Promise<Reply> {
 export async function listDatasets(call: Call): Promise<Reply> {
   const paging = read(PAGING, call.query);
   const where = { projectId: call.project.id };
-  const skip = (paging.page - 1) * paging.limit;
-  const datasets = await call.db.dataset.findMany({ where, orderBy: { id: 'desc' }, take: paging.limit, skip });
+  const datasets = await call.db.dataset.findMany({ where, orderBy: { id: 'desc' }, ...rowsOfPage(paging) });
   const shown = datasets.map((dataset) => showDataset(call, dataset));
   return [200, pageOf(shown, paging, await call.db.dataset.count({ where }))];
 }

@@ -1,6 +1,8 @@
 // Finds runs in traces. Langfuse's SDK describes the run and the item in the attributes of each item's span.
 
+import { contentHash } from '../../base/content-hash.ts';
 import { ExpectedError } from '../../base/errors.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import { groupBy } from '../../base/lists.ts';
 import type { Database, Trace } from '../../db/client.ts';
 import { rowsForEach, sql } from '../../db/sql.ts';
@@ -14,16 +16,34 @@ import { asMetadata } from './call.ts';
 import { itemsWithKey } from './datasets.ts';
 import { type ItemLink, linkItems } from './runs.ts';
 
-type ItemSpan = Pick<Span, 'spanId' | 'attributes'> & { trace: Trace };
+type ItemSpan = Pick<Span, 'spanId' | 'name' | 'attributes' | 'resource'> & { trace: Trace };
 
 const runAttributes = ({ attributes }: ItemSpan) => under(attributes, 'langfuse.experiment');
+
+/** Version 4 of Python's SDK writes an attribute for each key, and the others one for the whole. */
+function metadataAt(attributes: JsonObject, key: string): Json | undefined {
+  const entries = Object.entries(under(attributes, key));
+  if (entries.length === 0) return parsed(attributes[key]);
+  return Object.fromEntries(entries.map(([name, value]) => [name, parsed(value) ?? null]));
+}
+
+/** On local data, version 3 of Python's SDK gives each item a run id of its own, so only their name holds them together. */
+const isKnownByName = (span: ItemSpan): boolean =>
+  span.resource['telemetry.sdk.language'] === 'python' &&
+  span.name === 'experiment-item-run' &&
+  !asName(runAttributes(span)['dataset.id']);
+
+function runKeyOfSpan(span: ItemSpan): string {
+  const { id, name } = runAttributes(span);
+  return isKnownByName(span) ? contentHash(name ?? '').slice(0, 16) : (asName(id)?.slice(0, 255) ?? '');
+}
 
 function itemLinkOf(span: ItemSpan, local: boolean): ItemLink {
   const given = runAttributes(span);
   const content = {
     input: contentOf(span, 'input'),
     expectedOutput: parsed(given['item.expected_output']),
-    metadata: asMetadata(parsed(given['item.metadata'])),
+    metadata: asMetadata(metadataAt(given, 'item.metadata')),
   };
   return {
     traceId: span.trace.traceId,
@@ -68,7 +88,8 @@ async function linkRun(db: Database, projectId: number, runKey: string, spans: I
     runKey,
     name: asName(given.name) ?? runKey,
     description: asName(given.description),
-    metadata: parsed(given.metadata),
+    metadata: metadataAt(given, 'metadata'),
+    repeatsAreTrials: spans.some(isKnownByName),
     version: asName(given['item.version']),
   };
   const links = spans.map((span) => itemLinkOf(span, !hosted));
@@ -84,11 +105,11 @@ export async function linkSpans(db: Database, projectId: number, traces: Trace[]
   const found = await rowsForEach<Span>(
     db,
     traces.map(({ id }) => ({ id })),
-    'id int',
-    sql`select span_id, attributes from span where trace_row_id = k.id and attributes ->> 'langfuse.experiment.item.root_observation_id' = span_id order by start_ms`,
+    'id bigint',
+    sql`select span_id, name, attributes, resource from span where trace_row_id = k.id and attributes ->> 'langfuse.experiment.item.root_observation_id' = span_id order by start_ms`,
   );
   const spans = traces.flatMap((trace, at) => found[at]?.map((span): ItemSpan => ({ ...span, trace })) ?? []);
-  for (const [runKey, group] of groupBy(spans, (span) => asName(runAttributes(span).id)?.slice(0, 255) ?? '')) {
+  for (const [runKey, group] of groupBy(spans, runKeyOfSpan)) {
     await linkRun(db, projectId, runKey, group).catch((error: unknown) => {
       if (!(error instanceof ExpectedError)) throw error;
       const traceRowIds = group.map(({ trace }) => trace.id);

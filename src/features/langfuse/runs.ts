@@ -13,7 +13,7 @@ import { findByKeys } from '../datasets/revisions.ts';
 import { freezeVersion } from '../datasets/versions.ts';
 import { upsertItems } from '../datasets/write-items.ts';
 import { insertExperiment, lockExperiment, MAX_TRIALS } from '../experiments/experiments.ts';
-import { outdateServerRuns } from '../experiments/staleness.ts';
+import { outdateRunsAgainst, outdateServerRuns } from '../experiments/staleness.ts';
 import { asMetadata } from './call.ts';
 import { versionAt } from './datasets.ts';
 
@@ -26,6 +26,8 @@ export interface Run {
   metadata?: Json;
   /** The time that names the dataset's version. */
   version?: string | null;
+  /** A run on local data that is known only by its name, so that an item may come again from a second call. */
+  repeatsAreTrials?: boolean;
 }
 
 /** Says that a span is the output for an item. */
@@ -56,6 +58,7 @@ async function resize(
     data: { total: experiment.itemCount * experiment.trials },
   });
   await outdateServerRuns(tx, id);
+  await outdateRunsAgainst(tx, id);
   return experiment;
 }
 
@@ -67,8 +70,9 @@ async function addLocalItems(
   links: ItemLink[],
 ): Promise<Experiment> {
   const { datasetId } = run;
-  const keys = links.map(({ itemKey }) => itemKey);
-  const drafts = links.map(({ itemKey: key, content }) => ({ ...content, key, place: `The item ${key}` }));
+  const distinct = [...new Map(links.map((link) => [link.itemKey, link])).values()];
+  const keys = distinct.map(({ itemKey }) => itemKey);
+  const drafts = distinct.map(({ itemKey: key, content }) => ({ ...content, key, place: `The item ${key}` }));
   // The span of a task that threw has no input. The item must stay as it is, or the failure would go unpaired.
   await upsertItems(tx, datasetId, () => [drafts.filter(({ input }) => input === undefined)], { keepExisting: true });
   const { version } = await upsertItems(tx, datasetId, () => [drafts.filter(({ input }) => input !== undefined)]);
@@ -121,7 +125,8 @@ export async function linkItems(tx: Db, run: Run, seen: ItemLink[]): Promise<Exp
   for (const link of seen) {
     if ((await countLinks({ projectId, traceId: link.traceId, spanId: link.spanId })) > 0) continue;
     let { itemKey } = link;
-    if (link.content) for (let nth = 2; (await trialsOf(itemKey)) > 0; nth++) itemKey = `${link.itemKey}-${nth}`;
+    if (link.content && !run.repeatsAreTrials)
+      for (let nth = 2; (await trialsOf(itemKey)) > 0; nth++) itemKey = `${link.itemKey}-${nth}`;
     const trial = (await trialsOf(itemKey)) + 1;
     trialsByKey.set(itemKey, trial);
     added.push({ ...link, itemKey, trial });

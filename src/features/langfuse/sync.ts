@@ -3,8 +3,9 @@
 import { ExpectedError } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import { groupBy, piecesOf } from '../../base/lists.ts';
-import type { Database, Db, Experiment, RunItem, Score } from '../../db/client.ts';
+import type { Database, Db, Experiment, RunItem, Score, Trace } from '../../db/client.ts';
 import { allOf, rows, type Sql, sql } from '../../db/sql.ts';
+import type { OutputContent } from '../../evaluation/sample.ts';
 import { jobType } from '../../jobs/queue.ts';
 import { POLICY_BLOCKS } from '../evaluators/evaluators.ts';
 import { lockExperiment, tryLockExperiment } from '../experiments/experiments.ts';
@@ -12,10 +13,11 @@ import { logMetrics } from '../experiments/logging.ts';
 import type { OutputDraft } from '../experiments/output-draft.ts';
 import { recordOutputs } from '../experiments/record-outputs.ts';
 import { isServersMetric } from '../scoring/client-runs.ts';
-import { recordResults } from '../scoring/record-results.ts';
+import { type ResultDraft, recordResults } from '../scoring/record-results.ts';
 import { currentRuns } from '../scoring/runs.ts';
 import { findTraces, loadContents, loadSpans, outputOfTrace } from '../traces/contents.ts';
 import { contentOf } from '../traces/conventions/content.ts';
+import { sourceOfSpan } from '../traces/sources.ts';
 import { markFailed } from './from-spans.ts';
 
 export interface Arrivals {
@@ -31,7 +33,15 @@ export const queueSync = (tx: Db, { projectId, traceIds, runKeys = [] }: Arrival
     { payload: { projectId, traceIds: [...new Set(traceIds)], runKeys: [...new Set(runKeys)] } },
   ]);
 
-/** Builds the outputs whose spans have arrived. Only a trace's root span is given the trace's tokens and cost. */
+/** Python's SDK puts the task and its evaluators side by side in one trace, and a judge's calls are not the task's. */
+async function outputBelow(db: Db, trace: Trace, spanId: string): Promise<OutputContent> {
+  const [part] = await sourceOfSpan(db, trace, spanId);
+  if (!part) return {};
+  const [content] = await loadContents(db, [part]);
+  return outputOfTrace(part, { ...content, toolCalls: part.toolCalls?.length ? part.toolCalls : undefined });
+}
+
+/** Builds the outputs whose spans have arrived, each with the tokens, cost, documents and tool calls at or below its span. */
 async function outputsOf(db: Db, links: RunItem[]): Promise<OutputDraft[]> {
   const traces = await findTraces(db, links);
   const present = traces.filter((trace) => trace !== null);
@@ -41,13 +51,17 @@ async function outputsOf(db: Db, links: RunItem[]): Promise<OutputDraft[]> {
     spanId: spanId || (traces[at]?.rootSpanId ?? null),
   }));
   const spans = await loadSpans(db, spanKeys);
-  return links.flatMap((link, at) => {
+  const outputs: OutputDraft[] = [];
+  for (const [at, link] of links.entries()) {
     const trace = traces[at];
     const span = spans[at];
-    if (!trace || !span) return [];
-    const whole = span.spanId === trace.rootSpanId ? outputOfTrace(trace, contents.get(trace.id) ?? {}) : {};
+    if (!trace || !span) continue;
+    const whole =
+      span.spanId === trace.rootSpanId
+        ? outputOfTrace(trace, contents.get(trace.id) ?? {})
+        : await outputBelow(db, trace, span.spanId);
     const error = span.status === 'ERROR' ? (span.statusMessage ?? 'The task failed.') : undefined;
-    return {
+    outputs.push({
       ...whole,
       output: error ? undefined : (contentOf(span, 'output') ?? whole.output),
       error,
@@ -57,8 +71,9 @@ async function outputsOf(db: Db, links: RunItem[]): Promise<OutputDraft[]> {
       trial: link.trial,
       traceId: link.traceId,
       spanId: span.spanId,
-    };
-  });
+    });
+  }
+  return outputs;
 }
 
 async function recordSpans(db: Database, experimentId: number, links: RunItem[]): Promise<void> {
@@ -84,7 +99,7 @@ async function recordSpans(db: Database, experimentId: number, links: RunItem[])
   }
 }
 
-type ItemScore = Pick<Score, 'name' | 'value' | 'passed' | 'explanation' | 'metadata'> &
+type ItemScore = Pick<Score, 'name' | 'value' | 'label' | 'passed' | 'explanation' | 'metadata'> &
   Pick<RunItem, 'itemKey' | 'trial'>;
 
 /** Finds the latest score of each name for each output. */
@@ -92,13 +107,24 @@ const itemScores = (tx: Db, experimentId: number, condition: Sql): Promise<ItemS
   rows(
     tx,
     sql`select item_key, trial, found.* from run_item link cross join lateral (
-          select distinct on (name) name, value, passed, explanation, metadata from score
+          select distinct on (name) name, value, label, passed, explanation, metadata from score
           where (project_id, trace_id) = (link.project_id, link.trace_id) and current_key is not null and source <> 'EVALUATOR'
             and (span_id is null or link.span_id in ('', span_id)) order by name, id desc
         ) found where ${allOf(sql`experiment_id = ${experimentId} and recorded`, condition)}`,
   );
 
-const isFraction = ({ value }: ItemScore): boolean => value !== null && value >= 0 && value <= 1;
+/** Python's SDK sends NaN as this text. Metric libraries return it for a sample that they could not score. */
+const isFailure = ({ value, label }: ItemScore): boolean => value === null && label === 'NaN';
+
+const fitsRun = (score: ItemScore): boolean =>
+  score.value === null ? isFailure(score) : score.value >= 0 && score.value <= 1;
+
+function resultDraftOf(score: ItemScore, place: string): ResultDraft {
+  const { itemKey, trial, value, passed, explanation, metadata } = score;
+  return isFailure(score)
+    ? { itemKey, trial, place, error: `The evaluator returned NaN. ${explanation ?? ''}`.trim() }
+    : { itemKey, trial, place, score: value, passed, explanation, metadata: metadata as Json };
+}
 
 /** A metric becomes a run only while all its values are from 0 to 1: a 1 on a scale to 5 is no perfect score. */
 async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, arrived: ItemScore[]): Promise<void> {
@@ -109,7 +135,7 @@ async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, a
     .slice(0, 180)
     .toWellFormed();
   const clientRun = (name: string) =>
-    tx.evaluationRun.findFirst({ where: { experimentId, name, source: 'CLIENT' }, orderBy: { id: 'desc' } });
+    tx.evaluationRun.findFirst({ where: { experimentId, name, kind: 'client' }, orderBy: { id: 'desc' } });
   const taken =
     !(await clientRun(plain)) && (POLICY_BLOCKS.includes(plain) || (await isServersMetric(tx, experiment, plain)));
   const name = taken ? `${plain} (langfuse)` : plain;
@@ -118,15 +144,10 @@ async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, a
       tx,
       experimentId,
       { name, source: 'CLIENT', newRun },
-      scores.map(({ value, metadata, ...score }) => ({
-        ...score,
-        score: value,
-        metadata: metadata as Json,
-        place: name,
-      })),
+      scores.map((score) => resultDraftOf(score, name)),
     );
 
-  if (arrived.every(isFraction) && (await clientRun(name))) {
+  if (arrived.every(fitsRun) && (await clientRun(name))) {
     // A conflict is found before anything is written, and means that a score was changed.
     const changed = await record(arrived, false).then(
       () => false,
@@ -134,9 +155,9 @@ async function recordMetric(tx: Db, experiment: Experiment, scoreName: string, a
     );
     if (!changed) return;
   }
-  const all = arrived.every(isFraction) ? await itemScores(tx, experimentId, sql`name = ${scoreName}`) : arrived;
-  if (all.every(isFraction)) await record(all, true);
-  else await tx.evaluationRun.deleteMany({ where: { experimentId, name, source: 'CLIENT' } });
+  const all = arrived.every(fitsRun) ? await itemScores(tx, experimentId, sql`name = ${scoreName}`) : arrived;
+  if (all.every(fitsRun)) await record(all, true);
+  else await tx.evaluationRun.deleteMany({ where: { experimentId, name, kind: 'client' } });
 }
 
 async function recordRunScores(tx: Db, { id, projectId, runKey }: Experiment): Promise<void> {
@@ -173,8 +194,8 @@ export async function syncRuns(db: Database, { projectId, traceIds, runKeys = []
         await recordMetric(tx, experiment, name, scores);
       // A failed output is scored 0 when its run next gets a batch of results. None may come, so send an empty one.
       const runs = experiment.failedOutputCount > 0 ? await currentRuns(tx, experimentId) : [];
-      for (const { name, source, missing } of runs) {
-        if (source === 'CLIENT' && missing < experiment.failedOutputCount)
+      for (const { name, source, kind, missing } of runs) {
+        if (source === 'CLIENT' && kind === 'client' && missing < experiment.failedOutputCount)
           await recordResults(tx, experimentId, { name, source }, []);
       }
       await recordRunScores(tx, experiment);

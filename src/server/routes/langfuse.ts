@@ -25,6 +25,14 @@ const PREFIX = '/api/public';
 const OTLP = '/otel/v1/traces';
 const MAX_BODY_BYTES = Math.min(32 * MIB, MAX_SHARE_BYTES);
 
+// A name may hold a slash, which not every caller encodes.
+const MATCHERS = ROUTES.map(([method, path, scope, handle]) => ({
+  method,
+  pattern: new RegExp(`^${path.replace(/\{\w+\}/g, '(.+?)')}$`),
+  scope,
+  handle,
+}));
+
 async function projectOf(
   { db }: Services,
   authenticate: Authenticate,
@@ -62,16 +70,13 @@ export function langfuseHandler(
   const traces = otlp(async (request) => (await projectOf(services, authenticate, request, 'INGEST')).id);
 
   async function answer(request: IncomingMessage, path: string, url: URL, meter: ReplyMeter): Promise<Reply> {
-    const stem = (pattern: string): string => pattern.replace(/\{.*/, '');
-    const route = ROUTES.find(
-      ([method, pattern]) =>
-        method === request.method && (pattern.includes('{') ? path.startsWith(stem(pattern)) : path === pattern),
-    );
+    const route = MATCHERS.find(({ method, pattern }) => method === request.method && pattern.test(path));
     if (!route) {
       const supported = [...ROUTES.map(([method, pattern]) => `${method} ${pattern}`), `POST ${OTLP}`];
       throw notFound(`Evalgraph does not have this Langfuse route. Under ${PREFIX} it has: ${supported.join(', ')}.`);
     }
-    const [, pattern, scope, handle] = route;
+    const { pattern, scope, handle } = route;
+    const [, id = '', runName = ''] = pattern.exec(path) ?? [];
     const project = await projectOf(services, authenticate, request, scope);
     const text = (await readBody(request, MAX_BODY_BYTES)).toString();
     admitJson(request, text);
@@ -79,7 +84,8 @@ export function langfuseHandler(
       ...services,
       db: request.method === 'GET' ? meter.watch(services.db) : services.db,
       project,
-      id: parse('path', () => decodeURIComponent(path.slice(stem(pattern).length))),
+      id: parse('path', () => decodeURIComponent(id)),
+      runName: parse('path', () => decodeURIComponent(runName)),
       query: cleanText(Object.fromEntries(url.searchParams)),
       body: parse('body', () => JSON.parse(text || 'null')),
       origin: `${request.headers['x-forwarded-proto'] === 'https' ? 'https' : 'http'}://${request.headers.host}`,
