@@ -30,8 +30,8 @@ async function fillTraces(pool, spans) {
                           tags, model_calls, unpriced_calls, updated_at)
        select 1, md5(n::text), 'answer', (case when n % 10 = 0 then 'ERROR' else 'OK' end)::span_status, now() - n * interval '1 second',
               100, $2, '1', '1', '{}', 0, 0, now() from generate_series(1, $1::int) n returning id)
-     insert into span (trace_row_id, span_id, name, kind, status, start_ms, duration_ms, facts, attributes, resource, events)
-     select id, n, 'step', 'LLM', 'OK', n, 20, '{}', json_build_object('input.value', repeat(md5(id::text), 8)), '{}', '[]'
+     insert into span (project_id, trace_row_id, span_id, name, kind, status, start_ms, duration_ms, facts, attributes, resource, events)
+     select 1, id, n, 'step', 'LLM', 'OK', n, 20, '{}', json_build_object('input.value', repeat(md5(id::text), 8)), '{}', '[]'
      from traces, generate_series(1, $2::int) n`,
     [spans / SPANS_PER_TRACE, SPANS_PER_TRACE],
   );

@@ -21,7 +21,7 @@ const RETRY_MS = 500;
 const NETWORK_ERRORS = /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 
 /** Where the URL points, without its credentials. */
-function describeServer(databaseUrl: string): string {
+export function describeServer(databaseUrl: string, setting = 'DATABASE_URL'): string {
   // As pg does, allow a user with no host, which goes with a socket in `?host=`.
   const url = URL.parse(databaseUrl) ?? URL.parse(databaseUrl.replace('@/', '@localhost/'));
   // An @ after the host means that an unescaped character cut the password short, and part of it would be shown.
@@ -32,7 +32,7 @@ function describeServer(databaseUrl: string): string {
     /^[^=]*@/.test(url.search)
   ) {
     throw new Error(
-      'DATABASE_URL is not a Postgres URL. Write it as postgres://user:password@host:5432/database, ' +
+      `${setting} is not a Postgres URL. Write it as postgres://user:password@host:5432/database, ` +
         'with any of / ? # @ in the password percent-encoded.',
     );
   }

@@ -38,6 +38,20 @@ async function dropForeignKeys(db: ClientBase, tables: string[]): Promise<() => 
   return () => db.query(rows.map(({ add }) => add).join(';'));
 }
 
+/** Gives the target the partitions that the source has opened since its migrations. */
+async function copyPartitions(from: ClientBase, to: ClientBase, schema: string): Promise<void> {
+  const { rows } = await from.query<{ name: string; parent: string; bounds: string }>(
+    `select oid::regclass::text as name, inhparent::regclass::text as parent, pg_get_expr(relpartbound, oid) as bounds
+     from pg_class join pg_inherits on inhrelid = oid
+     where relnamespace = 'public'::regnamespace and relkind = 'r' and relispartition`,
+  );
+  for (const { name, parent, bounds } of rows) {
+    const tables = [parent, name].map((table) => `${quoteName(schema)}.${table}`);
+    await to.query(`create table if not exists ${tables[1]} partition of ${tables[0]} ${bounds}`);
+    await to.query('select copy_table_access($1, $2)', tables);
+  }
+}
+
 async function copySequences(from: ClientBase, to: ClientBase, schema: string): Promise<void> {
   const { rows } = await from.query<{ name: string; value: string }>(
     `select quote_ident(sequencename) as name, last_value as value from pg_sequences
@@ -50,11 +64,13 @@ async function copySequences(from: ClientBase, to: ClientBase, schema: string): 
 export async function copyDatabase(from: ClientBase, to: ClientBase, schema: string): Promise<number> {
   const tables = await texts(
     from,
-    `select quote_ident(tablename) from pg_tables
-     where schemaname = 'public' and tablename not in ('${MIGRATIONS_TABLE}', 'worker')`,
+    `select quote_ident(relname) from pg_class
+     where relnamespace = 'public'::regnamespace and relkind in ('r', 'p') and not relispartition
+       and relname not in ('${MIGRATIONS_TABLE}', 'worker')`,
   );
   const target = (table: string): string => `${quoteName(schema)}.${table}`;
   const restoreForeignKeys = await dropForeignKeys(to, tables.map(target));
+  await copyPartitions(from, to, schema);
   let copied = 0;
   for (const table of tables) copied += await copyTable(from, to, table, target(table));
   await restoreForeignKeys();

@@ -17,7 +17,7 @@ async function findOtherOwner(
   const { rows } = await db.query<TableOwner>(
     `SELECT current_user AS role, rolname AS owner, rolsuper AS "isSuperuser"
      FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace JOIN pg_roles ON pg_roles.oid = relowner
-     WHERE relkind = 'r' AND (nspname = $1 AND relname = ANY($2) OR nspname = 'graphile_worker')
+     WHERE relkind IN ('r', 'p') AND (nspname = $1 AND relname = ANY($2) OR nspname = 'graphile_worker')
        AND NOT pg_has_role(relowner, 'USAGE') AND (${condition}) LIMIT 1`,
     [schema, tables],
   );

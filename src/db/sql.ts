@@ -9,13 +9,19 @@ const camelCase = (column: string): string => column.replace(/_(.)/g, (_, letter
 
 export const snakeCase = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
+/** Prisma gives a 64-bit column as a bigint. Ids and counts fit a number, and a value that does not stays whole. */
+function asNumber(value: unknown): unknown {
+  if (Array.isArray(value) && typeof value.find((each) => each !== null) === 'bigint') return value.map(asNumber);
+  return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
 /** Runs a query. Columns come back in camel case, so `select *` gives the same rows as Prisma's models. */
 export async function rows<Row>(db: Db, query: Sql): Promise<Row[]> {
   const found = await db.$queryRaw<Record<string, unknown>[]>(query);
   const names = Object.keys(found[0] ?? {}).map((column) => [column, camelCase(column)] as const);
   return found.map((row) => {
     const renamed: Record<string, unknown> = {};
-    for (const [column, name] of names) renamed[name] = row[column];
+    for (const [column, name] of names) renamed[name] = asNumber(row[column]);
     return renamed as Row;
   });
 }

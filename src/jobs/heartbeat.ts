@@ -31,6 +31,17 @@ export async function freeJobsNotRunning(db: Db, workerId: string, running: stri
   if (ids.length > 0) await unlockJobs(db, workerId, ids);
 }
 
+/**
+ * A running job that is replaced by its key loses its remaining attempts, and would count as abandoned if it then failed
+ * or its worker died. Using them all up by failing takes days.
+ */
+export async function removeReplacedJobs(db: Db): Promise<void> {
+  await db.$executeRaw`
+    select count(*) from graphile_worker.complete_jobs(array(
+      select id from graphile_worker.jobs
+      where attempts >= max_attempts and key is null and locked_at is null and created_at > now() - interval '1 day'))`;
+}
+
 /** Treats every worker as dead. Call it only when no other can be running, as on the embedded database. */
 export const freeAllJobs = (db: Db): Promise<void> => freeJobsOfDeadWorkers(db, sql`'infinity'`);
 

@@ -4,7 +4,14 @@ import type { Logger } from '../base/log.ts';
 import type { Metrics } from '../base/metrics.ts';
 import type { Database } from '../db/client.ts';
 import type { Postgres } from '../db/postgres.ts';
-import { beat, freeAllJobs, freeJobsNotRunning, freeJobsOfDeadWorkers, HEARTBEAT_MS } from './heartbeat.ts';
+import {
+  beat,
+  freeAllJobs,
+  freeJobsNotRunning,
+  freeJobsOfDeadWorkers,
+  HEARTBEAT_MS,
+  removeReplacedJobs,
+} from './heartbeat.ts';
 import { surviveLostOutcomes } from './lost-outcomes.ts';
 import { isProjectFlag, type JobHandlers, WAITING_SLOTS } from './queue.ts';
 import { SlotShares, SPARE_SLOTS } from './slot-shares.ts';
@@ -115,6 +122,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
           const runningIds = [...running].map(({ id }) => id);
           for (const pool of pools) await freeJobsNotRunning(db, pool.id, runningIds);
         }
+        await removeReplacedJobs(db);
         for (const feature of features) await feature.sweep?.();
       } catch (error) {
         if (!stopping.signal.aborted) log.warn({ err: error }, 'the heartbeat failed');

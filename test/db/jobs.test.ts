@@ -7,7 +7,7 @@ import { createDatabase } from '../../src/db/client.ts';
 import { openPostgres } from '../../src/db/postgres.ts';
 import { copyJobs, unlockJobs } from '../../src/db/queue-tables.ts';
 import { queueDepth } from '../../src/jobs/depth.ts';
-import { freeJobsNotRunning } from '../../src/jobs/heartbeat.ts';
+import { freeAllJobs, freeJobsNotRunning, removeReplacedJobs } from '../../src/jobs/heartbeat.ts';
 import { jobType } from '../../src/jobs/queue.ts';
 import { runNode } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';
@@ -40,6 +40,20 @@ test('a job that is locked for a worker that does not run it goes back to the qu
   await freeJobsNotRunning(db, 'w', ['1']);
 
   expect(await depthOf(db)).toEqual({ running: 1, ready: 1, delayed: 1 });
+});
+
+test('a job that was replaced while its worker died is not left as abandoned', async () => {
+  const { db, query } = await open();
+  await chore.enqueue(db, [{ payload: 1, key: 'k' }, { payload: 2 }]);
+  await query(`update graphile_worker._private_jobs set (locked_by, locked_at) = ('w', now()) where key = 'k';
+    update graphile_worker._private_jobs set (attempts, created_at) = (25, now() - interval '4 days') where key is null`);
+  await chore.enqueue(db, [{ payload: 3, key: 'k' }]);
+  await freeAllJobs(db);
+  expect(await depthOf(db)).toEqual({ ready: 1, abandoned: 2 });
+
+  await removeReplacedJobs(db);
+
+  expect(await depthOf(db)).toEqual({ ready: 1, abandoned: 1 });
 });
 
 /** Runs graphile-worker itself, until the test ends. */

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { answerIn, questionIn } from '../../src/features/live/conversation.ts';
 import { contentOf, messagesOf } from '../../src/features/traces/conventions/content.ts';
-import { describeSpan } from '../../src/features/traces/conventions/describe.ts';
+import { describeSpan, statusOf } from '../../src/features/traces/conventions/describe.ts';
 import { documentsOf } from '../../src/features/traces/conventions/documents.ts';
 import { CONVENTIONS } from '../../src/features/traces/conventions/fields.ts';
+import { answerIn, questionIn } from '../../src/features/traces/conversation.ts';
 import { summarise } from '../../src/features/traces/summary.ts';
 import { toolCallsIn } from '../../src/features/traces/tool-calls.ts';
 import { readMessages } from '../../src/formats/messages/read.ts';
@@ -40,7 +40,7 @@ function read(...given) {
       },
       ...fields,
     };
-    return { ...span, ...describeSpan(span, prices) };
+    return { ...span, ...statusOf(span), ...describeSpan(span, prices) };
   });
   const summary = summarise(spans);
   const input = summary.inputSpanId ? contentOf(spans[summary.inputSpanId], 'input') : undefined;
@@ -538,4 +538,25 @@ test('no value under any known attribute stops a span from being stored or read'
     read(attributes);
   });
   fc.assert(property, { seed: 14, numRuns: 500 });
+});
+
+describe("Langfuse's level", () => {
+  const level = (name) => ({ 'langfuse.observation.level': name, 'langfuse.observation.status_message': 'No stock' });
+
+  test.each([
+    ['ERROR', 'UNSET', 'ERROR'],
+    ['ERROR', 'OK', 'ERROR'],
+    ['WARNING', 'UNSET', 'UNSET'],
+    ['DEFAULT', 'ERROR', 'ERROR'],
+  ])('%s on a span whose status is %s makes the trace %s', (name, status, expected) => {
+    expect(read({}, { ...level(name), span: { status } }).status).toBe(expected);
+  });
+
+  test('ERROR fails a tool call, and gives its message to a span that has none', () => {
+    expect(read({}, { ...level('ERROR'), 'langfuse.observation.type': 'tool' }).toolCalls).toMatchObject([
+      { success: false },
+    ]);
+    const messageOf = (statusMessage) => statusOf({ attributes: level('ERROR'), statusMessage }).statusMessage;
+    expect([messageOf(null), messageOf('Timed out')]).toEqual(['No stock', 'Timed out']);
+  });
 });

@@ -57,7 +57,7 @@ async function mark(db: Db, traces: Trace[], experimentId: number | null, error:
   await db.$executeRaw(sql`
     update trace set experiment_id = ${experimentId}, binding_error = ${error}, binding_status = ${error ? 'FAILED' : 'BOUND'}::binding_status
     where id = any (array(
-      select id from trace where id = any (${traces.map(({ id }) => id)}::int[]) and id || ' ' || span_count = any (${traces.map(({ id, spanCount }) => `${id} ${spanCount}`)}::text[])
+      select id from trace where id = any (${traces.map(({ id }) => id)}::bigint[]) and id || ' ' || span_count = any (${traces.map(({ id, spanCount }) => `${id} ${spanCount}`)}::text[])
       order by trace_id for no key update))`);
 }
 

@@ -22,7 +22,7 @@ export const loadSpans = (db: Db, keys: readonly SpanKey[]): Promise<(Span | nul
   rowForEach(
     db,
     keys.map(({ traceRowId, spanId }) => ({ traceRowId, spanId })),
-    '"traceRowId" int, "spanId" text',
+    '"traceRowId" bigint, "spanId" text',
     sql`select * from span where (trace_row_id, span_id) = (k."traceRowId", k."spanId")`,
   );
 
@@ -44,7 +44,7 @@ async function toolCallsWhere(db: Db, ids: readonly number[], condition: Sql): P
   const sources = await rowsForEach<ToolSource>(
     db,
     ids.map((id) => ({ id })),
-    'id int',
+    'id bigint',
     sql`select span_id, parent_span_id, name, kind, status, start_ms, duration_ms, facts, attributes, events from span
         where trace_row_id = k.id and ${condition}
           and (kind = 'TOOL' or kind = 'LLM' and (attributes::text ~* ${MENTIONS_TOOLS} or events::text ~* ${MENTIONS_TOOLS}))
@@ -77,6 +77,21 @@ export interface TraceContent {
   searchQuery?: string;
   /** Why its root failed, or the model call that was to give its output. */
   error?: string;
+}
+
+/** Only the input and the output of each trace. */
+export async function loadEnds(db: Db, traces: Trace[]): Promise<Pick<TraceContent, 'input' | 'output'>[]> {
+  const keys = traces.flatMap(({ id, inputSpanId, outputSpanId }) =>
+    [inputSpanId, outputSpanId].map((spanId) => ({ traceRowId: id, spanId })),
+  );
+  const spans = await loadSpans(db, keys);
+  return traces.map((_, at) => {
+    const [input, output] = spans.slice(2 * at, 2 * at + 2);
+    return {
+      input: input ? contentOf(input, 'input') : undefined,
+      output: output ? contentOf(output, 'output') : undefined,
+    };
+  });
 }
 
 /** What traces say, in a number of queries that does not depend on how many they are. */

@@ -5,9 +5,10 @@ import { recordSet, rows, sql } from '../../db/sql.ts';
 import { MIB } from '../../formats/limits.ts';
 import type { Services } from '../../graphql/context.ts';
 import { jobType } from '../../jobs/queue.ts';
-import { type Description, describeSpan } from './conventions/describe.ts';
+import { type Description, describeSpan, statusOf } from './conventions/describe.ts';
 import type { RawSpan } from './otlp/decode.ts';
 import type { LogEvent } from './otlp/decode-logs.ts';
+import { addToBacklog } from './search/backlog.ts';
 import { type Summary, summarise } from './summary.ts';
 import { insertNewTraces, type LockedTrace, lockTraces, summariseAgain, type TraceKey } from './trace-rows.ts';
 import { attachWaitingLogs, insertWaitingLogs } from './waiting-logs.ts';
@@ -28,16 +29,20 @@ export const summariseTraceJob = jobType<{ projectId: number; traceId: string }>
 type NewSpan = RawSpan & Description;
 
 /** Gives the traces that really gained a span. */
-async function insertSpans(tx: Db, spans: (NewSpan & { traceRowId: number })[]): Promise<Set<number>> {
-  const columns = `"traceRowId" int, "spanId" text, "parentSpanId" text, name text, kind span_kind, status span_status, "startMs" float8,
+async function insertSpans(
+  tx: Db,
+  projectId: number,
+  spans: (NewSpan & { traceRowId: number })[],
+): Promise<Set<number>> {
+  const columns = `"traceRowId" bigint, "spanId" text, "parentSpanId" text, name text, kind span_kind, status span_status, "startMs" float8,
     "durationMs" float8, model text, "inputTokens" int, "outputTokens" int, "costUsd" float8, facts json, "statusMessage" text,
     attributes json, resource json, events json, links json`;
   const gained = await rows<{ id: number }>(
     tx,
     sql`with inserted as (
-          insert into span (trace_row_id, span_id, parent_span_id, name, kind, status, start_ms, duration_ms, model, input_tokens,
+          insert into span (project_id, trace_row_id, span_id, parent_span_id, name, kind, status, start_ms, duration_ms, model, input_tokens,
             output_tokens, cost_usd, facts, status_message, attributes, resource, events, links)
-          select * from ${recordSet(spans, 'r', columns)} on conflict do nothing returning trace_row_id)
+          select ${projectId}, * from ${recordSet(spans, 'r', columns)} on conflict do nothing returning trace_row_id)
         select distinct trace_row_id as id from inserted`,
   );
   return new Set(gained.map(({ id }) => id));
@@ -48,6 +53,11 @@ async function announce(tx: Db, projectId: number, changed: (Partial<Summary> & 
   await settleTracesJob.enqueue(
     tx,
     piecesOf(ended, TRACES_PER_JOB).map((ids) => ({ payload: { projectId, ids } })),
+  );
+  await addToBacklog(
+    tx,
+    projectId,
+    changed.map(({ id }) => id),
   );
   if (changed.length > 0) await notify(tx, tracesTopic(projectId));
 }
@@ -94,7 +104,8 @@ export async function ingestSpans({ db, models }: Services, projectId: number, s
     const trace = byTrace.get(span.traceId) ?? new Map<string, NewSpan>();
     byTrace.set(span.traceId, trace);
     // Extended in place, since copying a span costs more than describing it.
-    if (!trace.has(span.spanId)) trace.set(span.spanId, Object.assign(span, describeSpan(span, prices)));
+    if (!trace.has(span.spanId))
+      trace.set(span.spanId, Object.assign(span, statusOf(span), describeSpan(span, prices)));
   }
   const spansOf = (traceId: string): NewSpan[] => [...(byTrace.get(traceId)?.values() ?? [])];
   const summaries = new Map(
@@ -108,6 +119,7 @@ export async function ingestSpans({ db, models }: Services, projectId: number, s
 
     const gained = await insertSpans(
       tx,
+      projectId,
       [...created, ...open].flatMap(({ id, traceId }) =>
         spansOf(traceId).map((span) => Object.assign(span, { traceRowId: id })),
       ),

@@ -1,9 +1,9 @@
 // A trace, summed up from whichever of its spans have arrived.
 import { groupBy } from '../../base/lists.ts';
 import type { SpanKind, Trace } from '../../db/client.ts';
-import { MAX_INT } from '../../graphql/global-id.ts';
 import { type Binding, type Facts, label, type Requests } from './conventions/describe.ts';
 import { endOf, modelCalls, type ParentOf, SEPARATE, type SpanOutline } from './model-calls.ts';
+import { type ModelUsage, modelUsageOf, usageOf } from './model-usage.ts';
 
 export type Summary = Omit<
   Trace,
@@ -16,8 +16,11 @@ export type Summary = Omit<
   | 'liveNote'
   | 'updatedAt'
   | 'logCharacters'
+  | 'sessionIncomplete'
   | 'requests'
-> & { requests: Requests | null };
+  | keyof ModelUsage
+> &
+  ModelUsage & { requests: Requests | null };
 
 /** Roots first, then each level by time. The order in which spans arrived plays no part. */
 function topDown(spans: SpanOutline[], parentOf: ParentOf): SpanOutline[] {
@@ -34,16 +37,6 @@ function topDown(spans: SpanOutline[], parentOf: ParentOf): SpanOutline[] {
   descend();
   // Whatever is left is its own ancestor.
   return [...new Set([...ordered, ...byTime])];
-}
-
-function sum(calls: SpanOutline[], field: 'inputTokens' | 'outputTokens' | 'costUsd'): number | null {
-  const known = calls.flatMap((call) => call[field] ?? []);
-  return known.length > 0
-    ? Math.min(
-        known.reduce((total, value) => total + value),
-        MAX_INT,
-      )
-    : null;
 }
 
 /** What these take and give is not the application's question and answer, unless they are all there is. */
@@ -98,11 +91,8 @@ export function summarise(spans: SpanOutline[]): Summary {
     sessionId: fact('sessionId') ?? null,
     tags: [...new Set(ordered.flatMap(({ facts }) => facts.tags ?? []))],
     metadata: fact('metadata') ?? null,
-    modelCalls: calls.length,
-    unpricedCalls: calls.filter(({ costUsd }) => costUsd === null).length,
-    inputTokens: sum(calls, 'inputTokens'),
-    outputTokens: sum(calls, 'outputTokens'),
-    costUsd: sum(calls, 'costUsd'),
+    ...usageOf(calls),
+    ...modelUsageOf(calls),
     requests: Object.values(requests).some(Boolean) ? requests : null,
   };
 }

@@ -1,6 +1,7 @@
 // A trace's tool calls, from the spans of its tools and from what its models asked for.
 import { canonicalJson, isObject, type Json } from '../../base/json.ts';
 import { groupBy } from '../../base/lists.ts';
+import { isOutputTool } from '../../formats/messages/agent-entries.ts';
 import { langChainMessage } from '../../formats/messages/langchain-message.ts';
 import type { ChatMessage } from '../../formats/messages/message.ts';
 import { asName, parsed } from '../../formats/messages/values.ts';
@@ -9,7 +10,6 @@ import { contentOf, messagesOf, recordedValue } from './conventions/content.ts';
 import type { Facts } from './conventions/describe.ts';
 import { readFields } from './conventions/fields.ts';
 import type { Recorded } from './conventions/genai-events.ts';
-import { isOutputTool } from './conventions/pydantic-ai.ts';
 import { endOf, type SpanOutline } from './model-calls.ts';
 
 export type ToolSource = Recorded &
@@ -129,10 +129,16 @@ function unexecuted(requested: Found[], executed: Found[]): Found[] {
   return [...requests];
 }
 
+export type TimedCall = ToolCall & { id?: string; atMs: number };
+
 /** `spans` are a trace's tools and model calls, by start time. A call that has no span of its own has no `success`. */
-export function toolCallsIn(spans: ToolSource[]): ToolCall[] {
+export function timedCallsIn(spans: ToolSource[]): TimedCall[] {
   const executed = executedCalls(spans.filter(({ kind }) => kind === 'TOOL'));
   const requested = unexecuted(requestedCalls(spans.filter(({ kind }) => kind === 'LLM')), executed);
-  const timeOf = ({ span }: Found): number => (span.kind === 'TOOL' ? span.startMs : endOf(span));
-  return [...requested, ...executed].sort((a, b) => timeOf(a) - timeOf(b)).map(({ id: _, span: __, ...call }) => call);
+  return [...requested, ...executed]
+    .map(({ span, ...call }) => ({ ...call, atMs: span.kind === 'TOOL' ? span.startMs : endOf(span) }))
+    .sort((a, b) => a.atMs - b.atMs);
 }
+
+export const toolCallsIn = (spans: ToolSource[]): ToolCall[] =>
+  timedCallsIn(spans).map(({ id: _, atMs: __, ...call }) => call);

@@ -25,6 +25,9 @@ const SUMMARY_TYPES: Record<keyof Summary, string> = {
   inputTokens: 'int',
   outputTokens: 'int',
   costUsd: 'float8',
+  models: 'text[]',
+  modelUsage: 'jsonb',
+  callCosts: 'jsonb',
   requests: 'json',
 };
 const SUMMARY_RECORD = Object.entries(SUMMARY_TYPES)
@@ -64,18 +67,21 @@ export async function lockTraces(tx: Db, projectId: number, traceIds: string[]):
   );
 }
 
-export async function summariseAgain(tx: Db, ids: number[]): Promise<(Summary & { id: number })[]> {
-  if (ids.length === 0) return [];
-  const outlines = await rowsForEach<SpanOutline>(
+export const outlinesOf = (tx: Db, ids: number[]): Promise<SpanOutline[][]> =>
+  rowsForEach<SpanOutline>(
     tx,
     ids.map((id) => ({ id })),
-    'id int',
+    'id bigint',
     sql`select span_id, parent_span_id, name, kind, status, start_ms, duration_ms, model, input_tokens, output_tokens, cost_usd, facts
         from span where trace_row_id = k.id order by span_id`,
   );
+
+export async function summariseAgain(tx: Db, ids: number[]): Promise<(Summary & { id: number })[]> {
+  if (ids.length === 0) return [];
+  const outlines = await outlinesOf(tx, ids);
   const summaries = ids.map((id, at) => ({ id, ...summarise(outlines[at] ?? []) }));
   await tx.$executeRaw`
-    update trace set (${summaryColumns}) = (${summaryValues}) from ${recordSet(summaries, 'r', `id int, ${SUMMARY_RECORD}`)}
-    where trace.id = any (${ids}::int[]) and trace.id = r.id`;
+    update trace set (${summaryColumns}) = (${summaryValues}) from ${recordSet(summaries, 'r', `id bigint, ${SUMMARY_RECORD}`)}
+    where trace.id = any (${ids}::bigint[]) and trace.id = r.id`;
   return summaries;
 }

@@ -20,11 +20,11 @@ export async function insertWaitingLogs(tx: Db, traces: { id: number; logs: LogE
   await tx.$executeRaw(sql`
     with inserted as (
       insert into waiting_log (trace_row_id, span_id, events)
-      select * from ${recordSet(waiting, 'r', '"traceRowId" int, "spanId" text, events json')}
+      select * from ${recordSet(waiting, 'r', '"traceRowId" bigint, "spanId" text, events json')}
       returning trace_row_id, length(events::text) as characters)
     update trace set log_characters = log_characters + added.characters
     from (select trace_row_id, sum(characters) as characters from inserted group by 1) added
-    where trace.id = any (${traces.map(({ id }) => id)}::int[]) and trace.id = added.trace_row_id`);
+    where trace.id = any (${traces.map(({ id }) => id)}::bigint[]) and trace.id = added.trace_row_id`);
 }
 
 /** The span's events with the new ones among these, or undefined if it has them all. */
@@ -43,7 +43,7 @@ export async function attachWaitingLogs(tx: Db, prices: Prices, traces: { id: nu
   const ready = await rows<Waiting>(
     tx,
     sql`with taken as (
-          delete from waiting_log log where trace_row_id = any (${traces.map(({ id }) => id)}::int[])
+          delete from waiting_log log where trace_row_id = any (${traces.map(({ id }) => id)}::bigint[])
             and (select true from span where (trace_row_id, span_id) = (log.trace_row_id, log.span_id))
           returning *)
         select trace_row_id, span_id, events from taken order by id`,
@@ -67,12 +67,12 @@ export async function attachWaitingLogs(tx: Db, prices: Prices, traces: { id: nu
     return { traceRowId: span.traceRowId, spanId: span.spanId, events, ...description };
   });
   const ids = new Set(changed.map(({ traceRowId }) => traceRowId));
-  const columns = `"traceRowId" int, "spanId" text, events json, kind span_kind, model text, "inputTokens" int,
+  const columns = `"traceRowId" bigint, "spanId" text, events json, kind span_kind, model text, "inputTokens" int,
     "outputTokens" int, "costUsd" float8, facts json`;
   await tx.$executeRaw(sql`
     update span set (events, kind, model, input_tokens, output_tokens, cost_usd, facts) =
       (r.events, r.kind, r.model, r."inputTokens", r."outputTokens", r."costUsd", r.facts)
     from ${recordSet(changed, 'r', columns)}
-    where trace_row_id = any (${[...ids]}::int[]) and (trace_row_id, span_id) = (r."traceRowId", r."spanId")`);
+    where trace_row_id = any (${[...ids]}::bigint[]) and (trace_row_id, span_id) = (r."traceRowId", r."spanId")`);
   return ids;
 }

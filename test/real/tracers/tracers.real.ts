@@ -54,7 +54,14 @@ const environment = ({ api, slug }, model) => ({
 const TRACES = `traces { nodes {
   output userId sessionId modelCalls unpricedCalls inputTokens outputTokens costUsd
   toolCalls { name arguments result success } documents { id text } liveInteraction { question answer }
+  transcript { role content toolCalls { name } }
 } }`;
+
+/** Not every program has a system prompt. */
+const outline = (messages) =>
+  messages
+    .filter(({ role }) => role !== 'system')
+    .map(({ role, content, toolCalls }) => `${role}: ${toolCalls[0]?.name ?? content}`);
 
 /** Runs a program, and expects its traces, oldest first, as they are stored and as live scoring takes them. */
 async function expectTraces(project, [command, ...args], expected, { cwd = PROGRAMS, ...variables } = {}) {
@@ -63,7 +70,10 @@ async function expectTraces(project, [command, ...args], expected, { cwd = PROGR
   await project.api.mutate('setLiveRule', { projectId: project.id, name: 'all', samplingRate: 1 });
   await run(command, args, { cwd, env: { ...environment(project, model), ...variables } });
   expect(model.blocked).toEqual([]);
-  const traces = async () => (await project.api.node(project.id, TRACES)).traces.nodes.toReversed();
+  const traces = async () =>
+    (await project.api.node(project.id, TRACES)).traces.nodes
+      .toReversed()
+      .map((trace) => ({ ...trace, transcript: outline(trace.transcript) }));
   await expect.poll(traces, { timeout: 15_000 }).toEqual(expected);
 }
 
@@ -77,6 +87,7 @@ const AGENT = {
   liveInteraction: { question: 'Capital of France?', answer: 'Paris' },
   output: 'Paris',
   toolCalls: [{ ...ATLAS, success: true }],
+  transcript: ['user: Capital of France?', 'assistant: atlas', `tool: ${ATLAS.result}`, 'assistant: Paris'],
   documents: null,
   userId: 'u1',
   sessionId: 's1',
@@ -92,6 +103,7 @@ const CLIENT = { ...AGENT, toolCalls: [{ ...ATLAS, success: null }] };
 const RAG = {
   ...AGENT,
   toolCalls: [],
+  transcript: ['tool: Nothing.', 'user: Capital of France?', 'assistant: Paris'],
   documents: [{ id: 'd1', text: 'Paris is the capital.' }],
   modelCalls: 1,
   inputTokens: 1000,

@@ -34,6 +34,8 @@ export interface Convention {
   /** Without their last dot. */
   prefixes?: Partial<Record<Group, string[]>>;
   kind?(attributes: JsonObject): SpanKind | undefined;
+  /** That the span failed, and why, where the tracer says so without setting the span's status. */
+  failure?(attributes: JsonObject): { message?: string } | undefined;
   /** What went in or came out, without the tracer's own wrapping. */
   value?(attributes: JsonObject, side: Side): Json | undefined;
   /** The messages, where the tracer records them apart from the value. */

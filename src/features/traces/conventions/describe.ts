@@ -7,7 +7,7 @@ import type { RawSpan } from '../otlp/decode.ts';
 import { first } from './attributes.ts';
 import type { Field } from './convention.ts';
 import { documentsReturned } from './documents.ts';
-import { type Fields, has, namedKind, readFields } from './fields.ts';
+import { CONVENTIONS, type Fields, has, namedKind, readFields } from './fields.ts';
 import { attributesWithEvents } from './genai-events.ts';
 import { reportedCost, tokensOf } from './usage.ts';
 
@@ -141,6 +141,15 @@ function factsOf(attributes: JsonObject, fields: Fields, resource: Fields, kind:
 function unnamedKind({ values }: Fields, { model, inputTokens }: Omit<Description, 'kind' | 'facts'>): SpanKind {
   if (model && inputTokens !== null) return 'LLM';
   return values.toolName !== undefined && values.toolCallId !== undefined ? 'TOOL' : 'SPAN';
+}
+
+/** A span also fails when its attributes say so. */
+export function statusOf({ status, statusMessage, attributes }: RawSpan): Pick<RawSpan, 'status' | 'statusMessage'> {
+  for (const convention of CONVENTIONS) {
+    const failure = convention.failure?.(attributes);
+    if (failure) return { status: 'ERROR', statusMessage: statusMessage ?? (failure.message || null) };
+  }
+  return { status, statusMessage };
 }
 
 export function describeSpan(

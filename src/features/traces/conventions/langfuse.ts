@@ -1,5 +1,5 @@
 // What Langfuse's SDKs write.
-import { parsed } from '../../../formats/messages/values.ts';
+import { asName, parsed } from '../../../formats/messages/values.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
 
 export const langfuse: Convention = {
@@ -19,6 +19,11 @@ export const langfuse: Convention = {
   },
   prefixes: { metadata: ['langfuse.trace.metadata'] },
   kind: kindAt('langfuse.observation.type', USUAL_KINDS),
+  // The JavaScript SDK sets the span's status only when it catches an exception itself.
+  failure: (attributes) =>
+    attributes['langfuse.observation.level'] === 'ERROR'
+      ? { message: asName(attributes['langfuse.observation.status_message']) }
+      : undefined,
   value: (attributes, side) =>
     parsed(attributes[`langfuse.observation.${side}`] ?? attributes[`langfuse.trace.${side}`]),
 };

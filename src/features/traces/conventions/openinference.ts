@@ -1,6 +1,7 @@
 // OpenInference, which Arize's instrumentations of OpenAI, LangChain and OpenAI Agents write.
-import type { JsonObject } from '../../../base/json.ts';
-import { readMessages } from '../../../formats/messages/read.ts';
+import type { Json, JsonObject } from '../../../base/json.ts';
+import type { ChatMessage } from '../../../formats/messages/message.ts';
+import { conversationIn, readMessages } from '../../../formats/messages/read.ts';
 import { parsed } from '../../../formats/messages/values.ts';
 import { flattened, under } from './attributes.ts';
 import { type Convention, kindAt, USUAL_KINDS } from './convention.ts';
@@ -18,6 +19,13 @@ function nestedMessage(entry: JsonObject): JsonObject {
   // Some instrumentations write the same text both as parts and whole.
   const repeated = parts.some(({ type = 'text', text }) => type === 'text' && text != null);
   return { ...fields, content: repeated ? null : (fields.content ?? null), parts, tool_calls: calls };
+}
+
+/** The messages leave out Anthropic's `is_error`, which the request in `input.value` still has. */
+function withFailures(messages: ChatMessage[], request: Json | undefined): ChatMessage[] {
+  if (typeof request !== 'string' || !/"is_error":\s*true/.test(request)) return messages;
+  const failed = new Set(conversationIn(parsed(request))?.flatMap((one) => (one.failed && one.toolCallId) || []));
+  return messages.map((one) => (one.toolCallId && failed.has(one.toolCallId) ? { ...one, failed: true } : one));
 }
 
 export const openInference: Convention = {
@@ -45,5 +53,8 @@ export const openInference: Convention = {
     const value = attributes[`${side}.value`];
     return attributes[`${side}.mime_type`] === 'application/json' ? parsed(value) : value;
   },
-  messages: (attributes, side) => readMessages(flattened(attributes, `llm.${side}_messages`).map(nestedMessage)),
+  messages(attributes, side) {
+    const messages = readMessages(flattened(attributes, `llm.${side}_messages`).map(nestedMessage));
+    return side === 'input' ? withFailures(messages, attributes['input.value']) : messages;
+  },
 };

@@ -8,9 +8,6 @@ import type { Convention } from './convention.ts';
 
 const RUN_MESSAGES = ['pydantic_ai.all_messages', 'all_messages_events'];
 
-/** The model gives a structured answer by calling a tool of this name, which the application does not have. */
-export const isOutputTool = (name: string): boolean => /^final_result(_|$)/.test(name);
-
 /** A run records its whole conversation. Its input ends with the first new message from the user. */
 function askedInRun(attributes: JsonObject): ChatMessage[] {
   const all = asList(first(attributes, ...RUN_MESSAGES));

@@ -1,4 +1,5 @@
 import './span.ts';
 import './trace.ts';
 import './lists.ts';
-import './statistics.ts';
+import './search.ts';
+import './session.ts';

@@ -1,14 +1,18 @@
 import { found } from '../../../base/errors.ts';
 import type { Trace as TraceRow } from '../../../db/client.ts';
-import { allOf, rows, type Sql, sql } from '../../../db/sql.ts';
+import { rows, sql } from '../../../db/sql.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { pageArgs } from '../../../graphql/connections.ts';
+import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { page } from '../../../graphql/paging.ts';
+import { SortDirection } from '../../../graphql/values.ts';
 import { Project } from '../../projects/graphql.ts';
-import { ScoreFilter, scoresMatching } from '../../scores/graphql.ts';
-import { tracesWith } from '../filter.ts';
+import { ScoreFilter } from '../../scores/graphql.ts';
+import { linkToTraces, MAX_EXPORTED } from '../export-traces.ts';
+import { tracesMatching } from '../filter.ts';
 import { tracesTopic } from '../ingest.ts';
+import { pageOfTraces } from '../listing.ts';
+import { TraceSearch } from '../search/matching.ts';
 import { SpanStatus } from './span.ts';
 import { ownTrace, Trace, TraceConnection } from './trace.ts';
 
@@ -28,23 +32,40 @@ export const TraceFilter = builder.inputType('TraceFilter', {
   description: 'A trace must meet every condition that is given.',
   fields: (t) => ({
     ...traitFields(t),
+    search: t.string({
+      description:
+        'Words that its name, input and output must have between them, in any order, letter case and accents; `leak*` is the start of a word. Or text in its name. Or its trace id, user or session, or the start of one. See `Project.searchIndex`.',
+    }),
+    model: t.string({ description: 'It called this model.' }),
+    metadata: t.field({
+      type: 'JSON',
+      description:
+        'Fields that its metadata must have. Single values are compared as text, and null means that it lacks the field.',
+    }),
     from: t.field({ type: 'DateTime', description: 'It started then or later.' }),
     to: t.field({ type: 'DateTime', description: 'It started before then.' }),
     score: t.field({ type: ScoreFilter, description: 'It has such a score.' }),
   }),
 });
 
-export const tracesMatching = (projectId: number, filter: typeof TraceFilter.$inferInput | null | undefined): Sql =>
-  allOf(
-    sql`trace.project_id = ${projectId}`,
-    // A trace whose logs came first has a row before it has a span.
-    sql`trace.span_count > 0`,
-    tracesWith(filter ?? {}),
-    filter?.from && sql`trace.start_time >= ${filter.from}`,
-    filter?.to && sql`trace.start_time < ${filter.to}`,
-    filter?.score &&
-      sql`exists (select from score where (score.project_id, score.trace_id) = (trace.project_id, trace.trace_id) and ${scoresMatching(filter.score)})`,
-  );
+const TraceSortField = builder.enumType('TraceSortField', {
+  description: 'What to sort traces by. Traces that lack the figure come last, in either direction.',
+  values: {
+    START_TIME: {},
+    DURATION: { description: 'Latency: `durationMs`.' },
+    COST: { description: '`costUsd`, which leaves out unpriced calls.' },
+    SCORE: { description: 'The mean of its current scores of one name, those of its spans too.' },
+  },
+});
+
+const TraceOrder = builder.inputType('TraceOrder', {
+  description: 'How to sort traces. Any order but by START_TIME reads every trace that meets the filter.',
+  fields: (t) => ({
+    field: t.field({ type: TraceSortField, required: true }),
+    score: t.string({ description: "The score's name, when sorting by SCORE." }),
+    direction: t.field({ type: SortDirection, required: true, defaultValue: 'DESC' }),
+  }),
+});
 
 builder.prismaObjectFields(Project, (t) => ({
   trace: t.loadable({
@@ -54,20 +75,21 @@ builder.prismaObjectFields(Project, (t) => ({
   }),
   traces: t.field({
     type: TraceConnection,
-    description: 'Latest start first.',
-    args: { ...pageArgs(t.arg), filter: t.arg({ type: TraceFilter }) },
-    resolve: ({ id }, { filter, ...args }, context) =>
-      page<TraceRow>(context, args, {
-        select: sql`*`,
-        from: sql`trace`,
-        where: tracesMatching(id, filter),
-        parent: id,
-        orderBy: [
-          [sql`start_time`, 'timestamptz'],
-          [sql`id`, 'int'],
-        ],
-        descending: true,
-      }),
+    description: 'Latest start first, unless `orderBy` is given.',
+    args: { ...pageArgs(t.arg), filter: t.arg({ type: TraceFilter }), orderBy: t.arg({ type: TraceOrder }) },
+    resolve: ({ id }, { filter, orderBy, ...args }, context) =>
+      pageOfTraces(context, args, { projectId: id, filter, orderBy }),
+  }),
+  exportTraces: t.field({
+    type: Download,
+    description: `A row for each trace that \`traces\` would list, with its input, output and scores. At most ${MAX_EXPORTED.toLocaleString('en-US')}.`,
+    args: {
+      format: t.arg({ type: FileFormat, required: true }),
+      filter: t.arg({ type: TraceFilter }),
+      orderBy: t.arg({ type: TraceOrder }),
+    },
+    resolve: ({ id, slug }, { format, filter, orderBy }, context) =>
+      linkToTraces(context, `${slug}-traces`, format, { projectId: id, filter, orderBy }),
   }),
 }));
 
@@ -78,11 +100,16 @@ builder.subscriptionField('traceReceived', (t) =>
     args: { projectId: t.arg.globalID({ for: Project, required: true }), filter: t.arg({ type: TraceFilter }) },
     async subscribe(_, args, { db, notifications }) {
       const { id: projectId } = found(await db.project.findUnique({ where: { id: idOf(args.projectId) } }), 'project');
-      const load = (ids: number[]) =>
-        rows<TraceRow>(
+      // A trace that has just arrived is not in the index of words yet.
+      const search = args.filter?.search ? new TraceSearch(projectId, args.filter.search) : undefined;
+      const others = tracesMatching(projectId, { ...args.filter, search: null });
+      async function load(ids: number[]): Promise<TraceRow[]> {
+        const traces = await rows<TraceRow>(
           db,
-          sql`select * from trace where id = any (${ids}::int[]) and ${tracesMatching(projectId, args.filter)} order by updated_at, id`,
+          sql`select * from trace where id = any (${ids}::bigint[]) and ${others} order by updated_at, id`,
         );
+        return search ? search.among(db, traces) : traces;
+      }
       return notifications.follow(db, { topic: tracesTopic(projectId), table: 'trace', projectId, load });
     },
     resolve: (trace: TraceRow) => trace,

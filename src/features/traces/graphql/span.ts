@@ -1,10 +1,11 @@
 import { allFound } from '../../../base/errors.ts';
 import { sql } from '../../../db/sql.ts';
-import type { ChatMessage as Message } from '../../../formats/messages/message.ts';
+import { withToolNames } from '../../../formats/messages/transcript.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
-import { Document, ToolCall } from '../../experiments/graphql/output.ts';
+import { Document } from '../../experiments/graphql/output.ts';
+import { ChatMessage } from '../../experiments/graphql/transcript.ts';
 import { loadSpans, type SpanKey, type Span as WholeSpan } from '../contents.ts';
 import { contentOf, messagesOf } from '../conventions/content.ts';
 import { documentsOf } from '../conventions/documents.ts';
@@ -19,7 +20,7 @@ export const SpanStatus = builder.enumType('SpanStatus', {
   values: ['UNSET', 'OK', 'ERROR'] as const,
 });
 
-const SpanKind = builder.enumType('SpanKind', {
+export const SpanKind = builder.enumType('SpanKind', {
   description: "OpenInference's kinds. SPAN is any other.",
   values: [
     'SPAN',
@@ -34,24 +35,6 @@ const SpanKind = builder.enumType('SpanKind', {
     'EVALUATOR',
     'PROMPT',
   ] as const,
-});
-
-export const ChatMessage = builder.objectRef<Message>('ChatMessage').implement({
-  description: 'One turn of a conversation with a model.',
-  fields: (t) => ({
-    role: t.exposeString('role'),
-    content: t.exposeString('content', { description: 'The text alone, without reasoning, images or files.' }),
-    reasoning: t.exposeString('reasoning', { nullable: true, description: 'What the model thought before it spoke.' }),
-    toolCallId: t.exposeString('toolCallId', {
-      nullable: true,
-      description: "In a tool's message, the id of the call that it answers.",
-    }),
-    toolCalls: t.field({
-      type: [ToolCall],
-      description: 'The tools that the model asked for.',
-      resolve: ({ toolCalls }) => toolCalls ?? [],
-    }),
-  }),
 });
 
 const SpanEvent = builder.objectRef<Event>('SpanEvent').implement({
@@ -119,11 +102,11 @@ export const Span = builder.objectRef<SpanHead>('Span').implement({
       output: content('output'),
       inputMessages: t.loadableList({
         type: ChatMessage,
-        ...whole((span) => messagesOf(span, 'input')),
+        ...whole((span) => withToolNames(messagesOf(span, 'input'))),
       }),
       outputMessages: t.loadableList({
         type: ChatMessage,
-        ...whole((span) => messagesOf(span, 'output')),
+        ...whole((span) => withToolNames(messagesOf(span, 'output'))),
       }),
       documents: t.loadableList({ type: Document, ...whole(documentsOf) }),
       events: t.loadableList({ type: SpanEvent, ...whole(({ events }) => events) }),

@@ -1,19 +1,24 @@
 import type { Experiment as ExperimentRow, Score as ScoreRow, Trace as TraceRow } from '../../../db/client.ts';
+import { seizeRow } from '../../../db/references.ts';
 import { rowForEach, rowsForEach, type Sql, sql } from '../../../db/sql.ts';
+import { withToolNames } from '../../../formats/messages/transcript.ts';
 import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
-import { nodeById } from '../../../graphql/global-id.ts';
+import { nodeByBigId } from '../../../graphql/global-id.ts';
 import { page } from '../../../graphql/paging.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Document, Output, ToolCall } from '../../experiments/graphql/output.ts';
+import { ChatMessage } from '../../experiments/graphql/transcript.ts';
 import { currentScores, SCORES_SHOWN, Score } from '../../scores/graphql.ts';
 import { requestsOf } from '../binding.ts';
 import { findTraces, loadSpans, loadToolCalls, type SpanKey } from '../contents.ts';
 import { contentOf } from '../conventions/content.ts';
 import { documentsOf } from '../conventions/documents.ts';
+import { deleteTraces } from '../delete-traces.ts';
+import { transcriptOf } from '../sources.ts';
 import { fromSpan, headColumns, Span, SpanConnection, type SpanHead, SpanLink, SpanStatus } from './span.ts';
 
 const BindingStatus = builder.enumType('BindingStatus', {
@@ -48,7 +53,7 @@ export const onTrace = (traceRowId: number | Sql): Sql =>
   sql`(project_id, trace_id) = (select project_id, trace_id from trace where id = ${traceRowId})`;
 
 export const Trace = builder.prismaNode('Trace', {
-  ...nodeById,
+  ...nodeByBigId,
   description: 'One execution of an application, summed up from the spans that have arrived.',
   fields: (t) => ({
     project: t.relation('project'),
@@ -101,6 +106,13 @@ export const Trace = builder.prismaNode('Trace', {
       load: (ids: number[], { db }) => loadToolCalls(db, ids),
       resolve: ({ id }) => id,
     }),
+    transcript: t.field({
+      type: [ChatMessage],
+      description: 'Its main conversation with a model, with every tool call and its answer.',
+      async resolve({ id }, _, { db }) {
+        return withToolNames(await transcriptOf(db, await db.trace.findMany({ where: { id } })));
+      },
+    }),
     binding: t.field({
       type: TraceBinding,
       nullable: true,
@@ -145,6 +157,10 @@ export const TraceConnection = connectionOf(Trace, 'Trace');
 
 deletionField('Trace', Trace, {
   description: 'Deletes it and its spans. Scores, reviews, outputs and items that name it stay.',
+  async remove(tx, id) {
+    await seizeRow(tx, 'trace', id);
+    await deleteTraces(tx, [id]);
+  },
 });
 
 builder.objectField(Span, 'scores', (t) =>
@@ -155,7 +171,7 @@ builder.objectField(Span, 'scores', (t) =>
       rowsForEach<ScoreRow>(
         db,
         keys,
-        '"traceRowId" int, "spanId" text',
+        '"traceRowId" bigint, "spanId" text',
         sql`select * from score where ${onTrace(sql`k."traceRowId"`)} and span_id = k."spanId" and current_key is not null order by name, id limit ${SCORES_SHOWN}`,
       ),
     resolve: ({ traceRowId, spanId }): SpanKey => ({ traceRowId, spanId }),
@@ -174,7 +190,7 @@ const linkedTrace = (table: Sql) => ({
     rowForEach<TraceRow>(
       db,
       keys,
-      '"ownerId" int, "traceId" text',
+      '"ownerId" bigint, "traceId" text',
       sql`select * from trace where project_id = (select project_id from ${table} where id = k."ownerId") and trace_id = lower(k."traceId") and span_count > 0`,
     ),
 });
