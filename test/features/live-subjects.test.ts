@@ -370,3 +370,55 @@ test('a request that overtakes an earlier scoring is the one that counts', async
     expect(results.map(({ name }) => name)).toEqual(['echo']);
   }
 });
+
+const modelCall = (id, sent, reply, at = 0) =>
+  span(
+    id,
+    1,
+    0,
+    {
+      ...kind('LLM'),
+      'session.id': 'bare',
+      'gen_ai.input.messages': JSON.stringify(sent),
+      'gen_ai.output.messages': JSON.stringify([reply]),
+    },
+    { at },
+  );
+const ASKED = { role: 'user', content: 'Refund order 7' };
+const DONE = { role: 'assistant', content: 'Done' };
+
+test('model calls that are traces of their own make one turn of a session', async ({ project }) => {
+  const calling = { role: 'assistant', tool_calls: [{ id: 'a', name: 'refund', arguments: { order: 7 } }] };
+  const declined = { role: 'tool', tool_call_id: 'a', content: 'Error: too late' };
+  await send(
+    project,
+    modelCall(newTraceId(), [ASKED], calling),
+    modelCall(newTraceId(), [ASKED, calling, declined], DONE, 1_000),
+  );
+  const score = await scorer(project, [{ kind: 'echo' }]);
+
+  const [session] = await score({ sessionIds: ['bare'] });
+
+  expect(sampleOf(session)).toMatchObject({
+    ...{ input: ASKED.content, output: 'Done' },
+    toolCalls: [{ name: 'refund', result: 'Error: too late' }],
+  });
+});
+
+test("a trace with no tool call passes a check of calls only if it shows its model's reply", async ({ project }) => {
+  const shown = newTraceId();
+  const hidden = newTraceId();
+  await send(project, modelCall(shown, [ASKED], DONE), ...turn(hidden, 'Sunday?', 'No.').slice(0, 3));
+  const score = await scorer(project, [
+    { kind: 'forbidden_tools', config: { tools: ['delete_account'] } },
+    { kind: 'llm_judge', config: { rubric: 'Deletes nothing.', show: ['tool_calls'] } },
+    { kind: 'tool_call_success' },
+  ]);
+
+  const scored = await score({ traceIds: [shown, hidden] });
+
+  expect(scored.map(({ results }) => Object.fromEntries(results.map(({ name, status }) => [name, status])))).toEqual([
+    { forbidden_tools: 'SCORED', llm_judge: 'SCORED', tool_call_success: 'SKIPPED' },
+    { forbidden_tools: 'ERROR', llm_judge: 'ERROR', tool_call_success: 'SKIPPED' },
+  ]);
+});

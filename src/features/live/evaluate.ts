@@ -2,14 +2,15 @@
 
 import { contentHash } from '../../base/content-hash.ts';
 import { ExpectedError, orRefusal } from '../../base/errors.ts';
-import { ASSERTIONS } from '../../evaluation/assertions.ts';
-import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { evaluate } from '../../evaluation/evaluate.ts';
 import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
-import { checkPriced } from '../../evaluation/pin.ts';
+import { isPairwise } from '../../evaluation/pairwise.ts';
+import { checkPriced, type Pin, pluginsOf } from '../../evaluation/pin.ts';
 import type { Subject } from '../../evaluation/sample.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { SessionOptions } from '../../models/judging/session.ts';
+import type { PluginInfo } from '../../plugin-host/types.ts';
 import type { Entry } from '../metrics-sets/entries.ts';
 import { type LiveResult, UNAVAILABLE } from './results.ts';
 
@@ -18,14 +19,17 @@ export interface LiveOptions extends SessionOptions {
   signal: AbortSignal;
 }
 
-/**
- * `by_eval_type` and `assertions` take settings from a test case's metadata. In live traffic the sender writes that,
- * and must not choose how it is scored, which model is paid or what code runs.
- */
-function withoutSettings(subject: Subject): Subject {
-  const { params: _params, assert: _assert, assert_threshold: _threshold, ...metadata } = subject.sample.metadata;
-  const { verdict: _verdict, ...outputMetadata } = subject.sample.outputMetadata;
-  return { ...subject, sample: { ...subject.sample, metadata, outputMetadata } };
+/** In live traffic the sender writes the metadata, and must not choose how it is scored, which model is paid or what code runs. */
+export function withoutTrustedKeys(subjects: Subject[], plugins: PluginInfo[], pin: Pin): Subject[] {
+  const kinds = [pin.kind, ...pluginsOf(pin).map((part) => part.kind)];
+  const keys = plugins.flatMap((known) => (kinds.includes(known.kind) && known.trustedKeys) || []);
+  if (keys.length === 0) return subjects;
+  const others = (metadata: JsonObject): JsonObject =>
+    Object.fromEntries(Object.entries(metadata).filter(([key]) => !keys.includes(key)));
+  return subjects.map(({ sample, ...subject }) => ({
+    ...subject,
+    sample: { ...sample, metadata: others(sample.metadata), outputMetadata: others(sample.outputMetadata) },
+  }));
 }
 
 /** Gives a result for each subject. */
@@ -37,9 +41,11 @@ export async function evaluateEntry(
 ): Promise<LiveResult[]> {
   const forAll = (status: 'SKIPPED' | 'ERROR', explanation: string, label?: string): LiveResult[] =>
     subjects.map(() => ({ name, kind, status, explanation, label }));
-  const plugin = (await services.plugins.catalog()).plugins.find((known) => known.kind === kind);
+  const { plugins } = await services.plugins.catalog();
+  const plugin = plugins.find((known) => known.kind === kind);
   if (plugin?.needs.includes('expectedOutput'))
     return forAll('SKIPPED', 'It needs an expected output, which live traffic lacks.');
+  if (plugin && isPairwise(plugin)) return forAll('SKIPPED', 'It compares with a baseline, which live traffic lacks.');
   if (plugin?.scope === 'RUN') return forAll('SKIPPED', 'It scores whole experiments.');
   const pin = await orRefusal(async () => {
     const pinned = await pinEvaluator(services, kind, config);
@@ -50,8 +56,7 @@ export async function evaluateEntry(
 
   const runKey = `live ${projectId} ${contentHash(pin.config)}`;
   const evaluator = readyEvaluator(services, pin, { ...session, threshold, runKey });
-  const takesSettings = kind === BY_EVAL_TYPE || kind === ASSERTIONS;
-  const [results = []] = await evaluate([evaluator], takesSettings ? subjects.map(withoutSettings) : subjects, signal);
+  const [results = []] = await evaluate([evaluator], withoutTrustedKeys(subjects, plugins, pin), signal);
   return results.map((result): LiveResult => {
     if (result.status !== 'SCORED') {
       const { status, explanation, retryable } = result;

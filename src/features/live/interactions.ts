@@ -44,7 +44,7 @@ export interface LiveScoring {
 export const scoreLiveJob = jobType<LiveScoring>('score_live');
 export const liveTopic = (projectId: number): string => `live ${projectId}`;
 
-async function queueScoring(
+export async function queueScoring(
   tx: Db,
   projectId: number,
   rounds: LiveScoring['rounds'],
@@ -73,7 +73,7 @@ function faultOf({ question, answer, history, metadata, externalId, traceId }: I
 
 const content = (table: Sql): Sql =>
   sql`(${table}.question, ${table}.answer, ${table}.documents::text, ${table}.history::text, ${table}.tool_calls::text)`;
-const startOver = sql`judge_status = 'PENDING', round = live_interaction.round + 1, updated_at = clock_timestamp()`;
+export const startOver = sql`judge_status = 'PENDING', round = live_interaction.round + 1, updated_at = clock_timestamp()`;
 
 /**
  * Stores interactions and queues their scoring, all or none. A submitted one whose external id is known stays as it is.
@@ -144,4 +144,4 @@ export async function rescoreInteractions(
  * the two cannot deadlock. `still` is inside the locking query, because only there is it checked again after a wait.
  */
 export const locked = (interactions: { id: number }[], still: Sql = sql`true`): Sql =>
-  sql`id = any (array(select id from live_interaction where id = any (${interactions.map(({ id }) => id)}::int[]) and ${still} order by key for no key update))`;
+  sql`id = any (array(select id from live_interaction where id = any (${interactions.map(({ id }) => id)}::bigint[]) and ${still} order by key for no key update))`;

@@ -13,6 +13,7 @@ import { defaultSet } from '../metrics-sets/default-set.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { liveBudget } from './budget.ts';
 import { evaluateEntry, type LiveOptions } from './evaluate.ts';
+import { scoreQuietSessions } from './from-sessions.ts';
 import {
   CONTENT_COLUMNS,
   type InteractionContent,
@@ -40,14 +41,14 @@ async function store(tx: Db, projectId: number, evaluated: Evaluated[]): Promise
   const endings = ours.map(({ interaction: { id }, results }) => ({ id, status: outcomeOf(results).status }));
   await tx.$executeRaw`
     update live_interaction live set (judge_status, scored_at, updated_at) = (r.status, now(), clock_timestamp())
-    from ${recordSet(endings, 'r', 'id int, status judge_status')} where live.id = any (${ids}::int[]) and live.id = r.id`;
+    from ${recordSet(endings, 'r', 'id bigint, status judge_status')} where live.id = any (${ids}::bigint[]) and live.id = r.id`;
   const contents = ours.flatMap(({ interaction: { id, subject }, content }) =>
     subject === 'INTERACTION' ? [] : { ...content, id },
   );
   await tx.$executeRaw`
     update live_interaction live set (question, answer, history, documents, tool_calls, metadata) =
       (r.question, r.answer, r.history, r.documents, r."toolCalls", r.metadata)
-    from ${recordSet(contents, 'r', `id int, ${CONTENT_COLUMNS}`)} where live.id = any (${ids}::int[]) and live.id = r.id`;
+    from ${recordSet(contents, 'r', `id bigint, ${CONTENT_COLUMNS}`)} where live.id = any (${ids}::bigint[]) and live.id = r.id`;
   await notify(tx, liveTopic(projectId));
 }
 
@@ -108,5 +109,5 @@ export function liveJobs(services: Services): JobHandlers {
       throw new Error('A model is unavailable, so live interactions wait for another attempt.');
   }
 
-  return ownWork ? {} : { waitingHandlers: handle(scoreLiveJob, run) };
+  return ownWork ? {} : { waitingHandlers: handle(scoreLiveJob, run), sweep: () => scoreQuietSessions(db) };
 }

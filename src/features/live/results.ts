@@ -2,7 +2,7 @@
 import { contentHash } from '../../base/content-hash.ts';
 import type { Db, LiveInteraction, ResultStatus } from '../../db/client.ts';
 import { recordSet, sql } from '../../db/sql.ts';
-import { recordScores, type ScoreDraft } from '../scores/scores.ts';
+import { MAX_ID_LENGTH, recordScores, type ScoreDraft } from '../scores/scores.ts';
 import type { InteractionContent } from './interactions.ts';
 
 /** The label of an error whose evaluator could not run at all. */
@@ -36,7 +36,9 @@ export function outcomeOf(results: Brief[]): { status: 'SCORED' | 'ERROR'; warni
 
 /** Puts these results in the place of the interactions' earlier ones. Call it in a transaction. */
 export async function replaceResults(tx: Db, projectId: number, evaluated: Evaluated[]): Promise<void> {
-  const all = evaluated.flatMap(({ interaction: { key, traceId, spanId, sessionId }, content, results }) => {
+  const all = evaluated.flatMap(({ interaction: { key, traceId, spanId, ...named }, content, results }) => {
+    // A trace may name its session at greater length than a score may. The key finds it all the same.
+    const sessionId = named.sessionId && named.sessionId.length <= MAX_ID_LENGTH ? named.sessionId : null;
     const subjectHash = contentHash([content.question, content.answer, content.history, content.documents]);
     return results.map((result) => ({ ...result, interactionKey: key, traceId, spanId, sessionId, subjectHash }));
   });
@@ -49,7 +51,7 @@ export async function replaceResults(tx: Db, projectId: number, evaluated: Evalu
   // A metric that gave a score last time and none now must not seem to have one.
   await tx.$executeRaw`
     update score set current_key = null
-    where ${theirs} and current_key is not null and id <> all (${current.map(({ id }) => id)}::int[])`;
+    where ${theirs} and current_key is not null and id <> all (${current.map(({ id }) => id)}::bigint[])`;
   // Nobody can review a skip or an error, so earlier ones need not be kept.
   await tx.$executeRaw`delete from score where ${theirs} and status <> 'SCORED'`;
   const unscored = all.filter(({ status }) => status !== 'SCORED');

@@ -1,109 +1,38 @@
 // Reads what a live interaction stands for: its own question and answer, a trace, a span or a session.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { conflict, ExpectedError, limitExceeded, orRefusal } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { groupBy } from '../../base/lists.ts';
 import type { Db, LiveInteraction, Trace } from '../../db/client.ts';
-import { rows, sql } from '../../db/sql.ts';
 import { liveSubjectOf, type OutputContent, type Subject, totalTokensOf } from '../../evaluation/sample.ts';
-import { asText, type Span as SampleSpan, type ToolCall } from '../../plugin/index.ts';
-import type { SpansOfOutput } from '../scoring/score-chunk.ts';
-import {
-  findTraces,
-  loadContents,
-  loadToolCallsIn,
-  outputOfTrace,
-  type Span,
-  type TraceContent,
-} from '../traces/contents.ts';
-import { contentOf } from '../traces/conventions/content.ts';
-import type { SpanOutline } from '../traces/model-calls.ts';
-import { summarise } from '../traces/summary.ts';
-import { answerIn, questionIn } from './conversation.ts';
+import { conversationIn } from '../../formats/messages/read.ts';
+import { toolCallsOf } from '../../formats/messages/transcript.ts';
+import { asText, type ChatMessage, type ToolCall } from '../../plugin/index.ts';
+import { findTraces, loadContents, outputOfTrace, type TraceContent } from '../traces/contents.ts';
+import { answerIn, questionIn } from '../traces/conversation.ts';
+import { MAX_SESSION_TRACES, tracesOfSession } from '../traces/sessions.ts';
+import { type Source, showReplies, sourceOfSpan, spansOf, transcriptOf } from '../traces/sources.ts';
 import type { InteractionContent, Turn } from './interactions.ts';
 
-const MAX_SESSION_TRACES = 1_000;
-const MAX_SPANS = 10_000;
-/** OpenTelemetry's exporters send their spans every 5 seconds, so a trace often arrives after its output. */
-const WAIT_FOR_TRACE_MS = 10_000;
-const POLL_MS = 250;
-
-/** A trace, or the part of one that is a span and all below it. Such a part has its own `spanIds` and `toolCalls`. */
-type Source = Trace & { spanIds?: string[]; toolCalls?: ToolCall[] };
+/** What it takes to read a subject. It need not have been stored as an interaction. */
+type Readable = Pick<
+  LiveInteraction,
+  'projectId' | 'key' | 'subject' | 'traceId' | 'spanId' | 'sessionId' | 'question' | 'answer'
+>;
 
 /** `content` is what the interaction shows, so that a reviewer sees what the evaluators saw. */
 type Reading = { subject: Subject; content: InteractionContent };
 
-async function sourceOfSpan(db: Db, trace: Trace, spanId: string | null): Promise<Source[]> {
-  const outlines = await rows<SpanOutline>(
-    db,
-    sql`select span_id, parent_span_id, name, kind, status, start_ms, duration_ms, model, input_tokens, output_tokens, cost_usd, facts
-        from span where trace_row_id = ${trace.id} order by start_ms, span_id`,
-  );
-  const top = outlines.find((span) => span.spanId === spanId);
-  if (!top) return [];
-  const children = groupBy(outlines, ({ parentSpanId }) => parentSpanId);
-  const inside = new Set([top]);
-  for (const span of inside) for (const child of children.get(span.spanId) ?? []) inside.add(child);
-  const spans = outlines.flatMap((span) =>
-    span === top ? { ...top, parentSpanId: null } : inside.has(span) ? span : [],
-  );
-  const { tags, metadata, requests } = trace;
-  const spanIds = spans.map((span) => span.spanId);
-  const toolCalls = await loadToolCallsIn(db, trace.id, spanIds);
-  return [{ ...trace, ...summarise(spans), tags, metadata, requests, spanIds, toolCalls }];
-}
-
 /** Oldest first. There are none once retention has removed them. */
-async function sourcesOf(db: Db, interaction: LiveInteraction, trace?: Trace | null): Promise<Source[]> {
+async function sourcesOf(db: Db, interaction: Readable, trace?: Trace | null): Promise<Source[]> {
   const { subject, projectId, spanId, sessionId } = interaction;
   if (subject !== 'SESSION') return !trace ? [] : subject === 'SPAN' ? sourceOfSpan(db, trace, spanId) : [trace];
-  const traces = await rows<Trace>(
-    db,
-    sql`select * from trace where (project_id, session_id) = (${projectId}, ${sessionId})
-        order by start_time, id limit ${MAX_SESSION_TRACES + 1}`,
-  );
+  const traces = await tracesOfSession(db, { projectId, sessionId });
+  if (traces.some(({ sessionIncomplete }) => sessionIncomplete))
+    throw conflict(
+      "Retention has removed some of the session's traces, so it cannot be read whole. Keep traces for longer than sessions last.",
+    );
   if (traces.length <= MAX_SESSION_TRACES) return traces;
   throw limitExceeded(`The session has more than ${MAX_SESSION_TRACES} traces, which is the most that can be scored.`);
 }
-
-async function spansOf(db: Db, sources: Source[]): Promise<SampleSpan[] | undefined> {
-  const count = sources.reduce((sum, { spanCount }) => sum + spanCount, 0);
-  if (count > MAX_SPANS)
-    throw limitExceeded(`It has ${count} spans, and an evaluator can be given at most ${MAX_SPANS}.`);
-  const spans: SampleSpan[] = [];
-  for (const { id, traceId, spanIds = null } of sources) {
-    const stored = await rows<Span>(
-      db,
-      sql`select * from span where trace_row_id = ${id} and coalesce(span_id = any (${spanIds}::text[]), true)
-          order by start_ms, span_id`,
-    );
-    for (const { spanId, parentSpanId, name, kind, status, startMs, durationMs, model, attributes, events } of stored)
-      spans.push({
-        ...{ traceId, spanId, name, kind, status, startMs, durationMs, attributes },
-        parentSpanId: parentSpanId ?? undefined,
-        model: model ?? undefined,
-        input: contentOf({ attributes, events }, 'input'),
-        output: contentOf({ attributes, events }, 'output'),
-      });
-  }
-  return spans.length > 0 ? spans : undefined;
-}
-
-/** The spans of an experiment's output: its own span and those below it or, if it names none, its whole trace. */
-export const spansOfOutput: SpansOfOutput = async (db, projectId, { traceId, spanId, recordedAt }) => {
-  if (traceId === null || recordedAt === null) return undefined;
-  do {
-    const [trace] = await findTraces(db, [{ projectId, traceId }]);
-    // A span is sent when it ends, so those below it have normally arrived before it.
-    const whole = trace?.rootSpanId ? [trace] : [];
-    const sources = trace && spanId ? await sourceOfSpan(db, trace, spanId.toLowerCase()) : whole;
-    if (sources.length > 0) return spansOf(db, sources);
-  } while (Date.now() < recordedAt.getTime() + WAIT_FOR_TRACE_MS && (await sleep(POLL_MS, true)));
-  throw conflict(
-    `The spans of its trace ${traceId} have not arrived, or were deleted. Send them, then retry the run's errors.`,
-  );
-};
 
 type Measure = 'latencyMs' | 'inputTokens' | 'outputTokens' | 'costUsd';
 type TraceTurn = { trace: Source; content: TraceContent };
@@ -120,19 +49,42 @@ function totalOf(turns: TraceTurn[], measure: Measure): number | null {
 const textOrValue = (text: string, value: Json | undefined): Json | undefined =>
   !text.trim() ? undefined : text === asText(value ?? undefined) ? value : text;
 
+/** The calls with the results that a model was sent later, if the calls that it was reminded of end with these. */
+function withResults(calls: ToolCall[], sent: ChatMessage[]): ToolCall[] {
+  const shown = toolCallsOf(sent).slice(-calls.length);
+  return calls.map((call, at) => (shown[at]?.name === call.name ? { ...shown[at], ...call } : call));
+}
+
+/** With no span around an agent's loop, each model call is a trace. One that brings tools' results is no new turn. */
+function exchangesOf(turns: TraceTurn[]): Pick<TraceContent, 'input' | 'output' | 'toolCalls'>[] {
+  const exchanges: Pick<TraceContent, 'input' | 'output' | 'toolCalls'>[] = [];
+  for (const { trace, content } of turns) {
+    const toolCalls = trace.toolCalls ?? content.toolCalls ?? [];
+    const before = exchanges.at(-1);
+    const sent = before?.toolCalls?.length ? conversationIn(content.input) : undefined;
+    if (before?.toolCalls && sent?.at(-1)?.role === 'tool') {
+      before.output = content.output;
+      before.toolCalls = [...withResults(before.toolCalls, sent), ...toolCalls];
+    } else exchanges.push({ input: content.input, output: content.output, toolCalls });
+  }
+  return exchanges;
+}
+
 /** A session is its last turn, with the earlier ones as history, and with the tool calls, time and cost of them all. */
 export function readTurns(key: string, earlier: TraceTurn[], last: TraceTurn): Reading {
   const turns = [...earlier, last];
-  const said = earlier.flatMap(({ content }): Turn[] => [
-    { role: 'user', content: questionIn(content.input).question },
-    { role: 'assistant', content: answerIn(content.output) },
+  const exchanges = exchangesOf(turns);
+  const asked = exchanges.at(-1)?.input;
+  const said = exchanges.slice(0, -1).flatMap(({ input, output }): Turn[] => [
+    { role: 'user', content: questionIn(input).question },
+    { role: 'assistant', content: answerIn(output) },
   ]);
   const opening = questionIn(turns.find(({ content }) => content.input != null)?.content.input).history ?? [];
   const before = [...opening, ...said.filter(({ content }) => content.trim())];
   const history = before.length > 0 ? before : null;
-  const { question } = questionIn(last.content.input);
+  const { question } = questionIn(asked);
   const answer = answerIn(last.content.output);
-  const toolCalls = turns.flatMap(({ trace, content }) => trace.toolCalls ?? content.toolCalls ?? []);
+  const toolCalls = exchanges.flatMap((exchange) => exchange.toolCalls ?? []);
   const output: OutputContent = {
     ...outputOfTrace(last.trace, last.content),
     output: textOrValue(answer, last.content.output),
@@ -142,7 +94,7 @@ export function readTurns(key: string, earlier: TraceTurn[], last: TraceTurn): R
     outputTokens: totalOf(turns, 'outputTokens'),
     costUsd: totalOf(turns, 'costUsd'),
   };
-  const input = history ? { history, question } : textOrValue(question, last.content.input);
+  const input = history ? { history, question } : textOrValue(question, asked);
   const { tags, metadata } = last.trace;
   const figures = { latency_ms: output.latencyMs, cost_usd: output.costUsd, total_tokens: totalTokensOf(output) };
   return {
@@ -157,7 +109,7 @@ export function readTurns(key: string, earlier: TraceTurn[], last: TraceTurn): R
 }
 
 /** An interaction that was submitted states its latency, cost and tokens in its metadata. */
-function readInteraction(interaction: LiveInteraction): Reading {
+function readInteraction(interaction: Readable): Reading {
   const content = interaction as InteractionContent;
   const { question, answer, history, documents, toolCalls } = content;
   const metadata = isObject(content.metadata) ? content.metadata : {};
@@ -175,17 +127,32 @@ function readInteraction(interaction: LiveInteraction): Reading {
   return { subject, content };
 }
 
+/** Whether a tool was called before or after the user agreed can decide a verdict, and a session's copy does not say. */
+function checkCopyIsInOrder(interaction: Readable): undefined {
+  const { history, toolCalls } = interaction as InteractionContent;
+  if (interaction.subject === 'SESSION' && history && toolCalls)
+    throw conflict("The session's traces were deleted, and its copy does not say in which turn each tool was called.");
+}
+
+/** No call in a trace means that none was made only if the trace shows what the model replied. */
+function calledNoTool(sources: Source[], replied: Map<Source, boolean>): boolean {
+  const isSilent = (source: Source): boolean => replied.get(source) === false && source.modelCalls === 0;
+  return sources.some((one) => replied.get(one)) && sources.every((one) => replied.get(one) || isSilent(one));
+}
+
 /** Gives a reading for each interaction. One whose traces are gone is read as it was stored. */
-export async function readSubjects(
+export async function readSubjects<Interaction extends Readable>(
   db: Db,
-  interactions: LiveInteraction[],
-): Promise<(Reading & { interaction: LiveInteraction })[]> {
+  interactions: Interaction[],
+): Promise<(Reading & { interaction: Interaction })[]> {
   const traces = await findTraces(db, interactions);
   const found = await Promise.all(interactions.map((one, at) => orRefusal(() => sourcesOf(db, one, traces[at]))));
   const sources = found.map((some) => (some instanceof ExpectedError ? [] : some));
   const toRead = interactions.flatMap(({ subject }, at) => (subject === 'INTERACTION' ? [] : (sources[at] ?? [])));
   const contents = toRead.length > 0 ? await loadContents(db, toRead) : [];
   const turnOf = new Map(toRead.map((trace, at) => [trace, { trace, content: contents[at] ?? {} }]));
+  const callless = toRead.filter((source, at) => !(source.toolCalls ?? contents[at]?.toolCalls)?.length);
+  const replied = await showReplies(db, callless);
   return interactions.map((interaction, at) => {
     const own = sources[at] ?? [];
     const turns = own.flatMap((source) => turnOf.get(source) ?? []);
@@ -195,8 +162,12 @@ export async function readSubjects(
       1,
     );
     const { subject, content } = last ? readTurns(interaction.key, turns, last) : readInteraction(interaction);
+    // Evaluators that need `toolCalls` skip a trace with none, so the checks of tool calls are told in another way.
+    if (last && calledNoTool(own, replied))
+      subject.sample.outputMetadata = { ...subject.sample.outputMetadata, called_no_tool: true };
     const refusal = found[at];
     const error = refusal instanceof ExpectedError ? refusal.message : undefined;
-    return { interaction, content, subject: { ...subject, error, loadSpans: () => spansOf(db, own) } };
+    const loadTranscript = last ? () => transcriptOf(db, own) : async () => checkCopyIsInOrder(interaction);
+    return { interaction, content, subject: { ...subject, error, loadSpans: () => spansOf(db, own), loadTranscript } };
   });
 }

@@ -1,4 +1,5 @@
 import type { Problems } from '../../base/errors.ts';
+import type { GlobalId } from '../../base/global-id.ts';
 import type { Database, Dataset as DatasetRow, Db, LiveInteraction as InteractionRow } from '../../db/client.ts';
 import { type Batches, raw, sql } from '../../db/sql.ts';
 import { checkBatch, placed } from '../../graphql/batch-input.ts';
@@ -71,7 +72,7 @@ const PromoteDatasetItemsInput = builder.inputType('PromoteDatasetItemsInput', {
 
 function promote(
   db: Database,
-  input: WriteOptions & { datasetId: { id: string } },
+  input: WriteOptions & { datasetId: GlobalId },
   read: (tx: Db, dataset: DatasetRow, problems: Problems) => Batches<ItemDraft>,
 ): Promise<Change> {
   return db.$transaction((tx) =>

@@ -8,11 +8,11 @@ import type { Document } from '../../plugin/index.ts';
 import type { ItemDraft, ItemSource } from '../datasets/item-draft.ts';
 import { activeItems, findByKeys, type Item } from '../datasets/revisions.ts';
 import { findVersion } from '../datasets/versions.ts';
-import { answerIn, questionIn } from '../live/conversation.ts';
 import type { Turn } from '../live/interactions.ts';
 import { findTraces, loadContents, loadSpans } from '../traces/contents.ts';
 import { contentOf } from '../traces/conventions/content.ts';
 import { documentsOf } from '../traces/conventions/documents.ts';
+import { answerIn, questionIn } from '../traces/conversation.ts';
 
 /** What the caller adds to a piece of traffic to make it a test case. */
 export interface Promotion {

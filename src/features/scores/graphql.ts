@@ -6,7 +6,7 @@ import { placed } from '../../graphql/batch-input.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import type { Context } from '../../graphql/context.ts';
-import { idOf, nodeById } from '../../graphql/global-id.ts';
+import { idOf, nodeByBigId } from '../../graphql/global-id.ts';
 import { newestFirst, page } from '../../graphql/paging.ts';
 import { FOR_SENDERS, Project, senderFields, sendersProject } from '../projects/graphql.ts';
 import { recordScores, type ScoreDraft } from './scores.ts';
@@ -31,10 +31,10 @@ const ScoreSource = builder.enumType('ScoreSource', {
 });
 
 export const Score = builder.prismaNode('Score', {
-  ...nodeById,
+  ...nodeByBigId,
   // The table holds skips and errors too, and those are no scores.
-  findUnique: (id) => ({ ...nodeById.findUnique(id), status: 'SCORED' }),
-  id: { ...nodeById.id, extensions: { scope: 'ANY' } },
+  findUnique: (id) => ({ ...nodeByBigId.findUnique(id), status: 'SCORED' }),
+  id: { ...nodeByBigId.id, extensions: { scope: 'ANY' } },
   description: 'A figure or a label on a trace, a span, a live interaction or a session. It never changes.',
   fields: (t) => ({
     name: t.exposeString('name'),

@@ -104,7 +104,7 @@ export async function recordScores(tx: Db, projectId: number, drafts: ScoreDraft
     );
     const replaced = standing.flatMap(({ id, contentHash: hash }) => (hashes.has(hash) ? [] : id));
     if (replaced.length > 0)
-      await tx.$executeRaw`update score set current_key = null where id = any (${replaced}::int[])`;
+      await tx.$executeRaw`update score set current_key = null where id = any (${replaced}::bigint[])`;
     await tx.$executeRaw`
       insert into score (project_id, current_key, content_hash, external_id, trace_id, span_id, interaction_key, session_id, run_key, name,
         type, value, label, passed, explanation, metadata, source, author, kind, judge_model, prompt_version, cost_usd)

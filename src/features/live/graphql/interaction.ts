@@ -4,13 +4,14 @@ import { allOf, containing, rows, type Sql, sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
-import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { idOf, nodeByBigId } from '../../../graphql/global-id.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
 import type { Document as DocumentShape, ToolCall as ToolCallShape } from '../../../plugin/index.ts';
 import { Document, ToolCall } from '../../experiments/graphql/output.ts';
+import { ChatMessage } from '../../experiments/graphql/transcript.ts';
 import { Project } from '../../projects/graphql.ts';
 import { currentScores, Score, ScoreFilter, scoresMatching } from '../../scores/graphql.ts';
-import { ChatMessage } from '../../traces/graphql/span.ts';
+import { headColumns, Span, type SpanHead } from '../../traces/graphql/span.ts';
 import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
 import { whyIneligible } from '../from-traces.ts';
 import { liveTopic, type Turn } from '../interactions.ts';
@@ -44,8 +45,8 @@ const outcome = async (context: Context, interaction: Row) =>
 const toSender = { extensions: { scope: 'ANY' } } as const;
 
 export const LiveInteraction = builder.prismaNode('LiveInteraction', {
-  ...nodeById,
-  id: { ...nodeById.id, ...toSender },
+  ...nodeByBigId,
+  id: { ...nodeByBigId.id, ...toSender },
   description:
     'Something from production that is scored without an expected output. For a trace, a span or a session, its content shows what was scored.',
   fields: (t) => ({
@@ -58,6 +59,18 @@ export const LiveInteraction = builder.prismaNode('LiveInteraction', {
     subject: t.expose('subject', { type: LiveSubject }),
     spanId: t.exposeString('spanId', { nullable: true }),
     sessionId: t.exposeString('sessionId', { nullable: true }),
+    span: t.field({
+      type: Span,
+      nullable: true,
+      description: 'Null unless its subject is a span that is still stored.',
+      resolve: async ({ id, spanId }, _, { batch }) => {
+        if (spanId === null) return null;
+        const [span] = await batch<SpanHead>(sql`
+          select ${headColumns} from span where (trace_row_id, span_id) = (
+            select trace.id, live.span_id from live_interaction live join trace using (project_id, trace_id) where live.id = ${id})`);
+        return span;
+      },
+    }),
     question: t.exposeString('question'),
     answer: t.exposeString('answer'),
     history: t.field({
@@ -122,6 +135,8 @@ const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
   description: 'An interaction must meet every condition that is given.',
   fields: (t) => ({
     status: t.field({ type: [JudgeStatus], description: 'Any of these.' }),
+    subject: t.field({ type: [LiveSubject], description: 'Any of these.' }),
+    sessionId: t.string({ description: 'It stands for this session.' }),
     search: t.string({ description: 'Text in the question or the answer, in any letter case.' }),
     externalId: t.string(),
     hasErrors: t.boolean({ description: 'One of its results is an error, as when the daily cap was reached.' }),
@@ -132,13 +147,15 @@ const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
 });
 
 function matching(projectId: number, filter: typeof LiveInteractionFilter.$inferInput | null | undefined): Sql {
-  const { status, search, externalId, hasErrors, score, from, to } = filter ?? {};
+  const { status, subject, sessionId, search, externalId, hasErrors, score, from, to } = filter ?? {};
   const scoreBy = (link: Sql) =>
     score &&
     sql`exists (select from score where score.project_id = live.project_id and ${link} and ${scoresMatching(score)})`;
   return allOf(
     sql`live.project_id = ${projectId}`,
     status && sql`judge_status::text = any (${status}::text[])`,
+    subject && sql`subject::text = any (${subject}::text[])`,
+    sessionId != null && sql`live.session_id = ${sessionId}`,
     search && sql`question ilike ${containing(search)} or answer ilike ${containing(search)}`,
     externalId != null && sql`key = ${externalId}`,
     hasErrors != null &&
@@ -174,12 +191,30 @@ builder.prismaObjectFields(Trace, (t) => ({
   }),
   liveInteractions: t.field({
     type: [LiveInteraction],
-    description: 'Those of the trace, its spans and its session: the oldest 100.',
+    description:
+      'Those of the trace, its spans and its session, oldest first. Of more than 100, the newest spans are left out.',
     resolve: ({ id }, _, { batch }) =>
       batch<Row>(sql`
-        select * from live_interaction
-        where ${onTrace(id)} or (project_id, session_id) = (select project_id, session_id from trace where id = ${id})
-        order by id limit 100`),
+        select * from (
+          select * from live_interaction
+          where ${onTrace(id)} or (project_id, session_id) = (select project_id, session_id from trace where id = ${id})
+          order by span_id is not null, id limit 100
+        ) shown order by id`),
+  }),
+  liveNote: t.exposeString('liveNote', {
+    nullable: true,
+    description: 'Why live rules passed over it, its spans or its session when it last changed.',
+  }),
+  sessionDueAt: t.field({
+    type: 'DateTime',
+    nullable: true,
+    description: 'When a live rule will score its session, unless that goes on. Null if no rule is waiting for it.',
+    resolve: async ({ id }, _, { batch }) => {
+      const [waiting] = await batch<{ dueAt: Date }>(sql`
+        select due_at from waiting_session
+        where (project_id, session_id) = (select project_id, session_id from trace where id = ${id})`);
+      return waiting?.dueAt;
+    },
   }),
   whyNotScored: t.string({
     nullable: true,
@@ -219,7 +254,7 @@ builder.subscriptionField('liveInteractionUpdated', (t) =>
       const load = (ids: number[]) =>
         rows<Row>(
           db,
-          sql`select * from live_interaction live where id = any (${ids}::int[]) and ${matching(projectId, args.filter)} order by updated_at, id`,
+          sql`select * from live_interaction live where id = any (${ids}::bigint[]) and ${matching(projectId, args.filter)} order by updated_at, id`,
         );
       return notifications.follow(db, { topic: liveTopic(projectId), table: 'live_interaction', projectId, load });
     },

@@ -84,7 +84,7 @@ builder.objectField(Span, 'reviews', (t) =>
       rowsForEach<Row>(
         db,
         keys,
-        '"traceRowId" int, "spanId" text',
+        '"traceRowId" bigint, "spanId" text',
         reviewsWhere(sql`${onTrace(sql`k."traceRowId"`)} and span_id = k."spanId"`),
       ),
     resolve: ({ traceRowId, spanId }): SpanKey => ({ traceRowId, spanId }),
