@@ -1,0 +1,3 @@
+import './groups.ts';
+import './result-groups.ts';
+import './statistics.ts';
