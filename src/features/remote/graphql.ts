@@ -6,7 +6,7 @@ import { newestFirst, page } from '../../graphql/paging.ts';
 import { Dataset } from '../datasets/graphql/dataset.ts';
 import { setRemoteExperiment, triggerRemoteExperiment } from './triggers.ts';
 
-const DeliveryStatus = builder.enumType('DeliveryStatus', {
+export const DeliveryStatus = builder.enumType('DeliveryStatus', {
   description: 'Whether a call reached its webhook and was accepted.',
   values: {
     PENDING: { description: 'Queued, or waiting to be tried again.' },

@@ -1,0 +1,2 @@
+import './monitor.ts';
+import './mutations.ts';
