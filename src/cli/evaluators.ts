@@ -2,8 +2,7 @@
 
 import type { Command } from 'commander';
 import type { z } from 'zod';
-import type { Definition } from '../sdk/evaluator-spec.ts';
-import { type MetricPlan, planMetrics } from '../sdk/metrics.ts';
+import { type Definition, type MetricPlan, planMetrics } from '../sdk/metrics.ts';
 import type { Session } from '../sdk/session.ts';
 import { readSettings } from './files.ts';
 import { amount, repeated } from './options.ts';

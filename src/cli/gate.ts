@@ -2,16 +2,16 @@
 
 import type { Command } from 'commander';
 import { quoted } from '../base/words.ts';
-import { checkGate, type Gate, type GateChoice, type GateResult, namingPolicy, planGate } from '../sdk/gate.ts';
+import type { ComparisonData } from '../reports/data.ts';
+import { type CheckedGate, checkGate, type Gate, type GateChoice, namingPolicy, planGate } from '../sdk/gate.ts';
+import type { SchemaType } from '../sdk/graphql.ts';
 import { notice } from '../sdk/notice.ts';
-import type { Block } from '../sdk/reports/blocks.ts';
-import { checkReport } from '../sdk/reports/check.ts';
-import type { ComparisonData } from '../sdk/reports/data.ts';
 import type { Named, Session } from '../sdk/session.ts';
 import { type SpendingOptions, spendingOf } from './evaluators.ts';
 import { EXIT } from './exit.ts';
 import { prepareToWrite, writeWhole } from './files.ts';
 import { wholeNumber } from './options.ts';
+import { layout } from './output.ts';
 
 export interface ReportOptions {
   cases: number;
@@ -52,11 +52,6 @@ export const withGate = (command: Command): Command =>
     .option('--json-file <file>', 'write the report as JSON')
     .optionsGroup('Options:');
 
-export interface GateReport {
-  data: GateResult;
-  report: Block[];
-}
-
 /** Checks all that can be checked before any work is done. `metrics` are those that will be scored, if known. */
 export async function prepareGate(session: Session, options: GateOptions, metrics?: string[]): Promise<Gate> {
   for (const path of [options.markdown, options.junit, options.jsonFile]) if (path) await prepareToWrite(path);
@@ -69,26 +64,16 @@ export async function passGate(
   candidate: Named,
   gate: Gate,
   options: GateOptions,
-): Promise<GateReport> {
-  const { promote, markdown, junit, jsonFile } = options;
-  const data = await checkGate(session, candidate, gate, { ...options, ...spendingOf(options) }).catch(
-    namingPolicy(options.policy),
-  );
-  warnOfNoGroups(data.comparison, options);
-  const outcome =
-    promote === undefined
-      ? []
-      : [data.passed ? `${promote} now points at ${candidate.name}.` : `${promote} was not moved.`];
-  const report = checkReport(data, options.cases, outcome);
-  if (markdown) await writeWhole(markdown, [(await import('../sdk/reports/markdown.ts')).renderMarkdown(report)]);
-  if (jsonFile) await writeWhole(jsonFile, [`${JSON.stringify(data, null, 2)}\n`]);
-  if (junit) {
-    const [{ renderJunit }, { renderText }] = await Promise.all([
-      import('../sdk/reports/junit.ts'),
-      import('../sdk/reports/terminal.ts'),
-    ]);
-    await writeWhole(junit, [renderJunit(data, renderText(report))]);
-  }
-  if (!data.passed) process.exitCode = EXIT.gateFailed;
-  return { data, report };
+  scores?: SchemaType<'ScoresReportInput'>,
+): Promise<CheckedGate> {
+  const { markdown, junit, jsonFile } = options;
+  const asked = { ...options, ...spendingOf(options), ...layout(), scores };
+  const checked = await checkGate(session, candidate, gate, asked).catch(namingPolicy(options.policy));
+  const { result, files } = checked;
+  warnOfNoGroups(result.comparison, options);
+  if (markdown) await writeWhole(markdown, [files.markdown]);
+  if (jsonFile) await writeWhole(jsonFile, [`${JSON.stringify(result, null, 2)}\n`]);
+  if (junit) await writeWhole(junit, [files.junit]);
+  if (!result.passed) process.exitCode = EXIT.gateFailed;
+  return checked;
 }

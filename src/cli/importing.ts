@@ -2,19 +2,16 @@
 import { basename, dirname, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { z } from 'zod';
-import { badInput, conflict } from '../base/errors.ts';
+import { badInput } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { counted, quoted } from '../base/words.ts';
 import { withoutExtension } from '../formats/format.ts';
-import { hasCode } from '../sdk/errors.ts';
+import { typedValue } from '../formats/typed-value.ts';
 import { ImportExperiment } from '../sdk/files.ts';
 import { detectGit } from '../sdk/git.ts';
 import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
-import { findMetricsSet } from '../sdk/metrics.ts';
 import { notice } from '../sdk/notice.ts';
 import type { Session } from '../sdk/session.ts';
-import { versioned } from '../sdk/session.ts';
-import { typedValue } from '../sdk/typed-value.ts';
 import { readSettings } from './files.ts';
 import { oneOf, pairs } from './options.ts';
 
@@ -38,6 +35,7 @@ export const OUTPUT_FIELDS = [
   'trial',
   'documents',
   'toolCalls',
+  'transcript',
   'latencyMs',
   'inputTokens',
   'outputTokens',
@@ -83,10 +81,6 @@ export function experimentNameOf(path: string): string {
 const FindDataset = graphql(
   `query FindDataset($slug: String!, $name: String!) { project(slug: $slug) { dataset(name: $name) { id name taskType } } }`,
 );
-const CreateDataset = graphql(
-  `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id } }`,
-);
-const DeleteDataset = graphql(`mutation DeleteDataset($id: ID!) { deleteDataset(id: $id) { deletedId } }`);
 const ImportFields = graphql(`
   fragment ImportFields on DatasetChange {
     created updated unchanged archived forked dryRun recognizedAs warnings columns { column field } version { number itemCount dataset { id name } }
@@ -112,26 +106,8 @@ export async function findDataset(
 }
 
 /** The dataset's id. It is made if it does not exist. */
-async function ensureDataset(session: Session, { name, taskType: wanted }: DatasetChoice): Promise<string> {
-  const { api } = session;
-  let existing = await findDataset(session, name);
-  if (!existing) {
-    try {
-      const input = { projectId: await session.projectId(), name, taskType: wanted };
-      const { id } = (await api.request(CreateDataset, { input })).createDataset;
-      session.undoOnFailure(() => api.request(DeleteDataset, { id }));
-      return id;
-    } catch (error) {
-      // Another command may have made it just now.
-      if (hasCode(error, 'CONFLICT')) existing = await findDataset(session, name);
-      if (!existing) throw error;
-    }
-  }
-  if (!wanted || existing.taskType === wanted) return existing.id;
-  throw conflict(
-    `The dataset ${quoted(name)} exists with ${existing.taskType ? `the task type ${existing.taskType.toLowerCase()}` : 'no task type'}, which cannot change. Use another name.`,
-  );
-}
+const ensureDataset = async (session: Session, { name, taskType }: DatasetChoice): Promise<string> =>
+  (await session.dataset({ name, create: { taskType }, sameTaskType: true })).id;
 
 export async function importDataset(
   session: Session,
@@ -165,7 +141,6 @@ const ImportExperiments = graphql(
   }`,
   [ImportFields, NewExperimentFields],
 );
-const DeleteExperiment = graphql(`mutation DeleteExperiment($id: ID!) { deleteExperiment(id: $id) { deletedId } }`);
 export const PreviewExperiment = graphql(`
   mutation PreviewExperiment($input: CreateExperimentInput!) {
     previewExperiment(input: $input) { itemCount trials outputCount failedOutputCount recognizedAs warnings columns { column field } }
@@ -178,7 +153,7 @@ export async function createExperiment(session: Session, input: ExperimentInput)
   const { imported } = await session.api.request(ImportExperiment, { input });
   const { experiment } = imported;
   reportWarnings(imported);
-  session.undoOnFailure(() => session.api.request(DeleteExperiment, { id: experiment.id }));
+  session.undoOnFailure([experiment.id]);
   return experiment;
 }
 
@@ -192,7 +167,7 @@ export async function importExperiments(
   const { items, baseline, candidate, warnings } = (await session.api.request(ImportExperiments, { input }))
     .importExperiments;
   const experiments = baseline ? [baseline, candidate] : [candidate];
-  for (const { id } of experiments) session.undoOnFailure(() => session.api.request(DeleteExperiment, { id }));
+  session.undoOnFailure(experiments.map(({ id }) => id));
   return { dataset: items, experiments, warnings };
 }
 
@@ -224,25 +199,10 @@ export const withProvenance = (command: Command): Command =>
     .option('--no-git', 'leave out the commit, branch and remote (env: EVALGRAPH_DISABLE_GIT=1)')
     .optionsGroup('Options:');
 
-const FindAppConfig = graphql(`
-  query FindAppConfig($slug: String!, $alias: String!, $name: String!, $version: Int) {
-    project(slug: $slug) { appConfigAlias(name: $alias) { appConfig { id } } appConfig(name: $name, version: $version) { id } }
-  }
-`);
-
 type Provenance = Pick<
   ExperimentInput,
   'versionLabel' | 'parameters' | 'appConfigId' | 'modelConfig' | 'metricsSetId' | 'git'
 >;
-
-async function findAppConfigId(session: Session, reference: string): Promise<string> {
-  const { project } = await session.api.request(FindAppConfig, {
-    slug: session.slug,
-    alias: reference,
-    ...versioned(reference),
-  });
-  return (await session.found(project?.appConfigAlias?.appConfig ?? project?.appConfig, 'app_config', reference)).id;
-}
 
 export async function provenanceOf(session: Session, options: ProvenanceOptions): Promise<Provenance> {
   const { label, param = [], appConfig, modelConfig, metricsSet } = options;
@@ -251,10 +211,10 @@ export async function provenanceOf(session: Session, options: ProvenanceOptions)
     parameters: Object.fromEntries(
       await Promise.all(param.map(async ([name, text]) => [name, await typedValue(text, `--param ${name}`)])),
     ),
-    appConfigId: appConfig && (await findAppConfigId(session, appConfig)),
+    appConfigId: appConfig && (await session.resolve('APP_CONFIG', appConfig)).id,
     modelConfig:
       modelConfig && (await readSettings(modelConfig, (zod: typeof z) => zod.record(zod.string(), zod.json()))),
-    metricsSetId: metricsSet && (await findMetricsSet(session, metricsSet)).id,
+    metricsSetId: metricsSet && (await session.resolve('METRICS_SET', metricsSet)).id,
     git: options.git ? await detectGit() : undefined,
   };
 }

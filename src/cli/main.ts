@@ -7,13 +7,16 @@ import { aliasCommand } from './commands/alias.ts';
 import { arenaCommand } from './commands/arena.ts';
 import { checkCommand } from './commands/check.ts';
 import { compareCommand } from './commands/compare.ts';
+import { compareReleasesCommand } from './commands/compare-releases.ts';
 import { deleteCommand } from './commands/delete.ts';
 import { diffCommand } from './commands/diff.ts';
 import { exportCommand } from './commands/export.ts';
+import { groupsCommand } from './commands/groups.ts';
 import { importCommand } from './commands/import.ts';
 import { keysCommand } from './commands/keys.ts';
 import { listCommand } from './commands/list.ts';
 import { logCommand } from './commands/log.ts';
+import { monitorsCommand } from './commands/monitors.ts';
 import { moveCommand } from './commands/move.ts';
 import { pluginCommand } from './commands/plugin.ts';
 import { retryCommand } from './commands/retry.ts';
@@ -21,6 +24,9 @@ import { runCommand } from './commands/run.ts';
 import { saveCommand } from './commands/save.ts';
 import { scoreCommand } from './commands/score.ts';
 import { serveCommand, workerCommand } from './commands/serve.ts';
+import { sessionCommand, sessionsCommand } from './commands/sessions.ts';
+import { showCommand } from './commands/show.ts';
+import { tracesCommand } from './commands/traces.ts';
 import { dropBlankVariables } from './environment.ts';
 import { EXIT, exitCodeOf } from './exit.ts';
 
@@ -42,8 +48,10 @@ Exit codes: 0 passed, 1 the gate failed, 2 bad usage or input, 3 infrastructure.
 const groups: Record<string, ((program: Command) => void)[]> = {
   'From files to a verdict:': [runCommand, importCommand, scoreCommand, retryCommand, compareCommand, checkCommand],
   'Choosing a model:': [arenaCommand],
+  'Production:': [tracesCommand, sessionsCommand, sessionCommand, groupsCommand, compareReleasesCommand],
   'Looking and keeping:': [
     listCommand,
+    showCommand,
     diffCommand,
     exportCommand,
     saveCommand,
@@ -51,7 +59,7 @@ const groups: Record<string, ((program: Command) => void)[]> = {
     aliasCommand,
     deleteCommand,
   ],
-  'Operating:': [serveCommand, workerCommand, moveCommand, keysCommand, pluginCommand],
+  'Operating:': [serveCommand, workerCommand, moveCommand, monitorsCommand, keysCommand, pluginCommand],
 };
 for (const [heading, commands] of Object.entries(groups)) {
   program.commandsGroup(heading);

@@ -1,12 +1,23 @@
-import type { Block } from '../sdk/reports/blocks.ts';
+import type { Block } from '../reports/blocks.ts';
+import type { Layout } from '../sdk/reports.ts';
 
-/** A command's result: its data with --json, and otherwise its report. */
-export async function show({ json }: { json?: boolean }, data: unknown, report: Block[] | string): Promise<void> {
+/** How standard output takes text. */
+export const layout = ({ isTTY, columns } = process.stdout): Layout => ({
+  width: isTTY ? columns : undefined,
+  color: Boolean(isTTY && process.stdout.hasColors()),
+});
+
+/** A command's result: its data with --json, and otherwise the server's report or the command's own lines. */
+export async function show(
+  { json }: { json?: boolean },
+  data: unknown,
+  report: { text: string } | Block[] | string,
+): Promise<void> {
   if (json) return void process.stdout.write(`${JSON.stringify(data, null, 2)}\n`);
-  const { renderText, terminalOf } = await import('../sdk/reports/terminal.ts');
-  process.stdout.write(
-    renderText(typeof report === 'string' ? [{ kind: 'text', text: report }] : report, terminalOf(process.stdout)),
-  );
+  if (typeof report === 'object' && 'text' in report) return void process.stdout.write(report.text);
+  const { renderText } = await import('../reports/terminal.ts');
+  const blocks: Block[] = typeof report === 'string' ? [{ kind: 'text', text: report }] : report;
+  process.stdout.write(renderText(blocks, layout()));
 }
 
 export const table = (

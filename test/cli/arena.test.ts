@@ -110,7 +110,7 @@ test('functions, commands and endpoints compete, with hooks and a scorer for eac
 test.for([
   [{ run: { trails: 2 } }, undefined, /config.yaml, line \d+: run.trails is not a known key. Did you mean "trials"/],
   [{ metrics: { weigths: {} } }, undefined, /Did you mean "weights"/],
-  [{ targets: [{ run: 'bot.py:answer' }] }, undefined, /is Python.*command: \[python3, bot.py\]/],
+  [{ targets: [{ run: 'bot.py:answer' }] }, undefined, /there is no file bot.py/],
   [{}, [...cases(2), { id: 't0', input: 'x' }], /tests.yaml, line \d+: the id "t0" is already used/],
   [{}, [...cases(2), { input: 'x' }], /line \d+: it has no reference/],
   [{}, [...cases(2), { input: 'x', reference: 'y', eval_type: 'code_exec' }], /--allow-exec/],
@@ -120,6 +120,19 @@ test.for([
   expect([await arena(project, { models: [lab('a')], ...config }, tests).run(), model.requests]).toMatchObject([
     { code: 2, stderr: expect.stringMatching(message) },
     [],
+  ]);
+});
+
+test("Agent Arena's scorers need Python only if a case uses one", async ({ project }) => {
+  const files = { 'scorers/tone.py': 'class Tone(Scorer):\n    name = "tone"' };
+  const validate = (tests) => {
+    const { folder } = arena(project, { models: ['mock:oracle'] }, tests, files);
+    return commandFor(project, folder, { EVALGRAPH_PYTHON: '/no/such/python' })('arena validate');
+  };
+  const stderr = expect.stringMatching(/tone.py did not load: .*set EVALGRAPH_PYTHON/s);
+  expect(await Promise.all([cases(2), [{ input: 'a', eval_type: 'tone' }]].map(validate))).toMatchObject([
+    { code: 0, stderr },
+    { code: 2, stderr },
   ]);
 });
 

@@ -55,6 +55,52 @@ test("the CI guide's workflow blocks a bad change and promotes a good one", asyn
   expect((await evalgraph('alias history main --json')).json()).toHaveLength(2);
 });
 
+test("the CI guide's baseline in one file gates with no server, and is saved in a stable form", async () => {
+  const cwd = checkout();
+  const section = readFileSync(packagePath('docs/ci.md'), 'utf8').split('## With no server')[1];
+  const [save, check] = section.match(/(?<=^evalgraph ).*/gm);
+  const evalgraph = commandLine({ cwd });
+  const noisy = range(40).map((at) => ({ latency_ms: Math.random(), output: 'yes', id: `c${39 - at}` }));
+  const ids = range(40).map((at) => `c${at}`);
+
+  writeFileSync(join(cwd, 'outputs.jsonl'), jsonLines(noisy));
+  expect((await evalgraph(save, '--data first')).code).toBe(0);
+  const saved = readFileSync(join(cwd, 'evals/baseline.jsonl'), 'utf8');
+  expect(saved.replace(/"[0-9a-f]{12}"/g, '"hash"')).toBe(
+    jsonLines(ids.sort().map((id) => ({ id, output: 'yes', evalgraph_case: 'hash' }))),
+  );
+
+  writeFileSync(join(cwd, 'outputs.jsonl'), answers(16));
+  const { code, stdout } = await evalgraph(check, '--data second --save-baseline evals/baseline.jsonl');
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^Gate failed.*right +1\.000 +0\.600/s)]);
+  expect(readFileSync(join(cwd, 'evals/baseline.jsonl'), 'utf8')).toBe(saved);
+});
+
+test('a saved baseline is refused where a question has been edited, but not where an expected answer has', async ({
+  project,
+}) => {
+  const cwd = folderWith({ 'new.jsonl': answers(0) });
+  const evalgraph = commandFor(project, cwd);
+  const runWith = (first, outputs) => {
+    const items = range(40).map((at) => ({
+      id: `c${at}`,
+      input: { n: at },
+      context: 'A text.',
+      expected_output: 'yes',
+    }));
+    writeFileSync(join(cwd, 'cases.jsonl'), jsonLines(items.with(0, { ...items[0], ...first })));
+    return evalgraph(`run cases.jsonl ${outputs} -e exact_match`);
+  };
+  await runWith({}, 'new.jsonl --save-baseline old.jsonl');
+
+  expect((await runWith({ expected_output: 'no' }, 'old.jsonl new.jsonl')).code).toBe(0);
+  for (const edit of [{ input: 'Another question?' }, { context: 'Another text.' }])
+    expect(await runWith(edit, 'old.jsonl new.jsonl')).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/old\.jsonl, line 1: the item's input or context has changed/),
+    });
+});
+
 test("users' text stays text in Markdown, JUnit and the terminal", async ({ project }) => {
   const cwd = checkout();
   writeFileSync(join(cwd, 'old.jsonl'), answers(0));
@@ -68,7 +114,9 @@ test("users' text stays text in Markdown, JUnit and the terminal", async ({ proj
   const read = (name) => readFileSync(join(cwd, name), 'utf8');
   expect(read('r.md')).toContain('\\<img src=x\\> \\| \\[a\\]');
   expect(read('r.md')).not.toMatch(/@team|http:\/\/b|^# title/m);
-  expect(read('r.xml')).toContain('<testsuite name="Gate failed: &lt;b&gt;&quot;x&quot;&amp; against old');
+  expect(read('r.xml')).toMatch(
+    /<testsuite name="evalgraph: cases" .*<system-out>Gate failed: &lt;b&gt;&quot;x&quot;&amp; against old/s,
+  );
   expect(read('r.xml')).not.toMatch(/<img|]]>/);
   expect(stdout + read('r.xml') + read('r.md')).not.toContain('\u001b');
   expect(JSON.parse(read('r.json')).passed).toBe(false);

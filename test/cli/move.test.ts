@@ -1,9 +1,11 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { openPartition, readSpanTable } from '../../src/features/traces/partitions.ts';
 import { commandLine } from '../support/cli.ts';
 import { createEmbeddedDatabase, createServerDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
+import { newTraceId, send, span, traceOf } from '../support/traces.ts';
 
 const { DATABASE_URL } = process.env;
 const AWKWARD = { text: 'a "quote", a \\, (brackets) and 😀\n', nothing: null, number: 0.1 + 0.2 };
@@ -17,6 +19,11 @@ test.runIf(DATABASE_URL)('data moves to a server with its ids and keys, and only
   const experiment = await run(1);
   const fields = 'createdAt runs { id summary { mean } results { nodes { score item { key metadata tags } } } }';
   const stored = await before.api.node(experiment, fields);
+  const [early, late] = [newTraceId(), newTraceId()];
+  await send(project, span(early, 1));
+  await openPartition(before.db, 20_000);
+  await send(project, span(late, 1));
+  const { partitions } = await readSpanTable(before.db);
   const { secret } = await before.api.mutate('createApiKey', { name: 'ci', scopes: ['WRITE'] }, '{ secret }');
   await before.close();
 
@@ -30,6 +37,9 @@ test.runIf(DATABASE_URL)('data moves to a server with its ids and keys, and only
   project.api = after.api.as(secret);
   expect(await project.api.node(experiment, fields)).toEqual(stored);
   expect(await project.experiment(dataset)).not.toBe(experiment);
+  await send(project, span(early, 2, 1), span(late, 2, 1), span(newTraceId(), 1));
+  for (const traceId of [early, late]) expect(await traceOf(project, traceId, 'spanCount')).toEqual({ spanCount: 2 });
+  expect((await readSpanTable(after.db)).partitions).toEqual(partitions);
 });
 
 test('moving says what it lacks', async () => {

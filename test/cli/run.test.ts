@@ -49,6 +49,13 @@ test('the steps give the same verdict one at a time, and results export with the
   ]);
   expect((await evalgraph('check bad --baseline good')).code).toBe(1);
   expect((await evalgraph('export results bad --format json')).json()[0]).toMatchObject({ id: 'c0', 'right.score': 0 });
+  const ids = async (command) => (await evalgraph(command, '--search C1 --json')).json().map(({ id }) => id);
+  expect(await ids('export results bad --only failed --sort worst')).toEqual(['c1', 'c10', 'c11']);
+  expect(await ids('export comparison bad --baseline good --only worse')).toEqual(['c1', 'c10', 'c11']);
+  const worst = await evalgraph('groups results --by item --dataset quiz --score right --order score-mean --ascending');
+  expect(worst.stdout).toMatch(
+    /^item +experiments +outputs +failed +right\nc0 +2 +2 +0 +0\.500 \[0\.095, 0\.905\] of 2$/m,
+  );
 });
 
 test('a run that is all errors says so first, with the remedy, which works', async ({ project }) => {

@@ -116,6 +116,11 @@ const schema = z.strictObject({
   watch: z.strictObject({ drift_threshold: amount, webhook: text }).optional(),
   tests: z.preprocess((value) => (isObject(value) ? value : { paths: value }), testFilters).prefault({}),
   scorers: block({ default: text, options: z.record(z.string(), freeForm).optional(), paths: names }),
+  /** Its other keys are the evaluator's config. */
+  pairwise: z.preprocess(
+    (value) => (value === true ? {} : value === false ? undefined : value),
+    z.object({ kind: text }).catchall(z.json()).optional(),
+  ),
   judge: judgeBlock.partial({ model: true }).optional(),
   hooks: block({ pre_request: text, post_process: text, on_result: text }),
   pricing: pricingBlock.optional(),

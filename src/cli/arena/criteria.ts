@@ -2,6 +2,7 @@ import { badInput } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { checkShape } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
+import { WIN_RATE } from '../../runner/arena/matches.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { type ArenaConfig, scaleBlock } from './config.ts';
 
@@ -9,10 +10,14 @@ const BUILT_IN = ['accuracy', 'pass_rate', 'reliability', 'cost', 'latency', 'la
 const METRICS_KEYS = ['weights', 'tie_breaker', 'directions', 'normalize', 'targets'];
 const MODES = { raw: 'RAW', minmax: 'MINMAX', target: 'TARGET', budget: 'TARGET' } as const;
 
-function scalesOf({ metrics, placeOf }: ArenaConfig): SchemaType<'MetricScaleInput'>[] {
+function scalesOf({ metrics, pairwise, placeOf }: ArenaConfig): SchemaType<'MetricScaleInput'>[] {
   const { weights = {}, tie_breaker, directions = {}, normalize = {}, targets = {}, ...blocks } = metrics;
   for (const [name, given] of Object.entries(blocks)) {
-    if (isObject(given) && (BUILT_IN.includes(name) || name in weights || name === tie_breaker)) continue;
+    if (
+      isObject(given) &&
+      (BUILT_IN.includes(name) || (pairwise && name === WIN_RATE) || name in weights || name === tie_breaker)
+    )
+      continue;
     const advice =
       didYouMean(name, [...METRICS_KEYS, ...BUILT_IN, ...Object.keys(weights)]) ||
       ' A block here is named after a metric that has a weight.';
@@ -41,8 +46,11 @@ function scalesOf({ metrics, placeOf }: ArenaConfig): SchemaType<'MetricScaleInp
 }
 
 export function criteriaOf(config: ArenaConfig): SchemaType<'ArenaCriteriaInput'> {
-  const { metrics, constraints: limits, statistics, placeOf } = config;
-  const weights = Object.entries(metrics.weights ?? { accuracy: 1 }).map(([name, value]) => ({ name, value }));
+  const { metrics, constraints: limits, statistics, pairwise, placeOf } = config;
+  const weights = Object.entries(metrics.weights ?? { [pairwise ? WIN_RATE : 'accuracy']: 1 }).map(([name, value]) => ({
+    name,
+    value,
+  }));
   if (!weights.some(({ value }) => value > 0))
     throw badInput(`${placeOf(['metrics', 'weights'])}: at least one weight must be above 0.`);
   for (const { name } of weights) {

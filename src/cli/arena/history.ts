@@ -1,7 +1,6 @@
 import { dollars } from '../../base/words.ts';
+import { type Block, excerpt, figure } from '../../reports/blocks.ts';
 import { graphql } from '../../sdk/graphql.ts';
-import { figure } from '../../sdk/reports/arena.ts';
-import { type Block, excerpt } from '../../sdk/reports/blocks.ts';
 import type { Session } from '../../sdk/session.ts';
 import { table, when } from '../output.ts';
 import { findArena, storedCases } from './stored.ts';

@@ -3,7 +3,7 @@
 import { contentHash } from '../../base/content-hash.ts';
 import { conflict, notFound } from '../../base/errors.ts';
 import { canonicalJson, type JsonObject } from '../../base/json.ts';
-import { Dataset, itemsFile } from '../../sdk/datasets.ts';
+import { itemsFile } from '../../sdk/datasets.ts';
 import { detectGit } from '../../sdk/git.ts';
 import { graphql, type ResultOf } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
@@ -12,7 +12,7 @@ import type { Prepared } from './prepare.ts';
 
 const Opened = graphql(`
   fragment Opened on Arena {
-    id config
+    id config pairwise
     entries { key model usage { plannedCalls costUsd judgeCostUsd } experiment { id trials modelConfig outputCount failedOutputCount run(name: "accuracy") { config } } }
   }
 `);
@@ -34,11 +34,13 @@ export interface RunOptions {
 const hashOf = (cases: Prepared['cases']): string =>
   contentHash(cases.map(({ place: _, ...testCase }) => testCase)).slice(0, 16);
 
+const pairwiseOf = (pin: Prepared['matching']) => (pin ? { kind: pin.kind, config: pin.config } : null);
+
 /** Call it under the arena's lease, so that what it reads of earlier work is final. */
 export async function resumeArena(
   session: Session,
   id: string,
-  { config, cases, entrants, scoring }: Prepared,
+  { config, cases, entrants, scoring, matching }: Prepared,
 ): Promise<OpenedArena> {
   const { node: arena } = await session.api.request(Read, { id });
   if (arena?.__typename !== 'Arena') throw notFound('The arena has been deleted.');
@@ -48,6 +50,7 @@ export async function resumeArena(
     );
   if ((arena.config as JsonObject).cases_hash !== hashOf(cases)) throw unlike('A case');
   if (arena.entries[0]?.experiment.trials !== config.run.trials) throw unlike('The number of trials');
+  if (canonicalJson(arena.pairwise) !== canonicalJson(pairwiseOf(matching))) throw unlike('The pairwise evaluator');
   for (const { entry } of entrants)
     if (!arena.entries.some(({ key }) => key === entry.key))
       notice(`warning: ${entry.key} was not in the arena when it began, and is left out.`);
@@ -68,14 +71,15 @@ export async function resumeArena(
 }
 
 export async function createArena(session: Session, prepared: Prepared, options: RunOptions): Promise<OpenedArena> {
-  const { config, cases, selected, entrants, criteria, scoring } = prepared;
+  const { config, cases, selected, entrants, criteria, scoring, matching } = prepared;
   const { arenaName: name, description, snapshot } = config;
   const input = {
     ...{ name, description, criteria, scoring, label: options.label, trials: config.run.trials },
     config: { ...snapshot, cases_hash: hashOf(cases) },
-    datasetId: (await Dataset.mirror(session, name)).id,
+    datasetId: (await session.dataset({ name, mirror: true })).id,
     itemsFile: { file: itemsFile(cases, 'cases'), format: 'JSONL' as const, archiveOthers: true },
     selection: selected.length < cases.length ? { keys: selected.map(({ key }) => key) } : undefined,
+    pairwise: pairwiseOf(matching),
     entries: entrants.map(({ entry }) => entry),
     git: options.git ? await detectGit(config.folder) : undefined,
   };

@@ -1,6 +1,5 @@
 // Reads a project folder and checks all of it. Nothing here calls a model.
 
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { contentHash } from '../../base/content-hash.ts';
 import { badInput, ExpectedError } from '../../base/errors.ts';
@@ -10,13 +9,13 @@ import type { Path } from '../../base/shape.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import { clientArenaConfigOf } from '../../evaluation/arena-config.ts';
-import { checkKeys, type Runtime } from '../../evaluation/pin.ts';
+import { checkKeys, type Pin, type Runtime } from '../../evaluation/pin.ts';
 import { MOCK_MODES } from '../../models/mock.ts';
 import { Models } from '../../models/models.ts';
 import { mergeParams } from '../../models/params.ts';
 import { layerCards, loadCards } from '../../models/price-file.ts';
 import type { Route } from '../../models/routes.ts';
-import { createPluginHost, type PluginHost } from '../../plugin-host/host.ts';
+import { createPluginHost, type PluginProblem } from '../../plugin-host/host.ts';
 import type { Hooks } from '../../runner/arena/calls.ts';
 import {
   type Contestant,
@@ -26,13 +25,18 @@ import {
   modelContestant,
   whyNoKey,
 } from '../../runner/arena/contestants.ts';
+import { checkMatchedModels, pairwiseSettingsOf, pinMatches } from '../../runner/arena/matches.ts';
 import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
+import { pluginSettingsOf } from '../../server/plugin-settings.ts';
+import { storageSettings } from '../options.ts';
 import { type FileCase, loadCases, selectCases } from './case-files.ts';
 import { type ArenaConfig, type EntryConfig, loadArenaConfig, unusedSettings, withoutSecrets } from './config.ts';
 import { criteriaOf } from './criteria.ts';
+import { loadHooks } from './hooks.ts';
+import { scorerSources } from './scorer-sources.ts';
 import { targetCall } from './targets.ts';
-import { loadHooks, refusePython } from './user-code.ts';
+import { UserCode } from './user-code.ts';
 
 const JUDGE_MAX_TOKENS = 512;
 
@@ -45,6 +49,9 @@ export interface Overrides {
   trials?: number;
   allowExec?: boolean;
   plugins?: string[];
+  /** The path of evalgraph.yaml, which may grant secrets to those plugins or isolate them. */
+  config?: string;
+  data?: string;
 }
 
 export interface Entrant {
@@ -62,6 +69,8 @@ export interface Prepared {
   /** This process's own plugins and judge, which score the arena. */
   runtime: Runtime;
   scoring: JsonObject;
+  /** The evaluator that compares the models two at a time, if one does. */
+  matching?: Pin;
   hooks: Hooks;
   warnings: string[];
 }
@@ -109,11 +118,12 @@ const hashOfTarget = ({ run, target, callable, url, command }: EntryConfig): str
 
 /** Entries share their providers' limits but not their prices, since two entries for one model may have two cards. */
 async function entrantOf(
-  config: ArenaConfig,
+  code: UserCode,
   shared: Models,
   { entry, key, model, path, isTarget }: Listed,
   cases: FileCase[],
 ): Promise<Entrant> {
+  const { config } = code;
   const { defaults, budgets, run, placeOf } = config;
   const models = shared.withCards(layerCards(shared.settings.cards ?? {}, entry.card ? { [model]: entry.card } : {}));
   const params = mergeParams(defaults.params, entry.params);
@@ -132,7 +142,7 @@ async function entrantOf(
     throw badInput(`${placeOf(path)}: a mock's mode is one of: ${MOCK_MODES.join(', ')}.`);
   const contestant = route
     ? modelContestant(models, key, route, prompting)
-    : { key, prompting, call: await targetCall(config, path, key, { ...entry, model }, models) };
+    : { key, prompting, call: await targetCall(code, path, key, { ...entry, model }, models) };
   const skipReason = route && whyNoKey(route);
   const capped = budgets.on_exceed === 'stop' && (budgets.max_run_usd ?? budgets.max_model_usd) !== undefined;
   if (route && capped && !skipReason && !(await models.isPriced(route)))
@@ -158,20 +168,22 @@ async function entrantOf(
   };
 }
 
-function hostFor({ folder, scorers, placeOf }: ArenaConfig, { plugins = [] }: Overrides): PluginHost {
-  for (const path of scorers.paths ?? [])
-    refusePython(
-      path,
-      placeOf(['scorers', 'paths']),
-      'Write the scorer as a plugin in a .ts or .js file: "evalgraph plugin new" starts one.',
-    );
-  const paths = (scorers.paths ?? []).map((path) => resolve(folder, path));
-  const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-  return createPluginHost({
-    folders: [...plugins, ...paths.filter((path) => !files.includes(path))],
-    files,
-    log: createLogger('error'),
-  });
+const notLoaded = ({ file, message }: PluginProblem): string => `${file} did not load: ${message}`;
+
+async function pinPairwise(
+  config: ArenaConfig,
+  runtime: Runtime,
+  models: number,
+  capped: boolean,
+): Promise<Pin | undefined> {
+  if (!config.pairwise) return undefined;
+  const { kind, ...options } = config.pairwise;
+  try {
+    checkMatchedModels(models);
+    return await pinMatches(runtime, pairwiseSettingsOf({ kind, config: options as JsonObject }), capped);
+  } catch (error) {
+    throw error instanceof ExpectedError ? badInput(`${config.placeOf(['pairwise'])}: ${error.message}`) : error;
+  }
 }
 
 export async function withArena<Result>(
@@ -208,15 +220,33 @@ export async function withArena<Result>(
     backoff_s: run.retry_backoff_s,
     concurrency: run.concurrency,
   });
-  const plugins = hostFor(config, overrides);
+  const { folders, files, searchedFiles } = scorerSources(config);
+  const pluginSettings = await pluginSettingsOf(storageSettings(overrides));
+  const plugins = createPluginHost({
+    ...pluginSettings,
+    folders: [...(overrides.plugins ?? []), ...folders],
+    files,
+    log: createLogger('error'),
+  });
+  const code = new UserCode(config, pluginSettings.configured);
   try {
     const entrants: Entrant[] = [];
-    for (const one of listed) entrants.push(await entrantOf(config, models, one, selected));
-    const [problem] = (await plugins.catalog()).problems;
-    if (problem) throw badInput(`${problem.file} did not load: ${problem.message}`);
+    for (const one of listed) entrants.push(await entrantOf(code, models, one, selected));
+    const { problems } = await plugins.catalog();
+    const fatal = problems.find(({ file }) => !searchedFiles.includes(file));
+    if (fatal) throw badInput(notLoaded(fatal));
+    warnings.push(...problems.map(notLoaded));
     const runtime = { plugins, models, rules: { allowExec: Boolean(overrides.allowExec) } };
     const capped = config.budgets.on_exceed === 'stop' && config.budgets.max_run_usd !== undefined;
-    const pins = await checkScorers(runtime, { scorers: config.scorers, capped }, selected, ({ place }) => place);
+    const matching = await pinPairwise(config, runtime, entrants.length, capped);
+    const pins = await checkScorers(
+      runtime,
+      { scorers: config.scorers, capped, pairwise: Boolean(matching) },
+      selected,
+      ({ place }) => place,
+    ).catch((error: unknown) => {
+      throw error instanceof ExpectedError ? badInput([...problems.map(notLoaded), error.message].join('\n')) : error;
+    });
     checkKeys(runtime, pins);
     return await work({
       config,
@@ -226,10 +256,11 @@ export async function withArena<Result>(
       criteria,
       runtime,
       scoring: clientArenaConfigOf(config.scorers, pins),
-      hooks: await loadHooks(config),
+      matching,
+      hooks: await loadHooks(code),
       warnings,
     });
   } finally {
-    await plugins.close();
+    await Promise.all([plugins.close(), code.close()]);
   }
 }

@@ -1,4 +1,5 @@
 // Runs an arena from this machine, and records it through the schema.
+
 import { setMaxListeners } from 'node:events';
 import { badInput, conflict, messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
@@ -10,7 +11,8 @@ import type { OutputContent } from '../../evaluation/sample.ts';
 import { configWarnings } from '../../evaluation/warnings.ts';
 import { Budget } from '../../models/judging/budget.ts';
 import { arenaCap, overBudget } from '../../runner/arena/budgets.ts';
-import { type ArenaSlot, callModels, type Ending } from '../../runner/arena/calls.ts';
+import { type ArenaSlot, callModels, type Ending, judgeHalted } from '../../runner/arena/calls.ts';
+import { HEAD_TO_HEAD, matchesOf } from '../../runner/arena/matches.ts';
 import { ACCURACY } from '../../runner/arena/scorers.ts';
 import { interruptible } from '../../runner/interrupt.ts';
 import { EvalgraphError } from '../../sdk/errors.ts';
@@ -18,11 +20,13 @@ import { saveOutputs, saveResults } from '../../sdk/experiment/saving.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
 import { createProgress } from '../../sdk/progress.ts';
+import { remoteCache } from '../../sdk/remote-cache.ts';
 import type { Session } from '../../sdk/session.ts';
 import { withLease } from './lease.ts';
+import { judgeMatches } from './matches.ts';
 import { createArena, type OpenedArena, type RunOptions, resumeArena } from './open.ts';
 import type { Prepared } from './prepare.ts';
-import { remoteAccount, remoteCache } from './shared-state.ts';
+import { remoteAccount } from './shared-state.ts';
 import { newestArena, storedCases } from './stored.ts';
 
 export const INTERRUPTED = 'It was interrupted. Go on with --resume.';
@@ -65,7 +69,7 @@ async function runLeased(
 ): Promise<void> {
   const { api } = session;
   const { id } = arena;
-  const { config, entrants, runtime, selected, hooks } = prepared;
+  const { config, entrants, runtime, selected, hooks, matching } = prepared;
   const contestants = entrants.flatMap(({ entry, contestant }) => (entry.skipReason ? [] : contestant));
   const entries = arena.entries.filter(({ key }) => contestants.some((contestant) => contestant.key === key));
   const { max_run_usd: maxRunUsd, max_model_usd: maxModelUsd, on_exceed: onExceed } = config.budgets;
@@ -119,6 +123,20 @@ async function runLeased(
           saveResults: (experimentId, name, results) => saveResults(api, { experimentId, name, results }),
         },
       });
+      if (matching && !ending.stopReason && !signal.aborted) {
+        const calls = selected.length * config.run.trials;
+        const bar = { name: HEAD_TO_HEAD, done: 0, total: matchesOf(entries).length * calls, remark: '' };
+        bars.set(HEAD_TO_HEAD, bar);
+        const haltReason = await judgeMatches(session, id, {
+          pin: matching,
+          evaluator: readyEvaluator(runtime, matching, { threshold: null, runKey: HEAD_TO_HEAD, cache, budget }),
+          concurrency: config.run.concurrency,
+          signal,
+          abortSignal: aborting.signal,
+          onJudged: () => bar.done++,
+        }).finally(() => budget.store());
+        ending.stopReason = haltReason && judgeHalted(haltReason);
+      }
       // The command that holds the lease now is the one to finish the arena.
       if (stopped.reason instanceof EvalgraphError) throw stopped.reason;
       await finish(signal.aborted && !stopped.aborted ? { ...ending, stopReason: INTERRUPTED } : ending);

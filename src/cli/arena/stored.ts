@@ -3,20 +3,23 @@ import { parseGlobalID } from '../../base/global-id.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { writeRecords } from '../../formats/write/records.ts';
+import type { ArenaData } from '../../reports/arena.ts';
 import { notFound } from '../../sdk/errors.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import { paginate } from '../../sdk/paging.ts';
-import { type ArenaData, ArenaFields, arenaReport } from '../../sdk/reports/arena.ts';
-import { renderMarkdown } from '../../sdk/reports/markdown.ts';
+import { asReport, type Report, ReportFields } from '../../sdk/reports.ts';
 import type { Session } from '../../sdk/session.ts';
 import { writeWhole } from '../files.ts';
+import { layout } from '../output.ts';
 
 const Newest = graphql(
   `query NewestArena($slug: String!, $name: String) { project(slug: $slug) { arenas(first: 1, name: $name) { nodes { id runsOnServer } } } }`,
 );
-const Report = graphql(
-  `query ArenaReport($id: ID!, $weights: [NamedValueInput!]) { node(id: $id) { __typename ...ArenaFields } }`,
-  [ArenaFields],
+const ArenaReport = graphql(
+  `query ArenaReport($id: ID!, $weights: [NamedValueInput!], $width: Int, $color: Boolean) {
+    node(id: $id) { __typename ... on Arena { report(weights: $weights) { ...ReportFields } } }
+  }`,
+  [ReportFields],
 );
 const Cases = graphql(`
   query ArenaCases($id: ID!, $first: Int = 200, $after: String, $filter: ArenaCaseFilter) {
@@ -51,10 +54,10 @@ export async function loadArena(
   { api }: Session,
   id: string,
   weights?: SchemaType<'NamedValueInput'>[],
-): Promise<ArenaData> {
-  const { node } = await api.request(Report, { id, weights });
+): Promise<Report<'arena'>> {
+  const { node } = await api.request(ArenaReport, { id, weights, ...layout() });
   if (node?.__typename !== 'Arena') throw notFound('There is no such arena.');
-  return node;
+  return asReport(node.report);
 }
 
 export const storedCases = ({ api }: Session, id: string, filter?: SchemaType<'ArenaCaseFilter'>) =>
@@ -77,9 +80,12 @@ async function* resultRows(session: Session, id: string): AsyncGenerator<JsonObj
     yield cells.map(({ key, trial, output, result }) => {
       const { eval_type = item.evalType, ...detail } = (result?.metadata ?? {}) as JsonObject;
       const own = result?.missing ? null : result;
-      const status = { OK: own?.status === 'SCORED' ? 'ok' : 'unscored', FAILED: 'error', MISSING: 'skipped' }[
-        output.status
-      ];
+      const status = {
+        OK: own?.status === 'SCORED' ? 'ok' : 'unscored',
+        FAILED: 'error',
+        MISSING: 'skipped',
+        ABANDONED: 'skipped',
+      }[output.status];
       const values = [
         key,
         item.key,
@@ -111,7 +117,7 @@ export const REPORT_FILES = { markdown: 'report.md', json: 'report.json', csv: '
 
 export function writeReport(
   session: Session,
-  arena: ArenaData,
+  { data: { arena }, markdown }: Report<'arena'>,
   format: keyof typeof REPORT_FILES,
   path: string,
 ): Promise<void> {
@@ -120,7 +126,5 @@ export function writeReport(
       path,
       writeRecords('CSV', COLUMNS, () => resultRows(session, arena.id)),
     );
-  return writeWhole(path, [
-    format === 'json' ? `${JSON.stringify(arenaJson(arena), null, 2)}\n` : renderMarkdown(arenaReport(arena)),
-  ]);
+  return writeWhole(path, [format === 'json' ? `${JSON.stringify(arenaJson(arena), null, 2)}\n` : markdown]);
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { ExpectedError } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkShape, type Path } from '../../base/shape.ts';
+import { isTranscript } from '../../formats/messages/transcript.ts';
 import { credentialsOf } from '../../models/credentials.ts';
 import { httpError, ModelError } from '../../models/failures.ts';
 import type { Models } from '../../models/models.ts';
@@ -11,8 +12,9 @@ import { mergeParams } from '../../models/params.ts';
 import { withRetries } from '../../models/retries.ts';
 import type { Contestant } from '../../runner/arena/contestants.ts';
 import { errorText, outputOf, type TaskOutput, withDeadline } from '../../runner/attempt.ts';
-import type { ArenaConfig, EntryConfig } from './config.ts';
-import { figures, loadFunction } from './user-code.ts';
+import type { EntryConfig } from './config.ts';
+import { figures } from './hooks.ts';
+import type { UserCode } from './user-code.ts';
 
 const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 const count = z.number().min(0).nullish();
@@ -80,10 +82,10 @@ function httpSender(key: string, url: string, given: EntryConfig['headers']): Se
   };
 }
 
-async function senderOf(config: ArenaConfig, path: Path, key: string, entry: EntryConfig): Promise<Send> {
-  if (entry.command) return commandSender(entry.command, config.folder);
+async function senderOf(code: UserCode, path: Path, key: string, entry: EntryConfig): Promise<Send> {
+  if (entry.command) return commandSender(entry.command, code.config.folder);
   if (entry.url) return httpSender(key, entry.url, entry.headers);
-  const target = await loadFunction(config, path, entry.run ?? entry.target ?? entry.callable ?? '');
+  const target = await code.load(path, entry.run ?? entry.target ?? entry.callable ?? '', 'target');
   return ({ prompt, ...details }, reference, signal) => target(prompt, { ...details, reference, signal });
 }
 
@@ -99,17 +101,19 @@ function outputIn(answer: unknown): TaskOutput {
     outputTokens: output_tokens ?? undefined,
     costUsd: cost_usd ?? undefined,
   };
-  return outputOf({ output, usage, latencyMs: latency_ms ?? undefined, metadata: metrics && { metrics } });
+  const transcript = isTranscript(answer.transcript) ? answer.transcript : undefined;
+  return outputOf({ output, transcript, usage, latencyMs: latency_ms ?? undefined, metadata: metrics && { metrics } });
 }
 
 export async function targetCall(
-  config: ArenaConfig,
+  code: UserCode,
   path: Path,
   key: string,
   entry: EntryConfig,
   models: Models,
 ): Promise<Contestant['call']> {
-  const send = await senderOf(config, path, key, entry);
+  const { config } = code;
+  const send = await senderOf(code, path, key, entry);
   const prices = await models.prices();
   const { timeout_s, retries, retry_backoff_s } = config.run;
   return async ({ messages, testCase: slot }, { tags, expectedOutput }, { signal, guard }) => {

@@ -1,123 +1,91 @@
-// Hooks, and the loading of any function that a config names.
+// Finds and loads the code that an arena's config names, in TypeScript, JavaScript or Python.
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createJiti } from 'jiti';
-import { z } from 'zod';
+import PQueue from 'p-queue';
 import { badInput, messageOf } from '../../base/errors.ts';
-import { isObject, type JsonObject } from '../../base/json.ts';
-import { checkShape, type Path } from '../../base/shape.ts';
-import type { OutputContent } from '../../evaluation/sample.ts';
-import type { ChatRequest } from '../../models/calls.ts';
-import { freeForm } from '../../models/settings.ts';
-import type { ArenaSlot, Hooks } from '../../runner/arena/calls.ts';
-import type { ArenaCase } from '../../runner/arena/cases.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import type { Path } from '../../base/shape.ts';
+import { isFile } from '../../plugin-host/discover.ts';
+import { PythonFunctions, type Role } from '../../plugin-host/external/python-functions.ts';
+import { isolatedSourceOf, type PluginSource, rootSources } from '../../plugin-host/sources.ts';
+import { withDeadline } from '../../runner/attempt.ts';
 import type { ArenaConfig } from './config.ts';
 
 export type UserFunction = (...args: unknown[]) => unknown;
 
 const jiti = createJiti(import.meta.url, { fsCache: false });
 
-export function refusePython(reference: string, place: string, instead: string): void {
-  if (/\.py(:|$)/.test(reference))
-    throw badInput(`${place}: ${reference} is Python, which cannot be loaded here. ${instead}`);
-}
+/** Loads the functions that a config names. Close it when the arena ends, since Python's run in other processes. */
+export class UserCode {
+  readonly config: ArenaConfig;
+  readonly #sources: PluginSource[];
+  readonly #python = new Map<string, { functions: PythonFunctions; names: Promise<Json[]> }>();
+  /** Python's hooks run one at a time, so those of one file stay in one process and share its variables. */
+  readonly #hookCalls = new PQueue({ concurrency: 1 });
 
-/** `file:function`, or a file whose default export is the function. */
-export async function loadFunction(
-  { folder, placeOf }: ArenaConfig,
-  path: Path,
-  reference: string,
-): Promise<UserFunction> {
-  const [, file = reference, name = 'default'] = /^(.+):(\w+)$/.exec(reference) ?? [];
-  const asCommand = `Make it a target with "command: [python3, ${file}]": it reads the case as JSON on standard input, and prints its answer.`;
-  refusePython(reference, placeOf(path), path[0] === 'hooks' ? 'Write the hook in a .ts or .js file.' : asCommand);
-  if (!existsSync(resolve(folder, file))) throw badInput(`${placeOf(path)}: there is no file ${file}.`);
-  const module = await jiti.import<Record<string, unknown>>(resolve(folder, file)).catch((error: unknown) => {
-    throw badInput(`${placeOf(path)}: ${file} did not load: ${messageOf(error)}`);
-  });
-  if (typeof module[name] !== 'function') throw badInput(`${placeOf(path)}: ${file} exports no function ${name}.`);
-  return module[name] as UserFunction;
-}
-
-export const figures = z.record(z.string(), z.number()).optional();
-const REQUEST = z.strictObject({
-  messages: z.array(z.object({ role: z.enum(['system', 'user', 'assistant']), content: z.string() })).min(1),
-  max_tokens: z.int().optional(),
-  temperature: z.number().optional(),
-});
-const PROCESSED = z.strictObject({
-  output: z.json().optional(),
-  score: z.number().min(0).max(1).optional(),
-  passed: z.boolean().optional(),
-  reason: z.string().optional(),
-  metrics: figures,
-  detail: freeForm.optional(),
-});
-
-/** A case as hooks see it, with the field names of tests.yaml. */
-function shownCase({ key, input, expectedOutput, context, evalType, tags, metadata }: ArenaCase) {
-  return { id: key, input, reference: expectedOutput, context, eval_type: evalType, tags, metadata };
-}
-
-function processed(output: OutputContent, returned: unknown): OutputContent {
-  if (returned == null || returned === output.output) return output;
-  const fields = checkShape(PROCESSED, isObject(returned) ? returned : { output: returned }, () => 'What it returned');
-  const { output: text = output.output, score, passed, reason, metrics, detail } = fields;
-  const mark = score ?? Number(passed);
-  const verdict = !Number.isNaN(mark) && {
-    verdict: { status: 'SCORED', score: mark, passed, explanation: reason, metadata: detail },
-  };
-  const measured = metrics && { metrics: { ...(output.metadata?.metrics as JsonObject), ...metrics } };
-  return { ...output, output: text, metadata: { ...output.metadata, ...measured, ...verdict } as JsonObject };
-}
-
-export async function loadHooks(config: ArenaConfig): Promise<Hooks> {
-  async function hook<Args extends unknown[], Result>(
-    name: keyof ArenaConfig['hooks'],
-    use: (call: UserFunction, ...args: Args) => Promise<Result>,
-  ) {
-    const reference = config.hooks[name];
-    const call = reference && (await loadFunction(config, ['hooks', name], reference));
-    return call
-      ? (...args: Args) =>
-          use(call, ...args).catch((error: unknown) =>
-            Promise.reject(badInput(`The hook ${name} failed: ${messageOf(error)}`)),
-          )
-      : undefined;
+  /** `sources` are the entries under "plugins:" in evalgraph.yaml. */
+  constructor(config: ArenaConfig, sources: PluginSource[] = []) {
+    this.config = config;
+    this.#sources = sources;
   }
-  return {
-    preRequest: await hook('pre_request', async (call, request: ChatRequest, { item, key }: ArenaSlot) => {
-      const shown = { messages: request.messages, max_tokens: request.maxTokens, temperature: request.temperature };
-      const changed = checkShape(REQUEST, (await call(shown, shownCase(item), key)) ?? shown, () => 'What it returned');
-      return {
-        ...request,
-        messages: changed.messages,
-        maxTokens: changed.max_tokens,
-        temperature: changed.temperature,
-      };
-    }),
-    postProcess: await hook('post_process', async (call, output: OutputContent, { item, key, trial }: ArenaSlot) =>
-      processed(output, await call(output.output, shownCase(item), { model_key: key, trial })),
-    ),
-    onResult: await hook(
-      'on_result',
-      async (
-        call,
-        ...[{ key, trial, item }, { output, error }, [result]]: Parameters<NonNullable<Hooks['onResult']>>
-      ) => {
-        const { score, passed } = result?.status === 'SCORED' ? result : { score: undefined, passed: undefined };
-        await call({
-          model_key: key,
-          test_id: item.key,
-          trial,
-          output,
-          error,
-          score,
-          passed,
-          reason: result?.explanation,
-        });
-      },
-    ),
-  };
+
+  /** `file:function`, or a file whose default export is the function. */
+  async load(path: Path, reference: string, role: Role): Promise<UserFunction> {
+    const { folder, placeOf } = this.config;
+    const [, named = reference, name = 'default'] = /^(.+):(\w+)$/.exec(reference) ?? [];
+    const asModule = `${named.replaceAll('.', '/')}.py`;
+    const file = [named, asModule].find((candidate) => isFile(resolve(folder, candidate))) ?? named;
+    const refuse = (cause: string): never => {
+      throw badInput(`${placeOf(path)}: ${cause}`);
+    };
+    const notLoaded = (error: unknown): never => refuse(`${file} did not load: ${messageOf(error)}`);
+    if (!existsSync(resolve(folder, file))) refuse(`there is no file ${file}.`);
+    const isolated = isolatedSourceOf(resolve(folder, file), rootSources([], this.#sources).all);
+    if (isolated)
+      refuse(`${file} is in the isolated source ${isolated.root}, and targets and hooks run in no sandbox.`);
+    if (!file.endsWith('.py')) {
+      const module = await jiti.import<Record<string, unknown>>(resolve(folder, file)).catch(notLoaded);
+      if (typeof module[name] !== 'function') refuse(`${file} exports no function ${name}.`);
+      return module[name] as UserFunction;
+    }
+    if (named === reference) refuse(`name the function too, as in ${file}:answer.`);
+    const { functions, names } = this.#pythonFile(resolve(folder, file), role);
+    if (!(await names.catch(notLoaded)).includes(name)) refuse(`${file} has no function ${name}.`);
+    return role === 'target' ? pythonTarget(functions, name) : this.#pythonHook(functions, role, name);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#python.values()].map(({ functions }) => functions.close()));
+  }
+
+  #pythonFile(file: string, role: Role): { functions: PythonFunctions; names: Promise<Json[]> } {
+    const key = `${role === 'target' ? 'targets' : 'hooks'} ${file}`;
+    const known = this.#python.get(key);
+    if (known) return known;
+    const functions = new PythonFunctions(file, resolve(this.config.folder));
+    const opened = { functions, names: functions.load() };
+    this.#python.set(key, opened);
+    return opened;
+  }
+
+  #pythonHook(functions: PythonFunctions, role: Role, name: string): UserFunction {
+    const timeoutMs = this.config.run.timeout_s * 1000;
+    return (...args) =>
+      this.#hookCalls.add(async () => {
+        const { value } = await withDeadline((signal) => functions.call(role, name, args, signal()), timeoutMs);
+        return value;
+      });
+  }
 }
+
+/** The latency is the function's own, since the first calls also wait for a process to start. */
+const pythonTarget =
+  (functions: PythonFunctions, name: string): UserFunction =>
+  async (prompt, given) => {
+    const { signal, ...details } = given as { signal: AbortSignal };
+    const { value, durationMs } = await functions.call('target', name, [prompt, details], signal);
+    const answer: JsonObject = isObject(value) && 'output' in value ? value : { output: value };
+    return { ...answer, latency_ms: answer.latency_ms ?? durationMs };
+  };

@@ -46,7 +46,7 @@ export function aliasCommand(program: Command): void {
       inSession(options, async (session) => {
         const nodes = (await session.api.request(History, { slug: session.slug, name })).project?.experimentAliasHistory
           .nodes;
-        const moves = await session.found(nodes?.length ? nodes : null, 'alias', name);
+        const moves = await session.found(nodes?.length ? nodes : null, 'ALIAS', name);
         const rows = moves.map((move) => [
           when(move.createdAt),
           move.previousName,

@@ -5,8 +5,9 @@ import type { Command } from 'commander';
 import { badInput, conflict } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import { counted, dollars, fixed } from '../../base/words.ts';
+import type { ArenaData } from '../../reports/arena.ts';
+import { matchesOf } from '../../runner/arena/matches.ts';
 import { notice } from '../../sdk/notice.ts';
-import { type ArenaData, arenaReport } from '../../sdk/reports/arena.ts';
 import type { HistoryOptions } from '../arena/history.ts';
 import type { RunOptions } from '../arena/open.ts';
 import type { Overrides, Prepared } from '../arena/prepare.ts';
@@ -48,15 +49,22 @@ const withOverrides = (command: Command): Command =>
     .option('--trials <n>', 'runs of each case', wholeNumber(1, 100))
     .option('--allow-exec', 'let code_exec run what the models write, unsandboxed');
 
-function showPlan({ config, selected, entrants, warnings }: Prepared, options: { json?: boolean }): Promise<void> {
+function showPlan(
+  { config, selected, entrants, matching, warnings }: Prepared,
+  options: { json?: boolean },
+): Promise<void> {
   const models = entrants.map(({ estimate, entry }) => ({ ...estimate, skipReason: entry.skipReason }));
   const rows = models.map(({ key, calls, costUsd, skipReason }) => [
     key,
     calls,
     skipReason ?? (costUsd === null ? 'not known' : `about ${dollars(costUsd)}`),
   ]);
-  const text = `${config.arenaName} is valid: ${counted(selected.length, 'case')} and ${counted(config.run.trials, 'trial')}. Estimates leave out judges and hidden reasoning.`;
-  return show(options, { name: config.arenaName, cases: selected.length, models, warnings }, [
+  const comparisons =
+    matching &&
+    matchesOf(entrants.filter(({ entry }) => !entry.skipReason)).length * selected.length * config.run.trials;
+  const judging = matching ? ` ${matching.kind} will compare ${counted(comparisons ?? 0, 'pair')} of answers.` : '';
+  const text = `${config.arenaName} is valid: ${counted(selected.length, 'case')} and ${counted(config.run.trials, 'trial')}. Estimates leave out judges and hidden reasoning.${judging}`;
+  return show(options, { name: config.arenaName, cases: selected.length, models, comparisons, warnings }, [
     { kind: 'text', text },
     ...table(['model', 'calls', 'cost'], rows),
   ]);
@@ -73,13 +81,13 @@ async function prepared(folder: string, options: Overrides, work: (arena: Prepar
 /** What is unknown never passes. */
 function applyFailUnder({ status, ranking }: ArenaData, floor: number | undefined): void {
   if (floor === undefined) return;
-  const { composite, unscored } = ranking.standings[0] ?? {};
+  const { composite, unscored, unjudged } = ranking.standings[0] ?? {};
   const fault =
     status !== 'COMPLETED'
       ? 'the arena did not complete'
       : composite == null
         ? 'there is no winner'
-        : unscored
+        : unscored || unjudged
           ? 'the winner has unscored results'
           : composite < floor - 1e-9 && `the winner has ${fixed(composite)}`;
   if (!fault) return;
@@ -103,10 +111,11 @@ const run = (folder: string, options: Running): Promise<void> =>
       import('../arena/stored.ts'),
     ]);
     await inSession(options, async (session) => {
-      const data = await loadArena(session, await runArena(session, arena, options));
+      const written = await loadArena(session, await runArena(session, arena, options));
+      const data = written.data.arena;
       const results = resolve(root, output.dir, `${data.createdAt.replace(/\D/g, '').slice(0, 14)}-${data.id}`);
-      for (const format of formats) await writeReport(session, data, format, join(results, REPORT_FILES[format]));
-      await show(options, arenaJson(data), arenaReport(data));
+      for (const format of formats) await writeReport(session, written, format, join(results, REPORT_FILES[format]));
+      await show(options, arenaJson(data), written);
       if (formats.length > 0) notice(`Reports are in ${results}`);
       applyFailUnder(data, options.failUnder);
       if (data.stopReason === INTERRUPTED) process.exitCode = EXIT.interrupted;
@@ -118,18 +127,19 @@ const run = (folder: string, options: Running): Promise<void> =>
 const report = (reference: string | undefined, options: Reporting): Promise<void> =>
   inSession(options, async (session) => {
     const { arenaJson, findArena, loadArena, writeReport } = await import('../arena/stored.ts');
-    const data = await loadArena(
+    const written = await loadArena(
       session,
       await findArena(session, reference),
       options.weight?.map(([name, value]) => ({ name, value: amount(value) })),
     );
+    const data = written.data.arena;
     for (const [format, path] of [
       ['markdown', options.markdown],
       ['csv', options.csv],
       ['json', options.jsonFile],
     ] as const)
-      if (path) await writeReport(session, data, format, path);
-    await show(options, arenaJson(data), arenaReport(data));
+      if (path) await writeReport(session, written, format, path);
+    await show(options, arenaJson(data), written);
     applyFailUnder(data, options.failUnder);
   });
 

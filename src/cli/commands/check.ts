@@ -22,8 +22,8 @@ export function checkCommand(program: Command): void {
     .action((reference: string, options: ClientOptions & GateOptions) =>
       inSession(options, async (session) => {
         const candidate = await session.experiment(reference);
-        const { data, report } = await passGate(session, candidate, await prepareGate(session, options), options);
-        await show(options, data, report);
+        const { result, report } = await passGate(session, candidate, await prepareGate(session, options), options);
+        await show(options, result, report);
       }),
     );
 }

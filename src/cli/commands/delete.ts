@@ -4,14 +4,9 @@ import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import type { Session } from '../../sdk/session.ts';
-import { findDataset } from '../importing.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
 import { inSession } from '../session.ts';
-
-const FindAlias = graphql(
-  `query FindAlias($slug: String!, $name: String!) { project(slug: $slug) { experimentAlias(name: $name) { id } } }`,
-);
 
 const DELETIONS = {
   experiment: graphql(`mutation DeleteExperiment($id: ID!) { deletion: deleteExperiment(id: $id) { deletedId } }`),
@@ -37,15 +32,11 @@ interface DeleteOptions extends ClientOptions {
 
 type What = keyof typeof DELETIONS;
 
-async function find(session: Session, what: What, name: string): Promise<{ id: string } | null | undefined> {
-  if (what === 'experiment') return (await session.lookUp(name)).named;
-  if (what === 'dataset') return findDataset(session, name);
-  return (await session.api.request(FindAlias, { slug: session.slug, name })).project?.experimentAlias;
-}
+const KINDS = { experiment: 'EXPERIMENT_ITSELF', dataset: 'DATASET', alias: 'ALIAS' } as const;
 
 async function deleteNamed(session: Session, what: What, name: string, options: DeleteOptions): Promise<void> {
   if (options.experiment !== undefined) throw badInput('--experiment is only for deleting a run or a metric.');
-  const { id } = await session.found(await find(session, what, name), what, name);
+  const { id } = await session.resolve(KINDS[what], name);
   await show(options, (await session.api.request(DELETIONS[what], { id })).deletion, `Deleted the ${what} ${name}.`);
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { excerpt } from '../../reports/blocks.ts';
 import { graphql } from '../../sdk/graphql.ts';
-import { excerpt } from '../../sdk/reports/blocks.ts';
 import { type ClientOptions, examples, wholeNumber, withConnection } from '../options.ts';
 import { show, table } from '../output.ts';
 import { inSession } from '../session.ts';
@@ -37,7 +37,7 @@ export function diffCommand(program: Command): void {
           to,
           limit: options.limit,
         });
-        const { diff } = await session.found(project?.dataset, 'dataset', name);
+        const { diff } = await session.found(project?.dataset, 'DATASET', name);
         const text = `Version ${from} to ${diff.to.number}: ${diff.added} added, ${diff.removed} removed, ${diff.changed} changed.`;
         const rows = diff.items.nodes.map(({ key, change, changedFields, before, after }) => [
           change.toLowerCase(),

@@ -1,26 +1,66 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
 import { Argument, type Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
-import { FILE_FORMATS, type FileFormat, formatOf, isGzipName } from '../../formats/format.ts';
-import { type Exported, exportFile } from '../../sdk/files.ts';
-import { writeWhole } from '../files.ts';
+import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
+import { type ExportOptions as Asked, type Exported, exportFile } from '../../sdk/files.ts';
+import { formatToWrite, writeDownload } from '../downloads.ts';
+import { type ItemFilterOptions, itemFilterOf, withItemFilter } from '../item-filter.ts';
 import { type ClientOptions, examples, oneOf, wholeNumber, withConnection } from '../options.ts';
-import { show } from '../output.ts';
 import { inSession } from '../session.ts';
 
-interface ExportOptions extends ClientOptions {
+interface ExportOptions extends ClientOptions, ItemFilterOptions {
   output?: string;
   format?: FileFormat;
   datasetVersion?: number;
+  only?: string;
+  metric?: string;
+  sort?: 'WORST' | 'BEST';
+  baseline?: string;
+}
+
+type View = Omit<Asked, 'format'>;
+
+/** What `--only` can be for each export. */
+const SUBSETS: Record<Exported, Record<string, View>> = {
+  dataset: { archived: { filter: { archived: true } } },
+  outputs: {
+    ok: { filter: { status: ['OK'] } },
+    failed: { filter: { status: ['FAILED'] } },
+    missing: { filter: { status: ['MISSING'] } },
+    abandoned: { filter: { status: ['ABANDONED'] } },
+  },
+  results: {
+    failed: { filter: { passed: false } },
+    passed: { filter: { passed: true } },
+    errors: { filter: { status: ['ERROR'] } },
+    skipped: { filter: { status: ['SKIPPED'] } },
+    flaky: { filter: { flaky: true } },
+  },
+  comparison: { worse: { change: 'WORSE' }, better: { change: 'BETTER' }, same: { change: 'SAME' } },
+};
+
+const APPLIES_TO: Record<'metric' | 'sort' | 'baseline', Exported[]> = {
+  metric: ['results', 'comparison'],
+  sort: ['results'],
+  baseline: ['comparison'],
+};
+
+function viewOf(what: Exported, options: ExportOptions): View {
+  const { datasetVersion, only, metric, sort, baseline } = options;
+  for (const flag of ['metric', 'sort', 'baseline'] as const)
+    if (options[flag] !== undefined && !APPLIES_TO[flag].includes(what))
+      throw badInput(`--${flag} is only for "export ${APPLIES_TO[flag].join('" and "export ')}".`);
+  const subset = only === undefined ? {} : new Map(Object.entries(SUBSETS[what])).get(only.toLowerCase());
+  if (!subset) throw badInput(`For "export ${what}", --only must be one of: ${Object.keys(SUBSETS[what]).join(', ')}.`);
+  const filter = { ...subset.filter, ...itemFilterOf(options) };
+  const orderBy = sort && (sort === 'WORST' ? 'SCORE_ASC' : 'SCORE_DESC');
+  return { datasetVersion, metric, baseline, orderBy, change: subset.change, filter };
 }
 
 export function exportCommand(program: Command): void {
   const command = program
     .command('export')
-    .description("write a dataset, or an experiment's outputs or results, to a file")
-    .addArgument(new Argument('<what>').choices(['dataset', 'outputs', 'results']))
+    .description("write a dataset, or an experiment's outputs, results or comparison, to a file")
+    .addArgument(new Argument('<what>').choices(['dataset', 'outputs', 'results', 'comparison']))
     .argument('<name>', 'the dataset or the experiment')
     .option('-o, --output <file>', 'standard output unless given; gzipped if it ends in .gz')
     .option(
@@ -29,25 +69,29 @@ export function exportCommand(program: Command): void {
       oneOf(FILE_FORMATS),
     )
     .option('--dataset-version <n>', 'the latest unless given', wholeNumber(1));
+  withItemFilter(command)
+    .option(
+      '--only <rows>',
+      Object.entries(SUBSETS)
+        .map(([what, subsets]) => `${what}: ${Object.keys(subsets).join(', ')}`)
+        .join('; '),
+    )
+    .option('--metric <name>', 'the metric to compare, or whose results --only and --sort look at')
+    .option('--sort <order>', "results: worst or best first; else in the dataset's order", oneOf(['WORST', 'BEST']))
+    .option('--baseline <name>', "comparison: the experiment to compare with; the experiment's own unless given");
   withConnection(command)
-    .addHelpText('after', examples('export results rerank-v2 -o results.xlsx'))
+    .addHelpText(
+      'after',
+      examples(
+        'export results rerank-v2 -o results.xlsx',
+        'export results rerank-v2 --only failed --metadata topic=billing',
+        'export comparison rerank-v2 --baseline main --metric correctness --only worse',
+      ),
+    )
     .action((what: Exported, name: string, options: ExportOptions) => {
-      const { output } = options;
-      const format = options.format ?? (output ? formatOf(output) : options.json ? 'JSON' : 'CSV');
-      if (!format) throw badInput(`${output}: its ending names no format. Give one with --format.`);
-      if ((format === 'XLSX' || format === 'PARQUET') && !output && process.stdout.isTTY)
-        throw badInput(
-          `${format === 'XLSX' ? 'A workbook' : 'Parquet'} cannot be shown on a terminal. Name a file with -o.`,
-        );
-      return inSession(options, async (session) => {
-        const content = await exportFile(session, what, name, { format, datasetVersion: options.datasetVersion });
-        if (output) {
-          await writeWhole(output, isGzipName(output) ? Readable.from(content).compose(createGzip()) : content);
-          return show(options, { file: output }, `Wrote ${output}.`);
-        }
-        await pipeline(content, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
-          if (error.code !== 'EPIPE') throw error;
-        });
-      });
+      const asked = { ...viewOf(what, options), format: formatToWrite(options) };
+      return inSession(options, async (session) =>
+        writeDownload(await exportFile(session, what, name, asked), options),
+      );
     });
 }

@@ -4,8 +4,8 @@ import { counted } from '../../base/words.ts';
 import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
 import { openFile } from '../../formats/local-file.ts';
 import { openItemsFile } from '../../formats/promptfoo-references.ts';
+import type { Block } from '../../reports/blocks.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
-import type { Block } from '../../sdk/reports/blocks.ts';
 import {
   columnMapping,
   createExperiment,
@@ -147,7 +147,7 @@ async function importOutputs(path: string, options: OutputsOptions): Promise<voi
       const counts = `${added.experiment.name}: ${added.created} added, ${added.updated} changed, ${added.unchanged} unchanged.`;
       return show(options, added, withColumns(dryRun ? `Dry run, nothing written. ${counts}` : counts, added));
     }
-    const datasetId = (await session.found(await findDataset(session, dataset ?? ''), 'dataset', dataset ?? '')).id;
+    const datasetId = (await session.resolve('DATASET', dataset ?? '')).id;
     const baselineId = baseline && (await session.experiment(baseline, 'baseline')).id;
     const selection = { tags: options.tag, keys: options.key };
     const input = {

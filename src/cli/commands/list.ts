@@ -40,7 +40,7 @@ function inProject<Node>(
 const LISTS: Record<string, Lister> = {
   experiments: inProject(
     graphql(`query Experiments($slug: String!, $first: Int!) { project(slug: $slug) { list: experiments(first: $first) { totalCount nodes {
-      id name versionLabel status createdAt aliases { name } datasetVersion { number dataset { name } } runs { name summary { mean } } } } } }`),
+      id name versionLabel status createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
     ['name', 'label', 'dataset', 'status', 'created (UTC)', 'id', 'means'],
     ({ id, name, aliases, versionLabel, datasetVersion, status, createdAt, runs }) => [
       `${name}${aliases.map((alias) => ` (${alias.name})`).join('')}`,
@@ -49,7 +49,12 @@ const LISTS: Record<string, Lister> = {
       status.toLowerCase(),
       when(createdAt),
       id,
-      runs.flatMap((run) => (run.summary.mean === null ? [] : [`${run.name} ${fixed(run.summary.mean)}`])).join(', '),
+      runs
+        .flatMap((run) => {
+          const against = run.pairwise ? ` against ${run.baseline?.name ?? 'a deleted baseline'}` : '';
+          return run.summary.mean === null ? [] : [`${run.name} ${fixed(run.summary.mean)}${against}`];
+        })
+        .join(', '),
     ],
   ),
   datasets: inProject(

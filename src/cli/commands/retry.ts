@@ -2,13 +2,12 @@ import type { Command } from 'commander';
 import { conflict, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
-import type { RunData } from '../../sdk/reports/data.ts';
-import { onlyErrorsOf, onlyErrorsReport } from '../../sdk/reports/only-errors.ts';
-import { runsReport } from '../../sdk/reports/runs.ts';
+import type { ScoredRun } from '../../sdk/scored-run.ts';
 import { watchScoring } from '../../sdk/scoring.ts';
 import { type SpendingOptions, spendingOf, withSpending } from '../evaluators.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
+import { scoresOf, scoresReport } from '../scores-report.ts';
 import { inSession } from '../session.ts';
 
 const History = graphql(`
@@ -39,7 +38,7 @@ export function retryCommand(program: Command): void {
         );
         if (metric !== undefined && latest.length === 0)
           throw notFound(`${experiment.name} has not been scored on ${quoted(metric)}.`);
-        const runs: RunData[] = [];
+        const runs: ScoredRun[] = [];
         for (const { id, source, status, scoring, summary } of latest) {
           if (source !== 'SERVER' || (status === 'COMPLETED' && summary.errors === 0)) continue;
           const spent = runs.reduce((sum, { modelUsage }) => sum + (modelUsage?.costUsd ?? 0), 0);
@@ -60,13 +59,9 @@ export function retryCommand(program: Command): void {
             ),
           );
         }
-        await show(
-          options,
-          { experiment, runs },
-          runs.length > 0
-            ? [...onlyErrorsReport(onlyErrorsOf(runs)), ...runsReport(experiment.name, runs)]
-            : 'There is nothing to retry.',
-        );
+        if (runs.length === 0) return show(options, { experiment, runs }, 'There is nothing to retry.');
+        const report = await scoresReport(session, scoresOf([{ ...experiment, runs }]));
+        await show(options, { experiment, runs: report.data.runs[0] }, report);
       }),
     );
 }

@@ -6,8 +6,8 @@ import { openFile } from '../../formats/local-file.ts';
 import { openItemsFile } from '../../formats/promptfoo-references.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
-import type { RunData } from '../../sdk/reports/data.ts';
 import { scoreExperiment } from '../../sdk/scoring.ts';
+import { prepareBaselineFile, saveBaseline } from '../baseline-file.ts';
 import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
@@ -18,7 +18,6 @@ import {
   experimentNameOf,
   ITEM_FIELDS,
   importExperiments,
-  type NewExperiment,
   OUTPUT_FIELDS,
   type ProvenanceOptions,
   provenanceOf,
@@ -28,7 +27,7 @@ import {
 } from '../importing.ts';
 import { type ClientOptions, examples, pairs, withConnection } from '../options.ts';
 import { show } from '../output.ts';
-import { scoresReport } from '../scores-report.ts';
+import { scoresOf, scoresReport } from '../scores-report.ts';
 import { inSession } from '../session.ts';
 import { notBoth } from '../values.ts';
 
@@ -36,6 +35,7 @@ interface RunOptions extends ClientOptions, MetricOptions, GateOptions, Provenan
   dataset?: string;
   name?: string;
   baselineName?: string;
+  saveBaseline?: string;
   taskType?: SchemaType<'TaskType'>;
   sheet?: string;
   outputSheet?: string;
@@ -90,6 +90,7 @@ function readingOf({ file }: Side, options: RunOptions): Omit<SchemaType<'Output
 async function run(datasetPath: string, first: string, second: string | undefined, options: RunOptions): Promise<void> {
   if (second && options.baseline) throw badInput('Give a file of baseline outputs or --baseline, not both.');
   notBoth(options, 'appConfig', 'modelConfig');
+  if (options.saveBaseline !== undefined) await prepareBaselineFile(options.saveBaseline);
   const itemsFile = {
     file: await openItemsFile(datasetPath),
     sheet: options.sheet,
@@ -110,7 +111,9 @@ async function run(datasetPath: string, first: string, second: string | undefine
 
   await inSession(options, async (session) => {
     const plan = await planMetricsOf(session, options);
-    const gate = gated && (await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined));
+    const gate = gated
+      ? await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined)
+      : undefined;
     const provenance = await provenanceOf(session, options);
     const { dataset, experiments, warnings } = await importExperiments(
       session,
@@ -127,15 +130,31 @@ async function run(datasetPath: string, first: string, second: string | undefine
     reportWarnings({ warnings });
     for (const experiment of experiments) notice(`Experiment ${experiment.name}: ${describeOutputs(experiment)}`);
 
-    const scored: (NewExperiment & { runs: RunData[] })[] = [];
-    for (const experiment of experiments)
-      scored.push({ ...experiment, runs: await scoreExperiment(session, experiment, plan) });
+    const scored: Parameters<typeof scoresOf>[0] = [];
     const candidate = experiments.at(-1);
-    const verdict = gate && candidate ? await passGate(session, candidate, gate, options) : undefined;
-    const { report, evaluatorFit } = await scoresReport(session, plan, scored, verdict);
+    for (const experiment of experiments) {
+      const role = experiment === candidate ? gate : { asBaseline: true };
+      scored.push({ id: experiment.id, runs: await scoreExperiment(session, experiment, plan, role) });
+    }
+    const scores = scoresOf(scored, plan.names.length === 0);
+    const verdict = gate && candidate ? await passGate(session, candidate, gate, options, scores) : undefined;
+    const report = verdict?.report ?? (await scoresReport(session, scores));
+    const { runs, evaluatorFit } = report.data;
+    const withRuns = experiments.map((experiment, at) => ({ ...experiment, runs: runs[at] }));
+    if (options.saveBaseline !== undefined && candidate) {
+      const accepted = verdict?.result.passed !== false;
+      if (accepted) await saveBaseline(session, candidate, dataset.version, options.saveBaseline);
+      notice(
+        accepted ? `Wrote ${options.saveBaseline}.` : `${options.saveBaseline} was not written, since the gate failed.`,
+      );
+    }
     notice('');
-    const check = verdict?.data;
-    await show(options, { passed: check?.passed, check, dataset, warnings, experiments: scored, evaluatorFit }, report);
+    const check = verdict?.result;
+    await show(
+      options,
+      { passed: check?.passed, check, dataset, warnings, experiments: withRuns, evaluatorFit },
+      report,
+    );
   });
 }
 
@@ -152,6 +171,7 @@ export function runCommand(program: Command): void {
     .option('--dataset <name>', "the dataset; the file's name without its ending unless given")
     .option('--name <name>', "the candidate; unless given, the file's name, or its folder's for one like outputs.jsonl")
     .option('--baseline-name <name>', 'the same for the first of two files')
+    .option('--save-baseline <file>', "write the candidate's outputs as a .jsonl file to commit, unless a gate fails")
     .addOption(taskTypeOption())
     .option('--sheet <name>', "which sheet of the dataset's workbook, or which filter or experiment of an export")
     .option('--output-sheet <name>', 'the same for the files of outputs')

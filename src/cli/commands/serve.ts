@@ -2,11 +2,15 @@ import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { createLogger, type Logger } from '../../base/log.ts';
+import { variable } from '../../sdk/settings.ts';
 import { EXIT } from '../exit.ts';
 import { commaList, examples, type StorageOptions, storageSettings, wholeNumber, withStorage } from '../options.ts';
 
 interface ProcessOptions extends StorageOptions {
   poolSize?: number;
+  replicaUrl?: string;
+  maxReplicaLag?: number;
+  heavyReadTimeout?: number;
   waitForDatabase: number;
   logLevel: string;
 }
@@ -45,6 +49,17 @@ const withProcessOptions = (command: Command): Command =>
         .env('EVALGRAPH_POOL_SIZE')
         .argParser(wholeNumber(4)),
     )
+    .option('--replica-url <url>', 'a Postgres replica for groupings and searches (env: DATABASE_REPLICA_URL)')
+    .addOption(
+      new Option('--max-replica-lag <seconds>', 'a replica that is further behind is not read; 10 unless given')
+        .env('EVALGRAPH_MAX_REPLICA_LAG')
+        .argParser(wholeNumber(1, 86_400)),
+    )
+    .addOption(
+      new Option('--heavy-read-timeout <seconds>', 'the longest that a grouping or a search may take; 30 unless given')
+        .env('EVALGRAPH_HEAVY_READ_TIMEOUT')
+        .argParser(wholeNumber(1, 86_400)),
+    )
     .addOption(
       new Option('--wait-for-database <seconds>', 'how long to wait for a Postgres server that is not ready')
         .env('EVALGRAPH_WAIT_FOR_DATABASE')
@@ -57,6 +72,12 @@ const withProcessOptions = (command: Command): Command =>
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
         .default('info'),
     );
+
+const heavyReadSettings = ({ replicaUrl, maxReplicaLag, heavyReadTimeout }: ProcessOptions) => ({
+  replicaUrl: replicaUrl ?? variable('EVALGRAPH_DATABASE_REPLICA_URL') ?? variable('DATABASE_REPLICA_URL'),
+  maxReplicaLagMs: maxReplicaLag && maxReplicaLag * 1000,
+  heavyReadTimeoutMs: heavyReadTimeout && heavyReadTimeout * 1000,
+});
 
 /** The first signal shuts down cleanly, even one that comes during start-up. A second does not wait. */
 async function runUntilStopped(
@@ -115,7 +136,8 @@ export function serveCommand(program: Command): void {
         const { startServer } = await import('../../server/serve.ts');
         const access = { allowedOrigins, allowedHosts, apiKey: process.env.EVALGRAPH_API_KEY };
         const waiting = { waitForDatabaseMs: options.waitForDatabase * 1000, signal };
-        const server = await startServer({ ...options, ...storageSettings(options), ...access, ...waiting, log });
+        const storage = { ...storageSettings(options), ...heavyReadSettings(options) };
+        const server = await startServer({ ...options, ...storage, ...access, ...waiting, log });
         log.info({ url: server.url }, 'listening');
         console.log(`Evalgraph is ready at ${server.url}/graphql`);
         console.log(`The dashboard is at ${server.url}/`);
@@ -149,6 +171,7 @@ export function workerCommand(program: Command): void {
         const waiting = { waitForDatabaseMs: options.waitForDatabase * 1000, signal };
         const worker = {
           ...settings,
+          ...heavyReadSettings(options),
           ...waiting,
           poolSize,
           idleTransactionMs: WORKER_IDLE_TRANSACTION_MS,
