@@ -38,12 +38,24 @@ export const router = createBrowserRouter([
               { path: 'compare', lazy: page(() => import('./pages/compare/compare-page.tsx'), 'ComparePage') },
               { path: 'arenas', lazy: page(() => import('./pages/arenas/arenas-page.tsx'), 'ArenasPage') },
               { path: 'arenas/:id', lazy: page(() => import('./pages/arenas/arena-page.tsx'), 'ArenaPage') },
+              { path: 'analytics', lazy: page(() => import('./pages/analytics/analytics-page.tsx'), 'AnalyticsPage') },
+              {
+                path: 'analytics/releases',
+                lazy: page(() => import('./pages/analytics/releases-page.tsx'), 'ReleasesPage'),
+              },
               { path: 'traces', lazy: page(() => import('./pages/traces/traces-page.tsx'), 'TracesPage') },
               { path: 'traces/:traceId', lazy: page(() => import('./pages/traces/trace-page.tsx'), 'TracePage') },
+              { path: 'sessions', lazy: page(() => import('./pages/traces/sessions-page.tsx'), 'SessionsPage') },
+              {
+                path: 'sessions/transcript',
+                lazy: page(() => import('./pages/traces/session-page.tsx'), 'SessionPage'),
+              },
               {
                 path: 'runs/:runId',
                 lazy: page(() => import('./pages/traces/langfuse-run-page.tsx'), 'LangfuseRunPage'),
               },
+              { path: 'monitors', lazy: page(() => import('./pages/monitors/monitors-page.tsx'), 'MonitorsPage') },
+              { path: 'monitors/:id', lazy: page(() => import('./pages/monitors/monitor-page.tsx'), 'MonitorPage') },
               { path: 'live', lazy: page(() => import('./pages/live/queue-page.tsx'), 'QueuePage') },
               {
                 path: 'live/interactions',
@@ -73,6 +85,10 @@ export const router = createBrowserRouter([
               {
                 path: 'settings/live-rules',
                 lazy: page(() => import('./pages/settings/live-rules-page.tsx'), 'LiveRulesPage'),
+              },
+              {
+                path: 'settings/plugins',
+                lazy: page(() => import('./pages/settings/plugins-page.tsx'), 'PluginsPage'),
               },
               { path: 'settings/keys', lazy: page(() => import('./pages/settings/keys-page.tsx'), 'KeysPage') },
               { path: 'settings', element: <Navigate to="evaluators" replace /> },

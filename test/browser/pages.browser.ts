@@ -20,6 +20,8 @@ const PAGES = {
   compare: [demo.comparison, 'stemmed is better than keywords'],
   arenas: ['/p/demo/arenas', 'routing'],
   arena: [`/p/demo/arenas/${arenas.nodes[0].id}`, 'Disqualified'],
+  analytics: ['/p/demo/analytics', 'Latency, median'],
+  releases: ['/p/demo/analytics/releases', 'no randomised trial'],
   traces: ['/p/demo/traces', 'answer-question'],
   trace: [`/p/demo/traces/${traces.nodes[0].traceId}`, 'simulated/word-overlap'],
   queue: ['/p/demo/live', 'The judge failed it'],

@@ -77,7 +77,7 @@ test("a span shows its model's reasoning apart from the answer, and leads to the
   );
 
   await page.goto(`/p/${project.slug}/traces/${job}`);
-  await shows(page, "Assistant's reasoning");
+  for (const text of [/^Reasoning/, 'Maybe Lyon? No.', /^Paris$/]) await shows(page, text);
   await page.getByRole('tab', { name: 'Links' }).click();
   await shows(page, 'which is not in this project');
   await expectAccessible(page);
@@ -157,6 +157,49 @@ test('metrics sets, app configs, policies and live rules are saved from their fo
   await button(page, 'Save').click();
 
   await shows(page, 'k: 7');
+});
+
+test('rules for spans and sessions are set in the form, and their scores lead to what was judged', async ({ page }) => {
+  const project = await newProject('sessions');
+  const { id: projectId, slug } = project;
+  await api.mutate('createMetricsSet', { projectId, name: 'tools', entries: [{ kind: 'tool_call_success' }] });
+  async function addRule(name, subject, fill) {
+    await button(page, 'New live rule').click();
+    await page.getByLabel('Name', { exact: true }).fill(name);
+    await page.getByLabel('What it scores').selectOption(subject);
+    await page.getByLabel('Sample, in percent').fill('100');
+    await page.getByLabel('Metrics set').selectOption({ label: 'tools v1' });
+    await fill();
+    await expectAccessible(page);
+    await button(page, 'Save rule').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+  }
+  await page.goto(`/p/${slug}/settings/live-rules`);
+  await addRule('steps', 'SPAN', () => page.getByLabel('Span kind').selectOption('TOOL'));
+  await addRule('chats', 'SESSION', () => page.getByLabel('Quiet time').fill('0.02'));
+  await shows(page, 'Sessions, after 1 s of quiet');
+
+  const [first, second] = [newTraceId(), newTraceId()];
+  const said = (input, output) => ({ 'input.value': input, 'output.value': output, 'session.id': 'chat-7' });
+  const tool = { 'openinference.span.kind': 'TOOL', 'tool.name': 'refund', 'output.value': 'The order is locked' };
+  await send(
+    project,
+    span(first, 1, 0, said('My kettle leaks.', 'Which order is it?')),
+    span(second, 1, 0, said('Order 7.', 'It is refunded.'), { at: 1_000 }),
+    span(second, 2, 1, tool, { at: 1_010, ms: 20, name: 'refund', status: { code: 2 } }),
+  );
+
+  await page.goto(`/p/${slug}/traces?sessionId=chat-7`);
+  await shows(page, 'See what was judged');
+  await expectAccessible(page);
+  await page.getByRole('link', { name: 'See what was judged' }).click();
+  await shows(page.getByRole('dialog'), 'My kettle leaks.');
+  await shows(page.getByRole('dialog'), 'The order is locked');
+  await page.keyboard.press('Escape');
+  await page.getByLabel('Subject').selectOption('SPAN');
+  await shows(page, 'Span refund');
+  await page.goto(`/p/${slug}/traces/${second}`);
+  await shows(page, 'The span “refund”');
 });
 
 test('the custom dashboard follows live traffic from another origin', async ({ page }) => {

@@ -6,19 +6,24 @@ import { startModel } from '../support/model.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
 import { newTraceId, send, span } from '../support/traces.ts';
-import { button, shows, test } from './support.ts';
+import { button, expectAccessible, shows, test } from './support.ts';
 
 const outside = await startModel();
 const config = `
 providers: [{ id: local, kind: openai_compatible, base_url: "${outside.url}" }]
 judge: { provider: local, model: m }
-plugins: [plugins]
+plugins: [{ source: plugins, secrets: [UPKEEP_KEY] }]
 webhooks: { allowed_hosts: ["${new URL(outside.url).host}"] }`;
 const asks = `
   import { z } from 'evalgraph/plugin';
   export default { kind: 'asks', version: '1', description: 'For a test.', uses: ['judge'],
     evaluate: ({ output }, { judge }) => judge({ instructions: 'Rate it.', data: { output }, schema: z.object({ score: z.number() }) }) };`;
-const folder = folderWith({ 'c.yaml': config, 'plugins/asks.js': asks });
+process.env.UPKEEP_KEY = 'a-made-up-key';
+const keyed = `export default [
+  { kind: 'greedy', version: '1', description: 'For a test.', secrets: ['OTHER_KEY'], evaluate: () => 1 },
+  { kind: 'keyed', version: '1', description: 'For a test.', secrets: ['UPKEEP_KEY'], files: ['asks.js'],
+    evaluate: ({ output }, { secrets }) => ({ score: 1, metrics: { length: output.length }, explanation: output + ' and ' + secrets.UPKEEP_KEY }) }];`;
+const folder = folderWith({ 'c.yaml': config, 'plugins/asks.js': asks, 'plugins/keyed.js': keyed });
 const { url, api, close } = await startTestServer({ configFile: join(folder, 'c.yaml') });
 afterAll(close);
 
@@ -207,4 +212,28 @@ test('a new experiment is named after the file that was chosen last', async ({ p
     await page.getByLabel('Outputs file').setInputFiles(file);
     await expect.poll(() => page.getByLabel('Name', { exact: true }).inputValue()).toBe(name);
   }
+});
+
+test('plugins are listed, and tried on a typed sample and on a stored output', async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset([{ key: 'capital', input: 'Capital of France?', expectedOutput: 'Paris' }]);
+  const experiment = await project.experiment(dataset, [{ itemKey: 'capital', output: 'Lyon' }]);
+  const verdict = page.getByRole('region', { name: 'Verdict' });
+
+  await page.goto(`${url}/p/${project.slug}/settings/plugins`);
+  await shows(page, 'greedy needs the secret OTHER_KEY, which its source is not granted');
+  await shows(page.getByRole('row', { name: /^keyed/ }), 'UPKEEP_KEY');
+  await expectAccessible(page);
+  await button(page, 'Try keyed').click();
+  await page.getByLabel('Output', { exact: true }).fill('<b>Hello</b>');
+  await button(page, 'Try it').click();
+  await shows(verdict, '<b>Hello</b> and [secret UPKEEP_KEY]');
+  await page.getByLabel('Output', { exact: true }).fill('Another');
+  await verdict.waitFor({ state: 'detached' });
+
+  await page.goto(`${url}/p/${project.slug}/experiments/${experiment}?item=capital`);
+  await button(page, 'Try an evaluator').click();
+  await button(page, 'Try it').click();
+  await shows(verdict, 'Expected "Paris", got "Lyon".');
+  expect(await api.node(experiment, 'runs { id }')).toEqual({ runs: [] });
 });

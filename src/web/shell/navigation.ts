@@ -1,10 +1,13 @@
 import {
+  BellRing,
+  ChartNoAxesCombined,
   ClipboardCheck,
   Database,
   FlaskConical,
   GitCompareArrows,
   House,
   type LucideIcon,
+  MessagesSquare,
   Settings,
   Trophy,
   Waypoints,
@@ -30,7 +33,10 @@ export const NAVIGATION: Section[] = [
   {
     title: 'Production',
     links: [
+      { to: '/analytics', label: 'Analytics', icon: ChartNoAxesCombined },
       { to: '/traces', label: 'Traces', icon: Waypoints },
+      { to: '/sessions', label: 'Sessions', icon: MessagesSquare },
+      { to: '/monitors', label: 'Monitors', icon: BellRing },
       { to: '/live', label: 'Live review', icon: ClipboardCheck },
     ],
   },

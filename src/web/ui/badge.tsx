@@ -20,7 +20,7 @@ export function Badge({ tone = 'neutral', icon, children }: { tone?: Tone; icon?
 const STATUSES: [Tone, string[]][] = [
   ['good', ['COMPLETED', 'PASSED', 'OK', 'SCORED', 'DELIVERED', 'BOUND']],
   ['bad', ['FAILED', 'ERROR']],
-  ['unsure', ['UNAVAILABLE', 'MISSING', 'CANCELLED']],
+  ['unsure', ['UNAVAILABLE', 'MISSING', 'ABANDONED', 'CANCELLED']],
   ['busy', ['RUNNING', 'QUEUED', 'PENDING']],
 ];
 

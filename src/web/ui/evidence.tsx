@@ -1,6 +1,8 @@
 import type { Json } from '../../base/json.ts';
+import { callRowsIn } from '../../base/tool-call-rows.ts';
 import { Badge, type Tone } from './badge.tsx';
 import { asText, formatScore, sentenceCase } from './format.ts';
+import { ToolCallTable } from './tool-call-table.tsx';
 import { isObject } from './value.tsx';
 
 function toneOf(verdict: string): Tone {
@@ -47,9 +49,11 @@ function AssertionList({ results }: { results: Json[] }) {
   );
 }
 
-/** The verdict on each assertion or claim, from a result's or a score's metadata. Shows nothing if it has none. */
+/** The verdict on each assertion, claim or tool call, from a result's or a score's metadata. Shows nothing if it has none. */
 export function Evidence({ metadata }: { metadata: Json | undefined }) {
   if (isObject(metadata) && Array.isArray(metadata.assertions)) return <AssertionList results={metadata.assertions} />;
+  const calls = callRowsIn(metadata);
+  if (calls) return <ToolCallTable {...calls} />;
   const claims = claimsOf(metadata);
   if (claims.length === 0) return null;
   return (

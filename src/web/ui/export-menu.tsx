@@ -9,11 +9,12 @@ import { Notice } from './states.tsx';
 const FORMATS = ['CSV', 'JSONL', 'JSON', 'XLSX', 'YAML', 'PARQUET'] as const;
 
 interface ExportMenuProps {
+  label?: string;
   /** For each thing that can be exported, how to ask for its link. */
   sources: Record<string, (format: SchemaType<'FileFormat'>) => Promise<string | CombinedError | undefined>>;
 }
 
-export function ExportMenu({ sources }: ExportMenuProps) {
+export function ExportMenu({ label = 'Export', sources }: ExportMenuProps) {
   const [error, setError] = useState<string>();
   function follow(link: string | CombinedError | undefined): void {
     setError(typeof link === 'object' ? errorText(link) : undefined);
@@ -22,7 +23,7 @@ export function ExportMenu({ sources }: ExportMenuProps) {
   return (
     <Menu.Root>
       <Menu.Trigger className="button">
-        <Download /> Export
+        <Download /> {label}
       </Menu.Trigger>
       <Notice tone="bad">{error}</Notice>
       <Menu.Portal>

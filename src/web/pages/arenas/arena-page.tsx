@@ -8,7 +8,8 @@ import { StatusBadge } from '../../ui/badge.tsx';
 import { counted } from '../../ui/format.ts';
 import { Ago, Card, PageHeader } from '../../ui/page.tsx';
 import { ErrorState, Loading, Notice } from '../../ui/states.tsx';
-import { type Arena, ArenaView } from './arena.ts';
+import { type Arena, ArenaView, hasOnlyWinRates } from './arena.ts';
+import { Matches } from './matches.tsx';
 import './arenas.css';
 import { CaseGrid } from './case-grid.tsx';
 import { Leaderboard } from './leaderboard.tsx';
@@ -68,11 +69,15 @@ export function ArenaPage() {
           </Card>
         </div>
         <div className="stack">
-          <WeightSliders stored={arena.stored.criteria.weights} />
+          <WeightSliders
+            stored={arena.stored.criteria.weights}
+            offered={arena.matches.length > 0 ? ['win_rate'] : []}
+          />
           <Spend key={arena.status} id={id} onChange={view.refresh} />
         </div>
       </div>
-      <CaseGrid key={arena.status} arena={arena} />
+      <Matches arena={arena} />
+      {!hasOnlyWinRates(arena.ranking.standings) && <CaseGrid key={arena.status} arena={arena} />}
     </>
   );
 }

@@ -7,12 +7,14 @@ export const ArenaView = graphql(`
       ... on Arena {
         id name description status stopReason createdAt
         entries { key experiment { id } }
+        matches { candidateKey baselineKey run { id } }
         stored: ranking { criteria { weights { name value } } }
         ranking(weights: $weights) {
           headline hypothetical tooClose rankedCases notes
           standings {
             key status rank rankRange { best worst } composite paretoOptimal violations warnings
             accuracy accuracyInterval { low high } reliability costPer1kCallsUsd meanLatencyMs
+            preference { winRate winRateInterval { low high } rating ratingInterval { low high } opponents { key wins ties losses } }
           }
         }
       }
@@ -26,3 +28,7 @@ export type Weight = { name: string; value: number };
 
 export const experimentOf = ({ entries }: Arena, key: string): string | undefined =>
   entries.find((entry) => entry.key === key)?.experiment.id;
+
+/** An arena that only compares its models with each other has no accuracy, and its quality is the win rate. */
+export const hasOnlyWinRates = (standings: Standing[]): boolean =>
+  standings.some(({ preference }) => preference) && standings.every(({ accuracy }) => accuracy === null);

@@ -2,7 +2,7 @@ import { Link } from 'react-router';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { formatCost, formatDuration, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
-import { type Arena, experimentOf, type Standing } from './arena.ts';
+import { type Arena, experimentOf, hasOnlyWinRates, type Standing } from './arena.ts';
 
 function Rank({ standing: { status, rank, rankRange: range } }: { standing: Standing }) {
   if (status !== 'RANKED')
@@ -22,6 +22,9 @@ function Rank({ standing: { status, rank, rankRange: range } }: { standing: Stan
 export function Leaderboard({ arena }: { arena: Arena }) {
   const { path } = useProject();
   const { standings, notes } = arena.ranking;
+  const hasWinRates = standings.some(({ preference }) => preference);
+  const hasAccuracy = !hasOnlyWinRates(standings);
+  const qualities = [...(hasWinRates ? ['Win rate'] : []), ...(hasAccuracy ? ['Accuracy'] : [])];
   const remarks = standings.flatMap(({ key, violations, warnings }) =>
     [...violations, ...warnings].map((text) => `${key}: ${text}`),
   );
@@ -33,7 +36,7 @@ export function Leaderboard({ arena }: { arena: Arena }) {
             <tr>
               <th>Rank</th>
               <th>Model</th>
-              {['Composite', 'Accuracy', 'Reliability', 'Per 1,000 calls', 'Latency'].map((header) => (
+              {['Composite', ...qualities, 'Reliability', 'Per 1,000 calls', 'Latency'].map((header) => (
                 <th key={header} className="numeric">
                   {header}
                 </th>
@@ -53,10 +56,18 @@ export function Leaderboard({ arena }: { arena: Arena }) {
                 <td className="numeric">
                   <strong>{formatScore(standing.composite)}</strong>
                 </td>
-                <td className="numeric">
-                  {formatScore(standing.accuracy)}
-                  {standing.accuracyInterval && <small>{formatInterval(standing.accuracyInterval)}</small>}
-                </td>
+                {hasWinRates && (
+                  <td className="numeric">
+                    {formatScore(standing.preference?.winRate)}
+                    {standing.preference && <small>{formatInterval(standing.preference.winRateInterval)}</small>}
+                  </td>
+                )}
+                {hasAccuracy && (
+                  <td className="numeric">
+                    {formatScore(standing.accuracy)}
+                    {standing.accuracyInterval && <small>{formatInterval(standing.accuracyInterval)}</small>}
+                  </td>
+                )}
                 <td className="numeric">{formatPercent(standing.reliability)}</td>
                 <td className="numeric">{formatCost(standing.costPer1kCallsUsd)}</td>
                 <td className="numeric">{formatDuration(standing.meanLatencyMs)}</td>

@@ -1,12 +1,12 @@
 import { scaleLinear, scaleLog } from '@visx/scale';
 import { formatCost, formatPercent } from '../../ui/format.ts';
 import { Empty } from '../../ui/states.tsx';
-import type { Standing } from './arena.ts';
+import { hasOnlyWinRates, type Standing } from './arena.ts';
 
 const HEIGHT = 280;
 const AXIS = 24;
 
-type Point = Standing & { cost: number; quality: number };
+type Point = Standing & { cost: number; quality: number; interval: Standing['accuracyInterval'] };
 
 /** The Pareto front: the eligible models that no other beats on both cost and accuracy, cheapest first. */
 const frontOf = (points: Point[]): Point[] =>
@@ -34,14 +34,18 @@ function costAxis(costs: number[]) {
 }
 
 export function ParetoPlot({ standings }: { standings: Standing[] }) {
+  const byWinRate = hasOnlyWinRates(standings);
+  const figure = byWinRate ? 'Win rate' : 'Accuracy';
   const points = standings.flatMap((standing): Point[] => {
-    const { costPer1kCallsUsd: cost, accuracy: quality } = standing;
-    return cost === null || quality === null ? [] : [{ ...standing, cost, quality }];
+    const { costPer1kCallsUsd: cost, accuracy, accuracyInterval, preference } = standing;
+    const quality = byWinRate ? (preference?.winRate ?? null) : accuracy;
+    const interval = byWinRate ? (preference?.winRateInterval ?? null) : accuracyInterval;
+    return cost === null || quality === null ? [] : [{ ...standing, cost, quality, interval }];
   });
   if (points.length === 0) return <Empty title="No model has a known cost">Give each a card with its prices.</Empty>;
   const { scale, ticks, note } = costAxis(points.map(({ cost }) => cost));
   const x = (cost: number): string => `${scale(cost)}%`;
-  const lowest = Math.min(...points.map(({ accuracyInterval, quality }) => accuracyInterval?.low ?? quality), 0.9);
+  const lowest = Math.min(...points.map(({ interval, quality }) => interval?.low ?? quality), 0.9);
   const y = scaleLinear({ domain: [lowest, 1], range: [HEIGHT - AXIS, 8], nice: 5 });
   const front = frontOf(points);
   const unplotted = standings.length - points.length;
@@ -51,7 +55,7 @@ export function ParetoPlot({ standings }: { standings: Standing[] }) {
         className="chart pareto"
         height={HEIGHT}
         role="img"
-        aria-label="Accuracy against cost. The leaderboard has the figures."
+        aria-label={`${figure} against cost. The leaderboard has the figures.`}
       >
         {y.ticks(5).map((tick) => (
           <g key={tick}>
@@ -77,7 +81,7 @@ export function ParetoPlot({ standings }: { standings: Standing[] }) {
           />
         ))}
         {points.map((point) => {
-          const { key, cost, quality, status, accuracyInterval: interval } = point;
+          const { key, cost, quality, status, interval } = point;
           const onLeft = scale(cost) > 70;
           return (
             <g key={key} className={front.includes(point) ? 'model best' : 'model'}>
@@ -97,7 +101,7 @@ export function ParetoPlot({ standings }: { standings: Standing[] }) {
         })}
       </svg>
       <small>
-        Accuracy with its 95% interval, against the cost of 1,000 calls{note}. The dashed line joins the filled points:
+        {figure} with its 95% interval, against the cost of 1,000 calls{note}. The dashed line joins the filled points:
         models than which none is both cheaper and better.
         {unplotted > 0 && ` Left out for lack of a figure: ${unplotted}.`}
       </small>

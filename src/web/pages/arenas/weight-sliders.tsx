@@ -17,10 +17,10 @@ export function useWeights(): [Weight[] | undefined, (weights: Weight[] | null) 
   ];
 }
 
-export function WeightSliders({ stored }: { stored: Weight[] }) {
+export function WeightSliders({ stored, offered }: { stored: Weight[]; offered: string[] }) {
   const [asked, setWeights] = useWeights();
   const current = asked ?? stored.map(({ name, value }) => ({ name, value: Math.round(100 * value) }));
-  const weights = [...new Set([...ALWAYS_OFFERED, ...stored.map(({ name }) => name)])].map((name) => ({
+  const weights = [...new Set([...offered, ...ALWAYS_OFFERED, ...stored.map(({ name }) => name)])].map((name) => ({
     name,
     value: current.find((weight) => weight.name === name)?.value ?? 0,
   }));

@@ -1,4 +1,5 @@
 import { Link } from 'react-router';
+import { callRowsIn } from '../../../base/tool-call-rows.ts';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
 import { Evidence } from '../../ui/evidence.tsx';
@@ -7,13 +8,15 @@ import { Reasoning } from '../../ui/reasoning.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { TextDiff } from '../../ui/text-diff.tsx';
 import { isObject, Value } from '../../ui/value.tsx';
+import { OutputTranscript } from '../experiments/output-transcript.tsx';
 import { ResultBadge } from '../experiments/result-badge.tsx';
 import type { Comparison } from './comparison.ts';
 
 const SideFields = graphql(`
   fragment SideFields on EvaluationResult {
-    trial status score passed explanation metadata
-    output { answer reasoning error traceId documents { id title } toolCalls { name arguments } }
+    trial status score passed explanation metadata run { pairwise }
+    baselineOutput { trial answer reasoning error }
+    output { answer reasoning error traceId documents { documentId title } toolCalls { name arguments } }
   }
 `);
 
@@ -29,7 +32,8 @@ export const CaseFields = graphql(
 
 type Side = ResultOf<typeof SideFields>;
 
-const retrievedBy = (side?: Side) => side?.output.documents?.map(({ id, title }) => id ?? title ?? '?').join(', ');
+const retrievedBy = (side?: Side) =>
+  side?.output.documents?.map(({ documentId, title }) => documentId ?? title ?? '?').join(', ');
 
 function Judgement({ label, side, trials }: { label: string; side: Side | undefined; trials: number }) {
   const { path } = useProject();
@@ -38,7 +42,7 @@ function Judgement({ label, side, trials }: { label: string; side: Side | undefi
     <div className="stack">
       <Notice tone="unsure">{side.output.error}</Notice>
       <p>
-        <span className="label">{label}</span> <ResultBadge result={side} />{' '}
+        <span className="label">{label}</span> <ResultBadge result={side} pairwise={side.run.pairwise} />{' '}
         {trials > 1 && `Trial ${side.trial} of ${trials}. `}
         <span className="muted">{side.explanation}</span>{' '}
         {side.output.traceId && <Link to={`${path}/traces/${side.output.traceId}`}>Trace</Link>}
@@ -61,6 +65,8 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
     sides.filter(({ score }) => score !== null).sort((a, b) => (a.score ?? 0) - (b.score ?? 0));
   const before = ranked(row.baselineResults).at(row.delta < 0 ? -1 : 0);
   const after = ranked(row.candidateResults).at(row.delta < 0 ? 0 : -1);
+  // A pairwise metric has one verdict, on the two answers together.
+  const pairwise = after?.run.pairwise;
   const { metadata } = row.item;
   const ids = isObject(metadata) ? metadata.expected_doc_ids : undefined;
   const expectedDocuments = isObject(ids) ? ids : [ids].flat().join(', ');
@@ -69,7 +75,7 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
       <div className="row spread">
         <h3>{row.item.key}</h3>
         <span className="numeric muted">
-          {metric} {formatScore(row.baselineScore)} → {formatScore(row.candidateScore)}
+          {metric} {pairwise ? 'win rate' : `${formatScore(row.baselineScore)} →`} {formatScore(row.candidateScore)}
         </span>
       </div>
       <div className="halves">
@@ -78,28 +84,53 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
       </div>
       <TextDiff
         labels={[`Baseline: ${baseline.name}`, `Candidate: ${candidate.name}`]}
-        before={before?.output.answer}
+        before={(after?.baselineOutput ?? before?.output)?.answer}
         after={after?.output.answer}
       />
       {expectedDocuments && <Value label="Expected documents" value={expectedDocuments} />}
-      {retrievedBy(before) !== retrievedBy(after) && (
+      {!pairwise && retrievedBy(before) !== retrievedBy(after) && (
         <TextDiff
           labels={['Retrieved before', 'Retrieved after']}
           before={retrievedBy(before)}
           after={retrievedBy(after)}
         />
       )}
-      {Boolean(before?.output.toolCalls?.length || after?.output.toolCalls?.length) && (
+      {pairwise ? (
+        <Judgement label="Verdict" side={after} trials={row.candidateResults.length} />
+      ) : (
+        // Each side's table of calls has two columns already, and four are too narrow to read.
+        <div className={callRowsIn(after?.metadata) ? 'stack' : 'halves'}>
+          <Judgement label="Before" side={before} trials={row.baselineResults.length} />
+          <Judgement label="After" side={after} trials={row.candidateResults.length} />
+        </div>
+      )}
+      {!pairwise && Boolean(before?.output.toolCalls?.length || after?.output.toolCalls?.length) && (
         <TextDiff
           labels={['Tool calls before', 'Tool calls after']}
           before={before?.output.toolCalls}
           after={after?.output.toolCalls}
         />
       )}
-      <div className="halves">
-        <Judgement label="Before" side={before} trials={row.baselineResults.length} />
-        <Judgement label="After" side={after} trials={row.candidateResults.length} />
-      </div>
+      {after && (
+        <div className="halves">
+          <div>
+            <OutputTranscript
+              title="Conversation before"
+              experimentId={baseline.id}
+              itemKey={row.item.key}
+              trial={before?.trial ?? after.baselineOutput?.trial ?? 1}
+            />
+          </div>
+          <div>
+            <OutputTranscript
+              title="Conversation after"
+              experimentId={candidate.id}
+              itemKey={row.item.key}
+              trial={after.trial}
+            />
+          </div>
+        </div>
+      )}
     </div>
   );
 }

@@ -1,10 +1,13 @@
 import { CircleCheck } from 'lucide-react';
 import { useEffect } from 'react';
-import { graphql } from '../../../sdk/graphql.ts';
+import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { client } from '../../api/client.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
+import { ExportMenu } from '../../ui/export-menu.tsx';
 import { Select } from '../../ui/form.tsx';
 import { formatChange, formatCount, oneLine } from '../../ui/format.ts';
+import { ItemFilterFields, isFiltered, useItemFilter } from '../../ui/item-filter.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
@@ -13,13 +16,13 @@ import { CaseDetail, CaseFields } from './case-detail.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
 
 const ChangedCases = graphql(
-  `query ChangedCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $first: Int = 100, $after: String) {
+  `query ChangedCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $filter: ItemComparisonFilter, $first: Int = 100, $after: String) {
     node(id: $candidate) {
       __typename
       ... on Experiment {
         comparison(baselineId: $baseline) {
           metric(name: $metric) {
-            items(change: $change, first: $first, after: $after) { pageInfo { hasNextPage endCursor } nodes { ...CaseFields } }
+            items(change: $change, filter: $filter, first: $first, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...CaseFields } }
           }
         }
       }
@@ -27,6 +30,26 @@ const ChangedCases = graphql(
   }`,
   [CaseFields],
 );
+
+const Export = graphql(`
+  query ExportCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $filter: ItemComparisonFilter, $format: FileFormat!) {
+    node(id: $candidate) {
+      __typename
+      ... on Experiment {
+        comparison(baselineId: $baseline) {
+          metric(name: $metric) { exportItems(format: $format, change: $change, filter: $filter) { url } }
+        }
+      }
+    }
+  }
+`);
+
+/** What each change is called on a pairwise metric. */
+const OUTCOMES = {
+  WORSE: { label: 'Lost', verb: 'lost' },
+  BETTER: { label: 'Won', verb: 'won' },
+  SAME: { label: 'Tied', verb: 'tied' },
+};
 
 const CHANGES = [
   { value: 'WORSE', field: 'worse', label: 'Worse', verb: 'got worse' },
@@ -44,10 +67,13 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
   const [asked] = useParam('change', metric.worse === 0 && metric.better > 0 ? 'BETTER' : 'WORSE');
   const [key, setKey] = useParam('case');
   const setParams = useSetParams();
-  const change = CHANGES.find(({ value }) => value === asked) ?? CHANGES[0];
+  const worded = (each: (typeof CHANGES)[number]) => (metric.pairwise ? { ...each, ...OUTCOMES[each.value] } : each);
+  const change = worded(CHANGES.find(({ value }) => value === asked) ?? CHANGES[0]);
+  const filter = useItemFilter();
+  const view = { ...pairOf(comparison), metric: metric.name, change: change.value, filter };
   const pages = usePages(
     ChangedCases,
-    { ...pairOf(comparison), metric: metric.name, change: change.value },
+    view,
     ({ node }) => node?.__typename === 'Experiment' && node.comparison.metric?.items,
   );
   const found = pages.rows?.find(({ item }) => item.key === key);
@@ -57,6 +83,12 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
   useEffect(() => {
     if (seeking) pages.loadMore();
   });
+  async function exportView(format: SchemaType<'FileFormat'>) {
+    const { data, error } = await client.query(Export, { ...view, format });
+    return (
+      error ?? (data?.node?.__typename === 'Experiment' ? data.node.comparison.metric?.exportItems.url : undefined)
+    );
+  }
   const filters = (
     <>
       <Select
@@ -70,12 +102,23 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
         label="Change"
         value={change.value}
         onChange={(value) => setParams({ change: value, case: null })}
-        options={CHANGES.map(({ value, field, label }) => ({ value, label: `${label} ${formatCount(metric[field])}` }))}
+        options={CHANGES.map(worded).map(({ value, field, label }) => ({
+          value,
+          label: `${label} ${formatCount(metric[field])}`,
+        }))}
       />
     </>
   );
   return (
     <Card title={`Cases that ${change.verb}`} actions={filters}>
+      {metric.delta !== null && (
+        <div className="row spread">
+          <div className="row">
+            <ItemFilterFields label="Search cases" id={view.candidate} />
+          </div>
+          <ExportMenu label="Export this view" sources={{ Cases: exportView }} />
+        </div>
+      )}
       <div className={shown ? 'cases' : undefined}>
         <Table
           label="Cases"
@@ -90,6 +133,8 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
           empty={
             metric.delta === null ? (
               <Empty title={`${metric.name} cannot be compared`}>{metric.explanation}</Empty>
+            ) : isFiltered(filter) ? (
+              <Empty title={`No case that ${change.verb} matches the filter`} />
             ) : (
               <Empty icon={CircleCheck} title={`No case ${change.verb} on ${metric.name}`} />
             )

@@ -13,6 +13,7 @@ export type Change = ResultOf<typeof ChangeFields>;
 export const LOOKS: Record<Change['status'], { label: string; tone: Tone; icon?: LucideIcon }> = {
   IMPROVED: { label: 'Improved', tone: 'good', icon: ArrowUp },
   REGRESSION: { label: 'Regression', tone: 'bad', icon: ArrowDown },
+  CHANGED: { label: 'Changed', tone: 'unsure' },
   UNCHANGED: { label: 'No clear change', tone: 'neutral', icon: Equal },
   INSUFFICIENT_N: { label: 'Too few items', tone: 'unsure' },
   CONFIG_MISMATCH: { label: 'Configs differ', tone: 'unsure' },
@@ -23,11 +24,6 @@ export function ChangeBadge({ status }: Pick<Change, 'status'>) {
   const { label, ...look } = LOOKS[status];
   return <Badge {...look}>{label}</Badge>;
 }
-
-/** The status that matters most among the metrics'. */
-export const overallStatus = (metrics: Pick<Change, 'status'>[]): Change['status'] =>
-  (['REGRESSION', 'IMPROVED', 'UNCHANGED'] as const).find((status) => metrics.some((each) => each.status === status)) ??
-  'UNAVAILABLE';
 
 export const comparePath = (projectPath: string, candidate: string, baseline?: string): string =>
   `${projectPath}/compare?${new URLSearchParams({ candidate, ...(baseline && { baseline }) })}`;

@@ -7,10 +7,11 @@ export const Compare = graphql(
       __typename
       ... on Experiment {
         comparison(baselineId: $baseline) {
-          headline sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
+          headline status sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
           candidate { id name runs { onlyErrors } description dataset { id name } items(first: 200) { nodes { tags metadata } } }
           baseline { id name runs { onlyErrors } }
-          metrics { name rescoringNote guardedInterval { low high } ...ChangeFields }
+          metrics { name pairwise headToHead { wins ties losses notes } rescoringNote guardedInterval { low high } ...ChangeFields }
+          measures { metric name betterWhen ...ChangeFields }
           latency { changePct ...ChangeFields }
           cost { changePct ...ChangeFields }
           experimentMetrics { name baseline candidate }

@@ -7,7 +7,7 @@ const ALPHA = 0.05;
 
 const isClear = (status: Change['status']) => status === 'IMPROVED' || status === 'REGRESSION';
 
-export type PlotRow = Change & { name: string; guardedInterval?: Change['interval'] };
+export type PlotRow = Change & { name: string; pairwise?: boolean; guardedInterval?: Change['interval'] };
 type Place = (delta: number) => string;
 
 function Whisker({ row: { delta, interval, guardedInterval: band, status }, x }: { row: PlotRow; x: Place }) {
@@ -78,7 +78,8 @@ export function ForestPlot({ subject, rows, selected, onSelect }: ForestPlotProp
               </small>
             </th>
             <td className="numeric">
-              <span className="muted">{formatScore(row.baselineMean)} →</span> {formatScore(row.candidateMean)}
+              <span className="muted">{row.pairwise ? 'win rate' : `${formatScore(row.baselineMean)} →`}</span>{' '}
+              {formatScore(row.candidateMean)}
             </td>
             <td className="plot">
               {row.delta === null ? <small>{row.explanation}</small> : <Whisker row={row} x={x} />}
@@ -99,7 +100,7 @@ export function ForestPlot({ subject, rows, selected, onSelect }: ForestPlotProp
           <td colSpan={2} />
           <td className="plot">
             <svg aria-hidden="true" className="chart" height="18">
-              {scale.ticks(4).map((tick) => (
+              {scale.ticks(3).map((tick) => (
                 <text key={tick} x={x(tick)} y="14" textAnchor="middle">
                   {tick > 0 ? `+${tick}` : String(tick).replace('-', '−')}
                 </text>

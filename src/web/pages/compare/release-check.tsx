@@ -1,7 +1,7 @@
 import { Check, TriangleAlert, X } from 'lucide-react';
 import { useState } from 'react';
+import { checksToShow } from '../../../reports/check.ts';
 import { graphql } from '../../../sdk/graphql.ts';
-import { checksToShow } from '../../../sdk/reports/check.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -28,7 +28,7 @@ const Gate = graphql(`
     node(id: $candidate) {
       __typename
       ... on Experiment {
-        releaseCheck(baselineId: $baseline, policy: $policy) { passed notes checks { name status reason items { key } } }
+        releaseCheck(baselineId: $baseline, policy: $policy) { passed headline notes checks { name status reason items { key } } }
       }
     }
   }
@@ -86,6 +86,7 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
           </small>
         )}
       </div>
+      {check?.passed && check.notes.length > 0 && <p className="caveat">{check.headline}</p>}
       <QueryState view={{ ...view, error: problem ?? view.error }}>
         {() => (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.

@@ -7,18 +7,20 @@ import { counted, formatCost, formatCount, formatDuration, formatPercent } from 
 import { Card, Facts } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Cases } from './cases.tsx';
-import { LOOKS, overallStatus } from './change.tsx';
+import { LOOKS } from './change.tsx';
 import type { Comparison } from './comparison.ts';
 import { Differences } from './differences.tsx';
 import { ForestPlot } from './forest-plot.tsx';
 import { Groups } from './groups.tsx';
+import { HeadToHead } from './head-to-head.tsx';
+import { Measures } from './measures.tsx';
 import { ReleaseCheck } from './release-check.tsx';
 import { Rescoring } from './rescoring.tsx';
 
 function Verdict({ comparison }: { comparison: Comparison }) {
   const { path } = useProject();
-  const { headline, metrics, candidate, baseline, sharedItems } = comparison;
-  const { tone, icon: Icon = TriangleAlert } = LOOKS[overallStatus(metrics)];
+  const { headline, status, candidate, baseline, sharedItems } = comparison;
+  const { tone, icon: Icon = TriangleAlert } = LOOKS[status];
   const leftOut = [
     { count: comparison.changedItems, why: 'that changed between versions' },
     { count: comparison.baselineOnlyItems, why: `only in ${baseline.name}` },
@@ -100,6 +102,8 @@ export function Report({ comparison }: { comparison: Comparison }) {
         </Card>
         <ReleaseCheck comparison={comparison} />
       </div>
+      <HeadToHead comparison={comparison} />
+      <Measures comparison={comparison} />
       {metric && <Cases comparison={comparison} metric={metric} onSelectMetric={select} />}
       <div className="with-aside">
         {metric && <Groups comparison={comparison} metric={metric.name} />}

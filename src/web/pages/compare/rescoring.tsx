@@ -17,7 +17,7 @@ const Plan = graphql(`
         scorings(first: 5, status: [QUEUED, RUNNING]) { nodes { id } }
         rescoringPlan(baselineId: $baseline) {
           baseline { scorings(first: 5, status: [QUEUED, RUNNING]) { nodes { id } } }
-          steps { experiment { id name } metric reason callsModel byUpgrade byClient obstacle }
+          steps { experiment { id name } metric reason callsModel byUpgrade byClient pairwise obstacle }
         }
       }
     }
@@ -59,7 +59,13 @@ export function Rescoring({ comparison }: { comparison: Comparison }) {
   return (
     <>
       {noted}
-      <Card title="The two sides were scored differently">
+      <Card
+        title={
+          plan.steps.every(({ pairwise }) => pairwise)
+            ? 'The two have not been compared head to head'
+            : 'The two sides were scored differently'
+        }
+      >
         <div className="stack">
           {plan.steps.map(({ experiment: side, metric, reason, byClient, obstacle }) => (
             <p key={`${side.id} ${metric}`}>

@@ -9,19 +9,21 @@ import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
+import { isFiltered } from '../../ui/item-filter.tsx';
 import { Card, PageHeader } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { type Dataset, DatasetView, latestVersion } from './dataset.ts';
 import { ImportDialog } from './import-dialog.tsx';
-import { Items, itemsOperation } from './items.tsx';
+import { Items, itemsOperation, useListedItems } from './items.tsx';
 import { RemoteExperiment } from './remote-experiment.tsx';
 import { TASK_NAMES, TaskGuide } from './task-guide.tsx';
 import { Versions } from './versions.tsx';
+import { WorstItems } from './worst-items.tsx';
 
 const Export = graphql(`
-  query ExportItems($id: ID!, $version: Int!, $format: FileFormat!) {
-    node(id: $id) { __typename ... on Dataset { version(number: $version) { exportItems(format: $format) { url } } } }
+  query ExportItems($id: ID!, $version: Int!, $format: FileFormat!, $filter: DatasetItemFilter) {
+    node(id: $id) { __typename ... on Dataset { version(number: $version) { exportItems(format: $format, filter: $filter) { url } } } }
   }
 `);
 
@@ -31,9 +33,11 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
   const version = Number(useParam('version')[0]) || latestVersion(dataset);
   const [importing, setImporting] = useState<{ file?: File }>();
   const taskName = TASK_NAMES[dataset.taskType ?? 'GENERIC'];
+  const listed = useListedItems();
+  const filter = tab === 'items' && (isFiltered(listed) || listed.archived) ? listed : null;
 
   async function exportItems(format: SchemaType<'FileFormat'>) {
-    const { data, error } = await client.query(Export, { id: dataset.id, version, format });
+    const { data, error } = await client.query(Export, { id: dataset.id, version, format, filter });
     return data?.node?.__typename === 'Dataset' ? data.node.version?.exportItems.url : error;
   }
   const tabs = [
@@ -42,6 +46,7 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
       label: 'Items',
       content: <Items dataset={dataset} version={version} onFile={(file) => setImporting({ file })} />,
     },
+    { value: 'worst', label: 'Worst items', content: <WorstItems dataset={dataset} /> },
     { value: 'versions', label: 'Versions', content: <Versions dataset={dataset} /> },
     {
       value: 'guide',
@@ -79,7 +84,7 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
         <Link className="button" to={`${path}/experiments?dataset=${encodeURIComponent(dataset.id)}`}>
           Its experiments
         </Link>
-        <ExportMenu sources={{ [`Version ${version}`]: exportItems }} />
+        <ExportMenu sources={{ [filter ? 'The items shown' : `Version ${version}`]: exportItems }} />
         <Button variant="primary" icon={FileUp} onClick={() => setImporting({})}>
           Import
         </Button>

@@ -6,8 +6,9 @@ import { usePages } from '../../api/paging.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
-import { Checkbox, SearchField, Select } from '../../ui/form.tsx';
+import { Checkbox, Select } from '../../ui/form.tsx';
 import { counted, oneLine } from '../../ui/format.ts';
+import { ItemFilterFields, isFiltered, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { type Dataset, latestVersion } from './dataset.ts';
@@ -36,13 +37,15 @@ export const itemsOperation = (id: string, version: number): Operation => ({
   variables: { id, version },
 });
 
+/** The filter of the items that the page shows. */
+export const useListedItems = () => ({ ...useItemFilter(), archived: Boolean(useParam('archived')[0]) });
+
 export function Items({ dataset, version, onFile }: { dataset: Dataset; version: number; onFile(file: File): void }) {
-  const [search, setSearch] = useParam('search');
-  const [archived, setArchived] = useParam('archived');
+  const [, setArchived] = useParam('archived');
   const [itemKey, setItemKey] = useParam('item');
   const [, setVersion] = useParam('version', String(latestVersion(dataset)));
   const [adding, setAdding] = useState(false);
-  const filter = { search: search || null, archived: Boolean(archived) };
+  const filter = useListedItems();
   const pages = usePages(
     DatasetItems,
     { id: dataset.id, version, filter },
@@ -57,9 +60,9 @@ export function Items({ dataset, version, onFile }: { dataset: Dataset; version:
     <>
       <div className="row spread">
         <div className="row">
-          <SearchField label="Search items" value={search} onChange={setSearch} />
+          <ItemFilterFields label="Search items" id={dataset.id} version={version} />
           <Select inline label="Version" value={String(version)} onChange={setVersion} options={versions} />
-          <Checkbox label="Archived" checked={Boolean(archived)} onChange={(on) => setArchived(on ? '1' : null)} />
+          <Checkbox label="Archived" checked={filter.archived} onChange={(on) => setArchived(on ? '1' : null)} />
         </div>
         {isLatest ? (
           <Button icon={Plus} onClick={() => setAdding(true)}>
@@ -82,7 +85,7 @@ export function Items({ dataset, version, onFile }: { dataset: Dataset; version:
           { header: 'Tags', cell: ({ tags }) => <span className="muted">{tags.join(', ')}</span> },
         ]}
         empty={
-          search || archived || !isLatest ? (
+          isFiltered(filter) || filter.archived || !isLatest ? (
             <Empty title="No item matches" />
           ) : (
             <FileDrop label="File of test cases" onChange={onFile} />

@@ -25,6 +25,8 @@ import { ScoreDialog } from './score-dialog.tsx';
 import { ScoringProgress } from './scoring-progress.tsx';
 
 /** How often to look for outputs and scorings that arrive from elsewhere. */
+import { SimulatedUserCard } from './simulated-user.tsx';
+
 const POLL_MS = 10_000;
 
 const Export = graphql(`
@@ -146,6 +148,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
       </PageHeader>
       <Notice tone="bad">{runs.flatMap(({ onlyErrors }) => onlyErrors ?? []).join('\n\n')}</Notice>
       <Overview experiment={experiment} />
+      <SimulatedUserCard key={`${experiment.status} ${experiment.outputCount}`} experiment={experiment} />
       {active.map((each) => (
         <Card key={each.id} title="Scoring">
           <ScoringProgress id={each.id} />

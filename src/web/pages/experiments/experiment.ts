@@ -13,11 +13,15 @@ export const ExperimentView = graphql(`
         experimentMetrics { name value }
         usage { p50LatencyMs p95LatencyMs totalCostUsd }
         scorings(first: 10) { nodes { id status error } }
-        runHistory(first: 100) { nodes { id forComparison name status error createdAt summary { mean } } }
+        runHistory(first: 100) { nodes { id forComparison name status error createdAt pluginVersion sourceHash pairwise baseline { name } summary { mean } } }
         runs {
-          id name kind source status config threshold stale skipReason onlyErrors warnings total judgeModel
+          id name kind source status config threshold stale skipReason onlyErrors warnings total judgeModel pairwise baseline { id name }
           modelUsage { calls cachedCalls costUsd }
-          summary { mean interval { low high } passRate scored skipped errors flakyItems histogram { low high items } }
+          summary {
+            mean interval { low high } passRate scored skipped errors flakyItems histogram { low high items }
+            headToHead { wins ties losses notes }
+            trialRates { k passAllK passAtK } measures { name mean p95 unreported }
+          }
         }
       }
     }
@@ -26,3 +30,7 @@ export const ExperimentView = graphql(`
 
 export type Experiment = Extract<ResultOf<typeof ExperimentView>['node'], { __typename: 'Experiment' }>;
 export type Run = Experiment['runs'][number];
+
+/** What a pairwise run's figures are relative to. */
+export const againstOf = ({ baseline }: { baseline: { name: string } | null }): string =>
+  `against ${baseline?.name ?? 'a deleted baseline'}`;

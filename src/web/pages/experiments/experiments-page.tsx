@@ -13,6 +13,7 @@ import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { comparePath } from '../compare/change.tsx';
+import { againstOf } from './experiment.ts';
 import { DatasetNames, NewExperiment } from './new-experiment.tsx';
 
 const POLL_MS = 3_000;
@@ -26,7 +27,7 @@ const Experiments = graphql(`
         nodes {
           id name status createdAt itemCount
           aliases { name } dataset { name } datasetVersion { number } usage { p95LatencyMs totalCostUsd }
-          runs { name summary { mean interval { low high } } }
+          runs { name pairwise baseline { name } summary { mean interval { low high } } }
         }
       }
     }
@@ -68,6 +69,8 @@ export function ExperimentsPage() {
     toggle: () =>
       setParams({ sort: field, order: (field === sort ? direction === 'DESC' : field === 'name') ? 'asc' : null }),
   });
+  const isWinRate = (metric: string) =>
+    pages.rows?.some(({ runs }) => runs.some(({ name, pairwise }) => pairwise && name === metric));
   const metrics = [
     ...new Set(
       pages.rows?.flatMap(({ runs }) => runs.filter(({ summary }) => summary.mean !== null).map(({ name }) => name)),
@@ -103,14 +106,17 @@ export function ExperimentsPage() {
     ...metrics.map(
       (metric): Column<Row> => ({
         header: metric,
-        width: Math.min(170, Math.max(76, metric.length * 6.5 + 34)),
+        width: isWinRate(metric) ? 170 : Math.min(170, Math.max(76, metric.length * 6.5 + 34)),
         numeric: true,
-        sort: sortBy(`metric:${metric}`),
+        // Win rates against different baselines have no order.
+        sort: isWinRate(metric) ? undefined : sortBy(`metric:${metric}`),
         cell({ runs }) {
-          const summary = runs.find(({ name }) => name === metric)?.summary;
+          const run = runs.find(({ name }) => name === metric);
+          const summary = run?.summary;
           return (
             <span title={summary && `95% interval ${formatInterval(summary.interval)}`}>
               {formatScore(summary?.mean)}
+              {run?.pairwise && summary?.mean !== null && <small> {againstOf(run)}</small>}
             </span>
           );
         },

@@ -89,7 +89,7 @@ export function ManualScoring({ experiment, run, onClose }: { experiment: Experi
       {output ? (
         <>
           <h3 aria-live="polite">{output.item.key}</h3>
-          <OutputView output={output} />
+          <OutputView experimentId={experiment.id} output={output} />
           <Form
             onSubmit={() => save({ score: Number(score) })}
             submitLabel="Save score"

@@ -38,6 +38,7 @@ const FIELDS: [keyof Mapping, string][] = [
   ['trial', 'Trial'],
   ['documents', 'Documents'],
   ['toolCalls', 'Tool calls'],
+  ['transcript', 'Transcript'],
   ['latencyMs', 'Latency in ms'],
   ['inputTokens', 'Input tokens'],
   ['outputTokens', 'Output tokens'],

@@ -4,10 +4,13 @@ import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
+import { Value } from '../../ui/value.tsx';
+import { TryButton } from '../settings/try-dialog.tsx';
 import type { Experiment } from './experiment.ts';
 import { OutputFields, OutputView } from './output-view.tsx';
 import { ResultBadge } from './result-badge.tsx';
 import { ReviewResult } from './review-result.tsx';
+import { SimulatedUser, SimulationFields } from './simulated-user.tsx';
 
 const OneOutput = graphql(
   `query OneOutput($id: ID!, $itemKey: String!) {
@@ -17,9 +20,11 @@ const OneOutput = graphql(
         outputs(filter: { itemKey: $itemKey }) {
           nodes {
             ...OutputFields
+            simulation { ...SimulationFields }
             results {
               status score passed missing label explanation metadata
-              run { id name judgeModel }
+              run { id name judgeModel pairwise baseline { name } }
+              baselineOutput { answer error }
               reviews { id verdict reviewer comment correctedExplanation }
             }
           }
@@ -27,7 +32,7 @@ const OneOutput = graphql(
       }
     }
   }`,
-  [OutputFields],
+  [OutputFields, SimulationFields],
 );
 
 /** The output that the address names, with every metric's verdict on it. */
@@ -51,17 +56,23 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
             (a, b) => Number(b.run.id === firstRunId) - Number(a.run.id === firstRunId),
           );
           return (
-            <>
-              <OutputView output={output} />
+            <OutputView experimentId={experiment.id} output={output}>
+              <SimulatedUser simulation={output.simulation} />
               <ul className="plain-list">
                 {results.map((result) => (
                   <li key={result.run.id}>
                     <div className="row">
                       <h3>{result.run.name}</h3>
-                      <ResultBadge result={result} />
-                      {result.label && <Badge>{result.label}</Badge>}
+                      <ResultBadge result={result} pairwise={result.run.pairwise} />
+                      {result.label && !result.run.pairwise && <Badge>{result.label}</Badge>}
                       <small>{result.run.judgeModel}</small>
                     </div>
+                    {result.baselineOutput && (
+                      <Value
+                        label={`Baseline: ${result.run.baseline?.name}`}
+                        value={result.baselineOutput.error ?? result.baselineOutput.answer}
+                      />
+                    )}
                     {result.explanation && <p className="muted">{result.explanation}</p>}
                     <Evidence metadata={result.metadata} />
                     {result.reviews.map(({ id, verdict, reviewer, comment, correctedExplanation }) => (
@@ -78,7 +89,10 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
                   </li>
                 ))}
               </ul>
-            </>
+              <div className="row">
+                <TryButton stored={{ output: { experimentId: experiment.id, itemKey, trial } }} />
+              </div>
+            </OutputView>
           );
         }}
       </QueryState>

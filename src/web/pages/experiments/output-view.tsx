@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
@@ -6,17 +7,25 @@ import { Facts } from '../../ui/page.tsx';
 import { Reasoning } from '../../ui/reasoning.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
+import { OutputTranscript } from './output-transcript.tsx';
 
 export const OutputFields = graphql(`
   fragment OutputFields on Output {
     trial status answer reasoning error latencyMs costUsd totalTokens traceId
     item { key input expectedOutput context }
-    documents { id title text }
+    documents { documentId title text }
     toolCalls { name arguments result }
   }
 `);
 
-export function OutputView({ output }: { output: ResultOf<typeof OutputFields> }) {
+interface OutputViewProps {
+  experimentId: string;
+  output: ResultOf<typeof OutputFields>;
+  /** Shown before the conversation, which can be long. */
+  children?: ReactNode;
+}
+
+export function OutputView({ experimentId, output, children }: OutputViewProps) {
   const { path } = useProject();
   const { item, documents, toolCalls, latencyMs, costUsd, totalTokens, traceId } = output;
   return (
@@ -41,14 +50,20 @@ export function OutputView({ output }: { output: ResultOf<typeof OutputFields> }
         <details>
           <summary>{counted(documents.length, 'retrieved document')}</summary>
           <div className="stack">
-            {documents.map(({ id, title, text }, rank) => {
-              const label = `${rank + 1}. ${[id, title].filter(Boolean).join(' · ')}`;
+            {documents.map(({ documentId, title, text }, rank) => {
+              const label = `${rank + 1}. ${[documentId, title].filter(Boolean).join(' · ')}`;
               return text ? <Value key={label} label={label} value={text} /> : <p key={label}>{label}</p>;
             })}
           </div>
         </details>
       )}
-      {toolCalls && toolCalls.length > 0 && <Value label="Tool calls" value={toolCalls} />}
+      {children}
+      <OutputTranscript
+        experimentId={experimentId}
+        itemKey={item.key}
+        trial={output.trial}
+        otherwise={toolCalls && toolCalls.length > 0 && <Value label="Tool calls" value={toolCalls} />}
+      />
     </>
   );
 }

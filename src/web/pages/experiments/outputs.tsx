@@ -1,8 +1,11 @@
-import { graphql } from '../../../sdk/graphql.ts';
+import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { client } from '../../api/client.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
+import { ExportMenu } from '../../ui/export-menu.tsx';
 import { formatCost, formatDuration, oneLine, sentenceCase } from '../../ui/format.ts';
+import { ItemFilterFields, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
@@ -24,17 +27,28 @@ const ExperimentOutputs = graphql(`
   }
 `);
 
-const TROUBLES = ['FAILED', 'MISSING'] as const;
+const Export = graphql(`
+  query ExportOutputs($id: ID!, $format: FileFormat!, $filter: OutputFilter) {
+    node(id: $id) { __typename ... on Experiment { exportOutputs(format: $format, filter: $filter) { url } } }
+  }
+`);
+
+const TROUBLES = ['FAILED', 'MISSING', 'ABANDONED'] as const;
 
 export function Outputs({ experiment }: { experiment: Experiment }) {
   const [asked, setStatus] = useParam('status', 'ALL');
   const setParams = useSetParams();
   const status = TROUBLES.find((each) => each === asked);
+  const filter = { status: status && [status], ...useItemFilter() };
   const pages = usePages(
     ExperimentOutputs,
-    { id: experiment.id, filter: status && { status: [status] } },
+    { id: experiment.id, filter },
     ({ node }) => node?.__typename === 'Experiment' && node.outputs,
   );
+  async function exportView(format: SchemaType<'FileFormat'>) {
+    const { data, error } = await client.query(Export, { id: experiment.id, format, filter });
+    return data?.node?.__typename === 'Experiment' ? data.node.exportOutputs.url : error;
+  }
   return (
     <>
       <div className="row">
@@ -44,6 +58,12 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
           onChange={setStatus}
           options={['ALL', ...TROUBLES].map((value) => ({ value, label: sentenceCase(value) }))}
         />
+      </div>
+      <div className="row spread">
+        <div className="row">
+          <ItemFilterFields label="Search outputs" id={experiment.id} />
+        </div>
+        <ExportMenu label="Export this view" sources={{ Outputs: exportView }} />
       </div>
       <Table
         label="Outputs"

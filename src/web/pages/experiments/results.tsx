@@ -1,12 +1,15 @@
 import { CircleCheck, PenLine } from 'lucide-react';
 import { useState } from 'react';
-import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
+import { client } from '../../api/client.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { Button } from '../../ui/button.tsx';
+import { ExportMenu } from '../../ui/export-menu.tsx';
 import { formatCount, oneLine } from '../../ui/format.ts';
+import { ItemFilterFields, isFiltered, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
-import { Table } from '../../ui/table.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
 import { NewAudit } from '../live/new-audit.tsx';
 import type { Experiment, Run } from './experiment.ts';
@@ -22,12 +25,28 @@ const RunResults = graphql(`
         results(filter: $filter, orderBy: SCORE_ASC, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
-          nodes { trial status score passed explanation item { key input } output { answer error } }
+          nodes { trial status score passed explanation item { key input } output { answer error } baselineOutput { answer error } }
         }
       }
     }
   }
 `);
+
+const Export = graphql(`
+  query ExportResults($id: ID!, $format: FileFormat!, $metric: String!, $filter: ResultFilter) {
+    node(id: $id) {
+      __typename
+      ... on Experiment { exportResults(format: $format, metric: $metric, filter: $filter, orderBy: SCORE_ASC) { url } }
+    }
+  }
+`);
+
+type Row = Extract<ResultOf<typeof RunResults>['node'], { __typename: 'EvaluationRun' }>['results']['nodes'][number];
+
+const BASELINE_COLUMN: Column<Row> = {
+  header: 'Baseline',
+  cell: ({ baselineOutput }) => oneLine(baselineOutput?.error ?? baselineOutput?.answer),
+};
 
 const FILTERS: Record<string, SchemaType<'ResultFilter'>> = {
   All: {},
@@ -43,13 +62,21 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
   const setParams = useSetParams();
   const [filling, setFilling] = useState(false);
   const [auditing, setAuditing] = useState(false);
+  const itemFilter = useItemFilter();
+  const filter = { ...FILTERS[show], ...itemFilter };
   const pages = usePages(
     RunResults,
-    { run: run.id, filter: FILTERS[show] },
+    { run: run.id, filter },
     ({ node }) => node?.__typename === 'EvaluationRun' && node.results,
   );
   const filters = Object.keys(FILTERS).filter((name) => name !== 'Flaky' || experiment.trials > 1);
   const left = run.total - run.summary.scored - run.summary.skipped - run.summary.errors;
+  // A pairwise run has a column more, and its reasons must stay in view.
+  const textWidth = run.pairwise ? '1fr' : '2fr';
+  async function exportView(format: SchemaType<'FileFormat'>) {
+    const { data, error } = await client.query(Export, { id: experiment.id, format, metric: run.name, filter });
+    return data?.node?.__typename === 'Experiment' ? data.node.exportResults.url : error;
+  }
   function startFilling() {
     // Which metric is shown unless named depends on the scores, which are about to change.
     setParams({ metric: run.name });
@@ -77,23 +104,35 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           </div>
         )}
       </div>
+      <div className="row spread">
+        <div className="row">
+          <ItemFilterFields label="Search results" id={experiment.id} />
+        </div>
+        <ExportMenu label="Export this view" sources={{ Results: exportView }} />
+      </div>
       <Table
         label={`Results of ${run.name}`}
         pages={pages}
         rowKey={({ item, trial }) => `${trial} ${item.key}`}
         onOpen={({ item, trial }) => setParams({ item: item.key, trial: trial > 1 ? String(trial) : null })}
         columns={[
-          { header: 'Result', width: 120, cell: (result) => <ResultBadge result={result} /> },
+          { header: 'Result', width: 120, cell: (result) => <ResultBadge result={result} pairwise={run.pairwise} /> },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
-          { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
-          { header: 'Output', width: '2fr', cell: ({ output }) => oneLine(output.error ?? output.answer) },
+          { header: 'Input', width: textWidth, cell: ({ item }) => oneLine(item.input) },
+          { header: 'Output', width: textWidth, cell: ({ output }) => oneLine(output.error ?? output.answer) },
+          ...(run.pairwise ? [BASELINE_COLUMN] : []),
           {
             header: 'Why',
             width: '2fr',
             cell: ({ explanation }) => <span className="muted">{oneLine(explanation)}</span>,
           },
         ]}
-        empty={<Empty icon={CircleCheck} title={show === 'All' ? 'No results yet' : 'No result matches'} />}
+        empty={
+          <Empty
+            icon={CircleCheck}
+            title={show === 'All' && !isFiltered(itemFilter) ? 'No results yet' : 'No result matches'}
+          />
+        }
       />
       <OutputDrawer experiment={experiment} firstRunId={run.id} />
       {auditing && <NewAudit name={run.name} runId={run.id} onClose={() => setAuditing(false)} />}

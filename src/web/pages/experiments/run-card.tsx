@@ -1,11 +1,21 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { figure } from '../../../base/words.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
-import { counted, formatCost, formatCount, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
+import {
+  counted,
+  formatCost,
+  formatCount,
+  formatInterval,
+  formatPercent,
+  formatScore,
+  UNKNOWN,
+} from '../../ui/format.ts';
+import { HeadToHeadBar } from '../../ui/head-to-head.tsx';
 import { Notice } from '../../ui/states.tsx';
-import type { Run } from './experiment.ts';
+import { againstOf, type Run } from './experiment.ts';
 
 const Retry = graphql(`mutation RetryErrors($runId: ID!) { retryErrors(input: { runId: $runId }) { id } }`);
 
@@ -60,11 +70,37 @@ function Histogram({ bins }: { bins: Run['summary']['histogram'] }) {
   );
 }
 
+const MEASURES_SHOWN = 6;
+
+function Measures({ summary: { trialRates, measures } }: Pick<Run, 'summary'>) {
+  const most = trialRates.length > 1 ? trialRates.at(-1) : undefined;
+  const everyRate = trialRates.map(({ k, passAllK }) => `pass^${k} ${formatScore(passAllK)}`).join(', ');
+  return (
+    <>
+      {most && (
+        <small title={everyRate}>
+          pass^{most.k} {formatScore(most.passAllK)} · pass@{most.k} {formatScore(most.passAtK)}
+        </small>
+      )}
+      {measures.slice(0, MEASURES_SHOWN).map(({ name, mean, p95, unreported }) => (
+        <small key={name}>
+          {name}: mean {mean === null ? UNKNOWN : figure(mean)}
+          {p95 !== null && `, p95 ${figure(p95)}`}
+          {unreported > 0 && `; ${formatCount(unreported)} without it`}
+        </small>
+      ))}
+      {measures.length > MEASURES_SHOWN && (
+        <small>and {counted(measures.length - MEASURES_SHOWN, 'more measure')}</small>
+      )}
+    </>
+  );
+}
+
 export function RunCard({ run, selected, onSelect }: { run: Run; selected: boolean; onSelect(): void }) {
-  const { mean, interval, passRate, scored, skipped, errors, flakyItems, histogram } = run.summary;
+  const { mean, interval, passRate, scored, skipped, errors, flakyItems, histogram, headToHead } = run.summary;
   const { modelUsage: usage, judgeModel } = run;
   const remarks = [
-    passRate !== null && `${formatPercent(passRate)} pass`,
+    !headToHead && passRate !== null && `${formatPercent(passRate)} pass`,
     `${formatCount(scored)} of ${formatCount(run.total)} scored`,
     skipped && `${formatCount(skipped)} skipped`,
     flakyItems && `${formatCount(flakyItems)} flaky`,
@@ -78,8 +114,14 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
         <span className="figure">{formatScore(mean)}</span>{' '}
         {interval && <small title="95% interval">{formatInterval(interval)}</small>}
       </p>
-      <Histogram bins={histogram} />
+      {run.pairwise && <small>Win rate {againstOf(run)}</small>}
+      {headToHead ? <HeadToHeadBar record={headToHead} /> : <Histogram bins={histogram} />}
       <small>{remarks.filter(Boolean).join(' · ')}</small>
+      {headToHead?.notes.length ? (
+        headToHead.notes.map((note) => <small key={note}>{note}</small>)
+      ) : (
+        <Measures summary={run.summary} />
+      )}
       {usage && (
         <small>
           Judge cost {usage.costUsd === null ? 'unknown' : formatCost(usage.costUsd)} · {counted(usage.calls, 'call')},{' '}

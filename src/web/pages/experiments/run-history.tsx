@@ -3,7 +3,7 @@ import { StatusBadge } from '../../ui/badge.tsx';
 import { formatScore } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
 import { RemoveButton } from '../settings/remove-button.tsx';
-import type { Experiment } from './experiment.ts';
+import { againstOf, type Experiment } from './experiment.ts';
 
 const DeleteRun = graphql(`mutation DeleteRun($id: ID!) { deleteEvaluationRun(id: $id) { deletedId } }`);
 const DeleteMetric = graphql(
@@ -38,6 +38,12 @@ export function RunHistory({ experiment: { id, runs, runHistory } }: { experimen
               <div className="row spread">
                 <span className="row">
                   <StatusBadge status={run.status} /> {formatScore(run.summary.mean)} <Ago time={run.createdAt} />
+                  {run.sourceHash && (
+                    <small>
+                      version {run.pluginVersion}, source {run.sourceHash.slice(0, 12)}
+                    </small>
+                  )}
+                  {run.pairwise && run.summary.mean !== null && <small>{againstOf(run)}</small>}
                   {runs.some((current) => current.id === run.id) && <small>current</small>}
                   {run.forComparison && <small>scored again for a comparison</small>}
                 </span>

@@ -6,6 +6,7 @@ import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { QueryState } from '../../ui/states.tsx';
+import { BaselineChoice } from './baseline-choice.tsx';
 import type { Experiment } from './experiment.ts';
 import { FittingKinds } from './fitting-kinds.tsx';
 
@@ -33,6 +34,7 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
   const [setId, setSetId] = useState('');
   const [evaluatorIds, setEvaluatorIds] = useState<string[]>([]);
   const [kinds, setKinds] = useState<string[]>([]);
+  const [baselineId, setBaselineId] = useState('');
   const [budget, setBudget] = useState('');
   const [bypassCache, setBypassCache] = useState(false);
   const { run, busy, error } = useAction(StartScoring);
@@ -45,7 +47,13 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
       ids.push(saved.createEvaluator.id);
     }
     const scorers = ids.length > 0 ? { evaluatorIds: ids } : { metricsSetId: setId || null };
-    const input = { experimentId: experiment.id, bypassCache, maxCostUsd: budget ? Number(budget) : null, ...scorers };
+    const input = {
+      experimentId: experiment.id,
+      baselineId: baselineId || null,
+      bypassCache,
+      maxCostUsd: budget ? Number(budget) : null,
+      ...scorers,
+    };
     if (await run({ input })) onClose();
   }
   return (
@@ -94,6 +102,7 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
                 }
               />
             ))}
+            <BaselineChoice experiment={experiment} value={baselineId} onChange={setBaselineId} />
             <TextField
               label="Most to spend on judges, USD"
               type="number"

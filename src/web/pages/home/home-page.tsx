@@ -6,9 +6,10 @@ import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Ago, Card, PageHeader } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
-import { ChangeBadge, comparePath, overallStatus } from '../compare/change.tsx';
+import { ChangeBadge, comparePath } from '../compare/change.tsx';
 import { ScoringProgress } from '../experiments/scoring-progress.tsx';
 import { GettingStarted } from './getting-started.tsx';
+import { ProductionNotices } from './production.tsx';
 import { Trends } from './trends.tsx';
 
 const POLL_MS = 5_000;
@@ -33,7 +34,7 @@ const Headline = graphql(`
   query Headline($candidate: ID!, $baseline: ID!) {
     node(id: $candidate) {
       __typename
-      ... on Experiment { comparison(baselineId: $baseline) { headline metrics { status } } }
+      ... on Experiment { comparison(baselineId: $baseline) { headline status } }
     }
   }
 `);
@@ -48,7 +49,7 @@ function Verdict({ candidate, baseline }: { candidate: Named & { createdAt: stri
     <li>
       <div className="row spread">
         <span className="row">
-          {comparison && <ChangeBadge status={overallStatus(comparison.metrics)} />}
+          {comparison && <ChangeBadge status={comparison.status} />}
           <Link to={comparePath(path, candidate.id, baseline.id)}>
             {candidate.name} against {baseline.name}
           </Link>
@@ -68,6 +69,7 @@ export function HomePage() {
   return (
     <>
       <PageHeader title={name} description={description} operation={view.operation} />
+      <ProductionNotices hasExperiments={view.data?.project?.experiments.totalCount !== 0} />
       <QueryState view={view}>
         {({ project }) => {
           if (!project?.experiments.totalCount)

@@ -9,7 +9,7 @@ const MetricTrends = graphql(`
   query MetricTrends($slug: String!, $datasetId: ID!) {
     project(slug: $slug) {
       experiments(first: 20, filter: { datasetId: $datasetId }) {
-        nodes { id name runs { name summary { mean interval { low high } } } }
+        nodes { id name runs { name pairwise summary { mean interval { low high } } } }
       }
     }
   }
@@ -21,9 +21,10 @@ export function Trends({ datasets }: { datasets: { id: string; name: string }[] 
   const view = useView(MetricTrends, { slug: useProject().slug, datasetId });
   const trends = new Map<string, TrendPoint[]>();
   for (const { id, name, runs } of view.data?.project?.experiments.nodes ?? []) {
-    for (const { name: metric, summary } of runs) {
+    for (const { name: metric, pairwise, summary } of runs) {
       const { mean, interval } = summary;
-      if (mean !== null) trends.set(metric, [{ id, name, mean, interval }, ...(trends.get(metric) ?? [])]);
+      // Each win rate is against its own baseline, so they make no trend either.
+      if (mean !== null && !pairwise) trends.set(metric, [{ id, name, mean, interval }, ...(trends.get(metric) ?? [])]);
     }
   }
   return (

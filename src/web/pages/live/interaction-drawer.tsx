@@ -3,14 +3,17 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
+import { MessageFields } from '../../ui/conversation.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Answer } from '../../ui/reasoning.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
+import { sessionAddress } from '../traces/cells.tsx';
 import { ErrorsAndSkips, LiveResultFields, ScoreButton } from '../traces/live-results.tsx';
-import { DocumentFields, Documents, MessageFields, Messages } from '../traces/material.tsx';
+import { DocumentFields, Documents } from '../traces/material.tsx';
 import { PromoteButton } from '../traces/promote-dialog.tsx';
 import { ErrorCount, ScoreFields, ScoreList } from '../traces/scores.tsx';
+import { EarlierTurns, ToolConversation } from '../traces/transcripts.tsx';
 
 const Interaction = graphql(
   `query Interaction($id: ID!) {
@@ -44,16 +47,13 @@ export function InteractionDrawer({ id, onClose }: { id: string; onClose(): void
                     Open the {node.spanId ? 'span' : 'trace'}
                   </Link>
                 )}
-                {node.sessionId && (
-                  <Link to={`${path}/traces?${new URLSearchParams({ sessionId: node.sessionId })}`}>
-                    Open the session
-                  </Link>
-                )}
+                {node.sessionId && <Link to={sessionAddress(path, node.sessionId)}>Open the session</Link>}
               </div>
               {node.results.length === 0 && <Notice tone="unsure">{node.whyNotScored}</Notice>}
-              <Messages messages={node.history} />
+              <EarlierTurns id={id} history={node.history} />
               <Value label="Question" value={node.question} />
               <Answer value={node.answer} />
+              <ToolConversation id={id} />
               <ScoreList scores={node.scores} />
               <ErrorsAndSkips results={node.results} />
               <Documents documents={node.documents} />

@@ -5,7 +5,7 @@ import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
-import { SearchField } from '../../ui/form.tsx';
+import { SearchField, Select } from '../../ui/form.tsx';
 import { oneLine, sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
@@ -21,7 +21,7 @@ const Interactions = graphql(
     project(slug: $slug) {
       liveInteractions(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { id createdAt subject question answer judgeStatus scores { ...ScoreBrief } results { status } }
+        nodes { id createdAt subject sessionId span { name } question answer judgeStatus scores { ...ScoreBrief } results { status } }
       }
     }
   }`,
@@ -39,6 +39,11 @@ const VIEWS: { value: string; label: string; filter?: SchemaType<'LiveInteractio
 ];
 /** A reader who has scrolled further is not following the newest. */
 const MOST_ROWS_FOLLOWED = 200;
+const SUBJECTS: SchemaType<'LiveSubject'>[] = ['INTERACTION', 'TRACE', 'SPAN', 'SESSION'];
+const SUBJECT_OPTIONS = [
+  { value: '', label: 'Any' },
+  ...SUBJECTS.map((value) => ({ value, label: sentenceCase(value) })),
+];
 
 /** Calls back at most once a second, however busy production is. */
 function useUpdates(projectId: string, onUpdate: () => void): void {
@@ -61,7 +66,13 @@ export function InteractionsPage() {
   const [search, setSearch] = useParam('search');
   const [show, setShow] = useParam('show', 'all');
   const [openId, open] = useParam('interaction');
-  const filter = { search: search || undefined, ...VIEWS.find(({ value }) => value === show)?.filter };
+  const [subject, setSubject] = useParam('subject');
+  const subjects = SUBJECTS.filter((known) => known === subject);
+  const filter = {
+    search: search || undefined,
+    subject: subjects.length > 0 ? subjects : undefined,
+    ...VIEWS.find(({ value }) => value === show)?.filter,
+  };
   const pages = usePages(Interactions, { slug, filter }, (data) => data.project?.liveInteractions);
   const ids = pages.rows?.map(({ id }) => id) ?? [];
   useUpdates(projectId, () => (pages.rows?.length ?? 0) <= MOST_ROWS_FOLLOWED && pages.refresh());
@@ -71,6 +82,7 @@ export function InteractionsPage() {
       <div className="row">
         <SearchField label="Search questions and answers" value={search} onChange={setSearch} />
         <Segmented label="Show" value={show} onChange={setShow} options={VIEWS} />
+        <Select inline label="Subject" value={subject} onChange={setSubject} options={SUBJECT_OPTIONS} />
         {show === 'errors' && ids.length > 0 && (
           <ScoreButton label={`Score these ${ids.length} again`} subjects={{ interactionIds: ids }} />
         )}
@@ -83,7 +95,11 @@ export function InteractionsPage() {
         onOpen={({ id }) => open(id)}
         columns={[
           { header: 'Received', width: 115, cell: ({ createdAt }) => <Ago time={createdAt} /> },
-          { header: 'Subject', width: 105, cell: ({ subject }) => sentenceCase(subject) },
+          {
+            header: 'Subject',
+            width: 170,
+            cell: ({ subject, span, sessionId }) => `${sentenceCase(subject)} ${span?.name ?? sessionId ?? ''}`,
+          },
           { header: 'Question', width: '2fr', cell: ({ question }) => oneLine(question) },
           { header: 'Answer', width: '2.5fr', cell: ({ answer }) => oneLine(answer) },
           {
@@ -98,7 +114,7 @@ export function InteractionsPage() {
           },
         ]}
         empty={
-          search || show !== 'all' ? (
+          search || subject || show !== 'all' ? (
             <Empty title="No interaction meets these filters" />
           ) : (
             <Empty title="No live traffic yet">

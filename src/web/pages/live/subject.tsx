@@ -1,25 +1,28 @@
 import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
+import { MessageFields } from '../../ui/conversation.tsx';
 import { Ago, Card } from '../../ui/page.tsx';
 import { Answer } from '../../ui/reasoning.tsx';
 import { Value } from '../../ui/value.tsx';
 import { OutputFields, OutputView } from '../experiments/output-view.tsx';
-import { DocumentFields, Documents, MessageFields, Messages } from '../traces/material.tsx';
+import { DocumentFields, Documents } from '../traces/material.tsx';
 import type { Promotable } from '../traces/promote-dialog.tsx';
 import { ScoreFields } from '../traces/scores.tsx';
+import { EarlierTurns, ToolConversation } from '../traces/transcripts.tsx';
 
 export const QueuedScore = graphql(
   `fragment QueuedScore on Score {
     __typename ...ScoreFields createdAt spanId
     liveInteraction { id question answer history { ...MessageFields } documents { ...DocumentFields } }
-    trace { traceId input output documents { ...DocumentFields } }
+    trace { id traceId input output documents { ...DocumentFields } }
   }`,
   [ScoreFields, MessageFields, DocumentFields],
 );
 export const QueuedResult = graphql(
   `fragment QueuedResult on EvaluationResult {
-    __typename trial score label passed explanation metadata run { id name judgeModel } output { ...OutputFields }
+    __typename trial score label passed explanation metadata run { id name judgeModel experiment { id } } output { ...OutputFields }
+    baselineOutput { answer error }
   }`,
   [OutputFields],
 );
@@ -49,11 +52,15 @@ export function Subject({ score }: { score: Queued }) {
   if (score.__typename !== 'Score')
     return (
       <Card title={`Item ${score.output.item.key}`}>
-        <OutputView output={score.output} />
+        <OutputView experimentId={score.run.experiment.id} output={score.output} />
+        {score.baselineOutput && (
+          <Value label="The baseline's answer" value={score.baselineOutput.error ?? score.baselineOutput.answer} />
+        )}
       </Card>
     );
   const { liveInteraction, trace, spanId, createdAt } = score;
   const subject = promotableOf(score);
+  const source = liveInteraction ?? trace;
   const about = (
     <>
       <small>
@@ -70,12 +77,13 @@ export function Subject({ score }: { score: Queued }) {
     <Card title="What happened" actions={about}>
       {subject ? (
         <>
-          <Messages messages={liveInteraction?.history ?? []} />
+          {liveInteraction && <EarlierTurns id={liveInteraction.id} history={liveInteraction.history} />}
           <Value label="Question" value={subject.input} />
           <div className="answer">
             <Answer value={subject.answer} />
           </div>
-          <Documents documents={(liveInteraction ?? trace)?.documents} />
+          {source && <ToolConversation id={source.id} />}
+          <Documents documents={source?.documents} />
         </>
       ) : (
         <p className="muted">What this score is about has not arrived, or has been removed.</p>

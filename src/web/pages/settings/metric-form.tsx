@@ -55,16 +55,23 @@ function ConfigWarnings({ kind, typedConfig }: { kind: string; typedConfig(): Js
 
 interface MetricFormProps {
   initial?: Metric;
+  /** The kind that is chosen at first, when there is no `initial`. */
+  firstKind?: string;
+  /** Asks for no name, for a metric that will not be kept. */
+  unnamed?: boolean;
   submitLabel: string;
   action: { busy: boolean; error?: string };
   actions?: ReactNode;
   onSubmit(metric: EditedMetric): Promise<void>;
+  /** More fields, after the metric's own. */
+  children?: ReactNode;
 }
 
 /** A kind, a name and a threshold, with a control for each property of the kind's config schema. */
-export function MetricForm({ initial, submitLabel, action, actions, onSubmit }: MetricFormProps) {
+export function MetricForm(props: MetricFormProps) {
+  const { initial, firstKind = 'exact_match', unnamed, submitLabel, action, actions, onSubmit, children } = props;
   const view = useView(Kinds, {});
-  const [kind, setKind] = useState(initial?.kind ?? 'exact_match');
+  const [kind, setKind] = useState(initial?.kind ?? firstKind);
   const [name, setName] = useState(initial?.name ?? '');
   const [threshold, setThreshold] = useState(String(initial?.threshold ?? ''));
   const [edits, setEdits] = useState<Record<string, string>>({});
@@ -103,13 +110,15 @@ export function MetricForm({ initial, submitLabel, action, actions, onSubmit }: 
             options={[...new Set([kind, ...evaluatorKinds.map((known) => known.kind)])].sort()}
           />
           <Notice>{chosen?.uses.includes('judge') && 'It asks the judge that this server is configured with.'}</Notice>
-          <TextField
-            label="Metric name"
-            placeholder={kind}
-            value={name}
-            onChange={setName}
-            disabled={Boolean(initial)}
-          />
+          {!unnamed && (
+            <TextField
+              label="Metric name"
+              placeholder={kind}
+              value={name}
+              onChange={setName}
+              disabled={Boolean(initial)}
+            />
+          )}
           {fields?.map((field) => (
             <ConfigControl
               key={`${kind} ${field.name}`}
@@ -129,6 +138,7 @@ export function MetricForm({ initial, submitLabel, action, actions, onSubmit }: 
             value={threshold}
             onChange={setThreshold}
           />
+          {children}
         </Form>
       )}
     </QueryState>

@@ -8,6 +8,7 @@ import { SectionTabs } from '../../ui/section-tabs.tsx';
 
 const TABS = {
   '/evaluators': 'Evaluators',
+  '/plugins': 'Plugins',
   '/metrics-sets': 'Metrics sets',
   '/app-configs': 'App configs',
   '/policies': 'Policies',

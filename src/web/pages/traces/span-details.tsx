@@ -2,16 +2,18 @@ import type { Json } from '../../../base/json.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
+import { Conversation, MessageFields } from '../../ui/conversation.tsx';
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Value } from '../../ui/value.tsx';
 import { ScoreButton } from './live-results.tsx';
-import { DocumentFields, Documents, MessageFields, Messages } from './material.tsx';
+import { DocumentFields, Documents } from './material.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { LinkFields, SpanLinks } from './span-links.tsx';
+import { TraceConversation } from './transcripts.tsx';
 
 const Details = graphql(
   `query SpanDetails($slug: String!, $traceId: String!, $spanId: String!) {
@@ -31,8 +33,8 @@ const Details = graphql(
 interface SpanDetailsProps {
   traceId: string;
   spanId: string;
-  /** The trace's input and output, for a root span that recorded neither. */
-  whole?: { input: Json; output: Json };
+  /** The trace, for its root span. Its input and output stand in where the span recorded neither. */
+  whole?: { id: string; input: Json; output: Json };
 }
 
 export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
@@ -54,8 +56,12 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
             </>
           ) : (
             <>
-              {inputMessages.length > 0 ? <Messages messages={inputMessages} /> : <Value label="Input" value={input} />}
-              <Messages messages={outputMessages} />
+              {inputMessages.length > 0 ? (
+                <Conversation label="Input" messages={inputMessages} />
+              ) : (
+                <Value label="Input" value={input} />
+              )}
+              <Conversation label="Output" messages={outputMessages} />
               <Documents documents={documents} />
               {outputMessages.length + documents.length === 0 && <Value label="Output" value={output} />}
             </>
@@ -95,6 +101,9 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
               onChange={setTab}
               tabs={[
                 { value: 'content', label: 'Content', content },
+                ...(whole
+                  ? [{ value: 'conversation', label: 'Conversation', content: <TraceConversation id={whole.id} /> }]
+                  : []),
                 { value: 'attributes', label: 'Attributes', content: attributes },
                 ...(span.events.length > 0
                   ? [{ value: 'events', label: 'Events', content: <Value value={span.events} /> }]

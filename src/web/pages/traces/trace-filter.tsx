@@ -1,50 +1,59 @@
 import { ListFilter, X } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { SchemaType } from '../../../sdk/graphql.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Form, SearchField, Select, TextField } from '../../ui/form.tsx';
+import { Form, SearchField, TextField } from '../../ui/form.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
 import { commaList } from './promote-dialog.tsx';
+import { TimeRange, timeRangeIn } from './time-range.tsx';
+import { ValuePicker } from './value-picker.tsx';
 
-const RANGES = [
-  { value: '', label: 'Any time', hours: 0, per: 'HOUR' },
-  { value: '1h', label: 'Last hour', hours: 1, per: 'MINUTE' },
-  { value: '24h', label: 'Last 24 hours', hours: 24, per: 'HOUR' },
-  { value: '7d', label: 'Last 7 days', hours: 168, per: 'HOUR' },
-  { value: '30d', label: 'Last 30 days', hours: 720, per: 'DAY' },
-] as const;
+const FIELDS: { name: string; label: string; field?: SchemaType<'TraceValueField'> }[] = [
+  { name: 'name', label: 'Name', field: 'NAME' },
+  { name: 'model', label: 'Model', field: 'MODEL' },
+  { name: 'environment', label: 'Environment', field: 'ENVIRONMENT' },
+  { name: 'release', label: 'Release', field: 'RELEASE' },
+  { name: 'userId', label: 'User', field: 'USER' },
+  { name: 'sessionId', label: 'Session', field: 'SESSION' },
+  { name: 'tags', label: 'Tags', field: 'TAG' },
+  { name: 'minDurationMs', label: 'Slower than, in ms' },
+];
 
-const FIELDS = {
-  environment: 'Environment',
-  release: 'Release',
-  userId: 'User',
-  sessionId: 'Session',
-  tags: 'Tags',
-  minDurationMs: 'Slower than, in ms',
-};
+/** The query string has `metadata.plan=pro` for each field of the metadata. */
+const METADATA = 'metadata.';
+
+const metadataIn = (params: URLSearchParams): [key: string, value: string][] =>
+  [...params]
+    .filter(([name]) => name.startsWith(METADATA))
+    .map(([name, value]) => [name.slice(METADATA.length), value]);
 
 /** The filter that the query string describes, and the unit of time that suits it. */
 export function useTraceFilter() {
   const [params] = useSearchParams();
   return useMemo(() => {
     const given = (name: string) => params.get(name) || undefined;
-    const range = RANGES.find(({ value }) => value === given('range')) ?? RANGES[0];
+    const { from, to, per, period } = timeRangeIn(params);
+    const metadata = metadataIn(params);
     const filter: SchemaType<'TraceFilter'> = {
       search: given('search'),
+      name: given('name'),
+      model: given('model'),
       environment: given('environment'),
       release: given('release'),
       userId: given('userId'),
       sessionId: given('sessionId'),
       tags: given('tags') ? commaList(given('tags') ?? '') : undefined,
+      metadata: metadata.length > 0 ? Object.fromEntries(metadata) : undefined,
       minDurationMs: Number(given('minDurationMs')) || undefined,
       status: given('show') === 'errors' ? ['ERROR'] : undefined,
       score: given('show') === 'failed' ? { passed: false } : undefined,
-      from: range.hours ? new Date(Date.now() - range.hours * 3_600_000).toISOString() : undefined,
+      from,
+      to,
     };
-    return { filter, per: range.per, period: range.hours ? range.label : 'Last 48 hours' };
+    return { filter, per, period };
   }, [params]);
 }
 
@@ -52,50 +61,67 @@ function MoreFilters({ onClose }: { onClose(): void }) {
   const [params] = useSearchParams();
   const setParams = useSetParams();
   const [typed, setTyped] = useState<Record<string, string>>({});
+  const [key, setKey] = useState('');
+  const [value, setValue] = useState('');
   function apply() {
-    setParams(typed);
+    if (!key !== !value) throw new Error('Give both a metadata key and its value, or neither.');
+    setParams({ ...typed, ...(key && { [METADATA + key]: value }) });
     onClose();
   }
   return (
     <Dialog title="Filter traces" description="A trace must meet every condition that is given." onClose={onClose}>
       <Form onSubmit={apply} submitLabel="Apply">
-        {Object.entries(FIELDS).map(([name, label]) => (
-          <TextField
-            key={name}
-            label={label}
-            type={name === 'minDurationMs' ? 'number' : 'text'}
-            value={typed[name] ?? params.get(name) ?? ''}
-            onChange={(value) => setTyped({ ...typed, [name]: value })}
-          />
-        ))}
+        <div className="filter-fields">
+          {FIELDS.map(({ name, label, field }) => {
+            const control = {
+              label,
+              value: typed[name] ?? params.get(name) ?? '',
+              onChange: (text: string) => setTyped({ ...typed, [name]: text }),
+            };
+            return field ? (
+              <ValuePicker key={name} field={field} many={field === 'TAG'} {...control} />
+            ) : (
+              <TextField key={name} type="number" {...control} />
+            );
+          })}
+          <ValuePicker label="Metadata key" field="METADATA_KEY" value={key} onChange={setKey} />
+          <ValuePicker label="Metadata value" field="METADATA" metadataKey={key} value={value} onChange={setValue} />
+        </div>
       </Form>
     </Dialog>
   );
 }
 
-export function TraceFilterBar() {
+interface TraceFilterBarProps {
+  /** Takes the place of the usual choice of times. */
+  time?: ReactNode;
+  /** Whether traces can be chosen by how they went. */
+  byOutcome?: boolean;
+}
+
+export function TraceFilterBar({ time, byOutcome = true }: TraceFilterBarProps) {
   const [params] = useSearchParams();
   const setParams = useSetParams();
   const [search, setSearch] = useParam('search');
   const [show, setShow] = useParam('show', 'all');
-  const [range, setRange] = useParam('range');
   const [open, setOpen] = useState(false);
   const shows = [
     { value: 'all', label: 'All' },
     { value: 'errors', label: 'Errors' },
     { value: 'failed', label: 'Failed a score' },
   ];
+  const chosen = [...FIELDS, ...metadataIn(params).map(([key]) => ({ name: METADATA + key, label: key }))];
   return (
     <div className="row">
-      <SearchField label="Search by name or trace id" value={search} onChange={setSearch} />
-      <Segmented label="Show" value={show} onChange={setShow} options={shows} />
-      <Select inline label="Time" value={range} onChange={setRange} options={[...RANGES]} />
+      <SearchField label="Search words, names and ids" value={search} onChange={setSearch} />
+      {byOutcome && <Segmented label="Show" value={show} onChange={setShow} options={shows} />}
+      {time ?? <TimeRange />}
       <Button icon={ListFilter} onClick={() => setOpen(true)}>
         More filters
       </Button>
-      {Object.entries(FIELDS)
-        .filter(([name]) => params.get(name))
-        .map(([name, label]) => (
+      {chosen
+        .filter(({ name }) => params.get(name))
+        .map(({ name, label }) => (
           <Button key={name} icon={X} title="Remove this filter" onClick={() => setParams({ [name]: null })}>
             {label}: {params.get(name)}
           </Button>

@@ -9,9 +9,12 @@ import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { counted, formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { Empty, ErrorState, Loading, Notice, QueryState } from '../../ui/states.tsx';
+import { TryButton } from '../settings/try-dialog.tsx';
+import { sessionAddress } from './cells.tsx';
 import { ErrorsAndSkips, LiveResultFields, ScoreButton } from './live-results.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreFields, ScoreList } from './scores.tsx';
+import { SessionWait, WhatWasJudged } from './session-scores.tsx';
 import { SpanDetails } from './span-details.tsx';
 import { ReviewFields, TraceReviews } from './trace-reviews.tsx';
 import { SpanBar, Waterfall } from './waterfall.tsx';
@@ -19,7 +22,7 @@ import { SpanBar, Waterfall } from './waterfall.tsx';
 const TraceFields = graphql(
   `fragment TraceFields on Trace {
     id traceId name status ended startTime durationMs spanCount input output inputTokens outputTokens costUsd
-    unpricedCalls environment release userId sessionId tags whyNotScored
+    unpricedCalls environment release userId sessionId tags whyNotScored liveNote sessionDueAt
     binding { error itemKey experiment { id name } }
     scores { ...ScoreFields } reviews { ...ReviewFields }
     liveInteractions { id subject spanId judgeStatus scores { ...ScoreFields } results { ...LiveResultFields } }
@@ -59,7 +62,7 @@ function TraceFacts({ trace }: { trace: Trace }) {
         Environment: alike('environment', trace.environment),
         Release: alike('release', trace.release),
         User: alike('userId', trace.userId),
-        Session: alike('sessionId', trace.sessionId),
+        Session: trace.sessionId && <Link to={sessionAddress(path, trace.sessionId)}>{trace.sessionId}</Link>,
         Tags: trace.tags.join(', ') || null,
         Experiment: experiment && <Link to={`${path}/experiments/${experiment.id}`}>{experiment.name}</Link>,
         Case: itemKey,
@@ -75,20 +78,26 @@ function TraceScores({ trace, spans }: { trace: Trace; spans: { spanId: string; 
   const explained = liveInteractions.some(({ subject }) => subject === 'TRACE' || subject === 'INTERACTION');
   const actions = (
     <>
+      <TryButton stored={{ trace: { traceId } }} />
       <ScoreButton label="Score trace" subjects={{ traceIds: [traceId] }} />
       {sessionId && <ScoreButton label="Score session" subjects={{ sessionIds: [sessionId] }} />}
     </>
   );
   return (
     <Card title="Scores" actions={actions}>
-      {!explained && <Notice>{trace.whyNotScored}</Notice>}
+      <Notice>{explained ? trace.liveNote : trace.whyNotScored}</Notice>
+      <SessionWait dueAt={trace.sessionDueAt} scored={liveInteractions.some(({ subject }) => subject === 'SESSION')} />
       <ScoreList scores={trace.scores.filter(({ id }) => !shownBelow.has(id))} />
       {liveInteractions.map(({ id, subject, spanId, judgeStatus, scores, results }) => (
         <div key={id} className="stack">
-          <h3>
-            The {subject.toLowerCase()} {spanId && `“${spans.find((span) => span.spanId === spanId)?.name ?? spanId}”`}{' '}
-            {judgeStatus !== 'SCORED' && <StatusBadge status={judgeStatus} />}
-          </h3>
+          <div className="row spread">
+            <h3>
+              The {subject.toLowerCase()}{' '}
+              {spanId && `“${spans.find((span) => span.spanId === spanId)?.name ?? spanId}”`}{' '}
+              {judgeStatus !== 'SCORED' && <StatusBadge status={judgeStatus} />}
+            </h3>
+            <WhatWasJudged interactionId={id} />
+          </div>
           <ScoreList scores={scores} />
           <ErrorsAndSkips results={results} />
         </div>

@@ -4,12 +4,15 @@ import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
+import { Cost } from './cells.tsx';
 import type { useTraceFilter } from './trace-filter.tsx';
 
-const BucketFields = graphql('fragment BucketFields on TraceBucket { start count errors p95DurationMs costUsd }');
+const BucketFields = graphql(
+  'fragment BucketFields on TraceBucket { start count errors p95DurationMs costUsd unpricedCalls }',
+);
 const Statistics = graphql(
   `query TraceStatistics($slug: String!, $filter: TraceFilter, $per: TimeUnit!) {
-    project(slug: $slug) { traceStatistics(filter: $filter, per: $per) { ...BucketFields } }
+    project(slug: $slug) { traceStatistics(filter: $filter, per: $per, approximate: true) { ...BucketFields } }
   }`,
   [BucketFields],
 );
@@ -30,6 +33,7 @@ export function TraceStatistics({ filter, per, period }: ReturnType<typeof useTr
   const view = useView(Statistics, { slug: useProject().slug, filter, per }, { pollMs: 30_000 });
   const [pointed, point] = useState<Bucket>();
   const buckets = view.data?.project?.traceStatistics ?? [];
+  const isPartial = (pointed ? [pointed] : buckets).some(({ unpricedCalls }) => unpricedCalls > 0);
   if (view.error) return <Notice tone="bad">{view.error}</Notice>;
   return (
     <div className="statistics" onPointerLeave={() => point(undefined)}>
@@ -37,11 +41,12 @@ export function TraceStatistics({ filter, per, period }: ReturnType<typeof useTr
         const values = buckets.flatMap((bucket) => bucket[field] ?? []);
         const top = highest([0, ...values]);
         const whole = overall === sum ? period : `Worst ${per.toLowerCase()}, ${period.toLowerCase()}`;
+        const value = pointed ? pointed[field] : values.length > 0 ? overall(values) : null;
         return (
           <figure key={field} className="card" data-measure={field}>
             <figcaption>
               <p className="label truncate">{title}</p>
-              <strong>{format(pointed ? pointed[field] : values.length > 0 ? overall(values) : null)}</strong>
+              <strong>{field === 'costUsd' ? <Cost usd={value} isPartial={isPartial} /> : format(value)}</strong>
               <small className="truncate">{pointed ? formatTime(pointed.start) : whole}</small>
             </figcaption>
             <svg viewBox={`0 0 ${buckets.length || 1} 1`} preserveAspectRatio="none" role="img">

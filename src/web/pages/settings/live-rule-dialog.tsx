@@ -1,0 +1,170 @@
+import { useState } from 'react';
+import type { Json, JsonObject } from '../../../base/json.ts';
+import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
+import { asText, sentenceCase } from '../../ui/format.ts';
+import { isObject } from '../../ui/value.tsx';
+import { RemoveButton } from './remove-button.tsx';
+
+export const RuleFields = graphql(`
+  fragment RuleFields on LiveRule {
+    id name enabled subject filter spanFilter quietSeconds samplingRate metricsSet { id label }
+  }
+`);
+const Sets = graphql(`
+  query SetLabels($slug: String!) { project(slug: $slug) { metricsSets(first: 1000) { nodes { value: id label } } } }
+`);
+const Save = graphql('mutation SaveRule($input: SetLiveRuleInput!) { setLiveRule(input: $input) { id } }');
+const Delete = graphql('mutation DeleteRule($id: ID!) { deleteLiveRule(id: $id) { deletedId } }');
+
+export type Rule = ResultOf<typeof RuleFields>;
+
+export const DEFAULT_SET = { value: '', label: 'The project’s default' };
+const DEFAULT_QUIET_SECONDS = 1_800;
+export const TRACE_CONDITIONS = { environment: 'Environment', name: 'Trace name', release: 'Release' };
+const SPAN_CONDITIONS = { name: 'Span name', model: 'Model' };
+const SUBJECTS: { value: Rule['subject']; label: string }[] = [
+  { value: 'TRACE', label: 'Each trace' },
+  { value: 'SPAN', label: 'Chosen spans of each trace' },
+  { value: 'SESSION', label: 'Each session, once it is quiet' },
+];
+const SPAN_KINDS: SchemaType<'SpanKind'>[] = [
+  'LLM',
+  'AGENT',
+  'TOOL',
+  'RETRIEVER',
+  'RERANKER',
+  'CHAIN',
+  'EMBEDDING',
+  'GUARDRAIL',
+  'EVALUATOR',
+  'PROMPT',
+  'SPAN',
+];
+
+const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+const filled = (filter: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== ''));
+
+interface FilterProps {
+  filter: JsonObject;
+  onChange(filter: JsonObject): void;
+}
+
+/** Conditions that have no field here are kept as they are. */
+export function Conditions({ labels, filter, onChange }: FilterProps & { labels: Record<string, string> }) {
+  return Object.entries(labels).map(([key, label]) => (
+    <TextField
+      key={key}
+      label={label}
+      placeholder="Any"
+      value={asText(filter[key])}
+      onChange={(value) => onChange({ ...filter, [key]: value })}
+    />
+  ));
+}
+
+function SpanKindField({ filter, onChange }: FilterProps) {
+  // A rule that was set through the schema may name several kinds, which stay on offer as one choice.
+  const [stored] = useState(String(filter.kind ?? ''));
+  const choices = [...new Set<string>(['', stored, ...SPAN_KINDS])];
+  const labelOf = (kinds: string): string =>
+    kinds
+      .split(',')
+      .map((kind) => (kind === 'LLM' ? kind : sentenceCase(kind)))
+      .join(' or ');
+  return (
+    <Select
+      label="Span kind"
+      value={String(filter.kind ?? '')}
+      onChange={(kinds) => onChange({ ...filter, kind: kinds === '' ? '' : kinds.split(',') })}
+      options={choices.map((value) => ({ value, label: labelOf(value) || 'Any' }))}
+    />
+  );
+}
+
+export function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: string[]; onClose(): void }) {
+  const { id: projectId, slug } = useProject();
+  const sets = useView(Sets, { slug }).data?.project?.metricsSets.nodes ?? [];
+  const [name, setName] = useState(rule?.name ?? '');
+  const [subject, setSubject] = useState(rule?.subject ?? 'TRACE');
+  const [filter, setFilter] = useState(objectOf(rule?.filter));
+  const [spanFilter, setSpanFilter] = useState(objectOf(rule?.spanFilter));
+  const [minutes, setMinutes] = useState(
+    String(Number(((rule?.quietSeconds ?? DEFAULT_QUIET_SECONDS) / 60).toFixed(3))),
+  );
+  const [percent, setPercent] = useState(String(Number((100 * (rule?.samplingRate ?? 0.1)).toPrecision(9))));
+  const [setId, chooseSet] = useState(rule?.metricsSet?.id ?? '');
+  const [enabled, setEnabled] = useState(rule?.enabled ?? true);
+  const { run, busy, error } = useAction(Save);
+  async function submit() {
+    if (!rule && taken.includes(name.trim())) throw new Error(`A rule is already named "${name}".`);
+    const input = {
+      projectId,
+      name,
+      enabled,
+      subject,
+      filter: filled(filter),
+      spanFilter: subject === 'SPAN' ? filled(spanFilter) : null,
+      quietSeconds: subject === 'SESSION' ? Math.round(Number(minutes) * 60) : null,
+      samplingRate: Number(percent) / 100,
+      metricsSetId: setId || null,
+    };
+    if (await run({ input })) onClose();
+  }
+  return (
+    <Dialog title={rule?.name ?? 'New live rule'} onClose={onClose}>
+      <Form
+        onSubmit={submit}
+        submitLabel="Save rule"
+        busy={busy}
+        error={error}
+        actions={rule && <RemoveButton mutation={Delete} id={rule.id} what={rule.name} onDone={onClose} />}
+      >
+        {!rule && <TextField label="Name" value={name} onChange={setName} required />}
+        <Select
+          label="What it scores"
+          value={subject}
+          onChange={(value) => setSubject(value as Rule['subject'])}
+          options={SUBJECTS}
+        />
+        {subject === 'SPAN' && (
+          <>
+            <SpanKindField filter={spanFilter} onChange={setSpanFilter} />
+            <Conditions labels={SPAN_CONDITIONS} filter={spanFilter} onChange={setSpanFilter} />
+          </>
+        )}
+        {subject === 'SESSION' && (
+          <TextField
+            label="Quiet time, in minutes"
+            hint="A session is scored when nothing has arrived for this long, and again if it goes on. One of its traces must meet the conditions below."
+            type="number"
+            min={0.01}
+            max={7 * 24 * 60}
+            step="any"
+            value={minutes}
+            onChange={setMinutes}
+            required
+          />
+        )}
+        <Conditions labels={TRACE_CONDITIONS} filter={filter} onChange={setFilter} />
+        <TextField
+          label="Sample, in percent"
+          hint={`The share of ${subject === 'SESSION' ? 'sessions' : 'traces'} to take. This is what bounds the judge’s cost.`}
+          type="number"
+          min={0}
+          max={100}
+          step="any"
+          value={percent}
+          onChange={setPercent}
+          required
+        />
+        <Select label="Metrics set" value={setId} onChange={chooseSet} options={[DEFAULT_SET, ...sets]} />
+        <Checkbox label="Enabled" checked={enabled} onChange={setEnabled} />
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,77 @@
+import './traces.css';
+import { MessagesSquare } from 'lucide-react';
+import { Link, useNavigate } from 'react-router';
+import { graphql } from '../../../sdk/graphql.ts';
+import { usePages } from '../../api/paging.ts';
+import { useProject } from '../../shell/project.ts';
+import { formatCount, formatDuration } from '../../ui/format.ts';
+import { Ago, PageHeader } from '../../ui/page.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Cost, questionIn, sessionAddress } from './cells.tsx';
+import { ScoreBadges, ScoreBrief } from './scores.tsx';
+import { SearchIndexNotice } from './search-index.tsx';
+import { TraceFilterBar, useTraceFilter } from './trace-filter.tsx';
+
+const Sessions = graphql(
+  `query Sessions($slug: String!, $filter: TraceFilter, $first: Int = 50, $after: String) {
+    project(slug: $slug) {
+      sessions(filter: $filter, first: $first, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes {
+          sessionId userIds endTime traceCount errors durationMs costUsd costIsPartial
+          traces(first: 1) { nodes { input } } scores { ...ScoreBrief } liveInteraction { results { status } }
+        }
+      }
+    }
+  }`,
+  [ScoreBrief],
+);
+
+export function SessionsPage() {
+  const { slug, path } = useProject();
+  const { filter } = useTraceFilter();
+  const pages = usePages(Sessions, { slug, filter }, (data) => data.project?.sessions);
+  const navigate = useNavigate();
+  const empty = Object.values(filter).some(Boolean) ? (
+    <Empty title="No session has a trace that meets these filters" />
+  ) : (
+    <Empty title="No sessions yet" icon={MessagesSquare}>
+      Give the traces of one conversation the same <code>session.id</code>, and it appears here.
+    </Empty>
+  );
+  return (
+    <>
+      <PageHeader title="Sessions" operation={pages.operation} />
+      <TraceFilterBar />
+      {filter.search && <SearchIndexNotice onCaughtUp={pages.refresh} />}
+      <Table
+        label="Sessions"
+        pages={pages}
+        rowKey={({ sessionId }) => sessionId}
+        onOpen={({ sessionId }) => navigate(sessionAddress(path, sessionId))}
+        columns={[
+          { header: 'Last turn', width: 115, cell: ({ endTime }) => <Ago time={endTime} /> },
+          { header: 'Session', cell: ({ sessionId }) => <Link to={sessionAddress(path, sessionId)}>{sessionId}</Link> },
+          { header: 'User', width: '0.7fr', cell: ({ userIds }) => userIds.join(', ') },
+          { header: 'First input', width: '1.5fr', cell: ({ traces }) => questionIn(traces.nodes[0]?.input ?? null) },
+          {
+            header: 'Scores',
+            width: '1.1fr',
+            cell: ({ scores, liveInteraction }) => <ScoreBadges scores={scores} results={liveInteraction?.results} />,
+          },
+          { header: 'Turns', width: 65, numeric: true, cell: ({ traceCount }) => formatCount(traceCount) },
+          { header: 'Errors', width: 65, numeric: true, cell: ({ errors }) => errors > 0 && formatCount(errors) },
+          { header: 'Duration', width: 90, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
+          {
+            header: 'Cost',
+            width: 120,
+            numeric: true,
+            cell: ({ costUsd, costIsPartial }) => <Cost usd={costUsd} isPartial={costIsPartial} />,
+          },
+        ]}
+        empty={empty}
+      />
+    </>
+  );
+}
