@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  // Libraries load graphql's CommonJS entry; a second copy would reject their types as "from another realm".
+  // The server and its libraries load graphql's CommonJS entry; a second copy in a test would reject their types as "from another realm".
   resolve: {
     alias: [
       { find: /^graphql$/, replacement: createRequire(import.meta.url).resolve('graphql') },

@@ -1,4 +1,4 @@
-// npm run bench -- [name…] [--peers PROGRAM]. docs/performance.md has the method and the figures.
+// npm run bench -- [name…] [--peers PROGRAM] [--spans N]. docs/performance.md has the method and the figures.
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 
@@ -9,13 +9,22 @@ const NAMES = [
   'ingest',
   'growth',
   'lists',
+  'analytics',
+  'migration',
   'threads',
+  'python-plugin',
   'judges',
   'sdk',
   'what-if',
   'gate',
+  'ratings',
+  'production',
+  'monitors',
 ];
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'string' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { peers: { type: 'string' }, spans: { type: 'string' } },
+});
 const unknown = positionals.find((name) => !NAMES.includes(name));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${NAMES.join(', ')}.`);
 

@@ -1,5 +1,5 @@
 // Fails when the migrations build other tables than prisma/schema.prisma (or the schema given) describes.
-// Triggers, functions, checks and indexes on expressions, which Prisma cannot describe, are not compared.
+// Triggers, functions, checks, partitions and indexes on expressions, which Prisma cannot describe, are not compared.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,12 +14,13 @@ const CATALOG = `
   FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped
+    AND NOT relispartition
   UNION ALL
-  SELECT pg_get_indexdef(indexrelid) FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
-  WHERE relnamespace = 'public'::regnamespace AND indexprs IS NULL
+  SELECT replace(pg_get_indexdef(indexrelid), ' ON ONLY ', ' ON ') FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
+  WHERE relnamespace = 'public'::regnamespace AND indexprs IS NULL AND NOT relispartition
   UNION ALL
   SELECT concat('constraint ', conrelid::regclass, '.', conname, ' ', replace(pg_get_constraintdef(oid), ' DEFERRABLE INITIALLY DEFERRED', ''))
-  FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype IN ('p', 'u', 'f')
+  FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype IN ('p', 'u', 'f') AND conparentid = 0
   UNION ALL
   SELECT concat('enum ', typname, ' ', array_agg(enumlabel ORDER BY enumsortorder))
   FROM pg_enum JOIN pg_type ON pg_type.oid = enumtypid WHERE typnamespace = 'public'::regnamespace GROUP BY typname

@@ -9,7 +9,8 @@ bindings.__wbg_set_wasm(instance.exports);
 instance.exports.__wbindgen_start();
 
 const path = process.argv[2] ?? new URL('../prisma/schema.prisma', import.meta.url);
-const content = readFileSync(path, 'utf8');
+// The schema's first lines say why these columns are declared as Int.
+const content = readFileSync(path, 'utf8').replace(/^( +\w+ +)Int(?=.*\/\/ bigint$)/gm, '$1BigInt');
 
 // The engine insists on connecting, though a diff from nothing takes only the dialect from the connection.
 const dialect = { provider: 'postgres', adapterName: 'offline', errorRegistry: { consumeError() {} } };

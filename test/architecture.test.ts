@@ -4,19 +4,23 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 
 const FEATURES = `projects keys datasets media remote evaluators metrics-sets app-configs experiments scoring
-  comparisons releases scores traces live reviews promotions arenas langfuse`.split(/\s+/);
+  simulations comparisons releases scores traces analytics live production monitors tries reviews promotions arenas workflow reports langfuse`.split(
+  /\s+/,
+);
 
 /** From the bottom up. A layer imports only from itself and those before it. */
 const LAYERS = [
-  ...['base', 'db', 'jobs', 'formats', 'stats', 'models', 'plugin', 'plugin-host', 'evaluation', 'runner', 'graphql'],
+  ...['base', 'db', 'jobs', 'formats', 'stats', 'models', 'plugin', 'plugin-host', 'evaluation', 'runner'],
+  ...['reports', 'graphql'],
   ...FEATURES.map((feature) => `features/${feature}`),
   ...['server', 'sdk', 'web', 'cli'],
 ];
 const CLIENTS = ['web', 'sdk', 'cli'];
 /** What clients reach through the schema alone. */
 const BEHIND_THE_SCHEMA = /^src\/(server|features|graphql|jobs|db)\//;
-/** What it takes to start a server or a worker, to move a database, or to find the one that holds a data folder. */
-const START_UP = /^src\/(server\/(serve|app|move|settings|address-file)|db\/embedded\/lock)\.ts$/;
+/** What it takes to start a server or a worker, to run plugins, to move a database, or to find the one that holds a data folder. */
+const START_UP =
+  /^src\/(server\/(serve|app|runtime|move|settings|plugin-settings|address-file)|db\/embedded\/lock)\.ts$/;
 
 function filesIn(folder) {
   return readdirSync(packagePath(folder), { recursive: true })
@@ -52,6 +56,29 @@ test('clients reach the server only through its start-up files', () => {
     ({ file, target }) => CLIENTS.includes(layerOf(file)) && BEHIND_THE_SCHEMA.test(target),
   );
   expect(reaching.filter(({ target }) => !START_UP.test(target))).toEqual([]);
+});
+
+test('the server makes the reports, and clients take only types and plain blocks from them', () => {
+  const taken = ['cli', 'sdk'].flatMap((client) =>
+    filesIn(`src/${client}`).flatMap((file) =>
+      [
+        ...readFileSync(packagePath(file), 'utf8').matchAll(
+          /(?:^import (?!type)[^;]*|import\()'[./]*\/reports\/(.+)\.ts'/gm,
+        ),
+      ].map(([, name]) => name),
+    ),
+  );
+  expect([...new Set(taken)].sort()).toEqual(['blocks', 'terminal', 'transcript']);
+});
+
+// Under vitest, Vite resolves the bare name in a linked package to graphql's ES build, while the libraries that Node
+// loads get its CommonJS one. Each then rejects the other's types as "from another module or realm".
+test('the server names the one build of graphql that its libraries load', () => {
+  const bare = filesIn('src').filter(
+    (file) =>
+      layerOf(file) !== 'web' && /^import (?!type)[^;]*'graphql';/m.test(readFileSync(packagePath(file), 'utf8')),
+  );
+  expect(bare).toEqual([]);
 });
 
 test('built-in plugins import nothing of the product but evalgraph/plugin', () => {

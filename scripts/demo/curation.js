@@ -8,7 +8,7 @@ export async function curate({ client, read }) {
   const { dataset: known, liveInteractions } = await read(`
     dataset(name: "${DATASET}") { version { number item(key: "broken-zip") { key input expectedOutput metadata } } }
     liveInteractions(first: 3, filter: { score: { name: "groundedness", passed: false } }) {
-      nodes { id answer documents { id } }
+      nodes { id answer documents { documentId } }
     }
   `);
   if (known.version.number > 1) return;
@@ -22,7 +22,7 @@ export async function curate({ client, read }) {
     liveInteractions.nodes.map(({ id, answer, documents }) => ({
       liveInteractionId: id,
       expectedOutput: sentencesOf(answer)[0],
-      expectedDocIds: [documents[0].id],
+      expectedDocIds: [documents[0].documentId],
       tags: ['simulated-traffic'],
     })),
   );

@@ -1,7 +1,9 @@
 import type { Logger } from '../base/log.ts';
 import type { Metrics } from '../base/metrics.ts';
 import type { Database } from '../db/client.ts';
+import type { HeavyRead } from '../db/heavy-reads.ts';
 import type { Notifications } from '../db/notifications.ts';
+import type { OutputTraces } from '../evaluation/sample.ts';
 import type { Models } from '../models/models.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import type { StatsPool } from '../stats/pool.ts';
@@ -24,16 +26,22 @@ export interface Rules {
 /** What a process has one of. */
 export interface Services {
   db: Database;
+  /** For every read whose cost grows with traffic, such as a grouping or a search. */
+  heavyRead: HeavyRead;
   notifications: Notifications;
   links: Links;
   plugins: PluginHost;
   models: Models;
   rules: Rules;
+  /** Traces are a later feature than outputs and scoring, which reach them through this. */
+  traces: OutputTraces;
   /**
    * Set in a process that serves one command or script: the work that it started itself. It leaves others' work
    * alone where that calls a model or runs code, because its config and keys are not the ones meant for that work.
    */
   ownWork?: { scorings: Set<number>; arenas: Set<number> };
+  /** Set in an API that runs no jobs. Only the workers are sure to have the providers' keys and the plugins' secrets. */
+  leavesJobs?: boolean;
   stats: StatsPool;
   metrics: Metrics;
   log: Logger;

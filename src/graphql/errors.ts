@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { PothosValidationError } from '@pothos/core';
-import { GraphQLError } from 'graphql';
+import { GraphQLError } from 'graphql/index.js';
 import { ExpectedError } from '../base/errors.ts';
 import type { Logger } from '../base/log.ts';
 import { databaseFailure } from '../db/failures.ts';

@@ -1,7 +1,12 @@
+import { limitExceeded } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Db } from '../db/client.ts';
+import type { HeavyRead } from '../db/heavy-reads.ts';
 import { contentTypeOf, extensionOf, type FileFormat } from '../formats/format.ts';
 import type { Links, SignedLink } from './links.ts';
+
+/** Proxies commonly refuse a request line of more than 8 KiB. */
+const MAX_LINK_LENGTH = 8_000;
 
 type Content = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array>;
 
@@ -9,7 +14,7 @@ type Content = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array>;
 export interface FileSource<Params = never> {
   name: string;
   /** Null when the subject is gone. */
-  open(db: Db, params: Params): Promise<Content | null>;
+  open(db: Db, params: Params, heavyRead: HeavyRead): Promise<Content | null>;
   link(links: Links, title: string, params: Params): SignedLink;
 }
 
@@ -22,7 +27,11 @@ export function fileSource<Params extends JsonObject & { format: FileFormat }>(
     open,
     link(links, title, params) {
       const fileName = `${title.replace(/[^\p{L}\p{N}_-]+/gu, '-')}.${extensionOf(params.format)}`;
-      return links.sign({ source: name, params, fileName, contentType: contentTypeOf(params.format) });
+      const link = links.sign({ source: name, params, fileName, contentType: contentTypeOf(params.format) });
+      if (link.url.length <= MAX_LINK_LENGTH) return link;
+      throw limitExceeded(
+        'The filter is too long for a link, which holds about 5,000 bytes of it. Shorten the filter.',
+      );
     },
   };
 }

@@ -30,6 +30,8 @@ export interface Listing {
   where: Sql;
   /** The id of the object that owns the list. A cursor from another object's list is refused. */
   parent?: number;
+  /** What else decides the order, such as a score's name. A cursor of another variant is refused too. */
+  variant?: string;
   /** Together these must tell any two rows apart. */
   orderBy: SortKey[];
   descending?: boolean;
@@ -48,7 +50,7 @@ export const newestFirst = (
   from: raw(table),
   where: allOf(sql`${raw(parentColumn)} = ${parent}`, condition),
   parent,
-  orderBy: [[sql`id`, 'int']],
+  orderBy: [[sql`id`, 'bigint']],
   descending: true,
 });
 
@@ -64,7 +66,7 @@ export interface Page<Row> {
   totalCount(): Promise<number>;
 }
 
-function pageSize(first: number | null | undefined, maxSize = MAX_PAGE_SIZE): number {
+export function pageSize(first: number | null | undefined, maxSize = MAX_PAGE_SIZE): number {
   const size = first ?? DEFAULT_PAGE_SIZE;
   if (size < 0) throw badInput(`first is ${size}. It cannot be negative.`);
   if (size > maxSize) throw limitExceeded(`first is ${size}. A page holds at most ${maxSize}.`);
@@ -83,24 +85,33 @@ function readCursor(cursor: string, order: string, keys: SortKey[]): Sql[] {
   throw badInput('after is not a cursor of this list in this order. Pass the endCursor of the page before.');
 }
 
-/**
- * One page of a list. A cursor holds the sort keys of its row, so paging neither repeats nor skips
- * when rows come and go, even the cursor's own.
- */
-export async function page<Row>({ batch }: Context, args: PageArgs, listing: Listing): Promise<Page<Row>> {
-  const { select = sql`*`, from, where, orderBy, descending } = listing;
+/** The clauses that give a list's order, and the rows after a cursor. */
+export function pageClauses(args: PageArgs, listing: Listing) {
+  const { from, orderBy, descending, variant } = listing;
   const size = pageSize(args.first, listing.maxSize);
   const keys = join(orderBy.map(([expression]) => expression));
-  const order = contentHash([from.text, listing.parent, keys.text, Boolean(descending)]).slice(0, 6);
+  const identity = [from.text, listing.parent, keys.text, Boolean(descending), ...(variant ? [variant] : [])];
+  const order = contentHash(identity).slice(0, 6);
   const cursor = args.after && readCursor(args.after, order, orderBy);
   const beyond = raw(descending ? '<' : '>');
   // The first key is bounded by itself too, so that its index serves when the others come from a join.
   const beyondCursor =
     cursor && sql`(${keys}) ${beyond} (${join(cursor)}) and ${orderBy[0]?.[0]} ${beyond}= ${cursor[0]}`;
+  const sorting = join(orderBy.map(([expression]) => sql`${expression} ${raw(descending ? 'desc' : 'asc')}`));
+  return { size, keys, order, beyondCursor, sorting };
+}
+
+/**
+ * One page of a list. A cursor holds the sort keys of its row, so paging neither repeats nor skips
+ * when rows come and go, even the cursor's own.
+ */
+export async function page<Row>({ batch }: Context, args: PageArgs, listing: Listing): Promise<Page<Row>> {
+  const { select = sql`*`, from, where } = listing;
+  const { size, keys, order, beyondCursor, sorting } = pageClauses(args, listing);
   const found = await batch<Row & { sortKeys: unknown[] }>(sql`
     select ${select}, json_build_array(${keys}) as sort_keys from ${from}
     where ${allOf(where, beyondCursor)}
-    order by ${join(orderBy.map(([expression]) => sql`${expression} ${raw(descending ? 'desc' : 'asc')}`))}
+    order by ${sorting}
     limit ${size + 1}`);
   const edges = found.slice(0, size).map((node) => ({
     node,

@@ -1,4 +1,4 @@
-import { type GraphQLInputType, type GraphQLResolveInfo, getNamedType, isInputObjectType } from 'graphql';
+import { type GraphQLInputType, type GraphQLResolveInfo, getNamedType, isInputObjectType } from 'graphql/index.js';
 import { forbidden } from '../base/errors.ts';
 import type { GlobalId } from '../base/global-id.ts';
 import { groupBy } from '../base/lists.ts';
@@ -23,7 +23,7 @@ function idsIn(fields: readonly { name: string; type: GraphQLInputType }[], valu
 async function loadOwners({ batch }: Context, typename: string, ids: GlobalId[]): Promise<Map<number, number | null>> {
   const found = await batch<{ id: number; owner: number | null }>(
     sql`select id, ${raw(typename === 'Project' ? 'id' : 'project_id')} as owner from ${raw(tableOf(typename))}
-        where id = any (${ids.map((id) => idOf(id))}::int[])`,
+        where id = any (${ids.map((id) => idOf(id))}::bigint[])`,
   );
   return new Map(found.map(({ id, owner }) => [id, owner]));
 }

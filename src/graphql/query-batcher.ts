@@ -16,7 +16,7 @@ interface Family {
   members: { index: number; values: unknown[] }[];
 }
 
-const isInt = (value: unknown): boolean => Number.isInteger(value) && Math.abs(value as number) <= MAX_INT;
+const isInt = (value: unknown): boolean => Number.isSafeInteger(value);
 
 function familiesOf(queries: readonly Sql[]): Family[] {
   const families = new Map<string, Family>();
@@ -37,7 +37,10 @@ function queryFor({ query, members }: Family): Sql {
   const records = members.map(({ index, values }) =>
     Object.fromEntries([['batch_index', index], ...varying.map((at) => [`p${at}`, values[at]])]),
   );
-  const columns = ['batch_index int', ...varying.map((at) => `p${at} int`)].join(', ');
+  // Some functions take only the narrower type.
+  const typeAt = (at: number): string =>
+    members.some(({ values }) => Math.abs(values[at] as number) > MAX_INT) ? 'bigint' : 'int';
+  const columns = ['batch_index int', ...varying.map((at) => `p${at} ${typeAt(at)}`)].join(', ');
   const shared = sql(
     query.strings,
     ...query.values.map((value, at) => (varying.includes(at) ? raw(`member.p${at}`) : value)),

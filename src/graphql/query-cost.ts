@@ -12,7 +12,7 @@ import {
   type SelectionNode,
   type SelectionSetNode,
   valueFromASTUntyped,
-} from 'graphql';
+} from 'graphql/index.js';
 import { DEFAULT_PAGE_SIZE } from './paging.ts';
 
 /** Lists without pages, such as an output's results, are as long as a scoring has metrics. */

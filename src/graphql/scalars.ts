@@ -1,4 +1,4 @@
-import { GraphQLError, valueFromASTUntyped } from 'graphql';
+import { GraphQLError, valueFromASTUntyped } from 'graphql/index.js';
 import type { Json } from '../base/json.ts';
 import { builder } from './builder.ts';
 

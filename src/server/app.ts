@@ -3,9 +3,10 @@ import { openPostgres } from '../db/postgres.ts';
 import type { Services } from '../graphql/context.ts';
 import { createPluginHost } from '../plugin-host/host.ts';
 import type { Config } from './config.ts';
+import { privatePathsOf } from './private-paths.ts';
 import type { AppSettings } from './settings.ts';
 
-const NO_CONFIG: Config = { models: {}, rules: { allowExec: false }, pluginFolders: [] };
+const NO_CONFIG: Config = { models: {}, rules: { allowExec: false }, pluginSources: [] };
 
 export interface App {
   services: Services;
@@ -21,13 +22,17 @@ export async function openApp(settings: AppSettings): Promise<App> {
       'The embedded database serves one process, which must run the jobs. Set DATABASE_URL to run workers apart.',
     );
   }
+  if (settings.replicaUrl && !settings.databaseUrl)
+    throw badInput('The embedded database has no replica. Set DATABASE_URL too, or unset DATABASE_REPLICA_URL.');
   const { configFile, judge } = settings;
   // Most commands have no config, and need not wait for its parser to load.
   const config = configFile || judge ? await (await import('./config.ts')).loadConfig(configFile, judge) : NO_CONFIG;
   if (!settings.private && config.rules.maxRunUsd !== undefined && config.rules.maxLiveUsdPerDay === undefined)
     log.warn('budgets.max_run_usd does not cap live scoring. Set budgets.max_live_usd_per_day to cap that too.');
   const plugins = createPluginHost({
-    folders: [...config.pluginFolders, ...settings.pluginFolders],
+    folders: [...config.pluginSources, ...settings.pluginFolders],
+    privatePaths: privatePathsOf(settings),
+    scores: settings.worker,
     threads: settings.threads,
     log,
   });
@@ -44,9 +49,15 @@ export async function openApp(settings: AppSettings): Promise<App> {
   try {
     // The plugin process and the embedded database boot while this thread loads the rest.
     const opening = openPostgres({ ...settings, poolSize: settings.poolSize ?? concurrency + 16 });
-    const [postgres, { createServices, startJobs }] = await Promise.all([opening, import('./services.ts')]);
+    const [postgres, { createServices, openReplica, startJobs }] = await Promise.all([
+      opening,
+      import('./services.ts'),
+    ]);
     closers.push(() => postgres.close());
-    const services = await createServices(postgres, plugins, config, log);
+    const replica = openReplica(postgres, settings);
+    if (replica) closers.push(() => replica.close());
+    const services = await createServices(postgres, replica, plugins, config, settings);
+    services.leavesJobs = !settings.worker;
     if (settings.private) services.ownWork = { scorings: new Set(), arenas: new Set() };
     closers.push(() =>
       Promise.all([services.notifications.close(), services.stats.close(), services.db.$disconnect()]),

@@ -1,6 +1,5 @@
 // Reads evalgraph.yaml, which holds the settings that only the operator may change. docs/models.md describes it.
 
-import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { badInput, ExpectedError } from '../base/errors.ts';
@@ -12,6 +11,8 @@ import { withModel } from '../models/judging/judge-models.ts';
 import { loadCards } from '../models/price-file.ts';
 import { routeOf } from '../models/routes.ts';
 import { judgeBlock, type ModelSettings, modelBlock, pricingBlock, providersBlock } from '../models/settings.ts';
+import type { PluginSource } from '../plugin-host/host.ts';
+import { pluginsBlock, sourcesOf } from './plugin-settings.ts';
 
 const orName = <Block extends z.ZodType>(block: Block) =>
   z.preprocess((value) => (typeof value === 'string' ? { model: value } : value), block);
@@ -41,14 +42,14 @@ const schema = z.preprocess(
         timeout_s: z.number().positive().max(300).optional(),
       })
       .optional(),
-    plugins: z.array(z.string()).optional(),
+    plugins: pluginsBlock,
   }),
 );
 
 export interface Config {
   models: ModelSettings;
   rules: Rules;
-  pluginFolders: string[];
+  pluginSources: PluginSource[];
 }
 
 export async function loadConfig(file: string | undefined, judge: string | undefined): Promise<Config> {
@@ -84,9 +85,6 @@ export async function loadConfig(file: string | undefined, judge: string | undef
       webhooks: config.webhooks,
       traceRetentionDays: config.traces?.retention_days,
     },
-    // An entry that is not a folder beside the config file may be the name of a package.
-    pluginFolders: (config.plugins ?? []).map((entry) =>
-      /^\./.test(entry) || existsSync(resolve(folder, entry)) ? resolve(folder, entry) : entry,
-    ),
+    pluginSources: sourcesOf(config.plugins, folder),
   };
 }

@@ -1,17 +1,20 @@
 // What a worker does.
 
 import { jsonColumn } from '../db/client.ts';
+import { rollupJobs } from '../features/analytics/rollups/jobs.ts';
 import { arenaJobs } from '../features/arenas/jobs.ts';
 import { linkSpans } from '../features/langfuse/from-spans.ts';
 import { syncRuns, syncRunsJob } from '../features/langfuse/sync.ts';
 import { captureTraces } from '../features/live/from-traces.ts';
 import { liveJobs } from '../features/live/jobs.ts';
-import { spansOfOutput } from '../features/live/subjects.ts';
+import { monitorJobs } from '../features/monitors/jobs.ts';
 import { remoteJobs } from '../features/remote/triggers.ts';
 import { scoringJobs } from '../features/scoring/jobs.ts';
 import { bindTraces, requestsOf } from '../features/traces/binding.ts';
 import { settleTracesJob, summariseTrace, summariseTraceJob } from '../features/traces/ingest.ts';
 import { retentionJobs } from '../features/traces/retention.ts';
+import { searchJobs } from '../features/traces/search/indexing.ts';
+import { tryJobs } from '../features/tries/on-a-worker.ts';
 import type { Services } from '../graphql/context.ts';
 import { handle, type JobHandlers } from '../jobs/queue.ts';
 
@@ -38,6 +41,8 @@ const traceJobs = ({ db }: Services): JobHandlers => ({
 });
 
 export const jobHandlersOf = (services: Services): JobHandlers[] => [
-  scoringJobs(services, spansOfOutput),
-  ...[traceJobs, liveJobs, arenaJobs, remoteJobs, retentionJobs].map((jobs) => jobs(services)),
+  scoringJobs(services),
+  ...[traceJobs, searchJobs, liveJobs, monitorJobs, tryJobs, arenaJobs, remoteJobs, retentionJobs, rollupJobs].map(
+    (jobs) => jobs(services),
+  ),
 ];

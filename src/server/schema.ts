@@ -1,4 +1,4 @@
-import { type GraphQLSchema, lexicographicSortSchema, printSchema } from 'graphql';
+import { type GraphQLSchema, lexicographicSortSchema, printSchema } from 'graphql/index.js';
 import { builder } from '../graphql/builder.ts';
 import '../graphql/roots.ts';
 import '../features/projects/graphql.ts';
@@ -11,14 +11,21 @@ import '../features/metrics-sets/graphql/index.ts';
 import '../features/app-configs/graphql.ts';
 import '../features/experiments/graphql/index.ts';
 import '../features/scoring/graphql/index.ts';
+import '../features/simulations/graphql.ts';
 import '../features/comparisons/graphql/index.ts';
 import '../features/releases/graphql/index.ts';
 import '../features/scores/graphql.ts';
 import '../features/traces/graphql/index.ts';
+import '../features/analytics/graphql/index.ts';
 import '../features/live/graphql/index.ts';
+import '../features/production/graphql.ts';
+import '../features/monitors/graphql/index.ts';
+import '../features/tries/graphql.ts';
 import '../features/reviews/graphql/index.ts';
 import '../features/promotions/graphql.ts';
 import '../features/arenas/graphql/index.ts';
+import '../features/workflow/graphql/index.ts';
+import '../features/reports/graphql.ts';
 import '../features/langfuse/graphql.ts';
 
 export const schema: GraphQLSchema = builder.toSchema();

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Server as HttpServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Services } from '../graphql/context.ts';
 import { publishAddress, type ServerAddress, withdrawAddress } from './address-file.ts';
 import { openApp } from './app.ts';
 import type { Routes } from './http/router.ts';
@@ -11,6 +12,7 @@ import type { ServerSettings } from './settings.ts';
 const DRAIN_MS = 10_000;
 
 export interface Server extends ServerAddress {
+  services: Services;
   /** Lets requests finish, hands running jobs back to the queue and closes the database. */
   close(): Promise<void>;
 }
@@ -63,7 +65,7 @@ export async function startServer(settings: ServerSettings): Promise<Server> {
       await drain();
       await app.close();
     };
-    return { url, token, close: () => (closing ??= shutDown()) };
+    return { url, token, services: app.services, close: () => (closing ??= shutDown()) };
   } catch (error) {
     await app.close();
     throw error;

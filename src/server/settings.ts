@@ -5,6 +5,12 @@ import type { Waiting } from '../db/connect.ts';
 export interface AppSettings extends Waiting {
   /** A Postgres server. Without it, an embedded one runs in `dataDir`. */
   databaseUrl?: string;
+  /** A streaming replica of that server, for heavy reads. */
+  replicaUrl?: string;
+  /** Heavy reads go to the primary while the replica is further behind than this. */
+  maxReplicaLagMs?: number;
+  /** The longest that a heavy read may take. */
+  heavyReadTimeoutMs?: number;
   dataDir: string;
   pluginFolders: string[];
   /** Reloads the plugins when their files change. */

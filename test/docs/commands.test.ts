@@ -17,7 +17,7 @@ function idleProgram() {
 }
 
 function refusalOf(line) {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g).map((word) => word.replace(/["']/g, ''));
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g).map((word) => word.replace(/(["'])(.*?)\1/g, '$2'));
   try {
     idleProgram().parse(words.slice(1), { from: 'user' });
   } catch (error) {

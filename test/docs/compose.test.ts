@@ -20,5 +20,7 @@ test('the image holds every folder of the package but its manual', () => {
   const sent = read('.dockerignore').split('\n');
 
   expect(copied).toEqual(expect.arrayContaining(folders));
-  expect(folders.filter((name) => name !== 'dist' && !sent.includes(`!${name.split('/')[0]}`))).toEqual([]);
+  expect(
+    folders.filter((name) => name !== 'dist' && ![name, name.split('/')[0]].some((path) => sent.includes(`!${path}`))),
+  ).toEqual([]);
 });

@@ -18,9 +18,11 @@ export function examplesIn(...languages) {
   return examples;
 }
 
-/** The first JavaScript or TypeScript example on a page that holds some text. */
-export function programWith(page, text) {
-  const example = examplesIn('js', 'ts').find((example) => example.page === page && example.code.includes(text));
+/** The first example on a page that holds some text, in JavaScript or TypeScript unless a language is named. */
+export function programWith(page, text, language) {
+  const example = examplesIn(...(language ? [language] : ['js', 'ts'])).find(
+    (example) => example.page === page && example.code.includes(text),
+  );
   if (!example) throw new Error(`${page} has no example with "${text}".`);
   return example.code;
 }

@@ -10,7 +10,16 @@ const RECOUNT = `evaluation_run run, lateral (
          count(*) filter (where status = 'SKIPPED') as skipped
   from evaluation_result where run_id = run.id) recount`;
 
-function checksOf({ acknowledged: { outputs, spans, scorings, interactions }, heard }) {
+/** Each set of rows of each block that readers use. No trace here calls a model, so each set has every trace once. */
+const ROLLED_UP = `(select project_id, minutes, start_time, start_time + minutes * interval '1 minute' as end_time, shape.named, by_model
+    from rollup_block, (values (false, false), (false, true), (true, false), (true, true)) shape (named, by_model)
+    where rollup_block.named or not shape.named) block
+  where not exists (select from stale_mark where start_time >= block.start_time and start_time < end_time)`;
+const IN_SET = `(project_id, minutes, start_time, named, by_model) =
+  (block.project_id, block.minutes, block.start_time, block.named, block.by_model)`;
+const IN_BLOCK = 'trace.project_id = block.project_id and start_time >= block.start_time and start_time < end_time';
+
+function checksOf({ acknowledged: { outputs, spans, scorings, interactions }, heard }, calls) {
   const withHeard = (list) => list.map((one) => ({ ...one, id: rowIdOf(one.id), heard: heard.get(one.id) }));
   const scoringRows = `${given('id int, heard text, retried bool')} left join scoring using (id)`;
   const interactionRows = `${given('id int, heard text')} left join live_interaction using (id)`;
@@ -58,6 +67,33 @@ function checksOf({ acknowledged: { outputs, spans, scorings, interactions }, he
       from: 'trace',
       holds: 'root_span_id is not null and span_count = (select count(*) from span where trace_row_id = id)',
     },
+    'rollups of traces equal a recount': {
+      from: ROLLED_UP,
+      holds: `(select array[sum(count), sum(duration_sum), sum((select sum(n) from unnest(bin_counts) n))] from trace_rollup where ${IN_SET})
+        = (select array[count(*), sum(duration_ms::numeric), count(*)] from trace where ${IN_BLOCK})`,
+    },
+    'rollups of scores equal a recount': {
+      from: ROLLED_UP,
+      holds: `(select array[sum(scores), sum(value_sum)] from score_rollup where ${IN_SET})
+        = (select array[nullif(count(*), 0), sum(value::numeric)] from trace join score using (project_id, trace_id)
+           where ${IN_BLOCK} and current_key is not null)`,
+    },
+    'the monitor counted each trace, with its status': {
+      from: `trace left join monitor_sample on key = 'trace ' || trace_id where name = 'watched'`,
+      holds: `counted and value = (status = 'ERROR')::int`,
+    },
+    'the monitor fired and recovered in turn': {
+      from: 'monitor_event',
+      holds: `kind::text = case when sequence % 2 = 1 then 'FIRED' else 'RECOVERED' end`,
+    },
+    'monitor events reached the webhook in order, each with one id and body': {
+      rows: [...new Set(calls.map((body) => JSON.stringify(body)))].map((body, at) => ({
+        ...JSON.parse(body),
+        at: at + 1,
+      })),
+      from: `${given('at int, "deliveryId" text, kind text')} full join monitor_event event on delivery_id = "deliveryId"`,
+      holds: `(given.at, given.kind, 'DELIVERED') = (event.sequence, event.kind::text, event.status::text)`,
+    },
     'subscribers heard how scorings ended': {
       rows: withHeard(scorings),
       from: scoringRows,
@@ -77,9 +113,9 @@ function checksOf({ acknowledged: { outputs, spans, scorings, interactions }, he
   };
 }
 
-export async function check(db, traffic) {
+export async function check(db, traffic, calls) {
   const findings = [];
-  for (const [name, { rows, from, holds }] of Object.entries(checksOf(traffic))) {
+  for (const [name, { rows, from, holds }] of Object.entries(checksOf(traffic, calls))) {
     const query = `select count(*)::int as checked, count(*) filter (where (${holds}) is not true)::int as wrong from ${from}`;
     findings.push({ name, ...(await db.query(query, rows && [JSON.stringify(rows)])).rows[0] });
   }

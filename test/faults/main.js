@@ -27,12 +27,15 @@ const { faults: count, seed } = program
 const folder = await mkdtemp(join(tmpdir(), 'evalgraph-faults-'));
 const [postgresPort, ...apiPorts] = await freePorts(3);
 const [cluster, model] = await Promise.all([createCluster(postgresPort), startModel(judgeReply)]);
+// The monitor's webhook refuses every third call.
+const receiver = await startModel((_, nth) => ({ status: nth % 3 === 0 ? 503 : 200 }));
 const services = [];
 
 async function deploy() {
   const config = {
     providers: [{ id: 'lab', kind: 'openai_compatible', base_url: model.url, retry: { attempts: 2, backoff_s: 0.2 } }],
     judge: { provider: 'lab', model: 'judge' },
+    webhooks: { allowed_hosts: [new URL(receiver.url).host] },
     plugins: [fileURLToPath(new URL('plugins', import.meta.url))],
   };
   await writeFile(join(folder, 'evalgraph.yaml'), JSON.stringify(config));
@@ -49,14 +52,19 @@ async function deploy() {
 async function settle(db, sending) {
   const deadline = Date.now() + SETTLE_MS;
   await Promise.race([sending, sleep(SETTLE_MS)]);
-  const waiting = `select from graphile_worker.jobs where run_at < now() + interval '10 minutes'`;
+  const uncounted = `select from trace where name = 'watched' and not exists (select from monitor_sample where key = 'trace ' || trace_id and counted)`;
+  while (Date.now() < deadline && (await db.query(uncounted)).rowCount > 0) await sleep(500);
+  // Otherwise the monitor's checks would keep the queue from ever being empty.
+  await db.query(`update monitor set due_at = now() + interval '1 day'`);
+  const waiting = `select from graphile_worker.jobs where run_at < now() + interval '10 minutes'
+    union all select from stale_mark where start_time is null or start_time < now() - interval '1 hour'`;
   while (Date.now() < deadline && (await db.query(waiting)).rowCount > 0) await sleep(500);
 }
 
 async function run() {
   const deployment = await deploy();
   const traffic = new Traffic(apiPorts.map((port) => new Api(`http://127.0.0.1:${port}`)));
-  const sending = traffic.run(await traffic.prepare());
+  const sending = traffic.run(await traffic.prepare(receiver.url));
   const began = Date.now();
   const faults = await Promise.race([inflictFaults(deployment, { count, seed }), sending]);
   const healed = Date.now();
@@ -67,7 +75,8 @@ async function run() {
   await settle(db, sending);
   const seconds = { 'seconds of faults': (healed - began) / 1000, 'seconds to settle': (Date.now() - healed) / 1000 };
   const crashes = services.reduce((sum, service) => sum + service.crashes, 0);
-  const findings = await check(db, traffic).finally(() => db.end());
+  const calls = receiver.requests.map(({ body }) => body);
+  const findings = await check(db, traffic, calls).finally(() => db.end());
   findings.push({ name: 'no process ends by itself', checked: services.length, wrong: crashes });
 
   console.table({ ...faults, ...traffic.counts, ...seconds });

@@ -8,8 +8,8 @@ import { promisify } from 'node:util';
 const INSTALLED = '/usr/lib/postgresql';
 const run = promisify(execFile);
 
-/** A temporary cluster on loopback, with Postgres's own durability settings. */
-export async function createCluster(port) {
+/** A temporary cluster on loopback, with Postgres's own durability settings. Given `primaryUrl`, a streaming replica. */
+export async function createCluster(port, primaryUrl) {
   if (!existsSync(INSTALLED)) throw new Error(`No Postgres is in ${INSTALLED}. Install the postgresql package.`);
   const bin = join(INSTALLED, String(Math.max(...readdirSync(INSTALLED).map(Number))), 'bin');
   const folder = await mkdtemp(join(tmpdir(), 'evalgraph-cluster-'));
@@ -20,7 +20,8 @@ export async function createCluster(port) {
     const [file, ...rest] = [...(isRoot ? ['runuser', '-u', 'postgres', '--'] : []), join(bin, name), ...args];
     return run(file, [...rest, '-D', join(folder, 'data')], { cwd: folder });
   }
-  await tool('initdb', '-A', 'trust', '-U', 'postgres', '-E', 'UTF8', '--no-sync');
+  if (primaryUrl) await tool('pg_basebackup', '-d', primaryUrl, '--write-recovery-conf', '-c', 'fast', '--no-sync');
+  else await tool('initdb', '-A', 'trust', '-U', 'postgres', '-E', 'UTF8', '--no-sync');
   const settings = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=150`;
   const stop = (mode) => tool('pg_ctl', 'stop', '-m', mode);
   return {

@@ -6,6 +6,9 @@ const SLUG = 'faults';
 const ITEMS = { code: 500, judged: 32 };
 const OUTPUTS_PER_WRITE = 250;
 const JUDGE = { name: 'polite', kind: 'llm_judge', config: { rubric: 'Is it polite?' } };
+const MONITOR = { name: 'errors', figure: 'ERROR_RATE', filter: { name: 'watched' }, bound: 0.3, quietSeconds: 2 };
+/** The watched traces fail for a while now and then, so that the monitor fires and recovers. */
+const watchedFields = (round) => ({ name: 'watched', status: { code: round % 20 < 6 ? 2 : 0 } });
 const ENDED = /COMPLETED|FAILED|CANCELLED|SCORED|ERROR/;
 
 /** Three answers in four are right, for code and for the judge. */
@@ -27,7 +30,7 @@ export class Traffic {
     this.#apis = apis;
   }
 
-  async prepare() {
+  async prepare(webhookUrl) {
     const [api] = this.#apis;
     const projectId = (await api.mutate('createProject', { name: SLUG })).id;
     this.#projectId = projectId;
@@ -44,6 +47,7 @@ export class Traffic {
     // No two answers are alike, so the cache cannot stand in for the model.
     const judged = await suite('judged', [JUDGE], (at, round) => `CASE-${isRight(at)} ${round} ${at}`);
     const metricsSetId = await create('MetricsSet', { name: 'live', entries: [JUDGE] });
+    await api.mutate('setMonitor', { projectId, webhookUrl, ...MONITOR }, '{ secret }');
     return { code, judged, metricsSetId };
   }
 
@@ -52,7 +56,8 @@ export class Traffic {
     void this.#followInteractions();
     await Promise.all([
       ...[code, judged].map((suite) => this.#repeat(5_000, (round) => this.#score(suite, round))),
-      this.#repeat(1_000, () => this.#sendTraces()),
+      this.#repeat(1_000, (round) => this.#sendTraces(undefined, () => watchedFields(round))),
+      this.#repeat(1_000, () => this.#sendLateTraces()),
       this.#repeat(1_000, (round) => this.#submit(metricsSetId, `turn-${round}`)),
     ]);
     await this.#submit(metricsSetId, 'last');
@@ -125,10 +130,9 @@ export class Traffic {
   }
 
   /** Each trace comes in two exports, its root last. */
-  async #sendTraces() {
-    const traceIds = range(10).map(newTraceId);
+  async #sendTraces(traceIds = range(10).map(newTraceId), fieldsOf = () => ({})) {
     for (const ids of [[2, 3, 4], [1]]) {
-      const spans = traceIds.flatMap((traceId) => ids.map((id) => span(traceId, id, id - 1)));
+      const spans = traceIds.flatMap((traceId) => ids.map((id) => span(traceId, id, id - 1, {}, fieldsOf(id))));
       await this.#persist(async (api) => {
         const reply = await post({ api, slug: SLUG }, exportOf(spans));
         const body = await reply.text();
@@ -136,6 +140,19 @@ export class Traffic {
       });
       this.acknowledged.spans.push(...spans.map(({ traceId, spanId }) => ({ traceId, spanId })));
     }
+  }
+
+  /** Old enough to be rolled up. Each is scored before it comes and again after, and its root moves its start. */
+  async #sendLateTraces() {
+    const traceIds = range(20).map(newTraceId);
+    const score = (value) =>
+      this.#mutate('recordScores', {
+        projectId: this.#projectId,
+        scores: traceIds.map((traceId) => ({ traceId, name: 'late', value })),
+      });
+    await score(0.25);
+    await this.#sendTraces(traceIds, (id) => ({ at: (id === 1 ? -3 : -2) * 3_600_000 }));
+    await score(0.75);
   }
 
   async #submit(metricsSetId, externalId) {

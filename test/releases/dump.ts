@@ -7,7 +7,9 @@ import { migrations } from './migrations.ts';
 const COLUMNS = `
   SELECT table_name AS name, array_agg(quote_ident(column_name) ORDER BY ordinal_position) AS columns
   FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
-  WHERE table_schema = 'public' AND table_type = 'BASE TABLE' AND is_generated = 'NEVER' GROUP BY 1 ORDER BY 1`;
+  WHERE table_schema = 'public' AND table_type = 'BASE TABLE' AND is_generated = 'NEVER'
+    AND table_name NOT IN (SELECT relname FROM pg_class WHERE relispartition)
+  GROUP BY 1 ORDER BY 1`;
 const SEQUENCES = `
   SELECT format('SELECT setval(%L, %s);', sequencename, last_value) AS statement
   FROM pg_sequences WHERE schemaname = 'public' AND last_value IS NOT NULL ORDER BY 1`;

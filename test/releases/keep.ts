@@ -3,8 +3,11 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSchema } from 'graphql';
 import { expect, onTestFinished, test } from 'vitest';
+import { parseGlobalID } from '../../src/base/global-id.ts';
 import { packagePath, packageVersion } from '../../src/base/package.ts';
 import { createDatabase } from '../../src/db/client.ts';
+import { rollUp } from '../../src/features/analytics/rollups/jobs.ts';
+import { checkMonitor } from '../../src/features/monitors/check.ts';
 import { beat } from '../../src/jobs/heartbeat.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
@@ -12,7 +15,7 @@ import { startModel } from '../support/model.ts';
 import { oneOfEach } from '../support/one-of-each.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
-import { logRecord, newTraceId, sendLogs } from '../support/traces.ts';
+import { logRecord, newTraceId, send, sendLogs, span, traceOf } from '../support/traces.ts';
 import { dumpRows, withPool } from './dump.ts';
 import { migrationHashes } from './migrations.ts';
 import { readAll } from './read-all.ts';
@@ -52,6 +55,15 @@ async function fillTheRest(project) {
   await api.mutate('logExperimentMetrics', { experimentId, metrics: [{ name: 'loss', value: 0.25 }] });
   await project.upsert(dataset, [{ key: 'b', input: 'Why not?', expectedOutput: 'no' }]);
 
+  await api.mutate('setLiveRule', { projectId, name: 'sessions', subject: 'SESSION', quietSeconds: 604_800 });
+  const turn = newTraceId();
+  await send(project, span(turn, 1, 0, { 'session.id': 'chat' }));
+  await expect.poll(() => traceOf(project, turn, 'sessionDueAt'), PATIENCE).not.toEqual({ sessionDueAt: null });
+
+  const old = newTraceId();
+  await send(project, span(old, 1, 0, {}, { name: 'rolled up', at: -3_600_000 }));
+  await api.mutate('recordScores', { projectId, scores: [{ traceId: old, name: 'helpful', value: true }] });
+
   const early = logRecord(newTraceId(), 1, 'gen_ai.user.message', { content: 'Is my span here yet?' });
   expect(await sendLogs({ api, slug }, early)).toEqual({});
 
@@ -83,8 +95,15 @@ plugins: [plugins]`,
     await fillTheRest(project);
     // Work that is left over would be taken up by whoever opens the dump.
     const eventually = (id, field) => expect.poll(async () => (await server.api.node(id, field))[field], PATIENCE);
+    await server.api.act('testMonitor', ids.Monitor);
+    const calls = () => server.api.node(ids.Monitor, 'events { nodes { status } }');
+    await expect.poll(calls, PATIENCE).toEqual({ events: { nodes: [{ status: 'DELIVERED' }] } });
+    await server.db.$transaction((tx) => checkMonitor(tx, Number(parseGlobalID(ids.Monitor).id)));
     await eventually(ids.RemoteTrigger, 'status').toBe('DELIVERED');
     await eventually(ids.LiveInteraction, 'judgeStatus').not.toMatch(/PENDING|RUNNING/);
+    await expect
+      .poll(() => server.api.node(project.id, 'searchIndex { pendingTraces }'), PATIENCE)
+      .toEqual({ searchIndex: { pendingTraces: 0 } });
     return Object.values(ids);
   } finally {
     await server.close();
@@ -99,8 +118,17 @@ test(`keeps release ${packageVersion}`, async () => {
   const rows = await withPool(database, async (pool) => {
     // The dump has no jobs, so none may change the rows between dumping and reading them.
     await pool.query('DROP SCHEMA graphile_worker CASCADE');
-    await beat(createDatabase(pool), 'a-killed-worker', []);
+    const db = createDatabase(pool);
+    await beat(db, 'a-killed-worker', []);
+    const { projectId } = await db.trace.findFirstOrThrow({ where: { name: 'rolled up' } });
+    await pool.query(
+      'insert into stale_mark (project_id, start_time) select project_id, quarter_hour_of(start_time) from trace',
+    );
+    await rollUp(db, projectId, { minTraces: 1, maxNames: 10 });
     await pool.query(`insert into provider_call (provider, expires_at) values ('lab', now())`);
+    await pool.query(`insert into pending_try (id, request) values ('abandoned', '{}')`);
+    // Reading the rows may index this entry, which changes nothing, since it names no trace.
+    await pool.query(`insert into search_backlog (project_id, trace_row_ids) select min(id), '{}' from project`);
     return dumpRows(pool);
   });
   const schema = readFileSync(packagePath('schema.graphql'), 'utf8');

@@ -11,7 +11,10 @@ const UNREAD = [
   'Experiment.evaluatorFit',
   // These follow the clock.
   'Project.traceStatistics',
+  'Project.searchIndex',
   'Project.liveSpendToday',
+  'Monitor.state',
+  'Monitor.summary',
   'Media.url',
   'Media.urlExpiry',
 ];

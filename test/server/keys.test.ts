@@ -169,7 +169,12 @@ describe('every field of the schema', () => {
   });
 
   test('that is a mutation is closed to a read key, and these are for admins alone', async () => {
-    expect((await openTo(['READ'])).filter((name) => name.startsWith('Mutation.'))).toEqual([]);
+    // These write only for a key that may, and otherwise just find.
+    expect((await openTo(['READ'])).filter((name) => name.startsWith('Mutation.'))).toEqual([
+      'Mutation.openDataset',
+      'Mutation.openProject',
+      'Mutation.prepareCheck',
+    ]);
     expect((await gained(['ADMIN'], ['WRITE'])).filter((name) => !/^(Created)?ApiKey\./.test(name))).toEqual([
       'Mutation.createApiKey',
       'Mutation.createProject',
@@ -179,4 +184,16 @@ describe('every field of the schema', () => {
       'Query.apiKeys',
     ]);
   });
+});
+
+test('a read key finds a project and a dataset by opening them, and makes neither', async ({ api, project }) => {
+  await api.mutate('createDataset', { projectId: project.id, name: 'known' });
+  const reader = await withKey(api, ['READ']);
+  const dataset = (name) =>
+    reader.mutate('openDataset', { projectSlug: project.slug, name, create: {} }, '{ createdIds }');
+  const open = (slug) =>
+    reader.request('mutation ($slug: String!) { openProject(slug: $slug) { createdIds } }', { slug });
+
+  const tries = [dataset('known'), dataset('other'), open(project.slug), open('nowhere')];
+  expect(await Promise.all(tries.map(codeOf))).toEqual(['OK', 'FORBIDDEN', 'OK', 'FORBIDDEN']);
 });

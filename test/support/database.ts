@@ -45,11 +45,19 @@ export async function createServerDatabase(url: string, template = 'template0'):
   return { databaseUrl: withDatabase(url, name), dataDir: folder.dataDir, drop };
 }
 
+/** These ids start past 32 bits, so that any test fails where a query still takes one for an `int`. */
+const BIG_IDS = `SELECT setval(name || '_id_seq', 5000000000) FROM unnest('{trace,score,live_interaction}'::text[]) name`;
+
+async function prepare(place: { databaseUrl?: string; dataDir: string }) {
+  const { pool, close } = await openPostgres({ ...place, log });
+  await pool.query(BIG_IDS).finally(close);
+}
+
 /** Changes whenever a prepared database would come out differently. */
 function fingerprint() {
   const libraries = ['@electric-sql/pglite', 'graphile-worker'];
   const files = [...migrationFiles(), ...libraries.map((name) => packagePath(`node_modules/${name}/package.json`))];
-  return contentHash(files.map((file) => readFileSync(file, 'utf8'))).slice(0, 16);
+  return contentHash([BIG_IDS, ...files.map((file) => readFileSync(file, 'utf8'))]).slice(0, 16);
 }
 
 /** Built by whoever asks first, while the others wait, and kept between runs. */
@@ -62,7 +70,7 @@ async function preparedFolder() {
       unlock = lockDataFolder(cache);
       if (existsSync(prepared)) break;
       const dataDir = join(cache, 'draft');
-      await (await openPostgres({ dataDir, log })).close();
+      await prepare({ dataDir });
       await rename(join(dataDir, 'postgres'), prepared);
     } catch (error) {
       if (!(error instanceof DataFolderBusyError)) throw error;
@@ -82,7 +90,7 @@ async function cloneTemplate(url: string) {
     const draft = `${template}_draft`;
     await admin.query(`DROP DATABASE IF EXISTS ${draft} WITH (FORCE)`);
     await admin.query(`CREATE DATABASE ${draft} TEMPLATE template0`);
-    await (await openPostgres({ databaseUrl: withDatabase(url, draft), dataDir: tmpdir(), log })).close();
+    await prepare({ databaseUrl: withDatabase(url, draft), dataDir: tmpdir() });
     await admin.query(`ALTER DATABASE ${draft} RENAME TO ${template}`);
   });
   return createServerDatabase(url, template);

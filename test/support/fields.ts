@@ -15,6 +15,12 @@ export const FIELDS = OBJECTS.flatMap((type) =>
   Object.values(type.getFields()).map((field) => ({ type, field, name: `${type.name}.${field.name}` })),
 );
 
+/** For a type that has no id: the node that leads to it, and the selection that does. */
+const WAYS_IN = {
+  Output: (call) => ['Experiment', `outputs(first: 1) { nodes { ${call} } }`],
+  ReleaseCheck: (call) => ['Experiment', `releaseCheck(policy: "regression: {}", withoutBaseline: FAIL) { ${call} }`],
+};
+
 /** The types of id that an input takes. */
 const typesOf = (input) =>
   input.extensions.relayGlobalIDFor?.map(({ typename }) => typename) ?? NODES.map(({ name }) => name);
@@ -67,7 +73,8 @@ export function* operationsOnIds(own, other) {
       const call = `${field.name}(${args.map((arg) => `${arg.name}: $${arg.name}`)}) ${selection}`;
       const isRoot = ['Query', 'Mutation', 'Subscription'].includes(type.name);
       const kind = isRoot ? type.name.toLowerCase() : 'query';
-      const body = isRoot ? call : `node(id: "${own[type.name]}") { ... on ${type.name} { ${call} } }`;
+      const [owner, inner] = WAYS_IN[type.name]?.(call) ?? [type.name, call];
+      const body = isRoot ? call : `node(id: "${own[owner]}") { ... on ${owner} { ${inner} } }`;
       const query = `${kind} (${args.map((arg) => `$${arg.name}: ${arg.type}`)}) { ${body} }`;
       yield { place: `${name} ${path} ${idType}`, kind, query, variables };
     }

@@ -17,6 +17,7 @@ export async function oneOfEach(project, webhook) {
     projectId,
     scores: [{ name: 'tone', value: true, traceId, judge }],
   });
+  const monitor = { projectId, name: 'errors', figure: 'ERROR_RATE', bound: 0.05, webhookUrl: webhook };
   return {
     Arena: await made('createArena', { datasetId: dataset, name: 'arena', entries: [{ key: 'm', model: 'm' }] }),
     RemoteTrigger: await made('triggerRemoteExperiment', { datasetId: dataset }),
@@ -24,6 +25,7 @@ export async function oneOfEach(project, webhook) {
     Score: scoreId,
     Review: await made('reviewScore', { scoreId, verdict: 'AGREE' }),
     Audit: await made('createAudit', { projectId, judge }),
+    Monitor: (await api.mutate('setMonitor', monitor, '{ monitor { id } }')).monitor.id,
     LiveRule: await made('setLiveRule', { projectId, name: 'all' }),
     LiveInteraction: await made('submitLiveInteraction', { projectId, question: 'Why?', answer: 'Because.' }),
     Project: projectId,

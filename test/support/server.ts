@@ -109,7 +109,8 @@ export async function startTestServer({ database, ...settings } = {}) {
     await server.close();
     await own?.drop();
   }
-  return { url: server.url, token: server.token, api: new Api(server.url, settings.apiKey), dataDir, close };
+  const { url, token, services } = server;
+  return { url, token, api: new Api(url, settings.apiKey), db: services.db, services, dataDir, close };
 }
 
 /**
@@ -118,11 +119,15 @@ export async function startTestServer({ database, ...settings } = {}) {
  */
 export const countQueries = async (work) => Math.min(await countOnce(work), await countOnce(work));
 
+/** What the queue, a new connection and the heartbeat's sweeps send, whatever else is going on. */
+const BACKGROUND =
+  /graphile_worker|\bworker\b|^SET |set_config|"last_output_at" <|waiting_session|\bmonitor\b|stale_mark/;
+
 async function countOnce(work) {
   const { query } = pg.Client.prototype;
   let count = 0;
   pg.Client.prototype.query = function (config, ...rest) {
-    if (!/graphile_worker|\bworker\b|^SET |set_config/.test(config.text ?? config)) count++;
+    if (!BACKGROUND.test(config.text ?? config)) count++;
     return query.call(this, config, ...rest);
   };
   try {

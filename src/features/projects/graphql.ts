@@ -1,3 +1,4 @@
+import type { GlobalId } from '../../base/global-id.ts';
 import type { Project as ProjectRow } from '../../db/client.ts';
 import { allOf, sql } from '../../db/sql.ts';
 import { requireProject } from '../../graphql/access.ts';
@@ -98,6 +99,6 @@ export const FOR_SENDERS = { scope: 'INGEST', forProjectKeys: true } as const;
 
 export const sendersProject = (
   { db, caller }: Context,
-  input: { projectId?: { id: string } | null; projectSlug?: string | null },
+  input: { projectId?: GlobalId | null; projectSlug?: string | null },
 ): Promise<number> =>
   projectOfSender(db, caller, { id: idOf(input.projectId), slug: input.projectSlug }, 'projectId or projectSlug');

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { createFetch } from '@whatwg-node/fetch';
-import { GraphQLError } from 'graphql';
+import { GraphQLError } from 'graphql/index.js';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import { ExpectedError, limitExceeded } from '../../base/errors.ts';
 import { MAX_FILE_BYTES, MIB } from '../../formats/limits.ts';

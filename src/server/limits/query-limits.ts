@@ -1,4 +1,4 @@
-import { type DocumentNode, GraphQLError, Kind, Lexer, Source, TokenKind, visit } from 'graphql';
+import { type DocumentNode, GraphQLError, Kind, Lexer, Source, TokenKind, visit } from 'graphql/index.js';
 import { createLRUCache, type Plugin } from 'graphql-yoga';
 import { limitExceeded } from '../../base/errors.ts';
 import { grouped } from '../../formats/limits.ts';

@@ -10,7 +10,7 @@ import {
   isLeafType,
   isObjectType,
   TypeNameMetaFieldDef,
-} from 'graphql';
+} from 'graphql/index.js';
 import { isAsyncIterable, type Plugin } from 'graphql-yoga';
 import { type ExpectedError, messageOf } from '../../base/errors.ts';
 import { jsonBytes, VALUE_BYTES } from '../../base/json-size.ts';

@@ -2,18 +2,27 @@ import { pipeline } from 'node:stream/promises';
 import { create as contentDisposition } from 'content-disposition';
 import { notFound } from '../../base/errors.ts';
 import { MAX_BATCH_BYTES } from '../../db/sized-batches.ts';
+import { comparedItemsFile } from '../../features/comparisons/export-items.ts';
 import { itemsFile } from '../../features/datasets/export-items.ts';
 import { outputsFile } from '../../features/experiments/export-outputs.ts';
 import { mediaFile } from '../../features/media/media.ts';
 import { resultsFile } from '../../features/scoring/export-results.ts';
+import { tracesFile } from '../../features/traces/export-traces.ts';
 import type { Services } from '../../graphql/context.ts';
 import type { FileSource } from '../../graphql/files.ts';
 import { closed, type Handler } from '../http/replies.ts';
 import { Lease, MAX_SHARE_BYTES } from '../limits/memory-budget.ts';
 
-const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [itemsFile, outputsFile, resultsFile, mediaFile];
+const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [
+  itemsFile,
+  outputsFile,
+  resultsFile,
+  tracesFile,
+  comparedItemsFile,
+  mediaFile,
+];
 
-export function downloadHandler({ db, links }: Services): Handler {
+export function downloadHandler({ db, heavyRead, links }: Services): Handler {
   return async (_, response, url) => {
     const { source, params, fileName, contentType } = links.verify(url.pathname);
     const lease = new Lease();
@@ -21,7 +30,7 @@ export function downloadHandler({ db, links }: Services): Handler {
     // An export cannot be refused once it has begun, so it first takes room for a batch, as rows and as text.
     const reserved = source === mediaFile.name ? 0 : Math.min(2 * MAX_BATCH_BYTES, MAX_SHARE_BYTES);
     lease.resize(reserved);
-    const content = await SOURCES.find(({ name }) => name === source)?.open(db, params as never);
+    const content = await SOURCES.find(({ name }) => name === source)?.open(db, params as never, heavyRead);
     if (!content) throw notFound('What this link names has been deleted.');
     const headers = {
       'content-type': contentType,
