@@ -57,15 +57,14 @@ export async function auditRun(tx: Db, projectId: number, runId: number, size: n
 
 /** An audit's items, each with the columns of its score. */
 export const drawnScores = sql`audit_item join score on score.id = audit_item.score_id`;
-export const scoreVerdict = sql`(select verdict from review where review.score_id = score.id)`;
+export const scoreVerdict = sql`(select verdict from review where review.score_id = score.id and counts)`;
 
 /** An audit's items, each with the columns of its result. */
 export const drawnResults = sql`audit_item join audit on audit.id = audit_id cross join lateral (
   select * from evaluation_result where (run_id, position, trial) = (audit.run_id, item_position, audit_item.trial) limit 1
 ) result`;
-/** Several people may review a result, and the latest verdict counts. */
 export const resultVerdict = sql`(select verdict from review
-  where (run_id, position, trial) = (result.run_id, result.position, result.trial) and verdict is not null order by id desc limit 1)`;
+  where (run_id, position, trial) = (result.run_id, result.position, result.trial) and counts)`;
 
 /** `leftOut` counts the outputs of an audited run that its evaluator gave no verdict on. */
 export type AuditTally = Confusion & { size: number; leftOut: number | null };

@@ -33,14 +33,14 @@ export function calibrations(db: Db, projectId: number, since: Date): Promise<Ca
           count(corrected_explanation)::int as explanation_edits
         from (
           select kind, judge_model, prompt_version, passed, current_key is not null as current, verdict, corrected_explanation
-          from score left join review on score_id = score.id
+          from score left join review on score_id = score.id and counts
           where score.project_id = ${projectId} and judge_model is not null and score.created_at >= ${since}
           union all (
             select distinct on (review.run_id, position, trial) kind, judge_model, prompt_version,
               (select passed from evaluation_result result where (result.run_id, result.position, result.trial) = (review.run_id, review.position, review.trial)),
               false, verdict, corrected_explanation
             from review join evaluation_run run on run.id = review.run_id
-            where review.project_id = ${projectId} and verdict is not null and judge_model is not null and run.created_at >= ${since}
+            where review.project_id = ${projectId} and counts and judge_model is not null and run.created_at >= ${since}
             order by review.run_id, position, trial, review.id desc)
         ) judged
         group by kind, judge_model, prompt_version having bool_or(current or verdict is not null) order by kind, judge_model, prompt_version`,

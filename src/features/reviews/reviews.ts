@@ -5,39 +5,21 @@ import { holdRow } from '../../db/references.ts';
 import { firstRow, sql } from '../../db/sql.ts';
 import { positionOfKey } from '../datasets/revisions.ts';
 import { loadSpans } from '../traces/contents.ts';
+import type { Reviewer } from './reviewers.ts';
+import { type ReviewContent, writeReview } from './write-review.ts';
 
-type ReviewContent = Partial<
-  Pick<Review, 'label' | 'score' | 'comment' | 'reviewer' | 'correctedExplanation' | 'verdict'>
->;
-
-const columnsOf = ({
-  label = null,
-  score = null,
-  comment = null,
-  reviewer = null,
-  correctedExplanation = null,
-  verdict = null,
-}: ReviewContent) => ({
-  ...{ label, score, comment, reviewer, correctedExplanation, verdict },
-  createdAt: new Date(),
-});
-
-/** A score has one review, so another replaces it. */
 export async function reviewScore(
   tx: Db,
   scoreId: number,
+  reviewer: Reviewer,
   content: ReviewContent & { verdict: ReviewVerdict },
 ): Promise<Review> {
   const { projectId, passed } = await holdRow<Score>(tx, 'score', scoreId);
   if (passed === null) throw badInput('This score is neither a pass nor a fail, so there is nothing to agree with.');
-  return tx.review.upsert({
-    where: { scoreId },
-    create: { projectId, scoreId, ...columnsOf(content) },
-    update: columnsOf(content),
-  });
+  return writeReview(tx, projectId, { scoreId }, reviewer, content);
 }
 
-function checkNotEmpty({ label, score, comment, verdict }: ReviewContent): void {
+export function checkNotEmpty({ label, score, comment, verdict }: ReviewContent): void {
   if (!label?.trim() && score == null && !comment?.trim() && !verdict)
     throw badInput('The review is empty. Give a label, a score or a comment.');
 }
@@ -46,21 +28,22 @@ export async function reviewTrace(
   tx: Db,
   traceRowId: number,
   spanId: string | undefined,
+  reviewer: Reviewer,
   content: ReviewContent,
 ): Promise<Review> {
   checkNotEmpty(content);
   const { projectId, traceId } = await holdRow<Trace>(tx, 'trace', traceRowId);
   if (spanId !== undefined && !(await loadSpans(tx, [{ traceRowId, spanId }]))[0])
     throw notFound(`The trace has no span ${quoted(spanId)}.`);
-  return tx.review.create({ data: { projectId, traceId, spanId, ...columnsOf(content) } });
+  return writeReview(tx, projectId, { traceId, spanId }, reviewer, content);
 }
 
-/** Several people may review a result. Calibration goes by the latest verdict. */
 export async function reviewResult(
   tx: Db,
   runId: number,
   itemKey: string,
   trial: number,
+  reviewer: Reviewer,
   content: ReviewContent,
 ): Promise<Review> {
   checkNotEmpty(content);
@@ -74,5 +57,5 @@ export async function reviewResult(
   if (!result) throw notFound(`The run has no result for item ${quoted(itemKey)} in trial ${trial}.`);
   if (content.verdict && !result.scored)
     throw badInput('The evaluator gave this output no score, so there is nothing to agree with.');
-  return tx.review.create({ data: { projectId, runId, position: result.position, trial, ...columnsOf(content) } });
+  return writeReview(tx, projectId, { runId, position: result.position, trial }, reviewer, content);
 }

@@ -1,2 +1,3 @@
+import './agreement.ts';
 import './review.ts';
 import './calibration.ts';

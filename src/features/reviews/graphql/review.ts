@@ -2,7 +2,6 @@ import type { Review as Row } from '../../../db/client.ts';
 import { rowsForEach, type Sql, sql } from '../../../db/sql.ts';
 import { builder, type InputFields, loaderOptions } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
-import type { Context } from '../../../graphql/context.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
@@ -14,6 +13,7 @@ import type { StoredResult } from '../../scoring/results.ts';
 import type { SpanKey } from '../../traces/contents.ts';
 import { Span } from '../../traces/graphql/span.ts';
 import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
+import { reviewerOf } from '../reviewers.ts';
 import { reviewResult, reviewScore, reviewTrace } from '../reviews.ts';
 
 const ReviewVerdict = builder.enumType('ReviewVerdict', {
@@ -21,7 +21,19 @@ const ReviewVerdict = builder.enumType('ReviewVerdict', {
   values: ['AGREE', 'DISAGREE'] as const,
 });
 
-const Review = builder.prismaNode('Review', {
+export const ResolutionStatus = builder.enumType('ResolutionStatus', {
+  description: 'How the reviews of a subject come to one label.',
+  values: {
+    UNREVIEWED: { description: 'Nobody has answered.' },
+    SINGLE: { description: 'One reviewer has answered.' },
+    AGREED: { description: 'Several have answered, all alike.' },
+    MAJORITY: { description: 'They differ, and more than half gave one answer.' },
+    SETTLED: { description: 'A settlement decides it, whatever the others said.' },
+    TIED: { description: 'No answer has more than half, so it has no label until somebody reviews or settles it.' },
+  },
+});
+
+export const Review = builder.prismaNode('Review', {
   ...nodeById,
   description: "A person's judgement of a score, a trace, a span or an evaluation result.",
   fields: (t) => ({
@@ -66,7 +78,7 @@ builder.prismaObjectField(Score, 'review', (t) =>
   t.field({
     type: Review,
     nullable: true,
-    resolve: async ({ id }, _, { batch }) => (await batch<Row>(reviewsWhere(sql`score_id = ${id}`)))[0],
+    resolve: async ({ id }, _, { batch }) => (await batch<Row>(reviewsWhere(sql`score_id = ${id} and counts`)))[0],
   }),
 );
 builder.prismaObjectField(Trace, 'reviews', (t) =>
@@ -131,18 +143,15 @@ const ReviewResultInput = builder.inputType('ReviewResultInput', {
   }),
 });
 
-const signed = <Input extends { reviewer?: string | null }>({ caller }: Context, input: Input): Input => ({
-  ...input,
-  reviewer: input.reviewer ?? caller.name,
-});
-
 builder.mutationFields((t) => ({
   reviewScore: t.field({
     type: Review,
     description: "Replaces the score's review, if it has one. The score itself is untouched.",
     args: { input: t.arg({ type: ReviewScoreInput, required: true }) },
     resolve: (_, { input }, context) =>
-      context.db.$transaction((tx) => reviewScore(tx, idOf(input.scoreId), signed(context, input))),
+      context.db.$transaction((tx) =>
+        reviewScore(tx, idOf(input.scoreId), reviewerOf(context.caller, input.reviewer), input),
+      ),
   }),
   reviewTrace: t.field({
     type: Review,
@@ -150,7 +159,7 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: ReviewTraceInput, required: true }) },
     resolve: (_, { input }, context) =>
       context.db.$transaction((tx) =>
-        reviewTrace(tx, idOf(input.id), input.spanId?.toLowerCase(), signed(context, input)),
+        reviewTrace(tx, idOf(input.id), input.spanId?.toLowerCase(), reviewerOf(context.caller, input.reviewer), input),
       ),
   }),
   reviewResult: t.field({
@@ -159,7 +168,14 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: ReviewResultInput, required: true }) },
     resolve: (_, { input }, context) =>
       context.db.$transaction((tx) =>
-        reviewResult(tx, idOf(input.runId), input.itemKey, input.trial, signed(context, input)),
+        reviewResult(
+          tx,
+          idOf(input.runId),
+          input.itemKey,
+          input.trial,
+          reviewerOf(context.caller, input.reviewer),
+          input,
+        ),
       ),
   }),
 }));
