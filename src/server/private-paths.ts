@@ -10,7 +10,7 @@ function socketFolderOf(databaseUrl: string | undefined): string | undefined {
   return host?.startsWith('/') ? host : undefined;
 }
 
-/** What no isolated plugin may see. The embedded database's socket is in the temporary folder, which is never shown. */
+/** What no isolated plugin may see. */
 export function privatePathsOf(
   settings: Pick<AppSettings, 'dataDir' | 'configFile' | 'databaseUrl' | 'replicaUrl'>,
 ): PrivatePath[] {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { Socket } from 'node:net';
 import fc from 'fast-check';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -138,8 +138,8 @@ test('a table that has changed much is analysed and vacuumed', async () => {
     .toEqual([{ reltuples: 2000, vacuumed: true }]);
 });
 
-test('only this user can reach the socket', () => {
-  expect(statSync(String(pool.options.host)).mode & 0o777).toBe(0o700);
+test('a connection is no socket of the system, so it needs no path and no other process can make one', async () => {
+  expect((await connect()).connection.stream).not.toBeInstanceOf(Socket);
 });
 
 test('messages are read the same however the stream is cut', () => {

@@ -1,14 +1,14 @@
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import type { PGlite } from '@electric-sql/pglite';
 import { READ_LIMIT_CODE, readTagOf } from '../metered-reads.ts';
 import { Channels } from './channels.ts';
 import { bodyOf, encode, errorText, type Message, MessageReader, textAt } from './wire.ts';
 
-type Client = { socket: Socket; channels: Channels };
+type Client = { socket: Duplex; channels: Channels };
 /** Work for the backend. One without a client is the bridge's own, and waits until no transaction is open. */
 type Turn = { client?: Client; run(): Promise<void> };
 
-/** AuthenticationOk and ReadyForQuery. Reaching the socket is the only credential. */
+/** AuthenticationOk and ReadyForQuery. Only this process can connect, so there is no password. */
 const WELCOME = Buffer.concat([encode('R', '\0\0\0\0'), encode('Z', 'I')]);
 /** Query, Sync and Flush: the messages after which a client waits for an answer. */
 const ENDS_REQUEST = new Set(['Q', 'S', 'H']);
@@ -43,7 +43,7 @@ export class Bridge {
     this.#onActivity = onActivity;
   }
 
-  accept(socket: Socket): void {
+  accept(socket: Duplex): void {
     const client = { socket, channels: new Channels() };
     const reader = new MessageReader();
     let request: Message[] = [];

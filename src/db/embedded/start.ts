@@ -1,46 +1,33 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import { MessageChannel, Worker } from 'node:worker_threads';
 import type { PoolConfig } from 'pg';
 import { messageOf } from '../../base/errors.ts';
 import type { Logger } from '../../base/log.ts';
 import { packagePath } from '../../base/package.ts';
 import { lockDataFolder } from './lock.ts';
+import { PortSocket } from './port-socket.ts';
 import type { ThreadData, ThreadEvent } from './thread.ts';
 
 export type EmbeddedPostgres = { address: PoolConfig; stop(): Promise<void> };
 type Thread = { worker: Worker; ready: Promise<void>; ended: Promise<unknown> };
 /** While the thread is down, a new socket fails with the reason. */
-type Running = { openSocket(): Socket; stop(): Promise<void> };
+type Running = { openSocket(): PortSocket; stop(): Promise<void> };
 
-const PORT = 5432;
 const RESTART_GAP_MS = 5_000;
-/** A socket's path may have 103 bytes on macOS, and 31 are added to the temporary folder's. */
-const LONGEST_TMPDIR = 72;
 
 /** Locks the data folder and runs PGlite in a thread. The thread is under way before this first yields. */
 export async function startEmbedded(dataDir: string, log: Logger): Promise<EmbeddedPostgres> {
   const folder = resolve(dataDir, 'postgres');
   const unlock = lockDataFolder(resolve(dataDir));
-  let host: string | undefined;
-  const release = (): void => {
-    unlock();
-    if (host) rmSync(host, { recursive: true, force: true });
-  };
-
   try {
-    // Mode 0700. The data folder will not do: it may be too deep, or on a file system that has no sockets.
-    host = mkdtempSync(join(Buffer.byteLength(tmpdir()) > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'evalgraph-'));
-    const { openSocket, stop } = await keepRunning({ folder, socketPath: join(host, `.s.PGSQL.${PORT}`) }, log);
+    const { openSocket, stop } = await keepRunning({ folder }, log);
     return {
-      address: { host, port: PORT, user: 'postgres', database: 'postgres', ssl: false, stream: openSocket },
-      stop: () => stop().finally(release),
+      address: { user: 'postgres', database: 'postgres', ssl: false, stream: openSocket },
+      stop: () => stop().finally(unlock),
     };
   } catch (error) {
-    release();
+    unlock();
     const advice = isDiskFull(error) ? 'Free some space on its disk' : 'Check that the folder is writable and whole';
     throw new Error(
       `Cannot open the embedded database in ${folder}: ${messageOf(error)}. ${advice}, or choose another data folder.`,
@@ -75,12 +62,15 @@ async function keepRunning(data: ThreadData, log: Logger): Promise<Running> {
 
   return {
     openSocket() {
-      const socket = new Socket();
-      if (outage) process.nextTick((error: Error) => socket.destroy(error), outage);
+      const { port1, port2 } = new MessageChannel();
+      const socket = new PortSocket(port1);
+      if (outage) socket.destroy(outage);
+      else thread.worker.postMessage(port2, [port2]);
       return socket;
     },
     async stop() {
       stopping.abort();
+      outage = asPostgresError('The embedded database is closed.');
       thread.worker.postMessage('stop');
       const err = await thread.ended;
       if (err) log.warn({ err }, 'The embedded database did not close cleanly; the next start will recover it');
