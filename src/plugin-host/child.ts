@@ -3,14 +3,14 @@
 import { Socket } from 'node:net';
 import { Piscina } from 'piscina';
 import { packagePath } from '../base/package.ts';
+import { killTree } from '../base/process-tree.ts';
 import { CHANNEL_FD, readMessages, sendMessage } from './channel.ts';
-import { killTree } from './kill-tree.ts';
 import { PROCESS_MB_PER_THREAD, THREAD_HEAP_MB, WATCH_INTERVAL_MS } from './limits.ts';
 import type { ToChild, ToParent } from './protocol.ts';
 import { runWatched } from './watchdog.ts';
 
 function die(): void {
-  killTree(process.pid);
+  killTree({ pid: process.pid });
   // In a sandbox this process may not lead its group, and its exit ends all the others.
   process.kill(process.pid, 'SIGKILL');
 }

@@ -12,7 +12,7 @@ export interface Program {
   runtime?: string[];
 }
 
-/** Pass these to `spawn`, with `detached` set, and end the process with `killTree`. */
+/** Pass these to `spawn`, with `OWN_TREE`, and end the process with `killTree`. */
 export interface Launch {
   command: string;
   args: string[];

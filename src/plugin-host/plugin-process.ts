@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../base/package.ts';
+import { killTree, OWN_TREE } from '../base/process-tree.ts';
 import { CHANNEL_FD, readMessages, sendMessage } from './channel.ts';
-import { killTree } from './kill-tree.ts';
 import { launch, type Sandbox } from './launch.ts';
 import {
   GRACE_MS,
@@ -49,8 +49,7 @@ export class PluginProcess implements BatchProcess {
     const child = spawn(command, args, {
       env,
       cwd,
-      // Its own process group keeps it from the terminal's Ctrl-C.
-      detached: process.platform !== 'win32',
+      ...OWN_TREE,
       stdio: ['ignore', 'pipe', 'pipe', 'overlapped'],
     });
     this.#child = child;
@@ -98,7 +97,7 @@ export class PluginProcess implements BatchProcess {
   }
 
   async close(): Promise<void> {
-    if (this.#alive && this.#child.pid) killTree(this.#child.pid);
+    if (this.#alive) killTree(this.#child);
     await this.#gone;
     for (const stream of this.#child.stdio) stream?.destroy();
   }
@@ -127,7 +126,7 @@ export class PluginProcess implements BatchProcess {
   #died(how: string): void {
     if (!this.#alive) return;
     this.#alive = false;
-    if (this.#child.pid) killTree(this.#child.pid);
+    killTree(this.#child);
     const hint = how === 'SIGABRT' || how === 'SIGTRAP' ? ', which usually means that it ran out of memory' : '';
     const fault = this.#knownFault ?? `crashed its process (${how})${hint}.`;
     // A sandbox that cannot start is its own source's problem, and must not fail the host.

@@ -1,7 +1,10 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
+import { runCommand } from '../../src/cli/arena/command.ts';
 import { commandFor } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
@@ -239,6 +242,24 @@ test("a target's token is not stored", async ({ api, project }) => {
   const { id } = await arena(project, { targets }, cases(1)).run();
   const stored = await api.node(id, 'config entries { key model experiment { name modelConfig } }');
   expect([stored.entries.length, JSON.stringify(stored)]).toEqual([2, expect.not.stringContaining('hush')]);
+});
+
+test('a command that is given up on ends with the programs that it started', async () => {
+  const server = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const folder = folderWith({
+    'stuck.cjs': `require('node:net').connect(${server.address().port}, '127.0.0.1')`,
+    'starts.cjs': "require('node:child_process').fork('stuck.cjs')",
+  });
+  const deadline = new AbortController();
+  const answer = runCommand([process.execPath, 'starts.cjs'], folder, '', deadline.signal);
+  const [socket] = await once(server, 'connection');
+
+  deadline.abort(new Error('Too slow.'));
+
+  await expect(answer).rejects.toThrow('Too slow.');
+  await expect.poll(() => socket.on('error', () => {}).resume().closed).toBe(true);
 });
 
 describe('on the server', () => {

@@ -1,5 +1,4 @@
 // Contestants that are not models: a function, a command or an HTTP endpoint.
-import { execFile } from 'node:child_process';
 import { z } from 'zod';
 import { ExpectedError } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
@@ -12,11 +11,11 @@ import { mergeParams } from '../../models/params.ts';
 import { withRetries } from '../../models/retries.ts';
 import type { Contestant } from '../../runner/arena/contestants.ts';
 import { errorText, outputOf, type TaskOutput, withDeadline } from '../../runner/attempt.ts';
+import { runCommand } from './command.ts';
 import type { EntryConfig } from './config.ts';
 import { figures } from './hooks.ts';
 import type { UserCode } from './user-code.ts';
 
-const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 const count = z.number().min(0).nullish();
 const ANSWER = z.object({
   output: z.unknown(),
@@ -43,21 +42,8 @@ function answerIn(text: string): unknown {
 /** The case goes by standard input, so that its text never becomes part of a command line. */
 const commandSender =
   (command: string | string[], cwd: string): Send =>
-  (question, _, signal) =>
-    new Promise((resolve, reject) => {
-      const [program = '', ...args] = [command].flat();
-      const child = execFile(
-        program,
-        args,
-        { cwd, signal, killSignal: 'SIGKILL', shell: typeof command === 'string', maxBuffer: MAX_ANSWER_BYTES },
-        (error, stdout, stderr) => {
-          if (!error) resolve(answerIn(stdout));
-          else if (error.code === 'ENOENT') reject(new ModelError('setup', `There is no program ${program}.`));
-          else reject(new Error(`The command ended with ${error.code ?? error.signal}. ${stderr.trim().slice(-500)}`));
-        },
-      );
-      child.stdin?.on('error', () => {}).end(`${JSON.stringify(question)}\n`);
-    });
+  async (question, _, signal) =>
+    answerIn(await runCommand(command, cwd, `${JSON.stringify(question)}\n`, signal));
 
 function httpSender(key: string, url: string, given: EntryConfig['headers']): Send {
   const { headers, secrets } = credentialsOf({ id: key, kind: 'openai_compatible', headers: given });

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { PassThrough, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { killTree } from '../kill-tree.ts';
+import { guardTree, killTree, OWN_TREE } from '../../base/process-tree.ts';
 import type { Launch } from '../launch.ts';
 import { CANCEL_GRACE_MS, GRACE_MS } from '../limits.ts';
 import { signalOf } from '../sandbox/signals.ts';
@@ -46,9 +46,9 @@ export class LineProcess {
 
   constructor(program: LineProgram) {
     const { command, args, env, cwd } = program.launch;
-    const child = spawn(command, args, { env, cwd, detached: process.platform !== 'win32' });
+    const child = spawn(command, args, { env, cwd, ...OWN_TREE });
     this.#child = child;
-    const guard = child.pid === undefined ? undefined : guardGroup(child.pid);
+    guardTree(child);
     // Writing fails only when the process is dying, which its exit event reports.
     child.stdin.on('error', () => {});
     for (const stream of [child.stderr, this.#otherLines]) {
@@ -71,7 +71,6 @@ export class LineProcess {
       // Replies that were written before a crash still count, so the end is reported only once they are read.
       child.on('close', resolve);
     }).then(() => {
-      guard?.kill('SIGKILL');
       for (const stream of [child.stdin, child.stdout, child.stderr, this.#otherLines]) stream.destroy();
       this.#listener?.end();
     });
@@ -141,7 +140,7 @@ export class LineProcess {
     if (!this.alive) return;
     this.#fault = fault;
     const running = this.#child.exitCode === null && this.#child.signalCode === null;
-    if (this.#child.pid !== undefined) killTree(this.#child.pid);
+    killTree(this.#child);
     // A reply that arrives from now on is late, and counting it would pass the blame to the next sample.
     if (running) this.#listener?.end();
   }
@@ -192,20 +191,4 @@ function objectIn(line: string): JsonObject | undefined {
 function exitFault(code: number | null, signal: string | undefined): string {
   const hint = signal === 'SIGKILL' ? ', which usually means that the machine ran out of memory' : '';
   return signal ? `crashed its process (${signal})${hint}.` : `ended its process (exit code ${code}).`;
-}
-
-/**
- * A program that is stuck cannot notice that its host is gone. So a shell waits on a pipe, which closes however the
- * host ends, and then kills the program's process group. On Windows, Node's job object does the same.
- */
-function guardGroup(pid: number): ReturnType<typeof spawn> | undefined {
-  if (process.platform === 'win32') return undefined;
-  const script = 'trap "" INT TERM HUP; read _; kill -s KILL -- "-$0"';
-  const guard = spawn('/bin/sh', ['-c', script, String(pid)], {
-    env: {},
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  // With no shell, the program still sees the end of its input.
-  return guard.on('error', () => {});
 }
