@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf } from '../base/errors.ts';
 import { packageVersion } from '../base/package.ts';
 import { notice } from '../sdk/notice.ts';
+import { activityCommand } from './commands/activity.ts';
 import { aliasCommand } from './commands/alias.ts';
 import { arenaCommand } from './commands/arena.ts';
 import { checkCommand } from './commands/check.ts';
@@ -58,6 +59,7 @@ const groups: Record<string, ((program: Command) => void)[]> = {
     logCommand,
     aliasCommand,
     deleteCommand,
+    activityCommand,
   ],
   'Operating:': [serveCommand, workerCommand, moveCommand, monitorsCommand, keysCommand, pluginCommand],
 };

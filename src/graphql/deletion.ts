@@ -1,27 +1,24 @@
 import type { ObjectParam } from '@pothos/core';
-import type { Db } from '../db/client.ts';
-import { deleteUnreferenced } from '../db/references.ts';
-import type { Caller, Scope } from './access.ts';
+import type { Scope } from './access.ts';
 import { builder } from './builder.ts';
-import { encodeGlobalID, idOf, tableOf } from './global-id.ts';
+import { encodeGlobalID, idOf } from './global-id.ts';
+import { type DeletionSteps, deleteLogged } from './logged-deletion.ts';
 
 const Deletion = builder.objectRef<{ typename: string; id: string }>('Deletion').implement({
   description: 'The result of a deletion. It gives the deleted id, so that clients can drop it from their caches.',
   fields: (t) => ({ deletedId: t.id({ resolve: ({ typename, id }) => encodeGlobalID(typename, id) }) }),
 });
 
-interface DeletionOptions {
+interface DeletionOptions<Row> extends DeletionSteps<Row> {
   description: string;
   scope?: Scope;
-  /** Runs in a transaction. Unless given, the row is deleted if nothing refers to it. */
-  remove?(tx: Db, id: number, caller: Caller): Promise<void>;
 }
 
-/** Adds the mutation that deletes one object of a type by its id. */
-export function deletionField(
+/** Adds the mutation that deletes one object of a type by its id, and logs who did. */
+export function deletionField<Row>(
   typename: string,
   type: ObjectParam<typeof builder.$inferSchemaTypes>,
-  { description, scope, remove = (tx, id) => deleteUnreferenced(tx, tableOf(typename), id) }: DeletionOptions,
+  { description, scope, ...steps }: DeletionOptions<Row>,
 ): void {
   builder.mutationField(`delete${typename}`, (t) =>
     t.field({
@@ -31,7 +28,7 @@ export function deletionField(
       args: { id: t.arg.globalID({ for: type, required: true }) },
       async resolve(_, args, { db, caller }) {
         const id = args.id as { typename: string; id: string };
-        await db.$transaction((tx) => remove(tx, idOf(id), caller));
+        await db.$transaction((tx) => deleteLogged(tx, caller, typename, idOf(id), steps));
         return id;
       },
     }),

@@ -3,6 +3,7 @@ import { builder } from '../graphql/builder.ts';
 import '../graphql/roots.ts';
 import '../features/projects/graphql.ts';
 import '../features/keys/graphql.ts';
+import '../features/activity/graphql.ts';
 import '../features/datasets/graphql/index.ts';
 import '../features/media/graphql.ts';
 import '../features/remote/graphql.ts';

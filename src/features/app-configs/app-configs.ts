@@ -6,6 +6,8 @@ import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import type { AppConfig, AppConfigAlias, Database, Db } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity, versionName } from '../../graphql/activity.ts';
 import { nextVersion } from '../projects/next-version.ts';
 import { lockProject } from '../projects/projects.ts';
 
@@ -35,13 +37,34 @@ export function createAppConfig(db: Database, projectId: number, input: AppConfi
 }
 
 /** Creates the alias, or moves it. */
-export function setAppConfigAlias(db: Database, typedName: string, appConfigId: number): Promise<AppConfigAlias> {
+export function setAppConfigAlias(
+  { db, caller }: { db: Database; caller: Caller },
+  typedName: string,
+  appConfigId: number,
+): Promise<AppConfigAlias> {
   const name = checkName(typedName);
   return db.$transaction(async (tx) => {
-    const { projectId } = await holdRow<AppConfig>(tx, 'app_config', appConfigId);
+    const config = await holdRow<AppConfig>(tx, 'app_config', appConfigId);
+    const { projectId } = config;
     await lockProject(tx, projectId);
     const where = { projectId_name: { projectId, name } };
-    return tx.appConfigAlias.upsert({ where, create: { projectId, name, appConfigId }, update: { appConfigId } });
+    const from = (await tx.appConfigAlias.findUnique({ where, include: { appConfig: true } }))?.appConfig;
+    const alias = await tx.appConfigAlias.upsert({
+      where,
+      create: { projectId, name, appConfigId },
+      update: { appConfigId },
+    });
+    if (from?.id === appConfigId) return alias;
+    await logActivity(tx, caller, {
+      projectId,
+      action: 'MOVED',
+      type: 'AppConfigAlias',
+      id: alias.id,
+      name,
+      before: from && { appConfig: versionName(from) },
+      after: { appConfig: versionName(config) },
+    });
+    return alias;
   });
 }
 

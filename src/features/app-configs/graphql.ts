@@ -1,4 +1,5 @@
 import type { AppConfigAlias as AliasRow, AppConfig as AppConfigRow } from '../../db/client.ts';
+import { versionName } from '../../graphql/activity.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { deletionField } from '../../graphql/deletion.ts';
@@ -101,7 +102,7 @@ builder.mutationFields((t) => ({
     type: AppConfigAlias,
     description: 'Creates the alias or moves it. Experiments that were made from it keep their snapshots.',
     args: { input: t.arg({ type: SetAppConfigAliasInput, required: true }) },
-    resolve: (_, { input }, { db }) => setAppConfigAlias(db, input.name, idOf(input.appConfigId)),
+    resolve: (_, { input }, context) => setAppConfigAlias(context, input.name, idOf(input.appConfigId)),
   }),
 }));
 
@@ -110,4 +111,7 @@ deletionField('AppConfig', AppConfig, {
 });
 deletionField('AppConfigAlias', AppConfigAlias, {
   description: 'Deletes an alias, and keeps the app config that it points at.',
+  describe: async ({ appConfigId: id }: AliasRow, tx) => ({
+    before: { appConfig: versionName(await tx.appConfig.findUniqueOrThrow({ where: { id } })) },
+  }),
 });

@@ -2,11 +2,13 @@ import { Problems } from '../../base/errors.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, TaskType } from '../../db/client.ts';
 import type { ReadReport } from '../../formats/read/rows.ts';
+import type { Caller } from '../../graphql/access.ts';
 import { itemChecker } from './check-items.ts';
 import { AssertionWarnings } from './files/promptfoo/warnings.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
 import { KEPT_RAW, wasImportedRaw } from './imported-raw.ts';
 import type { ItemDraft } from './item-draft.ts';
+import { logItems } from './log-items.ts';
 import type { DatasetChange } from './versions.ts';
 import { type ItemReader, upsertItems } from './write-items.ts';
 
@@ -74,6 +76,7 @@ export type ItemImport = DatasetChange & { summary: FileSummary };
 /** Call it in a transaction. */
 export async function importItems(
   tx: Db,
+  caller: Caller,
   datasetId: number,
   file: File,
   options: ReadOptions & Parameters<typeof upsertItems>[3],
@@ -86,6 +89,7 @@ export async function importItems(
     return readInto(summary, file, reading, problems, keepsRaw);
   };
   const change = await upsertItems(tx, datasetId, read, options);
+  await logItems(tx, caller, 'ARCHIVED', change, { items: change.archived });
   return { ...change, summary };
 }
 

@@ -3,6 +3,9 @@ import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment, ExperimentAlias } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
+import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { lockProject } from '../projects/projects.ts';
 
 export interface AliasMove {
@@ -13,7 +16,6 @@ export interface AliasMove {
   /** Allows a move to another dataset or metrics set. */
   force?: boolean | null;
   note?: string | null;
-  movedBy?: string;
 }
 
 export async function aliasTarget(db: Db, projectId: number, name: string): Promise<Experiment | undefined> {
@@ -48,9 +50,16 @@ async function checkScored(tx: Db, alias: string, { id, name, status }: Experime
     throw refuse('which has no completed run. Score it first.');
 }
 
+/** Two experiments can have one name, so the log keeps the id too. */
+export const loggedTarget = ({ id, name }: Experiment) => ({
+  experiment: name,
+  experimentId: encodeGlobalID('Experiment', id),
+});
+
 /** Creates or moves an alias and logs the move. Call it in a transaction. */
-export async function moveAlias(tx: Db, move: AliasMove): Promise<ExperimentAlias> {
-  const { experimentId, note, movedBy } = move;
+export async function moveAlias(tx: Db, caller: Caller, move: AliasMove): Promise<ExperimentAlias> {
+  const { experimentId, note } = move;
+  const movedBy = caller.name;
   const name = checkName(move.name, 'alias');
   const to = await holdRow<Experiment>(tx, 'experiment', experimentId);
   const { id: projectId } = await lockProject(tx, to.projectId);
@@ -62,7 +71,21 @@ export async function moveAlias(tx: Db, move: AliasMove): Promise<ExperimentAlia
   await tx.experimentAliasMove.create({
     data: { projectId, alias: name, experimentId, experimentName: to.name, previousName: from?.name, note, movedBy },
   });
-  return tx.experimentAlias.upsert({ where, create: { projectId, name, experimentId }, update: { experimentId } });
+  const alias = await tx.experimentAlias.upsert({
+    where,
+    create: { projectId, name, experimentId },
+    update: { experimentId },
+  });
+  await logActivity(tx, caller, {
+    projectId,
+    action: 'MOVED',
+    type: 'ExperimentAlias',
+    id: alias.id,
+    name,
+    before: from && loggedTarget(from),
+    after: { ...loggedTarget(to), note, forced: move.force || undefined },
+  });
+  return alias;
 }
 
 export async function deleteAlias(tx: Db, id: number, movedBy: string | undefined): Promise<void> {

@@ -1,11 +1,12 @@
 import { badInput } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
+import type { Caller } from '../../graphql/access.ts';
 import { type ItemImport, importItems } from '../datasets/import-items.ts';
 import { type ExperimentInput, insertExperiment } from './experiments.ts';
 import { importOutputs, type OutputImport } from './import-outputs.ts';
 
-type ItemsFile = Parameters<typeof importItems>[3] & { file: File };
+type ItemsFile = Parameters<typeof importItems>[4] & { file: File };
 
 export interface ImportedExperiment extends Omit<ExperimentInput, 'datasetId' | 'datasetVersion' | 'baselineId'> {
   /** Without a file, the outputs are columns of the items' file. */
@@ -32,13 +33,14 @@ function checkNotSelfGraded({ summary }: ItemImport, { columns }: OutputImport):
 /** Call it in a transaction, whose lock on the dataset keeps other writers out until the version is frozen. */
 export async function importExperiments(
   tx: Db,
+  caller: Caller,
   datasetId: number,
   itemsFile: ItemsFile,
   sides: { baseline?: ImportedExperiment; candidate: ImportedExperiment },
 ): Promise<ExperimentsImport> {
   const files = [sides.baseline?.outputs, sides.candidate.outputs];
   const keysInFile: string[] = [];
-  const items = await importItems(tx, datasetId, itemsFile.file, {
+  const items = await importItems(tx, caller, datasetId, itemsFile.file, {
     ...itemsFile,
     takenColumns: files.flatMap((outputs) => (!outputs?.file && outputs?.columns?.output) || []),
     onKey: files.some((outputs) => outputs?.byPosition) ? (key) => keysInFile.push(key) : undefined,

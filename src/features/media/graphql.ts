@@ -1,5 +1,6 @@
 import { found } from '../../base/errors.ts';
 import { rowForEach, sql } from '../../db/sql.ts';
+import { logActivity } from '../../graphql/activity.ts';
 import { builder, loaderOptions } from '../../graphql/builder.ts';
 import { idOf } from '../../graphql/global-id.ts';
 import { DatasetItem } from '../datasets/graphql/item.ts';
@@ -98,7 +99,12 @@ builder.mutationFields((t) => ({
   deleteMedia: t.boolean({
     description: 'Deletes a file, and returns whether it existed. Tokens that name it then resolve to null.',
     args: { projectId: t.arg.globalID({ for: Project, required: true }), mediaId: t.arg.string({ required: true }) },
-    resolve: async (_, { projectId, mediaId }, { db }) =>
-      (await db.media.deleteMany({ where: { projectId: idOf(projectId), mediaId } })).count > 0,
+    resolve: (_, { mediaId, ...args }, { db, caller }) =>
+      db.$transaction(async (tx) => {
+        const projectId = idOf(args.projectId);
+        const { count } = await tx.media.deleteMany({ where: { projectId, mediaId } });
+        if (count > 0) await logActivity(tx, caller, { projectId, action: 'DELETED', type: 'Media', name: mediaId });
+        return count > 0;
+      }),
   }),
 }));

@@ -1,6 +1,8 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { Database, Db, MetricsSet } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity, versionName } from '../../graphql/activity.ts';
 import { nextVersion } from '../projects/next-version.ts';
 import { lockProject } from '../projects/projects.ts';
 import { storeEntries } from './entries.ts';
@@ -45,10 +47,21 @@ export async function defaultSet(db: Database, projectId: number): Promise<Metri
   return existing ?? db.$transaction((tx) => ensureDefaultSet(tx, projectId));
 }
 
-export function makeDefaultSet(db: Database, id: number): Promise<MetricsSet> {
+export function makeDefaultSet({ db, caller }: { db: Database; caller: Caller }, id: number): Promise<MetricsSet> {
   return db.$transaction(async (tx) => {
-    const { projectId } = await holdRow<MetricsSet>(tx, 'metrics_set', id);
+    const set = await holdRow<MetricsSet>(tx, 'metrics_set', id);
+    const { projectId } = set;
     await lockProject(tx, projectId);
+    const old = await tx.metricsSet.findFirst({ where: { projectId, isProjectDefault: true } });
+    await logActivity(tx, caller, {
+      projectId,
+      action: 'CHANGED',
+      type: 'MetricsSet',
+      id,
+      name: versionName(set),
+      before: { projectDefault: old && versionName(old) },
+      after: { projectDefault: versionName(set) },
+    });
     await tx.metricsSet.updateMany({ where: { projectId, isProjectDefault: true }, data: { isProjectDefault: false } });
     return tx.metricsSet.update({ where: { id }, data: { isProjectDefault: true } });
   });

@@ -3,10 +3,13 @@ import { checkName } from '../../base/names.ts';
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, MetricsSet } from '../../db/client.ts';
 import { deleteUnreferenced, holdRow, referencesTo, seizeRow } from '../../db/references.ts';
-import type { Services } from '../../graphql/context.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
+import type { Context } from '../../graphql/context.ts';
 import { nextVersion } from '../projects/next-version.ts';
 import { ensureDefaultSet } from './default-set.ts';
 import { applyEdits, type Entry, type EntryEdits, entriesOf, storeEntries } from './entries.ts';
+import { loggedSettings } from './logged-settings.ts';
 
 export type SetEdits = EntryEdits & { description?: string | null };
 
@@ -14,6 +17,7 @@ export const labelOf = ({ name, version }: MetricsSet): string => `${name} v${ve
 
 async function insertSet(
   tx: Db,
+  caller: Caller,
   set: Pick<MetricsSet, 'projectId' | 'name' | 'description'>,
   entries: Entry[],
 ): Promise<MetricsSet> {
@@ -23,25 +27,37 @@ async function insertSet(
   const version = await nextVersion(tx, 'metrics_set', projectId, name);
   const created = await tx.metricsSet.create({ data: { projectId, name, version, description } });
   await storeEntries(tx, created.id, entries);
+  const last = await tx.metricsSet.findFirst({ where: { projectId, name, version: version - 1 } });
+  await logActivity(tx, caller, {
+    projectId,
+    action: 'CREATED',
+    type: 'MetricsSet',
+    id: created.id,
+    name: labelOf(created),
+    before: last && (await loggedSettings(tx, last)),
+    after: await loggedSettings(tx, created),
+  });
   return created;
 }
 
 export function createMetricsSet(
-  { db, plugins }: Services,
+  { db, plugins, caller }: Context,
   projectId: number,
   input: SetEdits & { name: string },
 ): Promise<MetricsSet> {
   const set = { projectId, name: checkName(input.name), description: input.description ?? null };
-  return db.$transaction(async (tx) => insertSet(tx, set, await applyEdits({ tx, plugins, projectId }, [], input)));
+  return db.$transaction(async (tx) =>
+    insertSet(tx, caller, set, await applyEdits({ tx, plugins, projectId }, [], input)),
+  );
 }
 
 /** Copies a set to the next version of its name, and applies the edits to the copy. */
-export function versionMetricsSet({ db, plugins }: Services, id: number, edits: SetEdits): Promise<MetricsSet> {
+export function versionMetricsSet({ db, plugins, caller }: Context, id: number, edits: SetEdits): Promise<MetricsSet> {
   return db.$transaction(async (tx) => {
     const set = await holdRow<MetricsSet>(tx, 'metrics_set', id);
     const copies = (await entriesOf(tx, id)).map((entry) => ({ ...entry, isDefault: false, createdAt: undefined }));
     const entries = await applyEdits({ tx, plugins, projectId: set.projectId }, copies, edits);
-    return insertSet(tx, { ...set, description: edits.description ?? set.description }, entries);
+    return insertSet(tx, caller, { ...set, description: edits.description ?? set.description }, entries);
   });
 }
 
@@ -60,14 +76,28 @@ async function checkEditable(tx: Db, set: MetricsSet, removed: Entry[]): Promise
   }
 }
 
-export function updateMetricsSet({ db, plugins }: Services, id: number, edits: SetEdits): Promise<MetricsSet> {
+export function updateMetricsSet({ db, plugins, caller }: Context, id: number, edits: SetEdits): Promise<MetricsSet> {
   return db.$transaction(async (tx) => {
     const set = await seizeRow<MetricsSet>(tx, 'metrics_set', id);
     const before = await entriesOf(tx, id);
     const removed = before.filter(({ name }) => edits.remove?.includes(name));
     await checkEditable(tx, set, removed);
+    const settings = await loggedSettings(tx, set);
     await storeEntries(tx, id, await applyEdits({ tx, plugins, projectId: set.projectId }, before, edits));
-    return tx.metricsSet.update({ where: { id }, data: { description: edits.description, updatedAt: new Date() } });
+    const updated = await tx.metricsSet.update({
+      where: { id },
+      data: { description: edits.description, updatedAt: new Date() },
+    });
+    await logActivity(tx, caller, {
+      projectId: set.projectId,
+      action: 'CHANGED',
+      type: 'MetricsSet',
+      id,
+      name: labelOf(set),
+      before: settings,
+      after: await loggedSettings(tx, updated),
+    });
+    return updated;
   });
 }
 

@@ -1,4 +1,5 @@
 // Setting, pausing and testing monitors.
+
 import { isDeepStrictEqual } from 'node:util';
 import { badInput, conflict, found, limitExceeded } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
@@ -6,9 +7,11 @@ import { quoted } from '../../base/words.ts';
 import type { Db, Monitor, MonitorEvent, WebhookFormat } from '../../db/client.ts';
 import { seizeRow } from '../../db/references.ts';
 import { firstRow, onlyRow, sql } from '../../db/sql.ts';
-import type { Services } from '../../graphql/context.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { type Details, logActivity, logSetting } from '../../graphql/activity.ts';
+import type { Context, Services } from '../../graphql/context.ts';
 import { lockProject } from '../projects/projects.ts';
-import { checkAllowed, newSigningSecret } from '../remote/webhooks.ts';
+import { checkAllowed, hostOf, newSigningSecret } from '../remote/webhooks.ts';
 import { queueCalls, recordEvent } from './calls.ts';
 import { findLevel } from './level.ts';
 import { firingAlarms, newProgress } from './progress.ts';
@@ -35,7 +38,17 @@ export interface MonitorInput extends WatchInput {
   rotateSecret?: boolean | null;
 }
 
-export const hostOf = (url: string | null): string | undefined => URL.parse(url ?? '')?.host;
+/** A webhook's path is often its secret, so the activity log keeps only its host. */
+export function loggedSettings({
+  watch,
+  falseAlarmsPerYear,
+  silenceSeconds,
+  webhookUrl,
+  webhookFormat,
+}: Monitor): Details {
+  const webhook = webhookUrl && { webhookHost: hostOf(webhookUrl), webhookFormat };
+  return { ...(watch as Details), falseAlarmsPerYear, silenceSeconds, ...webhook };
+}
 
 /** The columns of a monitor that starts to read now. */
 async function freshStart(tx: Db) {
@@ -81,11 +94,11 @@ async function refuseFaultyPeriod(tx: Db, monitor: Monitor, { earlier }: Watch):
 
 /** Gives the signing secret only when it is new. */
 export async function setMonitor(
-  services: Services,
+  services: Context,
   projectId: number,
   input: MonitorInput,
 ): Promise<{ monitor: Monitor; secret: string | null }> {
-  const { db, rules } = services;
+  const { db, rules, caller } = services;
   found(await db.project.findUnique({ where: { id: projectId } }), 'project');
   const name = checkName(input.name);
   const watch = checkWatch(input);
@@ -110,16 +123,33 @@ export async function setMonitor(
     const webhookFormat = input.webhookFormat ?? usualFormat(webhookUrl, old);
     const webhookSecret = webhookUrl === null ? null : (secret ?? old?.webhookSecret);
     const data = { watch, level, falseAlarmsPerYear, silenceSeconds, webhookUrl, webhookFormat, webhookSecret };
+    async function logged(monitor: Monitor): Promise<Monitor> {
+      const unseen = old && {
+        newWebhookUrl: (webhookUrl && webhookUrl !== old.webhookUrl) || null,
+        newSecret: secret && true,
+      };
+      await logSetting(tx, caller, {
+        projectId,
+        type: 'Monitor',
+        id: monitor.id,
+        name,
+        before: old && loggedSettings(old),
+        after: { ...loggedSettings(monitor), ...unseen },
+      });
+      return monitor;
+    }
     if (!old) {
       if ((await tx.monitor.count({ where: { projectId } })) >= MAX_MONITORS)
         throw limitExceeded(`A project has at most ${MAX_MONITORS} monitors.`);
       return {
         secret,
-        monitor: await tx.monitor.create({ data: { projectId, name, ...data, ...(await freshStart(tx)) } }),
+        monitor: await logged(
+          await tx.monitor.create({ data: { projectId, name, ...data, ...(await freshStart(tx)) } }),
+        ),
       };
     }
     if (!isSame(old)) await refuseFaultyPeriod(tx, old, watch);
-    const monitor = await tx.monitor.update({ where: { id: old.id }, data });
+    const monitor = await logged(await tx.monitor.update({ where: { id: old.id }, data }));
     // Calls that wait for a wrong address need not wait any longer.
     if (webhookUrl !== old.webhookUrl) await queueCalls(tx, old.id);
     return {
@@ -129,9 +159,11 @@ export async function setMonitor(
   });
 }
 
-export async function setPaused(tx: Db, id: number, paused: boolean): Promise<Monitor> {
+export async function setPaused(tx: Db, caller: Caller, id: number, paused: boolean): Promise<Monitor> {
   const monitor = await seizeRow<Monitor>(tx, 'monitor', id);
   if (monitor.paused === paused) return monitor;
+  const entry = { projectId: monitor.projectId, type: 'Monitor', id, name: monitor.name };
+  await logActivity(tx, caller, { ...entry, action: 'CHANGED', before: { paused: !paused }, after: { paused } });
   return reset(tx, await tx.monitor.update({ where: { id }, data: { paused } }), 'The monitor was paused');
 }
 

@@ -1,6 +1,6 @@
 import type { Problems } from '../../base/errors.ts';
 import type { GlobalId } from '../../base/global-id.ts';
-import type { Database, Dataset as DatasetRow, Db, LiveInteraction as InteractionRow } from '../../db/client.ts';
+import type { Dataset as DatasetRow, Db, LiveInteraction as InteractionRow } from '../../db/client.ts';
 import { type Batches, raw, sql } from '../../db/sql.ts';
 import { checkBatch, placed } from '../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../graphql/builder.ts';
@@ -10,6 +10,7 @@ import { DatasetChange, writeFields } from '../datasets/graphql/changes.ts';
 import { Dataset } from '../datasets/graphql/dataset.ts';
 import { DatasetItem } from '../datasets/graphql/item.ts';
 import type { ItemDraft } from '../datasets/item-draft.ts';
+import { logItems } from '../datasets/log-items.ts';
 import type { DatasetChange as Change, WriteOptions } from '../datasets/versions.ts';
 import { upsertItems } from '../datasets/write-items.ts';
 import { LiveInteraction } from '../live/graphql/interaction.ts';
@@ -71,13 +72,21 @@ const PromoteDatasetItemsInput = builder.inputType('PromoteDatasetItemsInput', {
 });
 
 function promote(
-  db: Database,
+  { db, caller }: Context,
+  from: string,
   input: WriteOptions & { datasetId: GlobalId },
   read: (tx: Db, dataset: DatasetRow, problems: Problems) => Batches<ItemDraft>,
 ): Promise<Change> {
-  return db.$transaction((tx) =>
-    upsertItems(tx, idOf(input.datasetId), (dataset, problems) => read(tx, dataset, problems), input),
-  );
+  return db.$transaction(async (tx) => {
+    const change = await upsertItems(
+      tx,
+      idOf(input.datasetId),
+      (dataset, problems) => read(tx, dataset, problems),
+      input,
+    );
+    await logItems(tx, caller, 'PROMOTED', change, { items: change.created + change.updated, from });
+    return change;
+  });
 }
 
 builder.mutationFields((t) => ({
@@ -86,33 +95,33 @@ builder.mutationFields((t) => ({
     description:
       'Turns each interaction into one dataset item. It writes all or none, and is safe to repeat. Forks the next version when the latest is frozen.',
     args: { input: t.arg({ type: PromoteLiveInteractionsInput, required: true }) },
-    resolve(_, { input }, { db }) {
+    resolve(_, { input }, context) {
       const promotions = placed(input.promotions, 'promotions').map((promotion) => ({
         ...promotion,
         id: idOf(promotion.liveInteractionId),
       }));
-      return promote(db, input, (...args) => fromInteractions(...args, promotions));
+      return promote(context, 'live interactions', input, (...args) => fromInteractions(...args, promotions));
     },
   }),
   promoteTraces: t.field({
     type: DatasetChange,
     description: 'Turns traces or spans into dataset items, by the rules of `promoteLiveInteractions`.',
     args: { input: t.arg({ type: PromoteTracesInput, required: true }) },
-    resolve: (_, { input }, { db }) =>
-      promote(db, input, (...args) => fromTraces(...args, placed(input.promotions, 'promotions'))),
+    resolve: (_, { input }, context) =>
+      promote(context, 'traces', input, (...args) => fromTraces(...args, placed(input.promotions, 'promotions'))),
   }),
   promoteDatasetItems: t.field({
     type: DatasetChange,
     description: 'Copies items from another dataset with their keys, by the rules of `promoteLiveInteractions`.',
     args: { input: t.arg({ type: PromoteDatasetItemsInput, required: true }) },
-    resolve(_, { input }, { db }) {
+    resolve(_, { input }, context) {
       const choice = {
         datasetId: idOf(input.sourceDatasetId),
         version: input.sourceVersion,
         keys: input.keys && checkBatch(input.keys, 'keys'),
         tags: input.tags,
       };
-      return promote(db, input, (...args) => fromDataset(...args, choice));
+      return promote(context, 'another dataset', input, (...args) => fromDataset(...args, choice));
     },
   }),
 }));

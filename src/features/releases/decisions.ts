@@ -4,6 +4,7 @@ import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment, ReleaseDecision, ReleasePolicy } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
+import { logActivity } from '../../graphql/activity.ts';
 import type { Context } from '../../graphql/context.ts';
 import type { Finding } from '../comparisons/pairs.ts';
 import { aliasTarget, moveAlias } from '../experiments/aliases.ts';
@@ -75,6 +76,14 @@ async function checkUnchanged(tx: Db, { policy, candidate, runs, logged, compari
     throw changed('A logged metric');
 }
 
+export const loggedVerdict = ({ passed, headline, promotedAlias, note, policySource }: ReleaseDecision) => ({
+  passed,
+  headline,
+  promotedAlias,
+  note,
+  policy: policySource,
+});
+
 /** Runs a release check and keeps it. On a pass it moves the alias too, unless someone else moved it meanwhile. */
 export async function recordDecision(
   context: Context,
@@ -95,12 +104,11 @@ export async function recordDecision(
     if (policyId !== undefined) await holdRow(tx, 'release_policy', policyId);
     const promotedAlias = passed ? promote : null;
     if (promotedAlias !== null) {
-      await moveAlias(tx, {
+      await moveAlias(tx, caller, {
         name: promotedAlias,
         experimentId,
         expectedExperimentId: holder?.id ?? null,
         note: note ?? headline,
-        movedBy: caller.name,
       });
     }
     const verdict = {
@@ -112,6 +120,15 @@ export async function recordDecision(
       decidedBy: caller.name,
     };
     const subjects = { projectId, experimentId, baselineId: comparison?.baseline.id, policyId, policySource: source };
-    return { ...(await tx.releaseDecision.create({ data: { ...subjects, ...verdict } })), check };
+    const decision = await tx.releaseDecision.create({ data: { ...subjects, ...verdict } });
+    await logActivity(tx, caller, {
+      projectId,
+      action: 'RECORDED',
+      type: 'ReleaseDecision',
+      id: decision.id,
+      name: candidate.name,
+      after: { ...loggedVerdict(decision), baseline: comparison?.baseline.name },
+    });
+    return { ...decision, check };
   });
 }

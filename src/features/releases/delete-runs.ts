@@ -1,9 +1,12 @@
 // Deleting runs belongs with releases, because a recorded decision keeps the runs that it rests on.
+
 import { conflict, found, notFound } from '../../base/errors.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { onlyRow, sql } from '../../db/sql.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { removeRuns } from '../scoring/remove-runs.ts';
 
@@ -34,6 +37,12 @@ async function deleteUnused(tx: Db, experiment: Experiment, metric: string, runs
   await removeRuns(tx, experiment, runs);
 }
 
+/** A run is deleted with its scores, so the activity log keeps what they came to. */
+export async function describeRun({ experimentId: id, mean, passRate }: EvaluationRun, tx: Db) {
+  const experiment = await tx.experiment.findUnique({ where: { id } });
+  return { before: { experiment: experiment?.name, mean, passRate } };
+}
+
 export async function deleteRun(tx: Db, id: number): Promise<void> {
   const read = async (): Promise<EvaluationRun> =>
     found(await tx.evaluationRun.findUnique({ where: { id } }), 'evaluation run');
@@ -44,7 +53,12 @@ export async function deleteRun(tx: Db, id: number): Promise<void> {
 }
 
 /** Deletes every run of one metric, or none. */
-export async function deleteMetricRuns(tx: Db, experimentId: number, metric: string): Promise<Experiment> {
+export async function deleteMetricRuns(
+  tx: Db,
+  caller: Caller,
+  experimentId: number,
+  metric: string,
+): Promise<Experiment> {
   const experiment = await lockExperiment(tx, experimentId);
   const all = await tx.evaluationRun.findMany({ where: { experimentId } });
   const runs = all.filter(({ name }) => name === metric);
@@ -53,5 +67,9 @@ export async function deleteMetricRuns(tx: Db, experimentId: number, metric: str
     throw notFound(`${quoted(experiment.name)} has no run of ${quoted(metric)}.${didYouMean(metric, names)}`);
   }
   await deleteUnused(tx, experiment, metric, runs);
+  for (const run of runs) {
+    const entry = { projectId: run.projectId, type: 'EvaluationRun', id: run.id, name: metric };
+    await logActivity(tx, caller, { ...entry, action: 'DELETED', ...(await describeRun(run, tx)) });
+  }
   return tx.experiment.findUniqueOrThrow({ where: { id: experimentId } });
 }

@@ -1,13 +1,15 @@
 // Remote experiments: a dataset's webhook asks another service to run one.
+
 import { conflict, messageOf } from '../../base/errors.ts';
 import { checkKeys, type Json } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import { type Dataset, jsonColumn, type RemoteTrigger } from '../../db/client.ts';
-import type { Services } from '../../graphql/context.ts';
+import { logActivity } from '../../graphql/activity.ts';
+import type { Context, Services } from '../../graphql/context.ts';
 import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { handle, type JobHandlers, type JobRun, jobType } from '../../jobs/queue.ts';
 import { lockDataset } from '../datasets/datasets.ts';
-import { checkAllowed, type Delivery, newSigningSecret, postSigned } from './webhooks.ts';
+import { checkAllowed, type Delivery, hostOf, newSigningSecret, postSigned } from './webhooks.ts';
 
 /** With the queue's growing delays, the last attempt comes about a minute and a half after the first. */
 const MAX_ATTEMPTS = 5;
@@ -16,19 +18,33 @@ const deliverJob = jobType<{ id: number }>('deliver_trigger');
 
 /** Gives the signing secret only when it is new. A null URL removes the webhook. */
 export function setRemoteExperiment(
-  { db, rules }: Services,
+  { db, rules, caller }: Context,
   datasetId: number,
   { url, payload = null, rotateSecret }: { url?: string | null; payload?: Json; rotateSecret?: boolean | null },
 ): Promise<{ dataset: Dataset; secret: string | null }> {
   if (url != null) checkAllowed(rules, url);
   return db.$transaction(async (tx) => {
-    const { remoteSecret: old } = await lockDataset(tx, datasetId);
+    const { remoteSecret: old, remoteUrl, projectId, name } = await lockDataset(tx, datasetId);
     const secret = url != null && (rotateSecret || !old) ? newSigningSecret() : null;
     const data = {
       remoteUrl: url ?? null,
       remotePayload: jsonColumn(checkKeys(payload, 'payload')),
       remoteSecret: url == null ? null : (secret ?? old),
     };
+    // A webhook's path is often its secret, so the log keeps only its host.
+    await logActivity(tx, caller, {
+      projectId,
+      action: 'CHANGED',
+      type: 'Dataset',
+      id: datasetId,
+      name,
+      before: { webhookHost: hostOf(remoteUrl) },
+      after: {
+        webhookHost: hostOf(data.remoteUrl),
+        newWebhookUrl: (url && url !== remoteUrl) || null,
+        newSecret: secret && true,
+      },
+    });
     return { dataset: await tx.dataset.update({ where: { id: datasetId }, data }), secret };
   });
 }

@@ -55,3 +55,5 @@ export async function postSigned(
     return { responseStatus: null, error: `It ${cause}.`, retryable: true };
   }
 }
+
+export const hostOf = (url: string | null): string | undefined => URL.parse(url ?? '')?.host;

@@ -19,23 +19,27 @@ export interface StartInput extends Omit<ExperimentInput, 'datasetId' | 'dataset
   resume?: boolean | null;
 }
 
-const importData = (tx: Db, datasetId: number, data: File, archiveOthers: boolean) =>
-  importItems(tx, datasetId, data, { format: 'JSONL', archiveOthers });
+type Asker = { db: Database; caller: Caller };
 
-async function hasSameData(db: Database, begun: Experiment, data: File): Promise<boolean> {
-  const { unchanged, version, summary } = await rolledBack(db, (tx) => importData(tx, begun.datasetId, data, false));
+const importData = (tx: Db, caller: Caller, datasetId: number, data: File, archiveOthers: boolean) =>
+  importItems(tx, caller, datasetId, data, { format: 'JSONL', archiveOthers });
+
+async function hasSameData({ db, caller }: Asker, begun: Experiment, data: File): Promise<boolean> {
+  const { unchanged, version, summary } = await rolledBack(db, (tx) =>
+    importData(tx, caller, begun.datasetId, data, false),
+  );
   return (
     unchanged === summary.items && version.itemCount === summary.items && version.number === begun.datasetVersionNumber
   );
 }
 
-async function checkResumable(db: Database, begun: Experiment, input: StartInput): Promise<void> {
+async function checkResumable(asker: Asker, begun: Experiment, input: StartInput): Promise<void> {
   const { name, trials, git, parameters, data } = input;
   const differences = [
     begun.trials !== (trials ?? 1) && 'trials',
     begun.gitCommit !== (git?.commit ?? null) && 'commit',
     canonicalJson(begun.parameters) !== canonicalJson(parameters ?? {}) && 'parameters',
-    data && !(await hasSameData(db, begun, data)) && 'data',
+    data && !(await hasSameData(asker, begun, data)) && 'data',
   ].filter((difference) => typeof difference === 'string');
   if (differences.length === 0) return;
   throw conflict(
@@ -43,8 +47,8 @@ async function checkResumable(db: Database, begun: Experiment, input: StartInput
   );
 }
 
-export async function startExperiment(asker: { db: Database; caller: Caller }, input: StartInput): Promise<Experiment> {
-  const { db } = asker;
+export async function startExperiment(asker: Asker, input: StartInput): Promise<Experiment> {
+  const { db, caller } = asker;
   const { projectSlug, data, resume } = input;
   if (!data && input.dataset == null) throw badInput('Give the name of a dataset, or some data.');
   const { name, version: datasetVersion } = versioned(input.dataset ?? LOCAL_DATASET);
@@ -54,12 +58,12 @@ export async function startExperiment(asker: { db: Database; caller: Caller }, i
     resume &&
     (await db.experiment.findFirst({ where: { datasetId, name: input.name.trim() }, orderBy: { id: 'desc' } }));
   if (begun) {
-    await checkResumable(db, begun, input);
+    await checkResumable(asker, begun, input);
     return begun;
   }
   return undoneOnFailure(asker, created, () =>
     db.$transaction(async (tx) => {
-      if (data) await importData(tx, datasetId, data, true);
+      if (data) await importData(tx, caller, datasetId, data, true);
       return insertExperiment(tx, { ...input, datasetId, datasetVersion });
     }),
   );

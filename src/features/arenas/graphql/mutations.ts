@@ -154,10 +154,11 @@ builder.mutationFields((t) => ({
     description:
       'Makes the experiments. The client records their outputs and their `accuracy` results, then calls `finishArena`. With `pairwise`, it also records `head_to_head` results, `forComparison`, for each entry against every earlier one.',
     args: { input: t.arg({ type: CreateArenaInput, required: true }) },
-    resolve: (_, { input: { itemsFile, ...input } }, { db }) =>
+    resolve: (_, { input: { itemsFile, ...input } }, { db, caller }) =>
       db.$transaction(async (tx) => {
         const datasetId = idOf(input.datasetId);
-        if (itemsFile) await importItems(tx, datasetId, itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) });
+        if (itemsFile)
+          await importItems(tx, caller, datasetId, itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) });
         return insertArena(tx, { ...input, datasetId, pairwise: pairwiseOf(input.pairwise) });
       }),
   }),

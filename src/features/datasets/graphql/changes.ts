@@ -4,6 +4,7 @@ import { COLUMN_MAPPING, fileFields, ImportedColumn, RECOGNIZED_AS, readOptions 
 import { idOf } from '../../../graphql/global-id.ts';
 import { type FileSummary, importItems, previewItems } from '../import-items.ts';
 import type { ItemDraft } from '../item-draft.ts';
+import { logItems } from '../log-items.ts';
 import type { DatasetChange as Change } from '../versions.ts';
 import { setArchived, upsertItems } from '../write-items.ts';
 import { Dataset } from './dataset.ts';
@@ -168,8 +169,10 @@ builder.mutationFields((t) => ({
     type: DatasetChange,
     description: 'Does what `upsertDatasetItems` does, from a file in any `FileFormat`, or an Inspect log.',
     args: { input: t.arg({ type: ImportDatasetItemsInput, required: true }) },
-    resolve: (_, { input }, { db }) =>
-      db.$transaction((tx) => importItems(tx, idOf(input.datasetId), input.file, { ...input, ...readOptions(input) })),
+    resolve: (_, { input }, { db, caller }) =>
+      db.$transaction((tx) =>
+        importItems(tx, caller, idOf(input.datasetId), input.file, { ...input, ...readOptions(input) }),
+      ),
   }),
 }));
 
@@ -186,10 +189,12 @@ for (const [verb, archived, description] of [
       type: DatasetChange,
       description,
       args: { input: t.arg({ type: Input, required: true }) },
-      resolve: (_, { input }, { db }) =>
-        db.$transaction((tx) =>
-          setArchived(tx, idOf(input.datasetId), checkBatch(input.keys, 'keys'), archived, input),
-        ),
+      resolve: (_, { input }, { db, caller }) =>
+        db.$transaction(async (tx) => {
+          const change = await setArchived(tx, idOf(input.datasetId), checkBatch(input.keys, 'keys'), archived, input);
+          await logItems(tx, caller, archived ? 'ARCHIVED' : 'RESTORED', change, { items: change.updated });
+          return change;
+        }),
     }),
   );
 }

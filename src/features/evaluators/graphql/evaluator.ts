@@ -1,5 +1,6 @@
 import type { Evaluator as EvaluatorRow } from '../../../db/client.ts';
 import { configWarnings } from '../../../evaluation/warnings.ts';
+import { logActivity } from '../../../graphql/activity.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
@@ -80,13 +81,27 @@ builder.mutationField('createEvaluator', (t) =>
 
 deletionField('Evaluator', Evaluator, {
   description: 'Deletes one version. A CONFLICT while anything refers to it.',
+  describe: ({ kind, config, threshold }: EvaluatorRow) => ({ before: { kind, config, threshold } }),
 });
 
 builder.mutationField('clearModelCache', (t) =>
   t.int({
     description: "Deletes a project's cached answers of judges and embedding models, and says how many there were.",
     args: { projectId: t.arg.globalID({ for: Project, required: true }) },
-    resolve: async (_, { projectId }, { db }) =>
-      (await db.modelResponse.deleteMany({ where: { projectId: idOf(projectId) } })).count,
+    resolve: (_, args, { db, caller }) =>
+      db.$transaction(async (tx) => {
+        const projectId = idOf(args.projectId);
+        const { count } = await tx.modelResponse.deleteMany({ where: { projectId } });
+        if (count === 0) return 0;
+        const { name } = await tx.project.findUniqueOrThrow({ where: { id: projectId } });
+        await logActivity(tx, caller, {
+          projectId,
+          action: 'DELETED',
+          type: 'ModelCache',
+          name,
+          before: { answers: count },
+        });
+        return count;
+      }),
   }),
 );

@@ -6,7 +6,7 @@ import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { byName, newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
-import { deleteAlias, moveAlias } from '../aliases.ts';
+import { deleteAlias, loggedTarget, moveAlias } from '../aliases.ts';
 import { Experiment } from './experiment.ts';
 
 const ExperimentAlias = builder.prismaNode('ExperimentAlias', {
@@ -91,8 +91,8 @@ builder.mutationField('setExperimentAlias', (t) =>
     args: { input: t.arg({ type: SetExperimentAliasInput, required: true }) },
     resolve(_, { input }, { db, caller }) {
       const expectedExperimentId = input.expectedExperimentId && idOf(input.expectedExperimentId);
-      const move = { ...input, experimentId: idOf(input.experimentId), expectedExperimentId, movedBy: caller.name };
-      return db.$transaction((tx) => moveAlias(tx, move));
+      const move = { ...input, experimentId: idOf(input.experimentId), expectedExperimentId };
+      return db.$transaction((tx) => moveAlias(tx, caller, move));
     },
   }),
 );
@@ -100,4 +100,7 @@ builder.mutationField('setExperimentAlias', (t) =>
 deletionField('ExperimentAlias', ExperimentAlias, {
   description: 'Deletes the alias. Its experiment and its history stay.',
   remove: (tx, id, caller) => deleteAlias(tx, id, caller.name),
+  describe: async ({ experimentId: id }: AliasRow, tx) => ({
+    before: loggedTarget(await tx.experiment.findUniqueOrThrow({ where: { id } })),
+  }),
 });

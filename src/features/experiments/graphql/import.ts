@@ -53,10 +53,10 @@ builder.mutationField('importExperiments', (t) =>
     description:
       'Imports items and makes experiments on exactly that version, whoever else writes to the dataset. If any file is bad, nothing changes.',
     args: { input: t.arg({ type: ImportExperimentsInput, required: true }) },
-    resolve(_, { input: { datasetId, itemsFile, candidate, baseline } }, { db }) {
+    resolve(_, { input: { datasetId, itemsFile, candidate, baseline } }, { db, caller }) {
       const items = { ...itemsFile, ...readOptions(itemsFile) };
       const sides = { candidate: sideOf(candidate), baseline: baseline ? sideOf(baseline) : undefined };
-      return db.$transaction((tx) => importExperiments(tx, idOf(datasetId), items, sides));
+      return db.$transaction((tx) => importExperiments(tx, caller, idOf(datasetId), items, sides));
     },
   }),
 );

@@ -1,4 +1,5 @@
 import { type Db, rolledBack } from '../../../db/client.ts';
+import type { Caller } from '../../../graphql/access.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/file-types.ts';
@@ -69,12 +70,17 @@ const UpdateExperimentInput = builder.inputType('UpdateExperimentInput', {
 
 async function create(
   tx: Db,
+  caller: Caller,
   { outputsFile, itemsFile, ...input }: typeof CreateExperimentInput.$inferInput,
 ): Promise<Import> {
   const keysInFile: string[] = [];
   if (itemsFile) {
     const onKey = outputsFile?.byPosition ? (key: string) => keysInFile.push(key) : undefined;
-    await importItems(tx, idOf(input.datasetId), itemsFile.file, { ...itemsFile, ...readOptions(itemsFile), onKey });
+    await importItems(tx, caller, idOf(input.datasetId), itemsFile.file, {
+      ...itemsFile,
+      ...readOptions(itemsFile),
+      onKey,
+    });
   }
   const experiment = await insertExperiment(tx, {
     ...input,
@@ -114,19 +120,20 @@ builder.mutationFields((t) => ({
     type: Experiment,
     description: 'Pins and freezes a version of the dataset.',
     args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
-    resolve: async (_, { input }, { db }) => (await db.$transaction((tx) => create(tx, input))).experiment,
+    resolve: async (_, { input }, { db, caller }) =>
+      (await db.$transaction((tx) => create(tx, caller, input))).experiment,
   }),
   createExperimentFromFile: t.field({
     type: OutputImport,
     description: 'Does what `createExperiment` does, and also tells how `outputsFile` was read, with any warnings.',
     args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
-    resolve: (_, { input }, { db }) => db.$transaction((tx) => create(tx, input)),
+    resolve: (_, { input }, { db, caller }) => db.$transaction((tx) => create(tx, caller, input)),
   }),
   previewExperiment: t.field({
     type: ExperimentPreview,
     description: 'Checks all that `createExperiment` would, its file too, and writes nothing.',
     args: { input: t.arg({ type: CreateExperimentInput, required: true }) },
-    resolve: (_, { input }, { db }) => rolledBack(db, (tx) => create(tx, input)),
+    resolve: (_, { input }, { db, caller }) => rolledBack(db, (tx) => create(tx, caller, input)),
   }),
   updateExperiment: t.field({
     type: Experiment,

@@ -1,5 +1,6 @@
 import { badInput, found } from '../../../base/errors.ts';
-import type { Db, LiveInteraction as Row } from '../../../db/client.ts';
+import type { Db, LiveInteraction as InteractionRow, LiveInteraction as Row } from '../../../db/client.ts';
+import { seizeRow } from '../../../db/references.ts';
 import { checkBatch, placed } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import type { Context } from '../../../graphql/context.ts';
@@ -175,8 +176,9 @@ builder.mutationFields((t) => ({
 
 deletionField('LiveInteraction', LiveInteraction, {
   description: 'Deletes it with its results and their reviews. Items that were promoted from it stay.',
+  describe: ({ key }: InteractionRow) => ({ name: key }),
   async remove(tx, id) {
-    const { projectId, key } = found(await tx.liveInteraction.findUnique({ where: { id } }), 'live interaction');
+    const { projectId, key } = await seizeRow<InteractionRow>(tx, 'live_interaction', id);
     await tx.liveInteraction.deleteMany({ where: { id } });
     await tx.score.deleteMany({ where: { projectId, interactionKey: key } });
   },

@@ -1,7 +1,9 @@
-import { badInput, found, limitExceeded } from '../../../base/errors.ts';
+import { badInput, limitExceeded } from '../../../base/errors.ts';
 import { checkName } from '../../../base/names.ts';
 import { type Db, jsonColumn, type LiveRule as Row } from '../../../db/client.ts';
-import { holdRow } from '../../../db/references.ts';
+import { holdRow, seizeRow } from '../../../db/references.ts';
+import type { Caller } from '../../../graphql/access.ts';
+import { type Details, logSetting, versionName } from '../../../graphql/activity.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
@@ -112,7 +114,13 @@ function quietSecondsOf({ subject, quietSeconds }: RuleInput): number | null {
   return quietSeconds;
 }
 
-async function setRule(tx: Db, input: RuleInput): Promise<Row> {
+async function loggedSettings(tx: Db, rule: Row): Promise<Details> {
+  const { subject, filter, spanFilter, quietSeconds, samplingRate, enabled, metricsSetId: id } = rule;
+  const set = id === null ? null : await tx.metricsSet.findUnique({ where: { id } });
+  return { subject, filter, spanFilter, quietSeconds, samplingRate, enabled, metricsSet: set && versionName(set) };
+}
+
+async function setRule(tx: Db, caller: Caller, input: RuleInput): Promise<Row> {
   const { subject, samplingRate, enabled, filter } = input;
   const spanFilter = jsonColumn(spanFilterOf(input));
   const quietSeconds = quietSecondsOf(input);
@@ -124,14 +132,24 @@ async function setRule(tx: Db, input: RuleInput): Promise<Row> {
   await lockProject(tx, projectId);
   if (metricsSetId !== null) await holdRow(tx, 'metrics_set', metricsSetId, projectId);
   const settings = { subject, filter: { ...filter }, spanFilter, quietSeconds, samplingRate, enabled, metricsSetId };
+  const where = { projectId_name: { projectId, name } };
+  const old = await tx.liveRule.findUnique({ where });
   const rule = await tx.liveRule.upsert({
-    where: { projectId_name: { projectId, name } },
+    where,
     create: { projectId, name, ...settings },
     update: settings,
   });
   if ((await tx.liveRule.count({ where: { projectId } })) > MAX_RULES)
     throw limitExceeded(`A project has at most ${MAX_RULES} live rules.`);
   await reconsiderSessions(tx, projectId);
+  await logSetting(tx, caller, {
+    projectId,
+    type: 'LiveRule',
+    id: rule.id,
+    name,
+    before: old && (await loggedSettings(tx, old)),
+    after: await loggedSettings(tx, rule),
+  });
   return rule;
 }
 
@@ -140,14 +158,15 @@ builder.mutationField('setLiveRule', (t) =>
     type: LiveRule,
     description: 'Adds a rule, or replaces the one of that name.',
     args: { input: t.arg({ type: SetLiveRuleInput, required: true }) },
-    resolve: (_, { input }, { db }) => db.$transaction((tx) => setRule(tx, input)),
+    resolve: (_, { input }, { db, caller }) => db.$transaction((tx) => setRule(tx, caller, input)),
   }),
 );
 
 deletionField('LiveRule', LiveRule, {
   description: 'Deletes the rule. The interactions that it took stay.',
+  describe: async (rule: Row, tx) => ({ before: await loggedSettings(tx, rule) }),
   async remove(tx, id) {
-    const { projectId } = found(await tx.liveRule.findUnique({ where: { id } }), 'live rule');
+    const { projectId } = await seizeRow<Row>(tx, 'live_rule', id);
     await tx.liveRule.deleteMany({ where: { id } });
     await reconsiderSessions(tx, projectId);
   },

@@ -1,9 +1,11 @@
+import type { MetricsSet as Row } from '../../../db/client.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { Evaluator, THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
 import { Project } from '../../projects/graphql.ts';
 import { defaultSet, makeDefaultSet } from '../default-set.ts';
+import { loggedSettings } from '../logged-settings.ts';
 import {
   createMetricsSet,
   deleteMetricsSet,
@@ -101,7 +103,7 @@ builder.mutationFields((t) => ({
     type: MetricsSet,
     description: "Makes this set its project's default.",
     args: { id: t.arg.globalID({ for: MetricsSet, required: true }) },
-    resolve: (_, { id }, { db }) => makeDefaultSet(db, idOf(id)),
+    resolve: (_, { id }, context) => makeDefaultSet(context, idOf(id)),
   }),
 }));
 
@@ -109,4 +111,5 @@ deletionField('MetricsSet', MetricsSet, {
   description:
     "Deletes one version. It fails with CONFLICT while it is the project's default or anything refers to it.",
   remove: deleteMetricsSet,
+  describe: async (set: Row, tx) => ({ before: await loggedSettings(tx, set) }),
 });

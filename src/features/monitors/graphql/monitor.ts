@@ -6,7 +6,7 @@ import { nodeById } from '../../../graphql/global-id.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { DeliveryStatus } from '../../remote/graphql.ts';
-import { hostOf } from '../monitors.ts';
+import { hostOf } from '../../remote/webhooks.ts';
 import { firingAlarms, progressOf, stateOf, totalOf } from '../progress.ts';
 import { figureOfLoss, levelOf, type Scale, type Watch, watchOf } from '../watch.ts';
 import { describeRule, describeState } from '../words.ts';

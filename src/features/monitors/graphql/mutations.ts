@@ -4,7 +4,7 @@ import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { Project } from '../../projects/graphql.ts';
 import { TraceFilter } from '../../traces/graphql/lists.ts';
-import { setMonitor, setPaused, testMonitor } from '../monitors.ts';
+import { loggedSettings, setMonitor, setPaused, testMonitor } from '../monitors.ts';
 import { DEFAULT_PERCENTILE, DEFAULT_SILENCE_SECONDS } from '../watch.ts';
 import { Monitor, MonitorEvent, MonitorFigure, MonitorUnit, WebhookFormat } from './monitor.ts';
 
@@ -91,13 +91,13 @@ builder.mutationFields((t) => {
       type: Monitor,
       description: 'Stops its checks, and closes any alarm.',
       args,
-      resolve: (_, { id }, { db }) => db.$transaction((tx) => setPaused(tx, idOf(id), true)),
+      resolve: (_, { id }, { db, caller }) => db.$transaction((tx) => setPaused(tx, caller, idOf(id), true)),
     }),
     resumeMonitor: t.field({
       type: Monitor,
       description: 'Starts its test again from now. What came while it was paused is not read.',
       args,
-      resolve: (_, { id }, { db }) => db.$transaction((tx) => setPaused(tx, idOf(id), false)),
+      resolve: (_, { id }, { db, caller }) => db.$transaction((tx) => setPaused(tx, caller, idOf(id), false)),
     }),
     testMonitor: t.field({
       type: MonitorEvent,
@@ -110,4 +110,5 @@ builder.mutationFields((t) => {
 
 deletionField('Monitor', Monitor, {
   description: 'Deletes the monitor and its history. No call is made, and calls that were waiting are dropped.',
+  describe: (monitor: Row) => ({ before: loggedSettings(monitor) }),
 });

@@ -10,7 +10,7 @@ import { BASELINE_ID } from '../../comparisons/graphql/rescoring.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
-import { type DecisionEvidence, recordDecision } from '../decisions.ts';
+import { type DecisionEvidence, loggedVerdict, recordDecision } from '../decisions.ts';
 import type { ReleaseCheck as CheckShape } from '../release-check.ts';
 import { ReleasePolicy } from './policies.ts';
 import { PolicyCheck, ReleaseCheck, WithoutBaseline } from './release-check.ts';
@@ -116,5 +116,9 @@ builder.mutationField('recordReleaseDecision', (t) =>
 
 deletionField('ReleaseDecision', ReleaseDecision, {
   description: 'Frees its experiments and policy to be deleted.',
+  async describe(decision: DecisionRow, tx) {
+    const { name } = await tx.experiment.findUniqueOrThrow({ where: { id: decision.experimentId } });
+    return { name, before: { ...loggedVerdict(decision), decidedBy: decision.decidedBy } };
+  },
   scope: 'ADMIN',
 });

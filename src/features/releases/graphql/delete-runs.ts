@@ -3,12 +3,13 @@ import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
-import { deleteMetricRuns, deleteRun } from '../delete-runs.ts';
+import { deleteMetricRuns, deleteRun, describeRun } from '../delete-runs.ts';
 
 deletionField('EvaluationRun', EvaluationRun, {
   description:
     "Deletes it with its results, their reviews and the figures computed from it. The metric's previous run, if any, takes its place. A CONFLICT while a decision or an arena uses it, or it is being scored.",
   remove: deleteRun,
+  describe: describeRun,
 });
 
 const DeleteMetricRunsInput = builder.inputType('DeleteMetricRunsInput', {
@@ -25,7 +26,7 @@ builder.mutationField('deleteMetricRuns', (t) =>
     description:
       'Removes a metric from an experiment by deleting all its runs, as `deleteEvaluationRun` does. If one cannot be deleted, none is.',
     args: { input: t.arg({ type: DeleteMetricRunsInput, required: true }) },
-    resolve: (_, { input }, { db }) =>
-      db.$transaction((tx) => deleteMetricRuns(tx, idOf(input.experimentId), input.name)),
+    resolve: (_, { input }, { db, caller }) =>
+      db.$transaction((tx) => deleteMetricRuns(tx, caller, idOf(input.experimentId), input.name)),
   }),
 );

@@ -8,7 +8,7 @@ import { page } from '../../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
-import { createPolicy } from '../policies.ts';
+import { createPolicy, loggedSettings } from '../policies.ts';
 import { parsePolicy } from '../policy.ts';
 import { checkRelease } from '../release-check.ts';
 import { baselineArgs, ReleaseCheck } from './release-check.ts';
@@ -72,10 +72,11 @@ builder.mutationField('createReleasePolicy', (t) =>
     type: ReleasePolicy,
     description: 'An existing name gets its next version.',
     args: { input: t.arg({ type: CreateReleasePolicyInput, required: true }) },
-    resolve: (_, { input }, { db }) => createPolicy(db, idOf(input.projectId), input),
+    resolve: (_, { input }, context) => createPolicy(context, idOf(input.projectId), input),
   }),
 );
 
 deletionField('ReleasePolicy', ReleasePolicy, {
   description: 'Deletes one version. A CONFLICT while a decision rests on it.',
+  describe: (policy: PolicyRow) => ({ before: loggedSettings(policy) }),
 });

@@ -157,6 +157,7 @@ export const TraceConnection = connectionOf(Trace, 'Trace');
 
 deletionField('Trace', Trace, {
   description: 'Deletes it and its spans. Scores, reviews, outputs and items that name it stay.',
+  describe: ({ traceId }: { traceId: string }) => ({ name: traceId }),
   async remove(tx, id) {
     await seizeRow(tx, 'trace', id);
     await deleteTraces(tx, [id]);

@@ -1,0 +1,34 @@
+// Puts an entry of the activity log into words, so that every client says the same.
+import type { JsonObject } from '../../base/json.ts';
+import { counted, quoted } from '../../base/words.ts';
+import type { Activity } from '../../db/client.ts';
+import { tableOf } from '../../graphql/global-id.ts';
+
+const NOUNS: Record<string, string> = { ApiKey: 'API key', ExperimentAlias: 'alias', ReleasePolicy: 'policy' };
+
+const nounOf = (type: string): string => NOUNS[type] ?? tableOf(type).replaceAll('_', ' ');
+
+export function summaryOf({ action, subjectType, subjectName, ...entry }: Activity): string {
+  const before = (entry.before ?? {}) as JsonObject;
+  const after = (entry.after ?? {}) as JsonObject;
+  const name = quoted(subjectName);
+  const subject = `the ${nounOf(subjectType)} ${name}`;
+  const items = counted(Number(after.items), 'item');
+  switch (action) {
+    case 'MOVED': {
+      const [from, to] = [before, after].map(({ experiment, appConfig }) => experiment ?? appConfig);
+      return `Moved ${subject}${from ? ` from ${quoted(from)}` : ''}${to ? ` to ${quoted(to)}` : ''}`;
+    }
+    case 'RECORDED':
+      return `Recorded that ${name} ${after.passed ? 'passed' : 'failed'} its release check`;
+    case 'PROMOTED':
+      return `Promoted ${after.items === undefined ? 'items' : items} to ${subject}`;
+    case 'ARCHIVED':
+      return `Archived ${items} of ${subject}`;
+    case 'RESTORED':
+      return `Restored ${items} of ${subject}`;
+  }
+  if (subjectType === 'ReleaseDecision') return `Deleted a release decision on ${name}`;
+  if (subjectType === 'ModelCache') return `Cleared the model cache of ${name}`;
+  return `${action[0]}${action.slice(1).toLowerCase()} ${subject}`;
+}
