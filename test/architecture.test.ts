@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 
 const FEATURES = `projects keys datasets media remote evaluators metrics-sets app-configs experiments scoring
-  simulations comparisons releases scores traces analytics live production monitors tries reviews promotions arenas workflow reports langfuse`.split(
+  simulations comparisons releases scores traces analytics live production monitors tries leases reviews promotions arenas workflow reports langfuse`.split(
   /\s+/,
 );
 

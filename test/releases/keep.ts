@@ -127,6 +127,9 @@ test(`keeps release ${packageVersion}`, async () => {
     await rollUp(db, projectId, { minTraces: 1, maxNames: 10 });
     await pool.query(`insert into provider_call (provider, expires_at) values ('lab', now())`);
     await pool.query(`insert into pending_try (id, request) values ('abandoned', '{}')`);
+    await pool.query(
+      `insert into review_lease (project_id, subject, holder, expires_at) select min(id), 'score:1', 'gone', now() from project`,
+    );
     // Reading the rows may index this entry, which changes nothing, since it names no trace.
     await pool.query(`insert into search_backlog (project_id, trace_row_ids) select min(id), '{}' from project`);
     return dumpRows(pool);
