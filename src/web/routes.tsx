@@ -90,6 +90,7 @@ export const router = createBrowserRouter([
                 path: 'settings/plugins',
                 lazy: page(() => import('./pages/settings/plugins-page.tsx'), 'PluginsPage'),
               },
+              { path: 'activity', lazy: page(() => import('./pages/activity/activity-page.tsx'), 'ActivityPage') },
               { path: 'settings/keys', lazy: page(() => import('./pages/settings/keys-page.tsx'), 'KeysPage') },
               { path: 'settings', element: <Navigate to="evaluators" replace /> },
               { path: '*', Component: NotFound },

@@ -28,6 +28,7 @@ const PAGES = {
   interactions: ['/p/demo/live/interactions', 'groundedness'],
   calibration: ['/p/demo/live/calibration', 'Corrected pass rate'],
   audit: [`/p/demo/live/audits/${audits.nodes[0].id}`, 'Corrected pass rate'],
+  activity: ['/p/demo/activity', 'Moved the alias'],
   evaluators: ['/p/demo/settings', 'word_limit'],
   'metrics-sets': ['/p/demo/settings/metrics-sets', 'live v1'],
   'app-configs': ['/p/demo/settings/app-configs', 'staging'],

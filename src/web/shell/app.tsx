@@ -1,14 +1,28 @@
 import { LoaderCircle } from 'lucide-react';
 import { Outlet, ScrollRestoration } from 'react-router';
+import { graphql } from '../../sdk/graphql.ts';
+import { ScopesContext } from '../api/access.ts';
 import { reconnecting } from '../api/connection.ts';
+import { useView } from '../api/hooks.ts';
 import { keyNeeded } from '../api/session.ts';
 import { SignIn } from './sign-in.tsx';
 
+const Viewer = graphql('query Viewer { viewer { scopes } }');
+
 export function App() {
+  const { data } = useView(Viewer, {});
   const isReconnecting = reconnecting.useValue();
   return (
     <>
-      {keyNeeded.useValue() ? <SignIn /> : <Outlet />}
+      {keyNeeded.useValue() ? (
+        <SignIn />
+      ) : (
+        data && (
+          <ScopesContext value={data.viewer.scopes}>
+            <Outlet />
+          </ScopesContext>
+        )
+      )}
       <div role="status">
         {isReconnecting && (
           <p className="reconnecting">

@@ -5,6 +5,7 @@ import {
   Database,
   FlaskConical,
   GitCompareArrows,
+  History,
   House,
   type LucideIcon,
   MessagesSquare,
@@ -40,5 +41,10 @@ export const NAVIGATION: Section[] = [
       { to: '/live', label: 'Live review', icon: ClipboardCheck },
     ],
   },
-  { links: [{ to: '/settings', label: 'Settings', icon: Settings }] },
+  {
+    links: [
+      { to: '/activity', label: 'Activity', icon: History },
+      { to: '/settings', label: 'Settings', icon: Settings },
+    ],
+  },
 ];

@@ -1,6 +1,7 @@
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useState } from 'react';
 import type { Json } from '../../base/json.ts';
+import { type Scope, useCan } from '../api/access.ts';
 import { Button } from './button.tsx';
 import { Notice } from './states.tsx';
 
@@ -97,6 +98,8 @@ export function SearchField({ label, value, onChange }: { label: string; value: 
   );
 }
 
+const ROLE_LOWERED = 'Your role has changed, and no longer allows this. What you typed stays here until you close it.';
+
 interface FormProps {
   /** What it throws is shown as the form's error. */
   onSubmit(): unknown;
@@ -105,12 +108,29 @@ interface FormProps {
   busy?: boolean;
   disabled?: boolean;
   destructive?: boolean;
+  /** Without this scope in the open project, the form only shows its values. */
+  needs?: Scope;
   /** Buttons beside the one that submits. */
   actions?: ReactNode;
   children?: ReactNode;
 }
 
-export function Form({ onSubmit, submitLabel, error, busy, disabled, destructive, actions, children }: FormProps) {
+export function Form({
+  onSubmit,
+  submitLabel,
+  error,
+  busy,
+  disabled,
+  destructive,
+  needs,
+  actions,
+  children,
+}: FormProps) {
+  const can = useCan();
+  const allowed = !needs || can(needs);
+  // A role that is lowered while the form is open leaves it editable, so that what was typed can be copied or sent later.
+  const [wasAllowed, setWasAllowed] = useState(allowed);
+  if (allowed && !wasAllowed) setWasAllowed(true);
   const [thrown, setThrown] = useState<string>();
   return (
     <form
@@ -118,6 +138,7 @@ export function Form({ onSubmit, submitLabel, error, busy, disabled, destructive
       onSubmit={async (event) => {
         event.preventDefault();
         event.stopPropagation();
+        if (!allowed) return;
         setThrown(undefined);
         try {
           await onSubmit();
@@ -126,11 +147,19 @@ export function Form({ onSubmit, submitLabel, error, busy, disabled, destructive
         }
       }}
     >
-      {children}
-      <Notice tone="bad">{thrown ?? error}</Notice>
+      <fieldset className="form-fields" disabled={!wasAllowed}>
+        {children}
+      </fieldset>
+      <Notice tone="bad">{allowed ? (thrown ?? error) : wasAllowed && ROLE_LOWERED}</Notice>
       <div className="row end">
         {actions}
-        <Button type="submit" variant={destructive ? 'danger' : 'primary'} busy={busy} disabled={disabled}>
+        <Button
+          type="submit"
+          variant={destructive ? 'danger' : 'primary'}
+          busy={busy}
+          needs={needs}
+          disabled={disabled}
+        >
           {submitLabel}
         </Button>
       </div>

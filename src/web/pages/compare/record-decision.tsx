@@ -33,7 +33,7 @@ export function RecordDecision({ candidate, baseline, policy, onClose }: RecordD
   }
   return (
     <Dialog title="Record this decision" description="It is kept with its policy and its evidence." onClose={onClose}>
-      <Form onSubmit={submit} submitLabel="Record decision" busy={busy} error={error}>
+      <Form needs="WRITE" onSubmit={submit} submitLabel="Record decision" busy={busy} error={error}>
         <Value label="Policy" value={policy.source.trim()} />
         <TextField label="Note" value={note} onChange={setNote} />
         <TextField

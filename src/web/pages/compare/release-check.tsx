@@ -129,7 +129,7 @@ export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
             </>
           )}
         </small>
-        <Button disabled={!check} onClick={() => setRecording(true)}>
+        <Button needs="WRITE" disabled={!check} onClick={() => setRecording(true)}>
           Record…
         </Button>
       </div>

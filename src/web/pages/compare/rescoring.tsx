@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { refreshViews } from '../../api/connection.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
@@ -10,7 +11,6 @@ import { type Comparison, pairOf } from './comparison.ts';
 
 const Plan = graphql(`
   query RescoringPlan($candidate: ID!, $baseline: ID!) {
-    viewer { scopes }
     node(id: $candidate) {
       __typename
       ... on Experiment {
@@ -29,6 +29,7 @@ const Rescore = graphql(`mutation Rescore($input: RescoreInput!) { rescore(input
 export function Rescoring({ comparison }: { comparison: Comparison }) {
   const { candidate, baseline } = pairOf(comparison);
   const { data } = useView(Plan, { candidate, baseline });
+  const can = useCan();
   const { run, busy, error } = useAction(Rescore);
   const experiment = data?.node?.__typename === 'Experiment' ? data.node : undefined;
   const plan = experiment?.rescoringPlan;
@@ -45,12 +46,12 @@ export function Rescoring({ comparison }: { comparison: Comparison }) {
   // The server does these steps whichever button is pressed, so none may look free.
   const upgradeCallsModel = possible.some(({ callsModel, byUpgrade }) => callsModel && byUpgrade);
   const active = [...experiment.scorings.nodes, ...plan.baseline.scorings.nodes];
-  const mayWrite = data?.viewer.scopes.includes('WRITE');
   const button = (label: string, judges: boolean) => (
     <Button
+      needs="WRITE"
       variant={judges ? undefined : 'primary'}
       busy={busy}
-      disabled={!mayWrite || active.length > 0}
+      disabled={active.length > 0}
       onClick={() => run({ input: { experimentId: candidate, baselineId: baseline, judges } })}
     >
       {label}
@@ -76,7 +77,7 @@ export function Rescoring({ comparison }: { comparison: Comparison }) {
           <div className="row">
             {possible.some(({ callsModel }) => !callsModel) && !upgradeCallsModel && button('Score again', false)}
             {possible.some(({ callsModel }) => callsModel) && button('Score again, calling models', true)}
-            {possible.length > 0 && !mayWrite && <small>This takes a key that may write.</small>}
+            {possible.length > 0 && !can('WRITE') && <small>An editor can score them again.</small>}
           </div>
           {active.map(({ id }) => (
             <ScoringProgress key={id} id={id} />

@@ -2,6 +2,7 @@ import { FileUp } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useParams } from 'react-router';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { client } from '../../api/client.ts';
 import { type Operation, useParam, useView } from '../../api/hooks.ts';
 import { NotFound } from '../../shell/dead-ends.tsx';
@@ -33,6 +34,7 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
   const version = Number(useParam('version')[0]) || latestVersion(dataset);
   const [importing, setImporting] = useState<{ file?: File }>();
   const taskName = TASK_NAMES[dataset.taskType ?? 'GENERIC'];
+  const can = useCan();
   const listed = useListedItems();
   const filter = tab === 'items' && (isFiltered(listed) || listed.archived) ? listed : null;
 
@@ -68,7 +70,7 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
         const [file] = event.dataTransfer.files;
         if (!file) return;
         event.preventDefault();
-        setImporting(importing ?? { file });
+        if (can('WRITE')) setImporting(importing ?? { file });
       }}
     >
       <PageHeader
@@ -85,7 +87,7 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
           Its experiments
         </Link>
         <ExportMenu sources={{ [filter ? 'The items shown' : `Version ${version}`]: exportItems }} />
-        <Button variant="primary" icon={FileUp} onClick={() => setImporting({})}>
+        <Button needs="WRITE" variant="primary" icon={FileUp} onClick={() => setImporting({})}>
           Import
         </Button>
       </PageHeader>

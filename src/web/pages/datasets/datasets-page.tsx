@@ -43,7 +43,7 @@ function NewDataset({ onClose }: { onClose(): void }) {
   }
   return (
     <Dialog title="New dataset" onClose={onClose}>
-      <Form onSubmit={submit} submitLabel="Create dataset" busy={busy} error={error}>
+      <Form needs="WRITE" onSubmit={submit} submitLabel="Create dataset" busy={busy} error={error}>
         <TextField label="Name" value={name} onChange={setName} required />
         <TextField label="Description" value={description} onChange={setDescription} />
         <Select
@@ -65,7 +65,7 @@ export function DatasetsPage() {
   return (
     <>
       <PageHeader title="Datasets" operation={pages.operation}>
-        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+        <Button needs="WRITE" variant="primary" icon={Plus} onClick={() => setCreating(true)}>
           New dataset
         </Button>
       </PageHeader>

@@ -109,7 +109,14 @@ export function ImportDialog({ dataset, dropped, onClose }: { dataset: Dataset; 
       description="Nothing is written until you import."
       onClose={onClose}
     >
-      <Form onSubmit={submit} submitLabel="Import items" busy={busy} error={trial.error ?? error} disabled={!outcome}>
+      <Form
+        needs="WRITE"
+        onSubmit={submit}
+        submitLabel="Import items"
+        busy={busy}
+        error={trial.error ?? error}
+        disabled={!outcome}
+      >
         <FileDrop label="File to import" file={file} onChange={take} />
         {file && (
           <>

@@ -79,6 +79,7 @@ export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerPro
               {version === latestVersion(dataset) && (
                 <div className="row end">
                   <Button
+                    needs="WRITE"
                     icon={item.archived ? ArchiveRestore : Archive}
                     busy={move.busy}
                     onClick={async () =>
@@ -87,7 +88,7 @@ export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerPro
                   >
                     {item.archived ? 'Restore' : 'Archive'}
                   </Button>
-                  <Button variant="primary" icon={Pencil} onClick={() => setEditing(true)}>
+                  <Button needs="WRITE" variant="primary" icon={Pencil} onClick={() => setEditing(true)}>
                     Edit
                   </Button>
                 </div>

@@ -65,6 +65,7 @@ export function ItemForm({ dataset, item, onDone }: ItemFormProps) {
   }
   return (
     <Form
+      needs="WRITE"
       onSubmit={submit}
       submitLabel="Save item"
       busy={busy}

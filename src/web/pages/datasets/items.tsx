@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { type Operation, useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { Button } from '../../ui/button.tsx';
@@ -52,6 +53,7 @@ export function Items({ dataset, version, onFile }: { dataset: Dataset; version:
     ({ node }) => node?.__typename === 'Dataset' && node.version?.items,
   );
   const isLatest = version === latestVersion(dataset);
+  const can = useCan();
   const versions = dataset.versions.nodes.map(({ number, itemCount }) => ({
     value: String(number),
     label: `v${number}, ${counted(itemCount, 'item')}`,
@@ -65,7 +67,7 @@ export function Items({ dataset, version, onFile }: { dataset: Dataset; version:
           <Checkbox label="Archived" checked={filter.archived} onChange={(on) => setArchived(on ? '1' : null)} />
         </div>
         {isLatest ? (
-          <Button icon={Plus} onClick={() => setAdding(true)}>
+          <Button needs="WRITE" icon={Plus} onClick={() => setAdding(true)}>
             Add item
           </Button>
         ) : (
@@ -87,8 +89,10 @@ export function Items({ dataset, version, onFile }: { dataset: Dataset; version:
         empty={
           isFiltered(filter) || filter.archived || !isLatest ? (
             <Empty title="No item matches" />
-          ) : (
+          ) : can('WRITE') ? (
             <FileDrop label="File of test cases" onChange={onFile} />
+          ) : (
+            <Empty title="No items yet" />
           )
         }
       />

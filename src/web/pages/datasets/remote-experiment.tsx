@@ -49,7 +49,13 @@ export function RemoteExperiment({
     setRotateSecret(false);
   }
   const runNow = (
-    <Button icon={Play} disabled={!remoteExperimentUrl} busy={trigger.busy} onClick={() => trigger.run({ id })}>
+    <Button
+      needs="WRITE"
+      icon={Play}
+      disabled={!remoteExperimentUrl}
+      busy={trigger.busy}
+      onClick={() => trigger.run({ id })}
+    >
       Run now
     </Button>
   );
@@ -59,7 +65,7 @@ export function RemoteExperiment({
         <p className="muted">
           Evalgraph sends a signed request to your service, which runs an experiment on this dataset.
         </p>
-        <Form onSubmit={submit} submitLabel="Save webhook" busy={save.busy} error={save.error}>
+        <Form needs="WRITE" onSubmit={submit} submitLabel="Save webhook" busy={save.busy} error={save.error}>
           <TextField
             label="URL"
             type="url"

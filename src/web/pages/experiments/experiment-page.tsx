@@ -142,7 +142,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
         <Link className="button" to={comparePath(path, id, baseline?.id)}>
           <GitCompareArrows /> Compare
         </Link>
-        <Button variant="primary" icon={Play} onClick={() => setScoring(true)}>
+        <Button needs="WRITE" variant="primary" icon={Play} onClick={() => setScoring(true)}>
           Score
         </Button>
       </PageHeader>

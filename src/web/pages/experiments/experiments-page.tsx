@@ -130,7 +130,7 @@ export function ExperimentsPage() {
   return (
     <>
       <PageHeader title="Experiments" operation={pages.operation}>
-        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+        <Button needs="WRITE" variant="primary" icon={Plus} onClick={() => setCreating(true)}>
           New experiment
         </Button>
       </PageHeader>

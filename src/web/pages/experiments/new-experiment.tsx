@@ -89,6 +89,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
       onClose={onClose}
     >
       <Form
+        needs="WRITE"
         onSubmit={submit}
         submitLabel="Create experiment"
         busy={busy}

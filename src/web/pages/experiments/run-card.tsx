@@ -23,7 +23,7 @@ export function RetryButton({ runId, children }: { runId: string; children: Reac
   const { run, busy, error } = useAction(Retry);
   return (
     <>
-      <Button icon={RotateCw} busy={busy} onClick={() => run({ runId })}>
+      <Button needs="WRITE" icon={RotateCw} busy={busy} onClick={() => run({ runId })}>
         {children}
       </Button>
       <Notice tone="bad">{error}</Notice>

@@ -60,7 +60,13 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
     <Dialog title={`Score ${experiment.name}`} description="Earlier runs are kept." onClose={onClose}>
       <QueryState view={view}>
         {({ project }) => (
-          <Form onSubmit={submit} submitLabel="Start scoring" busy={busy || save.busy} error={save.error ?? error}>
+          <Form
+            needs="WRITE"
+            onSubmit={submit}
+            submitLabel="Start scoring"
+            busy={busy || save.busy}
+            error={save.error ?? error}
+          >
             <Select
               label="Metrics set"
               value={setId}

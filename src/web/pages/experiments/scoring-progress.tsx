@@ -42,11 +42,11 @@ export function ScoringProgress({ id }: { id: string }) {
         </span>
         <span className="row">
           {waiting && (
-            <Button busy={finish.busy} onClick={() => finish.run({ id })}>
+            <Button needs="WRITE" busy={finish.busy} onClick={() => finish.run({ id })}>
               Finish
             </Button>
           )}
-          <Button busy={cancel.busy} disabled={ended} onClick={() => cancel.run({ id })}>
+          <Button needs="WRITE" busy={cancel.busy} disabled={ended} onClick={() => cancel.run({ id })}>
             Cancel
           </Button>
         </span>

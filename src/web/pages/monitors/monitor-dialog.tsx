@@ -72,7 +72,7 @@ export function MonitorDialog({ monitor, taken = [], onClose }: MonitorDialogPro
       description={monitor && 'A change to what it watches starts its test again, and closes any alarm.'}
       onClose={onClose}
     >
-      <Form onSubmit={submit} submitLabel="Save monitor" busy={busy} error={error}>
+      <Form needs="WRITE" onSubmit={submit} submitLabel="Save monitor" busy={busy} error={error}>
         {!monitor && <TextField label="Name" {...bind('name')} required />}
         <Select
           label="What it watches"

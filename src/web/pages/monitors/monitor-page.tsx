@@ -40,7 +40,7 @@ const TONES = { FIRED: 'bad', RECOVERED: 'good', CLOSED: 'unsure', TEST: 'neutra
 function History({ monitor: { id, webhookHost }, events }: { monitor: Monitor; events: Events }) {
   const test = useAction(TestMonitor);
   const sendTest = (
-    <Button icon={Send} disabled={!webhookHost} busy={test.busy} onClick={() => test.run({ id })}>
+    <Button needs="WRITE" icon={Send} disabled={!webhookHost} busy={test.busy} onClick={() => test.run({ id })}>
       Send a test call
     </Button>
   );
@@ -94,10 +94,10 @@ function Details({ monitor, events, operation }: { monitor: Monitor; events: Eve
             Its worst traces
           </Link>
         )}
-        <Button icon={Pencil} onClick={() => setEditing(true)}>
+        <Button needs="WRITE" icon={Pencil} onClick={() => setEditing(true)}>
           Edit
         </Button>
-        <Button icon={paused ? Play : Pause} busy={toggle.busy} onClick={() => toggle.run({ id })}>
+        <Button needs="WRITE" icon={paused ? Play : Pause} busy={toggle.busy} onClick={() => toggle.run({ id })}>
           {paused ? 'Resume' : 'Pause'}
         </Button>
         <RemoveButton mutation={DeleteMonitor} id={id} what={name} onDone={() => navigate(list)} />

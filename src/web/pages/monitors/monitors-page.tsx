@@ -52,7 +52,7 @@ export function MonitorsPage() {
   return (
     <>
       <PageHeader title="Monitors" operation={view.operation}>
-        <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+        <Button needs="WRITE" variant="primary" icon={Plus} onClick={() => setAdding(true)}>
           New monitor
         </Button>
       </PageHeader>

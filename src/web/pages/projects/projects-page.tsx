@@ -38,7 +38,7 @@ function NewProject({ onClose }: { onClose(): void }) {
   }
   return (
     <Dialog title="New project" onClose={onClose}>
-      <Form onSubmit={submit} submitLabel="Create project" busy={busy} error={error}>
+      <Form needs="ADMIN" onSubmit={submit} submitLabel="Create project" busy={busy} error={error}>
         <TextField label="Name" value={name} onChange={setName} required />
         <TextField label="Description" value={description} onChange={setDescription} />
       </Form>
@@ -59,7 +59,7 @@ export function ProjectsPage() {
         <Preferences />
       </div>
       <PageHeader title="Projects" operation={pages.operation}>
-        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+        <Button needs="ADMIN" variant="primary" icon={Plus} onClick={() => setCreating(true)}>
           New project
         </Button>
       </PageHeader>

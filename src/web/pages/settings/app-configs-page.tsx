@@ -1,6 +1,7 @@
 import { Tag } from 'lucide-react';
 import { useState } from 'react';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { useAction } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
@@ -35,6 +36,7 @@ const PARTS = ['prompt', 'model', 'retrieval'] as const;
 function Aliases({ config }: { config: AppConfig }) {
   const [name, setName] = useState('');
   const { run, busy, error } = useAction(Point);
+  const can = useCan();
   const submit = async () => (await run({ input: { name, appConfigId: config.id } })) && setName('');
   return (
     <>
@@ -45,9 +47,11 @@ function Aliases({ config }: { config: AppConfig }) {
           <RemoveButton mutation={DeleteAlias} id={alias.id} what={`the alias ${alias.name}`} />
         </div>
       ))}
-      <Form onSubmit={submit} submitLabel="Point it at this version" busy={busy} error={error}>
-        <TextField label="Alias" hint="One that exists is moved here." value={name} onChange={setName} required />
-      </Form>
+      {(can('WRITE') || name) && (
+        <Form needs="WRITE" onSubmit={submit} submitLabel="Point it at this version" busy={busy} error={error}>
+          <TextField label="Alias" hint="One that exists is moved here." value={name} onChange={setName} required />
+        </Form>
+      )}
     </>
   );
 }
@@ -78,6 +82,7 @@ function AppConfigDrawer({ config, onClose }: { config?: AppConfig; onClose(): v
   return (
     <Dialog title={title} shape="drawer" onClose={onClose}>
       <Form
+        needs="WRITE"
         onSubmit={submit}
         submitLabel={config ? 'Save as the next version' : 'Create app config'}
         busy={busy}

@@ -118,6 +118,7 @@ export function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: strin
   return (
     <Dialog title={rule?.name ?? 'New live rule'} onClose={onClose}>
       <Form
+        needs="WRITE"
         onSubmit={submit}
         submitLabel="Save rule"
         busy={busy}

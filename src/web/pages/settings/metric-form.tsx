@@ -100,7 +100,14 @@ export function MetricForm(props: MetricFormProps) {
   return (
     <QueryState view={view}>
       {({ evaluatorKinds }) => (
-        <Form onSubmit={submit} submitLabel={submitLabel} busy={action.busy} error={action.error} actions={actions}>
+        <Form
+          needs="WRITE"
+          onSubmit={submit}
+          submitLabel={submitLabel}
+          busy={action.busy}
+          error={action.error}
+          actions={actions}
+        >
           <Select
             label="Kind"
             hint={chosen?.description.replaceAll('`', '') ?? 'This server has not loaded its plugin.'}

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -46,7 +47,7 @@ function EntryDialog({ set, entry, onClose }: { set: MetricsSet; entry?: Metric;
         onSubmit={save}
         actions={
           entry && (
-            <Button variant="danger" onClick={() => remove(entry.name)}>
+            <Button needs="WRITE" variant="danger" onClick={() => remove(entry.name)}>
               Remove from the set
             </Button>
           )
@@ -62,14 +63,24 @@ export function MetricsSetCard({ set }: { set: MetricsSet }) {
   const copy = useAction(Copy);
   const makeDefault = useAction(MakeDefault);
   const [open, setOpen] = useState<{ entry?: Metric }>();
+  const can = useCan();
+  const fixed = pinned || !can('WRITE');
   const actions = (
     <>
       {isProjectDefault && <Badge>The project’s default</Badge>}
-      {!pinned && <Button onClick={() => setOpen({})}>Add a metric</Button>}
-      <Button busy={copy.busy} onClick={() => copy.run({ id })}>
+      {!pinned && (
+        <Button needs="WRITE" onClick={() => setOpen({})}>
+          Add a metric
+        </Button>
+      )}
+      <Button needs="WRITE" busy={copy.busy} onClick={() => copy.run({ id })}>
         Copy to the next version
       </Button>
-      {!isProjectDefault && <Button onClick={() => makeDefault.run({ id })}>Make default</Button>}
+      {!isProjectDefault && (
+        <Button needs="WRITE" onClick={() => makeDefault.run({ id })}>
+          Make default
+        </Button>
+      )}
       {!isProjectDefault && !pinned && <RemoveButton mutation={Delete} id={id} what={label} />}
     </>
   );
@@ -93,14 +104,14 @@ export function MetricsSetCard({ set }: { set: MetricsSet }) {
             return (
               <tr key={name}>
                 <th scope="row">
-                  {pinned ? (
+                  {fixed ? (
                     `${name}${enabled ? '' : ' (off)'}`
                   ) : (
                     <Checkbox label={name} checked={enabled} onChange={toggle} />
                   )}
                 </th>
                 <td>
-                  {pinned ? (
+                  {fixed ? (
                     kind
                   ) : (
                     <button type="button" className="link" title={`Edit ${name}`} onClick={() => setOpen({ entry })}>

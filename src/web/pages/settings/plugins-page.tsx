@@ -72,7 +72,7 @@ function KindTable({ kinds, onTry }: { kinds: Kind[]; onTry(kind: string): void 
               {one.scope === 'RUN' ? (
                 <small>Whole runs only</small>
               ) : (
-                <Button aria-label={`Try ${one.kind}`} onClick={() => onTry(one.kind)}>
+                <Button needs="WRITE" aria-label={`Try ${one.kind}`} onClick={() => onTry(one.kind)}>
                   Try
                 </Button>
               )}

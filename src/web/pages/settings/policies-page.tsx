@@ -44,6 +44,7 @@ function PolicyDialog({ policy, onClose }: { policy?: Policy; onClose(): void })
   return (
     <Dialog title={title} shape="wide" onClose={onClose}>
       <Form
+        needs="WRITE"
         onSubmit={submit}
         submitLabel={policy ? 'Save as the next version' : 'Create policy'}
         busy={busy}

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { TypedDocumentNode } from 'urql';
+import type { Scope } from '../../api/access.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -14,6 +15,7 @@ interface RemoveButtonProps<Data, Variables> {
   what: string;
   verb?: string;
   warning?: string;
+  needs?: Scope;
   onDone?(): void;
 }
 
@@ -25,6 +27,7 @@ export function RemoveButton<Data, Variables extends { id: string }>({
   what,
   verb = 'Delete',
   warning,
+  needs = 'WRITE',
   onDone,
 }: RemoveButtonProps<Data, Variables>) {
   const [asking, setAsking] = useState(false);
@@ -36,7 +39,7 @@ export function RemoveButton<Data, Variables extends { id: string }>({
   }
   return (
     <>
-      <Button variant="danger" aria-label={`${verb} ${what}`} onClick={() => setAsking(true)}>
+      <Button variant="danger" needs={needs} aria-label={`${verb} ${what}`} onClick={() => setAsking(true)}>
         {verb}
       </Button>
       {asking && (
@@ -47,6 +50,7 @@ export function RemoveButton<Data, Variables extends { id: string }>({
             busy={busy}
             error={error}
             destructive
+            needs={needs}
             actions={<Button onClick={() => setAsking(false)}>Cancel</Button>}
           >
             <Notice tone="unsure">{warning}</Notice>

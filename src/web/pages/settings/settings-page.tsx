@@ -33,7 +33,7 @@ export function SettingsPage({ noun, about, operation, onNew, children }: Settin
       <div className="row spread">
         <p className="muted">{about}</p>
         {onNew && (
-          <Button variant="primary" icon={Plus} onClick={onNew}>
+          <Button variant="primary" needs="WRITE" icon={Plus} onClick={onNew}>
             New {noun}
           </Button>
         )}

@@ -123,7 +123,9 @@ export function TryButton({ stored }: { stored: Stored }) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button onClick={() => setOpen(true)}>Try an evaluator</Button>
+      <Button needs="WRITE" onClick={() => setOpen(true)}>
+        Try an evaluator
+      </Button>
       {open && <TryDialog stored={stored} onClose={() => setOpen(false)} />}
     </>
   );

@@ -49,7 +49,7 @@ function ScoreDialog({ label, subjects, onClose }: ScoreProps & { onClose(): voi
   }
   return (
     <Dialog title={label} description="The new results replace those of any earlier scoring." onClose={onClose}>
-      <Form onSubmit={submit} submitLabel="Start scoring" busy={busy} error={error}>
+      <Form needs="WRITE" onSubmit={submit} submitLabel="Start scoring" busy={busy} error={error}>
         <Select
           label="Metrics set"
           value={setId}
@@ -66,7 +66,9 @@ export function ScoreButton(props: ScoreProps) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button onClick={() => setOpen(true)}>{props.label}</Button>
+      <Button needs="WRITE" onClick={() => setOpen(true)}>
+        {props.label}
+      </Button>
       {open && <ScoreDialog {...props} onClose={() => setOpen(false)} />}
     </>
   );

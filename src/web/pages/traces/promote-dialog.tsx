@@ -80,7 +80,7 @@ function PromotionForm({ source, input, answer, datasets, onClose }: Props & { d
   const { busy, error } = 'traceId' in source ? fromTrace : fromLive;
   const options = datasets.map(({ id, name }) => ({ value: id, label: name }));
   return (
-    <Form onSubmit={submit} submitLabel="Add to the dataset" busy={busy} error={error}>
+    <Form needs="WRITE" onSubmit={submit} submitLabel="Add to the dataset" busy={busy} error={error}>
       <Value label="Input" value={input} shownAtFirst={EXCERPT} />
       <Value label="Answer in production" value={answer} shownAtFirst={EXCERPT} />
       <Select label="Dataset" value={dataset?.id ?? ''} onChange={choose} options={options} />
@@ -122,7 +122,9 @@ export function PromoteButton({ label = 'Promote', ...promotable }: Promotable &
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button onClick={() => setOpen(true)}>{label}</Button>
+      <Button needs="WRITE" onClick={() => setOpen(true)}>
+        {label}
+      </Button>
       {open && <PromoteDialog {...promotable} onClose={() => setOpen(false)} />}
     </>
   );
