@@ -3,10 +3,11 @@ import { posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 
-const FEATURES = `projects keys datasets media remote evaluators metrics-sets app-configs experiments scoring
+const FEATURES =
+  `projects keys activity accounts datasets media remote evaluators metrics-sets app-configs experiments scoring
   simulations comparisons releases scores traces analytics live production monitors tries leases reviews promotions arenas workflow reports langfuse`.split(
-  /\s+/,
-);
+    /\s+/,
+  );
 
 /** From the bottom up. A layer imports only from itself and those before it. */
 const LAYERS = [

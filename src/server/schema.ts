@@ -4,6 +4,7 @@ import '../graphql/roots.ts';
 import '../features/projects/graphql.ts';
 import '../features/keys/graphql.ts';
 import '../features/activity/graphql.ts';
+import '../features/accounts/graphql/index.ts';
 import '../features/datasets/graphql/index.ts';
 import '../features/media/graphql.ts';
 import '../features/remote/graphql.ts';

@@ -75,6 +75,7 @@ test('every field that a cache would take for a key is a global id, or is deprec
     // Each repeats the fields of the one row that its id names.
     'PlannedEvaluator.id': 'ID',
     'ResolvedName.id': 'ID',
+    'User.id': 'ID',
   });
 });
 

@@ -157,9 +157,12 @@ describe('every field of the schema', () => {
       'LiveInteraction.judgeStatus',
       'Query.viewer',
       'Score.id',
+      'Viewer.hasSession',
+      'Viewer.isAdmin',
       'Viewer.name',
       'Viewer.projectSlug',
       'Viewer.scopes',
+      'Viewer.user',
     ]);
     expect(await gained(['INGEST'], [])).toEqual([
       'Mutation.recordScores',

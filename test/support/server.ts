@@ -64,7 +64,13 @@ export class Api {
   /** The root field of each event, over graphql-ws. */
   async *subscribe(query, variables?) {
     const url = `${this.url.replace('http', 'ws')}/graphql`;
-    const socket = createClient({ url, webSocketImpl: WebSocket, retryAttempts: 0, connectionParams: this.headers });
+    const { cookie, ...connectionParams } = this.headers;
+    const webSocketImpl = class extends WebSocket {
+      constructor(address, protocol) {
+        super(address, protocol, { headers: cookie && { cookie } });
+      }
+    };
+    const socket = createClient({ url, webSocketImpl, retryAttempts: 0, connectionParams });
     try {
       for await (const { data, errors } of socket.iterate({ query, variables })) {
         if (errors) throw Object.assign(new Error(errors[0].message), { code: errors[0].extensions?.code });

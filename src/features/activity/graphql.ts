@@ -1,5 +1,6 @@
 import type { Activity as Row } from '../../db/client.ts';
 import { allOf, containing, type Sql, sql } from '../../db/sql.ts';
+import { scopesIn } from '../../graphql/access.ts';
 import type { Action, ActorKind as ActorKindName } from '../../graphql/activity.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
@@ -111,7 +112,7 @@ builder.prismaObjectField(Project, 'activity', (t) =>
     description: 'Who changed what, newest first. Only an admin sees the entries about keys, members and invitations.',
     args: { ...pageArgs(t.arg), filter: t.arg({ type: ActivityFilter }) },
     resolve({ id }, args, context) {
-      const isAdmin = context.caller.scopes.has('ADMIN');
+      const isAdmin = scopesIn(context.caller, id).has('ADMIN');
       const within = allOf(sql`project_id = ${id}`, !isAdmin && sql`subject_type <> all (${FOR_ADMINS}::text[])`);
       return entries(context, args, within, id);
     },

@@ -1,6 +1,6 @@
 import type { ApiKey as ApiKeyRow } from '../../db/client.ts';
-import { allOf, sql } from '../../db/sql.ts';
-import type { Caller, Scope as ScopeName } from '../../graphql/access.ts';
+import { sql } from '../../db/sql.ts';
+import { type Caller, inProjectsWith, type Scope as ScopeName } from '../../graphql/access.ts';
 import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
@@ -8,13 +8,14 @@ import { page } from '../../graphql/paging.ts';
 import { Project } from '../projects/graphql.ts';
 import { createKey, revokeKey } from './keys.ts';
 
-const Scope = builder.enumType('Scope', {
-  description: 'What a key may do.',
+export const Scope = builder.enumType('Scope', {
+  description: 'What a key, or a person in a project, may do.',
   values: {
     INGEST: { description: 'Send production traffic in, and read nothing.' },
     READ: { description: 'Queries, subscriptions and exports, release checks included.' },
-    WRITE: { description: 'INGEST, READ and every mutation that is not for ADMIN.' },
-    ADMIN: { description: 'WRITE, and managing keys, projects and recorded decisions.' },
+    REVIEW: { description: 'READ, and giving reviews.' },
+    WRITE: { description: 'INGEST, REVIEW and every mutation that is not for ADMIN.' },
+    ADMIN: { description: 'WRITE, and managing people, keys, projects and recorded decisions.' },
   },
 });
 
@@ -48,24 +49,26 @@ const CreatedApiKey = builder.objectRef<{ apiKey: ApiKeyRow; secret: string }>('
   fields: (t) => ({ apiKey: t.expose('apiKey', { type: ApiKey }), secret: t.exposeString('secret') }),
 });
 
-const Viewer = builder.objectRef<Caller>('Viewer').implement({
+export const Viewer = builder.objectRef<Caller>('Viewer').implement({
   description: 'What the caller may do.',
   extensions: { scope: 'ANY' },
   fields: (t) => ({
     name: t.exposeString('name', {
       nullable: true,
-      description: "The name of the key in use. Null on an open server and for the operator's key.",
+      description: "The name of the person or the key. Null on an open server and for the operator's key.",
     }),
     scopes: t.field({
       type: [Scope],
-      description: "The key's scopes, and those that they imply.",
-      resolve: ({ scopes }) => [...scopes],
+      description:
+        "The key's scopes, and those that they imply, though WRITE stands for REVIEW too. A person's depend on the project: see `Project.scopes`.",
+      // A client of the first release may refuse a value that it does not know.
+      resolve: ({ scopes }) => [...scopes].filter((scope) => scope !== 'REVIEW' || !scopes.has('WRITE')),
     }),
     projectSlug: t.string({
       nullable: true,
-      description: 'The project that the key is limited to. Null if it can access every project.',
-      resolve: async ({ projectId: id }, _, { db }) =>
-        id ? (await db.project.findUnique({ where: { id } }))?.slug : null,
+      description: 'The project that the key is limited to. Null if it can access every project, and for a person.',
+      resolve: async ({ key }, _, { db }) =>
+        key?.projectId ? (await db.project.findUnique({ where: { id: key.projectId } }))?.slug : null,
     }),
   }),
 });
@@ -73,19 +76,19 @@ const Viewer = builder.objectRef<Caller>('Viewer').implement({
 builder.queryFields((t) => ({
   viewer: t.field({
     type: Viewer,
-    description: 'What the key in use may do.',
+    description: 'Who is asking, and what they may do.',
     extensions: { scope: 'ANY', forProjectKeys: true },
     resolve: (_, __, { caller }) => caller,
   }),
   apiKeys: t.field({
     type: ApiKeyConnection,
-    description: "Newest first. A project's key sees only that project's keys.",
+    description: "Newest first. A project's admin or key sees only that project's keys.",
     extensions: { scope: 'ADMIN', forProjectKeys: true },
     args: pageArgs(t.arg),
     resolve: (_, args, context) =>
       page<ApiKeyRow>(context, args, {
         from: sql`api_key`,
-        where: allOf(context.caller.projectId !== undefined && sql`project_id = ${context.caller.projectId}`),
+        where: inProjectsWith(context.caller, 'ADMIN'),
         orderBy: [[sql`id`, 'int']],
         descending: true,
       }),

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { badInput, found } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
 import type { ApiKey, Database, Db } from '../../db/client.ts';
-import { type Caller, callerWith, type Scope } from '../../graphql/access.ts';
+import { type Caller, callerWith, requireScope, type Scope } from '../../graphql/access.ts';
 import { lockProject } from '../projects/projects.ts';
 
 const PREFIX_LENGTH = 10;
@@ -19,8 +19,10 @@ export interface KeyInput {
 /** After the first key, the server always requires one. Revoking every key must not open it to everyone. */
 export function createKey(db: Database, caller: Caller, input: KeyInput): Promise<{ apiKey: ApiKey; secret: string }> {
   const name = checkName(input.name);
-  const projectId = input.projectId ?? caller.projectId;
-  if (input.scopes.length === 0) throw badInput('scopes is empty. Give at least one of INGEST, READ, WRITE and ADMIN.');
+  const projectId = input.projectId ?? caller.key?.projectId;
+  if (projectId === undefined) requireScope(caller, 'ADMIN', 'A key for every project', null);
+  if (input.scopes.length === 0)
+    throw badInput('scopes is empty. Give at least one of INGEST, READ, REVIEW, WRITE and ADMIN.');
   const secret = `eg_${randomBytes(32).toString('base64url')}`;
   const stored = {
     prefix: secret.slice(0, PREFIX_LENGTH),
@@ -43,11 +45,14 @@ export const keysRequired = async (db: Db): Promise<boolean> =>
   (await db.instance.count({ where: { keysRequired: true } })) > 0;
 
 /** The result is never cached, so that a revocation holds at once in every process. */
-export async function callerOfSecret(db: Db, secret: string): Promise<Caller | undefined> {
-  const key = await db.apiKey.findUnique({ where: { hash: hashOfSecret(secret) } });
+export async function callerOfKey(db: Db, where: { id: number } | { hash: string }): Promise<Caller | undefined> {
+  const key = await db.apiKey.findUnique({ where });
   if (!key || key.revokedAt) return undefined;
   if (Date.now() - (key.lastUsedAt?.getTime() ?? 0) > USE_RECORDED_EVERY_MS) {
     await db.apiKey.updateMany({ where: { id: key.id }, data: { lastUsedAt: new Date() } });
   }
-  return callerWith(key.scopes as Scope[], { name: key.name, projectId: key.projectId ?? undefined });
+  return callerWith(key.scopes as Scope[], {
+    name: key.name,
+    key: { id: key.id, projectId: key.projectId ?? undefined },
+  });
 }

@@ -1,7 +1,7 @@
 import type { GlobalId } from '../../base/global-id.ts';
 import type { Project as ProjectRow } from '../../db/client.ts';
-import { allOf, sql } from '../../db/sql.ts';
-import { requireProject } from '../../graphql/access.ts';
+import { sql } from '../../db/sql.ts';
+import { inProjectsWith, requireProject } from '../../graphql/access.ts';
 import { builder, type InputFields } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import type { Context } from '../../graphql/context.ts';
@@ -38,13 +38,13 @@ builder.queryFields((t) => ({
   }),
   projects: t.field({
     type: ProjectConnection,
-    description: 'The projects that the key can access, ordered by slug.',
+    description: 'The projects that the caller can access, ordered by slug.',
     extensions: { forProjectKeys: true },
     args: pageArgs(t.arg),
     resolve: (_, args, context) =>
       page<ProjectRow>(context, args, {
         from: sql`project`,
-        where: allOf(context.caller.projectId !== undefined && sql`id = ${context.caller.projectId}`),
+        where: inProjectsWith(context.caller, 'READ', sql`id`),
         orderBy: [[sql`slug`, 'text']],
       }),
   }),

@@ -69,7 +69,7 @@ export async function projectOfSender(
   advice: string,
 ): Promise<number> {
   const { slug } = named;
-  const id = named.id ?? (slug == null ? caller.projectId : undefined);
+  const id = named.id ?? (slug == null ? caller.key?.projectId : undefined);
   if (id === undefined && slug == null)
     throw badInput(`Name the project with ${advice}, or use a key that is limited to one.`);
   const project = await db.project.findFirst({ where: { id, slug: slug ?? undefined }, select: { id: true } });

@@ -22,4 +22,5 @@ export function reviewerOf(caller: Caller, typedName?: string | null): Reviewer 
   return { key: `name:${hash}`, name, signedIn: false };
 }
 
-export const checkMaySettle = (caller: Caller): void => requireScope(caller, 'WRITE', 'Settling a disagreement');
+export const checkMaySettle = (caller: Caller, projectId: number): void =>
+  requireScope(caller, 'WRITE', 'Settling a disagreement', projectId);

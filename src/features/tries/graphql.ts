@@ -161,7 +161,7 @@ function targetOf({ sample, output, trace }: Input): Target {
 
 async function requestOf({ db, caller }: Context, input: Input): Promise<TryRequest> {
   const { kind, maxCostUsd, bypassCache } = input;
-  const projectId = idOf(input.projectId) ?? caller.projectId;
+  const projectId = idOf(input.projectId) ?? caller.key?.projectId;
   if (projectId !== undefined) found(await db.project.findUnique({ where: { id: projectId } }), 'project');
   const threshold = checkThreshold(input.threshold);
   const request = { projectId, threshold, maxCostUsd, bypassCache, target: targetOf(input) };

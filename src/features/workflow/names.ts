@@ -5,7 +5,7 @@ import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import { allOf, firstRow, raw, rows, sql } from '../../db/sql.ts';
-import { type Caller, requireProject } from '../../graphql/access.ts';
+import { type Caller, projectsWith, requireProject } from '../../graphql/access.ts';
 import { idOf } from '../../graphql/global-id.ts';
 import { aliasTarget } from '../experiments/aliases.ts';
 
@@ -118,7 +118,8 @@ export async function lookUpExperiment(
 async function experimentById({ db, caller }: Scope, reference: string): Promise<Experiment | undefined> {
   const globalId = parseGlobalID(reference);
   if (globalId?.typename !== 'Experiment') return undefined;
-  return (await db.experiment.findFirst({ where: { id: idOf(globalId), projectId: caller.projectId } })) ?? undefined;
+  const where = { id: idOf(globalId), projectId: { in: projectsWith(caller, 'READ') } };
+  return (await db.experiment.findFirst({ where })) ?? undefined;
 }
 
 /** As a baseline, `main` means the alias even if an experiment has that name too; anywhere else, the experiment. */

@@ -25,7 +25,7 @@ export interface Created {
 export async function openProject(asker: Asker, slug: string): Promise<{ projectId: number; created: Created }> {
   const known = (await scopeOf(asker, slug)).projectId;
   if (known !== undefined) return { projectId: known, created: {} };
-  requireScope(asker.caller, 'ADMIN', `There is no project ${quoted(slug)}, and createProject`);
+  requireScope(asker.caller, 'ADMIN', `There is no project ${quoted(slug)}, and createProject`, null);
   const made = await orRefusal(() => createProject(asker.db, { name: slug, slug }));
   if (!(made instanceof ExpectedError)) return { projectId: made.id, created: { projectId: made.id } };
   // Another command may have made it just now.
@@ -69,7 +69,12 @@ export async function openDataset(
     checkFits(dataset, choice);
     return { dataset, created: {} };
   }
-  requireScope(asker.caller, 'WRITE', `There is no dataset ${quoted(name)}, and createDataset`);
+  requireScope(
+    asker.caller,
+    'WRITE',
+    `There is no dataset ${quoted(name)}, and createDataset`,
+    scope.projectId ?? null,
+  );
   const details = { ...create, name: checkName(name), ...(mirror && { metadata: { mirrors_local_data: true } }) };
   const { projectId, created } = await openProject(asker, projectSlug);
   return undoneOnFailure(asker, created, () =>
@@ -97,7 +102,7 @@ async function deleteEmptyProject(tx: Db, projectId: number): Promise<void> {
 /** Deletes these, newest first, but leaves what somebody else now relies on. Gives how many it deleted. */
 export async function undoCreation({ db, caller }: Asker, created: Created): Promise<number> {
   const { projectId, datasetId, experimentIds = [] } = created;
-  if (projectId !== undefined) requireScope(caller, 'ADMIN', 'Deleting a project');
+  if (projectId !== undefined) requireScope(caller, 'ADMIN', 'Deleting a project', projectId);
   const steps = [
     ...experimentIds.toSorted((a, b) => b - a).map((id) => (tx: Db) => deleteUnreferenced(tx, 'experiment', id)),
     ...(datasetId === undefined ? [] : [(tx: Db) => deleteUnreferenced(tx, 'dataset', datasetId)]),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { badInput } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { EvaluationRun, Experiment, Scoring } from '../../db/client.ts';
+import { scopesIn } from '../../graphql/access.ts';
 import type { Context } from '../../graphql/context.ts';
 import { NEEDS_PLUGIN } from '../comparisons/comparability.ts';
 import { findSides, rescore, type SidesChoice } from '../comparisons/rescore.ts';
@@ -142,7 +143,7 @@ export async function prepareCheck(context: Context, input: PreparationInput): P
     startedIds: [],
     roundsLeft: input.onlyLocal ? 0 : ROUNDS,
   };
-  const mayWrite = caller.scopes.has('WRITE');
+  const mayWrite = scopesIn(caller, baseline.projectId).has('WRITE');
   const plan = await planRescoring(db, context, sides);
 
   const local = plan.steps.filter(

@@ -25,6 +25,15 @@ function allowedHostOf(typed: string): string {
   throw badInput(`The allowed host ${quoted(typed)} is not a host name. Write it as in evals.example.com.`);
 }
 
+export function publicUrlOf({ publicUrl }: ServerSettings): URL | undefined {
+  if (!publicUrl) return undefined;
+  const url = URL.parse(publicUrl);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+  throw badInput(
+    `The public URL ${quoted(publicUrl)} will not do. Give one with no path, as in https://evals.example.com.`,
+  );
+}
+
 /**
  * Keeps other sites' pages out. Without the Origin check they could call an open server from its user's browser;
  * without the Host check they could get round that by pointing a name of their own at it.
@@ -32,6 +41,11 @@ function allowedHostOf(typed: string): string {
 export function createOriginGuard(settings: ServerSettings): (headers: IncomingHttpHeaders) => void {
   const origins = new Set(settings.allowedOrigins.map(originOf));
   const hosts = new Set([...settings.allowedHosts.map(allowedHostOf), 'localhost', settings.host]);
+  const publicUrl = publicUrlOf(settings);
+  if (publicUrl) {
+    origins.add(publicUrl.origin);
+    hosts.add(allowedHostOf(publicUrl.host));
+  }
   return ({ host = '', origin }) => {
     const name = hostnameOf(host) ?? '';
     if (!(hosts.has('*') || hosts.has(name) || isIP(name) || name.endsWith('.localhost'))) {

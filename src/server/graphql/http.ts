@@ -108,7 +108,7 @@ export function graphqlHandler(
       response.end(await graphiqlPage(url));
       return;
     }
-    const caller = await authenticate(request.headers.authorization, request.socket.remoteAddress);
+    const caller = await authenticate(request.headers.authorization, request);
     const [server, limit] = isUpload(request) ? [uploads, MAX_UPLOAD_BYTES] : [yoga, MAX_BODY_BYTES];
     if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
     const meter = new OperationMeter(() => response.destroy());

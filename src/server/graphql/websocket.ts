@@ -30,7 +30,7 @@ export interface GraphqlSockets {
 /** Browsers cannot set a WebSocket's headers, so the key may also come as `connectionParams.authorization`. */
 function callerOf({ connectionParams, extra: { request } }: Connection, authenticate: Authenticate): Promise<Caller> {
   const given = Object.entries(connectionParams ?? {}).find(([name]) => name.toLowerCase() === 'authorization')?.[1];
-  return authenticate(typeof given === 'string' ? given : request.headers.authorization, request.socket.remoteAddress);
+  return authenticate(typeof given === 'string' ? given : request.headers.authorization, request);
 }
 
 /** Tracks the memory of each open operation. It is keyed by the message's payload, since a client may reuse an id. */

@@ -36,12 +36,12 @@ const MATCHERS = ROUTES.map(([method, path, scope, handle]) => ({
 async function projectOf(
   { db }: Services,
   authenticate: Authenticate,
-  { headers, socket }: IncomingMessage,
+  request: IncomingMessage,
   scope: Scope | 'ANY',
 ): Promise<Project> {
-  const pair = Buffer.from(/^Basic +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '', 'base64').toString();
+  const pair = Buffer.from(/^Basic +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '', 'base64').toString();
   const [, slug = '', secret] = /^([^:]*):(.*)$/s.exec(cleanText(pair)) ?? [];
-  const caller = await authenticate(secret && `Bearer ${secret}`, socket.remoteAddress);
+  const caller = await authenticate(secret && `Bearer ${secret}`, request);
   const project = await db.project.findUnique({ where: { slug } });
   // This comes first, so that a project's key cannot tell which slugs other projects have.
   requireProject(caller, project?.id ?? null);
@@ -50,7 +50,7 @@ async function projectOf(
       'UNAUTHENTICATED',
       `The public key must be the slug of a project, and ${quoted(slug)} is not. Make one with "evalgraph save project".`,
     );
-  requireScope(caller, scope, 'This route');
+  requireScope(caller, scope, 'This route', project.id);
   return project;
 }
 

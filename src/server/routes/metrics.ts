@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plugin } from 'graphql-yoga';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { requireProject, requireScope } from '../../graphql/access.ts';
+import { requireScope } from '../../graphql/access.ts';
 import type { Services } from '../../graphql/context.ts';
 import { type Depth, JOB_STATES, queueDepth } from '../../jobs/depth.ts';
 import type { Authenticate } from '../access/authenticate.ts';
@@ -35,9 +35,8 @@ export const countErrors = ({ metrics }: Services): Plugin => ({
 export function metricsHandler({ db, metrics }: Services, authenticate: Authenticate): Handler {
   let watchingProcess = false;
   return async (request, response) => {
-    const caller = await authenticate(request.headers.authorization);
-    requireScope(caller, 'READ', 'Reading metrics');
-    requireProject(caller, null);
+    const caller = await authenticate(request.headers.authorization, request);
+    requireScope(caller, 'READ', 'Reading metrics', null);
     // Watching the event loop has a cost, so it starts only at the first scrape.
     if (!watchingProcess) collectDefaultMetrics({ register: metrics.registry });
     watchingProcess = true;

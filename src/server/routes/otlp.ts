@@ -6,7 +6,7 @@ import { projectOfSender } from '../../features/projects/projects.ts';
 import { ingestLogs, ingestSpans } from '../../features/traces/ingest.ts';
 import type { Reply } from '../../features/traces/otlp/protobuf.ts';
 import { MIB } from '../../formats/limits.ts';
-import { requireScope } from '../../graphql/access.ts';
+import { requireScope, requireScopeSomewhere } from '../../graphql/access.ts';
 import type { Services } from '../../graphql/context.ts';
 import { idOfType } from '../../graphql/global-id.ts';
 import type { Authenticate } from '../access/authenticate.ts';
@@ -30,12 +30,14 @@ export const projectByHeader =
   ({ db }: Services, authenticate: Authenticate): ProjectOf =>
   async (request) => {
     const { headers } = request;
-    const caller = await authenticate(headers.authorization, request.socket.remoteAddress);
-    requireScope(caller, 'INGEST', 'Sending traces');
+    const caller = await authenticate(headers.authorization, request);
+    requireScopeSomewhere(caller, 'INGEST', 'Sending traces');
     const slug = headers['x-project-slug']?.toString();
     const globalId = headers['x-project-id']?.toString();
     const id = globalId ? idOfType(globalId, 'Project') : undefined;
-    return projectOfSender(db, caller, { slug, id }, 'the header X-Project-Slug');
+    const projectId = await projectOfSender(db, caller, { slug, id }, 'the header X-Project-Slug');
+    requireScope(caller, 'INGEST', 'Sending traces', projectId);
+    return projectId;
   };
 
 /** Gives why each record that was left out was. */
