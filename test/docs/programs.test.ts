@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { packagePath } from '../../src/base/package.ts';
 import { runNode } from '../support/cli.ts';
@@ -91,4 +93,15 @@ test("the SDK guide's program is compared with main, and its assertions hold", a
     ${programWith('docs/sdk.md', 'connect')}
     ${programWith('docs/sdk.md', 'assertPassed')}`;
   expect(await run(program, { env: { EVALGRAPH_URL: api.url } })).toContain('Gate passed: rerank-v2 against');
+});
+
+test("the README's first example can be pasted into a shell, and gives a verdict", async ({ api, project }) => {
+  const script = programWith('README.md', 'cases.csv', 'sh').replace('npx evalgraph', '"$NODE" "$CLI"');
+  const env = { PATH: process.env.PATH, NODE: process.execPath, CLI: packagePath('dist/cli/main.js') };
+  const { stdout } = await promisify(execFile)('sh', ['-ec', script], {
+    cwd: folderWith({}),
+    env: { ...env, EVALGRAPH_URL: api.url, EVALGRAPH_PROJECT: project.slug },
+  });
+  const shown = programWith('README.md', 'Gate passed', 'text').split('\n');
+  expect(stdout.split('\n')).toEqual(expect.arrayContaining(shown.filter((line) => line && line !== '…')));
 });
