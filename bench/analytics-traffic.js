@@ -1,5 +1,5 @@
 // A month of traces, written in SQL as ingest would store them. Spans are small, because no timed query reads attributes.
-import { termOf } from '../dist/features/traces/search/terms.js';
+import { termOf } from '../build/features/traces/search/terms.js';
 
 export const SPANS_PER_TRACE = 5;
 export const MONTH_MS = 30 * 86_400_000;

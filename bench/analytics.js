@@ -1,8 +1,8 @@
 // A dashboard's questions about a month, at 100,000 spans and at --spans, which is 10,000,000 unless given.
 import assert from 'node:assert/strict';
 import pg from 'pg';
-import { createDatabase } from '../dist/db/client.js';
-import { rollUp } from '../dist/features/analytics/rollups/jobs.js';
+import { createDatabase } from '../build/db/client.js';
+import { rollUp } from '../build/features/analytics/rollups/jobs.js';
 import { fill, MONTH_MS, RARE_TRACES, RARE_WORD, SPANS_PER_TRACE } from './analytics-traffic.js';
 import { graphql, median, onServer, round, seconds, serving } from './support.js';
 

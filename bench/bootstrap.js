@@ -1,6 +1,6 @@
 // A whole paired comparison, 10,000 resamples and the p-value, of 100,000 pairs.
-import { createStatsPool } from '../dist/stats/pool.js';
-import { seededRandom } from '../dist/stats/random.js';
+import { createStatsPool } from '../build/stats/pool.js';
+import { seededRandom } from '../build/stats/random.js';
 import { median, peerFigure, round, seconds } from './support.js';
 
 const PAIRS = 100_000;

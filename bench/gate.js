@@ -1,8 +1,8 @@
 // How often the gate blocks a change, on simulated pass/fail scores. It runs the gate's own code, and is seeded.
-import { comparePairs } from '../dist/features/comparisons/pairs.js';
-import { meanCheck, nonInferiorityCheck } from '../dist/features/releases/rules/paired-checks.js';
-import { createStatsPool } from '../dist/stats/pool.js';
-import { seededRandom } from '../dist/stats/random.js';
+import { comparePairs } from '../build/features/comparisons/pairs.js';
+import { meanCheck, nonInferiorityCheck } from '../build/features/releases/rules/paired-checks.js';
+import { createStatsPool } from '../build/stats/pool.js';
+import { seededRandom } from '../build/stats/random.js';
 
 const DRAWS = 1_000;
 const SIZES = [20, 50, 100, 300, 1_000];

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import pg from 'pg';
-import { migrationFiles } from '../dist/db/migrate.js';
+import { migrationFiles } from '../build/db/migrate.js';
 import { onServer, round, seconds } from './support.js';
 
 const SPANS = Number(process.env.BENCH_SPANS ?? 300_000);

@@ -1,7 +1,7 @@
 // False alarms and delay of a monitor's test, beside a threshold on a window. It runs the monitor's own test, and is seeded.
-import { ALARMS } from '../dist/features/monitors/progress.js';
-import { seededBinomial } from '../dist/stats/binomial.js';
-import { newDetector, observe } from '../dist/stats/change-detector.js';
+import { ALARMS } from '../build/features/monitors/progress.js';
+import { seededBinomial } from '../build/stats/binomial.js';
+import { newDetector, observe } from '../build/stats/change-detector.js';
 
 const MINUTE_MS = 60_000;
 const YEAR = 365 * 24 * 60;

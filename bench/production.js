@@ -1,6 +1,6 @@
 // How often a comparison of two releases finds a change that is not there, and one that is. It needs no database.
-import { seededRandom } from '../dist/stats/random.js';
-import { clusterOf, compareUnpaired } from '../dist/stats/unpaired.js';
+import { seededRandom } from '../build/stats/random.js';
+import { clusterOf, compareUnpaired } from '../build/stats/unpaired.js';
 
 const RUNS = 2_000;
 const random = seededRandom('production');

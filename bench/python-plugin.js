@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createLogger } from '../dist/base/log.js';
-import { createPluginHost } from '../dist/plugin-host/host.js';
+import { createLogger } from '../build/base/log.js';
+import { createPluginHost } from '../build/plugin-host/host.js';
 import { importWorkload, median, onOneDatabase, round, scoringSeconds, seconds, serving, workload } from './support.js';
 
 const ITEMS = 10_000;

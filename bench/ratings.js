@@ -1,6 +1,6 @@
 // How often the Bradley–Terry intervals hold the truth, on simulated arenas. It runs the product's own fit, and is seeded.
-import { rateContenders } from '../dist/stats/bradley-terry.js';
-import { seededRandom } from '../dist/stats/random.js';
+import { rateContenders } from '../build/stats/bradley-terry.js';
+import { seededRandom } from '../build/stats/random.js';
 
 const DRAWS = 200;
 /** Fewer than the product's, to save time. */

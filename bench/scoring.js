@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { createDatabase } from '../dist/db/client.js';
-import { insertResults } from '../dist/features/scoring/results.js';
+import { createDatabase } from '../build/db/client.js';
+import { insertResults } from '../build/features/scoring/results.js';
 import { EVALUATORS, importWorkload, onServer, p95Ms, round, scoringSeconds, seconds, serving } from './support.js';
 
 const [ROWS, CHUNK] = [100_000, 1_000];

@@ -1,7 +1,7 @@
 // Writes schema.graphql from the built code. With --check, fails instead when the file is stale.
 
 import { readFileSync, writeFileSync } from 'node:fs';
-import { printedSchema } from '../dist/server/schema.js';
+import { printedSchema } from '../build/server/schema.js';
 import { writeSdkTypes } from './sdk-types.js';
 
 const file = new URL('../schema.graphql', import.meta.url);

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
+import { migrations as queueMigrations } from 'graphile-worker/dist/generated/sql.js';
 import type { ClientBase, Pool } from 'pg';
 import type { Logger } from '../base/log.ts';
 import { packagePath, packageVersion } from '../base/package.ts';
@@ -86,10 +86,9 @@ async function migrateTables(db: ClientBase, schema: string, log: Logger): Promi
 
 /** Checking this here lets most starts avoid loading graphile-worker's migration code. */
 async function queueIsBehind(db: ClientBase): Promise<boolean> {
-  const folder = join(dirname(createRequire(import.meta.url).resolve('graphile-worker/package.json')), 'sql');
   const table = await findTable(db, ['graphile_worker'], 'migrations');
   const applied = table ? (await db.query<{ id: number }>(`SELECT id FROM ${table}`)).rows.map(({ id }) => id) : [];
-  return readdirSync(folder).some((file) => file.endsWith('.sql') && !applied.includes(Number.parseInt(file, 10)));
+  return Object.keys(queueMigrations).some((file) => !applied.includes(Number.parseInt(file, 10)));
 }
 
 /** graphile-worker settles a race between processes by itself. */

@@ -1,4 +1,5 @@
 // Loads and runs TypeScript and JavaScript plugins, on the threads of a child process.
+import { readBuiltIns } from './built-ins.ts';
 import { isScript } from './discover.ts';
 import type { Sandbox } from './launch.ts';
 import { BUILT_IN_LOAD_TIMEOUT_MS, LOAD_TIMEOUT_MS } from './limits.ts';
@@ -31,9 +32,14 @@ export class ThreadLoader implements PluginLoader {
     return isScript(path);
   }
 
-  /** The built-ins share most of their files, so one thread loads them together. Any other plugin may hang or crash. */
+  /**
+   * The build has loaded the built-ins. If they were edited since, one thread loads them together, because they share
+   * most of their files. Any other plugin may hang or crash.
+   */
   async loadBuiltIn(paths: string[]): Promise<Loaded[]> {
-    const all = await this.#ask<Described[]>(this.#shared, { type: 'describe' }, paths, BUILT_IN_LOAD_TIMEOUT_MS);
+    const all =
+      readBuiltIns(paths) ??
+      (await this.#ask<Described[]>(this.#shared, { type: 'describe' }, paths, BUILT_IN_LOAD_TIMEOUT_MS));
     return 'problem' in all ? paths.map(() => all) : all.map((described) => this.#loadedOf(this.#shared, described));
   }
 

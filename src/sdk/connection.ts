@@ -22,7 +22,10 @@ export interface Connection {
   api: Transport;
   /** False when the server runs inside this process, and so ends with it. */
   remote: boolean;
-  /** Loads the plugins that were named, which a server in another process does not have. Absent if there are none. */
+  /**
+   * Loads the plugins that were named, which a server in another process does not have. Absent if there are none.
+   * @internal
+   */
   ownPlugins?(): Promise<OwnPlugins>;
   close(): Promise<void>;
 }

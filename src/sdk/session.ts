@@ -31,11 +31,13 @@ export class Session {
   readonly slug: string;
   /** Shows no progress. */
   readonly quiet: boolean;
+  /** @internal */
   readonly ownPlugins: Connection['ownPlugins'];
   readonly #blankSetting: string | undefined;
   #createdIds: string[] = [];
   #projectId: string | undefined;
 
+  /** @internal */
   constructor(
     { api, ownPlugins }: Pick<Connection, 'api' | 'ownPlugins'>,
     slug: string,

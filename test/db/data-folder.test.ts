@@ -13,7 +13,7 @@ import { openPostgres } from '../../src/db/postgres.ts';
 import { createEmbeddedDatabase, createEmptyFolder } from '../support/database.ts';
 
 const log = createLogger('silent');
-const built = (path: string) => JSON.stringify(pathToFileURL(packagePath(`dist/${path}`)));
+const built = (path: string) => JSON.stringify(pathToFileURL(packagePath(`build/${path}`)));
 
 async function folder(create = createEmbeddedDatabase) {
   const { dataDir, drop } = await create();

@@ -107,7 +107,7 @@ test("graphile-worker's failures to record either outcome are recognised, and no
   const script = `
     import { runTaskList } from 'graphile-worker';
     import pg from 'pg';
-    import { surviveLostOutcomes } from './dist/jobs/lost-outcomes.js';
+    import { surviveLostOutcomes } from './build/jobs/lost-outcomes.js';
     let survived = 0;
     surviveLostOutcomes({ warn: ({ err }) => {
       console.log('survived', err.message);

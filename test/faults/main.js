@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { program } from 'commander';
 import pg from 'pg';
-import { wholeNumber } from '../../dist/cli/options.js';
+import { wholeNumber } from '../../build/cli/options.js';
 import { check } from './checks.js';
 import { createCluster } from './postgres.js';
 import { inflictFaults } from './script.js';

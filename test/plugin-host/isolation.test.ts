@@ -132,9 +132,7 @@ test('the sandbox holds every package that the plugin process imports', () => {
   const files = new Set(['child.js', 'thread/entry.js'].map((file) => packagePath(`dist/plugin-host/${file}`)));
   const packages = new Set(['jiti']);
   for (const file of files)
-    for (const [, name] of readFileSync(file, 'utf8').matchAll(
-      /^(?:import|export) (?:[^;]*? from )?['"]([^'"]+)['"];/gm,
-    )) {
+    for (const [, name] of readFileSync(file, 'utf8').matchAll(/^(?:import|export) (?:[^;]*? from )?"([^"]+)";/gm)) {
       if (name.startsWith('.')) files.add(join(dirname(file), name));
       else if (!isBuiltin(name)) packages.add(name.split('/', name.startsWith('@') ? 2 : 1).join('/'));
     }

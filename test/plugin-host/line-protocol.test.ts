@@ -192,7 +192,7 @@ test('cancelling ends a stuck process, and changed code never runs under the old
 test('a stuck program dies with a host that is killed', async () => {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const built = (path) => pathToFileURL(packagePath(`dist/${path}`));
+  const built = (path) => pathToFileURL(packagePath(`build/${path}`));
   const script = `import { createPluginHost } from '${built('plugin-host/host.js')}';
     import { createLogger } from '${built('base/log.js')}';
     const host = createPluginHost({ folders: ['.'], threads: 1, log: createLogger('silent') });

@@ -58,7 +58,7 @@ async function startParent() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as { port: number };
-  const built = (path: string) => pathToFileURL(packagePath(`dist/${path}`));
+  const built = (path: string) => pathToFileURL(packagePath(`build/${path}`));
   const folder = folderOf({
     'p.js': `import { connect } from 'node:net'; ${plugin(
       'p',

@@ -181,7 +181,7 @@ test('a value that is not a number is refused, not averaged', async () => {
 });
 
 test('a process waits for its comparison, then exits without closing the pool', async () => {
-  const script = `import(${JSON.stringify(pathToFileURL(packagePath('dist/stats/pool.js')))})
+  const script = `import(${JSON.stringify(pathToFileURL(packagePath('build/stats/pool.js')))})
     .then((stats) => stats.createStatsPool().comparePairs({ baseline: Float64Array.of(0), candidate: Float64Array.of(1) }))
     .then(({ delta }) => process.stdout.write(String(delta)))`;
   expect((await promisify(execFile)(process.execPath, ['-e', script], { timeout: 50_000 })).stdout).toBe('1');

@@ -24,13 +24,13 @@ class Backend extends PGlite {
   override async _initArrayTypes(): Promise<void> {}
 }
 
-/** Opens the database in `folder`. A new one is built beside it and moved in whole, so a killed start leaves none. */
+/** Opens the database in `folder`. A new one is unpacked beside it and moved in whole, so a killed start leaves none. */
 export async function openBackend(folder: string): Promise<PGlite> {
   if (!existsSync(folder)) {
     const draft = `${folder}.new`;
     rmSync(draft, { recursive: true, force: true });
     mkdirSync(draft, { mode: 0o700 });
-    await (await boot(draft)).close();
+    (await import('./empty-database.ts')).unpackEmptyDatabase(draft);
     renameSync(draft, folder);
   }
   return boot(folder);

@@ -70,22 +70,13 @@ const azure: Connect = async ({ wireModel, provider: { api_version } }, connecti
   };
 };
 
-/**
- * AWS's usual chain: variables, profiles, single sign-on, then the role of the container or machine. It is an optional
- * dependency, because its many packages are released daily, and a registry that has only some yet would fail an install.
- */
-async function awsCredentials(route: Route) {
-  const library = await import('@aws-sdk/credential-provider-node').catch(() => {
-    const remedy = 'Install @aws-sdk/credential-provider-node, or set AWS_BEARER_TOKEN_BEDROCK.';
-    throw new ModelError('setup', `${subjectOf(route)} cannot look for AWS credentials. ${remedy}`);
-  });
-  return library.defaultProvider();
-}
+/** AWS's usual chain: variables, profiles, single sign-on, then the role of the container or machine. */
+const awsCredentials = async () => (await import('@aws-sdk/credential-provider-node')).defaultProvider();
 
 const bedrock: Connect = async (route, connection, { region }) => {
   const { wireModel } = route;
   const { createAmazonBedrock } = await import('@ai-sdk/amazon-bedrock');
-  const credentialProvider = connection.apiKey ? undefined : await awsCredentials(route);
+  const credentialProvider = connection.apiKey ? undefined : await awsCredentials();
   const sdk = createAmazonBedrock({ ...connection, region, credentialProvider });
   return { chat: () => sdk(wireModel), embedding: () => sdk.embeddingModel(wireModel) };
 };

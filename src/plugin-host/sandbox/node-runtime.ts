@@ -3,15 +3,8 @@ import { dirname } from 'node:path';
 import { packagePath } from '../../base/package.ts';
 import { packageFolders } from '../packages.ts';
 
-/** What the child process and its threads import. test/plugin-host/isolation.test.ts checks that none is missing. */
-export const RUNTIME_PACKAGES = [
-  'fastest-levenshtein',
-  'jiti',
-  'lossless-json',
-  'piscina',
-  'safe-stable-stringify',
-  'zod',
-];
+/** What the child process and its threads load from outside the bundle. test/plugin-host/isolation.test.ts checks that none is missing. */
+export const RUNTIME_PACKAGES = ['jiti', 'piscina'];
 
 /** The files that it takes to run plugins on threads. The rest of node_modules may hold other plugins. */
 export function nodeRuntime(): string[] {

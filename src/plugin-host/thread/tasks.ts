@@ -54,7 +54,7 @@ const contextOf = (config: unknown, secrets: Readonly<Record<string, string>>, a
   embed: embedThrough(attempt),
 });
 
-function describeFiles(files: string[]): Promise<Described[]> {
+export function describeFiles(files: string[]): Promise<Described[]> {
   const compiled: CompiledFiles = new Map();
   return Promise.all(files.map((file) => describeFile(file, compiled)));
 }

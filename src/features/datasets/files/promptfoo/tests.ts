@@ -1,5 +1,5 @@
 // Turns one promptfoo test into the columns of an item.
-import { createRequire } from 'node:module';
+import { parse as parseYaml } from 'yaml';
 import { messageOf } from '../../../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../../base/json.ts';
 import { fillTemplate, TemplateError } from '../../../../base/template.ts';
@@ -81,12 +81,11 @@ function resolved(vars: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, resolve(value)]));
 }
 
-/** A schema may be written as JSON or YAML text. The parser is loaded only when one is. */
+/** A schema may be written as JSON or YAML text. */
 function schemaIn(text: string): Json {
   if (text.startsWith('file://')) return text;
-  const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   try {
-    return yaml.parse(text, { logLevel: 'error' });
+    return parseYaml(text, { logLevel: 'error' });
   } catch (error) {
     throw new BadValue(`the schema ${quoted(text, 40)} is neither JSON nor YAML: ${messageOf(error).split('\n')[0]}`);
   }
