@@ -7,7 +7,7 @@ import { PreferenceFields, preferenceBlocks, winRateOf } from './preferences.ts'
 export const ArenaFields = graphql(
   `
   fragment ArenaFields on Arena {
-    id name label status stopReason evalgraphVersion createdAt finishedAt config
+    id name label status stopReason stopEarly stopEarlyNote shuffleSeed evalgraphVersion createdAt finishedAt config
     usage { calls plannedCalls unpricedCalls costUsd judgeCostUsd }
     entries { key model provider experiment { id name git { commit dirty } runs { onlyErrors } outputs(first: 1, filter: { status: [FAILED] }) { nodes { error } } } }
     ranking(weights: $weights) {
@@ -15,6 +15,7 @@ export const ArenaFields = graphql(
       standings {
         key status rank rankRange { best worst } composite paretoOptimal accuracy accuracyInterval { low high } reliability
         costPer1kCallsUsd meanLatencyMs p95LatencyMs attempted completed passed unscored flakyCases violations warnings
+        drop { reason afterCases savedCalls savedCostUsd }
         unjudged preference { ...PreferenceFields }
         contributions { name weight value normalized } metrics { name value } accuracyByTag { name value }
       }
@@ -31,6 +32,7 @@ export type ArenaData = ResultOf<typeof ArenaFields>;
 type Standing = ArenaData['ranking']['standings'][number];
 
 function rankOf({ status, rank, rankRange: range }: Standing): Cell {
+  if (status === 'DROPPED') return { text: 'dropped', tone: 'unsure' };
   if (status !== 'RANKED') return { text: status === 'NO_DATA' ? 'no data' : 'disqualified', tone: 'bad' };
   return range && range.best < range.worst ? `${rank} (${range.best}–${range.worst})` : String(rank);
 }
@@ -96,7 +98,24 @@ function byName(
     : [];
 }
 
-export function arenaReport({ id, name, stopReason, status, usage, entries, ranking, failures }: ArenaData): Block[] {
+function remarksOnDrops({ stopEarly, stopEarlyNote, status, ranking: { standings } }: ArenaData): string[] {
+  const drops = standings.flatMap(({ key, drop }) => {
+    if (!drop) return [];
+    const { afterCases, savedCalls, savedCostUsd, reason } = drop;
+    const money = savedCostUsd ? ` and about ${dollars(savedCostUsd)}` : '';
+    return `${key}: Dropped after ${counted(afterCases, 'case')}, which saved ${counted(savedCalls, 'call')}${money}. ${reason}`;
+  });
+  if (drops.length > 0)
+    return [
+      ...drops,
+      "A dropped model's cases that were not run are not failures, and its interval holds despite the stopping. To finish it, resume the arena without stopping early.",
+    ];
+  if (stopEarlyNote) return [stopEarlyNote];
+  return stopEarly && status === 'COMPLETED' ? ['No model was dropped: none was ruled out before its last case.'] : [];
+}
+
+export function arenaReport(arena: ArenaData): Block[] {
+  const { id, name, stopReason, status, usage, entries, ranking, failures } = arena;
   const { headline, hypothetical, tooClose, standings, notes } = ranking;
   const judging = usage.judgeCostUsd > 0 ? `, and judging ${dollars(usage.judgeCostUsd)}` : '';
   const remarks = [
@@ -104,6 +123,7 @@ export function arenaReport({ id, name, stopReason, status, usage, entries, rank
     ...(status === 'COMPLETED'
       ? []
       : [stopReason ? `It stopped early. ${stopReason}` : 'It is still running, or its command died.']),
+    ...remarksOnDrops(arena),
     ...standings.flatMap(({ key, violations, warnings }) =>
       [...violations, ...warnings].map((text) => `${key}: ${text}`),
     ),

@@ -135,6 +135,15 @@ export const meanAtLeast = (prefix: Prefix, alpha: number): number =>
 export const meanAtMost = (prefix: Prefix, alpha: number): number =>
   prefix.range.high - widthOf(prefix) * lowerBound(scaled(prefix, true), alpha);
 
+/**
+ * For values of 0 or more that have no upper limit, such as costs. Bets that a mean is high risk only low values, so any
+ * scale serves. Nothing can bound such a mean from above, since one unit that is left may outweigh all the others.
+ */
+export function unboundedMeanAtLeast({ draws, totalSize }: Omit<Prefix, 'range'>, alpha: number): number {
+  const high = draws.reduce((most, { value }) => Math.max(most, value), 0);
+  return high > 0 ? meanAtLeast({ draws, totalSize, range: { low: 0, high } }, alpha) : 0;
+}
+
 /** Holds the population's mean wherever the run stopped. It shrinks to a point as the last unit is drawn. */
 export function anytimeInterval(prefix: Prefix, alpha: number): Interval {
   const low = meanAtLeast(prefix, alpha / 2);

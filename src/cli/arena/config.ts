@@ -81,6 +81,7 @@ const schema = z.strictObject({
     retries: z.int().min(0).max(20).default(2),
     retry_backoff_s: z.number().min(0).default(2),
     fail_fast: z.boolean().default(false),
+    stop_early: z.boolean().default(false),
     seed: z.int().optional(),
   }),
   metrics: z

@@ -12,8 +12,8 @@ import type { Prepared } from './prepare.ts';
 
 const Opened = graphql(`
   fragment Opened on Arena {
-    id config pairwise
-    entries { key model usage { plannedCalls costUsd judgeCostUsd } experiment { id trials modelConfig outputCount failedOutputCount run(name: "accuracy") { config } } }
+    id config pairwise stopEarlyNote
+    entries { key model dropReason usage { plannedCalls costUsd judgeCostUsd } experiment { id trials modelConfig outputCount failedOutputCount run(name: "accuracy") { config } } }
   }
 `);
 export type OpenedArena = ResultOf<typeof Opened>;
@@ -22,7 +22,9 @@ const Create = graphql(`mutation CreateArena($input: CreateArenaInput!) { create
   Opened,
 ]);
 const Read = graphql(`query OpenedArena($id: ID!) { node(id: $id) { __typename ...Opened } }`, [Opened]);
-const Resume = graphql(`mutation ResumeArena($input: ResumeArenaInput!) { resumeArena(input: $input) { id } }`);
+const Resume = graphql(`mutation ResumeArena($input: ResumeArenaInput!) { resumeArena(input: $input) { ...Opened } }`, [
+  Opened,
+]);
 
 export interface RunOptions {
   resume?: boolean;
@@ -66,8 +68,7 @@ export async function resumeArena(
     const reason = entry ? entry.skipReason : 'It was left out when the arena was resumed.';
     return reason ? { key, reason } : [];
   });
-  await session.api.request(Resume, { input: { id, stopped } });
-  return arena;
+  return (await session.api.request(Resume, { input: { id, stopped, stopEarly: config.run.stop_early } })).resumeArena;
 }
 
 export async function createArena(session: Session, prepared: Prepared, options: RunOptions): Promise<OpenedArena> {
@@ -80,6 +81,9 @@ export async function createArena(session: Session, prepared: Prepared, options:
     itemsFile: { file: itemsFile(cases, 'cases'), format: 'JSONL' as const, archiveOthers: true },
     selection: selected.length < cases.length ? { keys: selected.map(({ key }) => key) } : undefined,
     pairwise: pairwiseOf(matching),
+    stopEarly: config.run.stop_early,
+    // A model's seed may be wider than the schema's 32 bits.
+    seed: config.run.seed === undefined ? undefined : config.run.seed | 0,
     entries: entrants.map(({ entry }) => entry),
     git: options.git ? await detectGit(config.folder) : undefined,
   };

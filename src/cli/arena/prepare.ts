@@ -47,6 +47,7 @@ export interface Overrides {
   excludeTags?: string[];
   limit?: number;
   trials?: number;
+  stopEarly?: boolean;
   allowExec?: boolean;
   plugins?: string[];
   /** The path of evalgraph.yaml, which may grant secrets to those plugins or isolate them. */
@@ -194,6 +195,7 @@ export async function withArena<Result>(
   const config = await loadArenaConfig(folder);
   const { run, tests, judge } = config;
   run.trials = overrides.trials ?? run.trials;
+  run.stop_early = overrides.stopEarly ?? run.stop_early;
   const criteria = criteriaOf(config);
   const listed = listEntries(config, overrides.models);
   const warnings = unusedSettings(config);

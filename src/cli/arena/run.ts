@@ -2,16 +2,14 @@
 
 import { setMaxListeners } from 'node:events';
 import { badInput, conflict, messageOf } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
 import { dollars } from '../../base/words.ts';
 import { arenaConfigOf } from '../../evaluation/arena-config.ts';
 import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { pinEvaluator, readyEvaluator } from '../../evaluation/evaluators.ts';
-import type { OutputContent } from '../../evaluation/sample.ts';
 import { configWarnings } from '../../evaluation/warnings.ts';
 import { Budget } from '../../models/judging/budget.ts';
 import { arenaCap, overBudget } from '../../runner/arena/budgets.ts';
-import { type ArenaSlot, callModels, type Ending, judgeHalted } from '../../runner/arena/calls.ts';
+import { callModels, type Ending, judgeHalted } from '../../runner/arena/calls.ts';
 import { HEAD_TO_HEAD, matchesOf } from '../../runner/arena/matches.ts';
 import { ACCURACY } from '../../runner/arena/scorers.ts';
 import { interruptible } from '../../runner/interrupt.ts';
@@ -25,9 +23,10 @@ import type { Session } from '../../sdk/session.ts';
 import { withLease } from './lease.ts';
 import { judgeMatches } from './matches.ts';
 import { createArena, type OpenedArena, type RunOptions, resumeArena } from './open.ts';
+import { callInPasses, type DueSlot } from './passes.ts';
 import type { Prepared } from './prepare.ts';
 import { remoteAccount } from './shared-state.ts';
-import { newestArena, storedCases } from './stored.ts';
+import { newestArena } from './stored.ts';
 
 export const INTERRUPTED = 'It was interrupted. Go on with --resume.';
 
@@ -35,20 +34,6 @@ export const INTERRUPTED = 'It was interrupted. Go on with --resume.';
 const WAIT_FOR_CALLS_MS = 30_000;
 
 const Finish = graphql(`mutation FinishArena($input: FinishArenaInput!) { finishArena(input: $input) { id } }`);
-
-/** What is left to do: calls that are missing or failed, and results that are missing or errors. */
-async function* dueSlots(session: Session, id: string, entries: OpenedArena['entries']) {
-  for await (const { item, cells } of storedCases(session, id)) {
-    for (const { key, trial, output, result } of cells) {
-      const experimentId = entries.find((entry) => entry.key === key)?.experiment.id;
-      const answered = output.status === 'OK';
-      if (!experimentId || (answered && result && result.status !== 'ERROR')) continue;
-      const stored = answered ? (output as OutputContent) : undefined;
-      const testCase = { ...item, metadata: item.metadata as JsonObject | null };
-      yield { key, experimentId, trial, item: testCase, output: stored } satisfies ArenaSlot;
-    }
-  }
-}
 
 async function warnOfOverspending(session: Session, { id, entries }: OpenedArena, { config }: Prepared): Promise<void> {
   const { max_run_usd: ofArena, max_model_usd: ofModel } = config.budgets;
@@ -92,6 +77,10 @@ async function runLeased(
       return [experiment.id, { name: key, done, total: usage.plannedCalls, remark: '' }];
     }),
   );
+  function onDrops(keys: string[]): void {
+    for (const bar of bars.values()) bar.remark = keys.includes(bar.name) ? 'dropped' : '';
+  }
+  if (arena.stopEarlyNote) notice(`note: ${arena.stopEarlyNote}`);
   const progress = await createProgress(`Running ${config.arenaName}`);
   const drawing = setInterval(() => progress.update([...bars.values()], `${dollars(spentUsd)} spent`), 200);
   const finish = (ending: Partial<Ending>) => api.request(Finish, { input: { id, ...ending } }, { repeatable: true });
@@ -100,28 +89,36 @@ async function runLeased(
       const aborting = new AbortController();
       setMaxListeners(0, aborting.signal);
       signal.addEventListener('abort', () => setTimeout(() => aborting.abort(), WAIT_FOR_CALLS_MS).unref());
-      const ending = await callModels({
-        slots: dueSlots(session, id, entries),
-        contestants,
-        budgets,
-        budget,
-        accountOf: (key) => remoteAccount(session, id, key),
-        hooks,
-        concurrency: config.run.concurrency,
-        failFast: config.run.fail_fast,
-        seed: config.run.seed,
+      const call = (slots: AsyncIterable<DueSlot>) =>
+        callModels({
+          slots,
+          contestants,
+          budgets,
+          budget,
+          accountOf: (key) => remoteAccount(session, id, key),
+          hooks,
+          concurrency: config.run.concurrency,
+          failFast: config.run.fail_fast,
+          seed: config.run.seed,
+          signal,
+          abortSignal: aborting.signal,
+          async saveOutputs(experimentId, outputs) {
+            await saveOutputs(api, experimentId, outputs);
+            const bar = bars.get(experimentId);
+            if (bar) bar.done += outputs.length;
+          },
+          scoring: {
+            evaluators: [{ ...evaluator, name: ACCURACY }],
+            signal: aborting.signal,
+            saveResults: (experimentId, name, results) => saveResults(api, { experimentId, name, results }),
+          },
+        });
+      const ending = await callInPasses(session, id, {
+        entries,
+        stopEarly: config.run.stop_early,
         signal,
-        abortSignal: aborting.signal,
-        async saveOutputs(experimentId, outputs) {
-          await saveOutputs(api, experimentId, outputs);
-          const bar = bars.get(experimentId);
-          if (bar) bar.done += outputs.length;
-        },
-        scoring: {
-          evaluators: [{ ...evaluator, name: ACCURACY }],
-          signal: aborting.signal,
-          saveResults: (experimentId, name, results) => saveResults(api, { experimentId, name, results }),
-        },
+        call,
+        onDrops,
       });
       if (matching && !ending.stopReason && !signal.aborted) {
         const calls = selected.length * config.run.trials;

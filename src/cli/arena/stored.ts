@@ -22,8 +22,8 @@ const ArenaReport = graphql(
   [ReportFields],
 );
 const Cases = graphql(`
-  query ArenaCases($id: ID!, $first: Int = 200, $after: String, $filter: ArenaCaseFilter) {
-    node(id: $id) { __typename ... on Arena { cases(first: $first, after: $after, filter: $filter) {
+  query ArenaCases($id: ID!, $first: Int = 200, $after: String, $filter: ArenaCaseFilter, $shuffled: Boolean) {
+    node(id: $id) { __typename ... on Arena { cases(first: $first, after: $after, filter: $filter, shuffled: $shuffled) {
       nodes {
         item { key input expectedOutput context metadata tags evalType }
         cells {
@@ -60,9 +60,9 @@ export async function loadArena(
   return asReport(node.report);
 }
 
-export const storedCases = ({ api }: Session, id: string, filter?: SchemaType<'ArenaCaseFilter'>) =>
+export const storedCases = ({ api }: Session, id: string, filter?: SchemaType<'ArenaCaseFilter'>, shuffled = false) =>
   paginate(async (after, first) => {
-    const { node } = await api.request(Cases, { id, after, first, filter });
+    const { node } = await api.request(Cases, { id, after, first, filter, shuffled });
     return node?.__typename === 'Arena' ? node.cases : null;
   });
 

@@ -179,6 +179,8 @@ export function arenaCommand(program: Command): void {
   )
     .option('--dry-run', 'only check and estimate')
     .option('--resume', 'go on with the newest arena of this name, paying only for what is missing or failed')
+    .option('--stop-early', 'shuffle the cases, and drop each model that can no longer win')
+    .option('--no-stop-early', 'run every model on every case, whatever run.stop_early says')
     .option('--no-cache', 'ask the judges again')
     .option('--label <text>', 'a label for this run')
     .option('-y, --yes', 'go ahead above budgets.confirm_above_usd')

@@ -3,7 +3,7 @@ import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkName, MAX_NAME_LENGTH } from '../../base/names.ts';
 import { packageVersion } from '../../base/package.ts';
 import { checkShape } from '../../base/shape.ts';
-import { quoted } from '../../base/words.ts';
+import { listed, quoted } from '../../base/words.ts';
 import { type Arena, type Db, jsonColumn } from '../../db/client.ts';
 import { notify } from '../../db/notifications.ts';
 import { deleteUnreferenced, seizeRow } from '../../db/references.ts';
@@ -15,7 +15,9 @@ import { ACCURACY } from '../../runner/arena/scorers.ts';
 import type { StatsPool } from '../../stats/pool.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
+import { newShuffleSeed } from './case-order.ts';
 import { type Criteria, checkCriteria } from './criteria.ts';
+import { checkDrops } from './drops.ts';
 import { accuracyRunOf, type Measures, measureArena } from './measures.ts';
 import { rank } from './ranking.ts';
 
@@ -51,6 +53,8 @@ export interface ArenaInput
   /** How the cases are scored. Experiments that were scored differently are not compared. */
   scoring?: Json;
   pairwise?: PairwiseSettings;
+  stopEarly?: boolean | null;
+  seed?: number | null;
 }
 
 /** A win rate is a share, and is what an arena that asks for one is ranked by unless it has weights. */
@@ -83,6 +87,7 @@ export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject):
       criteria,
       plan,
       pairwise: input.pairwise,
+      ...(input.stopEarly && { stopEarly: true, shuffleSeed: newShuffleSeed(input.seed) }),
     },
   });
   for (const [at, { model, provider, params, setup, card, appConfigId, skipReason, ...entry }] of entries.entries()) {
@@ -141,9 +146,15 @@ export async function stopEntries(tx: Db, arenaId: number, stopped: { key: strin
 /** Stores the ranking of what has been recorded. Doing it again takes in what has been recorded since. */
 export async function finishArena(tx: Db, stats: StatsPool, id: number, stopReason?: string | null): Promise<Arena> {
   const arena = await lockArena(tx, id);
+  const { dropped, reinstated } = await checkDrops(tx, arena, { callsEnded: true });
   const measures = await measureArena(tx, stats, arena);
-  const whole = measures.rankedCases === measures.cases && measures.matches?.finished !== false;
-  const reason = whole ? null : (stopReason ?? arena.stopReason ?? 'It ended before every case was finished.');
+  const noneLeft = dropped.length > 0 && measures.entries.every(({ drop, droppedOut }) => drop || droppedOut);
+  const whole = noneLeft || (measures.rankedCases === measures.cases && measures.matches?.finished !== false);
+  const unfinished =
+    reinstated.length > 0
+      ? `It had dropped ${listed(reinstated)}, which could win after all. Resume it.`
+      : 'It ended before every case was finished.';
+  const reason = whole ? null : (stopReason ?? arena.stopReason ?? unfinished);
   await notify(tx, arenaTopic(id));
   return tx.arena.update({
     where: { id },
@@ -157,15 +168,28 @@ export async function finishArena(tx: Db, stats: StatsPool, id: number, stopReas
   });
 }
 
-export async function reopenArena(tx: Db, id: number, skipped: { key: string; reason: string }[]): Promise<Arena> {
-  const { projectId } = await lockArena(tx, id);
-  const entries = await tx.arenaEntry.updateManyAndReturn({ where: { arenaId: id }, data: { stopReason: null } });
+/** Unless it is to stop early again, the models that it dropped are back in. */
+export async function reopenArena(
+  tx: Db,
+  id: number,
+  skipped: { key: string; reason: string }[],
+  stopEarly: boolean,
+): Promise<Arena> {
+  const { projectId, shuffleSeed } = await lockArena(tx, id);
+  const entries = await tx.arenaEntry.updateManyAndReturn({
+    where: { arenaId: id },
+    data: { stopReason: null, ...(!stopEarly && { dropReason: null }) },
+  });
   // A model that stopped for lack of a price may have been given one since.
   const accounts = [accountName(id), ...entries.map(({ key }) => accountName(id, key))];
   await tx.spendAccount.updateMany({ where: { projectId, name: { in: accounts } }, data: { unpricedCalls: 0 } });
   await stopEntries(tx, id, skipped);
   const cleared = { stopReason: null, finishedAt: null, measures: jsonColumn(null), ranking: jsonColumn(null) };
-  return tx.arena.update({ where: { id }, data: { ...cleared, status: 'RUNNING', round: { increment: 1 } } });
+  const stopping = { stopEarly, shuffleSeed: stopEarly ? newShuffleSeed(shuffleSeed) : shuffleSeed };
+  return tx.arena.update({
+    where: { id },
+    data: { ...cleared, ...stopping, status: 'RUNNING', round: { increment: 1 } },
+  });
 }
 
 /** Lets one client at a time call an arena's models, so that two commands never pay for the same call. */

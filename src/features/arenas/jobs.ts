@@ -12,12 +12,14 @@ import { Budget } from '../../models/judging/budget.ts';
 import { arenaCap } from '../../runner/arena/budgets.ts';
 import { type ArenaSlot, callModels, type Ending, judgeHalted } from '../../runner/arena/calls.ts';
 import { modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
+import { DroppedModels } from '../../runner/arena/dropped-models.ts';
 import { recordOutputs } from '../experiments/record-outputs.ts';
 import { accountName, finishArena, lockArena, stopEntries } from './arenas.ts';
-import { loadCells } from './cells.ts';
+import { loadCells, type StoredCell } from './cells.ts';
+import { checkDrops, type DropChanges } from './drops.ts';
 import { matchFailure, startMatches } from './match-scorings.ts';
 import { casesOf, type Plan, runArenaJob, type Slice } from './plan.ts';
-import { awaitingJudges, endScorings, scoringFailure, startScorings } from './scorings.ts';
+import { awaitingJudges, awaitingResults, endScorings, scoringFailure, startScorings } from './scorings.ts';
 
 /** A job hands over after this long, so that arenas take turns. */
 const SLICE_MS = 30_000;
@@ -27,7 +29,7 @@ const WAIT_POLL_MS = 100;
 const CHECK_EVERY_MS = 500;
 
 /** What the next job goes on with. Without it, the arena has ended. */
-type Progress = { ending?: Ending; next?: Pick<Slice, 'after' | 'ending' | 'matched'> };
+type Progress = { ending?: Ending; next?: Omit<Slice, 'id' | 'round'> };
 
 async function comesTrue(condition: () => Promise<boolean>): Promise<boolean> {
   for (const deadline = Date.now() + WAIT_MS; !(await condition()); await sleep(WAIT_POLL_MS))
@@ -40,10 +42,22 @@ async function stopScorings(services: Services, id: number): Promise<void> {
   if (!(await comesTrue(() => endScorings(services, id, 'finish')))) await endScorings(services, id, 'cancel');
 }
 
+const dropsNow = ({ db }: Services, id: number, when: { callsEnded: boolean }): Promise<DropChanges> =>
+  db.$transaction(async (tx) => checkDrops(tx, await lockArena(tx, id), when));
+
+/** Once every answer is scored, the dropped models that could win after all go on. */
+async function confirmDrops(services: Services, { id, after, ending }: Slice): Promise<Progress> {
+  const { db } = services;
+  const scored = async () => (await awaitingResults(db, id)) === 0 || (await scoringFailure(db, id)) !== undefined;
+  if (!(await comesTrue(scored))) return { next: { after, ending, confirming: true } };
+  const { reinstated } = await dropsNow(services, id, { callsEnded: true });
+  return { next: reinstated.length > 0 ? { after: 0, reinstated } : { after, ending } };
+}
+
 async function callSlice(
   services: Services,
   arena: Arena,
-  after: number,
+  { after, reinstated }: Slice,
   signal: AbortSignal,
   abortSignal: AbortSignal,
 ) {
@@ -67,6 +81,17 @@ async function callSlice(
   // Calls wait for the judges, or they could spend the whole budget on outputs that are then never scored.
   const judgesKeepUp = async (): Promise<boolean> =>
     !hasJudge || comesTrue(async () => ((await awaitingJudges(db, arena.id)) ?? 0) <= plan.concurrency);
+  const dropped = new DroppedModels(
+    entries.filter(({ dropReason }) => dropReason).map(({ key }) => key),
+    async () => {
+      // Quick models would otherwise run far ahead of the results that could drop them.
+      await comesTrue(async () => (await awaitingResults(db, arena.id)) <= plan.concurrency);
+      return (await dropsNow(services, arena.id, { callsEnded: false })).dropped;
+    },
+  );
+  // A reinstated model gets no second try at a failed call, which the others did not get either.
+  const isDue = ({ key, failed }: StoredCell): boolean =>
+    !dropped.has(key) && (reinstated ? reinstated.includes(key) && failed === null : failed !== false);
   let next: number | undefined;
   async function* slots(): AsyncGenerator<ArenaSlot & { experimentId: number }> {
     for await (const items of casesOf(db, arena, after)) {
@@ -76,11 +101,12 @@ async function callSlice(
       );
       for (const [at, item] of items.entries()) {
         if (Date.now() > deadline || !(await judgesKeepUp())) {
-          next = item.position - 1;
+          next = item.turn - 1;
           return;
         }
-        for (const { key, experimentId, trial, failed } of stored[at] ?? [])
-          if (failed !== false) yield { key, experimentId, trial, item };
+        const due = stored[at]?.filter(isDue) ?? [];
+        for (const { key, experimentId, trial } of due) yield { key, experimentId, trial, item };
+        if (arena.stopEarly && due.length > 0) await dropped.afterCase(item.turn);
       }
     }
   }
@@ -100,7 +126,8 @@ async function callSlice(
       ),
   });
   const goesOn = contestants.length > ending.stopped.length && !ending.stopReason && !signal.aborted;
-  return { ending, next: goesOn && next !== undefined ? { after: next } : { after, ending } };
+  if (goesOn && next !== undefined) return { ending, next: { after: next, reinstated } };
+  return { ending, next: { after, ending, confirming: arena.stopEarly && !ending.stopReason } };
 }
 
 async function runSlice(services: Services, arena: Arena, slice: Slice, job: JobRun): Promise<Progress> {
@@ -110,6 +137,7 @@ async function runSlice(services: Services, arena: Arena, slice: Slice, job: Job
     await stopScorings(services, id);
     return { ending };
   }
+  if (slice.confirming) return confirmDrops(services, slice);
   if (ending) {
     if (!(await comesTrue(() => endScorings(services, id, 'finish')))) return { next: { after, ending, matched } };
     const failure = await (matched ? matchFailure : scoringFailure)(db, id);
@@ -135,7 +163,7 @@ async function runSlice(services: Services, arena: Arena, slice: Slice, job: Job
   const abortSignal = AbortSignal.any([job.signal]);
   setMaxListeners(0, abortSignal);
   const signal = AbortSignal.any([job.signal, stopping.signal]);
-  return callSlice(services, arena, after, signal, abortSignal).finally(() => clearInterval(checking));
+  return callSlice(services, arena, slice, signal, abortSignal).finally(() => clearInterval(checking));
 }
 
 export function arenaJobs(services: Services): JobHandlers {

@@ -10,15 +10,25 @@ import { ACCURACY } from '../../runner/arena/scorers.ts';
 import type { Interval } from '../../stats/interval.ts';
 import type { StatsPool } from '../../stats/pool.ts';
 import { joinItem } from '../experiments/outputs.ts';
-import { estimate, weightedMean } from '../scoring/summary.ts';
+import { accuracyIntervalOf, type Counted } from './best-case.ts';
+import { inRunOrder } from './case-order.ts';
+import { type Call, type CaseFacts, mean, measure, type PairSpread, spreadOf } from './figures.ts';
 import { measurePreferences, type Preference, type Preferences } from './preferences.ts';
 
-const MAX_TAGS = 200;
+/** Of a model that could no longer win. */
+export type Drop = {
+  reason: string;
+  /** Its figures are over these first cases of the shuffled order. */
+  afterCases: number;
+  savedCalls: number;
+  savedCostUsd: number | null;
+};
 
 export type EntryMeasures = Pick<ArenaEntry, 'key' | 'stopReason'> & {
   card: Card | null;
   /** It stopped early while others went on, so its figures rest on fewer cases. */
   droppedOut: boolean;
+  drop?: Drop;
   attempted: number;
   completed: number;
   /** Completed calls that the evaluator gave no score. */
@@ -36,16 +46,6 @@ export type EntryMeasures = Pick<ArenaEntry, 'key' | 'stopReason'> & {
   unjudged?: number;
 };
 
-/** How two models' accuracies differ, case by case. `n` is the effective number of cases. */
-export type PairSpread = {
-  keys: [string, string];
-  n: number;
-  delta: number;
-  variance: number;
-  /** The standard error of the difference in their win rates. */
-  winRateError?: number;
-};
-
 export type Measures = {
   cases: number;
   rankedCases: number;
@@ -54,21 +54,6 @@ export type Measures = {
   /** Only for an arena with a pairwise evaluator. */
   matches?: Pick<Preferences, 'finished' | 'cases' | 'notes'>;
 };
-
-interface Call {
-  position: number;
-  failed: boolean;
-  latency: number | null;
-  cost: number | null;
-  tokens: number | null;
-  hasResult: boolean;
-  skipped: boolean | null;
-  score: number | null;
-  passed: boolean | null;
-  metrics: Record<string, number> | null;
-}
-
-type CaseFacts = Map<number, { weight: number; tags: string[] }>;
 
 /** The latest run that the arena itself began, or that a client or people filled for it. */
 export const accuracyRunOf = (experimentId: number | Sql): Sql =>
@@ -89,88 +74,6 @@ async function callsOf(db: Db, experimentId: number): Promise<Call[]> {
   return calls ?? [];
 }
 
-const mean = (values: number[]): number | null =>
-  values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
-
-/** Interpolates linearly, as Agent Arena does. */
-function percentile(values: number[], share: number): number | null {
-  const sorted = values.toSorted((a, b) => a - b);
-  const at = (sorted.length - 1) * share;
-  const low = sorted[Math.floor(at)];
-  const high = sorted[Math.ceil(at)];
-  return low === undefined || high === undefined ? null : low + (high - low) * (at % 1);
-}
-
-/** With `maySkip`, cases without a reference are expected, so their skips do not count as unscored. */
-function measure(calls: Call[], cases: CaseFacts, maySkip: boolean) {
-  const completed = calls
-    .filter(({ failed }) => !failed)
-    .map((call) => ({ ...call, weight: cases.get(call.position)?.weight ?? 1 }));
-  const scored = completed.filter(({ score }) => score !== null);
-  const owed = completed.filter(({ skipped }) => !(maySkip && skipped));
-  const known = (field: 'latency' | 'cost' | 'tokens'): number[] => completed.flatMap((call) => call[field] ?? []);
-  const items = [...groupBy(scored, ({ position }) => position)].map(([position, own]) => ({
-    position,
-    weight: own[0]?.weight ?? 1,
-    scored: own.length,
-    skipped: 0,
-    missing: 0,
-    score: mean(own.map(({ score }) => score ?? 0)) ?? 0,
-    passed: own.filter(({ passed }) => passed).length,
-  }));
-  const custom = groupBy(
-    scored.flatMap(({ metrics }) => Object.entries(metrics ?? {})),
-    ([name]) => name,
-  );
-  const costs = known('cost');
-  const values = {
-    ...Object.fromEntries([...custom].slice(0, 100).map(([name, all]) => [name, mean(all.map(([, value]) => value))])),
-    accuracy: weightedMean(scored, ({ score }) => score ?? 0),
-    pass_rate: weightedMean(scored, ({ passed }) => Number(passed)),
-    reliability: calls.length > 0 ? completed.length / calls.length : null,
-    cost: costs.length > 0 && costs.length === completed.length ? 1000 * (mean(costs) ?? 0) : null,
-    latency: mean(known('latency')),
-    latency_p50: percentile(known('latency'), 0.5),
-    latency_p95: percentile(known('latency'), 0.95),
-    latency_max: percentile(known('latency'), 1),
-    tokens: mean(known('tokens')),
-  };
-  const tagged = groupBy(
-    scored.flatMap(({ position, score }) => cases.get(position)?.tags.map((tag) => [tag, score ?? 0] as const) ?? []),
-    ([tag]) => tag,
-  );
-  const figures = {
-    attempted: calls.length,
-    completed: completed.length,
-    unscored: owed.length - scored.length,
-    passed: scored.filter(({ passed }) => passed).length,
-    flakyCases: items.filter((item) => item.passed > 0 && item.passed < item.scored).length,
-    values: Object.fromEntries(Object.entries(values).filter((entry): entry is [string, number] => entry[1] !== null)),
-    accuracyInterval: estimate(items).interval,
-    lowestAccuracy: weightedMean(owed, ({ score }) => score ?? 0),
-    byTag: [...tagged.keys()]
-      .sort()
-      .slice(0, MAX_TAGS)
-      .map((name) => ({ name, value: mean(tagged.get(name)?.map(([, score]) => score) ?? []) ?? 0 })),
-  };
-  return { figures, items: new Map(items.map((item) => [item.position, item])) };
-}
-
-function spreadOf(
-  keys: [string, string],
-  first: Map<number, { score: number; weight: number }>,
-  second: typeof first,
-): PairSpread {
-  const pairs = [...first].flatMap(([position, { score, weight }]) => {
-    const other = second.get(position);
-    return other ? { weight, difference: score - other.score } : [];
-  });
-  const delta = weightedMean(pairs, ({ difference }) => difference) ?? 0;
-  const total = pairs.reduce((sum, { weight }) => sum + weight, 0);
-  const n = total > 0 ? total ** 2 / pairs.reduce((sum, { weight }) => sum + weight ** 2, 0) : 0;
-  return { keys, n, delta, variance: weightedMean(pairs, ({ difference }) => (difference - delta) ** 2) ?? 0 };
-}
-
 function withPreferences(measures: Measures, preferences: Preferences): Measures {
   const { ofModel, unjudged, gapError, ...matches } = preferences;
   const entries = measures.entries.map((entry) => {
@@ -182,10 +85,10 @@ function withPreferences(measures: Measures, preferences: Preferences): Measures
   return { ...measures, entries, pairs, matches };
 }
 
-/** Models are measured on the cases that all of them finished. One that dropped out does not hold the others to its few. */
-export async function measureArena(db: Db, stats: StatsPool, { id: arenaId, pairwise }: Arena): Promise<Measures> {
+/** Everything that the arena's models have done so far. */
+export async function loadRecord(db: Db, arena: Arena) {
   const entries = await db.arenaEntry.findMany({
-    where: { arenaId },
+    where: { arenaId: arena.id },
     orderBy: { experimentId: 'asc' },
     include: { experiment: true },
   });
@@ -195,6 +98,7 @@ export async function measureArena(db: Db, stats: StatsPool, { id: arenaId, pair
     sql`select covered.position, covered.weight, item.tags from experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`,
   );
   const cases: CaseFacts = new Map(listed.map((facts) => [facts.position, facts]));
+  const order = inRunOrder([...cases.keys()], arena);
   const models = [];
   for (const entry of entries) {
     const calls = await callsOf(db, entry.experimentId);
@@ -203,13 +107,31 @@ export async function measureArena(db: Db, stats: StatsPool, { id: arenaId, pair
       ({ position }) => position,
     );
     const finished = new Set([...settled].flatMap(([position, own]) => (own.length >= trials ? position : [])));
-    models.push({ entry, calls, finished, stoppedEarly: entry.stopReason !== null && finished.size < cases.size });
+    // Cases count in their order and not as they finish, because slow ones tend to be the failing ones.
+    const gap = order.findIndex((position) => !finished.has(position));
+    const counted: Counted = order.slice(0, gap < 0 ? undefined : gap).map((position) => settled.get(position) ?? []);
+    models.push({ entry, calls, finished, counted });
   }
-  const active = models.filter(({ stoppedEarly }) => !stoppedEarly);
+  return { cases, trials, models };
+}
+
+function dropOf(reason: string, calls: Call[], counted: Counted, plannedCalls: number): Drop {
+  const savedCalls = plannedCalls - calls.length;
+  const costs = calls.filter(({ failed }) => !failed).map(({ cost }) => cost);
+  const perCall = costs.every((cost) => cost !== null) ? mean(costs) : null;
+  return { reason, afterCases: counted.length, savedCalls, savedCostUsd: perCall && perCall * savedCalls };
+}
+
+/** Models are measured on the cases that all of them finished. One that dropped out does not hold the others to its few. */
+export async function measureArena(db: Db, stats: StatsPool, arena: Arena): Promise<Measures> {
+  const { pairwise } = arena;
+  const { cases, trials, models } = await loadRecord(db, arena);
+  const kept = models.filter(({ entry }) => entry.dropReason === null);
+  const active = kept.filter(({ entry, finished }) => entry.stopReason === null || finished.size === cases.size);
   // If all stopped early, those that got over half as far as the furthest stay in the ranking.
   const answered = ({ calls }: { calls: Call[] }): number => calls.filter(({ failed }) => !failed).length;
-  const most = Math.max(...models.map(answered));
-  const contenders = active.length > 0 ? active : models.filter((one) => answered(one) > most / 2);
+  const most = Math.max(...kept.map(answered));
+  const contenders = active.length > 0 ? active : kept.filter((one) => answered(one) > most / 2);
   const common = new Set(
     [...cases.keys()].filter(
       (position) => contenders.length > 0 && contenders.every(({ finished }) => finished.has(position)),
@@ -217,25 +139,30 @@ export async function measureArena(db: Db, stats: StatsPool, { id: arenaId, pair
   );
 
   const measured = models.map((one) => {
-    const { key, stopReason, card } = one.entry;
-    const { figures, items } = measure(
-      one.calls.filter(({ position }) => common.has(position) && one.finished.has(position)),
-      cases,
-      pairwise !== null,
-    );
-    return {
-      items,
-      entry: { key, stopReason, card: card as Card | null, droppedOut: !contenders.includes(one), ...figures },
+    const { key, stopReason, dropReason, card } = one.entry;
+    const calls = dropReason
+      ? one.counted.flat()
+      : one.calls.filter(({ position }) => common.has(position) && one.finished.has(position));
+    const { figures, items } = measure(calls, cases, pairwise !== null);
+    const entry: EntryMeasures = {
+      key,
+      stopReason,
+      card: card as Card | null,
+      droppedOut: !dropReason && !contenders.includes(one),
+      ...figures,
+      ...(dropReason && {
+        drop: dropOf(dropReason, one.calls, one.counted, cases.size * trials),
+        accuracyInterval: figures.accuracyInterval && accuracyIntervalOf(one.counted, cases),
+      }),
     };
+    return { items, entry };
   });
   const pairs = measured.flatMap((first, at) =>
     measured.slice(at + 1).map((second) => spreadOf([first.entry.key, second.entry.key], first.items, second.items)),
   );
   const measures = { cases: cases.size, rankedCases: common.size, entries: measured.map(({ entry }) => entry), pairs };
   if (pairwise === null) return measures;
-  const weights = new Map(
-    listed.filter(({ position }) => common.has(position)).map(({ position, weight }) => [position, weight]),
-  );
+  const weights = new Map([...common].map((position) => [position, cases.get(position)?.weight ?? 1]));
   return withPreferences(
     measures,
     await measurePreferences(

@@ -5,7 +5,7 @@ import { checkObject, isObject, type Json, type JsonObject, presentFields } from
 import { quoted } from '../../base/words.ts';
 import { type AppConfig, type Arena, type Db, rolledBack } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
-import { inBatches, rows, sql } from '../../db/sql.ts';
+import { rows, sql } from '../../db/sql.ts';
 import type { ScorerSettings } from '../../evaluation/arena-config.ts';
 import type { Services } from '../../graphql/context.ts';
 import { jobType } from '../../jobs/queue.ts';
@@ -18,6 +18,7 @@ import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import { type ArenaInput, insertArena } from './arenas.ts';
+import { casesAt, runOrderOf } from './case-order.ts';
 
 const DEFAULT_CONCURRENCY = 8;
 
@@ -48,7 +49,6 @@ export interface ServerArenaInput extends Omit<ArenaInput, 'entries' | 'config' 
   budgets?: Budgets | null;
   concurrency?: number | null;
   failFast?: boolean | null;
-  seed?: number | null;
   bypassCache?: boolean | null;
 }
 
@@ -56,8 +56,12 @@ export interface ServerArenaInput extends Omit<ArenaInput, 'entries' | 'config' 
 export interface Slice {
   id: number;
   round: number;
-  /** It calls the models on the cases after this position. */
+  /** It calls the models on the cases after this position or, in a shuffled order, after this many. */
   after: number;
+  /** Set when only these models have calls left, because they were dropped and could win after all. */
+  reinstated?: string[];
+  /** Set once the calls have ended, until the drops have been checked against the final figures. */
+  confirming?: boolean;
   /** Set once the calls have ended, while the last outputs are still being scored. */
   ending?: Ending;
   /** Set once its matches have been started. */
@@ -67,19 +71,22 @@ export interface Slice {
 /** An arena's jobs run one after the other, so the job's lock is the lease on the arena. */
 export const runArenaJob = jobType<Slice>('play_arena', ({ id }) => `arena ${id}`);
 
-export async function* casesOf(
-  db: Db,
-  { id, datasetId }: Pick<Arena, 'id' | 'datasetId'>,
-  after = 0,
-): AsyncGenerator<Item[]> {
-  yield* inBatches<Item>((last) =>
-    rows(
+const CASES_AT_ONCE = 100;
+
+/** In the order that they run. A case's `turn` is what a slice's `after` is compared with. */
+export async function* casesOf(db: Db, arena: Arena, after = 0): AsyncGenerator<(Item & { turn: number })[]> {
+  const order = await runOrderOf(db, arena);
+  const turns = order.map((position, at) => ({ position, turn: arena.shuffleSeed === null ? position : at + 1 }));
+  const due = turns.filter(({ turn }) => turn > after);
+  for (let start = 0; start < due.length; start += CASES_AT_ONCE) {
+    const batch = due.slice(start, start + CASES_AT_ONCE);
+    const positions = batch.map(({ position }) => position);
+    const items = await rows<Item>(
       db,
-      sql`select item.* from experiment_item covered ${joinItem(datasetId)}
-          where experiment_id = (select min(experiment_id) from arena_entry where arena_id = ${id}) and covered.position > ${last?.position ?? after}
-          order by covered.position limit 100`,
-    ),
-  );
+      sql`select item.* from ${casesAt(arena.id, positions)} ${joinItem(arena.datasetId)} order by listed.turn`,
+    );
+    yield items.map((item, at) => ({ ...item, turn: batch[at]?.turn ?? 0 }));
+  }
 }
 
 async function* eachCase(db: Db, arena: Arena): AsyncGenerator<Item> {

@@ -7,15 +7,16 @@ import { Z_95 } from '../../stats/interval.ts';
 import { itemsNeeded, MIN_UNITS, Z_SQUARED } from '../../stats/power.ts';
 import { normalPValue, rankRanges } from '../../stats/ranks.ts';
 import { type Criteria, figureOf, findingsOn, scaleOf } from './criteria.ts';
-import type { EntryMeasures, Measures, PairSpread } from './measures.ts';
+import type { PairSpread } from './figures.ts';
+import type { EntryMeasures, Measures } from './measures.ts';
 
 const MOST_CASES_ADVISED = 1_000_000;
-const TIE = 1e-12;
+export const TIE = 1e-12;
 
 export type Contribution = { name: string; weight: number; value: number | null; normalized: number };
 
 export type Standing = EntryMeasures & {
-  status: 'RANKED' | 'DISQUALIFIED' | 'NO_DATA';
+  status: 'RANKED' | 'DROPPED' | 'DISQUALIFIED' | 'NO_DATA';
   rank: number | null;
   rankRange: { best: number; worst: number } | null;
   composite: number | null;
@@ -35,7 +36,7 @@ export type Ranking = Pick<Measures, 'cases' | 'rankedCases'> & {
 };
 
 /** Puts a weighted metric on the scale from 0 to 1, if any eligible model has it. `unit` is the span that maps to 1. */
-function dimensionOf(
+export function dimensionOf(
   criteria: Criteria,
   { name, value: weight }: Criteria['weights'][number],
   eligible: EntryMeasures[],
@@ -124,6 +125,7 @@ function notesOn(
 ): string[] {
   const each = (count: (entry: EntryMeasures) => number): string =>
     listed(entries.filter(count).map((entry) => `${entry.key} (${count(entry)})`));
+  const anyDropped = entries.some(({ drop }) => drop);
   const failed = each(({ attempted, completed }) => attempted - completed);
   const unscored = each((entry) => entry.unscored);
   const unjudged = each((entry) => entry.unjudged ?? 0);
@@ -131,7 +133,9 @@ function notesOn(
     .filter(({ name, value }) => value > 0 && !measured.includes(name))
     .map(({ name }) => name);
   return [
-    rankedCases < cases && `It is ranked on the ${counted(rankedCases, 'case')} of ${cases} that every model finished.`,
+    rankedCases < cases &&
+      (ranked.length > 0 || !anyDropped) &&
+      `It is ranked on the ${counted(rankedCases, 'case')} of ${cases} that every model ${anyDropped ? 'left in it ' : ''}finished.`,
     failed &&
       `Calls failed for ${failed}. ${matches ? 'Accuracy and win rates are' : 'Accuracy is'} over the completed calls${measured.includes('reliability') ? '' : ', and reliability has no weight'}.`,
     unscored &&
@@ -142,34 +146,53 @@ function notesOn(
     ranked.length > 0 &&
       unmeasured.length > 0 &&
       `No ranked model has a figure for ${listed(unmeasured)}, so the other metrics share that weight.`,
-    ranked.length === 1 && entries.length > 1 && 'Only one model is left in the ranking.',
+    ranked.length === 1 && entries.length > 1 && !anyDropped && 'Only one model is left in the ranking.',
+  ].filter((note): note is string => Boolean(note));
+}
+
+function eligibilityOf(
+  entry: EntryMeasures,
+  { constraints }: Criteria,
+): Pick<Standing, 'status' | 'violations' | 'warnings'> {
+  if (entry.drop) return { status: 'DROPPED', violations: [], warnings: [] };
+  if (entry.completed === 0)
+    return { status: 'NO_DATA', violations: [], warnings: [entry.stopReason ?? 'It has no completed call.'] };
+  const findings = findingsOn(entry, constraints);
+  return { status: findings.violations.length > 0 ? 'DISQUALIFIED' : 'RANKED', ...findings };
+}
+
+/** What a ranking cannot know because models were dropped. `rough` are the scales that their figures help to span. */
+function notesOnDrops({ cases, rankedCases }: Measures, ranked: Standing[], rough: string[]): string[] {
+  if (ranked.length === 0) return [];
+  return [
+    rankedCases < cases && 'The drops are not final until the other models have finished.',
+    ranked.length > 1 && 'A dropped model has no rank, though it might have beaten some of those below the first.',
+    rough.length > 0 &&
+      `Dropped models help to span the scale of ${listed(rough)} with their figures so far, so the composites may differ a little from a full run's.`,
   ].filter((note): note is string => Boolean(note));
 }
 
 export function rank(measures: Measures, criteria: Criteria): Ranking {
   const all = measures.entries.map((entry): Standing => {
-    const { violations, warnings } =
-      entry.completed > 0
-        ? findingsOn(entry, criteria.constraints)
-        : { violations: [], warnings: [entry.stopReason ?? 'It has no completed call.'] };
-    const status = entry.completed === 0 ? 'NO_DATA' : violations.length > 0 ? 'DISQUALIFIED' : 'RANKED';
     return {
       ...entry,
-      status,
+      ...eligibilityOf(entry, criteria),
       rank: null,
       rankRange: null,
       composite: null,
       contributions: [],
       paretoOptimal: false,
-      violations,
-      warnings,
     };
   });
   const byKey = (a: Standing, b: Standing): number => (a.key < b.key ? -1 : 1);
-  const [ranked = [], ...others] = (['RANKED', 'DISQUALIFIED', 'NO_DATA'] as const).map((status) =>
-    all.filter((one) => one.status === status).sort(byKey),
+  const [ranked = [], dropped = [], ...others] = (['RANKED', 'DROPPED', 'DISQUALIFIED', 'NO_DATA'] as const).map(
+    (status) => all.filter((one) => one.status === status).sort(byKey),
   );
-  const dimensions = criteria.weights.flatMap((weight) => dimensionOf(criteria, weight, ranked));
+  // A scale that lost its ends with the dropped models could put the others in another order than a full run would.
+  const spanning = dropped.filter(
+    (entry) => entry.completed > 0 && findingsOn(entry, criteria.constraints).violations.length === 0,
+  );
+  const dimensions = criteria.weights.flatMap((weight) => dimensionOf(criteria, weight, [...ranked, ...spanning]));
   const total = dimensions.reduce((sum, { weight }) => sum + weight, 0);
   for (const standing of ranked) {
     // A figure that others have and this one lacks counts as the worst, so that nobody wins by being unpriced.
@@ -221,6 +244,8 @@ export function rank(measures: Measures, criteria: Criteria): Ranking {
     notes.push(
       `${measures.matches ? 'Neither accuracy nor the win rate has' : 'Accuracy has no'} weight, and the other figures are taken as measured, so the ranks allow nothing for chance.`,
     );
+  const rough = dimensions.map(({ name }) => name).filter((name) => scaleOf(criteria, name).normalize === 'MINMAX');
+  if (dropped.length > 0) notes.push(...notesOnDrops(measures, ranked, spanning.length > 0 ? rough : []));
   return {
     cases: measures.cases,
     rankedCases: measures.rankedCases,
@@ -228,7 +253,23 @@ export function rank(measures: Measures, criteria: Criteria): Ranking {
     headline,
     tooClose,
     casesNeeded,
-    standings: [...ranked, ...others.flat()],
+    standings: [...ranked, ...dropped, ...others.flat()],
     notes,
+  };
+}
+
+/** Models were dropped under the arena's own criteria, which says nothing of how they would do under others. */
+export function rankWhatIf(measures: Measures, criteria: Criteria): Ranking {
+  const ranking = rank(measures, criteria);
+  const dropped = measures.entries.filter(({ drop }) => drop).map(({ key }) => key);
+  if (dropped.length === 0) return ranking;
+  return {
+    ...ranking,
+    headline: `${ranking.headline} This leaves out ${listed(dropped)}, which might win here.`,
+    tooClose: true,
+    notes: [
+      `The arena dropped ${listed(dropped)} under its own weights and constraints. To rank every model under others, resume it without stopping early.`,
+      ...ranking.notes,
+    ],
   };
 }

@@ -1,7 +1,7 @@
 // The server scores an arena's experiments as it scores any other: each has a scoring that follows its outputs.
 import { badInput } from '../../base/errors.ts';
 import type { Arena, Db, EvaluationRun } from '../../db/client.ts';
-import { firstRow, sql } from '../../db/sql.ts';
+import { firstRow, onlyRow, sql } from '../../db/sql.ts';
 import { arenaConfigOf } from '../../evaluation/arena-config.ts';
 import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { checkKeys } from '../../evaluation/pin.ts';
@@ -80,6 +80,22 @@ export async function awaitingJudges(db: Db, arenaId: number): Promise<number | 
   return withJudge
     .filter(isActive)
     .reduce((sum, { done, experiment }) => sum + experiment.outputCount - experiment.failedOutputCount - done, 0);
+}
+
+/** How many answers of the models that are still being called have no result yet. */
+export async function awaitingResults(db: Db, arenaId: number): Promise<number> {
+  const { count } = await onlyRow<{ count: number }>(
+    db,
+    sql`select count(*)::int from (
+          select experiment_id, ${accuracyRunOf(sql`entry.experiment_id`)} as run_id from arena_entry entry
+          where arena_id = ${arenaId} and stop_reason is null offset 0
+        ) entry cross join lateral (
+          select from output where experiment_id = entry.experiment_id and not failed and (
+            select status from evaluation_result
+            where (run_id, position, trial) = (entry.run_id, output.position, output.trial) and not outdated) is null
+        ) waiting`,
+  );
+  return count;
 }
 
 /** Tells the scorings that no more outputs will come, or cancels them. Says whether all of them have ended. */

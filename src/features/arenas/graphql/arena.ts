@@ -11,8 +11,9 @@ import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { arenaTopic, measuresOf, type Spend, spendOf } from '../arenas.ts';
 import { type Criteria, checkCriteria, checkWeightNames } from '../criteria.ts';
+import { whyNoneCanBeDropped } from '../drop-rule.ts';
 import { loadMatches } from '../preferences.ts';
-import { type Ranking as RankingShape, rank } from '../ranking.ts';
+import { type Ranking as RankingShape, rank, rankWhatIf } from '../ranking.ts';
 import { ArenaConstraintsInput, WEIGHTS } from './criteria.ts';
 import { ArenaMatch } from './preferences.ts';
 import { Ranking, Standing } from './ranking.ts';
@@ -65,6 +66,10 @@ const ArenaEntry = builder.prismaObject('ArenaEntry', {
       description: 'The model card: prices, features and privacy terms when the arena ran.',
     }),
     stopReason: t.exposeString('stopReason', { nullable: true, description: 'Why it was skipped, or stopped early.' }),
+    dropReason: t.exposeString('dropReason', {
+      nullable: true,
+      description: 'Why it can no longer win, if it is dropped.',
+    }),
     arena: t.relation('arena'),
     experiment: t.relation('experiment', { description: 'Its run `accuracy` holds every case.' }),
     usage: t.field({
@@ -95,6 +100,17 @@ export const Arena = builder.prismaNode('Arena', {
     description: t.exposeString('description', { nullable: true }),
     status: t.expose('status', { type: ArenaStatus }),
     stopReason: t.exposeString('stopReason', { nullable: true }),
+    stopEarly: t.exposeBoolean('stopEarly', { description: 'Whether it drops the models that can no longer win.' }),
+    shuffleSeed: t.exposeInt('shuffleSeed', {
+      nullable: true,
+      description: 'Decides the order of its cases. Null if it was never to stop early.',
+    }),
+    stopEarlyNote: t.string({
+      nullable: true,
+      description: 'Why `stopEarly` can drop no model here, if that is so.',
+      resolve: ({ stopEarly, criteria, pairwise }) =>
+        stopEarly ? whyNoneCanBeDropped(criteria as Criteria, pairwise !== null) : null,
+    }),
     runsOnServer: t.boolean({ resolve: ({ plan }) => plan !== null }),
     evalgraphVersion: t.exposeString('version'),
     config: t.expose('config', {
@@ -134,7 +150,7 @@ export const Arena = builder.prismaNode('Arena', {
         });
         const measures = await measuresOf(context, arena);
         checkWeightNames(criteria.weights, own, measures.entries);
-        return { ...rank(measures, criteria), hypothetical: true };
+        return { ...rankWhatIf(measures, criteria), hypothetical: true };
       },
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
@@ -184,6 +200,7 @@ builder.subscriptionField('arenaProgress', (t) =>
       const counters = {
         select: {
           stopReason: true,
+          dropReason: true,
           experiment: { select: { outputCount: true, runs: { select: { scored: true, errors: true } } } },
         },
       };

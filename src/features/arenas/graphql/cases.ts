@@ -7,6 +7,7 @@ import { type Item, positionOfKey } from '../../datasets/revisions.ts';
 import { Output } from '../../experiments/graphql/output.ts';
 import { joinItem } from '../../experiments/outputs.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
+import { casesAt, firstExperimentOf, runOrderOf } from '../case-order.ts';
 import { type CaseKey, loadCells, type StoredCell } from '../cells.ts';
 import { accuracyRunOf } from '../measures.ts';
 import { Arena } from './arena.ts';
@@ -57,13 +58,20 @@ builder.prismaObjectField(Arena, 'cases', (t) =>
   t.field({
     type: ArenaCaseConnection,
     description: "Its cases, in the dataset's order.",
-    args: { ...pageArgs(t.arg), filter: t.arg({ type: ArenaCaseFilter }) },
-    resolve: ({ id, datasetId }, { filter, ...args }, context) =>
-      page<Item & CaseKey>(context, args, {
+    args: {
+      ...pageArgs(t.arg),
+      filter: t.arg({ type: ArenaCaseFilter }),
+      shuffled: t.arg.boolean({
+        description: 'In the order that they run and count, if the arena has a `shuffleSeed`.',
+      }),
+    },
+    async resolve({ id, datasetId, shuffleSeed }, { filter, shuffled, ...args }, context) {
+      const order = shuffled && shuffleSeed !== null && (await runOrderOf(context.db, { id, shuffleSeed }));
+      return page<Item & CaseKey>(context, args, {
         select: sql`item.*, ${id}::int as arena_id`,
-        from: sql`experiment_item covered ${joinItem(datasetId)}`,
+        from: sql`${order ? casesAt(id, order) : sql`experiment_item covered`} ${joinItem(datasetId)}`,
         where: allOf(
-          sql`covered.experiment_id = (select min(experiment_id) from arena_entry where arena_id = ${id})`,
+          sql`covered.experiment_id = ${firstExperimentOf(id)}`,
           filter?.itemKey != null && sql`covered.position = ${positionOfKey(datasetId, filter.itemKey)}`,
           filter?.tag != null && sql`${filter.tag} = any (item.tags)`,
           filter?.flaky != null &&
@@ -73,7 +81,8 @@ builder.prismaObjectField(Arena, 'cases', (t) =>
           filter?.failed != null && sql`${verdicts(id, sql`and not passed`)} = ${filter.failed}`,
         ),
         parent: id,
-        orderBy: [[sql`covered.position`, 'int']],
-      }),
+        orderBy: [[order ? sql`listed.turn` : sql`covered.position`, 'int']],
+      });
+    },
   }),
 );

@@ -1,11 +1,13 @@
-// What a client needs in order to run an arena itself: a lease, and accounts that outlive its process.
-import { badInput, found } from '../../../base/errors.ts';
+// What a client needs in order to run an arena itself: a lease, accounts that outlive its process, and which models to drop.
+import { badInput, conflict, found } from '../../../base/errors.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { storedAccount } from '../../../models/judging/accounts.ts';
 import type { Balance } from '../../../models/judging/budget.ts';
-import { accountName, leaseArena } from '../arenas.ts';
+import { accountName, leaseArena, lockArena, stopEntries } from '../arenas.ts';
+import { checkDrops, type DropChanges } from '../drops.ts';
 import { Arena } from './arena.ts';
+import { StoppedEntryInput } from './mutations.ts';
 
 const LeaseArenaInput = builder.inputType('LeaseArenaInput', {
   description: 'A request to be the only client that calls the models of an arena.',
@@ -34,7 +36,45 @@ const ArenaBalance = builder.objectRef<Balance>('ArenaBalance').implement({
   }),
 });
 
+const CheckArenaDropsInput = builder.inputType('CheckArenaDropsInput', {
+  description: 'An arena with `stopEarly` that a client is running.',
+  fields: (t) => ({
+    id: t.globalID({ for: Arena, required: true }),
+    callsEnded: t.boolean({
+      description: 'Every call that was due is recorded, so the drops are checked against final figures.',
+    }),
+    stopped: t.field({ type: [StoppedEntryInput], description: 'The models that have stopped for other reasons.' }),
+  }),
+});
+
+const ArenaDrops = builder.objectRef<DropChanges>('ArenaDrops').implement({
+  description: 'Which models to call from here on, by key.',
+  fields: (t) => ({
+    dropped: t.exposeStringList('dropped', { description: 'All that are not to be called.' }),
+    reinstated: t.exposeStringList('reinstated', {
+      description:
+        'They were dropped, but could win against the final figures of the others. Make their missing calls.',
+    }),
+  }),
+});
+
 builder.mutationFields((t) => ({
+  checkArenaDrops: t.field({
+    type: ArenaDrops,
+    description:
+      'Drops the models that can no longer win. Call it now and then while running `cases(shuffled: true)`, and with `callsEnded` after each pass over them, until none is reinstated.',
+    args: { input: t.arg({ type: CheckArenaDropsInput, required: true }) },
+    resolve: (_, { input }, { db }) =>
+      db.$transaction(async (tx) => {
+        const arena = await lockArena(tx, idOf(input.id));
+        if (arena.plan) throw conflict('The server runs this arena, and drops its models itself.');
+        if (!arena.stopEarly) throw conflict('This arena does not stop early. Resume it with stopEarly.');
+        // Its ranking is stored, and must go on matching its entries.
+        if (arena.status !== 'RUNNING') return { dropped: [], reinstated: [] };
+        await stopEntries(tx, arena.id, input.stopped ?? []);
+        return checkDrops(tx, arena, { callsEnded: Boolean(input.callsEnded) });
+      }),
+  }),
   leaseArena: t.field({
     type: Arena,
     description: 'Takes or renews the lease. It is a CONFLICT while another holder has it.',

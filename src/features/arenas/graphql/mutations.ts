@@ -26,6 +26,10 @@ const arenaFields = (t: InputFields) => ({
   criteria: t.field({ type: ArenaCriteriaInput }),
   pairwise: t.field({ type: ArenaPairwiseInput }),
   git: t.field({ type: GitStateInput }),
+  stopEarly: t.boolean({
+    description:
+      "Runs the cases in a shuffled order and drops each model that can no longer win, with at most a 1% chance of dropping the full run's winner.",
+  }),
 });
 
 const ArenaEntryInput = builder.inputType('ArenaEntryInput', {
@@ -53,6 +57,7 @@ const CreateArenaInput = builder.inputType('CreateArenaInput', {
     entries: t.field({ type: [ArenaEntryInput], required: true }),
     config: t.field({ type: 'JSON', description: 'An object, kept as the snapshot.' }),
     scoring: t.field({ type: 'JSON', description: 'An object: the config of its `accuracy` runs.' }),
+    seed: t.int({ description: 'Decides the order of the cases under `stopEarly`. Random unless given.' }),
   }),
 });
 
@@ -91,12 +96,12 @@ const StartArenaInput = builder.inputType('StartArenaInput', {
     budgets: t.field({ type: ArenaBudgetsInput }),
     concurrency: t.int({ description: "Calls at once, within each provider's own limits. 8 unless given." }),
     failFast: t.boolean(),
-    seed: t.int(),
+    seed: t.int({ description: "For the models' calls, and for the order of the cases under `stopEarly`." }),
     bypassCache: t.boolean({ description: 'Asks the judges again, and caches the new answers.' }),
   }),
 });
 
-const StoppedEntryInput = builder.inputType('StoppedEntryInput', {
+export const StoppedEntryInput = builder.inputType('StoppedEntryInput', {
   description: 'A model that is not called any more.',
   fields: (t) => ({ key: t.string({ required: true }), reason: t.string({ required: true }) }),
 });
@@ -116,6 +121,7 @@ const ResumeArenaInput = builder.inputType('ResumeArenaInput', {
     id: t.globalID({ for: Arena, required: true }),
     stopped: t.field({ type: [StoppedEntryInput], description: 'The models that stay out.' }),
     budgets: t.field({ type: ArenaBudgetsInput, description: 'New ones, for an arena that the workers run.' }),
+    stopEarly: t.boolean({ description: 'Goes on dropping models. Without it, those that were dropped are finished.' }),
   }),
 });
 
@@ -182,7 +188,7 @@ builder.mutationFields((t) => ({
       context.db.$transaction(async (tx) => {
         const { id, plan, status } = await lockArena(tx, idOf(input.id));
         if (plan && status === 'RUNNING') throw conflict('The arena is still running.');
-        const arena = await reopenArena(tx, id, input.stopped ?? []);
+        const arena = await reopenArena(tx, id, input.stopped ?? [], Boolean(input.stopEarly));
         if (!plan) return arena;
         context.ownWork?.arenas.add(id);
         await runArenaJob.enqueue(tx, [{ payload: { id, round: arena.round, after: 0 }, projectId: arena.projectId }]);

@@ -1,5 +1,6 @@
 import { builder } from '../../../graphql/builder.ts';
 import { Interval, NamedValue, namedValues } from '../../../graphql/values.ts';
+import type { Drop } from '../measures.ts';
 import type { Contribution, Ranking as RankingShape, Standing as StandingShape } from '../ranking.ts';
 import { ArenaCriteria } from './criteria.ts';
 import { Preference } from './preferences.ts';
@@ -8,6 +9,7 @@ const StandingStatus = builder.enumType('StandingStatus', {
   description: 'Whether a model has a rank.',
   values: {
     RANKED: {},
+    DROPPED: { description: 'It could no longer win, so an arena with `stopEarly` did not finish it.' },
     DISQUALIFIED: { description: 'It broke a constraint, or stopped early.' },
     NO_DATA: { description: 'It was skipped, or no call of it succeeded.' },
   },
@@ -16,6 +18,21 @@ const StandingStatus = builder.enumType('StandingStatus', {
 const RankRange = builder.objectRef<{ best: number; worst: number }>('RankRange').implement({
   description: 'The ranks that the data allow, given the uncertainty of accuracy and of the win rate.',
   fields: (t) => ({ best: t.exposeInt('best'), worst: t.exposeInt('worst') }),
+});
+
+const ArenaDrop = builder.objectRef<Drop>('ArenaDrop').implement({
+  description: 'Why a model was dropped, and what that saved.',
+  fields: (t) => ({
+    reason: t.exposeString('reason'),
+    afterCases: t.exposeInt('afterCases', {
+      description: 'Its figures are over these first cases of the shuffled order.',
+    }),
+    savedCalls: t.exposeInt('savedCalls'),
+    savedCostUsd: t.exposeFloat('savedCostUsd', {
+      nullable: true,
+      description: 'An estimate from its own calls, without judges. Null if any of them has no price.',
+    }),
+  }),
 });
 
 const MetricContribution = builder.objectRef<Contribution>('MetricContribution').implement({
@@ -36,6 +53,7 @@ export const Standing = builder.objectRef<StandingShape>('Standing').implement({
     return {
       key: t.exposeString('key'),
       status: t.expose('status', { type: StandingStatus }),
+      drop: t.expose('drop', { type: ArenaDrop, nullable: true, description: 'Null unless it is `DROPPED`.' }),
       rank: t.exposeInt('rank', { nullable: true }),
       rankRange: t.expose('rankRange', { type: RankRange, nullable: true }),
       composite: t.exposeFloat('composite', { nullable: true }),
@@ -47,7 +65,8 @@ export const Standing = builder.objectRef<StandingShape>('Standing').implement({
       accuracyInterval: t.expose('accuracyInterval', {
         type: Interval,
         nullable: true,
-        description: 'The 95% interval of the accuracy.',
+        description:
+          'The 95% interval of the accuracy. For a dropped model it is of the accuracy on all the cases, and holds despite the stopping.',
       }),
       preference: t.expose('preference', {
         type: Preference,
@@ -100,10 +119,12 @@ export const Ranking = builder.objectRef<RankingShape & { hypothetical: boolean 
       nullable: true,
       description: 'About how many cases in all would confirm the winner 80% of the time, if the gap is real.',
     }),
-    rankedCases: t.exposeInt('rankedCases', { description: 'The cases that every model finished.' }),
+    rankedCases: t.exposeInt('rankedCases', {
+      description: 'The cases that every model finished, apart from any that were dropped.',
+    }),
     standings: t.expose('standings', {
       type: [Standing],
-      description: 'By rank, then the disqualified, then those without data.',
+      description: 'By rank, then the dropped, then the disqualified, then those without data.',
     }),
     notes: t.exposeStringList('notes'),
   }),

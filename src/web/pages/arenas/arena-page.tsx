@@ -12,6 +12,7 @@ import { type Arena, ArenaView, hasOnlyWinRates } from './arena.ts';
 import { Matches } from './matches.tsx';
 import './arenas.css';
 import { CaseGrid } from './case-grid.tsx';
+import { DroppedModels } from './dropped-models.tsx';
 import { Leaderboard } from './leaderboard.tsx';
 import { ParetoPlot } from './pareto-plot.tsx';
 import { Spend } from './spend.tsx';
@@ -58,12 +59,14 @@ export function ArenaPage() {
         }
       />
       <Notice tone="unsure">{arena.stopReason}</Notice>
+      <Notice tone="unsure">{arena.stopEarlyNote}</Notice>
       <Verdict ranking={arena.ranking} />
       <div className="with-aside">
         <div className="stack">
           <Card title="Leaderboard">
             <Leaderboard arena={arena} />
           </Card>
+          <DroppedModels arena={arena} />
           <Card title="Cost and quality">
             <ParetoPlot standings={arena.ranking.standings} />
           </Card>

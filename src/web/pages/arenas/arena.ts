@@ -5,7 +5,7 @@ export const ArenaView = graphql(`
     node(id: $id) {
       __typename
       ... on Arena {
-        id name description status stopReason createdAt
+        id name description runsOnServer status stopReason stopEarlyNote createdAt
         entries { key experiment { id } }
         matches { candidateKey baselineKey run { id } }
         stored: ranking { criteria { weights { name value } } }
@@ -13,6 +13,7 @@ export const ArenaView = graphql(`
           headline hypothetical tooClose rankedCases notes
           standings {
             key status rank rankRange { best worst } composite paretoOptimal violations warnings
+            drop { reason afterCases savedCalls savedCostUsd }
             accuracy accuracyInterval { low high } reliability costPer1kCallsUsd meanLatencyMs
             preference { winRate winRateInterval { low high } rating ratingInterval { low high } opponents { key wins ties losses } }
           }

@@ -1,10 +1,17 @@
 import { Link } from 'react-router';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
-import { formatCost, formatDuration, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
+import { counted, formatCost, formatDuration, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
 import { type Arena, experimentOf, hasOnlyWinRates, type Standing } from './arena.ts';
 
-function Rank({ standing: { status, rank, rankRange: range } }: { standing: Standing }) {
+function Rank({ standing: { status, rank, rankRange: range, drop } }: { standing: Standing }) {
+  if (drop)
+    return (
+      <>
+        <Badge>Dropped</Badge>
+        <small>after {counted(drop.afterCases, 'case')}</small>
+      </>
+    );
   if (status !== 'RANKED')
     return status === 'NO_DATA' ? <Badge tone="unsure">No data</Badge> : <Badge tone="bad">Disqualified</Badge>;
   return (

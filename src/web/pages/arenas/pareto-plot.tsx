@@ -95,6 +95,7 @@ export function ParetoPlot({ standings }: { standings: Standing[] }) {
               >
                 {key}
                 {status === 'DISQUALIFIED' && ', disqualified'}
+                {status === 'DROPPED' && ', dropped'}
               </text>
             </g>
           );
