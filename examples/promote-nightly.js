@@ -2,7 +2,7 @@
 //
 //   EVALGRAPH_URL=http://127.0.0.1:4000 node promote-nightly.js PROJECT DATASET [--dry-run]
 //
-// A failure counts once a reviewer has agreed with the judge and has written the right answer as the comment.
+// A failure counts once its reviewers have agreed with the judge and one of them has written the right answer as the comment.
 import { parseArgs } from 'node:util';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'dry-run': { type: 'boolean' } } });
@@ -24,8 +24,8 @@ async function request(query, variables) {
 const FAILURES = `query ($slug: String!, $datasetName: String!, $after: String) {
   project(slug: $slug) {
     dataset(name: $datasetName) { id version { number } }
-    liveInteractions(first: 1000, after: $after, filter: { score: { passed: false, reviewed: true } }) {
-      nodes { id scores { name passed review { verdict comment } } }
+    liveInteractions(first: 1000, after: $after, filter: { score: { passed: false, agreed: true } }) {
+      nodes { id scores { name passed review { verdict comment } reviews { verdict comment } } }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -40,10 +40,13 @@ for (let page = { hasNextPage: true }; page.hasNextPage; ) {
   page = project.liveInteractions.pageInfo;
 
   const promotions = project.liveInteractions.nodes.flatMap(({ id, scores }) => {
-    const confirmed = scores.find(
-      ({ passed, review }) => passed === false && review?.verdict === 'AGREE' && review.comment,
-    );
-    return confirmed ? { liveInteractionId: id, expectedOutput: confirmed.review.comment, tags: [confirmed.name] } : [];
+    // `review` is the one that counts. It is null while the reviewers are tied.
+    const upheld = scores.filter(({ passed, review }) => passed === false && review?.verdict === 'AGREE');
+    for (const { name, review, reviews } of upheld) {
+      const answered = [review, ...reviews].find(({ verdict, comment }) => verdict === 'AGREE' && comment);
+      if (answered) return { liveInteractionId: id, expectedOutput: answered.comment, tags: [name] };
+    }
+    return [];
   });
   const { id: datasetId, version } = project.dataset;
   // keepExisting leaves alone the cases that somebody has edited or archived since an earlier night.

@@ -51,3 +51,21 @@ export function correctedRate(
   const variance = (lambda ** 2 * spread(rest)) / N + (residual + (2 * lambda ** 2) / n) / n;
   return { rate, interval: normalInterval(rate, Math.sqrt(variance), { low: 0, high: 1 }) };
 }
+
+/**
+ * `correctedRate` for the very scores that the sample came from. Only `others` are unknown, so their rate lies between
+ * all of those failing and all passing. When every score has a label, it is exact.
+ */
+export function populationRate(
+  sample: Confusion,
+  others: { count: number; passed: number },
+): { rate: number; interval: Interval } | null {
+  const estimate = correctedRate(sample, others);
+  if (!estimate) return null;
+  const passes = sample.truePositives + sample.falseNegatives;
+  const population = sizeOf(sample) + others.count;
+  const possible = (rate: number): number =>
+    Math.min(Math.max(rate, passes / population), (passes + others.count) / population);
+  const { rate, interval } = estimate;
+  return { rate: possible(rate), interval: { low: possible(interval.low), high: possible(interval.high) } };
+}

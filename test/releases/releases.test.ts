@@ -14,6 +14,12 @@ test('this version is kept, by "node scripts/keep-release.js"', () => {
   expect(versions).toContain(packageVersion);
 });
 
+/** Answers that a release got wrong. Each mends its nodes, so that everything else must still read the same. */
+const CORRECTED = {
+  // An audit of the whole population had the interval and the warning of a sample.
+  '0.1.0': (nodes) => Object.assign(nodes['Audit:1'].findings, { interval: { low: 1, high: 1 }, warnings: [] }),
+};
+
 describe.each(versions)('release %s', (version) => {
   const kept = (file) => readFileSync(packagePath(`test/releases/${version}/${file}`), 'utf8');
   const releasedSchema = buildSchema(kept('schema.graphql'));
@@ -33,6 +39,7 @@ describe.each(versions)('release %s', (version) => {
     await withPool(database, (pool) => restore(pool, releasedMigrations, kept('rows.sql')));
     const lines = kept('nodes.jsonl').trim().split('\n');
     const then = Object.fromEntries(lines.map((line) => JSON.parse(line)));
+    CORRECTED[version]?.(then);
 
     const ids = Object.values(then).map(({ id }) => id);
     expect(await readAll(database, releasedSchema, ids)).toEqual(then);

@@ -42,5 +42,3 @@ CREATE UNIQUE INDEX "review_queue_item_id_reviewer_key_settles_key" ON "review"(
 CREATE INDEX "review_project_id_subject_idx" ON "review"("project_id", "subject");
 
 CREATE INDEX "review_project_id_reviewer_key_id_idx" ON "review"("project_id", "reviewer_key", "id");
-
-ALTER TABLE "audit" ADD COLUMN "metric" TEXT;

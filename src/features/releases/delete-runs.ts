@@ -10,25 +10,32 @@ import { logActivity } from '../../graphql/activity.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { removeRuns } from '../scoring/remove-runs.ts';
 
+/** How many recorded decisions rest on any of these runs of an experiment. */
+export async function countDecisionsOn(tx: Db, experimentId: number, runIds: number[]): Promise<number> {
+  const { decisions } = await onlyRow<{ decisions: number }>(
+    tx,
+    sql`select count(*)::int as decisions from release_decision
+        where (experiment_id = ${experimentId} or baseline_id = ${experimentId}) and exists (
+          select from json_array_elements_text(evidence -> 'runIds') run(id) where run.id::int = any (${runIds}::int[]))`,
+  );
+  return decisions;
+}
+
 /**
  * A decision is recorded under the same lock, on both of its experiments, and only if their runs are still those that
  * it checked. So either it is committed and counted here, or it is refused afterwards.
  */
 async function deleteUnused(tx: Db, experiment: Experiment, metric: string, runs: EvaluationRun[]): Promise<void> {
   const subject = `${quoted(metric)} in ${quoted(experiment.name)}`;
-  const { decisions } = await onlyRow<{ decisions: number }>(
-    tx,
-    sql`select count(*)::int as decisions from release_decision
-        where (experiment_id = ${experiment.id} or baseline_id = ${experiment.id}) and exists (
-          select from json_array_elements_text(evidence -> 'runIds') run(id) where run.id::int = any (${runs.map(({ id }) => id)}::int[]))`,
-  );
+  const ids = runs.map(({ id }) => id);
+  const decisions = await countDecisionsOn(tx, experiment.id, ids);
   if (decisions > 0) {
     throw conflict(
       `A run of ${subject} is used by ${counted(decisions, 'release decision')}. Have an admin delete those first, or stop gating the metric with regression.exclude.`,
     );
   }
   const ofArena = {
-    id: { in: runs.map(({ id }) => id) },
+    id: { in: ids },
     experiment: { arenaEntry: { isNot: null } },
     OR: [{ source: 'CLIENT' as const }, { scoring: { sharedAccount: { not: null } } }],
   };

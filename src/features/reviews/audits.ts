@@ -4,10 +4,11 @@ import { counted } from '../../base/words.ts';
 import type { Audit, Db, EvaluationRun } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { onlyRow, type Sql, sql } from '../../db/sql.ts';
-import { type Confusion, correctedRate, sizeOf } from '../../stats/agreement.ts';
+import { type Confusion, populationRate, sizeOf } from '../../stats/agreement.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { lockProject } from '../projects/projects.ts';
 import { confusionColumns, type JudgeKey } from './calibration.ts';
+import { verdictColumns } from './people.ts';
 
 export const MAX_AUDIT_SIZE = 5_000;
 /** In simulation the interval holds 92% of the time at 50 labels and 82% at 20, and less when one label is rare. */
@@ -66,47 +67,85 @@ export const drawnResults = sql`audit_item join audit on audit.id = audit_id cro
 export const resultVerdict = sql`(select verdict from review
   where (run_id, position, trial) = (result.run_id, result.position, result.trial) and counts)`;
 
-/** `leftOut` counts the outputs of an audited run that its evaluator gave no verdict on. */
-export type AuditTally = Confusion & { size: number; leftOut: number | null };
+/** Where an audit's items are, and what tells the reviews of one. */
+export const drawOf = ({ runId }: Audit): { from: Sql; verdict: Sql; itsReviews: Sql } =>
+  runId === null
+    ? { from: drawnScores, verdict: scoreVerdict, itsReviews: sql`review.score_id = score.id` }
+    : {
+        from: drawnResults,
+        verdict: resultVerdict,
+        itsReviews: sql`(review.run_id, review.position, review.trial) = (result.run_id, result.position, result.trial)`,
+      };
 
-/** Only the unbroken series of reviews from the start is a random sample. Any later one was chosen by somebody. */
-export const tallyOf = ({ id, runId }: Audit): Sql => sql`
-  select ${confusionColumns}, count(*)::int as size,
-    (select total - population from audit join evaluation_run run on run.id = run_id where audit.id = ${id}) as left_out
-  from (
-    select passed, case when bool_and(verdict is not null) over (order by position) then verdict end as verdict from (
-      select audit_item.position, passed, ${runId === null ? scoreVerdict : resultVerdict} as verdict
-      from ${runId === null ? drawnScores : drawnResults} where audit_id = ${id}
-    ) items
-  ) drawn`;
+/** `leftOut` counts the outputs of an audited run that its evaluator gave no verdict on. */
+export type AuditTally = Confusion & { size: number; tied: number; leftOut: number | null };
+
+/**
+ * Only the unbroken series of labels from the start is a random sample. Any later one was chosen by somebody. A tie
+ * breaks the series too, since leaving out the cases that people argue about would flatter the judge.
+ */
+export function tallyOf(audit: Audit): Sql {
+  const { from, verdict, itsReviews } = drawOf(audit);
+  return sql`
+    select ${confusionColumns}, count(*)::int as size, count(*) filter (where tied)::int as tied,
+      (select total - population from audit join evaluation_run run on run.id = run_id where audit.id = ${audit.id}) as left_out
+    from (
+      select passed, voted and verdict is null as tied,
+        case when bool_and(verdict is not null) over (order by position) then verdict end as verdict
+      from (
+        select audit_item.position, passed, ${verdict} as verdict,
+          exists (select from review where ${itsReviews} and verdict is not null) as voted
+        from ${from} where audit_id = ${audit.id}
+      ) items
+    ) drawn`;
+}
+
+/** The verdicts on an audit's items, for `agreementAmong`. */
+export function verdictsOf(audit: Audit): Sql {
+  const { from, itsReviews } = drawOf(audit);
+  return sql`select given.*, passed from ${from}
+    cross join lateral (select ${verdictColumns} from review where ${itsReviews} and verdict is not null offset 0) given
+    where audit_id = ${audit.id}`;
+}
 
 export interface AuditFindings {
+  audit: Audit;
   size: number;
+  tied: number;
   confusion: Confusion;
   judgePassRate: number;
   corrected: { rate: number; interval: Interval } | null;
   warnings: string[];
 }
 
-export function findingsOf({ population, populationPassed }: Audit, tally: AuditTally): AuditFindings {
+export function findingsOf(audit: Audit, tally: AuditTally): AuditFindings {
+  const { population, populationPassed } = audit;
+  const { size, tied, leftOut } = tally;
   const labels = sizeOf(tally);
+  const estimated = labels < population;
   const rarer = Math.min(tally.truePositives + tally.falseNegatives, tally.falsePositives + tally.trueNegatives);
   const warnings = [
-    labels < ENOUGH_LABELS &&
+    tied > 0 &&
+      `The reviewers are tied on ${counted(tied, 'score')}. Labels count only up to the first of those, until another review or a settlement decides it.`,
+    estimated &&
+      labels < ENOUGH_LABELS &&
       `Only ${counted(labels, 'label')} so far. With fewer than ${ENOUGH_LABELS}, the interval may be too narrow.`,
-    labels >= ENOUGH_LABELS &&
+    estimated &&
+      labels >= ENOUGH_LABELS &&
       rarer < ENOUGH_OF_EACH &&
       `People gave the rarer verdict only ${counted(rarer, 'time')}, so the interval may be too narrow.`,
-    tally.leftOut !== null &&
-      tally.leftOut > 0 &&
-      `These rates leave out ${counted(tally.leftOut, 'output')} that failed or that the evaluator did not score.`,
+    leftOut !== null &&
+      leftOut > 0 &&
+      `These rates leave out ${counted(leftOut, 'output')} that failed or that the evaluator did not score.`,
   ];
   const others = { count: population - labels, passed: populationPassed - tally.truePositives - tally.falsePositives };
   return {
-    size: tally.size,
+    audit,
+    size,
+    tied,
     confusion: tally,
     judgePassRate: populationPassed / population,
-    corrected: correctedRate(tally, others),
+    corrected: populationRate(tally, others),
     warnings: warnings.filter((warning) => warning !== false),
   };
 }

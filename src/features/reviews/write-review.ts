@@ -1,5 +1,6 @@
 import type { Json } from '../../base/json.ts';
 import { type Db, jsonColumn, type Review } from '../../db/client.ts';
+import { endLeases } from '../leases/leases.ts';
 import { resolve } from './resolution.ts';
 import type { Reviewer } from './reviewers.ts';
 
@@ -72,6 +73,7 @@ export async function writeReview(
   const review = where
     ? await tx.review.upsert({ where, create: { ...create, createdAt }, update: { ...update, createdAt } })
     : await tx.review.create({ data: { ...create, createdAt } });
+  await endLeases(tx, { projectId, holder: reviewer.key }, [review.subject]);
   if (review.scoreId === null && review.runId === null) return review;
   return { ...review, counts: review.id === (await markWhatCounts(tx, review)) };
 }

@@ -78,6 +78,10 @@ export const ScoreFilter = builder.inputType('ScoreFilter', {
     source: t.field({ type: ScoreSource }),
     judged: t.boolean({ description: 'A model gave the score.' }),
     reviewed: t.boolean({ description: 'Somebody has agreed or disagreed with it.' }),
+    agreed: t.boolean({
+      description: 'The review that counts agrees with it or, if false, disagrees. A tie is neither.',
+    }),
+    tied: t.boolean({ description: 'It has reviews, and none counts until the tie is broken or settled.' }),
     sessionId: t.string(),
   }),
 });
@@ -94,6 +98,8 @@ export const scoresMatching = ({
   source,
   judged,
   reviewed,
+  agreed,
+  tied,
   sessionId,
 }: ScoreConditions): Sql =>
   allOf(
@@ -106,6 +112,9 @@ export const scoresMatching = ({
     source && sql`score.source::text = ${source}`,
     judged != null && sql`(score.judge_model is not null) = ${judged}`,
     reviewed != null && sql`exists (select from review where score_id = score.id) = ${reviewed}`,
+    agreed != null &&
+      sql`exists (select from review where score_id = score.id and counts and (verdict = 'AGREE') = ${agreed})`,
+    tied != null && sql`coalesce((select not bool_or(counts) from review where score_id = score.id), false) = ${tied}`,
     sessionId != null && sql`score.session_id = ${sessionId}`,
   );
 

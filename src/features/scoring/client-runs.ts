@@ -85,6 +85,15 @@ async function runForPeople(
   return tx.evaluationRun.findUniqueOrThrow({ where: { id } });
 }
 
+/** People's labels go with their results to the run that takes over, so that later labels are resolved with them. */
+export async function carryLabels(tx: Db, fromRunId: number, toRunId: number): Promise<void> {
+  await tx.$executeRaw`
+    update review set run_id = ${toRunId}, subject = concat_ws(':', 'result', ${toRunId}::int, position, trial)
+    where run_id = ${fromRunId} and recorded is not null and exists (
+      select from evaluation_result result
+      where (result.run_id, result.position, result.trial) = (${toRunId}, review.position, review.trial))`;
+}
+
 /** The run that takes a batch of results. Call it under the locks of the experiment and of any baseline. */
 export async function openClientRun(
   tx: Db,
@@ -154,5 +163,6 @@ export async function openClientRun(
   if (!previous) return run;
   // The stale run stays as a record; its successor inherits what is still true.
   await copyResults(tx, previous.id, run.id, sql`not outdated`);
+  await carryLabels(tx, previous.id, run.id);
   return tx.evaluationRun.findUniqueOrThrow({ where: { id: run.id } });
 }

@@ -20,7 +20,16 @@ import { summarise } from './summary.ts';
 
 export type ResultDraft = Omit<ResultInput, 'metadata'> & { place: string; metadata?: Json };
 
-function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string | undefined {
+/** A result that the sender's own judgement gave, beside the one that the run held for that output. */
+export interface GivenResult {
+  place: string;
+  position: number;
+  trial: number;
+  result: Result;
+  standing: StoredResult | null;
+}
+
+export function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string | undefined {
   if ([score ?? passed, skip, error].filter((given) => given != null).length !== 1) {
     return 'give exactly one of: a score or passed, a reason to skip, or an error.';
   }
@@ -29,7 +38,7 @@ function faultOf({ score, passed, skip, error, metadata }: ResultDraft): string 
   return metadata == null || isObject(metadata) ? undefined : 'metadata must be a JSON object.';
 }
 
-function resultOfDraft(draft: ResultDraft, { threshold, pairwise }: EvaluationRun): Result {
+export function resultOfDraft(draft: ResultDraft, { threshold, pairwise }: EvaluationRun): Result {
   if (draft.skip != null) return { status: 'SKIPPED', explanation: draft.skip };
   if (draft.error != null) return { status: 'ERROR', explanation: draft.error };
   const score = draft.score ?? Number(draft.passed);
@@ -46,7 +55,7 @@ function resultOfDraft(draft: ResultDraft, { threshold, pairwise }: EvaluationRu
 }
 
 /** What must agree for a result that is sent again to count as the same one. */
-const contentOf = ({ status, score, passed, label, explanation, metadata }: Partial<StoredResult>): string =>
+export const contentOf = ({ status, score, passed, label, explanation, metadata }: Partial<StoredResult>): string =>
   canonicalJson([status, score, passed, label, explanation, metadata]);
 
 /** Failed outputs get their zeros whatever the client says, and whether or not it mentions them. */
@@ -67,6 +76,7 @@ async function newResults(
   run: EvaluationRun,
   drafts: (ResultDraft & { position: number; trial: number })[],
   problems: Problems,
+  given?: GivenResult[],
 ): Promise<NewResult[]> {
   const standing = await rowForEach<Pick<Slot, 'failed' | 'simulation'> & { result: StoredResult | null }>(
     tx,
@@ -87,6 +97,10 @@ async function newResults(
         ? { status: 'ERROR', explanation: abandonmentOf(slot.simulation?.reason) }
         : (settled[at] ?? resultOfDraft(draft, run));
     if (!slot) problems.add(place, `there is no output for trial ${trial} of this item. Record it first.`);
+    if (given && slot && !slot.failed && !isAbandoned(slot) && !settled[at]) {
+      given.push({ place, position, trial, result, standing: slot.result });
+      if (slot.result) return [];
+    }
     // A later result may replace an error.
     if (slot?.result?.status === 'ERROR' && mended.push({ position, trial })) slot.result = null;
     // Two pipelines may fill one run for comparison at once, and then the first result stands.
@@ -110,21 +124,26 @@ export async function checkedResults(
   experiment: Experiment,
   run: EvaluationRun,
   drafts: ResultDraft[],
+  given?: GivenResult[],
 ): Promise<NewResult[]> {
   const problems = new Problems();
   for (const draft of drafts) {
     const fault = faultOf(draft);
     if (fault) problems.add(draft.place, fault);
   }
-  return newResults(tx, run, await new OutputLocator(tx, experiment, problems).locate(drafts), problems);
+  return newResults(tx, run, await new OutputLocator(tx, experiment, problems).locate(drafts), problems, given);
 }
 
-/** Adds a batch of results to a metric's run, all or none, and summarises it again. Call it in a transaction. */
+/**
+ * Adds a batch of results to a metric's run, all or none, and summarises it again. Call it in a transaction.
+ * With `given`, a result that the run already has is left as it is, and the caller gets both to decide between.
+ */
 export async function recordResults(
   tx: Db,
   experimentId: number,
   input: ClientRunInput,
   drafts: ResultDraft[],
+  given?: GivenResult[],
 ): Promise<EvaluationRun> {
   if (!input.pairwise && (input.baselineId !== undefined || input.baselineAlias != null))
     throw badInput('Only pairwise results have a baseline. Set pairwise, or name no baseline.');
@@ -134,7 +153,7 @@ export async function recordResults(
   const run = await openClientRun(tx, experiment, input, baseline);
   if (run.skipReason && drafts.length > 0) throw badInput(`${run.name} takes no results. ${run.skipReason}`);
   if (run.skipReason) return run;
-  const results = await checkedResults(tx, experiment, run, drafts);
+  const results = await checkedResults(tx, experiment, run, drafts, given);
   const zeros = experiment.failedOutputCount > run.missing ? await zerosForFailures(tx, run) : [];
   await addTallies(tx, await insertResults(tx, [...results, ...zeros]));
   if (experiment.status === 'CREATED')

@@ -33,7 +33,12 @@ async function wasComputedAfter(tx: Db, figure: ExperimentMetric, successor: Eva
 }
 
 /** Drops the run evaluators' figures that may rest on removed runs, so that no gate reads a figure without its evidence. */
-async function dropFigures(tx: Db, experimentId: number, metric: string, removed: EvaluationRun[]): Promise<void> {
+export async function dropFigures(
+  tx: Db,
+  experimentId: number,
+  metric: string,
+  removed: EvaluationRun[],
+): Promise<void> {
   const readable = removed.filter(({ status, skipReason }) => status === 'COMPLETED' && !skipReason);
   if (readable.length === 0) return;
   const successor = (await currentRuns(tx, experimentId)).find(

@@ -25,11 +25,15 @@ import {
   resultVerdict,
   scoreVerdict,
   tallyOf,
+  verdictsOf,
 } from '../audits.ts';
-import { type Calibration, calibrations, usualSince } from '../calibration.ts';
+import { type Calibration, calibrations, usualSince, verdictsOnJudge } from '../calibration.ts';
+import { agreementAmong } from '../people.ts';
+import { PeopleAgreement } from './agreement.ts';
 
 const Agreement = builder.objectRef<Confusion>('Agreement').implement({
-  description: "A judge's passes and fails beside people's verdicts on them.",
+  description:
+    "A judge's passes and fails beside people's verdicts on them. Each counts once, by its resolved verdict.",
   fields: (t) => ({
     reviewed: t.int({ resolve: sizeOf }),
     rate: t.float({
@@ -50,10 +54,16 @@ const Agreement = builder.objectRef<Confusion>('Agreement').implement({
 });
 
 const AuditFindings = builder.objectRef<Findings>('AuditFindings').implement({
-  description: 'What the reviews of an audit show so far. They count up to the first score that has none.',
+  description: 'What the reviews of an audit show so far. They count up to the first score with no resolved verdict.',
   fields: (t) => ({
     size: t.exposeInt('size', { description: 'How many scores or results were drawn.' }),
     agreement: t.expose('confusion', { type: Agreement }),
+    people: t.field({
+      type: PeopleAgreement,
+      description: "How well the reviewers agree with each other on whether the audit's items should pass.",
+      resolve: ({ audit }, _, { db }) => agreementAmong(db, verdictsOf(audit)),
+    }),
+    tied: t.exposeInt('tied', { description: 'On how many of its items the reviewers are tied.' }),
     judgePassRate: t.exposeFloat('judgePassRate', {
       description: 'The share of the whole population that the judge passed.',
     }),
@@ -65,7 +75,7 @@ const AuditFindings = builder.objectRef<Findings>('AuditFindings').implement({
     interval: t.field({
       type: Interval,
       nullable: true,
-      description: 'The 95% interval of `correctedPassRate`.',
+      description: 'The 95% interval of `correctedPassRate`. It has no width once the whole population is reviewed.',
       resolve: ({ corrected }) => corrected?.interval,
     }),
     warnings: t.exposeStringList('warnings', { description: 'Reasons not to trust the interval yet.' }),
@@ -88,13 +98,23 @@ const drawnPage = <Row>(
     orderBy: [[sql`audit_item.position`, 'int']],
   });
 
-const Audit = builder.prismaNode('Audit', {
+export const Audit = builder.prismaNode('Audit', {
   ...nodeById,
   description: "A random sample of one judge's live scores, or of one run's results, for people to review in order.",
   fields: (t) => ({
     kind: t.exposeString('kind'),
     judgeModel: t.exposeString('judgeModel', { description: 'Empty for a run that records no judge.' }),
     promptVersion: t.exposeString('promptVersion'),
+    metrics: t.stringList({
+      description: 'The names of the metrics whose scores it drew.',
+      async resolve({ id, runId }, _, { batch }) {
+        const names =
+          runId === null
+            ? sql`select distinct name from ${drawnScores} where audit_id = ${id} order by name`
+            : sql`select name from evaluation_run where id = ${runId}`;
+        return (await batch<{ name: string }>(names)).map(({ name }) => name);
+      },
+    }),
     run: t.relation('run', { nullable: true, description: 'Null for an audit of live scores.' }),
     population: t.exposeInt('population', {
       description:
@@ -109,7 +129,8 @@ const Audit = builder.prismaNode('Audit', {
     }),
     scores: t.field({
       type: ScoreConnection,
-      description: 'The drawn scores, in order. With `reviewed: false`, this is the queue. An audit of a run has none.',
+      description:
+        'The drawn scores, in order. `reviewed: false` gives those with no resolved verdict. An audit of a run has none.',
       args: { ...pageArgs(t.arg), reviewed: t.arg.boolean() },
       resolve: ({ id }, args, context) =>
         drawnPage<ScoreRow>(context, id, args, sql`score.*`, drawnScores, scoreVerdict),
@@ -134,6 +155,7 @@ const JudgeCalibration = builder.objectRef<Calibration>('JudgeCalibration').impl
     kind: t.exposeString('kind'),
     judgeModel: t.exposeString('judgeModel'),
     promptVersion: t.exposeString('promptVersion'),
+    metrics: t.exposeStringList('metrics', { description: 'The names of the metrics that it scores.' }),
     scoreCount: t.exposeInt('scores', { description: 'How many current scores it has given on production traffic.' }),
     passRate: t.float({
       nullable: true,
@@ -145,6 +167,12 @@ const JudgeCalibration = builder.objectRef<Calibration>('JudgeCalibration').impl
       description: 'Its agreement over all its reviewed scores and results, however they were chosen.',
       resolve: (calibration) => calibration,
     }),
+    people: t.field({
+      type: PeopleAgreement,
+      description: 'How well its reviewers agree with each other on whether those should pass.',
+      resolve: (calibration, _, { db }) => agreementAmong(db, verdictsOnJudge(calibration)),
+    }),
+    tied: t.exposeInt('tied', { description: 'On how many the reviewers are tied. `agreement` leaves those out.' }),
     explanationEdits: t.exposeInt('explanationEdits', { description: 'How many reviews corrected its explanation.' }),
     latestAudit: t.field({
       type: Audit,

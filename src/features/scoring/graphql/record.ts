@@ -1,14 +1,10 @@
-import { badInput } from '../../../base/errors.ts';
-import { placed } from '../../../graphql/batch-input.ts';
 import { builder } from '../../../graphql/builder.ts';
-import { idOf } from '../../../graphql/global-id.ts';
 import { NamedValueInput } from '../../../graphql/values.ts';
 import { THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
-import { recordResults } from '../record-results.ts';
 import { MeasureDirectionInput } from './measures.ts';
 import { baselineFields } from './pairwise.ts';
-import { EvaluationRun, RunSource } from './run.ts';
+import { RunSource } from './run.ts';
 
 export const ResultInput = builder.inputType('ResultInput', {
   description: 'A verdict on one output: a score or `passed` (or both), or else `skip`, or else `error`.',
@@ -26,7 +22,8 @@ export const ResultInput = builder.inputType('ResultInput', {
   }),
 });
 
-const RecordResultsInput = builder.inputType('RecordResultsInput', {
+/** Its mutation is in the reviews feature, which keeps each person's label. */
+export const RecordResultsInput = builder.inputType('RecordResultsInput', {
   description: 'Up to 5,000 results of one metric. Later batches may leave the settings out.',
   fields: (t) => ({
     experimentId: t.globalID({ for: Experiment, required: true }),
@@ -55,30 +52,11 @@ const RecordResultsInput = builder.inputType('RecordResultsInput', {
       description:
         "The scores say how each output did against its `baselineOutput`. Pairs with a failed side, and items that the baseline lacks, get the server's own result whatever is sent.",
     }),
+    reviewer: t.string({
+      description: "With the source HUMAN: whose labels these are. A signed-in person's are always their own.",
+    }),
+    settles: t.boolean({ description: "With the source HUMAN: these labels decide, whatever other people's say." }),
     ...baselineFields(t),
     results: t.field({ type: [ResultInput], required: true }),
   }),
 });
-
-builder.mutationField('recordResults', (t) =>
-  t.field({
-    type: EvaluationRun,
-    description:
-      'Fills a run with results that were worked out elsewhere. Safe to repeat; another result for the same output is a CONFLICT, unless the first was an error. Outputs without a result count against its coverage.',
-    args: { input: t.arg({ type: RecordResultsInput, required: true }) },
-    resolve(_, { input: { source, betterWhen: directions, ...input } }, { db }) {
-      if (source === 'SERVER') throw badInput('source must be CLIENT or HUMAN.');
-      const betterWhen = directions?.length
-        ? Object.fromEntries(directions.map(({ name, direction }) => [name, direction]))
-        : undefined;
-      return db.$transaction((tx) =>
-        recordResults(
-          tx,
-          idOf(input.experimentId),
-          { ...input, source, betterWhen, baselineId: idOf(input.baselineId) },
-          placed(input.results, 'results'),
-        ),
-      );
-    },
-  }),
-);
