@@ -65,6 +65,10 @@ export const router = createBrowserRouter([
                 path: 'live/calibration',
                 lazy: page(() => import('./pages/live/calibration-page.tsx'), 'CalibrationPage'),
               },
+              {
+                path: 'live/reviews',
+                lazy: page(() => import('./pages/reviews/my-reviews-page.tsx'), 'MyReviewsPage'),
+              },
               { path: 'live/audits/:id', lazy: page(() => import('./pages/live/audit-page.tsx'), 'AuditPage') },
               {
                 path: 'settings/evaluators',

@@ -1,13 +1,13 @@
 import { LoaderCircle } from 'lucide-react';
 import { Outlet, ScrollRestoration } from 'react-router';
 import { graphql } from '../../sdk/graphql.ts';
-import { ScopesContext } from '../api/access.ts';
+import { ScopesContext, ViewerContext } from '../api/access.ts';
 import { reconnecting } from '../api/connection.ts';
 import { useView } from '../api/hooks.ts';
 import { keyNeeded } from '../api/session.ts';
 import { SignIn } from './sign-in.tsx';
 
-const Viewer = graphql('query Viewer { viewer { scopes } }');
+const Viewer = graphql('query Viewer { viewer { scopes user { email } } }');
 
 export function App() {
   const { data } = useView(Viewer, {});
@@ -19,7 +19,9 @@ export function App() {
       ) : (
         data && (
           <ScopesContext value={data.viewer.scopes}>
-            <Outlet />
+            <ViewerContext value={data.viewer}>
+              <Outlet />
+            </ViewerContext>
           </ScopesContext>
         )
       )}

@@ -4,6 +4,7 @@ import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
 import { refreshViews } from '../../api/connection.ts';
 import { useAction } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
+import { useReviewer } from '../../api/reviewer.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
@@ -28,7 +29,7 @@ const Scorable = graphql(
   [OutputFields],
 );
 
-const RecordResults = graphql(
+export const RecordResults = graphql(
   `mutation RecordResults($input: RecordResultsInput!) { recordResults(input: $input) { id } }`,
 );
 
@@ -40,6 +41,7 @@ export function ManualScoring({ experiment, run, onClose }: { experiment: Experi
     ({ node }) => node?.__typename === 'Experiment' && node.outputs,
   );
   const record = useAction(RecordResults, { refresh: false });
+  const reviewer = useReviewer();
   const [seen, setSeen] = useState<string[]>([]);
   const [score, setScore] = useState('');
   const [explanation, setExplanation] = useState('');
@@ -59,7 +61,10 @@ export function ManualScoring({ experiment, run, onClose }: { experiment: Experi
   async function save(verdict: Pick<SchemaType<'ResultInput'>, 'score' | 'passed'>) {
     if (!output || record.busy) return;
     const results = [{ itemKey: output.item.key, trial: output.trial, explanation: explanation || null, ...verdict }];
-    if (await record.run({ input: { experimentId: experiment.id, name: run.name, source: 'HUMAN', results } })) next();
+    if (
+      await record.run({ input: { experimentId: experiment.id, name: run.name, source: 'HUMAN', reviewer, results } })
+    )
+      next();
   }
   function close() {
     refreshViews();

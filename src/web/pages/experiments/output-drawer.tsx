@@ -5,11 +5,13 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
+import { ReviewFields } from '../reviews/review.ts';
+import { ReviewList } from '../reviews/review-list.tsx';
 import { TryButton } from '../settings/try-dialog.tsx';
 import type { Experiment } from './experiment.ts';
 import { OutputFields, OutputView } from './output-view.tsx';
 import { ResultBadge } from './result-badge.tsx';
-import { ReviewResult } from './review-result.tsx';
+import { LabelResult, ReviewResult } from './review-result.tsx';
 import { SimulatedUser, SimulationFields } from './simulated-user.tsx';
 
 const OneOutput = graphql(
@@ -23,16 +25,16 @@ const OneOutput = graphql(
             simulation { ...SimulationFields }
             results {
               status score passed missing label explanation metadata
-              run { id name judgeModel pairwise baseline { name } }
+              run { id name source judgeModel pairwise baseline { name } }
               baselineOutput { answer error }
-              reviews { id verdict reviewer comment correctedExplanation }
+              reviews { ...ReviewFields } resolution { status }
             }
           }
         }
       }
     }
   }`,
-  [OutputFields, SimulationFields],
+  [OutputFields, SimulationFields, ReviewFields],
 );
 
 /** The output that the address names, with every metric's verdict on it. */
@@ -75,16 +77,17 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
                     )}
                     {result.explanation && <p className="muted">{result.explanation}</p>}
                     <Evidence metadata={result.metadata} />
-                    {result.reviews.map(({ id, verdict, reviewer, comment, correctedExplanation }) => (
-                      <p key={id}>
-                        <Badge>
-                          {reviewer ?? 'A reviewer'} {verdict ? `${verdict.toLowerCase()}s` : 'notes'}
-                        </Badge>{' '}
-                        {comment} {correctedExplanation}
-                      </p>
-                    ))}
+                    <ReviewList reviews={result.reviews} status={result.resolution.status} />
                     {result.run.judgeModel && result.status === 'SCORED' && !result.missing && (
-                      <ReviewResult runId={result.run.id} itemKey={itemKey} trial={trial} />
+                      <ReviewResult runId={result.run.id} itemKey={itemKey} trial={trial} reviews={result.reviews} />
+                    )}
+                    {result.run.source === 'HUMAN' && !result.run.pairwise && !result.missing && (
+                      <LabelResult
+                        experimentId={experiment.id}
+                        name={result.run.name}
+                        itemKey={itemKey}
+                        trial={trial}
+                      />
                     )}
                   </li>
                 ))}

@@ -7,7 +7,8 @@ import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
 import { counted, formatCount, formatPercent, formatScore } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
-import { Empty, QueryState } from '../../ui/states.tsx';
+import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { PeopleAgreement, PeopleFields } from '../reviews/people-agreement.tsx';
 import { EarlierAudits } from './earlier-audits.tsx';
 import { AuditFields, Findings } from './findings.tsx';
 import { LiveHeader } from './live-header.tsx';
@@ -15,10 +16,10 @@ import { NewAudit } from './new-audit.tsx';
 
 const JudgeFields = graphql(
   `fragment JudgeFields on JudgeCalibration {
-    kind judgeModel promptVersion scoreCount passRate latestAudit { ...AuditFields }
+    kind judgeModel promptVersion metrics tied people { ...PeopleFields } scoreCount passRate latestAudit { ...AuditFields }
     agreement { reviewed rate kappa truePositives falsePositives trueNegatives falseNegatives }
   }`,
-  [AuditFields],
+  [AuditFields, PeopleFields],
 );
 const Calibration = graphql(
   `query Calibration($slug: String!) {
@@ -65,9 +66,14 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
   const { path } = useProject();
   const [drawing, setDrawing] = useState(false);
   const { kind, judgeModel: model, promptVersion, latestAudit: audit, agreement } = judge;
+  const name = judge.metrics.join(', ');
   const actions = (
     <>
-      {judge.scoreCount > 0 && <Button onClick={() => setDrawing(true)}>New audit</Button>}
+      {judge.scoreCount > 0 && (
+        <Button needs="WRITE" onClick={() => setDrawing(true)}>
+          New audit
+        </Button>
+      )}
       {audit && audit.findings.agreement.reviewed < audit.findings.size && (
         <Link className="button primary" to={`${path}/live/audits/${audit.id}`}>
           Continue the audit
@@ -76,9 +82,10 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
     </>
   );
   return (
-    <Card title={judge.kind} actions={actions}>
+    <Card title={name} actions={actions}>
       <small>
-        {judge.judgeModel} · prompt {judge.promptVersion} · {counted(judge.scoreCount, 'score')} in the last 90 days
+        {kind} · {judge.judgeModel} · prompt {judge.promptVersion} · {counted(judge.scoreCount, 'score')} in the last 90
+        days
       </small>
       <div className="calibration">
         <div className="stack">
@@ -99,19 +106,28 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
             <>
               <Facts
                 facts={{
-                  Agreement: formatPercent(agreement.rate),
+                  'With the judge': formatPercent(agreement.rate),
                   'Cohen’s kappa': formatScore(agreement.kappa),
-                  Reviews: formatCount(agreement.reviewed),
+                  Reviewed: formatCount(agreement.reviewed),
                 }}
               />
               <ConfusionMatrix agreement={agreement} />
             </>
           ) : (
-            <p className="muted">None yet.</p>
+            judge.tied === 0 && <p className="muted">None yet.</p>
           )}
+          {agreement.reviewed + judge.tied > 0 && <PeopleAgreement people={judge.people} />}
+          <Notice tone="unsure">
+            {judge.tied > 0 && (
+              <>
+                The reviewers are tied on {counted(judge.tied, 'score')}, which agreement with the judge leaves out.{' '}
+                <Link to={`${path}/live?need=TIE&verdict=all`}>See the ties</Link>
+              </>
+            )}
+          </Notice>
         </div>
       </div>
-      {drawing && <NewAudit name={kind} judge={{ kind, model, promptVersion }} onClose={() => setDrawing(false)} />}
+      {drawing && <NewAudit name={name} judge={{ kind, model, promptVersion }} onClose={() => setDrawing(false)} />}
     </Card>
   );
 }

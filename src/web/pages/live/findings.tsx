@@ -1,26 +1,30 @@
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
-import { formatCount, formatInterval, formatPercent } from '../../ui/format.ts';
+import { formatCount, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Notice } from '../../ui/states.tsx';
+import { PeopleAgreement, PeopleFields } from '../reviews/people-agreement.tsx';
 
-export const AuditFields = graphql(`
+export const AuditFields = graphql(
+  `
   fragment AuditFields on Audit {
     id kind judgeModel promptVersion population createdAt
-    findings { size judgePassRate correctedPassRate interval { low high } warnings agreement { reviewed } }
-  }
-`);
+    findings { size judgePassRate correctedPassRate interval { low high } warnings agreement { reviewed rate kappa } people { ...PeopleFields } }
+  }`,
+  [PeopleFields],
+);
 
 const at = (share: number) => `${100 * Math.min(1, Math.max(0, share))}%`;
 
 /** The judge's own pass rate beside the one that the audit's reviews imply. */
 export function Findings({ audit: { findings, population } }: { audit: ResultOf<typeof AuditFields> }) {
-  const { size, judgePassRate, correctedPassRate, interval, warnings, agreement } = findings;
+  const { size, judgePassRate, correctedPassRate, interval, warnings, agreement, people } = findings;
+  const exact = agreement.reviewed === population;
   return (
     <div className="stack">
       <Facts
         facts={{
           '● Corrected pass rate': formatPercent(correctedPassRate),
-          '95% interval': formatInterval(interval, formatPercent),
+          '95% interval': exact ? 'Exact: all were reviewed' : formatInterval(interval, formatPercent),
           '◇ By the judge’s own word': formatPercent(judgePassRate),
           Reviewed: `${formatCount(agreement.reviewed)} of ${formatCount(size)}, drawn from ${formatCount(population)}`,
         }}
@@ -38,6 +42,17 @@ export function Findings({ audit: { findings, population } }: { audit: ResultOf<
           <path d="M0-6 6 0 0 6-6 0z" fill="var(--surface)" stroke="var(--text)" strokeWidth={1.5} />
         </svg>
       </svg>
+      {agreement.reviewed > 0 && (
+        <>
+          <Facts
+            facts={{
+              'This audit’s agreement with the judge': formatPercent(agreement.rate),
+              'Cohen’s kappa': formatScore(agreement.kappa),
+            }}
+          />
+          <PeopleAgreement people={people} />
+        </>
+      )}
       <Notice tone="unsure">{warnings.join('\n')}</Notice>
     </div>
   );

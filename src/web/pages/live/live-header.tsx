@@ -6,7 +6,12 @@ import { PageHeader } from '../../ui/page.tsx';
 import { SectionTabs } from '../../ui/section-tabs.tsx';
 import { SpendToday } from './spend-today.tsx';
 
-const TABS = { '': 'Queue', '/interactions': 'Interactions', '/calibration': 'Calibration and audits' };
+const TABS = {
+  '': 'Queue',
+  '/interactions': 'Interactions',
+  '/reviews': 'My reviews',
+  '/calibration': 'Calibration and audits',
+};
 
 export function LiveHeader({ operation }: { operation: Operation }) {
   return (

@@ -2,7 +2,6 @@ import { CheckCheck } from 'lucide-react';
 import { Link } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useParam } from '../../api/hooks.ts';
-import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { SearchField } from '../../ui/form.tsx';
 import { Empty } from '../../ui/states.tsx';
@@ -11,11 +10,10 @@ import { LiveHeader } from './live-header.tsx';
 import { ReviewQueue } from './review-queue.tsx';
 import { QueuedScore } from './subject.tsx';
 
-const Queue = graphql(
-  `query ReviewQueue($slug: String!, $filter: ScoreFilter, $first: Int = 25, $after: String) {
-    project(slug: $slug) {
-      scores(filter: $filter, first: $first, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...QueuedScore } }
-    }
+/** What "Open in GraphiQL" shows. The page itself takes these one at a time. */
+const Waiting = graphql(
+  `query ReviewQueue($slug: String!, $filter: ScoreFilter) {
+    project(slug: $slug) { scores(filter: $filter, first: 25) { totalCount nodes { ...QueuedScore } } }
   }`,
   [QueuedScore],
 );
@@ -31,21 +29,21 @@ export function QueuePage() {
   const [verdict, setVerdict] = useParam('verdict', 'failed');
   const [name, setName] = useParam('metric');
   const passed = verdict === 'all' ? undefined : verdict === 'passed';
-  const filter = { judged: true, reviewed: false, passed, name: name || undefined };
-  const pages = usePages(Queue, { slug, filter }, (data) => data.project?.scores);
+  const filter = { judged: true, passed, name: name || undefined };
   return (
     <>
-      <LiveHeader operation={pages.operation} />
-      <div className="row">
-        <Segmented label="The judge's verdict" value={verdict} onChange={setVerdict} options={VERDICTS} />
-        <SearchField label="Only this metric" value={name} onChange={setName} />
-      </div>
+      <LiveHeader operation={{ query: Waiting, variables: { slug, filter: { ...filter, reviewed: false } } }} />
       <ReviewQueue
-        key={`${verdict} ${name}`}
-        pages={pages}
+        of={{ filter }}
+        filters={
+          <>
+            <Segmented label="The judge's verdict" value={verdict} onChange={setVerdict} options={VERDICTS} />
+            <SearchField label="Only this metric" value={name} onChange={setName} />
+          </>
+        }
         empty={
           <Empty title="Nothing waits for review" icon={CheckCheck}>
-            A judge’s scores on production traffic queue here.{' '}
+            A judge’s scores on production traffic appear here as they arrive.{' '}
             <Link to={`${path}/settings/live-rules`}>A live rule</Link> takes that traffic from your traces.
           </Empty>
         }

@@ -1,91 +1,92 @@
-import { CheckCheck, ThumbsDown, ThumbsUp } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import { CheckCheck, Eye, Users } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { SchemaType } from '../../../sdk/graphql.ts';
-import { useAction } from '../../api/hooks.ts';
-import type { Pages } from '../../api/paging.ts';
+import { useCan } from '../../api/access.ts';
+import { useParam } from '../../api/hooks.ts';
+import { useReviewer } from '../../api/reviewer.ts';
+import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
-import { Evidence } from '../../ui/evidence.tsx';
-import { TextArea } from '../../ui/form.tsx';
-import { formatCount } from '../../ui/format.ts';
-import { Card } from '../../ui/page.tsx';
+import { counted, formatCount } from '../../ui/format.ts';
+import { useReviewKeys } from '../../ui/review-keys.ts';
+import { ReviewerName } from '../../ui/reviewer-name.tsx';
 import { Empty, ErrorState, Loading, Notice } from '../../ui/states.tsx';
-import { ReviewResultMutation } from '../experiments/review-result.tsx';
+import { Segmented } from '../../ui/tabs.tsx';
+import { ReviewList } from '../reviews/review-list.tsx';
+import type { Verdict } from '../reviews/verdict-buttons.tsx';
 import { PromoteDialog } from '../traces/promote-dialog.tsx';
-import { ReviewScore, ScoreBadge } from '../traces/scores.tsx';
-import { useShortcuts } from './shortcuts.ts';
-import { promotableOf, type Queued, Subject, verdictOf } from './subject.tsx';
+import { promotableOf, Subject } from './subject.tsx';
+import { type TurnSource, useTurns } from './turns.ts';
+import { type Draft, VerdictCard } from './verdict-card.tsx';
+import { useVerdicts } from './verdicts.ts';
 
-type Verdict = SchemaType<'ReviewVerdict'>;
+const NO_DRAFT: Draft = { comment: '', correctedExplanation: '' };
 
-const ROWS_AHEAD = 5;
-const PAST_THE_END = 'end';
+const NEEDS: { value: SchemaType<'ReviewNeed'>; label: string; none?: string }[] = [
+  { value: 'FIRST', label: 'Unreviewed' },
+  { value: 'SECOND', label: 'Second opinions', none: 'Nothing waits for a second opinion from you' },
+  { value: 'TIE', label: 'Ties', none: 'No tie waits for you' },
+];
 
 interface QueueProps {
-  pages: Pages<Queued>;
+  /** Which scores it holds. */
+  of: Pick<TurnSource, 'filter' | 'auditId'>;
+  /** Controls that stand beside the queue's own. */
+  filters?: ReactNode;
   empty: ReactNode;
-  /** An audit counts only up to its first gap, so it offers no skipping. */
-  inOrder?: boolean;
   onReviewed?(): void;
 }
 
-/** Reviewed scores stay in the list, so that a mistake can be corrected. */
-export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
-  const { totalCount = 0, hasMore, loadMore } = pages;
-  const rows = pages.rows?.map(verdictOf) ?? [];
-  const [currentId, setCurrentId] = useState<string>();
-  const [given, setGiven] = useState<Record<string, Verdict>>({});
-  const [comments, setComments] = useState<Record<string, string>>({});
+interface VisitProps extends Pick<QueueProps, 'empty' | 'onReviewed'> {
+  source: TurnSource;
+  drafts: Record<string, Draft>;
+  onDraft(key: string, draft: Draft): void;
+}
+
+/** What was reviewed stays within reach, so that a mistake can be corrected. */
+function Visit({ source, drafts, onDraft, empty, onReviewed }: VisitProps) {
+  const can = useCan();
+  const { seen, place, current, others, refused, error, goTo } = useTurns(source);
+  const settles = source.need === 'TIE' && can('WRITE');
+  const verdicts = useVerdicts({ reviewer: source.reviewer ?? undefined, settles });
   const [promoting, setPromoting] = useState(false);
-  const ofScore = useAction(ReviewScore, { refresh: false });
-  const ofResult = useAction(ReviewResultMutation, { refresh: false });
 
-  const found = rows.findIndex(({ id }) => id === currentId);
-  const place = currentId === PAST_THE_END ? rows.length : Math.max(0, found);
-  const score = rows[place];
-  const queued = pages.rows?.[place];
-  const { busy, error } = queued?.__typename === 'Score' ? ofScore : ofResult;
-  const promotable = queued && promotableOf(queued);
-  const reviewable = score !== undefined && score.passed !== null;
-  const canGoOn = score !== undefined && !(inOrder && !given[score.id]);
-  useEffect(() => {
-    if (hasMore && place + ROWS_AHEAD >= rows.length) loadMore();
-  });
-
-  const goTo = (to: number) => setCurrentId(rows[Math.max(0, to)]?.id ?? (hasMore ? currentId : PAST_THE_END));
-  function save(verdict: Verdict, comment: string | null) {
-    if (queued?.__typename === 'Score') return ofScore.run({ input: { scoreId: queued.id, verdict, comment } });
-    if (!queued) return undefined;
-    const { run, output, trial } = queued;
-    return ofResult.run({ input: { runId: run.id, itemKey: output.item.key, trial, verdict, comment } });
-  }
-  async function review(verdict: Verdict) {
-    if (!reviewable || (busy && !given[score.id])) return;
-    if (!(await save(verdict, comments[score.id] || null))) return;
-    setGiven({ ...given, [score.id]: verdict });
-    goTo(place + 1);
+  const saved = current && verdicts.saved[current.key];
+  const draft = (current && drafts[current.key]) ?? NO_DRAFT;
+  const promotable = current && can('WRITE') ? promotableOf(current.queued) : undefined;
+  // An audit counts only up to its first gap, so it offers no skipping.
+  const inOrder = Boolean(source.auditId) && source.need === 'FIRST';
+  const canGoOn = current !== undefined && (!inOrder || saved !== undefined || refused);
+  async function review(verdict: Verdict): Promise<void> {
+    if (!current || !(await verdicts.save(current.key, current.queued, verdict, draft))) return;
+    goTo(place + 1, place);
     onReviewed?.();
   }
-  function saveComment(): void {
-    const verdict = score && given[score.id];
-    if (verdict && score.id in comments) save(verdict, comments[score.id] || null);
+  function saveWords(): void {
+    if (!current || !saved) return;
+    if (saved.comment !== draft.comment || saved.correctedExplanation !== draft.correctedExplanation)
+      verdicts.save(current.key, current.queued, saved.verdict, draft);
   }
-  useShortcuts({
-    a: () => review('AGREE'),
-    d: () => review('DISAGREE'),
+  useReviewKeys({
     p: () => setPromoting(Boolean(promotable)),
     j: () => canGoOn && goTo(place + 1),
-    k: () => rows.length > 0 && goTo(place - 1),
+    k: () => place > 0 && goTo(place - 1),
   });
 
-  if (!pages.rows) return pages.error ? <ErrorState message={pages.error} onRetry={pages.refresh} /> : <Loading />;
-  if (rows.length === 0) return <div className="card">{empty}</div>;
-  const reviewed = `${formatCount(Object.keys(given).length)} reviewed just now`;
+  const waiting = error ? <ErrorState message={error} /> : !refused && <Loading />;
+  const heldByOthers = others > 0 && (
+    <Empty title={`Other reviewers have the last ${counted(others, 'score')} open`} icon={Users}>
+      What they leave will come here.
+    </Empty>
+  );
+  if (seen.length === 0) return waiting || <div className="card">{heldByOthers || empty}</div>;
+  const skipped = seen.flatMap(({ key }, at) => (verdicts.saved[key] ? [] : at));
+  const position = current ? `${formatCount(place + 1)} of ${formatCount(seen.length + others)}` : refused && 'The end';
   return (
     <div className="stack">
       <div className="row spread">
         <p role="status">
-          <strong>{score ? `${formatCount(place + 1)} of ${formatCount(totalCount)}` : 'The end'}</strong>
-          <span className="muted"> · {reviewed}</span>
+          <strong>{position || '…'}</strong>
+          <span className="muted"> · {formatCount(seen.length - skipped.length)} reviewed just now</span>
         </p>
         <div className="row">
           <Button variant="ghost" disabled={place === 0} onClick={() => goTo(place - 1)}>
@@ -96,48 +97,85 @@ export function ReviewQueue({ pages, empty, inOrder, onReviewed }: QueueProps) {
           </Button>
         </div>
       </div>
-      {score && queued ? (
-        <div className="review-columns">
-          <Subject key={score.id} score={queued} />
-          <Card
-            title={reviewable ? `The judge ${score.passed ? 'passed' : 'failed'} it` : 'The judge gave no pass or fail'}
-            actions={<ScoreBadge score={score} />}
-          >
-            {score.explanation && <p>{score.explanation}</p>}
-            <Evidence metadata={score.metadata} />
-            {score.judgeModel && <small>Judged by {score.judgeModel}</small>}
-            <TextArea
-              label="Comment"
-              rows={2}
-              value={comments[score.id] ?? ''}
-              onChange={(comment) => setComments({ ...comments, [score.id]: comment })}
-              onBlur={saveComment}
-            />
-            <div className="row verdicts">
-              {(['AGREE', 'DISAGREE'] as const).map((verdict) => (
-                <Button
-                  key={verdict}
-                  icon={verdict === 'AGREE' ? ThumbsUp : ThumbsDown}
-                  disabled={!reviewable}
-                  aria-pressed={given[score.id] === verdict}
-                  onClick={() => review(verdict)}
-                >
-                  {verdict === 'AGREE' ? 'Agree' : 'Disagree'} <kbd>{verdict[0]}</kbd>
-                </Button>
-              ))}
-              <Button disabled={!promotable} onClick={() => setPromoting(true)}>
+      {current ? (
+        <div className="review-columns" key={current.key}>
+          <Subject score={current.queued} />
+          <VerdictCard
+            {...{ draft, settles }}
+            queued={current.queued}
+            given={saved?.verdict}
+            onDraft={(changed) => onDraft(current.key, changed)}
+            onLeaveField={saveWords}
+            onVerdict={review}
+            actions={
+              <Button needs="WRITE" disabled={!promotable} onClick={() => setPromoting(true)}>
                 Promote <kbd>P</kbd>
               </Button>
-            </div>
-            <Notice tone="bad">{error ?? pages.error}</Notice>
-          </Card>
+            }
+          >
+            {/* A second opinion is worth having only if its reviewer has not seen the first. */}
+            {source.need === 'TIE' && <ReviewList fixed reviews={current.queued.reviews} />}
+            <Notice tone="unsure">
+              {refused &&
+                !saved &&
+                'Another reviewer has this one now, or it no longer waits. A review of yours is kept all the same.'}
+            </Notice>
+            <Notice tone="bad">{verdicts.error ?? error}</Notice>
+          </VerdictCard>
         </div>
       ) : (
-        <div className="card">
-          <Empty title="You have reached the end of the queue" icon={CheckCheck} />
-        </div>
+        waiting || (
+          <div className="card">
+            <Empty
+              title="You have reached the end of the queue"
+              icon={CheckCheck}
+              action={
+                skipped.length > 0 && (
+                  <Button onClick={() => goTo(skipped[0] ?? 0)}>
+                    Back to the {formatCount(skipped.length)} that you skipped
+                  </Button>
+                )
+              }
+            >
+              {others > 0 && `Other reviewers have ${counted(others, 'score')} open. `}New ones will appear here.
+            </Empty>
+          </div>
+        )
       )}
       {promoting && promotable && <PromoteDialog {...promotable} onClose={() => setPromoting(false)} />}
     </div>
+  );
+}
+
+export function ReviewQueue({ of, filters, empty, onReviewed }: QueueProps) {
+  const { id: projectId } = useProject();
+  const can = useCan();
+  const reviewer = useReviewer();
+  const [chosen, choose] = useParam('need', 'FIRST');
+  const [drafts, setDrafts] = useState<Record<string, Draft>>({});
+  if (!can('REVIEW'))
+    return (
+      <div className="card">
+        <Empty title="Reviewing needs the reviewer role" icon={Eye} />
+      </div>
+    );
+  const { value: need = 'FIRST', none } = NEEDS.find(({ value }) => value === chosen) ?? {};
+  const source = { projectId, need, reviewer, ...of };
+  return (
+    <>
+      <div className="row spread">
+        <div className="row">
+          <Segmented label="What to review" value={need} onChange={choose} options={NEEDS} />
+          {filters}
+        </div>
+        <ReviewerName />
+      </div>
+      <Visit
+        key={JSON.stringify(source)}
+        {...{ source, drafts, onReviewed }}
+        onDraft={(key, draft) => setDrafts({ ...drafts, [key]: draft })}
+        empty={none ? <Empty title={none} icon={CheckCheck} /> : empty}
+      />
+    </>
   );
 }

@@ -1,20 +1,25 @@
 import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
-import { MessageFields } from '../../ui/conversation.tsx';
+import { MessageFields, Transcript } from '../../ui/conversation.tsx';
 import { Ago, Card } from '../../ui/page.tsx';
-import { Answer } from '../../ui/reasoning.tsx';
+import { QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 import { OutputFields, OutputView } from '../experiments/output-view.tsx';
-import { DocumentFields, Documents } from '../traces/material.tsx';
+import { ReviewFields } from '../reviews/review.ts';
+import { ReviewedSubject } from '../reviews/reviewed-subject.tsx';
+import { sessionAddress } from '../traces/cells.tsx';
+import { DocumentFields } from '../traces/material.tsx';
 import type { Promotable } from '../traces/promote-dialog.tsx';
 import { ScoreFields } from '../traces/scores.tsx';
 import { EarlierTurns, ToolConversation } from '../traces/transcripts.tsx';
 
 export const QueuedScore = graphql(
   `fragment QueuedScore on Score {
-    __typename ...ScoreFields createdAt spanId
-    liveInteraction { id question answer history { ...MessageFields } documents { ...DocumentFields } }
+    __typename ...ScoreFields createdAt traceId spanId sessionId
+    span { name input output documents { ...DocumentFields } }
+    liveInteraction { id subject spanId question answer history { ...MessageFields } documents { ...DocumentFields } }
     trace { id traceId input output documents { ...DocumentFields } }
   }`,
   [ScoreFields, MessageFields, DocumentFields],
@@ -22,9 +27,16 @@ export const QueuedScore = graphql(
 export const QueuedResult = graphql(
   `fragment QueuedResult on EvaluationResult {
     __typename trial score label passed explanation metadata run { id name judgeModel experiment { id } } output { ...OutputFields }
-    baselineOutput { answer error }
+    baselineOutput { answer error } reviews { ...ReviewFields }
   }`,
-  [OutputFields],
+  [OutputFields, ReviewFields],
+);
+
+const JudgedSession = graphql(
+  `query JudgedSession($id: ID!) {
+    node(id: $id) { __typename ... on Score { session { transcript { ...MessageFields } } } }
+  }`,
+  [MessageFields],
 );
 
 type Score = ResultOf<typeof QueuedScore>;
@@ -34,16 +46,57 @@ export type Queued = Score | ResultOf<typeof QueuedResult>;
 /** The fields of a score, whichever of the two it is. */
 export function verdictOf(queued: Queued) {
   if (queued.__typename === 'Score') return queued;
-  const { run, output, trial, score } = queued;
-  return { ...queued, ...run, id: `${trial} ${output.item.key}`, value: score };
+  return { ...queued, ...queued.run, value: queued.score };
 }
 
-/** Undefined for an experiment's result, and for a score whose subject is gone. */
+/** The narrowest thing that a score names. A score on a span is not about the rest of its trace. */
+function judgedBy({ liveInteraction: turn, span, trace, traceId, spanId, sessionId }: Score) {
+  if (turn && (spanId === null || turn.spanId === spanId)) return { turn };
+  if (spanId !== null) return { span };
+  return traceId !== null ? { trace } : { sessionId };
+}
+
+/** Undefined for an experiment's result, for a session, and for a score whose subject is gone. */
 export function promotableOf(queued: Queued): Promotable | undefined {
   if (queued.__typename !== 'Score') return undefined;
-  const { liveInteraction: turn, trace } = queued;
+  const { turn, span, trace } = judgedBy(queued);
+  const { traceId, spanId } = queued;
   if (turn) return { source: { liveInteractionId: turn.id }, input: turn.question, answer: turn.answer };
+  if (span && traceId && spanId) return { source: { traceId, spanId }, input: span.input, answer: span.output };
   return trace ? { source: { traceId: trace.traceId }, input: trace.input, answer: trace.output } : undefined;
+}
+
+const GONE = <p className="muted">What this score is about has not arrived, or has been removed.</p>;
+
+/** It has a query of its own, since a session that is too long to read must not stop the queue. */
+function SessionTranscript({ scoreId }: { scoreId: string }) {
+  return (
+    <QueryState view={useView(JudgedSession, { id: scoreId })}>
+      {({ node }) =>
+        node?.__typename === 'Score' && node.session ? <Transcript messages={node.session.transcript} /> : GONE
+      }
+    </QueryState>
+  );
+}
+
+function Judged({ score }: { score: Score }) {
+  const { turn, span, trace, sessionId } = judgedBy(score);
+  if (turn)
+    return (
+      <>
+        <EarlierTurns id={turn.id} history={turn.history} />
+        <ReviewedSubject input={turn.question} output={turn.answer} documents={turn.documents}>
+          <ToolConversation id={turn.id} />
+        </ReviewedSubject>
+      </>
+    );
+  const part = span ?? trace;
+  if (!part) return sessionId ? <SessionTranscript scoreId={score.id} /> : GONE;
+  return (
+    <ReviewedSubject input={part.input} output={part.output} documents={part.documents}>
+      {trace && <ToolConversation id={trace.id} />}
+    </ReviewedSubject>
+  );
 }
 
 /** What the judge was looking at. */
@@ -58,15 +111,15 @@ export function Subject({ score }: { score: Queued }) {
         )}
       </Card>
     );
-  const { liveInteraction, trace, spanId, createdAt } = score;
-  const subject = promotableOf(score);
-  const source = liveInteraction ?? trace;
+  const { liveInteraction, span, trace, spanId, sessionId, createdAt } = score;
+  const ofSession = sessionId !== null && (liveInteraction ? liveInteraction.subject === 'SESSION' : !score.traceId);
   const about = (
     <>
       <small>
         <Ago time={createdAt} />
       </small>
-      {trace && (
+      {ofSession && <Link to={sessionAddress(path, sessionId)}>Open the session</Link>}
+      {trace && !ofSession && (
         <Link to={`${path}/traces/${trace.traceId}${spanId ? `?span=${spanId}` : ''}`}>
           Open the {spanId ? 'span' : 'trace'}
         </Link>
@@ -74,20 +127,11 @@ export function Subject({ score }: { score: Queued }) {
     </>
   );
   return (
-    <Card title="What happened" actions={about}>
-      {subject ? (
-        <>
-          {liveInteraction && <EarlierTurns id={liveInteraction.id} history={liveInteraction.history} />}
-          <Value label="Question" value={subject.input} />
-          <div className="answer">
-            <Answer value={subject.answer} />
-          </div>
-          {source && <ToolConversation id={source.id} />}
-          <Documents documents={source?.documents} />
-        </>
-      ) : (
-        <p className="muted">What this score is about has not arrived, or has been removed.</p>
-      )}
+    <Card
+      title={span ? `The span ${span.name}` : ofSession ? `The session ${sessionId}` : 'What happened'}
+      actions={about}
+    >
+      <Judged score={score} />
     </Card>
   );
 }

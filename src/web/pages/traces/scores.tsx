@@ -1,20 +1,20 @@
-import { ThumbsDown, ThumbsUp } from 'lucide-react';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
-import { Button } from '../../ui/button.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
 import { counted } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
+import { ReviewFields, ReviewScore } from '../reviews/review.ts';
+import { ReviewList } from '../reviews/review-list.tsx';
+import { VerdictButtons } from '../reviews/verdict-buttons.tsx';
 
 export const ScoreBrief = graphql('fragment ScoreBrief on Score { id name value label passed }');
 export const ScoreFields = graphql(
-  `fragment ScoreFields on Score { ...ScoreBrief explanation metadata judgeModel author review { verdict reviewer comment correctedExplanation } }`,
-  [ScoreBrief],
+  `fragment ScoreFields on Score {
+    ...ScoreBrief explanation metadata judgeModel author reviews { ...ReviewFields } resolution { status }
+  }`,
+  [ScoreBrief, ReviewFields],
 );
-export const ReviewScore = graphql(`
-  mutation ReviewScore($input: ReviewScoreInput!) { reviewScore(input: $input) { id } }
-`);
 
 type Brief = ResultOf<typeof ScoreBrief>;
 type Score = ResultOf<typeof ScoreFields>;
@@ -49,8 +49,7 @@ export function ScoreBadges({ scores, results = [] }: { scores: Brief[]; results
 }
 
 function ReviewableScore({ score }: { score: Score }) {
-  const { run, error } = useAction(ReviewScore);
-  const { id, review } = score;
+  const { run, busy, error } = useAction(ReviewScore);
   return (
     <li>
       <div className="row spread">
@@ -59,35 +58,16 @@ function ReviewableScore({ score }: { score: Score }) {
           <small>{score.judgeModel ?? score.author}</small>
         </span>
         {score.passed !== null && (
-          <span className="row verdicts">
-            {(['AGREE', 'DISAGREE'] as const).map((verdict) => (
-              <Button
-                key={verdict}
-                variant="ghost"
-                icon={verdict === 'AGREE' ? ThumbsUp : ThumbsDown}
-                aria-pressed={review?.verdict === verdict}
-                onClick={() =>
-                  run({
-                    input: {
-                      scoreId: id,
-                      verdict,
-                      comment: review?.comment,
-                      correctedExplanation: review?.correctedExplanation,
-                    },
-                  })
-                }
-              >
-                {verdict === 'AGREE' ? 'Agree' : 'Disagree'}
-              </Button>
-            ))}
-          </span>
+          <VerdictButtons
+            reviews={score.reviews}
+            busy={busy}
+            onGive={(given) => run({ input: { scoreId: score.id, ...given } })}
+          />
         )}
       </div>
       {score.explanation && <p>{score.explanation}</p>}
       <Evidence metadata={score.metadata} />
-      {review?.correctedExplanation && <p>Corrected: {review.correctedExplanation}</p>}
-      {review?.comment && <p>Comment: {review.comment}</p>}
-      {review?.reviewer && <small>Reviewer: {review.reviewer}</small>}
+      <ReviewList reviews={score.reviews} status={score.resolution.status} />
       <Notice tone="bad">{error}</Notice>
     </li>
   );

@@ -9,6 +9,7 @@ import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { counted, formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { Empty, ErrorState, Loading, Notice, QueryState } from '../../ui/states.tsx';
+import { ReviewFields } from '../reviews/review.ts';
 import { TryButton } from '../settings/try-dialog.tsx';
 import { sessionAddress } from './cells.tsx';
 import { ErrorsAndSkips, LiveResultFields, ScoreButton } from './live-results.tsx';
@@ -16,7 +17,7 @@ import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreFields, ScoreList } from './scores.tsx';
 import { SessionWait, WhatWasJudged } from './session-scores.tsx';
 import { SpanDetails } from './span-details.tsx';
-import { ReviewFields, TraceReviews } from './trace-reviews.tsx';
+import { TraceReviews } from './trace-reviews.tsx';
 import { SpanBar, Waterfall } from './waterfall.tsx';
 
 const TraceFields = graphql(
@@ -24,7 +25,7 @@ const TraceFields = graphql(
     id traceId name status ended startTime durationMs spanCount input output inputTokens outputTokens costUsd
     unpricedCalls environment release userId sessionId tags whyNotScored liveNote sessionDueAt
     binding { error itemKey experiment { id name } }
-    scores { ...ScoreFields } reviews { ...ReviewFields }
+    scores { ...ScoreFields } reviews { ...ReviewFields } resolution { status }
     liveInteractions { id subject spanId judgeStatus scores { ...ScoreFields } results { ...LiveResultFields } }
   }`,
   [ScoreFields, ReviewFields, LiveResultFields],
@@ -126,7 +127,7 @@ function TraceBody({ trace }: { trace: Trace }) {
       <div className="stack">
         <Waterfall spans={spans.rows} selectedId={spanId} onSelect={select} />
         <TraceScores trace={trace} spans={spans.rows} />
-        <TraceReviews id={trace.id} spanId={spanId} reviews={trace.reviews} />
+        <TraceReviews id={trace.id} spanId={spanId} reviews={trace.reviews} status={trace.resolution.status} />
       </div>
       <SpanDetails traceId={traceId} spanId={spanId} whole={spanId === root?.spanId ? trace : undefined} />
     </div>

@@ -1,15 +1,14 @@
-import { useState } from 'react';
-import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { type ComponentProps, useState } from 'react';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { useAction } from '../../api/hooks.ts';
-import { Badge } from '../../ui/badge.tsx';
+import { useReviewer } from '../../api/reviewer.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, TextArea, TextField } from '../../ui/form.tsx';
-import { Ago, Card } from '../../ui/page.tsx';
+import { Card } from '../../ui/page.tsx';
+import { ReviewList } from '../reviews/review-list.tsx';
 
-export const ReviewFields = graphql(`
-  fragment ReviewFields on Review { id label score comment reviewer spanId createdAt }
-`);
 const ReviewTrace = graphql('mutation ReviewTrace($input: ReviewTraceInput!) { reviewTrace(input: $input) { id } }');
 
 interface Subject {
@@ -22,10 +21,13 @@ function NewReview({ id, spanId, onClose }: Subject & { onClose(): void }) {
   const [score, setScore] = useState('');
   const [comment, setComment] = useState('');
   const [ofSpan, setOfSpan] = useState(false);
+  const [settles, setSettles] = useState(false);
+  const can = useCan();
+  const reviewer = useReviewer();
   const { run, busy, error } = useAction(ReviewTrace);
   async function submit() {
     const review = { label: label || null, score: score ? Number(score) : null, comment: comment || null };
-    if (await run({ input: { id, spanId: ofSpan ? spanId : null, ...review } })) onClose();
+    if (await run({ input: { id, spanId: ofSpan ? spanId : null, reviewer, settles, ...review } })) onClose();
   }
   return (
     <Dialog title="Review this trace" onClose={onClose}>
@@ -34,31 +36,24 @@ function NewReview({ id, spanId, onClose }: Subject & { onClose(): void }) {
         <TextField label="Score" hint="On any scale." type="number" step="any" value={score} onChange={setScore} />
         <TextArea label="Comment" value={comment} onChange={setComment} />
         <Checkbox label="It is about the selected span alone" checked={ofSpan} onChange={setOfSpan} />
+        {can('WRITE') && (
+          <Checkbox label="Its label settles any disagreement" checked={settles} onChange={setSettles} />
+        )}
       </Form>
     </Dialog>
   );
 }
 
-export function TraceReviews({ reviews, ...subject }: Subject & { reviews: ResultOf<typeof ReviewFields>[] }) {
+export function TraceReviews({ reviews, status, ...subject }: Subject & ComponentProps<typeof ReviewList>) {
   const [adding, setAdding] = useState(false);
+  const add = (
+    <Button needs="REVIEW" onClick={() => setAdding(true)}>
+      Add a review
+    </Button>
+  );
   return (
-    <Card title="Reviews" actions={<Button onClick={() => setAdding(true)}>Add a review</Button>}>
-      {reviews.length > 0 && (
-        <ul className="plain-list">
-          {reviews.map(({ id, label, score, comment, reviewer, spanId, createdAt }) => (
-            <li key={id}>
-              <span className="row">
-                {label && <Badge>{label}</Badge>}
-                {score !== null && <strong>{score}</strong>}
-                <small>
-                  {reviewer} <Ago time={createdAt} /> {spanId && `on span ${spanId}`}
-                </small>
-              </span>
-              {comment}
-            </li>
-          ))}
-        </ul>
-      )}
+    <Card title="Reviews" actions={add}>
+      <ReviewList reviews={reviews} status={status} />
       {adding && <NewReview {...subject} onClose={() => setAdding(false)} />}
     </Card>
   );
