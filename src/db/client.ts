@@ -1,6 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import type pg from 'pg';
 import { Prisma, PrismaClient } from './generated/client.ts';
+import { restoringPool } from './large-parameters.ts';
 import { meteringPool } from './metered-reads.ts';
 
 export type * from './generated/client.ts';
@@ -13,7 +14,7 @@ const HOUR_MS = 3_600_000;
 export function createDatabase(pool: pg.Pool, schema = 'public'): Database {
   // An import is one transaction however large its file, and writers queue behind it.
   const transactionOptions = { maxWait: HOUR_MS, timeout: 24 * HOUR_MS };
-  const adapter = new PrismaPg(meteringPool(pool), { schema });
+  const adapter = new PrismaPg(meteringPool(restoringPool(pool)), { schema });
   // Any other error format captures a stack trace for every query.
   return new PrismaClient({ adapter, transactionOptions, errorFormat: 'minimal' });
 }

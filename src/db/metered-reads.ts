@@ -1,6 +1,8 @@
 // Counts a query's rows while they arrive, so that a result too large to hold is dropped before it is whole.
+
 import type pg from 'pg';
 import { jsonValueCount, VALUE_BYTES } from '../base/json-size.ts';
+import { withMethods } from '../base/objects.ts';
 
 export interface ReadMeter {
   /** The embedded database stops fetching a result that grows past this size. */
@@ -88,10 +90,5 @@ export function meteringPool(pool: pg.Pool): pg.Pool {
     const meter = tag && running.get(tag.id);
     return meter ? queryMetered(pool, config, meter) : pool.query(config);
   };
-  return new Proxy(pool, {
-    get(_, key) {
-      const value: unknown = key === 'query' ? query : Reflect.get(pool, key);
-      return typeof value === 'function' ? value.bind(pool) : value;
-    },
-  });
+  return withMethods(pool, { query });
 }

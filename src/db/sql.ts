@@ -1,5 +1,7 @@
+import { extended } from '../base/objects.ts';
 import type { Db } from './client.ts';
 import { Prisma } from './generated/client.ts';
+import { isLarge, withTokens } from './large-parameters.ts';
 import { type ReadMeter, withMeter } from './metered-reads.ts';
 
 export type Sql = Prisma.Sql;
@@ -15,9 +17,19 @@ function asNumber(value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
+function send(db: Db, query: Sql): Promise<Record<string, unknown>[]> {
+  if (!query.values.some(isLarge)) return db.$queryRaw(query);
+  return withTokens(query.values, (values) => db.$queryRaw(new Prisma.Sql(query.strings, values)));
+}
+
+/** Runs a statement that gives no rows. Use it for a large `recordSet`, which `$executeRaw` would copy twice. */
+export async function execute(db: Db, statement: Sql): Promise<void> {
+  await send(db, statement);
+}
+
 /** Runs a query. Columns come back in camel case, so `select *` gives the same rows as Prisma's models. */
 export async function rows<Row>(db: Db, query: Sql): Promise<Row[]> {
-  const found = await db.$queryRaw<Record<string, unknown>[]>(query);
+  const found = await send(db, query);
   const names = Object.keys(found[0] ?? {}).map((column) => [column, camelCase(column)] as const);
   return found.map((row) => {
     const renamed: Record<string, unknown> = {};
@@ -67,7 +79,7 @@ export async function rowsForEach<Row>(
   lookup: Sql,
 ): Promise<Row[][]> {
   const numbered = recordSet(
-    keys.map((key, at) => ({ ...key, at })),
+    keys.map((key, at) => extended(key, { at })),
     'k',
     `at int, ${columns}`,
   );
