@@ -94,6 +94,7 @@ export class Prices {
   }
 
   #ownCard(model: string): Card | undefined {
+    if (this.#cards.size === 0) return undefined;
     const cards = namesOf(model).flatMap((name) => this.#cards.get(name) ?? []);
     return cards.length > 0 ? Object.assign({}, ...cards) : undefined;
   }

@@ -1,6 +1,6 @@
 // What a worker does.
 
-import { jsonColumn } from '../db/client.ts';
+import { rows, sql } from '../db/sql.ts';
 import { rollupJobs } from '../features/analytics/rollups/jobs.ts';
 import { arenaJobs } from '../features/arenas/jobs.ts';
 import { linkSpans } from '../features/langfuse/from-spans.ts';
@@ -14,6 +14,7 @@ import { bindTraces, requestsOf } from '../features/traces/binding.ts';
 import { settleTracesJob, summariseTrace, summariseTraceJob } from '../features/traces/ingest.ts';
 import { retentionJobs } from '../features/traces/retention.ts';
 import { searchJobs } from '../features/traces/search/indexing.ts';
+import type { TraceKey } from '../features/traces/trace-rows.ts';
 import { tryJobs } from '../features/tries/on-a-worker.ts';
 import type { Services } from '../graphql/context.ts';
 import { handle, type JobHandlers } from '../jobs/queue.ts';
@@ -26,14 +27,18 @@ const traceJobs = ({ db }: Services): JobHandlers => ({
     ...handle(syncRunsJob, (arrivals) => syncRuns(db, arrivals)),
     // Hands traces that have ended to each feature that acts on them.
     ...handle(settleTracesJob, async ({ projectId, ids }) => {
-      const asking = await db.trace.findMany({ where: { id: { in: ids }, requests: { not: jsonColumn(null) } } });
+      const ended = await rows<TraceKey & { asks: boolean }>(
+        db,
+        sql`select id, trace_id, requests is not null as asks from trace where id = any (${ids}::bigint[])`,
+      );
+      const askingIds = ended.filter(({ asks }) => asks).map(({ id }) => id);
+      const asking = askingIds.length > 0 ? await db.trace.findMany({ where: { id: { in: askingIds } } }) : [];
       await bindTraces(db, asking);
       await linkSpans(
         db,
         projectId,
         asking.filter((trace) => requestsOf(trace).langfuseRun),
       );
-      const ended = await db.trace.findMany({ where: { id: { in: ids } }, select: { traceId: true } });
       await syncRuns(db, { projectId, traceIds: ended.map(({ traceId }) => traceId) });
       await captureTraces(db, projectId, ids, asking);
     }),

@@ -20,13 +20,9 @@ export type ModelUsage = {
 };
 
 function sum(calls: SpanOutline[], field: 'inputTokens' | 'outputTokens' | 'costUsd'): number | null {
-  const known = calls.flatMap((call) => call[field] ?? []);
-  return known.length > 0
-    ? Math.min(
-        known.reduce((total, value) => total + value),
-        MAX_INT,
-      )
-    : null;
+  let total: number | null = null;
+  for (const { [field]: value } of calls) if (value !== null) total = (total ?? 0) + value;
+  return total === null ? null : Math.min(total, MAX_INT);
 }
 
 export const usageOf = (calls: SpanOutline[]): Usage => ({
@@ -39,9 +35,12 @@ export const usageOf = (calls: SpanOutline[]): Usage => ({
 
 export function modelUsageOf(calls: SpanOutline[]): ModelUsage {
   const byModel = [...groupBy(calls, ({ model }) => model)];
+  // V8 would make a hidden class for each new key of an ordinary object, and no span id comes twice.
+  const callCosts: ModelUsage['callCosts'] = Object.create(null);
+  for (const { spanId, costUsd } of calls) callCosts[spanId] = costUsd;
   return {
     models: byModel.flatMap(([model]) => model ?? []).sort(),
     modelUsage: byModel.map(([model, own]) => ({ model, ...usageOf(own) })),
-    callCosts: Object.fromEntries(calls.map(({ spanId, costUsd }) => [spanId, costUsd])),
+    callCosts,
   };
 }

@@ -1,6 +1,6 @@
 // Writes the rows of traces.
 import type { Db } from '../../db/client.ts';
-import { raw, recordSet, rows, rowsForEach, snakeCase, sql } from '../../db/sql.ts';
+import { raw, recordSet, rows, rowsForEach, type Sql, snakeCase, sql } from '../../db/sql.ts';
 import type { SpanOutline } from './model-calls.ts';
 import { type Summary, summarise } from './summary.ts';
 
@@ -44,20 +44,27 @@ const summaryValues = raw(
 export type TraceKey = { id: number; traceId: string };
 export type LockedTrace = TraceKey & { spanCount: number; logCharacters: number };
 
-/** Both this and the lock below go in one order, so that requests which share traces cannot deadlock. */
-export function insertNewTraces(
-  tx: Db,
-  projectId: number,
-  summaries: (Summary & { traceId: string })[],
-): Promise<TraceKey[]> {
-  return rows(
-    tx,
-    sql`insert into trace (project_id, trace_id, ${summaryColumns})
-        select ${projectId}, r."traceId", ${summaryValues} from ${recordSet(summaries, 'r', `"traceId" text, ${SUMMARY_RECORD}`)}
-        where (select true from trace where (project_id, trace_id) = ((select ${projectId}::int), r."traceId")) is null
-        order by r."traceId" on conflict do nothing returning id, trace_id`,
+const rowOfTrace = (projectId: number, traceId: Sql): Sql =>
+  sql`select true from trace where (project_id, trace_id) = ((select ${projectId}::int), ${traceId})`;
+
+/** Those of the ids that have a row at this moment. */
+export async function knownTraceIds(db: Db, projectId: number, traceIds: string[]): Promise<Set<string>> {
+  const known = await rows<{ traceId: string }>(
+    db,
+    sql`select sent as trace_id from unnest(${traceIds}::text[]) sent where (${rowOfTrace(projectId, sql`sent`)})`,
   );
+  return new Set(known.map(({ traceId }) => traceId));
 }
+
+/**
+ * A statement that makes the traces that are new, and gives a `TraceKey` for each. So that requests which share traces
+ * cannot deadlock, each makes all its traces in the order of `sort()`, and only then locks the others, also in order.
+ */
+export const newTracesInsert = (projectId: number, summaries: (Summary & { traceId: string })[]): Sql => sql`
+  insert into trace (project_id, trace_id, ${summaryColumns})
+  select ${projectId}, r."traceId", ${summaryValues} from ${recordSet(summaries, 'r', `"traceId" text, ${SUMMARY_RECORD}`)}
+  where (${rowOfTrace(projectId, sql`r."traceId"`)}) is null
+  order by r."traceId" collate "C" on conflict do nothing returning id, trace_id`;
 
 export async function lockTraces(tx: Db, projectId: number, traceIds: string[]): Promise<LockedTrace[]> {
   if (traceIds.length === 0) return [];

@@ -25,10 +25,10 @@ export function jsonOf(any: unknown, depth: number): Json {
   const has = (field: string): boolean => Object.hasOwn(fields, field) && fields[field] != null;
   if (has('stringValue')) return cleanString(String(fields.stringValue));
   if (has('boolValue')) return fields.boolValue === true;
-  if (has('intValue'))
-    return Number.isSafeInteger(Number(String(fields.intValue)))
-      ? Number(String(fields.intValue))
-      : cleanString(String(fields.intValue));
+  if (has('intValue')) {
+    const digits = String(longOf(fields.intValue) ?? fields.intValue);
+    return Number.isSafeInteger(Number(digits)) ? Number(digits) : cleanString(digits);
+  }
   if (has('doubleValue'))
     return Number.isFinite(Number(fields.doubleValue))
       ? Number(fields.doubleValue)
@@ -51,8 +51,10 @@ export function attributesOf(list: unknown, depth = 0): JsonObject {
   );
 }
 
+const bufferOf = (bytes: Uint8Array): Buffer => (Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes));
+
 export function hexId(value: unknown, field: string, digits: number): string | null {
-  const hex = value instanceof Uint8Array ? Buffer.from(value).toString('hex') : String(value ?? '');
+  const hex = value instanceof Uint8Array ? bufferOf(value).toString('hex') : String(value ?? '');
   if (/^0*$/.test(hex)) return null;
   if (hex.length === digits && /^[\da-f]+$/i.test(hex)) return hex.toLowerCase();
   throw new Error(
