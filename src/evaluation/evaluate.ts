@@ -1,5 +1,7 @@
 // The evaluation core. Experiments, arenas, live scoring and the SDK all get their results from here.
+
 import { cleanText } from '../base/clean.ts';
+import { extended } from '../base/objects.ts';
 import type { Sample } from '../plugin/index.ts';
 import type { Halted, Result, RunResult } from '../plugin-host/types.ts';
 import { type Part, sharedReader } from './large-parts.ts';
@@ -61,7 +63,7 @@ function evaluateAlone(
         if (failure !== undefined) return zeroFor(failure);
         const result = results.next().value;
         if (!result) throw new Error('An evaluator gave fewer results than it was given samples.');
-        return result.status === 'SCORED' ? { ...result, passed: passes(result, threshold) } : result;
+        return result.status === 'SCORED' ? extended(result, { passed: passes(result, threshold) }) : result;
       });
     }),
   );

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Db, ItemRevision } from '../../db/client.ts';
 import { inSizedBatches } from '../../db/sized-batches.ts';
-import { meteredRows, raw, recordSet, rowForEach, type Sql, sql } from '../../db/sql.ts';
+import { execute, meteredRows, raw, recordSet, rowForEach, type Sql, sql } from '../../db/sql.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
 import type { ItemSource } from './item-draft.ts';
 
@@ -93,10 +93,13 @@ export async function insertRevisions(
   if (revisions.length === 0) return;
   const columns = `position int, key text, archived bool, input json, "expectedOutput" json, context json, metadata json,
     tags text[], weight float8, "evalType" text, "contentHash" text, source json`;
-  await tx.$executeRaw`
+  await execute(
+    tx,
+    sql`
     insert into item_revision (dataset_id, since, until, position, key, archived, input, expected_output, context,
                                metadata, tags, weight, eval_type, content_hash, source)
-    select ${datasetId}, ${number}, ${OPEN}, r.* from ${recordSet(revisions, 'r', columns)}`;
+    select ${datasetId}, ${number}, ${OPEN}, r.* from ${recordSet(revisions, 'r', columns)}`,
+  );
 }
 
 /** A scalar subquery: the position that goes with a key in every version. */

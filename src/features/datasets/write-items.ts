@@ -1,7 +1,9 @@
 import { conflict, Problems } from '../../base/errors.ts';
 import { canonicalJson } from '../../base/json.ts';
+import { extended } from '../../base/objects.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, Db } from '../../db/client.ts';
+import { writeOverlapped } from '../../db/overlap.ts';
 import { type Batches, sql } from '../../db/sql.ts';
 import { type CheckedItem, itemChecker } from './check-items.ts';
 import type { ItemDraft } from './item-draft.ts';
@@ -64,7 +66,7 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
       if (old.archived) write.activated++;
       replaced.push(old);
     }
-    revisions.push({ ...item, source, archived: false, position: old?.position ?? write.addItem() });
+    revisions.push(extended(item, { source, archived: false, position: old?.position ?? write.addItem() }));
   }
   await revise(tx, write, replaced, revisions);
 }
@@ -88,12 +90,15 @@ export async function upsertItems(
   const problems = new Problems();
   const check = itemChecker(write.dataset.taskType, problems);
   const named = new Set<string>();
-  for await (const drafts of read(write.dataset, problems)) {
-    const items = drafts.flatMap(check);
-    if (options.onKey) for (const { key } of items) options.onKey(key);
-    if (options.archiveOthers) for (const { key } of items) named.add(key);
-    if (!problems.any) await upsertBatch(tx, write, items);
+  async function* checked(): AsyncGenerator<CheckedItem[]> {
+    for await (const drafts of read(write.dataset, problems)) {
+      const items = drafts.flatMap(check);
+      if (options.onKey) for (const { key } of items) options.onKey(key);
+      if (options.archiveOthers) for (const { key } of items) named.add(key);
+      if (!problems.any) yield items;
+    }
   }
+  await writeOverlapped(checked(), (items) => upsertBatch(tx, write, items));
   problems.throwIfAny();
   if (options.archiveOthers && write.dataset.lastPosition > 0) await archiveAllBut(tx, write, named);
   return write.finish(tx);

@@ -1,5 +1,6 @@
 import type { Problems } from '../../base/errors.ts';
 import { isObject, type Json } from '../../base/json.ts';
+import { extended } from '../../base/objects.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
 import { rowForEach, sql } from '../../db/sql.ts';
@@ -60,15 +61,17 @@ export class OutputLocator {
 
   async locate<Draft extends Reference>(drafts: Draft[]): Promise<Located<Draft>[]> {
     const { id, datasetId, datasetVersionNumber: version } = this.#experiment;
-    const matches = await rowForEach<{ position: number; archived: boolean; covered: boolean }>(
-      this.#tx,
-      drafts.map(({ itemKey }) => ({ datasetId, key: itemKey })),
-      '"datasetId" int, key text',
-      sql`select position, archived,
+    const matches = drafts.every(({ itemKey }) => itemKey == null)
+      ? []
+      : await rowForEach<{ position: number; archived: boolean; covered: boolean }>(
+          this.#tx,
+          drafts.map(({ itemKey }) => ({ datasetId, key: itemKey })),
+          '"datasetId" int, key text',
+          sql`select position, archived,
                  (select true from experiment_item where (experiment_id, position) = ((select ${id}::int), item.position)) as covered
           from item_revision item
           where dataset_id = k."datasetId" and key = k.key and since <= ${version} and until > ${version}`,
-    );
+        );
     if (drafts.some(({ itemKey, input }, at) => itemKey == null || (!matches[at] && input !== undefined)))
       this.#byInput ??= await candidatesByInput(this.#tx, this.#experiment);
 
@@ -114,7 +117,7 @@ export class OutputLocator {
       return this.#refuse(draft, `${subject} already has an output above${repeat}.`);
     }
     this.#taken.add(`${position} ${trial}`);
-    return [{ ...draft, position, trial }];
+    return [extended(draft, { position, trial })];
   }
 
   #refuse({ place }: Reference, cause: string): [] {

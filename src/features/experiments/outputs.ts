@@ -1,6 +1,12 @@
 import type { Db } from '../../db/client.ts';
 import { empty, meteredRows, raw, rowForEach, type Sql, snakeCase, sql } from '../../db/sql.ts';
-import { type OutputContent, type OutputStatus, type Subject, subjectOf } from '../../evaluation/sample.ts';
+import {
+  type OutputContent,
+  type OutputStatus,
+  type Subject,
+  subjectOf,
+  type TestCase,
+} from '../../evaluation/sample.ts';
 import { isAbandoned } from '../../evaluation/simulation.ts';
 import type { Item } from '../datasets/revisions.ts';
 
@@ -164,5 +170,15 @@ export function readCasesAt(
   );
 }
 
+const testCaseOf = ({ key, input, expectedOutput, context, itemMetadata, tags, evalType }: Case): TestCase => ({
+  key,
+  input,
+  expectedOutput,
+  context,
+  metadata: itemMetadata,
+  tags,
+  evalType,
+});
+
 export const subjectOfCase = (row: Case): Subject =>
-  subjectOf({ ...row, metadata: row.itemMetadata }, row.failed === null ? null : row, row.trial);
+  subjectOf(testCaseOf(row), row.failed === null ? null : row, row.trial);

@@ -1,9 +1,11 @@
 import { cleanText } from '../../base/clean.ts';
 import { Problems } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
+import { extended } from '../../base/objects.ts';
 import { counted, listed } from '../../base/words.ts';
 import { type Db, type Experiment, jsonColumn } from '../../db/client.ts';
-import { type Batches, raw, recordSet, rowForEach, snakeCase, sql } from '../../db/sql.ts';
+import { writeOverlapped } from '../../db/overlap.ts';
+import { type Batches, execute, raw, recordSet, rowForEach, snakeCase, sql } from '../../db/sql.ts';
 import { hasFailed, type OutputContent, withTranscriptRead } from '../../evaluation/sample.ts';
 import { isAbandoned, simulationFault, withoutPartialUsage } from '../../evaluation/simulation.ts';
 import { BadValue } from '../../formats/record.ts';
@@ -66,17 +68,17 @@ async function store(tx: Db, experimentId: number, outputs: Row[]): Promise<void
   if (outputs.length === 0) return;
   const types = outputFields.map((field) => `"${field}" ${OUTPUT_FIELDS[field]}`).join(', ');
   const columns = ['failed', ...outputFields.map(snakeCase)];
-  const records = outputs.map((output) => ({
-    ...output,
-    place: undefined,
-    input: undefined,
-    failed: hasFailed(output),
-  }));
-  await tx.$executeRaw`
+  const records = outputs.map((output) =>
+    extended(output, { place: undefined, input: undefined, failed: hasFailed(output) }),
+  );
+  await execute(
+    tx,
+    sql`
     insert into output (experiment_id, position, trial, ${raw(columns.join(', '))})
     select ${experimentId}, r.* from ${recordSet(records, 'r', `position int, trial int, failed bool, ${types}`)}
     on conflict (experiment_id, position, trial) do update
-    set ${raw(columns.map((column) => `${column} = excluded.${column}`).join(', '))}, recorded_at = now()`;
+    set ${raw(columns.map((column) => `${column} = excluded.${column}`).join(', '))}, recorded_at = now()`,
+  );
 }
 
 /** One call's worth of outputs, under the experiment's lock. */
@@ -104,7 +106,7 @@ class OutputWrite {
         ? []
         : await loadSlots(
             this.#tx,
-            outputs.map((output) => ({ ...output, experimentId })),
+            outputs.map(({ position, trial }) => ({ experimentId, position, trial })),
             { transcripts: true },
           );
     const rows: Row[] = [];
@@ -166,26 +168,30 @@ export async function recordOutputs(
   const locator = new OutputLocator(tx, experiment, problems);
   const write = new OutputWrite(tx, experiment);
   let { trials } = experiment;
-  for await (const drafts of read(problems)) {
-    const valid = drafts.map(cleanText).flatMap((draft) => {
-      try {
-        const fault = faultOf(draft, growTrials ? MAX_TRIALS : trials);
-        if (!fault) return withTranscriptRead(withoutPartialUsage(draft));
-        problems.add(draft.place, fault);
-      } catch (error) {
-        if (!(error instanceof BadValue)) throw error;
-        problems.add(draft.place, `transcript ${error.message}`);
-      }
-      return [];
-    });
-    const located = await keepOwnCalls(tx, experiment, await locator.locate(valid));
-    await onLocated?.(located, problems);
-    const { rows, revised } = await write.reconcile(located);
-    for (const { trial } of rows) trials = Math.max(trials, trial);
-    if (dryRun || problems.any || write.conflicts.any) continue;
+  async function* changes(): AsyncGenerator<{ rows: Row[]; revised: Row[] }> {
+    for await (const drafts of read(problems)) {
+      const valid = drafts.map(cleanText).flatMap((draft) => {
+        try {
+          const fault = faultOf(draft, growTrials ? MAX_TRIALS : trials);
+          if (!fault) return withTranscriptRead(withoutPartialUsage(draft));
+          problems.add(draft.place, fault);
+        } catch (error) {
+          if (!(error instanceof BadValue)) throw error;
+          problems.add(draft.place, `transcript ${error.message}`);
+        }
+        return [];
+      });
+      const located = await keepOwnCalls(tx, experiment, await locator.locate(valid));
+      await onLocated?.(located, problems);
+      const { rows, revised } = await write.reconcile(located);
+      for (const { trial } of rows) trials = Math.max(trials, trial);
+      if (!dryRun && !problems.any && !write.conflicts.any) yield { rows, revised };
+    }
+  }
+  await writeOverlapped(changes(), async ({ rows, revised }) => {
     await store(tx, experimentId, rows);
     await outdateClientResults(tx, experimentId, revised);
-  }
+  });
   problems.throwIfAny();
   write.conflicts.throwIfAny('CONFLICT');
   if (dryRun || write.counts.created + write.counts.updated === 0) return { experiment, ...write.counts };

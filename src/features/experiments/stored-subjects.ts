@@ -1,5 +1,7 @@
 // A stored output as the evaluation core takes it, with the means to read its large parts.
+
 import type { Json } from '../../base/json.ts';
+import { extended } from '../../base/objects.ts';
 import type { Db } from '../../db/client.ts';
 import { meteredRows, sql } from '../../db/sql.ts';
 import { type OutputTraces, recordedTranscript, type Subject } from '../../evaluation/sample.ts';
@@ -37,9 +39,9 @@ export async function loadTranscript(
   );
 }
 
-export const storedSubject = (stores: Stores, row: Case): Subject => ({
-  ...subjectOfCase(row),
-  loadSpans: () => stores.traces.spansOf(stores.db, stores.projectId, row, row.recordedAt),
-  loadTranscript: () => loadTranscript(stores, row, { wait: true }),
-  loadRawTranscript: () => storedTranscript(stores.db, row),
-});
+export const storedSubject = (stores: Stores, row: Case): Subject =>
+  extended(subjectOfCase(row), {
+    loadSpans: () => stores.traces.spansOf(stores.db, stores.projectId, row, row.recordedAt),
+    loadTranscript: () => loadTranscript(stores, row, { wait: true }),
+    loadRawTranscript: () => storedTranscript(stores.db, row),
+  });

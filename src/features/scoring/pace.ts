@@ -1,4 +1,5 @@
 import { jsonBytes } from '../../base/json-size.ts';
+import { extended } from '../../base/objects.ts';
 import type { EvaluationRun } from '../../db/client.ts';
 import { MAX_BATCH_BYTES } from '../../db/sized-batches.ts';
 import { type Pin, pinnedModels, pluginsOf, type Runtime } from '../../evaluation/pin.ts';
@@ -39,12 +40,11 @@ export class PartSizes {
         if (part !== undefined) this.#largest = Math.max(this.#largest, jsonBytes(part));
         return part;
       };
-    return {
-      ...subject,
+    return extended(subject, {
       loadSpans: measured(subject.loadSpans),
       loadTranscript: measured(subject.loadTranscript),
       loadRawTranscript: measured(subject.loadRawTranscript),
-    };
+    });
   }
 }
 

@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/lists.ts';
+import { extended } from '../../base/objects.ts';
 import type { Database, EvaluationRun, Scoring } from '../../db/client.ts';
 import { inSizedBatches } from '../../db/sized-batches.ts';
 import { rows, sql } from '../../db/sql.ts';
@@ -71,10 +72,9 @@ async function evaluateCases({ db, traces }: Services, { scoring, active, signal
   // A pairwise run has its chunks to itself.
   const pairwise = active.find(({ run }) => run.pairwise)?.run;
   const baselines = pairwise ? await loadBaselineSides(db, pairKeysOf(pairwise, cases), { answers: true }) : [];
-  const subjects = cases.map((row, at) => ({
-    ...parts.watch(storedSubject(stores, row)),
-    baseline: baselines[at],
-  }));
+  const subjects = cases.map((row, at) =>
+    extended(parts.watch(storedSubject(stores, row)), { baseline: baselines[at] }),
+  );
   const evaluators = active.map(({ evaluator }) => evaluator);
   const paying = active.filter(({ run }) => asksModels(run));
   const byRun = await evaluate(evaluators, subjects, signal).finally(() =>
