@@ -164,9 +164,7 @@ describe('a trace', () => {
     );
 
     expect(replies).toEqual([{}, {}, {}]);
-    const { project: found } = await api.query(
-      `{ project(slug: "${project.slug}") { traces(first: 200) { nodes { traceId spanCount input } } } }`,
-    );
+    const found = await api.node(project.id, 'traces(first: 200) { nodes { traceId spanCount input } }');
     expect(found.traces.nodes.toSorted((a, b) => (a.traceId < b.traceId ? -1 : 1))).toEqual(
       ids.toSorted().map((traceId) => ({ traceId, spanCount: 5, input: `${traceId}\n"1"` })),
     );
