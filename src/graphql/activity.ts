@@ -1,9 +1,11 @@
 // Writes the activity log. It stands below the features, since nearly all of them write to it.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../base/json.ts';
 import type { Db } from '../db/client.ts';
 import { sql } from '../db/sql.ts';
 import type { Caller } from './access.ts';
+import { encodeGlobalID } from './global-id.ts';
 
 export type Action =
   'CREATED' | 'CHANGED' | 'DELETED' | 'MOVED' | 'RECORDED' | 'PROMOTED' | 'ARCHIVED' | 'RESTORED' | 'REVOKED';
@@ -25,8 +27,10 @@ export interface Entry {
   after?: Details | null;
 }
 
-function actorOf({ name }: Caller): { kind: ActorKind; id?: string; name?: string } {
-  return name === undefined ? { kind: 'OPERATOR' } : { kind: 'KEY', name };
+function actorOf({ user, key, name }: Caller): { kind: ActorKind; id?: string; name?: string } {
+  // People choose their own names, so only the address says who it was.
+  if (user) return { kind: 'PERSON', id: encodeGlobalID('User', user.id), name: user.email };
+  return key ? { kind: 'KEY', id: encodeGlobalID('ApiKey', key.id), name } : { kind: 'OPERATOR' };
 }
 
 /** The details as they are stored: plain JSON, without the settings that have no value. */

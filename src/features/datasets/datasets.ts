@@ -4,6 +4,8 @@ import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import { type Database, type Dataset, type Db, isUniqueViolation, jsonColumn, type TaskType } from '../../db/client.ts';
 import { firstRow, sql } from '../../db/sql.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
 import { lockProject } from '../projects/projects.ts';
 
 interface DatasetDetails {
@@ -35,15 +37,23 @@ export async function lockDataset(tx: Db, id: number): Promise<Dataset> {
 }
 
 export function updateDataset(
-  db: Database,
+  { db, caller }: { db: Database; caller: Caller },
   id: number,
   input: DatasetDetails & { name?: string | null },
 ): Promise<Dataset> {
   const name = input.name == null ? undefined : checkName(input.name);
   const data = { name, description: input.description, metadata: jsonColumn(checkObject(input.metadata, 'metadata')) };
   return db.$transaction(async (tx) => {
-    await lockDataset(tx, id);
-    return tx.dataset.update({ where: { id }, data }).catch(nameTaken(name));
+    const old = await lockDataset(tx, id);
+    const dataset = await tx.dataset.update({ where: { id }, data }).catch(nameTaken(name));
+    const entry = { projectId: old.projectId, type: 'Dataset', id, name: dataset.name };
+    await logActivity(tx, caller, {
+      ...entry,
+      action: 'CHANGED',
+      before: { name: old.name },
+      after: { name: dataset.name },
+    });
+    return dataset;
   });
 }
 

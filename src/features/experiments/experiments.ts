@@ -5,6 +5,9 @@ import { quoted } from '../../base/words.ts';
 import { type Database, type DatasetVersion, type Db, type Experiment, jsonColumn } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { allOf, firstRow, type Sql, sql } from '../../db/sql.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
+import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { lockDataset } from '../datasets/datasets.ts';
 import { findByKeys, type Item, inVersion } from '../datasets/revisions.ts';
 import { findVersion, freezeVersion } from '../datasets/versions.ts';
@@ -101,8 +104,14 @@ export async function insertExperiment(tx: Db, input: ExperimentInput): Promise<
   return tx.experiment.update({ where: { id }, data: { itemCount } });
 }
 
+/** Its baseline decides its verdict, and other entries of the activity log go by its name. */
+async function loggedSettings(tx: Db, { name, baselineId: id }: Experiment) {
+  const baseline = id === null ? null : await tx.experiment.findUnique({ where: { id } });
+  return { name, baseline: baseline?.name, baselineId: id && encodeGlobalID('Experiment', id) };
+}
+
 export function updateExperiment(
-  db: Database,
+  { db, caller }: { db: Database; caller: Caller },
   id: number,
   input: ExperimentDetails & { name?: string | null },
 ): Promise<Experiment> {
@@ -111,8 +120,12 @@ export function updateExperiment(
   const metadata = jsonColumn(checkObject(input.metadata, 'metadata'));
   if (baselineId === id) throw badInput('An experiment cannot be its own baseline.');
   return db.$transaction(async (tx) => {
-    const { datasetId } = await lockExperiment(tx, id);
-    if (baselineId != null) await checkBaseline(tx, baselineId, datasetId);
-    return tx.experiment.update({ where: { id }, data: { name, description, metadata, baselineId } });
+    const old = await lockExperiment(tx, id);
+    if (baselineId != null) await checkBaseline(tx, baselineId, old.datasetId);
+    const before = await loggedSettings(tx, old);
+    const updated = await tx.experiment.update({ where: { id }, data: { name, description, metadata, baselineId } });
+    const entry = { projectId: old.projectId, type: 'Experiment', id, name: updated.name };
+    await logActivity(tx, caller, { ...entry, action: 'CHANGED', before, after: await loggedSettings(tx, updated) });
+    return updated;
   });
 }

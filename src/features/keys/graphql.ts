@@ -64,6 +64,11 @@ export const Viewer = builder.objectRef<Caller>('Viewer').implement({
       // A client of the first release may refuse a value that it does not know.
       resolve: ({ scopes }) => [...scopes].filter((scope) => scope !== 'REVIEW' || !scopes.has('WRITE')),
     }),
+    keyPrefix: t.string({
+      nullable: true,
+      description: "The `prefix` of the key in use. Null for a person, on an open server and for the operator's key.",
+      resolve: async ({ key }, _, { db }) => key && (await db.apiKey.findUnique({ where: { id: key.id } }))?.prefix,
+    }),
     projectSlug: t.string({
       nullable: true,
       description: 'The project that the key is limited to. Null if it can access every project, and for a person.',
@@ -120,6 +125,6 @@ builder.mutationFields((t) => ({
     description: 'Revokes a key at once, in open subscriptions too. It is safe to repeat.',
     extensions: { scope: 'ADMIN' },
     args: { id: t.arg.globalID({ for: ApiKey, required: true }) },
-    resolve: (_, { id }, { db }) => revokeKey(db, idOf(id)),
+    resolve: (_, { id }, { db, caller }) => db.$transaction((tx) => revokeKey(tx, caller, idOf(id))),
   }),
 }));

@@ -3,6 +3,7 @@ import { badInput, found } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
 import type { ApiKey, Database, Db } from '../../db/client.ts';
 import { type Caller, callerWith, requireScope, type Scope } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
 import { lockProject } from '../projects/projects.ts';
 
 const PREFIX_LENGTH = 10;
@@ -15,6 +16,9 @@ export interface KeyInput {
   scopes: Scope[];
   projectId?: number;
 }
+
+const subjectOf = ({ projectId, id, name }: ApiKey) => ({ projectId, type: 'ApiKey', id, name });
+const loggedSettings = ({ prefix, scopes }: ApiKey) => ({ prefix, scopes: scopes.join(', ') });
 
 /** After the first key, the server always requires one. Revoking every key must not open it to everyone. */
 export function createKey(db: Database, caller: Caller, input: KeyInput): Promise<{ apiKey: ApiKey; secret: string }> {
@@ -32,13 +36,17 @@ export function createKey(db: Database, caller: Caller, input: KeyInput): Promis
   return db.$transaction(async (tx) => {
     if (projectId !== undefined) await lockProject(tx, projectId);
     await tx.instance.updateMany({ data: { keysRequired: true } });
-    return { secret, apiKey: await tx.apiKey.create({ data: { name, projectId, ...stored } }) };
+    const apiKey = await tx.apiKey.create({ data: { name, projectId, ...stored } });
+    await logActivity(tx, caller, { ...subjectOf(apiKey), action: 'CREATED', after: loggedSettings(apiKey) });
+    return { secret, apiKey };
   });
 }
 
-export async function revokeKey(db: Db, id: number): Promise<ApiKey> {
-  await db.apiKey.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
-  return found(await db.apiKey.findUnique({ where: { id } }), 'API key');
+export async function revokeKey(tx: Db, caller: Caller, id: number): Promise<ApiKey> {
+  const { count } = await tx.apiKey.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+  const key = found(await tx.apiKey.findUnique({ where: { id } }), 'API key');
+  if (count > 0) await logActivity(tx, caller, { ...subjectOf(key), action: 'REVOKED', before: loggedSettings(key) });
+  return key;
 }
 
 export const keysRequired = async (db: Db): Promise<boolean> =>

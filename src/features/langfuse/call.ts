@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkShape } from '../../base/shape.ts';
 import type { Project } from '../../db/client.ts';
+import type { Caller } from '../../graphql/access.ts';
 import type { Services } from '../../graphql/context.ts';
 
 /** One request of Langfuse's SDK, already authenticated. */
 export interface Call extends Services {
+  caller: Caller;
   project: Project;
   /** The part of the path that `{id}` or `{name}` matched. */
   id: string;

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, Experiment, RunItem } from '../../db/client.ts';
-import { deleteUnreferenced } from '../../db/references.ts';
 import { encodeGlobalID, idOfType } from '../../graphql/global-id.ts';
+import { deleteLogged } from '../../graphql/logged-deletion.ts';
 import { type Call, PAGING, pageOf, type Reply, read, rowsOfPage } from './call.ts';
 import { datasetNamed } from './datasets.ts';
 import { runKeyOf } from './runs.ts';
@@ -75,6 +75,6 @@ export async function listRunItems(call: Call): Promise<Reply> {
 export async function deleteRun(call: Call): Promise<Reply> {
   const dataset = await datasetNamed(call.db, call.project.id, call.id);
   const run = await runNamed(call, dataset.id, call.runName);
-  await call.db.$transaction((tx) => deleteUnreferenced(tx, 'experiment', run.id));
+  await call.db.$transaction((tx) => deleteLogged(tx, call.caller, 'Experiment', run.id));
   return [200, { message: 'The run is deleted. Its traces stay.' }];
 }

@@ -4,8 +4,10 @@ import { badInput, conflict, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, Db } from '../../db/client.ts';
 import { allOf, meteredRows, onlyRow, rows, type Sql, sql } from '../../db/sql.ts';
+import type { Caller } from '../../graphql/access.ts';
 import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { ensureDataset, lockDataset, updateDataset } from '../datasets/datasets.ts';
+import { logItems } from '../datasets/log-items.ts';
 import { type Item, inVersion } from '../datasets/revisions.ts';
 import { findVersion, freezeVersion } from '../datasets/versions.ts';
 import { setArchived, upsertItems } from '../datasets/write-items.ts';
@@ -98,7 +100,12 @@ export async function versionAt(db: Db, datasetId: number, time: string): Promis
 }
 
 /** Merges field by field, as Langfuse does. Its SDK can read every past state, so a change never overwrites a revision. */
-async function writeItem(tx: Db, projectId: number, given: z.output<typeof ITEM>): Promise<[Dataset, Item]> {
+async function writeItem(
+  tx: Db,
+  caller: Caller,
+  projectId: number,
+  given: z.output<typeof ITEM>,
+): Promise<[Dataset, Item]> {
   const key = given.id ?? randomUUID();
   const dataset = await lockDataset(tx, (await datasetNamed(tx, projectId, given.datasetName)).id);
   await lockProject(tx, projectId);
@@ -124,8 +131,10 @@ async function writeItem(tx: Db, projectId: number, given: z.output<typeof ITEM>
     const { unchanged } = await upsertItems(tx, dataset.id, () => [[draft]], { dryRun: true });
     if (!unchanged || archived) await freezeVersion(tx, await findVersion(tx, dataset));
   }
-  await upsertItems(tx, dataset.id, () => [[draft]]);
+  const change = await upsertItems(tx, dataset.id, () => [[draft]]);
   if (archived) await setArchived(tx, dataset.id, [key], true, {});
+  if (old && old.archived !== archived)
+    await logItems(tx, caller, archived ? 'ARCHIVED' : 'RESTORED', change, { items: 1 });
   return [dataset, inThisDataset(await itemsWithKey(tx, projectId, key)) as Item];
 }
 
@@ -155,7 +164,7 @@ export async function saveDataset(call: Call): Promise<Reply> {
     throw badInput('Evalgraph does not check items against inputSchema or expectedOutputSchema. Leave them out.');
   const { id } = await call.db.$transaction((tx) => ensureDataset(tx, call.project.id, name));
   const details = { description: description ?? undefined, metadata: asMetadata(metadata) };
-  return [200, showDataset(call, await updateDataset(call.db, id, details))];
+  return [200, showDataset(call, await updateDataset(call, id, details))];
 }
 
 export async function getDataset(call: Call): Promise<Reply> {
@@ -171,7 +180,9 @@ export async function listDatasets(call: Call): Promise<Reply> {
 }
 
 export async function saveItem(call: Call): Promise<Reply> {
-  const [dataset, item] = await call.db.$transaction((tx) => writeItem(tx, call.project.id, read(ITEM, call.body)));
+  const [dataset, item] = await call.db.$transaction((tx) =>
+    writeItem(tx, call.caller, call.project.id, read(ITEM, call.body)),
+  );
   return [200, (await showItems(call, dataset, [item]))[0]];
 }
 
@@ -181,9 +192,9 @@ export async function getItem(call: Call): Promise<Reply> {
   return [200, (await showItems(call, dataset, [item]))[0]];
 }
 
-export async function archiveItem({ db, project, id }: Call): Promise<Reply> {
+export async function archiveItem({ db, caller, project, id }: Call): Promise<Reply> {
   const { datasetId } = await onlyItem(db, project.id, id);
   const { name: datasetName } = await db.dataset.findUniqueOrThrow({ where: { id: datasetId } });
-  await db.$transaction((tx) => writeItem(tx, project.id, { datasetName, id, status: 'ARCHIVED' }));
+  await db.$transaction((tx) => writeItem(tx, caller, project.id, { datasetName, id, status: 'ARCHIVED' }));
   return [200, { message: 'The item is archived, since experiments may rest on it.' }];
 }

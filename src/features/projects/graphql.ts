@@ -70,13 +70,13 @@ builder.mutationFields((t) => ({
     description: 'Creates a project. It fails with CONFLICT if the slug is taken.',
     extensions: { scope: 'ADMIN' },
     args: { input: t.arg({ type: CreateProjectInput, required: true }) },
-    resolve: (_, { input }, { db }) => createProject(db, input),
+    resolve: (_, { input }, context) => createProject(context, input),
   }),
   updateProject: t.field({
     type: Project,
     description: "Changes a project's name or description.",
     args: { input: t.arg({ type: UpdateProjectInput, required: true }) },
-    resolve: (_, { input }, { db }) => updateProject(db, idOf(input.id), input),
+    resolve: (_, { input }, context) => updateProject(context, idOf(input.id), input),
   }),
 }));
 

@@ -4,6 +4,7 @@ import { quoted } from '../../base/words.ts';
 import { type Database, type Db, isUniqueViolation, type Project } from '../../db/client.ts';
 import { firstRow, sql } from '../../db/sql.ts';
 import { type Caller, requireProject } from '../../graphql/access.ts';
+import { logActivity } from '../../graphql/activity.ts';
 
 const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
@@ -15,13 +16,18 @@ function slugFrom(name: string): string {
     .replace(/^-|-$/g, '');
 }
 
+const subjectOf = ({ id, name }: Project) => ({ projectId: id, type: 'Project', id, name });
+
 export interface ProjectInput {
   name: string;
   slug?: string | null;
   description?: string | null;
 }
 
-export async function createProject(db: Db, input: ProjectInput): Promise<Project> {
+export async function createProject(
+  { db, caller }: { db: Database; caller: Caller },
+  input: ProjectInput,
+): Promise<Project> {
   const name = checkName(input.name);
   const slug = input.slug ?? slugFrom(name);
   if (!SLUG.test(slug)) {
@@ -29,9 +35,15 @@ export async function createProject(db: Db, input: ProjectInput): Promise<Projec
       `slug ${quoted(slug)} will not do. Give one of up to 64 lower-case letters, digits, "-" and "_", as in "support-bot".`,
     );
   }
-  return db.project.create({ data: { name, slug, description: input.description } }).catch((error: unknown) => {
-    throw isUniqueViolation(error) ? conflict(`A project with the slug ${quoted(slug)} already exists.`) : error;
-  });
+  return db
+    .$transaction(async (tx) => {
+      const project = await tx.project.create({ data: { name, slug, description: input.description } });
+      await logActivity(tx, caller, { ...subjectOf(project), action: 'CREATED' });
+      return project;
+    })
+    .catch((error: unknown) => {
+      throw isUniqueViolation(error) ? conflict(`A project with the slug ${quoted(slug)} already exists.`) : error;
+    });
 }
 
 /** Until the transaction ends, nobody can delete the project or take a version number in it. */
@@ -40,16 +52,19 @@ export async function lockProject(tx: Db, id: number): Promise<Project> {
 }
 
 export function updateProject(
-  db: Database,
+  { db, caller }: { db: Database; caller: Caller },
   id: number,
   { name, description }: { name?: string | null; description?: string | null },
 ): Promise<Project> {
   return db.$transaction(async (tx) => {
-    await lockProject(tx, id);
-    return tx.project.update({
+    const old = await lockProject(tx, id);
+    const project = await tx.project.update({
       where: { id },
       data: { name: name == null ? undefined : checkName(name), description },
     });
+    const [before, after] = [old, project].map(({ name, description }) => ({ name, description }));
+    await logActivity(tx, caller, { ...subjectOf(project), action: 'CHANGED', before, after });
+    return project;
   });
 }
 

@@ -4,8 +4,8 @@ import type { Json, JsonObject } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import type { Database, Dataset, Db, TaskType } from '../../db/client.ts';
-import { deleteUnreferenced } from '../../db/references.ts';
 import { type Caller, requireScope } from '../../graphql/access.ts';
+import { deleteLogged } from '../../graphql/logged-deletion.ts';
 import { insertDataset } from '../datasets/datasets.ts';
 import { createProject, deleteProject, lockProject } from '../projects/projects.ts';
 import { findNamed, orNotFound, scopeOf } from './names.ts';
@@ -26,7 +26,7 @@ export async function openProject(asker: Asker, slug: string): Promise<{ project
   const known = (await scopeOf(asker, slug)).projectId;
   if (known !== undefined) return { projectId: known, created: {} };
   requireScope(asker.caller, 'ADMIN', `There is no project ${quoted(slug)}, and createProject`, null);
-  const made = await orRefusal(() => createProject(asker.db, { name: slug, slug }));
+  const made = await orRefusal(() => createProject(asker, { name: slug, slug }));
   if (!(made instanceof ExpectedError)) return { projectId: made.id, created: { projectId: made.id } };
   // Another command may have made it just now.
   const { projectId } = await scopeOf(asker, slug);
@@ -104,9 +104,11 @@ export async function undoCreation({ db, caller }: Asker, created: Created): Pro
   const { projectId, datasetId, experimentIds = [] } = created;
   if (projectId !== undefined) requireScope(caller, 'ADMIN', 'Deleting a project', projectId);
   const steps = [
-    ...experimentIds.toSorted((a, b) => b - a).map((id) => (tx: Db) => deleteUnreferenced(tx, 'experiment', id)),
-    ...(datasetId === undefined ? [] : [(tx: Db) => deleteUnreferenced(tx, 'dataset', datasetId)]),
-    ...(projectId === undefined ? [] : [(tx: Db) => deleteEmptyProject(tx, projectId)]),
+    ...experimentIds.toSorted((a, b) => b - a).map((id) => (tx: Db) => deleteLogged(tx, caller, 'Experiment', id)),
+    ...(datasetId === undefined ? [] : [(tx: Db) => deleteLogged(tx, caller, 'Dataset', datasetId)]),
+    ...(projectId === undefined
+      ? []
+      : [(tx: Db) => deleteLogged(tx, caller, 'Project', projectId, { remove: deleteEmptyProject })]),
   ];
   let deleted = 0;
   for (const step of steps) if (!((await orRefusal(() => db.$transaction(step))) instanceof ExpectedError)) deleted++;

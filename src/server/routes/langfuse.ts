@@ -11,7 +11,7 @@ import { receiveUpload } from '../../features/langfuse/media.ts';
 import { ROUTES } from '../../features/langfuse/routes.ts';
 import { MAX_MEDIA_BYTES } from '../../features/media/media.ts';
 import { MIB } from '../../formats/limits.ts';
-import { requireProject, requireScope, type Scope } from '../../graphql/access.ts';
+import { type Caller, requireProject, requireScope, type Scope } from '../../graphql/access.ts';
 import type { Services } from '../../graphql/context.ts';
 import { presentError } from '../../graphql/errors.ts';
 import type { Authenticate } from '../access/authenticate.ts';
@@ -38,7 +38,7 @@ async function projectOf(
   authenticate: Authenticate,
   request: IncomingMessage,
   scope: Scope | 'ANY',
-): Promise<Project> {
+): Promise<{ project: Project; caller: Caller }> {
   const pair = Buffer.from(/^Basic +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '', 'base64').toString();
   const [, slug = '', secret] = /^([^:]*):(.*)$/s.exec(cleanText(pair)) ?? [];
   const caller = await authenticate(secret && `Bearer ${secret}`, request);
@@ -51,7 +51,7 @@ async function projectOf(
       `The public key must be the slug of a project, and ${quoted(slug)} is not. Make one with "evalgraph save project".`,
     );
   requireScope(caller, scope, 'This route', project.id);
-  return project;
+  return { project, caller };
 }
 
 function parse<Value>(what: string, read: () => Value): Value {
@@ -67,7 +67,7 @@ export function langfuseHandler(
   authenticate: Authenticate,
   otlp: (projectOf: ProjectOf) => Handler,
 ): Handler {
-  const traces = otlp(async (request) => (await projectOf(services, authenticate, request, 'INGEST')).id);
+  const traces = otlp(async (request) => (await projectOf(services, authenticate, request, 'INGEST')).project.id);
 
   async function answer(request: IncomingMessage, path: string, url: URL, meter: ReplyMeter): Promise<Reply> {
     const route = MATCHERS.find(({ method, pattern }) => method === request.method && pattern.test(path));
@@ -77,12 +77,13 @@ export function langfuseHandler(
     }
     const { pattern, scope, handle } = route;
     const [, id = '', runName = ''] = pattern.exec(path) ?? [];
-    const project = await projectOf(services, authenticate, request, scope);
+    const { project, caller } = await projectOf(services, authenticate, request, scope);
     const text = (await readBody(request, MAX_BODY_BYTES)).toString();
     admitJson(request, text);
     return handle({
       ...services,
       db: request.method === 'GET' ? meter.watch(services.db) : services.db,
+      caller,
       project,
       id: parse('path', () => decodeURIComponent(id)),
       runName: parse('path', () => decodeURIComponent(runName)),

@@ -102,7 +102,7 @@ builder.mutationFields((t) => ({
     type: Dataset,
     description: "Changes a dataset's name, description or metadata, without making a new version.",
     args: { input: t.arg({ type: UpdateDatasetInput, required: true }) },
-    resolve: (_, { input }, { db }) => updateDataset(db, idOf(input.id), input),
+    resolve: (_, { input }, context) => updateDataset(context, idOf(input.id), input),
   }),
 }));
 

@@ -139,8 +139,8 @@ builder.mutationFields((t) => ({
     type: Experiment,
     description: 'Changes how an experiment is described. What it pinned and recorded stays.',
     args: { input: t.arg({ type: UpdateExperimentInput, required: true }) },
-    resolve: (_, { input }, { db }) =>
-      updateExperiment(db, idOf(input.id), { ...input, baselineId: input.baselineId && idOf(input.baselineId) }),
+    resolve: (_, { input }, context) =>
+      updateExperiment(context, idOf(input.id), { ...input, baselineId: input.baselineId && idOf(input.baselineId) }),
   }),
 }));
 
