@@ -30,7 +30,7 @@ export const reasonOf = ({ reason, items }: Check): string =>
 
 /** The verdict first, then why, then the evidence. */
 export function checkReport(
-  { passed, headline, checks, notes, comparison, onlyErrors }: CheckData,
+  { passed, headline, checks, notes, comparison, onlyErrors, earlyStop }: CheckData,
   cases: number,
   outcome: string[] = [],
 ): Block[] {
@@ -43,6 +43,7 @@ export function checkReport(
     ]);
   const remarks = [
     ...outcome,
+    ...(earlyStop?.summary ? [earlyStop.summary] : []),
     ...(checks.length > rows.length ? [`${checks.length - rows.length} more checks are in the JSON report.`] : []),
     ...notes,
   ];

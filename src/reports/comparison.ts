@@ -57,6 +57,12 @@ export function changeCells(change: Change, shown: (value: number) => string = f
   ];
 }
 
+function methodNote({ stoppedEarly, metrics }: ComparisonData): string {
+  if (!stoppedEarly) return metrics.length > 1 ? " The metrics' p-values are Holm-adjusted." : '';
+  const pairs = Math.max(0, ...metrics.map((metric) => metric.pairs));
+  return ` The means are of the ${counted(pairs, 'pair')} before the early stop. The intervals are for all, and allow for the stopping.`;
+}
+
 /** The changes, and what they leave out. */
 function changeBlocks(comparison: ComparisonData): Block[] {
   const { baseline, candidate, metrics, measures, latency, cost, groups, experimentMetrics } = comparison;
@@ -82,7 +88,7 @@ function changeBlocks(comparison: ComparisonData): Block[] {
   const scope = `${counted(comparison.sharedItems, 'paired item')}${leftOut.length > 0 ? `; left out: ${listed(leftOut)}` : ''}.`;
   const blocks: Block[] = [
     { kind: 'table', header: ['metric', ...figures], rows },
-    { kind: 'text', text: metrics.length > 1 ? `${scope} The metrics' p-values are Holm-adjusted.` : scope },
+    { kind: 'text', text: `${scope}${methodNote(comparison)}` },
   ];
   if (!groups) return blocks;
   const worst = worstGroups(groups, GROUPS_SHOWN);

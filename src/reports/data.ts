@@ -13,7 +13,7 @@ const HeadToHeadFields = graphql(`
 export const RunFields = graphql(
   `
   fragment RunFields on EvaluationRun {
-    id name kind status error skipReason onlyErrors stale total pairwise baseline { id name }
+    id name kind status error skipReason onlyErrors stale total notRun pairwise baseline { id name }
     judgeModel modelUsage { calls cachedCalls costUsd }
     summary {
       mean interval { low high } passRate scored passed skipped errors missing flakyItems headToHead { ...HeadToHeadFields }
@@ -34,7 +34,7 @@ const ChangeFields = graphql(`
 
 export const ComparisonFields = graphql(
   `fragment ComparisonFields on Comparison {
-    headline status sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
+    headline status stoppedEarly sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
     candidate { id name versionLabel }
     baseline { id name versionLabel }
     differences { path baseline candidate }
@@ -62,22 +62,29 @@ export const ComparisonFields = graphql(
   [ChangeFields, HeadToHeadFields],
 );
 
+const EarlyStopFields = graphql(`
+  fragment EarlyStopFields on EarlyStop {
+    status summary notes seed itemsCounted itemCount savedTasks savedResults savedCostUsd savedSeconds
+  }
+`);
+
 export const CheckFields = graphql(
   `fragment CheckFields on ReleaseCheck {
-    passed headline notes
+    passed headline notes earlyStop { ...EarlyStopFields }
     checks { name status actual threshold reason items { key } }
     comparison { ...ComparisonFields }
   }`,
-  [ComparisonFields],
+  [ComparisonFields, EarlyStopFields],
 );
 
 export const ExperimentFields = graphql(
   `fragment ExperimentFields on Experiment {
     id name outputCount failedOutputCount missingOutputCount experimentMetrics { name value } runs { ...RunFields }
     simulation { conversations turns endings { endedBy count } models modelCalls inputTokens outputTokens costUsd durationMs }
+    earlyStop { ...EarlyStopFields }
     failures: outputs(first: 3, filter: { status: [FAILED] }) { nodes { item { key } error } }
   }`,
-  [RunFields],
+  [RunFields, EarlyStopFields],
 );
 
 export type ExperimentData = ResultOf<typeof ExperimentFields>;

@@ -11,10 +11,12 @@ const FIGURES_SHOWN = 20;
 
 /** `verdict` is the report of its release check, if it had one. */
 export function experimentReport(
-  { name, runs, failures, experimentMetrics, simulation }: ExperimentData,
+  { name, runs, failures, experimentMetrics, simulation, earlyStop }: ExperimentData,
   { verdict, evaluatorFit, client }: { verdict?: Block[]; evaluatorFit?: FitData; client: Client },
 ): Block[] {
   const items = [
+    // A verdict says this itself.
+    ...(earlyStop?.summary && !verdict ? [earlyStop.summary] : []),
     ...experimentMetrics.slice(0, FIGURES_SHOWN).map((metric) => `${metric.name} is ${fixed(metric.value)}`),
     ...simulationLines(simulation),
     ...failures.nodes.map(

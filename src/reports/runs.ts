@@ -5,13 +5,14 @@ import { measureBlocks } from './measures.ts';
 
 const grouped = (count: number): string => count.toLocaleString('en-US');
 
-function remarksOf({ total, summary, skipReason, error, status, stale, baseline }: RunData): Cell {
+function remarksOf({ total, notRun, summary, skipReason, error, status, stale, baseline }: RunData): Cell {
   const { scored, skipped, errors, missing, flakyItems, headToHead } = summary;
   if (skipReason) return { text: `did not run: ${skipReason}`, tone: 'unsure' };
   if (status !== 'COMPLETED') return { text: `${status.toLowerCase()}${error ? `: ${error}` : ''}`, tone: 'bad' };
   const counts: [number | null, string][] = [
     [errors, 'evaluator errors'],
     [total - scored - skipped - errors, 'not yet scored'],
+    [notRun, 'left out by stopping early'],
     [skipped, 'skipped'],
     [headToHead ? 0 : missing, 'failed or missing outputs, scored 0'],
     [flakyItems, 'flaky items'],

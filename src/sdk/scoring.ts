@@ -1,4 +1,4 @@
-import { counted, fixed } from '../base/words.ts';
+import { counted, fixed, listed } from '../base/words.ts';
 import { refuseBlankNames } from './blank-settings.ts';
 import { EvalgraphError } from './errors.ts';
 import { graphql, type SchemaType } from './graphql.ts';
@@ -8,6 +8,7 @@ import type { LocalShare } from './plugins/scoring.ts';
 import { createProgress } from './progress.ts';
 import { type ScoredRun, ScoredRunFields } from './scored-run.ts';
 import type { Named, Session } from './session.ts';
+import type { StopEarlyInput } from './stop-early.ts';
 
 const StartScoring = graphql(
   `mutation StartScoring($input: ScoreExperimentInput!) { startScoring: scoreExperiment(input: $input) { id runs { name warnings } } }`,
@@ -106,7 +107,7 @@ async function startScoring(
   experimentId: string,
   plan: MetricPlan,
   { baselineId, baselineAlias }: Against,
-  more: Pick<SchemaType<'ScoreExperimentInput'>, 'follow' | 'except' | 'maxCostUsd'>,
+  more: Pick<SchemaType<'ScoreExperimentInput'>, 'follow' | 'except' | 'maxCostUsd' | 'stopEarly'>,
 ): Promise<string> {
   const { evaluators, metricsSetId, spending } = plan;
   const input = {
@@ -133,13 +134,25 @@ async function shareOf(session: Session, experiment: Named, plan: MetricPlan): P
   return (await import('./plugins/scoring.ts')).localShareOf(session, own, experiment, plan);
 }
 
+const cannotStopEarly = ({ names }: LocalShare): void =>
+  notice(
+    `note: It cannot stop early, because this process scores ${listed(names)} with its own plugins, on every output.`,
+  );
+
+interface ScoringRole extends Against, Pick<Watching, 'asBaseline'> {
+  signal?: AbortSignal;
+  stopEarly?: StopEarlyInput;
+}
+
 export async function scoreExperiment(
   session: Session,
   experiment: Named,
   plan: MetricPlan,
-  { asBaseline, signal, ...against }: Against & Pick<Watching, 'asBaseline'> & { signal?: AbortSignal } = {},
+  { asBaseline, signal, stopEarly, ...against }: ScoringRole = {},
 ): Promise<ScoredRun[]> {
   const share = await shareOf(session, experiment, plan);
+  const isShared = Boolean(share?.names.length);
+  if (stopEarly && share && isShared) cannotStopEarly(share);
   // These come first, since the server's run evaluators may read their results.
   const local = await share?.score({ ...against, asBaseline }, signal);
   const runs = local?.runs.filter(({ pairwise }) => !(asBaseline && pairwise)) ?? [];
@@ -149,6 +162,7 @@ export async function scoreExperiment(
     const id = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
       except: share?.names,
       maxCostUsd,
+      stopEarly: isShared ? undefined : stopEarly,
     });
     runs.unshift(
       ...(await watchScoring(session, id, experiment.name, { byDefault: plan.names.length === 0, asBaseline })),
@@ -158,31 +172,33 @@ export async function scoreExperiment(
   return runs;
 }
 
-/** Has the server score each output as `runTasks` records it, and then waits for the last results. */
+/** Has the server score each output as `runTasks` records it, and then waits for the last results. `runTasks` is told if it may stop early. */
 export async function scoreAlongside(
   session: Session,
   experiment: Named,
   plan: MetricPlan,
-  runTasks: () => Promise<void>,
-  against: Against = {},
-  signal?: AbortSignal,
+  runTasks: (mayStop: boolean) => Promise<void>,
+  { signal, stopEarly: asked, ...against }: ScoringRole,
 ): Promise<void> {
   const { api } = session;
   const share = await shareOf(session, experiment, plan);
+  const stopEarly = share?.names.length ? undefined : asked;
+  if (asked && share && !stopEarly) cannotStopEarly(share);
   // The server and this process share one cap, so the server must wait to learn what is left of it.
   if (share?.asksModels && plan.spending.maxCostUsd !== undefined) {
-    await runTasks();
+    await runTasks(false);
     await scoreExperiment(session, experiment, plan, { ...against, signal });
     return;
   }
   const work = async (): Promise<void> => {
-    await runTasks();
+    await runTasks(stopEarly !== undefined);
     await share?.score(against, signal);
   };
   if (share?.othersRemain === false) await work();
   else {
     const id = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
       follow: true,
+      stopEarly,
       except: share?.names,
     });
     await work().catch(async (error: unknown) => {

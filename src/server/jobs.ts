@@ -10,6 +10,7 @@ import { liveJobs } from '../features/live/jobs.ts';
 import { monitorJobs } from '../features/monitors/jobs.ts';
 import { remoteJobs } from '../features/remote/triggers.ts';
 import { scoringJobs } from '../features/scoring/jobs.ts';
+import { stoppingJobs } from '../features/stopping/look.ts';
 import { bindTraces, requestsOf } from '../features/traces/binding.ts';
 import { settleTracesJob, summariseTrace, summariseTraceJob } from '../features/traces/ingest.ts';
 import { retentionJobs } from '../features/traces/retention.ts';
@@ -47,6 +48,7 @@ const traceJobs = ({ db }: Services): JobHandlers => ({
 
 export const jobHandlersOf = (services: Services): JobHandlers[] => [
   scoringJobs(services),
+  stoppingJobs(services),
   ...[traceJobs, searchJobs, liveJobs, monitorJobs, tryJobs, arenaJobs, remoteJobs, retentionJobs, rollupJobs].map(
     (jobs) => jobs(services),
   ),

@@ -16,6 +16,7 @@ import '../features/scoring/graphql/index.ts';
 import '../features/simulations/graphql.ts';
 import '../features/comparisons/graphql/index.ts';
 import '../features/releases/graphql/index.ts';
+import '../features/stopping/graphql.ts';
 import '../features/scores/graphql.ts';
 import '../features/traces/graphql/index.ts';
 import '../features/analytics/graphql/index.ts';

@@ -43,6 +43,15 @@ async function fillTheRest(project) {
   ]);
   const evaluators = [await project.evaluator('judged', 'judged'), await project.evaluator('f1', 'macro_f1')];
   await project.score(experimentId, evaluators);
+  const stopEarly = { policy: 'exact: {min: 1}', seed: 1 };
+  const watched = await project.experiment(dataset, [{ itemKey: 'a', output: 'no' }]);
+  const exact = [{ name: 'exact', kind: 'exact_match' }];
+  await project.finish(
+    (await api.mutate('scoreExperiment', { experimentId: watched, evaluators: exact, stopEarly })).id,
+  );
+  await expect
+    .poll(() => api.node(watched, 'earlyStop { status }'), PATIENCE)
+    .not.toEqual({ earlyStop: { status: 'WATCHING' } });
   // Judging live traffic charges the day's spend account.
   const set = await api.mutate('createMetricsSet', { projectId, name: 'live', entries: [{ kind: 'judged' }] });
   const live = await api.mutate('submitLiveInteraction', {

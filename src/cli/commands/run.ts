@@ -7,6 +7,7 @@ import { openItemsFile } from '../../formats/promptfoo-references.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
 import { scoreExperiment } from '../../sdk/scoring.ts';
+import { stopEarlyInput } from '../../sdk/stop-early.ts';
 import { prepareBaselineFile, saveBaseline } from '../baseline-file.ts';
 import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
@@ -29,9 +30,10 @@ import { type ClientOptions, examples, pairs, withConnection } from '../options.
 import { show } from '../output.ts';
 import { scoresOf, scoresReport } from '../scores-report.ts';
 import { inSession } from '../session.ts';
+import { type StopEarlyOptions, stopEarlyOf, withStopEarly } from '../stop-early.ts';
 import { notBoth } from '../values.ts';
 
-interface RunOptions extends ClientOptions, MetricOptions, GateOptions, ProvenanceOptions {
+interface RunOptions extends ClientOptions, MetricOptions, GateOptions, ProvenanceOptions, StopEarlyOptions {
   dataset?: string;
   name?: string;
   baselineName?: string;
@@ -108,6 +110,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
     (['baseline', 'promote', 'record', 'requireBaseline', 'markdown', 'junit', 'jsonFile'] as const).some(
       (flag) => options[flag],
     );
+  const stopEarly = stopEarlyOf(options, gated);
 
   await inSession(options, async (session) => {
     const plan = await planMetricsOf(session, options);
@@ -133,7 +136,8 @@ async function run(datasetPath: string, first: string, second: string | undefine
     const scored: Parameters<typeof scoresOf>[0] = [];
     const candidate = experiments.at(-1);
     for (const experiment of experiments) {
-      const role = experiment === candidate ? gate : { asBaseline: true };
+      const role =
+        experiment === candidate ? { ...gate, stopEarly: stopEarlyInput(stopEarly, gate) } : { asBaseline: true };
       scored.push({ id: experiment.id, runs: await scoreExperiment(session, experiment, plan, role) });
     }
     const scores = scoresOf(scored, plan.names.length === 0);
@@ -181,7 +185,7 @@ export function runCommand(program: Command): void {
     .option('--raw', "read the columns as they are, even in another tool's export")
     .option('--column <field=header>', "the dataset's column or path for a field; repeatable", pairs)
     .option('--output-column <field=header>', "the outputs' column or path for a field; repeatable", pairs);
-  withConnection(withProvenance(withGate(withMetrics(command))))
+  withConnection(withProvenance(withGate(withStopEarly(withMetrics(command)))))
     .addHelpText(
       'after',
       `${SPEC_HELP}\n${examples('run cases.csv old.jsonl new.jsonl -e accuracy=numeric', 'run cases.csv outputs.jsonl --evaluators metrics.yaml --policy policy.yaml --baseline main --promote main')}`,

@@ -60,5 +60,8 @@ export async function compareAmounts(db: Db, comparison: Comparison, amount: Amo
   const pairs = (await loadAmounts(db, comparison, amount)).flatMap(([position, baseline, candidate]) =>
     candidate === null ? [] : [{ position, weight: 1, baseline, candidate }],
   );
-  return pairs.length > 0 ? compareValues(comparison.method, pairs, 'amount') : null;
+  const { method, candidate, baseline } = comparison;
+  // Where only the scoring stopped early, every output has its amount.
+  const hasAll = [candidate, baseline].every((side) => side.outputCount === side.itemCount * side.trials);
+  return pairs.length > 0 ? compareValues(hasAll ? { ...method, stopped: undefined } : method, pairs, 'amount') : null;
 }

@@ -109,8 +109,13 @@ async function matchBaseline(
  * The two runs to compare for every metric that either side has. The baseline's is chosen to fit the candidate's,
  * so branches with different evaluators can share a baseline.
  */
-export async function matchRuns(db: Db, runtime: Runtime, sides: Sides): Promise<MatchedRuns[]> {
-  const candidateRuns = await currentRuns(db, sides.candidate.id);
+export async function matchRuns(
+  db: Db,
+  runtime: Runtime,
+  sides: Sides,
+  ofCandidate?: EvaluationRun[],
+): Promise<MatchedRuns[]> {
+  const candidateRuns = ofCandidate ?? (await currentRuns(db, sides.candidate.id));
   const baselineRuns = await currentRuns(db, sides.baseline.id);
   const matched: MatchedRuns[] = [];
   for (const name of new Set([...candidateRuns, ...baselineRuns].map((run) => run.name))) {

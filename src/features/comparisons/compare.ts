@@ -4,6 +4,7 @@ import { checkSameDataset } from '../experiments/experiments.ts';
 import { clusterNumbers, type Facet } from '../experiments/facets.ts';
 import { type ItemScore, loadItemScores } from '../scoring/item-scores.ts';
 import type { Direction } from '../scoring/measures.ts';
+import { loadStopOf } from '../scoring/stopped-runs.ts';
 import { type MatchedRuns, matchRuns, whyUnusable } from './comparability.ts';
 import { type BaselineFigures, matchFigures } from './figures.ts';
 import {
@@ -76,12 +77,19 @@ async function compareMetric(
   return { ...known, scoredPairs, ...finding, ...(allZero && ALL_ZERO) };
 }
 
+async function stoppingOf(db: Db, matched: MatchedRuns[]): Promise<Method['stopped']> {
+  const runs = matched.flatMap(({ candidateRun, baselineRun }) => [candidateRun, baselineRun]);
+  const [first, ...others] = runs.filter((run) => run?.earlyStopId != null);
+  if (!first) return undefined;
+  return others.every((run) => run?.earlyStopId === first.earlyStopId) ? { order: await loadStopOf(db, first) } : {};
+}
+
 /** With `clusters`, items that share a value in that facet are resampled together. */
 export async function compareExperiments(services: Services, sides: Sides, clusters?: Facet): Promise<Comparison> {
   const { db, stats } = services;
   checkSameDataset(sides.baseline, sides.candidate.datasetId);
-  const method = { stats, clusterOf: clusters && clusterNumbers(clusters) };
   const [overlap, matched] = await Promise.all([loadOverlap(db, sides), matchRuns(db, services, sides)]);
+  const method = { stats, clusterOf: clusters && clusterNumbers(clusters), stopped: await stoppingOf(db, matched) };
   const metrics: MetricComparison[] = [];
   // One at a time: each holds two whole runs in memory, and its resampling already uses every core.
   for (const runs of matched) metrics.push(await compareMetric(db, method, { ...runs, sides }, overlap));

@@ -32,7 +32,7 @@ export async function compareEachGroup(
 ): Promise<GroupFinding[]> {
   const known = new Map<string, Promise<Finding>>();
   const compare = (pairs: Pair[]): Promise<Finding> => {
-    if (pairs.length > MAX_REUSED_PAIRS) return comparePairs(method, pairs);
+    if (pairs.length > MAX_REUSED_PAIRS || method.stopped) return comparePairs(method, pairs);
     const key = reuseKeyOf(method, pairs);
     const finding = known.get(key) ?? comparePairs(method, pairs);
     known.set(key, finding);

@@ -101,6 +101,9 @@ export async function headlineOf(db: Db, comparison: Comparison): Promise<Headli
     metrics,
     measures: settled ? [] : (await compareMeasures(db, comparison)).flatMap(withMeans),
     ofMeasuresAlone: ', with no clear change in its scores',
-    rest: undecided > 0 ? `; ${counted(undecided, 'metric')} could not be compared` : '',
+    rest: [
+      undecided > 0 ? `; ${counted(undecided, 'metric')} could not be compared` : '',
+      comparison.method.stopped ? '; not all items were scored, because of an early stop' : '',
+    ].join(''),
   });
 }

@@ -1,8 +1,10 @@
 import { counted, fixed } from '../../base/words.ts';
 import { holm } from '../../stats/holm.ts';
+import { CHANGES } from '../../stats/item-order.ts';
 import type { PairedComparison, StatsPool } from '../../stats/pool.ts';
 import { MIN_UNITS } from '../../stats/power.ts';
 import type { ItemScore } from '../scoring/item-scores.ts';
+import { type CountedOrder, countedPositions, intervalOverAll } from '../scoring/stopped-runs.ts';
 import { type ScoredItem, scoredOnly } from '../scoring/summary.ts';
 
 export const COMPARISON_STATUSES = {
@@ -13,7 +15,9 @@ export const COMPARISON_STATUSES = {
       'For a measure: the interval excludes 0, but nothing says which way is better. See also `Comparison.status`.',
   },
   UNCHANGED: { description: 'The interval includes 0. That is no proof of sameness: see `guardedInterval`.' },
-  INSUFFICIENT_N: { description: 'There are fewer than 5 pairs, or clusters.' },
+  INSUFFICIENT_N: {
+    description: 'There are fewer than 5 pairs, or clusters; or a side stopped early, and no interval allows for that.',
+  },
   CONFIG_MISMATCH: {
     description:
       'The sides were scored with another kind, version, config, threshold or judge; or a pairwise metric was not scored against this baseline.',
@@ -43,6 +47,8 @@ export interface Finding {
   familySize?: number;
   /** The pairs, or clusters, that are above 0 in the baseline. Only these can fall. */
   unitsAboveZero?: number;
+  /** A side stopped early. The intervals allow for that, and the p-value does not hold. */
+  stopped?: boolean;
 }
 
 /** Gives an item's cluster by its position. */
@@ -52,6 +58,8 @@ export type ClusterOf = (position: number) => number;
 export interface Method {
   stats: StatsPool;
   clusterOf?: ClusterOf;
+  /** Set when a side stopped early. It has no order if the runs stopped in different ones. */
+  stopped?: { order?: CountedOrder };
 }
 
 export interface ValuePair {
@@ -108,15 +116,40 @@ function statusOf(
   return ['UNCHANGED', noClearChange(drop >= 0.0005 ? `a drop of ${fixed(drop)}` : undefined)];
 }
 
+/** Only the items that were counted are a fair sample, and only bounded values have an interval that allows for stopping. */
+async function compareStopped(
+  { stopped, ...method }: Method,
+  all: ValuePair[],
+  scale: 'score' | 'amount' | 'gain',
+): Promise<Finding> {
+  const order = stopped?.order;
+  const isCounted = order && new Set(countedPositions(order));
+  const pairs = all.filter(({ position }) => isCounted?.has(position) ?? true);
+  const finding = { ...(await compareValues(method, pairs, scale)), stopped: true };
+  if (!finding.statistics) return finding;
+  if (finding.status === 'INSUFFICIENT_N' || !order || scale !== 'score') {
+    const explanation = finding.status === 'INSUFFICIENT_N' ? finding.explanation : 'no interval after stopping early';
+    const statistics = { ...finding.statistics, guardedInterval: null };
+    return { ...finding, statistics, status: 'INSUFFICIENT_N', explanation };
+  }
+  const changes = new Map(pairs.map(({ position, baseline, candidate }) => [position, candidate - baseline]));
+  const interval = intervalOverAll(order, CHANGES, changes);
+  const statistics = { ...finding.statistics, interval, guardedInterval: interval };
+  const [status, explanation] = statusOf(statistics, Boolean(method.clusterOf), false);
+  return { ...finding, statistics, status, explanation };
+}
+
 /**
  * Scores are from 0 to 1, and higher is better. The others are unbounded: an amount, such as time or money, is better
  * when lower, and a gain when higher.
  */
 export async function compareValues(
-  { stats, clusterOf }: Method,
+  method: Method,
   pairs: ValuePair[],
   scale: 'score' | 'amount' | 'gain',
 ): Promise<Finding> {
+  const { stats, clusterOf, stopped } = method;
+  if (stopped) return compareStopped(method, pairs, scale);
   if (pairs.length === 0) {
     return {
       status: 'INSUFFICIENT_N',
@@ -154,7 +187,8 @@ export function comparePairs(method: Method, pairs: Pair[]): Promise<Finding> {
 /** The more tests are looked at together, the likelier one is small by chance. Those without a verdict are not tests. */
 export function adjustPValues(findings: Finding[]): void {
   const tested = findings.filter(
-    ({ status, statistics }) => statistics && status !== 'INSUFFICIENT_N' && status !== 'UNAVAILABLE',
+    ({ status, statistics, stopped }) =>
+      statistics && !stopped && status !== 'INSUFFICIENT_N' && status !== 'UNAVAILABLE',
   );
   const adjusted = holm(tested.map(({ statistics }) => statistics?.pValue ?? 1));
   for (const [at, finding] of tested.entries()) {

@@ -7,6 +7,7 @@ import type { Caller } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
 import { encodeGlobalID } from '../../graphql/global-id.ts';
 import { lockProject } from '../projects/projects.ts';
+import { findStopInForce, howToFinish, stoppedAfter } from './stopped.ts';
 
 export interface AliasMove {
   name: string;
@@ -43,11 +44,14 @@ function checkMove(
 }
 
 /** A baseline needs settled scores. A later scoring that failed or was cancelled takes none away. */
-async function checkScored(tx: Db, alias: string, { id, name, status }: Experiment): Promise<void> {
+async function checkScored(tx: Db, alias: string, experiment: Experiment): Promise<void> {
+  const { id, name, status } = experiment;
   const refuse = (why: string) => conflict(`${quoted(alias)} cannot point at ${quoted(name)}, ${why}`);
   if (status === 'RUNNING') throw refuse('which is being scored. Wait for that to end, or cancel it.');
   if ((await tx.evaluationRun.count({ where: { experimentId: id, status: 'COMPLETED' } })) === 0)
     throw refuse('which has no completed run. Score it first.');
+  const stop = await findStopInForce(tx, experiment);
+  if (stop) throw refuse(`which ${stoppedAfter(stop, experiment)}. ${howToFinish(experiment, stop)}`);
 }
 
 /** Two experiments can have one name, so the log keeps the id too. */

@@ -1,5 +1,6 @@
 import type { Db, Experiment } from '../../db/client.ts';
 import { jobType } from '../../jobs/queue.ts';
+import { requestLook } from './stopped.ts';
 
 export type PositionAndTrial = [position: number, trial: number];
 
@@ -14,4 +15,6 @@ export async function announceOutputs(tx: Db, experiment: Experiment, slots: Pos
   });
   const jobs = following.map(({ id, projectId }) => ({ payload: { scoringId: id, slots }, projectId }));
   if (slots.length > 0) await outputsArrivedJob.enqueue(tx, jobs);
+  // A failed output is not scored yet, but counts towards stopping early.
+  await requestLook(tx, experiment);
 }

@@ -36,13 +36,21 @@ export type OutputFilter = ItemFilter & {
 
 const statusColumn = sql`case when ${abandoned} then 'ABANDONED' when o.failed then 'FAILED' when not o.failed then 'OK' else 'MISSING' end`;
 
+/** The items in an early stop's order, as `covered`. `planned.turn` counts them. */
+const inOrderOf = (earlyStopId: number, experimentId: number): Sql => sql`
+  unnest((select positions from early_stop where id = ${earlyStopId})) with ordinality as planned(position, turn)
+  cross join lateral (
+    select * from experiment_item where (experiment_id, position) = (${experimentId}, planned.position) limit 1
+  ) covered`;
+
 /** The slots of an experiment that meet a filter, with the columns of `slotColumns` in reach. */
 export function outputsMatching(
   { id, datasetId, trials }: { id: number; datasetId: number; trials: number },
   filter: OutputFilter,
+  earlyStopId?: number | null,
 ): { from: Sql; where: Sql } {
   return {
-    from: sql`experiment_item covered ${joinSlots(trials)}`,
+    from: sql`${earlyStopId ? inOrderOf(earlyStopId, id) : sql`experiment_item covered`} ${joinSlots(trials)}`,
     where: allOf(
       sql`covered.experiment_id = ${id}`,
       filter.status && sql`${statusColumn} = any (${filter.status}::text[])`,

@@ -4,11 +4,15 @@ import { recordSet } from '../../db/sql.ts';
 /**
  * A server's run has a result for every output, the missing ones too, so any change outdates it.
  * A run that follows the tasks expects new outputs, and only a change to one that had succeeded outdates it.
+ * So does one that stopped its tasks early, since some were still under way.
  */
 export async function outdateServerRuns(tx: Db, experimentId: number, { onlyArrivals = false } = {}): Promise<void> {
   const scoring = onlyArrivals ? { lastOutputAt: null } : undefined;
   const where = { experimentId, source: 'SERVER', skipReason: null, stale: false, scoring } as const;
-  await tx.evaluationRun.updateMany({ where, data: { stale: true } });
+  const ofTasks = onlyArrivals
+    ? { OR: [{ earlyStopId: null }, { experiment: { earlyStops: { none: { follows: true } } } }] }
+    : {};
+  await tx.evaluationRun.updateMany({ where: { ...where, ...ofTasks }, data: { stale: true } });
   // So does the run of a plugin that a caller had.
   const ofPlugins = {
     experimentId,
@@ -37,6 +41,12 @@ export async function outdateClientResults(
     'k',
     'position int, trial int',
   );
+  // A run that was cut short is outdated by any change to an output that it counted, even to a failed one.
+  await tx.$executeRaw`
+    update evaluation_run run set stale = true
+    where experiment_id = ${experimentId} and early_stop_id is not null and exists (
+      select from ${slots}, lateral (
+        select from evaluation_result where (run_id, position, trial) = (run.id, k.position, k.trial) limit 1) result)`;
   await tx.$executeRaw`
     with touched as (
       select result.*, (select failed from output where (experiment_id, position, trial) = (run.experiment_id, k.position, k.trial))

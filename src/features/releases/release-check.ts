@@ -8,6 +8,7 @@ import { rescoringNote } from '../comparisons/comparability.ts';
 import { type Comparison, compareExperiments } from '../comparisons/compare.ts';
 import { findBaseline, type NamedBaseline } from '../experiments/baselines.ts';
 import { loadFacet } from '../experiments/facets.ts';
+import { stoppedAfter } from '../experiments/stopped.ts';
 import { currentRuns } from '../scoring/runs.ts';
 import { type Check, type ChecksAndNotes, unavailable } from './checks.ts';
 import type { Evidence } from './evidence.ts';
@@ -26,6 +27,7 @@ import { regressionFindings } from './rules/regression.ts';
 import { unansweredFindings } from './rules/unanswered.ts';
 import { ungatedMeasureFindings } from './rules/ungated-measures.ts';
 import { usageFindings } from './rules/usage.ts';
+import { notStoppedNotes, stoppedFindings } from './stopped.ts';
 
 const RULES = [
   minimumFindings,
@@ -52,9 +54,11 @@ export interface ReleaseCheck extends Omit<Evidence, 'db'> {
   headline: string;
   checks: (Check & { experimentId: number })[];
   notes: string[];
+  /** It is the verdict that the candidate stopped early for. */
+  settledEarly?: boolean;
 }
 
-async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
+export async function metricsOfProject(db: Db, projectId: number): Promise<string[]> {
   const used = await rows<{ name: string }>(
     db,
     sql`select name from evaluator where project_id = ${projectId}
@@ -71,7 +75,11 @@ interface NoBaseline {
   cause: 'unset alias' | 'none named' | 'other dataset';
 }
 
-async function chooseBaseline(db: Db, candidate: Experiment, choice: BaselineChoice): Promise<Experiment | NoBaseline> {
+export async function chooseBaseline(
+  db: Db,
+  candidate: Experiment,
+  choice: BaselineChoice,
+): Promise<Experiment | NoBaseline> {
   const { baselineAlias: alias, withoutBaseline } = choice;
   const baseline = await findBaseline(db, candidate, choice);
   if (!baseline) {
@@ -86,7 +94,7 @@ async function chooseBaseline(db: Db, candidate: Experiment, choice: BaselineCho
     : baseline;
 }
 
-function findingsWithoutBaseline(
+export function findingsWithoutBaseline(
   policy: Policy,
   { why, cause }: NoBaseline,
   { withoutBaseline }: BaselineChoice,
@@ -214,7 +222,17 @@ export async function checkRelease(
   }
   const logged = await loadLogged(db, policy, candidate, comparison);
   const evidence = { db, policy, candidate, runs, logged, comparison };
-  for (const rule of RULES) findings.push(...(await rule(evidence)));
+  const stopped = await stoppedFindings(evidence);
+  if (stopped) {
+    const check = conclude([...findings, ...stopped.findings], evidence);
+    if (!stopped.settledBy) return check;
+    return {
+      ...check,
+      headline: `${check.headline}; ${stoppedAfter(stopped.settledBy, candidate)}`,
+      settledEarly: true,
+    };
+  }
+  for (const rule of [...RULES, notStoppedNotes]) findings.push(...(await rule(evidence)));
   const excuse = whyNoBaselineIsMeant(candidate, baseline, choice);
   return conclude(excuse ? withoutPairwiseChecks(findings, evidence, excuse) : findings, evidence);
 }

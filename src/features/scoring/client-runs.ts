@@ -144,7 +144,7 @@ export async function openClientRun(
       `The run of ${quoted(name)} began with another source, version, config${settings.pairwise ? ', baseline' : ''} or threshold. Pass newRun to start over.`,
     );
   }
-  if (previous && !previous.stale) return previous;
+  if (previous && !previous.stale && previous.earlyStopId === null) return previous;
 
   const total = 'skipReason' in settings ? 0 : experiment.itemCount * experiment.trials;
   const run = await tx.evaluationRun.create({
@@ -161,7 +161,7 @@ export async function openClientRun(
     },
   });
   if (!previous) return run;
-  // The stale run stays as a record; its successor inherits what is still true.
+  // A run that is stale or was cut short stays as a record; its successor inherits what is still true.
   await copyResults(tx, previous.id, run.id, sql`not outdated`);
   await carryLabels(tx, previous.id, run.id);
   return tx.evaluationRun.findUniqueOrThrow({ where: { id: run.id } });

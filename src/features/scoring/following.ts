@@ -1,7 +1,7 @@
 // Scorings that follow an experiment's tasks. Each output is scored when it arrives. A failed or missing one gets its 0
 // and an abandoned one its ERROR only when the scoring is finished, because until then its task may still be tried again.
 import { found } from '../../base/errors.ts';
-import type { Database, Db, Scoring } from '../../db/client.ts';
+import type { Database, Db, EvaluationRun, Scoring } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
 import { failureOf } from '../../evaluation/sample.ts';
 import { abandonmentOf } from '../../evaluation/simulation.ts';
@@ -25,6 +25,27 @@ export async function enqueueRecorded(tx: Db, { id, experimentId }: Scoring): Pr
   await enqueueSlots(tx, id, slots);
 }
 
+/** A slot whose output failed, is missing or was abandoned. */
+export type Unanswered = Pick<Slot, 'position' | 'trial' | 'failed' | 'error' | 'simulation'>;
+
+export async function resultsOfUnanswered(db: Db, run: EvaluationRun, slots: Unanswered[]): Promise<NewResult[]> {
+  const failures = slots
+    .filter(({ failed }) => failed !== false)
+    .map((slot) => ({ ...slot, failure: failureOf(slot.failed === null ? null : slot) }));
+  const errors = slots
+    .filter(({ failed }) => failed === false)
+    .map(
+      ({ position, trial, simulation }): NewResult => ({
+        runId: run.id,
+        position,
+        trial,
+        status: 'ERROR',
+        explanation: abandonmentOf(simulation?.reason),
+      }),
+    );
+  return [...(await resultsOfFailures(db, run, failures)), ...errors];
+}
+
 /** Says that no more outputs will come. The scoring completes once those that came are scored. Safe to repeat. */
 export async function finishScoring(db: Database, id: number): Promise<Scoring> {
   const scoring = found(await db.scoring.findUnique({ where: { id } }), 'scoring');
@@ -40,27 +61,13 @@ export async function finishScoring(db: Database, id: number): Promise<Scoring> 
         continue;
       }
       const trials = sql`(select ${run.total} / item_count from experiment where id = ${experimentId})`;
-      const lacking = await rows<Pick<Slot, 'position' | 'trial' | 'failed' | 'error' | 'simulation'>>(
+      const lacking = await rows<Unanswered>(
         tx,
         sql`select covered.position, trial.trial, o.failed, o.error, o.simulation
             from experiment_item covered ${joinSlots(trials)}
             where covered.experiment_id = ${experimentId} and (o.failed is not false or ${abandoned})`,
       );
-      const failures = lacking
-        .filter(({ failed }) => failed !== false)
-        .map((slot) => ({ ...slot, failure: failureOf(slot.failed === null ? null : slot) }));
-      const errors = lacking
-        .filter(({ failed }) => failed === false)
-        .map(
-          ({ position, trial, simulation }): NewResult => ({
-            runId: run.id,
-            position,
-            trial,
-            status: 'ERROR',
-            explanation: abandonmentOf(simulation?.reason),
-          }),
-        );
-      await addTallies(tx, await insertResults(tx, [...(await resultsOfFailures(tx, run, failures)), ...errors]));
+      await addTallies(tx, await insertResults(tx, await resultsOfUnanswered(tx, run, lacking)));
     }
   });
   return found(finished, 'scoring');

@@ -5,6 +5,7 @@ import type { Database, Db, RunEvaluatorStep, Scoring, ScoringStatus } from '../
 import { notify } from '../../db/notifications.ts';
 import { jobType } from '../../jobs/queue.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
+import { requestLook } from '../experiments/stopped.ts';
 import { keepUsage } from '../experiments/usage.ts';
 import { ACTIVE, doneOf, isActive } from './runs.ts';
 import { summarise } from './summary.ts';
@@ -66,6 +67,7 @@ export async function settleScoring(tx: Db, { id, experimentId }: ScoringKey): P
     if (others === 0) await tx.experiment.update({ where: { id: experimentId }, data: { status } });
     await keepUsage(tx, experimentId);
   }
+  await requestLook(tx, scoring);
   await notify(tx, scoringTopic(id));
   return scoring;
 }

@@ -12,6 +12,7 @@ import { lockWithBaseline } from '../experiments/baselines.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { OutputLocator } from '../experiments/locate-outputs.ts';
 import type { Slot } from '../experiments/outputs.ts';
+import { requestLook } from '../experiments/stopped.ts';
 import { type ClientRunInput, openClientRun } from './client-runs.ts';
 import { resultsOfFailures, settledResults } from './pairwise-runs.ts';
 import { addTallies, insertResults, type NewResult, type StoredResult } from './results.ts';
@@ -158,6 +159,7 @@ export async function recordResults(
   await addTallies(tx, await insertResults(tx, [...results, ...zeros]));
   if (experiment.status === 'CREATED')
     await tx.experiment.update({ where: { id: experimentId }, data: { status: 'COMPLETED' } });
+  await requestLook(tx, experiment);
   const positions = results.map(({ position }) => position);
   const sawReasoning = await sawReasoningAfter(tx, run, positions, Boolean(input.reasoningSplit));
   return tx.evaluationRun.update({

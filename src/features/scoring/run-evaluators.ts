@@ -35,7 +35,7 @@ async function runsToRead(db: Db, scoring: Scoring, { runIds }: RunEvaluatorStep
     ? await db.evaluationRun.findMany({ where: { id: { in: runIds } }, orderBy: { id: 'asc' } })
     : await currentRuns(db, scoring.experimentId);
   // A figure is the experiment's own, and would be read against any baseline.
-  return runs.filter(({ stale, pairwise }) => !stale && !pairwise);
+  return runs.filter(({ stale, pairwise, notRun }) => !stale && !pairwise && notRun === 0);
 }
 
 /** Throws an `ExpectedError` if a large part cannot be read, or the parts are more than a run evaluator can be shown. */

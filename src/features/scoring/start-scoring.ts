@@ -8,17 +8,22 @@ import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
 import { settingDifferences } from '../evaluators/settings.ts';
 import { lockWithBaseline, type NamedBaseline } from '../experiments/baselines.ts';
-import { enqueueChunks } from './chunks.ts';
+import { findStopOfTasks } from '../experiments/stopped.ts';
+import { enqueueChunks, enqueueSlots } from './chunks.ts';
 import { enqueueRecorded } from './following.ts';
 import { settleScoring } from './lifecycle.ts';
 import { type Choice, type PlannedRun, planAgainst, planRun, planRuns } from './plan-runs.ts';
 import { copyResults } from './results.ts';
 import { isActive, pinOf } from './runs.ts';
+import { countedPositions, slotsOf } from './stopped-runs.ts';
 
 export interface SpendingOptions {
   maxCostUsd?: number | null;
   bypassCache?: boolean | null;
 }
+
+/** How a run evaluator ends when only some items were scored. */
+export const NOT_COMPUTED = { status: 'COMPLETED', skipReason: 'The experiment stopped early.' } as const;
 
 /** The lower of the caller's cap and the operator's. */
 export function capOf({ rules }: Services, { maxCostUsd }: SpendingOptions): number | undefined {
@@ -38,6 +43,8 @@ interface ScoringOptions extends SpendingOptions {
   metricsSetId?: number;
   /** Scores each output as it arrives, until `finishScoring`. */
   follow?: boolean | null;
+  /** Plans to stop the scoring early. It hands out stored outputs itself, in its own order. */
+  planStop?(tx: Db, experiment: Experiment, scoring: Scoring): Promise<void>;
   /** Spends from this account instead of one of its own. Whoever shares it has applied the operator's cap. */
   sharedAccount?: string;
   freshSince?: Date | null;
@@ -53,9 +60,12 @@ export async function insertScoring(
   planned: (PlannedRun & { retryOfId?: number })[],
   options: ScoringOptions,
 ): Promise<Scoring> {
-  const { comparison, follow, sharedAccount } = options;
+  const { comparison, follow, sharedAccount, planStop } = options;
   const owner = { projectId: experiment.projectId, experimentId: experiment.id, forComparison: Boolean(comparison) };
-  const outputs = experiment.itemCount * experiment.trials;
+  // Tasks that were never run have not failed, so only the items that counted are scored.
+  const stop = follow ? undefined : await findStopOfTasks(tx, experiment);
+  const outputs = (stop?.counted ?? experiment.itemCount) * experiment.trials;
+  const cut = stop && { earlyStopId: stop.id, notRun: experiment.itemCount * experiment.trials - outputs };
   const perItem = planned.filter(({ scope }) => scope !== 'RUN');
   const total = outputs * perItem.filter(({ skipReason, kind }) => !skipReason && kind !== 'manual').length;
   if (total > MAX_INT) throw limitExceeded(`One scoring makes at most ${MAX_INT} results.`);
@@ -82,6 +92,7 @@ export async function insertScoring(
       ...owner,
       scoringId: scoring.id,
       total: outputs,
+      ...(!run.skipReason && cut),
       ...(run.skipReason
         ? { ...ended, total: 0 }
         : run.kind === 'manual' && { ...ended, source: 'HUMAN' as const, sourceHash: null }),
@@ -93,17 +104,21 @@ export async function insertScoring(
     ({ scope }) => scope === 'RUN',
   )) {
     await tx.runEvaluatorStep.create({
-      data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash, runIds },
+      data: { scoringId: scoring.id, name, kind, config, pluginVersion, sourceHash, runIds, ...(stop && NOT_COMPUTED) },
     });
   }
   // A scoring that follows the tasks gives failed outputs their zeros at its end, since their tasks may be retried.
-  const kept = sql`status <> 'ERROR' and not outdated and not (missing and ${Boolean(follow)})`;
+  const wanted = stop ? sql`position = any (${countedPositions(stop)}::int[])` : sql`true`;
+  const kept = sql`status <> 'ERROR' and not outdated and not (missing and ${Boolean(follow)}) and ${wanted}`;
   for (const run of runs.filter(isActive)) {
     if (scoring.maxCostUsd !== null) await checkPriced(services, pinOf(run), run.name);
     if (run.retryOfId) await copyResults(tx, run.retryOfId, run.id, kept);
   }
   if (!comparison) await tx.experiment.update({ where: { id: experiment.id }, data: { status: 'RUNNING' } });
-  await (follow ? enqueueRecorded(tx, scoring) : enqueueChunks(tx, experiment, scoring.id, runs.filter(isActive)));
+  await planStop?.(tx, experiment, scoring);
+  if (follow) await enqueueRecorded(tx, scoring);
+  else if (stop) await enqueueSlots(tx, scoring.id, slotsOf(countedPositions(stop), experiment.trials));
+  else if (!planStop) await enqueueChunks(tx, experiment, scoring.id, runs.filter(isActive));
   return total === 0 || planned.some(({ retryOfId }) => retryOfId) ? settleScoring(tx, scoring) : scoring;
 }
 
@@ -111,7 +126,7 @@ export async function insertScoring(
 export async function startScoring(
   services: Services,
   experimentId: number,
-  choice: Choice & NamedBaseline & SpendingOptions & Pick<ScoringOptions, 'follow'>,
+  choice: Choice & NamedBaseline & SpendingOptions & Pick<ScoringOptions, 'follow' | 'planStop'>,
 ): Promise<Scoring> {
   // The plugins may still be loading, and no lock should be held meanwhile.
   await services.plugins.catalog();

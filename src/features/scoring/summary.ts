@@ -4,6 +4,7 @@ import { meanInterval } from '../../stats/mean-interval.ts';
 import { passAllK, passAtK } from '../../stats/pass-at-k.ts';
 import { countHeadToHead, type HeadToHead } from './head-to-head.ts';
 import { type ItemScore, loadItemScores } from './item-scores.ts';
+import { loadStopOf, scoreIntervalOverAll } from './stopped-runs.ts';
 
 const BINS = 10;
 
@@ -101,8 +102,10 @@ export async function summarise(
 ): Promise<Pick<Estimate, 'mean' | 'passRate'> & { statistics: Statistics }> {
   const items = scoredOnly(await loadItemScores(db, run));
   const { mean, passRate, ...rest } = estimate(items);
+  const stop = await loadStopOf(db, run);
   const statistics = {
     ...rest,
+    ...(stop && mean !== null && { interval: scoreIntervalOverAll(stop, items) }),
     histogram: histogramOf(items),
     metrics: await meansOfMetrics(db, run.id),
     passed: items.reduce((sum, { passed }) => sum + passed, 0),

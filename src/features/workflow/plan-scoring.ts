@@ -1,4 +1,5 @@
 // From the evaluators that a user names to a scoring.
+
 import { badInput, ExpectedError, found, limitExceeded, orRefusal } from '../../base/errors.ts';
 import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
@@ -11,6 +12,7 @@ import { entriesOf } from '../metrics-sets/entries.ts';
 import { cancelScoring } from '../scoring/lifecycle.ts';
 import { ACTIVE } from '../scoring/runs.ts';
 import { type SpendingOptions, startScoring } from '../scoring/start-scoring.ts';
+import { beginEarlyStop, type StopEarlyInput } from '../stopping/begin.ts';
 import { parseSpec } from './evaluator-spec.ts';
 import { findNamed, resolveVersioned, type Scope } from './names.ts';
 
@@ -93,6 +95,7 @@ export interface ScoreInput extends SpendingOptions, NamedBaseline {
   metricsSetId?: number;
   follow?: boolean | null;
   except?: string[] | null;
+  stopEarly?: StopEarlyInput;
 }
 
 /** Saves the evaluators that are new, and queues the scoring. */
@@ -109,8 +112,10 @@ export async function scoreExperiment(services: Services, experimentId: number, 
     const where = { experimentId, status: { in: ACTIVE }, lastOutputAt: { not: null } };
     for (const { id } of await db.scoring.findMany({ where })) await cancelScoring(db, id);
   }
+  const { stopEarly } = input;
   return startScoring(services, experimentId, {
     ...input,
+    planStop: stopEarly && ((tx, experiment, scoring) => beginEarlyStop(tx, experiment, stopEarly, scoring)),
     evaluatorIds: evaluatorIds.length > 0 ? evaluatorIds : undefined,
   });
 }

@@ -1,4 +1,5 @@
 // Runs that a caller fills with a plugin of its own. Each belongs to one caller, and counts only once it is whole.
+
 import { z } from 'zod';
 import { badInput, conflict, found } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
@@ -11,6 +12,7 @@ import { checkMetricName, checkThreshold } from '../evaluators/evaluators.ts';
 import { lockWithBaseline, type NamedBaseline } from '../experiments/baselines.ts';
 import { lockExperiment } from '../experiments/experiments.ts';
 import { joinSlots, type Slot } from '../experiments/outputs.ts';
+import { findStopOfTasks, howToFinish, stoppedAfter } from '../experiments/stopped.ts';
 import { pairingOf, resultsOfFailures } from '../scoring/pairwise-runs.ts';
 import { checkedResults, type ResultDraft } from '../scoring/record-results.ts';
 import { addTallies, insertResults } from '../scoring/results.ts';
@@ -55,6 +57,10 @@ export async function openPluginRun(tx: Db, experimentId: number, input: PluginR
   if (!pin) throw badInput(`pin.${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}.`);
   if (experiment.outputCount === 0)
     throw conflict(`Experiment ${quoted(experiment.name)} has no outputs to score yet.`);
+  // Such a run has a result for every output, and tasks that were never run must not score 0.
+  const stop = await findStopOfTasks(tx, experiment);
+  if (stop)
+    throw conflict(`${quoted(experiment.name)} ${stoppedAfter(stop, experiment)}. ${howToFinish(experiment, stop)}`);
   const pairing = pin.pairwise ? pairingOf(experiment, baseline) : {};
   const now = new Date();
   return tx.evaluationRun.create({

@@ -4,6 +4,7 @@ import type { Item, ItemInput } from '../datasets.ts';
 import type { GateChoice } from '../gate.ts';
 import type { SchemaType } from '../graphql.ts';
 import type { Definition, Spending } from '../metrics.ts';
+import type { StopEarly } from '../stop-early.ts';
 import type { Conversation } from './simulated-user.ts';
 
 /** A test case without its expected output. */
@@ -82,6 +83,8 @@ export interface ExperimentOptions<Input = Json, Output = unknown> extends Descr
   timeoutMs?: number;
   /** Takes up the newest experiment of this name, if there is one, and runs only what is missing or failed. */
   resume?: boolean;
+  /** Runs the items in a shuffled order, and stops once the gate's verdict on all of them is settled. */
+  stopEarly?: StopEarly;
   /** False gives items no traces. */
   tracing?: boolean;
   /** False records no commit. */

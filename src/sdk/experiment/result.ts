@@ -27,6 +27,8 @@ export class ExperimentResult {
   /** What run evaluators computed, and whatever else was logged. */
   readonly experimentMetrics: Record<string, number>;
   readonly outputs: { recorded: number; failed: number; missing: number };
+  /** When it stopped, and what that saved. Undefined unless it stopped early. */
+  readonly earlyStop: NonNullable<ExperimentData['earlyStop']> | undefined;
   /** How the conversations ended, and what their user took. Undefined without a simulated user. */
   readonly simulation: NonNullable<ExperimentData['simulation']> | undefined;
   readonly check: GateResult | undefined;
@@ -61,10 +63,11 @@ export class ExperimentResult {
     this.passed = check?.passed;
     this.metrics = Object.fromEntries(stored.runs.map(({ name, summary }) => [name, summary]));
     this.experimentMetrics = Object.fromEntries(stored.experimentMetrics.map(({ name, value }) => [name, value]));
+    this.earlyStop = stored.earlyStop?.status === 'STOPPED' ? stored.earlyStop : undefined;
     this.outputs = {
       recorded: stored.outputCount,
       failed: stored.failedOutputCount,
-      missing: stored.missingOutputCount,
+      missing: stored.missingOutputCount - (this.earlyStop?.savedTasks ?? 0),
     };
     this.simulation = stored.simulation ?? undefined;
     this.check = check;

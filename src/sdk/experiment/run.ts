@@ -10,6 +10,7 @@ import { graphql, type ResultOf } from '../graphql.ts';
 import { planMetrics } from '../metrics.ts';
 import { namedBaseline, scoreAlongside, scoreExperiment } from '../scoring.ts';
 import type { Session } from '../session.ts';
+import { checkStopEarly, EarlyStopWatch, finishEarlyStop, startEarlyStop, stopEarlyInput } from '../stop-early.ts';
 import type { Local } from './local-evaluators.ts';
 import type {
   EvaluatorChoice,
@@ -39,7 +40,7 @@ async function localsOf(choices: Choice[], method: 'evaluate' | 'evaluateRun'): 
 }
 
 const OPTIONS =
-  `name dataset data selection task evaluators runEvaluators metricsSet trials concurrency timeoutMs resume tracing git signal
+  `name dataset data selection task evaluators runEvaluators metricsSet trials concurrency timeoutMs resume stopEarly tracing git signal
   baseline policy promote requireBaseline record note rescoreJudges maxCostUsd bypassCache description metadata parameters versionLabel modelConfig
   appConfigAlias connection`.split(/\s+/);
 
@@ -89,6 +90,7 @@ export async function runExperiment<Input, Output>(
   const plan = await planMetrics(session, { evaluators: named, metricsSet, maxCostUsd, bypassCache }, localNames);
   const names = [...plan.names, ...localNames];
   const gated = [options.policy, options.baseline, options.promote].some((given) => given !== undefined);
+  checkStopEarly(options.stopEarly, gated);
   const gate = gated ? await planGate(session, options, options.resume ? undefined : names) : undefined;
 
   const experiment = await openExperiment(session, options, gate?.baselineId);
@@ -103,19 +105,33 @@ export async function runExperiment<Input, Output>(
     due: experiment.missingOutputCount + experiment.failedOutputCount,
     total: experiment.itemCount * experiment.trials,
   };
-  const runAllTasks = (): Promise<void> =>
+  const stopEarly = stopEarlyInput(options.stopEarly, gate, localNames);
+  let watched = false;
+  const runAllTasks = (mayStop: boolean): Promise<void> =>
     interruptible(async (signal) => {
-      await runExperimentTasks(session, { ...experiment, ...counts }, options, { task, signal, scoring });
+      watched = mayStop;
+      const watch = mayStop ? new EarlyStopWatch(session, experiment.id, signal) : undefined;
+      const work = { task, signal: watch?.signal ?? signal, scoring, watch };
+      await runExperimentTasks(session, { ...experiment, ...counts }, options, work);
       if (signal.aborted)
         throw new EvalgraphError(
           'INTERRUPTED',
           `${experiment.name} was interrupted. Its outputs so far are saved: run it again with resume: true.`,
         );
     }, options.signal);
-  await (plan.names.length > 0
-    ? scoreAlongside(session, experiment, plan, runAllTasks, gate, options.signal)
-    : runAllTasks());
-  if (runLocals.length > 0) {
+  async function runAndScore(): Promise<void> {
+    if (plan.names.length > 0)
+      return scoreAlongside(session, experiment, plan, runAllTasks, { ...gate, signal: options.signal, stopEarly });
+    if (stopEarly) await startEarlyStop(session, experiment.id, stopEarly);
+    await runAllTasks(stopEarly !== undefined);
+  }
+  await runAndScore().catch(async (error: unknown) => {
+    if (watched) await finishEarlyStop(session, experiment.id).catch(() => {});
+    throw error;
+  });
+  const stopped = watched && (await finishEarlyStop(session, experiment.id));
+  // A run evaluator's figure is of every item.
+  if (runLocals.length > 0 && !stopped) {
     const [{ summariseLocally }, { summariserOf }] = await Promise.all([
       import('./figures.ts'),
       import('./local-evaluators.ts'),

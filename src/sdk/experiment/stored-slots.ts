@@ -9,9 +9,9 @@ import { paginate } from '../paging.ts';
 import type { Session } from '../session.ts';
 
 const Slots = graphql(`
-  query Slots($id: ID!, $first: Int = 500, $after: String, $filter: OutputFilter, $forScoring: Boolean!, $withResults: Boolean!, $paired: Boolean!, $baselineId: ID!) {
+  query Slots($id: ID!, $first: Int = 500, $after: String, $filter: OutputFilter, $shuffled: Boolean, $forScoring: Boolean!, $withResults: Boolean!, $paired: Boolean!, $baselineId: ID!) {
     node(id: $id) { __typename ... on Experiment {
-      outputs(first: $first, after: $after, filter: $filter) {
+      outputs(first: $first, after: $after, filter: $filter, shuffled: $shuffled) {
         nodes {
           status trial
           item {
@@ -40,6 +40,8 @@ export interface SlotChoice {
   /** Also reads the expected outputs, and what the application did. */
   forScoring?: boolean;
   withResults?: boolean;
+  /** In the order that the experiment's early stop counts them. */
+  shuffled?: boolean;
   /** Gives an abandoned conversation as an output to score, and not as a task that is due. */
   keepAbandoned?: boolean;
   /** Also reads what this baseline did on each item. */
@@ -47,7 +49,7 @@ export interface SlotChoice {
 }
 
 export async function* storedSlots({ api }: Session, experimentId: string, choice: SlotChoice) {
-  const { filter, forScoring = false, withResults = false, baselineId } = choice;
+  const { filter, shuffled, forScoring = false, withResults = false, baselineId } = choice;
   // The variable is required even where its field is left out.
   const pairing = { paired: baselineId !== undefined, baselineId: baselineId ?? experimentId };
   const nodes = paginate(async (after, first) => {
@@ -56,6 +58,7 @@ export async function* storedSlots({ api }: Session, experimentId: string, choic
       after,
       first,
       filter,
+      shuffled,
       forScoring,
       withResults,
       ...pairing,

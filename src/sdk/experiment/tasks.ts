@@ -6,11 +6,12 @@ import { attemptTask, type TaskOutput } from '../../runner/attempt.ts';
 import { runTasks, type TaskRun } from '../../runner/run-tasks.ts';
 import { createProgress } from '../progress.ts';
 import type { Named, Session } from '../session.ts';
+import type { EarlyStopWatch } from '../stop-early.ts';
 import type { LocalScoring } from './local-evaluators.ts';
 import type { ExperimentOptions, TaskItem } from './options.ts';
 import { saveOutputs } from './saving.ts';
 import { isConversation } from './simulated-user.ts';
-import { type StoredSlot, storedSlots } from './stored-slots.ts';
+import { type SlotChoice, type StoredSlot, storedSlots } from './stored-slots.ts';
 
 export const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -95,22 +96,27 @@ export async function prepareTask(
   };
 }
 
+interface Work {
+  task: Attempt;
+  signal: AbortSignal;
+  scoring?: LocalScoring;
+  /** Set when the run may stop early. */
+  watch?: EarlyStopWatch;
+}
+
 /** Runs the task wherever an output is missing, failed or abandoned. With `scoring`, every output is scored, the earlier ones too. */
 export async function runExperimentTasks(
   session: Session,
   experiment: Named & { due: number; total: number },
   options: ExperimentOptions<Json>,
-  { task: attempt, signal, scoring }: { task: Attempt; signal: AbortSignal; scoring?: LocalScoring },
+  { task: attempt, signal, scoring, watch }: Work,
 ): Promise<void> {
   const { concurrency = DEFAULT_CONCURRENCY, tracing = true } = options;
   const tracer = tracing ? new (await import('./tracing.ts')).ItemTracer(session, experiment.name) : undefined;
-  const slots = storedSlots(
-    session,
-    experiment.id,
-    scoring
-      ? { forScoring: true, baselineId: scoring.baselineId }
-      : { filter: { status: ['MISSING', 'FAILED', 'ABANDONED'] } },
-  );
+  const choice: SlotChoice = scoring
+    ? { forScoring: true, baselineId: scoring.baselineId }
+    : { filter: { status: ['MISSING', 'FAILED', 'ABANDONED'] } };
+  const slots = storedSlots(session, experiment.id, { ...choice, shuffled: watch !== undefined });
 
   async function task(slot: StoredSlot) {
     const item = await taskItemOf(session, slot);
@@ -121,7 +127,7 @@ export async function runExperimentTasks(
 
   const total = scoring ? experiment.total : experiment.due;
   await runWithProgress(session, `Running ${experiment.name}`, total, {
-    slots,
+    slots: watch?.pace(slots, concurrency) ?? slots,
     concurrency,
     signal,
     task,

@@ -1,7 +1,9 @@
 // Deals experiments' items into groups. A cell is one item of one experiment in one group.
+
 import { allOf, empty, join, raw, type Sql, sql } from '../../../db/sql.ts';
 import { type ItemFilter, itemsMatching, metadataField, namesOf } from '../../datasets/item-filter.ts';
 import { joinItem } from '../../experiments/outputs.ts';
+import { stopInForce } from '../../experiments/stopped.ts';
 import { type Grouping, isTimeUnit, periodOf, startOf, type TimeUnit } from '../keys.ts';
 
 const settingAt = (column: string, ...path: string[]): Sql => {
@@ -34,6 +36,10 @@ const isOfItem = (field: string): field is keyof typeof OF_ITEM => field in OF_I
 export const groupsBy = (by: Grouping[], ...fields: ResultField[]): boolean =>
   by.some(({ field }) => fields.some((each) => each === field));
 
+/** An item whose tasks an early stop left out has no outputs, and none of them has failed. */
+const wasRun = sql`not experiment.tasks_stopped
+  or (select true from output where (experiment_id, position) = (experiment.id, covered.position) limit 1) is not null`;
+
 export interface CellRequest {
   by: Grouping<ResultField>[];
   timeZone: string;
@@ -60,7 +66,7 @@ export function cellsOf(experimentIds: number[], { by, timeZone, items }: CellRe
       ${idIf('experiment.dataset_id', 'DATASET', 'EXPERIMENT', 'ITEM')} as group_dataset_id,
       ${idIf('experiment.id', 'EXPERIMENT')} as group_experiment_id,
       ${idIf('coalesce(experiment.app_config_id, 0)', 'APP_CONFIG')} as group_app_config_id,
-      covered.experiment_id, covered.position, covered.since, experiment.trials,
+      covered.experiment_id, covered.position, covered.since, experiment.trials, experiment.stopped, experiment.tasks_stopped,
       ${
         byItem
           ? sql`experiment.id::bigint as unit, 1::float8 as weight, item.content_hash`
@@ -68,10 +74,13 @@ export function cellsOf(experimentIds: number[], { by, timeZone, items }: CellRe
       }
     from (
       select id, dataset_id, app_config_id, trials, ${textArray(ofExperiment)} as keys,
-        ${startOf(periodOf(by, timeZone), sql`created_at`)} as start
-      from experiment where id = any (${experimentIds}::int[]) offset 0
+        ${startOf(periodOf(by, timeZone), sql`created_at`)} as start,
+        stop.follows is not null as stopped, stop.follows is true as tasks_stopped
+      from experiment left join lateral (
+        select follows from early_stop where experiment.early_stop_id is not null and id = ${stopInForce(sql`experiment.id`)}
+      ) stop on true where id = any (${experimentIds}::int[]) offset 0
     ) experiment
     cross join lateral (select * from experiment_item where experiment_id = experiment.id offset 0) covered
     ${readsItems ? joinItem(sql`experiment.dataset_id`) : empty} ${ofItem.length > 0 ? join(ofItem, ' ') : empty}
-    where ${allOf(itemsMatching(items), items.itemKey != null && sql`item.key = ${items.itemKey}`)}`;
+    where ${allOf(wasRun, itemsMatching(items), items.itemKey != null && sql`item.key = ${items.itemKey}`)}`;
 }

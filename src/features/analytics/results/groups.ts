@@ -70,8 +70,12 @@ export async function listResultGroups(context: Context, request: ResultGroupReq
 }
 
 /** What a reader must know before trusting a group's scores. */
-export async function warningsOf({ metrics, contents }: ResultGroup): Promise<string[]> {
+export async function warningsOf({ metrics, contents, stopped }: ResultGroup): Promise<string[]> {
   const warnings = contents > 1 ? ['The item was edited between these experiments.'] : [];
+  if (stopped)
+    warnings.push(
+      'An experiment stopped early. Only its counted items have scores, and these intervals do not allow for that.',
+    );
   for (const { name, errors, differences } of metrics) {
     const differing = await differences();
     if (differing.length > 0) warnings.push(`${name} mixes runs that were scored differently: ${listed(differing)}.`);

@@ -35,6 +35,8 @@ export interface ResultTotals extends Keyed {
   contents: number;
   units: number;
   experiments: number;
+  /** One of them stopped early. */
+  stopped: boolean;
   count: number;
   errors: number;
   meanDurationMs: number | null;
@@ -51,11 +53,14 @@ export const GROUP_IDS = ['group_dataset_id', 'group_experiment_id', 'group_app_
 
 const IDENTITY = sql`start, keys, ${join(GROUP_IDS)}`;
 
+const notRun = sql`(o.failed is null and covered.tasks_stopped)`;
+
 const FIGURES = sql`
   select number, ${IDENTITY}, max(covered.position) as position, max(since) as since,
     count(distinct content_hash)::int as contents, count(distinct unit)::int as units,
-    count(distinct covered.experiment_id)::int as experiments, count(*)::int as count,
-    count(*) filter (where o.failed is not false and not ${abandoned})::int as errors,
+    count(distinct covered.experiment_id)::int as experiments, bool_or(stopped) as stopped,
+    count(*) filter (where not ${notRun})::int as count,
+    count(*) filter (where o.failed is not false and not ${abandoned} and not ${notRun})::int as errors,
     avg(o.latency_ms::numeric)::float8 as mean_duration_ms,
     percentile_disc(array[${join(PERCENTILES.map((percent) => raw(`${percent / 100}::float8`)))}])
       within group (order by o.latency_ms) as percentiles,

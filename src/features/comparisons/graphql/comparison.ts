@@ -61,6 +61,10 @@ export const Comparison = builder.objectRef<ComparisonShape>('Comparison').imple
       description: 'Items that both cover, unchanged. Only these are compared.',
       resolve: ({ overlap }) => overlap.shared.size,
     }),
+    stoppedEarly: t.boolean({
+      description: 'A side stopped early, so only some of the shared items are compared.',
+      resolve: ({ method }) => Boolean(method.stopped),
+    }),
     changedItems: t.int({
       description: 'Items left out because they differ between the two dataset versions.',
       resolve: ({ overlap }) => overlap.changed,

@@ -16,7 +16,8 @@ export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implem
       t.float({
         nullable: true,
         description,
-        resolve: ({ statistics }) => (statistics?.units ? statistics[name] : null),
+        resolve: ({ statistics, stopped }) =>
+          statistics?.units && !(stopped && name === 'pValue') ? statistics[name] : null,
       });
     const count = (name: 'improved' | 'worsened' | 'unchanged', description: string) =>
       t.int({ description, resolve: ({ statistics }) => statistics?.[name] ?? 0 });
@@ -32,7 +33,8 @@ export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implem
       interval: t.field({
         type: Interval,
         nullable: true,
-        description: 'The 95% paired percentile bootstrap interval of delta. Null with too few pairs.',
+        description:
+          'The 95% paired percentile bootstrap interval of delta. Null with too few pairs. After an early stop, it is of delta over all items and allows for the stopping.',
         resolve: ({ status, statistics }) => (status === 'INSUFFICIENT_N' ? null : statistics?.interval),
       }),
       guardedInterval: t.field({
@@ -41,7 +43,10 @@ export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implem
         description: 'A 95% interval of delta that also holds when few items changed. Use it to rule a drop out.',
         resolve: ({ statistics }) => statistics?.guardedInterval,
       }),
-      pValue: figure('pValue', 'Two-sided. Exact for pass/fail scores; otherwise from 10,000 random sign flips.'),
+      pValue: figure(
+        'pValue',
+        'Two-sided. Exact for pass/fail scores; otherwise from 10,000 random sign flips. Null after an early stop.',
+      ),
       adjustedPValue: t.exposeFloat('adjustedPValue', {
         nullable: true,
         description:
@@ -50,7 +55,8 @@ export const PairedChange = builder.interfaceRef<Finding>('PairedChange').implem
       minDetectableDelta: t.float({
         nullable: true,
         description: 'The smallest true change in a score that this many pairs would reveal 80% of the time.',
-        resolve: ({ statistics }) => (statistics?.guardedInterval ? minDetectableDelta(statistics) : null),
+        resolve: ({ statistics, stopped }) =>
+          statistics?.guardedInterval && !stopped ? minDetectableDelta(statistics) : null,
       }),
       itemsNeeded: t.int({
         nullable: true,

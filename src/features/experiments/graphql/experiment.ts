@@ -65,7 +65,7 @@ export const Experiment = builder.prismaNode('Experiment', {
     outputCount: t.exposeInt('outputCount', { description: 'Recorded outputs, failed ones included.' }),
     failedOutputCount: t.exposeInt('failedOutputCount'),
     missingOutputCount: t.int({
-      description: 'Outputs not yet recorded. Like failed ones, they score 0.',
+      description: 'Outputs not yet recorded. Like failed ones they score 0, unless their tasks were stopped early.',
       resolve: ({ itemCount, trials, outputCount }) => itemCount * trials - outputCount,
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),

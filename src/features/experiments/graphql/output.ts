@@ -121,14 +121,18 @@ builder.prismaObjectFields(Experiment, (t) => ({
   outputs: t.field({
     type: OutputConnection,
     description: "One for each item and trial, missing ones too, in the dataset's order.",
-    args: { ...pageArgs(t.arg), filter: t.arg({ type: OutputFilter }) },
-    resolve: (experiment, { filter, ...args }, context) =>
+    args: {
+      ...pageArgs(t.arg),
+      filter: t.arg({ type: OutputFilter }),
+      shuffled: t.arg.boolean({ description: 'In the order of its latest `earlyStop` instead, if it has one.' }),
+    },
+    resolve: (experiment, { filter, shuffled, ...args }, context) =>
       page<Slot>(context, args, {
         select: slotColumns,
-        ...outputsMatching(experiment, filter ?? {}),
+        ...outputsMatching(experiment, filter ?? {}, shuffled ? experiment.earlyStopId : null),
         parent: experiment.id,
         orderBy: [
-          [sql`covered.position`, 'int'],
+          shuffled && experiment.earlyStopId ? [sql`planned.turn`, 'bigint'] : [sql`covered.position`, 'int'],
           [sql`trial.trial`, 'int'],
         ],
         count: hasConditions(filter) ? undefined : experiment.itemCount * experiment.trials,

@@ -24,16 +24,17 @@ interface CriticalItems {
   leftOut: number[];
   /** The flagged items that no metric so far applies to. */
   unevaluated: Set<number>;
+  scoresOf(run: EvaluationRun): Promise<ItemScore[]>;
 }
 
 /** Takes the items that the metric applies to out of `unevaluated`. */
 async function metricCheck(
   evidence: Evidence,
   metric: string,
-  { flagged, leftOut, unevaluated }: CriticalItems,
+  { flagged, leftOut, unevaluated, scoresOf }: CriticalItems,
   limit: number,
 ): Promise<Check | undefined> {
-  const { db, candidate, runs, comparison } = evidence;
+  const { candidate, runs, comparison } = evidence;
   const name = `critical.${metric}.failures`;
   const run = runs.find((known) => known.name === metric);
   const unusable = whyRunUnusable(evidence, metric);
@@ -49,7 +50,7 @@ async function metricCheck(
     if (!evaluated) return candidate.trials - skipped;
     return evaluated.skipped === 0 ? candidate.trials : Math.max(1, candidate.trials - skipped);
   };
-  const items = (await loadItemScores(db, run)).filter((item) => flagged.has(item.position) && owedTrials(item) > 0);
+  const items = (await scoresOf(run)).filter((item) => flagged.has(item.position) && owedTrials(item) > 0);
   if (items.length === 0) return undefined;
   for (const { position } of items) unevaluated.delete(position);
 
@@ -107,7 +108,10 @@ function retiredFindings(policy: Policy, name: string, retired: number, before: 
 }
 
 /** A critical item must pass in every trial that the evaluator applies to, whatever the mean. */
-export async function criticalFindings(evidence: Evidence): Promise<ChecksAndNotes> {
+export async function criticalFindings(
+  evidence: Evidence,
+  scoresOf = (run: EvaluationRun) => loadItemScores(evidence.db, run),
+): Promise<ChecksAndNotes> {
   const { db, policy, candidate, comparison } = evidence;
   if (!policy.critical) return [];
   const { by, metrics: named, max_failures: limit } = policy.critical;
@@ -129,7 +133,7 @@ export async function criticalFindings(evidence: Evidence): Promise<ChecksAndNot
   const unevaluated = new Set(flagged);
   const metrics = named ?? (await defaultMetrics(evidence));
   for (const metric of metrics) {
-    const check = await metricCheck(evidence, metric, { flagged, leftOut, unevaluated }, limit);
+    const check = await metricCheck(evidence, metric, { flagged, leftOut, unevaluated, scoresOf }, limit);
     if (check) findings.push(check);
     else if (named)
       findings.push(unavailable(`critical.${metric}.failures`, limit, `${metric} skipped every critical item.`));

@@ -61,7 +61,7 @@ function overallMeanCheck(name: string, metric: MetricComparison, statistics: Pa
   return powerless ? unavailable(name, rule.max_delta, `${metric.name} cannot be compared: ${powerless}.`) : check;
 }
 
-interface PlannedCheck {
+export interface PlannedCheck {
   name: string;
   threshold: number | undefined;
   /** It counts items, and so needs no interval. */
@@ -69,7 +69,7 @@ interface PlannedCheck {
   check(statistics: PairedComparison): Check;
 }
 
-function plannedChecks(metric: MetricComparison, rule: Rule): PlannedCheck[] {
+export function plannedChecks(metric: MetricComparison, rule: Rule): PlannedCheck[] {
   const nameOf = (check: string): string => `regression.${metric.name}.${check}`;
   const unlessUsage = <Bound>(bound: Bound): Bound | undefined =>
     metric.baselineRun && isUsageMetric(metric.baselineRun) ? undefined : bound;

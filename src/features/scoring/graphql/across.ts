@@ -1,4 +1,5 @@
 // Results seen across groups of items, and across experiments.
+
 import { allFound, badInput } from '../../../base/errors.ts';
 import type { EvaluationRun as RunRow } from '../../../db/client.ts';
 import { sql } from '../../../db/sql.ts';
@@ -15,6 +16,7 @@ import { joinSlots, type Slot, slotColumns } from '../../experiments/outputs.ts'
 import { Project } from '../../projects/graphql.ts';
 import { loadItemScores } from '../item-scores.ts';
 import { currentRunsOf } from '../runs.ts';
+import { loadStopOf, scoreIntervalOverAll } from '../stopped-runs.ts';
 import { type Estimate, estimate } from '../summary.ts';
 import { EvaluationRun, EvaluationRunConnection } from './run.ts';
 
@@ -52,7 +54,15 @@ builder.prismaObjectField(EvaluationRun, 'groups', (t) =>
         ({ position }) => position,
         await loadKnownGroupFacet(db, run.experiment, by),
       );
-      const summaries = [...groups].map(([group, items]) => ({ group, ...estimate(items) }));
+      const stop = await loadStopOf(db, run);
+      const summaries = [...groups].map(([group, items]) => {
+        const estimated = estimate(items);
+        return {
+          group,
+          ...estimated,
+          ...(stop && estimated.interval && { interval: scoreIntervalOverAll(stop, items) }),
+        };
+      });
       if (worst == null) return summaries;
       // A group with no score goes after every mean, which is at most 1.
       return summaries.sort((a, b) => (a.mean ?? 2) - (b.mean ?? 2)).slice(0, checkWorst(worst));

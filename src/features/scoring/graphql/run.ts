@@ -104,6 +104,9 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
         'Outputs were added or filled in after it began, here or in its `baseline`. No comparison or gate uses it; score again.',
     }),
     total: t.exposeInt('total', { description: 'Results expected.' }),
+    notRun: t.exposeInt('notRun', {
+      description: 'Outputs that it left out because it stopped early. They are no part of `total`.',
+    }),
     done: t.int({ description: 'Results stored.', resolve: doneOf }),
     summary: t.field({ type: RunSummary, resolve: (run) => run }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),

@@ -33,7 +33,8 @@ export const RunSummary = builder.objectRef<EvaluationRun>('RunSummary').impleme
     interval: t.field({
       type: Interval,
       nullable: true,
-      description: 'The 95% interval of the mean.',
+      description:
+        'The 95% interval of the mean. After an early stop, it is of the mean over all items and allows for the stopping.',
       resolve: (run) => statisticsOf(run)?.interval,
     }),
     passed: t.int({

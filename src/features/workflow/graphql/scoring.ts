@@ -6,6 +6,7 @@ import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { baselineFields } from '../../scoring/graphql/pairwise.ts';
 import { Scoring, spendingFields } from '../../scoring/graphql/scoring.ts';
+import { StopEarlyInput, stopEarlyOf } from '../../stopping/graphql.ts';
 import { scopeOf } from '../names.ts';
 import {
   type ScoringPlan as Plan,
@@ -111,6 +112,11 @@ const ScoreExperimentInput = builder.inputType('ScoreExperimentInput', {
     ...spendingFields(t),
     ...baselineFields(t),
     except: t.stringList({ description: 'Entries of the metrics set to leave out, because the caller scores them.' }),
+    stopEarly: t.field({
+      type: StopEarlyInput,
+      description:
+        "Scores in a shuffled order, and stops once this gate's verdict is settled. See `Experiment.earlyStop`.",
+    }),
   }),
 });
 
@@ -125,6 +131,7 @@ builder.mutationField('scoreExperiment', (t) =>
         metricsSetId: idOf(input.metricsSetId),
         baselineId: idOf(input.baselineId),
         evaluators: plannedOf(input.evaluators),
+        stopEarly: input.stopEarly ? stopEarlyOf(input.stopEarly) : undefined,
       }),
   }),
 );

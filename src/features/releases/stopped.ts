@@ -1,0 +1,93 @@
+// What the gate says when a side has stopped early.
+import { canonicalJson } from '../../base/json.ts';
+import { counted, listed, quoted } from '../../base/words.ts';
+import type { EarlyStop } from '../../db/client.ts';
+import { findStopInForce, howToFinish, stoppedAfter } from '../experiments/stopped.ts';
+import { type Check, type ChecksAndNotes, unavailable } from './checks.ts';
+import type { Evidence } from './evidence.ts';
+import { type Policy, parsePolicy } from './policy.ts';
+
+const OPEN_CHECKS_NAMED = 10;
+
+/** What was settled when an experiment stopped, and what that rests on. */
+export interface SettledVerdict {
+  passed: boolean;
+  checks: Check[];
+  /** The names of the checks that a failure left unsettled. */
+  open: string[];
+  notes: string[];
+  /** Of both sides. */
+  runIds: number[];
+  /** Set when rules have read all outputs. */
+  outputCount?: number;
+  saved: { results: number; judgeCostUsd: number | null; seconds: number };
+}
+
+export const verdictOf = ({ verdict }: Pick<EarlyStop, 'verdict'>): SettledVerdict | null =>
+  verdict as SettledVerdict | null;
+
+export const runsOfBothSides = ({ runs, comparison }: Evidence) => [
+  ...runs,
+  ...(comparison?.metrics.flatMap(({ baselineRun }) => baselineRun ?? []) ?? []),
+];
+
+function isForPolicy(stop: Pick<EarlyStop, 'policy'>, policy: Policy): boolean {
+  const rulesOf = ({ placeOf, ignored, minimums, measures, ...blocks }: Policy): string =>
+    canonicalJson([blocks, [...minimums, ...measures].map(canonicalJson).sort()]);
+  return rulesOf(parsePolicy(stop.policy)) === rulesOf(policy);
+}
+
+function whyOutdated(stop: EarlyStop, verdict: SettledVerdict, evidence: Evidence): string | undefined {
+  const { policy, candidate, comparison } = evidence;
+  if (!isForPolicy(stop, policy)) return 'for another policy';
+  if (stop.baselineId !== (comparison?.baseline.id ?? null))
+    return stop.baselineId === null ? 'with no baseline' : 'against another baseline';
+  const runs = runsOfBothSides(evidence);
+  const standing = runs.filter(({ id, stale }) => !stale && verdict.runIds.includes(id));
+  // A metric that was added since cannot mend a failure, but may be one.
+  const hasMore = verdict.passed && runs.some(({ id }) => !verdict.runIds.includes(id));
+  const gainedOutputs = (verdict.outputCount ?? candidate.outputCount) !== candidate.outputCount;
+  const changed = standing.length < verdict.runIds.length || hasMore || gainedOutputs;
+  return changed ? 'and outputs or scores have changed since' : undefined;
+}
+
+function settledFindings({ checks, open, notes }: SettledVerdict): ChecksAndNotes {
+  const more = open.length - OPEN_CHECKS_NAMED;
+  const named = more > 0 ? [...open.slice(0, OPEN_CHECKS_NAMED), counted(more, 'other check')] : open;
+  const unsettled = open.length > 0 ? [`Not decided, since a failure was settled first: ${listed(named)}.`] : [];
+  return [...checks, ...[...unsettled, ...notes].map((note) => ({ note }))];
+}
+
+export interface StoppedFindings {
+  findings: ChecksAndNotes;
+  /** Set when the findings are the verdict that the candidate stopped for. */
+  settledBy?: EarlyStop;
+}
+
+/** What takes the place of the rules' findings, which would read the items of a side as if they were all. */
+export async function stoppedFindings(evidence: Evidence): Promise<StoppedFindings | undefined> {
+  const { db, candidate, comparison } = evidence;
+  for (const [role, side] of [
+    ['baseline', comparison?.baseline],
+    ['candidate', candidate],
+  ] as const) {
+    const stop = side && (await findStopInForce(db, side));
+    if (!stop) continue;
+    const verdict = role === 'candidate' && verdictOf(stop);
+    const why = verdict ? whyOutdated(stop, verdict, evidence) : 'so it cannot be a baseline';
+    if (verdict && !why) return { findings: settledFindings(verdict), settledBy: stop };
+    const reason = `${quoted(side.name)} ${stoppedAfter(stop, side)}, ${why}. ${howToFinish(side, stop)}`;
+    return { findings: [unavailable(`${role}.finished`, null, reason)] };
+  }
+  return undefined;
+}
+
+/** Why a candidate that was allowed to stop early for this policy did not. */
+export async function notStoppedNotes({ db, policy, candidate }: Evidence): Promise<ChecksAndNotes> {
+  if (candidate.earlyStopId === null || candidate.status === 'RUNNING') return [];
+  const where = { id: candidate.earlyStopId, status: { not: 'STOPPED' } } as const;
+  const stop = await db.earlyStop.findUnique({ where, select: { policy: true, notes: true } });
+  if (!stop || !isForPolicy(stop, policy)) return [];
+  const notes = stop.notes.length > 0 ? stop.notes : ['It did not stop early, since the verdict was open to the end.'];
+  return notes.map((note) => ({ note }));
+}
