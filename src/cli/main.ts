@@ -17,6 +17,7 @@ import { importCommand } from './commands/import.ts';
 import { keysCommand } from './commands/keys.ts';
 import { listCommand } from './commands/list.ts';
 import { logCommand } from './commands/log.ts';
+import { invitationsCommand, membersCommand } from './commands/members.ts';
 import { monitorsCommand } from './commands/monitors.ts';
 import { moveCommand } from './commands/move.ts';
 import { pluginCommand } from './commands/plugin.ts';
@@ -28,6 +29,7 @@ import { serveCommand, workerCommand } from './commands/serve.ts';
 import { sessionCommand, sessionsCommand } from './commands/sessions.ts';
 import { showCommand } from './commands/show.ts';
 import { tracesCommand } from './commands/traces.ts';
+import { usersCommand } from './commands/users.ts';
 import { dropBlankVariables } from './environment.ts';
 import { EXIT, exitCodeOf } from './exit.ts';
 
@@ -62,6 +64,7 @@ const groups: Record<string, ((program: Command) => void)[]> = {
     activityCommand,
   ],
   'Operating:': [serveCommand, workerCommand, moveCommand, monitorsCommand, keysCommand, pluginCommand],
+  'People:': [usersCommand, membersCommand, invitationsCommand],
 };
 for (const [heading, commands] of Object.entries(groups)) {
   program.commandsGroup(heading);

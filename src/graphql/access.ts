@@ -15,7 +15,7 @@ const IMPLIED: Record<Scope, Scope[]> = {
 
 /** A role is a scope in one project. They are listed from the lowest up. */
 const SCOPE_OF_ROLE: Record<Role, Scope> = { VIEWER: 'READ', REVIEWER: 'REVIEW', EDITOR: 'WRITE', ADMIN: 'ADMIN' };
-const ROLES = Object.keys(SCOPE_OF_ROLE) as Role[];
+export const ROLES = Object.keys(SCOPE_OF_ROLE) as Role[];
 
 /** Who is asking: a person, a key, or, with neither, the server's owner. */
 export interface Caller {

@@ -1,6 +1,6 @@
 import type { Logger } from '../base/log.ts';
 import type { Metrics } from '../base/metrics.ts';
-import type { Database } from '../db/client.ts';
+import type { Database, Role } from '../db/client.ts';
 import type { HeavyRead } from '../db/heavy-reads.ts';
 import type { Notifications } from '../db/notifications.ts';
 import type { OutputTraces } from '../evaluation/sample.ts';
@@ -10,6 +10,23 @@ import type { StatsPool } from '../stats/pool.ts';
 import type { Caller } from './access.ts';
 import type { Links } from './links.ts';
 import { createQueryBatcher, type QueryBatcher } from './query-batcher.ts';
+
+/** An OpenID Connect provider, as evalgraph.yaml gives it. */
+export interface SignOnProvider {
+  id: string;
+  name?: string;
+  issuer: string;
+  client_id: string;
+  client_secret_env?: string;
+  /** It may speak only for addresses in these. */
+  allowed_domains?: string[];
+  /** Someone without an account or an invitation gets an account. */
+  auto_join?: boolean;
+  /** An address counts as verified when the provider does not say. */
+  trust_email?: boolean;
+  /** What a new account gets, by a project's slug or "*". */
+  roles?: Record<string, Role>;
+}
 
 /** The operator's decisions, which no caller can change. */
 export interface Rules {
@@ -21,6 +38,7 @@ export interface Rules {
   allowExec: boolean;
   traceRetentionDays?: number;
   webhooks?: { allowed_hosts: string[]; timeout_s?: number };
+  signIn?: { session_days?: number; password?: boolean; trusted_proxies?: number; providers?: SignOnProvider[] };
 }
 
 /** What a process has one of. */
@@ -33,6 +51,8 @@ export interface Services {
   plugins: PluginHost;
   models: Models;
   rules: Rules;
+  /** The origin at which people reach the server, if the operator has said. */
+  publicUrl?: string;
   /** Traces are a later feature than outputs and scoring, which reach them through this. */
   traces: OutputTraces;
   /**
@@ -55,5 +75,6 @@ export interface Context extends Services {
 export const createContext = (services: Services, caller: Caller): Context => ({
   ...services,
   caller,
+  links: services.links.heldBy(caller),
   batch: createQueryBatcher(services.db),
 });

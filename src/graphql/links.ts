@@ -1,6 +1,8 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
+import { contentHash } from '../base/content-hash.ts';
 import { forbidden } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
+import type { Caller } from './access.ts';
 
 export const DOWNLOAD_PATH = '/downloads/';
 export const UPLOAD_PATH = '/uploads/';
@@ -12,6 +14,19 @@ export interface Link {
   params: JsonObject;
   contentType: string;
   fileName: string;
+  holder?: Holder;
+}
+
+/** The session that asked for a link, and a digest of what it could do then. */
+interface Holder {
+  sessionId: number;
+  access: string;
+}
+
+export function holderOf({ sessionId, projects }: Caller): Holder | undefined {
+  if (sessionId === undefined) return undefined;
+  const roles = projects ? [...projects].map(([id, scopes]) => [id, [...scopes]]) : null;
+  return { sessionId, access: contentHash(roles).slice(0, 12) };
 }
 
 export interface SignedLink {
@@ -26,13 +41,21 @@ export interface SignedLink {
  */
 export class Links {
   readonly #secret: string;
+  readonly #caller: Caller | undefined;
 
-  constructor(secret: string) {
+  constructor(secret: string, caller?: Caller) {
     this.#secret = secret;
+    this.#caller = caller;
+  }
+
+  /** Signs links that end with the caller's session, if it has one. */
+  heldBy(caller: Caller): Links {
+    return new Links(this.#secret, caller);
   }
 
   sign(link: Link, expiresAt = new Date(Date.now() + LIFETIME_MS), path = DOWNLOAD_PATH): SignedLink {
-    const body = Buffer.from(JSON.stringify({ ...link, expires: expiresAt.getTime() })).toString('base64url');
+    const holder = this.#caller && holderOf(this.#caller);
+    const body = Buffer.from(JSON.stringify({ ...link, holder, expires: expiresAt.getTime() })).toString('base64url');
     const url = `${path}${body}.${this.#signature(body)}/${encodeURIComponent(link.fileName)}`;
     return { url, fileName: link.fileName, expiresAt };
   }

@@ -15,7 +15,9 @@ export function whileAllowed(
 ): AsyncIterableIterator<unknown> {
   const { confirm, sessionId } = context.caller;
   async function check(): Promise<void> {
-    if (confirm) context.caller = { ...(await confirm()), confirm };
+    if (!confirm) return;
+    context.caller = { ...(await confirm()), confirm };
+    context.links = context.links.heldBy(context.caller);
     if (context.caller.user) await checkField();
   }
   const refusals = (): AsyncIterableIterator<ExpectedError | false> =>

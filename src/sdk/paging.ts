@@ -29,3 +29,10 @@ export async function* paginate<Node>(
     page = await next;
   }
 }
+
+/** The same, for a list that is short enough to hold. */
+export async function allNodes<Node>(readPage: Parameters<typeof paginate<Node>>[0]): Promise<Node[]> {
+  const nodes: Node[] = [];
+  for await (const node of paginate(readPage)) nodes.push(node);
+  return nodes;
+}

@@ -13,6 +13,7 @@ import { routeOf } from '../models/routes.ts';
 import { judgeBlock, type ModelSettings, modelBlock, pricingBlock, providersBlock } from '../models/settings.ts';
 import type { PluginSource } from '../plugin-host/host.ts';
 import { pluginsBlock, sourcesOf } from './plugin-settings.ts';
+import { signInBlock } from './sign-in-settings.ts';
 
 const orName = <Block extends z.ZodType>(block: Block) =>
   z.preprocess((value) => (typeof value === 'string' ? { model: value } : value), block);
@@ -42,6 +43,7 @@ const schema = z.preprocess(
         timeout_s: z.number().positive().max(300).optional(),
       })
       .optional(),
+    sign_in: signInBlock.optional(),
     plugins: pluginsBlock,
   }),
 );
@@ -83,6 +85,7 @@ export async function loadConfig(file: string | undefined, judge: string | undef
       maxLiveUsdPerDay: config.budgets?.max_live_usd_per_day,
       allowExec: config.code_exec?.enabled ?? false,
       webhooks: config.webhooks,
+      signIn: config.sign_in,
       traceRetentionDays: config.traces?.retention_days,
     },
     pluginSources: sourcesOf(config.plugins, folder),

@@ -14,6 +14,7 @@ import { Models } from '../models/models.ts';
 import { SharedLimits } from '../models/shared-limits.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { createStatsPool } from '../stats/pool.ts';
+import { publicUrlOf } from './access/origins.ts';
 import type { Config } from './config.ts';
 import { jobHandlersOf } from './jobs.ts';
 import type { AppSettings } from './settings.ts';
@@ -34,7 +35,7 @@ export async function createServices(
   replica: Replica | undefined,
   plugins: PluginHost,
   config: Config,
-  { log, heavyReadTimeoutMs: timeoutMs }: AppSettings,
+  { log, heavyReadTimeoutMs: timeoutMs, publicUrl }: AppSettings,
 ): Promise<Services> {
   const { pool, schema } = postgres;
   const db = createDatabase(pool, schema);
@@ -48,6 +49,7 @@ export async function createServices(
     log,
     models,
     rules: config.rules,
+    publicUrl: publicUrlOf({ publicUrl })?.origin,
     traces: outputTraces,
     notifications: new Notifications(pool, log),
     links: new Links(linkSecret),

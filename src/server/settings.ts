@@ -29,6 +29,8 @@ export interface AppSettings extends Waiting {
   worker: boolean;
   /** True for a server that one CLI command starts for itself. It takes no other callers and publishes no address. */
   private?: boolean;
+  /** The address at which people reach the dashboard, if it is behind a proxy or signs them on through a provider. */
+  publicUrl?: string;
   log: Logger;
 }
 
@@ -40,8 +42,6 @@ export interface ServerSettings extends AppSettings {
   metricsOnly?: boolean;
   /** A key with every scope. Setting it closes the server to callers without a key. */
   apiKey?: string;
-  /** The address at which people reach the dashboard, if it is behind a proxy or signs them on through a provider. */
-  publicUrl?: string;
   /** Web origins, besides the server's own, whose pages may call it. */
   allowedOrigins: string[];
   /** Names, besides localhost and addresses, by which it may be reached. */

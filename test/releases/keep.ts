@@ -13,6 +13,7 @@ import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
 import { oneOfEach } from '../support/one-of-each.ts';
+import { Visitor } from '../support/people.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
 import { logRecord, newTraceId, send, sendLogs, span, traceOf } from '../support/traces.ts';
@@ -87,6 +88,15 @@ async function fillTheRest(project) {
   await langfuse('/dataset-run-items', { runName: 'from-langfuse', datasetItemId: item.id, traceId: newTraceId() });
 }
 
+async function addPeople({ api, id: projectId }) {
+  const [email, password] = ['reviewer-a@example.com', 'the password of a test'];
+  await api.mutate('createUser', { email, password }, '{ email }');
+  await api.mutate('setMember', { projectId, email, role: 'REVIEWER' }, '{ role }');
+  await api.mutate('createInvitation', { projectId, email: 'reviewer-b@example.com', role: 'VIEWER' }, '{ path }');
+  await api.mutate('createPasswordReset', { email }, '{ path }');
+  expect((await new Visitor(api.url).post('sign-in', { email, password })).status).toBe(200);
+}
+
 async function fill(database) {
   const model = await startModel(() => ({ score: 0.5 }));
   const folder = folderWith({
@@ -102,6 +112,7 @@ plugins: [plugins]`,
     const project = await Project.create(server.api);
     const ids = await oneOfEach(project, model.url);
     await fillTheRest(project);
+    await addPeople(project);
     // Work that is left over would be taken up by whoever opens the dump.
     const eventually = (id, field) => expect.poll(async () => (await server.api.node(id, field))[field], PATIENCE);
     await server.api.act('testMonitor', ids.Monitor);

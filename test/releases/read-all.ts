@@ -15,6 +15,8 @@ const UNREAD = [
   'Project.liveSpendToday',
   'Monitor.state',
   'Monitor.summary',
+  'Project.invitations',
+  'User.sessions',
   'Media.url',
   'Media.urlExpiry',
 ];

@@ -159,6 +159,7 @@ describe('every field of the schema', () => {
       'Score.id',
       'Viewer.hasSession',
       'Viewer.isAdmin',
+      'Viewer.keyPrefix',
       'Viewer.name',
       'Viewer.projectSlug',
       'Viewer.scopes',
@@ -172,19 +173,35 @@ describe('every field of the schema', () => {
   });
 
   test('that is a mutation is closed to a read key, and these are for admins alone', async () => {
-    // These write only for a key that may, and otherwise just find.
+    // These write only for a caller that may, and otherwise just find, or are about the caller's own account.
     expect((await openTo(['READ'])).filter((name) => name.startsWith('Mutation.'))).toEqual([
+      'Mutation.changePassword',
+      'Mutation.endSessions',
       'Mutation.openDataset',
       'Mutation.openProject',
       'Mutation.prepareCheck',
+      'Mutation.removeMember',
     ]);
-    expect((await gained(['ADMIN'], ['WRITE'])).filter((name) => !/^(Created)?ApiKey\./.test(name))).toEqual([
+    expect(
+      (await gained(['ADMIN'], ['WRITE'])).filter((name) => !/^(Created)?(ApiKey|Invitation)\./.test(name)),
+    ).toEqual([
       'Mutation.createApiKey',
+      'Mutation.createInvitation',
+      'Mutation.createPasswordReset',
       'Mutation.createProject',
+      'Mutation.createUser',
       'Mutation.deleteProject',
       'Mutation.deleteReleaseDecision',
       'Mutation.revokeApiKey',
+      'Mutation.revokeInvitation',
+      'Mutation.setMember',
+      'Mutation.updateUser',
+      'Project.invitations',
+      'Query.activity',
       'Query.apiKeys',
+      'Query.invitations',
+      'Query.user',
+      'Query.users',
     ]);
   });
 });

@@ -33,6 +33,7 @@ function requiredValues(inputs, own) {
     if (named.name === 'ID') return own[typesOf(input)[0]];
     if (isEnumType(named)) return named.getValues()[0].name;
     if (isInputObjectType(named)) return requiredValues(Object.values(named.getFields()), own);
+    if (input.name === 'projectSlug' && own.slug) return own.slug;
     if (input.name === 'policy') return 'regression: {}';
     return { Int: 1, Float: 1, Boolean: true, File: new File([''], 'a.csv') }[named.name] ?? 'x';
   };
@@ -58,7 +59,7 @@ function* fillings(inputs, own, other) {
 
 /**
  * One operation for each place in the schema that takes an id, and each type that it takes. That place holds an id
- * from `other`, and any further ids are from `own`. Both map a type's name to an id.
+ * from `other`, and any further ids are from `own`. Both map a type's name to an id, and `own` may give a `slug`.
  */
 export function* operationsOnIds(own, other) {
   for (const { type, field, name } of FIELDS) {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { parseSetCookie } from 'cookie';
 import { parseGlobalID } from '../../src/base/global-id.ts';
 import { loadInstance } from '../../src/db/instance.ts';
 import { newToken } from '../../src/features/accounts/sessions.ts';
@@ -30,3 +31,51 @@ export async function giveRole({ db }, { id: userId }, project, role) {
   const key = { userId, projectId: Number(parseGlobalID(project.id).id) };
   await db.membership.upsert({ where: { projectId_userId: key }, create: { ...key, role }, update: { role } });
 }
+
+/** As much of a browser as signing in needs: it keeps cookies, and names its origin when it posts. */
+export class Visitor {
+  cookies = new Map();
+
+  constructor(url, headers = {}) {
+    this.url = url;
+    this.headers = headers;
+  }
+
+  get cookie() {
+    return [...this.cookies].map((pair) => pair.join('=')).join('; ');
+  }
+
+  get api() {
+    return withCookie(this.url, this.cookie);
+  }
+
+  async fetch(address, { headers, ...options } = {}) {
+    const all = { cookie: this.cookie, ...this.headers, ...headers };
+    const reply = await fetch(new URL(address, this.url), { ...options, headers: all, redirect: 'manual' });
+    for (const { name, value } of reply.headers
+      .getSetCookie()
+      .map((header) => parseSetCookie(header, { decode: String }))) {
+      if (value) this.cookies.set(name, value);
+      else this.cookies.delete(name);
+    }
+    return reply;
+  }
+
+  /** Posts to a route under /auth/. A refusal gives its `message`. */
+  async post(route, body = {}, more = {}) {
+    const headers = { origin: this.url, 'content-type': 'application/json', ...more };
+    const reply = await this.fetch(`/auth/${route}`, { method: 'POST', headers, body: JSON.stringify(body) });
+    const { errors, ...answer } = await reply.json();
+    return { status: reply.status, headers: reply.headers, message: errors?.[0].message, ...answer };
+  }
+
+  /** The address of whoever is signed in, or the code of the refusal. */
+  who() {
+    return this.api.request('{ viewer { user { email } } }').then(
+      ({ user }) => user?.email ?? null,
+      ({ code }) => code,
+    );
+  }
+}
+
+export const tokenOf = ({ path }) => path.split('#')[1];

@@ -51,17 +51,6 @@ CREATE TABLE "user_credential" (
     CONSTRAINT "user_credential_pkey" PRIMARY KEY ("id")
 );
 
-CREATE TABLE "sign_on_state" (
-    "id" SERIAL NOT NULL,
-    "identifier" TEXT NOT NULL,
-    "value" TEXT NOT NULL,
-    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "expires_at" TIMESTAMPTZ(3) NOT NULL,
-
-    CONSTRAINT "sign_on_state_pkey" PRIMARY KEY ("id")
-);
-
 CREATE TABLE "invitation" (
     "id" SERIAL NOT NULL,
     "project_id" INTEGER,
@@ -80,6 +69,7 @@ CREATE TABLE "invitation" (
 CREATE TABLE "password_reset" (
     "user_id" INTEGER NOT NULL,
     "hash" TEXT NOT NULL,
+    "issuer_id" INTEGER,
     "expires_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "password_reset_pkey" PRIMARY KEY ("user_id")
@@ -104,8 +94,6 @@ CREATE INDEX "user_session_user_id_idx" ON "user_session"("user_id");
 CREATE INDEX "user_credential_user_id_idx" ON "user_credential"("user_id");
 
 CREATE UNIQUE INDEX "user_credential_provider_id_account_id_key" ON "user_credential"("provider_id", "account_id");
-
-CREATE INDEX "sign_on_state_identifier_idx" ON "sign_on_state"("identifier");
 
 CREATE UNIQUE INDEX "invitation_hash_key" ON "invitation"("hash");
 

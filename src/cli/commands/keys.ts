@@ -30,7 +30,7 @@ async function allKeys(session: Session, after?: string | null): Promise<ResultO
 
 const scopes = (text: string, before: Scope[] = []): Scope[] => [
   ...before,
-  ...text.split(',').map(oneOf<Scope>(['INGEST', 'READ', 'WRITE', 'ADMIN'])),
+  ...text.split(',').map(oneOf<Scope>(['INGEST', 'READ', 'REVIEW', 'WRITE', 'ADMIN'])),
 ];
 
 export function keysCommand(program: Command): void {
@@ -41,7 +41,7 @@ export function keysCommand(program: Command): void {
       'Makes a key and prints it, once. With --project it reaches only that project. From the first key on, every request needs one.',
     )
     .argument('<name>', 'who or what will use it')
-    .requiredOption('--scope <scopes>', 'ingest, read, write or admin; comma-separated', scopes);
+    .requiredOption('--scope <scopes>', 'ingest, read, review, write or admin; comma-separated', scopes);
   withConnection(create)
     .addHelpText('after', examples('keys create ci --scope write --project support-bot'))
     .action((name: string, options: ClientOptions & { scope: Scope[] }) =>

@@ -20,6 +20,7 @@ interface ServeOptions extends ProcessOptions {
   port: number;
   worker: boolean;
   watch?: boolean;
+  publicUrl?: string;
   allowedOrigins?: string[];
   allowedHosts?: string[];
   maxSubscriptions?: number;
@@ -110,7 +111,9 @@ export function serveCommand(program: Command): void {
   const command = program
     .command('serve')
     .summary('run the API and the dashboard, and a worker with them')
-    .description('Runs the GraphQL API. On any host but loopback it needs a key: set EVALGRAPH_API_KEY.')
+    .description(
+      'Runs the GraphQL API. On any host but loopback it needs an account or a key, such as EVALGRAPH_API_KEY.',
+    )
     .addOption(
       new Option('--port <n>', 'the port').env('EVALGRAPH_PORT').argParser(wholeNumber(0, 65_535)).default(4000),
     )
@@ -121,6 +124,9 @@ export function serveCommand(program: Command): void {
         .argParser(commaList),
     )
     .addOption(allowedHostsOption())
+    .addOption(
+      new Option('--public-url <url>', 'where people reach it, for links and sign-on').env('EVALGRAPH_PUBLIC_URL'),
+    )
     .addOption(
       new Option('--max-subscriptions <n>', 'open at once in this process; 2,000 unless given')
         .env('EVALGRAPH_MAX_SUBSCRIPTIONS')

@@ -59,9 +59,26 @@ export interface NewSession {
   userAgent?: string;
 }
 
+const dropExpired = (db: Db): Promise<unknown> =>
+  db.userSession.deleteMany({ where: { expiresAt: { lt: new Date() } } });
+
+export async function recordSignIn(db: Db, userId: number): Promise<void> {
+  await db.user.update({ where: { id: userId }, data: { lastSignedInAt: new Date() } });
+  await dropExpired(db);
+}
+
+/** For someone who has just used a link. Gives the cookie's token. */
+export async function startUserSession(db: Db, userId: number, session: NewSession): Promise<string> {
+  const token = newToken();
+  await db.userSession.create({ data: { ...session, userId, token: hashOfSecret(token) } });
+  await recordSignIn(db, userId);
+  return token;
+}
+
 /** Gives a browser a token in exchange for a key, so that no page has to keep the key. */
 export async function startKeySession(db: Db, { key }: Caller, secret: string, session: NewSession): Promise<string> {
   const token = newToken();
+  await dropExpired(db);
   const holder = key ? { apiKeyId: key.id } : { operatorProof: proofOf(token, secret) };
   await db.userSession.create({ data: { ...session, ...holder, token: hashOfSecret(token) } });
   return token;
@@ -70,6 +87,6 @@ export async function startKeySession(db: Db, { key }: Caller, secret: string, s
 /** Ends the sessions, and their open subscriptions in every process. Gives how many there were. */
 export async function endSessions(db: Db, where: Prisma.UserSessionWhereInput): Promise<number> {
   const { count } = await db.userSession.deleteMany({ where });
-  await notify(db, ACCESS_TOPIC);
+  if (count > 0) await notify(db, ACCESS_TOPIC);
   return count;
 }

@@ -29,6 +29,8 @@ export function summaryOf({ action, subjectType, subjectName, ...entry }: Activi
       return `Restored ${items} of ${subject}`;
   }
   if (subjectType === 'ReleaseDecision') return `Deleted a release decision on ${name}`;
+  if (subjectType === 'PasswordReset') return `Made a link that sets the password of ${name}`;
+  if (subjectType === 'UserSession') return `Ended ${counted(Number(before.sessions), 'session')} of ${name}`;
   if (subjectType === 'ModelCache') return `Cleared the model cache of ${name}`;
   return `${action[0]}${action.slice(1).toLowerCase()} ${subject}`;
 }

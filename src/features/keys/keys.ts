@@ -2,8 +2,10 @@ import { createHash, randomBytes } from 'node:crypto';
 import { badInput, found } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
 import type { ApiKey, Database, Db } from '../../db/client.ts';
+import { notify } from '../../db/notifications.ts';
 import { type Caller, callerWith, requireScope, type Scope } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
+import { ACCESS_TOPIC } from '../../graphql/while-allowed.ts';
 import { lockProject } from '../projects/projects.ts';
 
 const PREFIX_LENGTH = 10;
@@ -46,6 +48,7 @@ export async function revokeKey(tx: Db, caller: Caller, id: number): Promise<Api
   const { count } = await tx.apiKey.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
   const key = found(await tx.apiKey.findUnique({ where: { id } }), 'API key');
   if (count > 0) await logActivity(tx, caller, { ...subjectOf(key), action: 'REVOKED', before: loggedSettings(key) });
+  await notify(tx, ACCESS_TOPIC);
   return key;
 }
 

@@ -25,7 +25,7 @@ function allowedHostOf(typed: string): string {
   throw badInput(`The allowed host ${quoted(typed)} is not a host name. Write it as in evals.example.com.`);
 }
 
-export function publicUrlOf({ publicUrl }: ServerSettings): URL | undefined {
+export function publicUrlOf({ publicUrl }: { publicUrl?: string }): URL | undefined {
   if (!publicUrl) return undefined;
   const url = URL.parse(publicUrl);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;

@@ -1,7 +1,7 @@
 /** The tabs that GraphiQL opens with. A test runs each against the schema. */
 export const EXAMPLE_OPERATIONS = [
   `# Start here: run this, then copy an id into the other tabs' variables.
-# If the server needs a key, add {"Authorization": "Bearer KEY"} under Headers.
+# If the server is closed, sign in to the dashboard first. This page uses that session.
 query Overview {
   projects {
     nodes {
@@ -64,6 +64,23 @@ function tabFor(query: string): { query: string; variables?: string } {
 const LINKED_VARIABLES = 'the variables of the link';
 
 /**
+ * It runs before GraphiQL does. Earlier releases let GraphiQL keep headers, and so keys, with its tabs and its history.
+ * The dashboard announces a sign-out, and this page then leaves, with whatever it was showing.
+ */
+const SESSION_SCRIPT = `<script>
+  localStorage.removeItem('graphiql:headers');
+  for (const name of ['graphiql:tabState', 'graphiql:queries', 'graphiql:favorites']) {
+    try {
+      const kept = JSON.parse(localStorage.getItem(name), (key, value) => (key === 'headers' ? null : value));
+      if (kept) localStorage.setItem(name, JSON.stringify(kept));
+    } catch {
+      localStorage.removeItem(name);
+    }
+  }
+  new BroadcastChannel('evalgraph.session').onmessage = ({ data }) => data === 'signed-out' && location.replace('/');
+</script>`;
+
+/**
  * The whole application is in the page, so it works offline. It is large, and loaded only when asked for.
  * A link may give `query` and `variables`. The browser reads both, so nothing of the request is put in the page.
  */
@@ -77,6 +94,11 @@ export async function graphiqlPage({ searchParams }: URL): Promise<string> {
     endpoint: '/graphql',
     subscriptionsProtocol: 'SSE',
     defaultQuery: EXAMPLE_OPERATIONS[0],
+    // Its history keeps headers whatever it is told, so there is nowhere to type one.
+    isHeadersEditorEnabled: false,
+    shouldPersistHeaders: false,
     ...opening,
-  }).replace(JSON.stringify(LINKED_VARIABLES), "new URLSearchParams(location.search).get('variables') ?? ''");
+  })
+    .replace('<title>', `${SESSION_SCRIPT}<title>`)
+    .replace(JSON.stringify(LINKED_VARIABLES), "new URLSearchParams(location.search).get('variables') ?? ''");
 }

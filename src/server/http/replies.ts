@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type ErrorCode, ExpectedError } from '../../base/errors.ts';
 import type { Logger } from '../../base/log.ts';
+import { TooManyAttempts } from '../../features/accounts/attempts.ts';
 import { presentError } from '../../graphql/errors.ts';
 import { TooManyFailures } from '../access/failed-sign-ins.ts';
 import { ServerBusy } from '../limits/memory-budget.ts';
@@ -18,7 +19,8 @@ const STATUS: Record<ErrorCode, number> = {
 
 /** Gives an expected error's HTTP status. If the sender should wait, it also sets the Retry-After header. */
 export function refusalStatus(response: ServerResponse, error: ExpectedError): number {
-  if (!(error instanceof TooManyFailures || error instanceof ServerBusy)) return STATUS[error.code];
+  if (!(error instanceof TooManyFailures || error instanceof TooManyAttempts || error instanceof ServerBusy))
+    return STATUS[error.code];
   response.setHeader('retry-after', error.retryAfterSeconds);
   return 429;
 }

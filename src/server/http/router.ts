@@ -8,6 +8,7 @@ import type { Services } from '../../graphql/context.ts';
 import { DOWNLOAD_PATH, UPLOAD_PATH } from '../../graphql/links.ts';
 import { createAuthenticator } from '../access/authenticate.ts';
 import { createOriginGuard } from '../access/origins.ts';
+import { checkSignOn } from '../access/sign-on-checks.ts';
 import type { App } from '../app.ts';
 import { createGraphql, graphqlHandler, MAX_BODY_BYTES } from '../graphql/http.ts';
 import { createGraphqlSockets } from '../graphql/websocket.ts';
@@ -42,6 +43,14 @@ function healthHandler({ db }: Services, embedded: boolean): Handler {
   };
 }
 
+function lazily(load: () => Promise<Handler>): Handler {
+  let handler: Promise<Handler> | undefined;
+  return async (...given) => {
+    handler ??= load();
+    return (await handler)(...given);
+  };
+}
+
 /** It allows any origin, because the origin guard has already refused the others. It answers preflights itself. */
 const addCorsHeaders = cors({ origin: true, methods: 'GET, POST', maxAge: 600 });
 
@@ -51,6 +60,7 @@ export async function createRoutes(
   ownerToken: string,
 ): Promise<Routes> {
   const authenticate = await createAuthenticator(services.db, settings, ownerToken);
+  if (!settings.private) checkSignOn(services);
   const { log } = services;
   const guard = createOriginGuard(settings);
   const yoga = createGraphql(services, MAX_BODY_BYTES);
@@ -62,6 +72,7 @@ export async function createRoutes(
   /** A path that ends in "/" takes everything below it. */
   const handlers: [path: string, handler: Handler][] = [
     ['/graphql', graphqlHandler(services, yoga, authenticate, subscriptions)],
+    ['/auth/', lazily(async () => (await import('../routes/sign-in.ts')).signInHandler(services, authenticate))],
     ['/v1/traces', otlp(projectByHeader(services, authenticate))],
     ['/v1/logs', otlp(projectByHeader(services, authenticate), 'logs')],
     ['/api/public/', langfuseHandler(services, authenticate, otlp)],

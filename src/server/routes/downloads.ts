@@ -2,6 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { create as contentDisposition } from 'content-disposition';
 import { notFound } from '../../base/errors.ts';
 import { MAX_BATCH_BYTES } from '../../db/sized-batches.ts';
+import { openLink } from '../../features/accounts/link-holders.ts';
 import { comparedItemsFile } from '../../features/comparisons/export-items.ts';
 import { itemsFile } from '../../features/datasets/export-items.ts';
 import { outputsFile } from '../../features/experiments/export-outputs.ts';
@@ -24,7 +25,7 @@ const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [
 
 export function downloadHandler({ db, heavyRead, links }: Services): Handler {
   return async (_, response, url) => {
-    const { source, params, fileName, contentType } = links.verify(url.pathname);
+    const { source, params, fileName, contentType } = await openLink({ db, links }, url.pathname);
     const lease = new Lease();
     void closed(response).then(() => lease.release());
     // An export cannot be refused once it has begun, so it first takes room for a batch, as rows and as text.

@@ -6,6 +6,7 @@ import { badInput, ExpectedError, messageOf, notFound } from '../../base/errors.
 import { jsonBytes } from '../../base/json-size.ts';
 import { quoted } from '../../base/words.ts';
 import type { Project } from '../../db/client.ts';
+import { openLink } from '../../features/accounts/link-holders.ts';
 import type { Reply } from '../../features/langfuse/call.ts';
 import { receiveUpload } from '../../features/langfuse/media.ts';
 import { ROUTES } from '../../features/langfuse/routes.ts';
@@ -84,6 +85,7 @@ export function langfuseHandler(
       ...services,
       db: request.method === 'GET' ? meter.watch(services.db) : services.db,
       caller,
+      links: services.links.heldBy(caller),
       project,
       id: parse('path', () => decodeURIComponent(id)),
       runName: parse('path', () => decodeURIComponent(runName)),
@@ -113,6 +115,6 @@ export function langfuseHandler(
 export const uploadHandler =
   ({ db, links }: Services): Handler =>
   async (request, response, url) => {
-    await receiveUpload(db, links.verify(url.pathname), () => readBody(request, MAX_MEDIA_BYTES));
+    await receiveUpload(db, await openLink({ db, links }, url.pathname), () => readBody(request, MAX_MEDIA_BYTES));
     response.writeHead(200).end();
   };

@@ -1,5 +1,7 @@
+import type { User as UserRow } from '../../../db/client.ts';
 import { roleIn, scopesIn } from '../../../graphql/access.ts';
 import { builder } from '../../../graphql/builder.ts';
+import type { Context } from '../../../graphql/context.ts';
 import { encodeGlobalID } from '../../../graphql/global-id.ts';
 import { Scope, Viewer } from '../../keys/graphql.ts';
 import { Project } from '../../projects/graphql.ts';
@@ -33,6 +35,17 @@ export const User = builder.prismaObject('User', {
     }),
   }),
 });
+
+/** For a mutation that needs no role, and checks whose account it is about. */
+export const FOR_ONESELF = { scope: 'READ', forProjectKeys: true } as const;
+
+export const PRIVATE = 'Null unless the person themselves asks, or an admin of the server.';
+
+/** A person is met in every project that they worked in, and some of their fields tell of the others. */
+export const ifPrivy =
+  <Value>(resolve: (user: UserRow, context: Context) => Value) =>
+  (user: UserRow, _: object, context: Context): Value | null =>
+    context.caller.user?.id === user.id || scopesIn(context.caller, null).has('ADMIN') ? resolve(user, context) : null;
 
 builder.objectFields(Viewer, (t) => ({
   user: t.prismaField({
