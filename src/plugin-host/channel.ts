@@ -5,20 +5,39 @@ import type { Readable, Writable } from 'node:stream';
 /** The child's end of the channel. */
 export const CHANNEL_FD = 3;
 const HEADER_BYTES = 4;
+/** No JSON text holds this character. */
+const SEPARATOR = '\0';
 
-export function sendMessage(channel: Writable, message: unknown, sent?: () => void): void {
-  const json = JSON.stringify(message);
-  const frame = Buffer.allocUnsafe(HEADER_BYTES + Buffer.byteLength(json));
-  frame.writeUInt32BE(frame.write(json, HEADER_BYTES));
+function sendFrame(channel: Writable, parts: string[], sent?: () => void): void {
+  const frame = Buffer.allocUnsafe(parts.reduce((bytes, part) => bytes + Buffer.byteLength(part), HEADER_BYTES));
+  let end = frame.writeUInt32BE(frame.length - HEADER_BYTES);
+  for (const part of parts) end += frame.write(part, end);
   channel.write(frame, sent);
 }
 
+export const sendMessage = (channel: Writable, message: unknown, sent?: () => void): void =>
+  sendFrame(channel, [JSON.stringify(message)], sent);
+
+/** `items` are JSON texts. They follow the message as they are, since escaping them costs more than most evaluators. */
+export const sendWithItems = (channel: Writable, message: unknown, items: string[] = []): void =>
+  sendFrame(channel, [JSON.stringify(message), ['', ...items].join(SEPARATOR)]);
+
 /** Destroys the channel with an error when a message is too large or not JSON, or when `receive` throws. */
-export function readMessages<Message>(
+export const readMessages = <Message>(
   channel: Readable,
   receive: (message: Message) => void,
   maxBytes = Infinity,
-): void {
+): void => readFrames(channel, (frame) => receive(JSON.parse(frame.toString())), maxBytes);
+
+/** Reads what `sendWithItems` sent. */
+export function readWithItems<Message>(channel: Readable, receive: (message: Message, items: string[]) => void): void {
+  readFrames(channel, (frame) => {
+    const end = frame.includes(SEPARATOR) ? frame.indexOf(SEPARATOR) : frame.length;
+    receive(JSON.parse(frame.toString('utf8', 0, end)), frame.toString('utf8', end).split(SEPARATOR).slice(1));
+  });
+}
+
+function readFrames(channel: Readable, receive: (frame: Buffer) => void, maxBytes = Infinity): void {
   let chunks: Buffer[] = [];
   let held = 0;
   let length: number | undefined;
@@ -37,9 +56,9 @@ export function readMessages<Message>(
           length = take(HEADER_BYTES).readUInt32BE();
           if (length > maxBytes) throw new RangeError(`A message has more than ${maxBytes} bytes.`);
         } else {
-          const json = take(length).toString();
+          const frame = take(length);
           length = undefined;
-          receive(JSON.parse(json));
+          receive(frame);
         }
       }
     } catch (error) {

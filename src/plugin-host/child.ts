@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { Piscina } from 'piscina';
 import { packagePath } from '../base/package.ts';
 import { killTree } from '../base/process-tree.ts';
-import { CHANNEL_FD, readMessages, sendMessage } from './channel.ts';
+import { CHANNEL_FD, readWithItems, sendMessage } from './channel.ts';
 import { PROCESS_MB_PER_THREAD, THREAD_HEAP_MB, WATCH_INTERVAL_MS } from './limits.ts';
 import type { ToChild, ToParent } from './protocol.ts';
 import { runWatched } from './watchdog.ts';
@@ -55,12 +55,13 @@ setInterval(() => {
 
 const running = new Map<number, AbortController>();
 
-readMessages(channel, async (message: ToChild) => {
+readWithItems(channel, async (message: ToChild, items) => {
   const { id } = message;
   if (message.type === 'cancel') return running.get(id)?.abort();
   const cancellation = new AbortController();
   running.set(id, cancellation);
-  const { batch, lane } = message;
+  const { lane } = message;
+  const batch = { ...message.batch, items };
   const end = await runWatched(poolOf(lane, batch.generation), batch, lane, cancellation.signal);
   running.delete(id);
   send({ type: 'end', id, end });

@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../base/package.ts';
 import { killTree, OWN_TREE } from '../base/process-tree.ts';
-import { CHANNEL_FD, readMessages, sendMessage } from './channel.ts';
+import { CHANNEL_FD, readMessages, sendWithItems } from './channel.ts';
 import { launch, type Sandbox } from './launch.ts';
 import {
   GRACE_MS,
@@ -88,7 +88,8 @@ export class PluginProcess implements BatchProcess {
       void end.then(() => clearTimeout(timer));
     };
     endAfter(2 * LOAD_TIMEOUT_MS + batch.timeoutMs);
-    this.#send({ type: 'run', id, lane, batch });
+    const { items, ...rest } = batch;
+    this.#send({ type: 'run', id, lane, batch: rest }, items);
     const cancel = (): void => {
       this.#send({ type: 'cancel', id });
       endAfter(0);
@@ -102,8 +103,8 @@ export class PluginProcess implements BatchProcess {
     for (const stream of this.#child.stdio) stream?.destroy();
   }
 
-  #send(message: ToChild): void {
-    if (this.#channel.writable) sendMessage(this.#channel, message);
+  #send(message: ToChild, items?: string[]): void {
+    if (this.#channel.writable) sendWithItems(this.#channel, message, items);
   }
 
   #receive(message: ToParent): void {

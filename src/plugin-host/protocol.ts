@@ -83,7 +83,9 @@ export interface Death {
 /** `answers` is a JSON list of `Step`s for the first items, at least one. */
 export type BatchEnd = { type: 'answers'; answers: string } | Death;
 
-export type ToChild = { type: 'run'; id: number; lane: number; batch: Batch } | { type: 'cancel'; id: number };
+/** A batch's items travel beside its message. */
+export type ToChild =
+  { type: 'run'; id: number; lane: number; batch: Omit<Batch, 'items'> } | { type: 'cancel'; id: number };
 export type ToParent = { type: 'ready' } | { type: 'end'; id: number; end: BatchEnd } | { type: 'outOfMemory' };
 
 /** A thread publishes where it is in shared memory, which can be read while it spins and after it dies. */

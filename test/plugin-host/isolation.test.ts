@@ -6,7 +6,7 @@ import { PassThrough } from 'node:stream';
 import { afterEach, expect, test, vi } from 'vitest';
 import { packagePath } from '../../src/base/package.ts';
 import { UserCode } from '../../src/cli/arena/user-code.ts';
-import { readMessages, sendMessage } from '../../src/plugin-host/channel.ts';
+import { readMessages, readWithItems, sendMessage, sendWithItems } from '../../src/plugin-host/channel.ts';
 import { packageFolders } from '../../src/plugin-host/packages.ts';
 import { checkLoaded, checkStep } from '../../src/plugin-host/sandbox/answers.ts';
 import { checkEnd } from '../../src/plugin-host/sandbox/batch-ends.ts';
@@ -202,6 +202,17 @@ test('an isolated plugin that sends too much about its samples is stopped, and t
 
   expect(steps.filter((one) => 'value' in one)).toHaveLength(128);
   expect(steps[199]).toMatchObject({ fault: expect.stringContaining('sent back more than') });
+});
+
+test('items arrive beside their message as they were, whatever they hold', async () => {
+  const sent = [[], ['é\0\n', '', '\ud800', { '😀': 1 }].map((item) => JSON.stringify(item))];
+  const channel = new PassThrough();
+  const received: unknown[] = [];
+  readWithItems(channel, (message, items) => received.push([message, items]));
+
+  for (const items of sent) sendWithItems(channel, '…\0', items);
+
+  await expect.poll(() => received).toEqual(sent.map((items) => ['…\0', items]));
 });
 
 test('messages arrive whole however they are split, and a large one is refused by its length alone', async () => {
