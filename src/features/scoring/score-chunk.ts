@@ -1,3 +1,4 @@
+import { giveWay } from '../../base/foreground.ts';
 import { groupBy } from '../../base/lists.ts';
 import { extended } from '../../base/objects.ts';
 import type { Database, EvaluationRun, Scoring } from '../../db/client.ts';
@@ -23,6 +24,9 @@ interface Work {
   pace: Pace;
   signal: AbortSignal;
 }
+
+/** Fewer outputs than this hold the thread too briefly for a request to notice. */
+const BULK_OUTPUTS = 200;
 
 /** Rolls back results whose run was cancelled, failed or deleted while they were computed. */
 class RunEnded extends Error {}
@@ -111,6 +115,7 @@ export async function scoreChunk(services: Services, chunk: Chunk, work: Work): 
   const batches = inSizedBatches<Case>(db, items, (from, _, size) =>
     readCases(from, experiment, { ...chunk, items: size, positions }),
   );
+  if (outputs >= BULK_OUTPUTS) await giveWay();
   const { done, value: read } = await batches.next();
   const last = done ? undefined : read.at(-1);
   if (done || !last) return;
@@ -118,7 +123,10 @@ export async function scoreChunk(services: Services, chunk: Chunk, work: Work): 
   const due = slots ? read.filter(({ position, trial }) => slots.has(`${position},${trial}`)) : read;
   const retry = runs.find(({ retryOfId }) => retryOfId !== null);
   const unscored = retry ? await withoutResults(db, retry, due) : due;
+  const isBulk = unscored.length >= BULK_OUTPUTS;
+  if (isBulk) await giveWay();
   const { results, halts, parts } = await evaluateCases(services, work, unscored);
+  if (isBulk) await giveWay();
   pace.record(runs, results, parts.outputsThatFit);
   const more = halts.size < runs.length && last.position < chunk.through;
   await store(db, work, results, more ? { ...chunk, after: last.position, turn: chunk.turn + 1 } : undefined);

@@ -3,6 +3,7 @@ import { createFetch } from '@whatwg-node/fetch';
 import { GraphQLError } from 'graphql/index.js';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import { ExpectedError, limitExceeded } from '../../base/errors.ts';
+import { putFirst } from '../../base/foreground.ts';
 import { MAX_FILE_BYTES, MIB } from '../../formats/limits.ts';
 import type { Caller } from '../../graphql/access.ts';
 import { type Context, createContext, type Services } from '../../graphql/context.ts';
@@ -108,12 +109,14 @@ export function graphqlHandler(
       response.end(await graphiqlPage(url));
       return;
     }
+    const replied = closed(response);
+    putFirst(replied);
     const caller = await authenticate(request.headers.authorization, request);
     const [server, limit] = isUpload(request) ? [uploads, MAX_UPLOAD_BYTES] : [yoga, MAX_BODY_BYTES];
     if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
     const meter = new OperationMeter(() => response.destroy());
     meter.drained = () => drained(response);
-    const ended = closed(response).then(() => meter.end());
+    const ended = replied.then(() => meter.end());
     const admitSubscription = (): void => subscriptions.admitStream(response);
     const noRoom = watchBody(request).catch((error: unknown) => {
       // Yoga may have the whole body already, and must not run it.
