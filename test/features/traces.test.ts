@@ -150,26 +150,6 @@ describe('the endpoint', () => {
 });
 
 describe('a trace', () => {
-  test('is whole when large exports that share it come at once, in any order', async ({ api, project }) => {
-    const ids = range(200).map(newTraceId);
-    const text = (traceId, n) => ({ 'input.value': `${traceId}\n"${n}"` });
-    await send(project, ...ids.filter((_, at) => at % 3 === 0).map((id) => span(id, 1, 0, text(id, 1))));
-
-    // Each is cut into statements at other traces, and mixes new traces with known ones.
-    const replies = await Promise.all(
-      [[1, 2], [3], [2, 4, 5]].map((numbers, at) => {
-        const spans = ids.flatMap((id) => numbers.map((n) => span(id, n, n - 1, text(id, n))));
-        return send(project, ...(at % 2 ? spans.toReversed() : spans));
-      }),
-    );
-
-    expect(replies).toEqual([{}, {}, {}]);
-    const found = await api.node(project.id, 'traces(first: 200) { nodes { traceId spanCount input } }');
-    expect(found.traces.nodes.toSorted((a, b) => (a.traceId < b.traceId ? -1 : 1))).toEqual(
-      ids.toSorted().map((traceId) => ({ traceId, spanCount: 5, input: `${traceId}\n"1"` })),
-    );
-  });
-
   const agent = (id) => [
     span(
       id,
@@ -315,6 +295,27 @@ describe('a trace', () => {
       });
     };
     expect(await queries(5000)).toBeLessThanOrEqual(await queries(2));
+  });
+
+  // After the count of queries, which the indexing of this many traces would disturb.
+  test('is whole when large exports that share it come at once, in any order', async ({ api, project }) => {
+    const ids = range(200).map(newTraceId);
+    const text = (traceId, n) => ({ 'input.value': `${traceId}\n"${n}"` });
+    await send(project, ...ids.filter((_, at) => at % 3 === 0).map((id) => span(id, 1, 0, text(id, 1))));
+
+    // Each is cut into statements at other traces, and mixes new traces with known ones.
+    const replies = await Promise.all(
+      [[1, 2], [3], [2, 4, 5]].map((numbers, at) => {
+        const spans = ids.flatMap((id) => numbers.map((n) => span(id, n, n - 1, text(id, n))));
+        return send(project, ...(at % 2 ? spans.toReversed() : spans));
+      }),
+    );
+
+    expect(replies).toEqual([{}, {}, {}]);
+    const found = await api.node(project.id, 'traces(first: 200) { nodes { traceId spanCount input } }');
+    expect(found.traces.nodes.toSorted((a, b) => (a.traceId < b.traceId ? -1 : 1))).toEqual(
+      ids.toSorted().map((traceId) => ({ traceId, spanCount: 5, input: `${traceId}\n"1"` })),
+    );
   });
 });
 
