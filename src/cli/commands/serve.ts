@@ -86,7 +86,8 @@ async function runUntilStopped(
   start: (signal: AbortSignal) => Promise<{ close(): Promise<void> }>,
 ): Promise<void> {
   // Left alone, V8 lets a heap grow to four times what is in use before it collects, and bulk work doubles the peak.
-  setFlagsFromString('--heap-growing-percent=25');
+  // At 25 percent, full collections took a fifth of the CPU time of ingest and of scoring.
+  setFlagsFromString('--heap-growing-percent=50');
   const stopping = new AbortController();
   const stopped = new Promise<string>((resolve) => {
     let firstAt: number | undefined;
