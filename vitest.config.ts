@@ -13,6 +13,8 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
+    // Optimising PGlite's WebAssembly would cost each file more CPU than its queries take.
+    execArgv: ['--wasm-tiering-budget=1000000000'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // The default of one second would make every poll a test of the machine's speed.

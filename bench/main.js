@@ -4,6 +4,8 @@ import { parseArgs } from 'node:util';
 
 const NAMES = [
   'main-job',
+  'small-job',
+  'size',
   'scoring',
   'bootstrap',
   'ingest',

@@ -5,7 +5,7 @@ import { packagePath } from '../src/base/package.ts';
 
 const FEATURES =
   `projects keys activity accounts datasets media remote evaluators metrics-sets app-configs experiments scoring
-  simulations comparisons releases scores traces analytics live production monitors tries leases reviews promotions arenas workflow reports langfuse`.split(
+  simulations comparisons releases stopping scores traces analytics live production monitors tries leases reviews promotions arenas workflow reports langfuse`.split(
     /\s+/,
   );
 
@@ -21,7 +21,7 @@ const CLIENTS = ['web', 'sdk', 'cli'];
 const BEHIND_THE_SCHEMA = /^src\/(server|features|graphql|jobs|db)\//;
 /** What it takes to start a server or a worker, to run plugins, to move a database, or to find the one that holds a data folder. */
 const START_UP =
-  /^src\/(server\/(serve|app|runtime|move|settings|plugin-settings|address-file)|db\/embedded\/lock)\.ts$/;
+  /^src\/(server\/(serve|direct|app|runtime|move|settings|plugin-settings|address-file)|db\/embedded\/lock)\.ts$/;
 
 function filesIn(folder) {
   return readdirSync(packagePath(folder), { recursive: true })

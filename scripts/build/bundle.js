@@ -23,12 +23,24 @@ const INSTALLED = ['@electric-sql/pglite', '@opentelemetry/api', 'jiti', 'piscin
 /** Libraries try these, and do without them. */
 const OPTIONAL = ['bufferutil', 'pg-native', 'supports-color', 'typescript', 'utf-8-validate'];
 
+/** pg asks whether it runs on Cloudflare by making a Response, for which Node 20 loads the whole of its fetch. */
+const pgOnNode = {
+  name: 'pg-on-node',
+  transform: {
+    filter: { id: /[\\/]pg[\\/]lib[\\/]stream\.js$/ },
+    handler: (code) => code.replace('if (isCloudflareRuntime())', 'if (false)'),
+  },
+};
+
 export async function buildBundle() {
   const build = await rolldown({
     cwd: ROOT,
     input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
     platform: 'node',
-    external: [...INSTALLED, ...OPTIONAL],
+    // prom-client only reads OpenTelemetry's API, which any copy can do, and a bundled one spares every start 45 files.
+    external: (name, importer) =>
+      OPTIONAL.includes(name) || (INSTALLED.includes(name) && !importer?.includes('prom-client')),
+    plugins: [pgOnNode],
     resolve: {
       // Two builds of graphql would refuse each other's types.
       alias: Object.fromEntries(

@@ -23,7 +23,13 @@ async function writeArchive() {
   const dataDir = mkdtempSync(join(tmpdir(), 'evalgraph-build-'));
   try {
     const folder = join(dataDir, 'postgres');
-    await (await PGlite.create(folder)).close();
+    const created = await PGlite.create(folder);
+    // Nothing makes a second database here, and the templates for one are nearly half of the files.
+    for (const template of ['template0', 'template1']) {
+      await created.exec(`ALTER DATABASE ${template} IS_TEMPLATE false`);
+      await created.exec(`DROP DATABASE ${template}`);
+    }
+    await created.close();
     await (await openPostgres({ dataDir, log: createLogger('error') })).close();
     writeIfChanged(inRoot(ARCHIVE), packFolder(folder));
   } finally {

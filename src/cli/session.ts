@@ -5,6 +5,7 @@ import { Session } from '../sdk/session.ts';
 import { blankSettingOf } from './environment.ts';
 import type { ClientOptions } from './options.ts';
 import { storageSettings } from './options.ts';
+import { tuneForShortLife } from './short-lived.ts';
 
 /** The flags, of any command, that name a baseline or move an alias. */
 interface StoredNames {
@@ -25,10 +26,12 @@ export async function inSession(
     refuseBlankNames({ [`--${flag}`]: options[flag] });
     if (options[flag] !== undefined) requireStoredData(options, `--${flag}`);
   }
+  if (!options.url) tuneForShortLife();
   const connection = await openConnection({
     ...storageSettings(options),
     url: options.url,
     apiKey: process.env.EVALGRAPH_API_KEY,
+    direct: true,
     onNotice: notice,
   });
   const session = new Session(connection, options.project);

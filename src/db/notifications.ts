@@ -8,6 +8,7 @@ import type { Db } from './client.ts';
 import { onlyRow, raw, rows, sql } from './sql.ts';
 
 const CHANNEL = 'evalgraph';
+/** The least time between two reads. It grows to this with a watch's age, so that short work is seen to end at once. */
 const MIN_GAP_MS = 100;
 const POLL_MS = 2_000;
 const LOOK_BACK_MS = 10_000;
@@ -49,6 +50,7 @@ export class Notifications {
   /** The current state at once, then each change, ending after the final state. */
   watch<State>({ topic, read, isFinal }: Watch<State>): AsyncIterableIterator<State> {
     return new Repeater<State>(async (push, stop) => {
+      const since = performance.now();
       let stopped = false;
       let wake = (): void => {};
       const onNotification = (): void => wake();
@@ -73,7 +75,8 @@ export class Notifications {
             await push(state);
             if (isFinal(state)) break;
           }
-          await Promise.all([sleep(MIN_GAP_MS), Promise.race([notified, sleep(POLL_MS, undefined, { ref: false })])]);
+          const gap = Math.min((performance.now() - since) / 10, MIN_GAP_MS);
+          await Promise.all([sleep(gap), Promise.race([notified, sleep(POLL_MS, undefined, { ref: false })])]);
         }
         stop();
       } finally {

@@ -21,6 +21,8 @@ export interface WorkerOptions {
   db: Database;
   features: JobHandlers[];
   concurrency: number;
+  /** Sweeps begin at the second heartbeat, so that a short command does not wait for housekeeping. */
+  sweepsLater?: boolean;
   metrics: Metrics;
   log: Logger;
 }
@@ -112,7 +114,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   }
 
   async function keepBeating(): Promise<void> {
-    while (!stopping.signal.aborted) {
+    for (let sweeps = !options.sweepsLater; !stopping.signal.aborted; sweeps = true) {
       try {
         const abilities = await Promise.all(features.map((feature) => feature.abilities?.() ?? []));
         for (const pool of pools) await beat(db, pool.id, abilities.flat());
@@ -122,8 +124,10 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
           const runningIds = [...running].map(({ id }) => id);
           for (const pool of pools) await freeJobsNotRunning(db, pool.id, runningIds);
         }
-        await removeReplacedJobs(db);
-        for (const feature of features) await feature.sweep?.();
+        if (sweeps) {
+          await removeReplacedJobs(db);
+          for (const feature of features) await feature.sweep?.();
+        }
       } catch (error) {
         if (!stopping.signal.aborted) log.warn({ err: error }, 'the heartbeat failed');
       }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Api } from './api.ts';
+import { DirectApi } from './direct-api.ts';
 import type { OwnPlugins, OwnRuntime } from './plugins/own-plugins.ts';
-import type { Transport } from './transport.ts';
 
 const WAIT_FOR_FOLDER_MS = 120_000;
 
@@ -14,12 +15,14 @@ export interface ConnectionOptions {
   threads?: number;
   configFile?: string;
   judge?: string;
+  /** If this process opens the database, it runs operations without HTTP. Only for our own, which need no validation. */
+  direct?: boolean;
   /** Told what the user might want to know, such as that it is waiting. */
   onNotice?(message: string): void;
 }
 
 export interface Connection {
-  api: Transport;
+  api: Api;
   /** False when the server runs inside this process, and so ends with it. */
   remote: boolean;
   /**
@@ -38,14 +41,17 @@ async function reach(url: string, key: string | undefined, stopServer?: () => Pr
 /** Even with no server running, everything goes through the schema: a private one starts in this process. */
 async function startOwnServer(options: ConnectionOptions): Promise<Connection> {
   const { databaseUrl, dataDir, pluginFolders = [], threads, configFile, judge } = options;
-  const [{ startServer }, { createLogger }] = await Promise.all([
-    import('../server/serve.ts'),
-    import('../base/log.ts'),
-  ]);
+  const { createLogger } = await import('../base/log.ts');
   const access = { private: true, host: '127.0.0.1', port: 0, allowedHosts: [], allowedOrigins: [] };
-  const settings = { databaseUrl, dataDir, pluginFolders, threads, configFile, judge };
-  const server = await startServer({ ...settings, ...access, worker: true, log: createLogger('error') });
-  return reach(server.url, server.token, server.close);
+  const given = { databaseUrl, dataDir, pluginFolders, threads, configFile, judge };
+  const settings = { ...given, ...access, worker: true, log: createLogger('error') };
+  if (!options.direct) {
+    const server = await (await import('../server/serve.ts')).startServer(settings);
+    return reach(server.url, server.token, server.close);
+  }
+  const server = await (await import('../server/direct.ts')).startDirectServer(settings);
+  const api = new DirectApi(server);
+  return { api, remote: false, close: () => api.close().finally(server.close) };
 }
 
 /** The address may be that of a server which was killed. */

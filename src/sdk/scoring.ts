@@ -11,7 +11,7 @@ import type { Named, Session } from './session.ts';
 import type { StopEarlyInput } from './stop-early.ts';
 
 const StartScoring = graphql(
-  `mutation StartScoring($input: ScoreExperimentInput!) { startScoring: scoreExperiment(input: $input) { id runs { name warnings } } }`,
+  `mutation StartScoring($input: ScoreExperimentInput!) { startScoring: scoreExperiment(input: $input) { id runs { name warnings judgeModel embeddingModel } } }`,
 );
 const CancelScoring = graphql(`mutation CancelScoring($id: ID!) { cancelScoring(id: $id) { id } }`);
 const FinishScoring = graphql(`mutation FinishScoring($id: ID!) { finishScoring(id: $id) { id } }`);
@@ -108,7 +108,7 @@ async function startScoring(
   plan: MetricPlan,
   { baselineId, baselineAlias }: Against,
   more: Pick<SchemaType<'ScoreExperimentInput'>, 'follow' | 'except' | 'maxCostUsd' | 'stopEarly'>,
-): Promise<string> {
+): Promise<{ id: string; asksModels: boolean }> {
   const { evaluators, metricsSetId, spending } = plan;
   const input = {
     experimentId,
@@ -124,7 +124,7 @@ async function startScoring(
   // A baseline and its candidate share a plan, and one warning is enough for both.
   if (!warnedOf.has(plan.names)) reportConfigWarnings(runs);
   warnedOf.add(plan.names);
-  return id;
+  return { id, asksModels: runs.some(({ judgeModel, embeddingModel }) => judgeModel ?? embeddingModel) };
 }
 
 /** What the caller's own plugins score of the plan, if anything. */
@@ -159,7 +159,7 @@ export async function scoreExperiment(
   if (share?.othersRemain !== false) {
     const cap = plan.spending.maxCostUsd;
     const maxCostUsd = cap && local ? Math.max(cap - local.costUsd, 0) : cap;
-    const id = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
+    const { id } = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
       except: share?.names,
       maxCostUsd,
       stopEarly: isShared ? undefined : stopEarly,
@@ -170,6 +170,34 @@ export async function scoreExperiment(
   }
   await share?.summarise();
   return runs;
+}
+
+/**
+ * Gives the runs of a baseline and of its candidate. Both are scored at once, unless the candidate needs the baseline's
+ * results to stop early, or a model is asked: its answers for the baseline are reused, and nothing more is spent on a failure.
+ */
+export async function scoreBothSides(
+  session: Session,
+  [baseline, candidate]: [Named, Named],
+  plan: MetricPlan,
+  role: ScoringRole,
+): Promise<[ScoredRun[], ScoredRun[]]> {
+  const scoreCandidate = () => scoreExperiment(session, candidate, plan, role);
+  if (role.stopEarly || session.ownPlugins)
+    return [await scoreExperiment(session, baseline, plan, { asBaseline: true }), await scoreCandidate()];
+  const byDefault = plan.names.length === 0;
+  const first = await startScoring(session, baseline.id, plan, {}, {});
+  const watchFirst = () => watchScoring(session, first.id, baseline.name, { byDefault, asBaseline: true });
+  if (first.asksModels) return [await watchFirst(), await scoreCandidate()];
+
+  const starting = startScoring(session, candidate.id, plan, role, {});
+  // A failure to start is thrown once the baseline has ended, as if it had come after it.
+  starting.catch(() => {});
+  const baselineRuns = await watchFirst().catch(async (error: unknown) => {
+    await starting.then(({ id }) => session.api.request(CancelScoring, { id })).catch(() => {});
+    throw error;
+  });
+  return [baselineRuns, await watchScoring(session, (await starting).id, candidate.name, { byDefault })];
 }
 
 /** Has the server score each output as `runTasks` records it, and then waits for the last results. `runTasks` is told if it may stop early. */
@@ -196,7 +224,7 @@ export async function scoreAlongside(
   };
   if (share?.othersRemain === false) await work();
   else {
-    const id = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
+    const { id } = await startScoring(session, experiment.id, share?.rest ?? plan, against, {
       follow: true,
       stopEarly,
       except: share?.names,

@@ -1,8 +1,8 @@
+import type { Api } from './api.ts';
 import { refuseBlankSetting } from './blank-settings.ts';
 import type { Connection } from './connection.ts';
 import { notFound } from './errors.ts';
 import { graphql, type SchemaType } from './graphql.ts';
-import type { Transport } from './transport.ts';
 
 export interface Named {
   id: string;
@@ -27,7 +27,7 @@ type Kind = SchemaType<'NameKind'>;
 
 /** A command's or a script's use of one project. */
 export class Session {
-  readonly api: Transport;
+  readonly api: Api;
   readonly slug: string;
   /** Shows no progress. */
   readonly quiet: boolean;

@@ -1,35 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parse, print } from '@0no-co/graphql.web';
+import { print } from '@0no-co/graphql.web';
 import { createClient } from 'graphql-sse';
 import { Agent, FormData, fetch, type RequestInit, type Response } from 'undici';
+import { type Api, mayWrite, type Operation, OUTAGE_MS, RETRY_MS, splitFiles } from './api.ts';
 import { badInput, EvalgraphError, errorOfReply, type ReplyError, unreachable } from './errors.ts';
-import type { TadaDocumentNode } from './graphql.ts';
 
-/** How long to keep trying to get back to a server that has gone. */
-const OUTAGE_MS = 30_000;
-const RETRY_MS = 500;
 /** How long to wait for a busy server, which may be in the middle of another's import. */
 const BUSY_MS = 300_000;
-
-/** One that was written with `graphql`, or plain text. */
-export type Operation<Result, Variables> = TadaDocumentNode<Result, Variables> | string;
 
 function textOf(operation: Operation<unknown, never>): string {
   if (typeof operation === 'string') return operation;
   if (operation?.kind === 'Document') return print(operation);
   throw badInput("An operation must be its text, or what graphql('…') returns.");
-}
-
-/** Text that does not parse is sent once, and the server says what is wrong with it. */
-function mayWrite(operation: Operation<unknown, never>): boolean {
-  try {
-    const { definitions } = typeof operation === 'string' ? parse(operation) : operation;
-    return definitions.some(
-      (definition) => definition.kind === 'OperationDefinition' && definition.operation === 'mutation',
-    );
-  } catch {
-    return true;
-  }
 }
 
 interface Reply<Result> {
@@ -46,15 +28,8 @@ function baseOf(typed: string): string {
 
 /** JSON, or a GraphQL multipart request when there is a file among the variables. */
 function encode(query: string, variables: unknown): Pick<RequestInit, 'body'> & { headers?: Record<string, string> } {
-  const files: [path: string, file: File][] = [];
-  const withoutFiles = (value: unknown, path: string): unknown => {
-    if (value instanceof File) return files.push([path, value]) && null;
-    if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, entry]) => [key, withoutFiles(entry, `${path}.${key}`)]),
-    );
-  };
-  const operations = JSON.stringify({ query, variables: withoutFiles(variables, 'variables') });
+  const { json, files } = splitFiles(variables);
+  const operations = JSON.stringify({ query, variables: json });
   if (files.length === 0) return { body: operations, headers: { 'content-type': 'application/json' } };
   const body = new FormData();
   body.set('operations', operations);
@@ -64,7 +39,7 @@ function encode(query: string, variables: unknown): Pick<RequestInit, 'body'> & 
 }
 
 /** Sends operations to one server. */
-export class Transport {
+export class Transport implements Api {
   readonly url: string;
   readonly #headers: Record<string, string>;
   /** Without timeouts, since an import answers only when it is done. */
@@ -79,7 +54,6 @@ export class Transport {
     this.#headers = apiKey ? { authorization: `Bearer ${apiKey.trim()}` } : {};
   }
 
-  /** Queries are tried again through a brief outage, and so are mutations that the caller says are `repeatable`. */
   async request<Result, Variables>(
     operation: Operation<Result, Variables>,
     variables: NoInfer<Variables>,
@@ -94,7 +68,6 @@ export class Transport {
     });
   }
 
-  /** Sends an OTLP/JSON export. */
   exportTraces(slug: string, body: Uint8Array): Promise<void> {
     return this.#withRetries(true, async () => {
       const response = await this.#fetch('/v1/traces', {
@@ -134,7 +107,6 @@ export class Transport {
     }
   }
 
-  /** The events of a subscription. After a lost connection it subscribes again, so an event may come twice. */
   async *subscribe<Result, Variables>(
     operation: Operation<Result, Variables>,
     variables: NoInfer<Variables>,
@@ -168,7 +140,6 @@ export class Transport {
     }
   }
 
-  /** The bytes behind a `Download`. */
   async *download({ url }: { url: string }): AsyncGenerator<Uint8Array> {
     const response = await this.#withRetries(false, async () => {
       const started = await this.#fetch(url, {});

@@ -2,6 +2,7 @@ import { badInput } from '../base/errors.ts';
 import { openPostgres } from '../db/postgres.ts';
 import type { Services } from '../graphql/context.ts';
 import { createPluginHost } from '../plugin-host/host.ts';
+import { withdrawAddress } from './address-file.ts';
 import type { Config } from './config.ts';
 import { privatePathsOf } from './private-paths.ts';
 import type { AppSettings } from './settings.ts';
@@ -54,11 +55,17 @@ export async function openApp(settings: AppSettings): Promise<App> {
       import('./services.ts'),
     ]);
     closers.push(() => postgres.close());
+    // Whatever address is there was left by a server that was killed.
+    if (postgres.embedded) await withdrawAddress(settings.dataDir);
     const replica = openReplica(postgres, settings);
     if (replica) closers.push(() => replica.close());
     const services = await createServices(postgres, replica, plugins, config, settings);
     services.leavesJobs = !settings.worker;
-    if (settings.private) services.ownWork = { scorings: new Set(), arenas: new Set() };
+    if (settings.private) {
+      services.ownWork = { scorings: new Set(), arenas: new Set() };
+      // A command's own server logs only errors, and its user should still see these.
+      services.models.onWarning = (message) => console.warn(`note: ${message}`);
+    }
     closers.push(() =>
       Promise.all([services.notifications.close(), services.stats.close(), services.db.$disconnect()]),
     );

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../graphql/context.ts';
 import { publishAddress, type ServerAddress, withdrawAddress } from './address-file.ts';
-import { openApp } from './app.ts';
+import { type App, openApp } from './app.ts';
 import type { Routes } from './http/router.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -46,15 +46,12 @@ function createHttpServer(routes: Routes): { server: HttpServer; drain(): Promis
   return { server, drain };
 }
 
-export async function startServer(settings: ServerSettings): Promise<Server> {
+/** Opens an app unless it is given one, and closes it either way. */
+export async function startServer(settings: ServerSettings, opened?: App): Promise<Server> {
   const token = randomBytes(32).toString('base64url');
   const routes = settings.metricsOnly ? import('./http/worker-router.ts') : import('./http/router.ts');
-  const [app, { createRoutes }] = await Promise.all([openApp(settings), routes]);
-  // A command's own server logs only errors, and its user should still see these.
-  if (settings.private) app.services.models.onWarning = (message) => console.warn(`note: ${message}`);
+  const [app, { createRoutes }] = await Promise.all([opened ?? openApp(settings), routes]);
   try {
-    // Whatever address is there was left by a server that was killed.
-    if (app.embedded) await withdrawAddress(settings.dataDir);
     const { server, drain } = createHttpServer(await createRoutes(app, settings, token));
     const url = await listen(server, settings);
     if (app.embedded && !settings.private) await publishAddress(settings.dataDir, { url, token });

@@ -60,7 +60,8 @@ export async function createServices(
 
 export function startJobs(services: Services, postgres: Postgres, concurrency: number): Promise<Worker> {
   const { db, log, metrics } = services;
-  return startWorker({ postgres, db, log, metrics, concurrency, features: jobHandlersOf(services) }).catch(
+  const sweepsLater = services.ownWork !== undefined;
+  return startWorker({ postgres, db, log, metrics, concurrency, sweepsLater, features: jobHandlersOf(services) }).catch(
     throwExplained,
   );
 }

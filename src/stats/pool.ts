@@ -1,8 +1,18 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
 import { packagePath } from '../base/package.ts';
 import type { Ratings, Tournament } from './bradley-terry.ts';
-import { concludeComparison, type PairedComparison, type Pairs, type Plan, SLICES, type Slice } from './paired.ts';
+import {
+  concludeComparison,
+  type PairedComparison,
+  type Pairs,
+  type Plan,
+  planComparison,
+  resampleSlice,
+  SLICES,
+  type Slice,
+} from './paired.ts';
 
 export type { Interval } from './interval.ts';
 export type { PairedComparison, Pairs };
@@ -17,7 +27,18 @@ export interface StatsPool {
 /** The file that exports each function that the threads run. */
 const MODULES = { planComparison: 'paired', resampleSlice: 'paired', rateContenders: 'bradley-terry' };
 
-/** Threads start at the first comparison, stop when idle, and never keep the process alive. */
+/** So few take less time than starting a thread. */
+const MAX_PAIRS_IN_PLACE = 500;
+
+/** Gives what the threads would, and lets other work run between its slices. */
+async function compareInPlace(pairs: Pairs): Promise<PairedComparison> {
+  const plan = planComparison(pairs);
+  const slices: Slice[] = [];
+  for (let slice = 0; slice < SLICES; slice++) slices.push(await nextTurn(resampleSlice({ plan, slice })));
+  return concludeComparison(plan, slices);
+}
+
+/** Threads start at the first large comparison, stop when idle, and never keep the process alive. */
 export function createStatsPool({ threads = availableParallelism() }: { threads?: number } = {}): StatsPool {
   let started: Promise<Piscina> | undefined;
   let closed = false;
@@ -33,6 +54,7 @@ export function createStatsPool({ threads = availableParallelism() }: { threads?
 
   return {
     async comparePairs(pairs) {
+      if (!started && !closed && pairs.baseline.length <= MAX_PAIRS_IN_PLACE) return compareInPlace(pairs);
       const plan = await run<Plan>('planComparison', pairs);
       const slices = Array.from({ length: SLICES }, (_, slice) => run<Slice>('resampleSlice', { plan, slice }));
       return concludeComparison(plan, await Promise.all(slices));

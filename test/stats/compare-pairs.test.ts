@@ -167,11 +167,13 @@ test('changes that are their own mirror image have a symmetric interval', async 
   expect(interval).toEqual(mirror(interval));
 });
 
-test('the number of threads changes nothing', async () => {
+test('the number of threads changes nothing, and nor does having none yet', async () => {
   const random = seededRandom('threads');
-  const pairs = pairsOf(Array.from({ length: 200 }, () => [random(), random()]));
+  const [few, pairs] = [200, 600].map((length) => pairsOf(Array.from({ length }, () => [random(), random()])));
   const [one, three] = [createStatsPool({ threads: 1 }), createStatsPool({ threads: 3 })];
+  const withoutThreads = await one.comparePairs(few);
   expect(await one.comparePairs(pairs)).toEqual(await three.comparePairs(pairs));
+  expect(await three.comparePairs(few)).toEqual(withoutThreads);
   await Promise.all([one.close(), three.close()]);
   await expect(one.comparePairs(pairs)).rejects.toThrow('closed');
 });
@@ -182,7 +184,7 @@ test('a value that is not a number is refused, not averaged', async () => {
 
 test('a process waits for its comparison, then exits without closing the pool', async () => {
   const script = `import(${JSON.stringify(pathToFileURL(packagePath('build/stats/pool.js')))})
-    .then((stats) => stats.createStatsPool().comparePairs({ baseline: Float64Array.of(0), candidate: Float64Array.of(1) }))
+    .then((stats) => stats.createStatsPool().comparePairs({ baseline: new Float64Array(600), candidate: new Float64Array(600).fill(1) }))
     .then(({ delta }) => process.stdout.write(String(delta)))`;
   expect((await promisify(execFile)(process.execPath, ['-e', script], { timeout: 50_000 })).stdout).toBe('1');
 });

@@ -6,7 +6,7 @@ import { openFile } from '../../formats/local-file.ts';
 import { openItemsFile } from '../../formats/promptfoo-references.ts';
 import type { SchemaType } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
-import { scoreExperiment } from '../../sdk/scoring.ts';
+import { scoreBothSides, scoreExperiment } from '../../sdk/scoring.ts';
 import { stopEarlyInput } from '../../sdk/stop-early.ts';
 import { prepareBaselineFile, saveBaseline } from '../baseline-file.ts';
 import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
@@ -133,13 +133,14 @@ async function run(datasetPath: string, first: string, second: string | undefine
     reportWarnings({ warnings });
     for (const experiment of experiments) notice(`Experiment ${experiment.name}: ${describeOutputs(experiment)}`);
 
-    const scored: Parameters<typeof scoresOf>[0] = [];
     const candidate = experiments.at(-1);
-    for (const experiment of experiments) {
-      const role =
-        experiment === candidate ? { ...gate, stopEarly: stopEarlyInput(stopEarly, gate) } : { asBaseline: true };
-      scored.push({ id: experiment.id, runs: await scoreExperiment(session, experiment, plan, role) });
-    }
+    const baseline = experiments.at(-2);
+    const role = { ...gate, stopEarly: stopEarlyInput(stopEarly, gate) };
+    const runsOfSides =
+      baseline && candidate
+        ? await scoreBothSides(session, [baseline, candidate], plan, role)
+        : await Promise.all(experiments.map((only) => scoreExperiment(session, only, plan, role)));
+    const scored = experiments.map(({ id }, at) => ({ id, runs: runsOfSides[at] ?? [] }));
     const scores = scoresOf(scored, plan.names.length === 0);
     const verdict = gate && candidate ? await passGate(session, candidate, gate, options, scores) : undefined;
     const report = verdict?.report ?? (await scoresReport(session, scores));

@@ -20,7 +20,7 @@ export function packFolder(folder: string): Buffer {
 
 /** `folder` must exist. */
 export function unpackEmptyDatabase(folder: string): void {
-  const zip = gunzipSync(readFileSync(packagePath('dist/empty-database.zip.gz')), { chunkSize: 2 ** 22 });
+  const zip = gunzipSync(readFileSync(packagePath('dist/empty-database.zip.gz')), { chunkSize: 2 ** 26 });
   for (const [name, bytes] of Object.entries(unzipSync(zip))) {
     if (name.endsWith('/')) mkdirSync(join(folder, name), { mode: 0o700 });
     else writeFileSync(join(folder, name), bytes, { mode: 0o600 });

@@ -1,13 +1,16 @@
 import { piecesOf } from '../../base/lists.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
+import { pluginsOf } from '../../evaluation/pin.ts';
 import { type Job, jobType, WAITING_SLOTS } from '../../jobs/queue.ts';
 import type { PositionAndTrial } from '../experiments/arrivals.ts';
-import { activeRunsOf } from './runs.ts';
+import { activeRunsOf, pinOf } from './runs.ts';
 
 /** The queue does about 200 jobs a second, so a job must carry many outputs; but progress should still move. */
 const OUTPUTS_PER_CHUNK = { min: 10, max: 1_000 };
 const CHUNKS_WANTED = 10;
+/** A built-in evaluator that only computes scores this many in about the time that a job's own statements take. */
+const MIN_FOR_BUILT_INS = 250;
 /** Enough to fill every slot that waits for a model, however few the outputs. */
 const JUDGE_CHUNKS_WANTED = 2 * WAITING_SLOTS;
 
@@ -29,6 +32,9 @@ export const judgeChunkJob = jobType<Chunk>('judge_chunk');
 export const runFlag = (runId: number): string => `run ${runId}`;
 export const asksModels = ({ uses }: Pick<EvaluationRun, 'uses'>): boolean =>
   uses.includes('judge') || uses.includes('embed');
+
+const isQuick = (run: EvaluationRun): boolean =>
+  run.uses.length === 0 && pluginsOf(pinOf(run)).every(({ builtIn }) => builtIn);
 
 export function queueChunks(db: Db, runs: EvaluationRun[], chunks: Chunk[]): Promise<void> {
   const jobs = chunks.map(
@@ -63,9 +69,8 @@ function groupsOf(runs: EvaluationRun[], outputs: number): { group: EvaluationRu
   return groups
     .filter(({ length }) => length > 0)
     .map((group) => {
-      const size = group.some(asksModels)
-        ? outputs / JUDGE_CHUNKS_WANTED
-        : Math.max(outputs / CHUNKS_WANTED, OUTPUTS_PER_CHUNK.min);
+      const min = group.every(isQuick) ? MIN_FOR_BUILT_INS : OUTPUTS_PER_CHUNK.min;
+      const size = group.some(asksModels) ? outputs / JUDGE_CHUNKS_WANTED : Math.max(outputs / CHUNKS_WANTED, min);
       return { group, size: Math.min(size, OUTPUTS_PER_CHUNK.max) };
     });
 }

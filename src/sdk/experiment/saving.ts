@@ -1,8 +1,8 @@
 import type { PluginInfo } from '../../plugin-host/types.ts';
 import type { OutputInput } from '../../runner/run-tasks.ts';
+import type { Api } from '../api.ts';
 import { EvalgraphError, hasCode } from '../errors.ts';
 import { graphql, type SchemaType } from '../graphql.ts';
-import type { Transport } from '../transport.ts';
 
 const Record = graphql(`mutation RecordOutputs($input: RecordOutputsInput!) { recordOutputs(input: $input) { id } }`);
 const RecordResults = graphql(
@@ -10,7 +10,7 @@ const RecordResults = graphql(
 );
 
 /** An output that the server refuses becomes a failed one that says why, and the others are still saved. */
-export async function saveOutputs(api: Transport, experimentId: string, outputs: OutputInput[]): Promise<void> {
+export async function saveOutputs(api: Api, experimentId: string, outputs: OutputInput[]): Promise<void> {
   try {
     await api.request(Record, { input: { experimentId, outputs } }, { repeatable: true });
   } catch (error) {
@@ -37,5 +37,5 @@ export const directionsOf = ({
   }));
 
 /** Every result that is saved here comes from the evaluation core, whose samples have their reasoning split off. */
-export const saveResults = (api: Transport, input: SchemaType<'RecordResultsInput'>) =>
+export const saveResults = (api: Api, input: SchemaType<'RecordResultsInput'>) =>
   api.request(RecordResults, { input: { ...input, reasoningSplit: true } }, { repeatable: true });

@@ -6,11 +6,11 @@ import { BY_EVAL_TYPE, type TypedItem } from '../../evaluation/by-eval-type.ts';
 import { pinEvaluator } from '../../evaluation/evaluators.ts';
 import { checkKeys, checkPriced, type Pin, pluginsOf } from '../../evaluation/pin.ts';
 import { openRuntime, type RuntimeSettings } from '../../server/runtime.ts';
+import type { Api } from '../api.ts';
 import { badInput } from '../errors.ts';
 import { graphql } from '../graphql.ts';
 import type { MetricPlan, Spending } from '../metrics.ts';
 import { notice } from '../notice.ts';
-import type { Transport } from '../transport.ts';
 
 const LocalKinds = graphql(
   `query LocalKinds($plugins: [CallerPluginInput!]!) { kindsToRunLocally(plugins: $plugins) }`,
@@ -45,9 +45,9 @@ export class OwnPlugins {
   readonly localKinds: string[];
   /** Those that compute figures from a whole experiment. */
   readonly runKinds: string[];
-  readonly #api: Transport;
+  readonly #api: Api;
 
-  static async read(api: Transport, runtime: OwnRuntime): Promise<OwnPlugins> {
+  static async read(api: Api, runtime: OwnRuntime): Promise<OwnPlugins> {
     const { plugins, problems } = await runtime.plugins.catalog();
     // The server may have an older plugin of that kind, which must not score in its place.
     if (problems.length > 0)
@@ -59,7 +59,7 @@ export class OwnPlugins {
     return new OwnPlugins(api, { runtime, loaded, localKinds, runKinds });
   }
 
-  private constructor(api: Transport, found: Pick<OwnPlugins, 'runtime' | 'loaded' | 'localKinds' | 'runKinds'>) {
+  private constructor(api: Api, found: Pick<OwnPlugins, 'runtime' | 'loaded' | 'localKinds' | 'runKinds'>) {
     this.#api = api;
     this.runtime = found.runtime;
     this.loaded = found.loaded;
