@@ -1,8 +1,10 @@
 import type { ComponentType } from 'react';
 import { createBrowserRouter, Navigate } from 'react-router';
+import { AdminsOnly } from './shell/admins-only.tsx';
 import { App } from './shell/app.tsx';
 import { Crashed, NotFound } from './shell/dead-ends.tsx';
 import { ProjectShell } from './shell/project-shell.tsx';
+import { ServerShell } from './shell/server-shell.tsx';
 import { Loading } from './ui/states.tsx';
 
 /** Each page's code is fetched when it is first opened. */
@@ -11,12 +13,35 @@ const page =
   async () => ({ Component: (await load())[name] });
 
 export const router = createBrowserRouter([
+  // Whoever opens one of these links may have no session yet.
+  ...['join', 'reset'].map((path) => ({
+    path,
+    ErrorBoundary: Crashed,
+    HydrateFallback: Loading,
+    lazy: page(() => import('./pages/people/link-pages.tsx'), 'LinkPage'),
+  })),
   {
     Component: App,
     ErrorBoundary: Crashed,
     HydrateFallback: Loading,
     children: [
-      { index: true, lazy: page(() => import('./pages/projects/projects-page.tsx'), 'ProjectsPage') },
+      {
+        Component: ServerShell,
+        children: [
+          { index: true, lazy: page(() => import('./pages/projects/projects-page.tsx'), 'ProjectsPage') },
+          { path: 'account', lazy: page(() => import('./pages/people/account-page.tsx'), 'AccountPage') },
+          {
+            Component: AdminsOnly,
+            children: [
+              { path: 'people', lazy: page(() => import('./pages/people/people-page.tsx'), 'PeoplePage') },
+              {
+                path: 'activity',
+                lazy: page(() => import('./pages/activity/server-activity-page.tsx'), 'ServerActivityPage'),
+              },
+            ],
+          },
+        ],
+      },
       {
         path: 'p/:slug',
         Component: ProjectShell,
@@ -95,6 +120,7 @@ export const router = createBrowserRouter([
                 lazy: page(() => import('./pages/settings/plugins-page.tsx'), 'PluginsPage'),
               },
               { path: 'activity', lazy: page(() => import('./pages/activity/activity-page.tsx'), 'ActivityPage') },
+              { path: 'settings/members', lazy: page(() => import('./pages/people/members-page.tsx'), 'MembersPage') },
               { path: 'settings/keys', lazy: page(() => import('./pages/settings/keys-page.tsx'), 'KeysPage') },
               { path: 'settings', element: <Navigate to="evaluators" replace /> },
               { path: '*', Component: NotFound },

@@ -30,5 +30,5 @@ export default defineConfig({
     rolldownOptions: { onwarn: (warning, warn) => warning.code === 'MODULE_LEVEL_DIRECTIVE' || warn(warning) },
   },
   // `npx vite src/web` reloads as you edit, beside a running `evalgraph serve`.
-  server: { proxy: { '^/(graphql|downloads/)': { target: 'http://127.0.0.1:4000', ws: true } } },
+  server: { proxy: { '^/(graphql|downloads/|auth/)': { target: 'http://127.0.0.1:4000', ws: true } } },
 });

@@ -34,6 +34,9 @@ const PAGES = {
   'app-configs': ['/p/demo/settings/app-configs', 'staging'],
   policies: ['/p/demo/settings/policies', 'key_facts'],
   'live-rules': ['/p/demo/settings/live-rules', 'environment: production'],
+  members: ['/p/demo/settings/members', 'This server is open'],
+  people: ['/people', 'No accounts yet'],
+  'server-activity': ['/activity', 'Moved the alias'],
   keys: ['/p/demo/settings/keys', 'No keys yet'],
 };
 

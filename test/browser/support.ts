@@ -19,10 +19,16 @@ export const test = base.extend({
     },
     { scope: 'file' },
   ],
-  async page({ browser }, use) {
+  /** The HTTP statuses that a file's tests provoke. The browser logs each as an error. */
+  expectedStatuses: '',
+  async page({ browser, expectedStatuses }, use) {
     const context = await browser.newContext({ baseURL: demo.url, viewport: { width: 1360, height: 900 } });
     const errors = [];
-    context.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+    const isExpected = (text) => expectedStatuses.split(' ').includes(/status of (\d+)/.exec(text)?.[1]);
+    context.on(
+      'console',
+      (message) => message.type() === 'error' && !isExpected(message.text()) && errors.push(message.text()),
+    );
     context.on('weberror', (thrown) => errors.push(thrown.error().message));
     context.setDefaultTimeout(20_000);
     await use(await context.newPage());
@@ -40,3 +46,6 @@ export async function expectAccessible(page) {
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' });
 export const shows = (scope, text) => scope.getByText(text).first().waitFor();
+
+/** As when the reader comes back to the tab. An idle page does the same check every ten seconds. */
+export const returnTo = (page) => page.evaluate("dispatchEvent(new Event('focus'))");

@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
+import { hashNewPassword, storePassword } from '../../src/features/accounts/passwords.ts';
 import { schema } from '../../src/server/schema.ts';
 import { commandFor } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
@@ -86,7 +87,7 @@ describe('no mutation forgets', () => {
   const key = ({ api, id }) =>
     api.mutate('createApiKey', { projectId: id, name: 'ci', scopes: ['READ'] }, '{ apiKey { id } }');
 
-  /** For each mutation: the entry that it must write, and a function that gives its arguments. */
+  /** For each mutation: the entry that it must write, and a function that gives its arguments and any other caller. */
   const CASES = {
     updateProject: ['Changed the project "Renamed"', ({ id }) => ({ input: { id, name: 'Renamed' } })],
     updateDataset: [
@@ -103,6 +104,62 @@ describe('no mutation forgets', () => {
             baselineId: await project.experiment(datasetId),
           },
         };
+      },
+    ],
+    setMember: [
+      /^Changed the role of ".+" from viewer to editor$/,
+      async (project, server) => ({
+        input: { projectId: project.id, email: (await signedIn(server, project, 'VIEWER')).email, role: 'EDITOR' },
+      }),
+    ],
+    removeMember: [
+      /^Removed the member "viewer-/,
+      async (project, server) => ({
+        input: { projectId: project.id, email: (await signedIn(server, project, 'VIEWER')).email },
+      }),
+    ],
+    createInvitation: [
+      'Invited "a@example.com" as editor',
+      ({ id }) => ({ input: { projectId: id, email: 'a@example.com', role: 'EDITOR' } }),
+    ],
+    revokeInvitation: [
+      'Revoked the invitation of "a@example.com"',
+      async ({ api, id }) => {
+        const input = { projectId: id, email: 'a@example.com' };
+        await api.mutate('createInvitation', { ...input, role: 'EDITOR' }, OK);
+        return { input };
+      },
+    ],
+    updateUser: [
+      'Changed the account',
+      async (_, server) => ({ input: { email: (await signedIn(server)).email, isAdmin: true } }),
+    ],
+    updateProfile: [
+      'Changed the account',
+      async (_, server) => ({ caller: await signedIn(server), input: { name: 'Reviewer A' } }),
+    ],
+    changePassword: [
+      'Changed the password of',
+      async (_, server) => {
+        const caller = await signedIn(server);
+        const currentPassword = 'a long first password';
+        await storePassword(server.db, caller.user.id, await hashNewPassword(currentPassword));
+        return { caller, input: { currentPassword, newPassword: 'a long second password' } };
+      },
+    ],
+    endSessions: ['Ended 1 session of', async (_, server) => ({ input: { email: (await signedIn(server)).email } })],
+    updateReview: [
+      'Changed the review',
+      async (project, server) => {
+        const [{ id: scoreId }] = await project.api.mutate('recordScores', {
+          projectId: project.id,
+          scores: [{ name: 'tone', value: true, traceId: newTraceId() }],
+        });
+        const { id } = await (await signedIn(server, project, 'REVIEWER')).mutate('reviewScore', {
+          scoreId,
+          verdict: 'AGREE',
+        });
+        return { input: { id, verdict: 'DISAGREE' } };
       },
     ],
     createApiKey: [
@@ -231,25 +288,22 @@ describe('no mutation forgets', () => {
     ],
   };
 
-  test.for(Object.keys(CASES))('%s is logged', async (name, { project }) => {
+  test.for(Object.keys(CASES))('%s is logged', async (name, { server, api, project }) => {
     const [summary, prepare] = CASES[name];
-    const variables = await prepare(project);
+    const { caller = api, ...variables } = await prepare(project, server);
     const { args, type } = mutations.find((field) => field.name === name);
     const selection = /^(Int|Boolean)!$/.test(String(type)) ? '' : OK;
     const mutation = `mutation (${args.map((arg) => `$${arg.name}: ${arg.type}`)}) { ${name}(${args.map((arg) => `${arg.name}: $${arg.name}`)}) ${selection} }`;
 
-    const entries = await loggedBy(project, () => project.api.request(mutation, variables));
+    const entries = await loggedBy({ api }, () => caller.request(mutation, variables));
 
     expect(summaries(entries)).toEqual([expect.stringMatching(summary)]);
   });
 
-  /** Mutations whose names call for an entry, and why they are not among the cases. */
-  const EXEMPT = {};
-
-  test('a mutation that deletes, sets, changes or promotes has a case here, or a reason to have none', () => {
+  test('a mutation that deletes, sets, changes or promotes has a case here', () => {
     const verbs =
       /^(delete|remove|withdraw|revoke|clear|undo|archive|restore|promote|set|update|change|pause|resumeM|end)/;
-    const known = [...deletions, ...Object.keys(CASES), ...Object.keys(EXEMPT)];
+    const known = [...deletions, ...Object.keys(CASES)];
     expect(mutations.map(({ name }) => name).filter((name) => verbs.test(name) && !known.includes(name))).toEqual([]);
   });
 });

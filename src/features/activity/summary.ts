@@ -4,7 +4,12 @@ import { counted, quoted } from '../../base/words.ts';
 import type { Activity } from '../../db/client.ts';
 import { tableOf } from '../../graphql/global-id.ts';
 
-const NOUNS: Record<string, string> = { ApiKey: 'API key', ExperimentAlias: 'alias', ReleasePolicy: 'policy' };
+const NOUNS: Record<string, string> = {
+  ApiKey: 'API key',
+  ExperimentAlias: 'alias',
+  ReleasePolicy: 'policy',
+  User: 'account',
+};
 
 const nounOf = (type: string): string => NOUNS[type] ?? tableOf(type).replaceAll('_', ' ');
 
@@ -28,6 +33,13 @@ export function summaryOf({ action, subjectType, subjectName, ...entry }: Activi
     case 'RESTORED':
       return `Restored ${items} of ${subject}`;
   }
+  const [was, is] = [before, after].map(({ role }) => String(role).toLowerCase());
+  if (subjectType === 'Member' && action === 'CREATED') return `Added ${name} as ${is}`;
+  if (subjectType === 'Member' && action === 'CHANGED') return `Changed the role of ${name} from ${was} to ${is}`;
+  if (subjectType === 'Member') return `Removed ${subject}`;
+  if (subjectType === 'Invitation')
+    return action === 'CREATED' ? `Invited ${name} as ${is}` : `Revoked the invitation of ${name}`;
+  if (subjectType === 'User' && after.password) return `Changed the password of ${name}`;
   if (subjectType === 'ReleaseDecision') return `Deleted a release decision on ${name}`;
   if (subjectType === 'PasswordReset') return `Made a link that sets the password of ${name}`;
   if (subjectType === 'UserSession') return `Ended ${counted(Number(before.sessions), 'session')} of ${name}`;

@@ -13,7 +13,8 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-export const isDashboardPath = (pathname: string): boolean => /^\/($|p\/|assets\/)/.test(pathname);
+export const isDashboardPath = (pathname: string): boolean =>
+  /^\/($|p\/|assets\/|(account|activity|join|people|reset)\/?$)/.test(pathname);
 
 /** Serves the built dashboard. It holds no data, so it needs no key. */
 export function dashboardHandler(folder = packagePath('dist/web')): Handler {

@@ -12,8 +12,3 @@ export function useCan(): (scope: Scope) => boolean {
   const scopes = use(ScopesContext);
   return (scope) => scopes.includes(scope);
 }
-
-export const ViewerContext = createContext<{ user: { email: string } | null }>({ user: null });
-
-/** `user` is null for a key, and on an open server. */
-export const useViewer = () => use(ViewerContext);

@@ -1,31 +1,40 @@
 import { createClient } from 'graphql-ws';
-import { Client, type CombinedError, fetchExchange, mapExchange, subscriptionExchange } from 'urql';
+import { Client, type CombinedError, fetchExchange, mapExchange, type Operation, subscriptionExchange } from 'urql';
 import { checkConnection } from './connection.ts';
-import { authorization, keyNeeded } from './session.ts';
+import { refusals } from './session.ts';
 
 const sockets = createClient({
   url: `${location.origin.replace(/^http/, 'ws')}/graphql`,
-  connectionParams: () => authorization(),
   lazyCloseTimeout: 5_000,
   retryAttempts: Number.POSITIVE_INFINITY,
-  shouldRetry: () => !keyNeeded.get(),
+  shouldRetry: () => true,
   async retryWait(retries) {
     void checkConnection();
     await new Promise((resolve) => setTimeout(resolve, Math.min(500 * 2 ** retries, 5_000)));
   },
 });
 
-function noticeError({ graphQLErrors, networkError, response }: CombinedError): void {
-  const refused = graphQLErrors.some(({ extensions }) => extensions.code === 'UNAUTHENTICATED');
-  if (refused || response?.status === 401) keyNeeded.set(true);
-  else if (networkError) void checkConnection();
+/** A socket stays tied to the session that opened it. The next subscription opens a new one. */
+export const dropSocket = (): void => sockets.terminate();
+
+/** The code with which the server refused the reader, as opposed to what they asked. */
+export function refusalOf(error: CombinedError | undefined): 'UNAUTHENTICATED' | 'FORBIDDEN' | undefined {
+  const codes = error?.graphQLErrors.map(({ extensions }) => extensions.code) ?? [];
+  if (codes.includes('UNAUTHENTICATED') || error?.response?.status === 401) return 'UNAUTHENTICATED';
+  return codes.includes('FORBIDDEN') ? 'FORBIDDEN' : undefined;
+}
+
+function noticeError(error: CombinedError, { context }: Operation): void {
+  const refusal = refusalOf(error);
+  // A check of the reader's rights that is refused must not set off the next one.
+  if (refusal === 'UNAUTHENTICATED' || (refusal && !context.checksRights)) refusals.set(refusals.get() + 1);
+  else if (error.networkError) void checkConnection();
 }
 
 /** It has no cache: scores change under the reader, so each view asks when it opens. */
 export const client = new Client({
   url: '/graphql',
   preferGetMethod: false,
-  fetchOptions: () => ({ headers: authorization() }),
   exchanges: [
     mapExchange({ onError: noticeError }),
     subscriptionExchange({

@@ -1,12 +1,14 @@
 import { useCallback, useEffect, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import { type AnyVariables, stringifyVariables, type TypedDocumentNode, useQuery } from 'urql';
-import { client, errorText } from './client.ts';
+import { client, errorText, refusalOf } from './client.ts';
 import { refreshViews, revision } from './connection.ts';
 
 export interface View<Data> {
   data: Data | undefined;
   error: string | undefined;
+  /** Why the server now refuses the reader what `data` shows. */
+  forbidden?: string;
   fetching: boolean;
   refresh(): void;
   /** What "Open in GraphiQL" opens. */
@@ -18,13 +20,20 @@ export interface Operation {
   variables: AnyVariables;
 }
 
+const CHECKS_RIGHTS = { checksRights: true };
+
 /** A query that is asked again after every mutation and reconnection. */
 export function useView<Data, Variables extends AnyVariables>(
   query: TypedDocumentNode<Data, Variables>,
   variables: NoInfer<Variables>,
-  { pause = false, pollMs }: { pause?: boolean; pollMs?: number } = {},
+  { pause = false, pollMs, checksRights }: { pause?: boolean; pollMs?: number; checksRights?: boolean } = {},
 ): View<Data> {
-  const [{ data, error, fetching, stale, operation }, execute] = useQuery<Data>({ query, variables, pause });
+  const [{ data, error, fetching, stale, operation }, execute] = useQuery<Data>({
+    query,
+    variables,
+    pause,
+    context: checksRights ? CHECKS_RIGHTS : undefined,
+  });
   const refresh = useCallback(() => {
     if (!pause) execute({ requestPolicy: 'network-only' });
   }, [execute, pause]);
@@ -42,20 +51,26 @@ export function useView<Data, Variables extends AnyVariables>(
     return () => clearInterval(timer);
   }, [pollMs, fetching, refresh]);
 
-  // An answer outlives a lost connection, but is never shown for other variables.
+  // An answer outlives a lost connection, session or role, since an error in its place would take down the forms that
+  // stand on it. It is never shown for other variables.
+  const refusal = refusalOf(error);
   const asked = stringifyVariables(variables);
   const answered = stringifyVariables(operation?.variables) === asked;
   const [kept, keep] = useState<{ asked: string; data: Data }>();
-  if (answered && data && kept?.data !== data) keep({ asked, data });
-  const last = kept?.asked === asked && error?.networkError ? kept.data : undefined;
+  if (answered && data && !refusal && kept?.data !== data) keep({ asked, data });
+  const last = kept?.asked === asked && (error?.networkError || refusal) ? kept.data : undefined;
   return {
-    data: (answered && data) || last,
+    data: last ?? ((answered && data) || undefined),
     error: answered && error && !last ? errorText(error) : undefined,
+    forbidden: last && error && refusal === 'FORBIDDEN' ? errorText(error) : undefined,
     fetching,
     refresh,
     operation: { query, variables },
   };
 }
+
+/** The reader sees this only after signing in again. */
+const NOT_SENT = 'Your session had ended, so this was not done. Try again.';
 
 /** A mutation. `run` gives its data, or undefined once `error` says why not. */
 export function useAction<Data, Variables extends AnyVariables>(
@@ -67,7 +82,7 @@ export function useAction<Data, Variables extends AnyVariables>(
     async (variables: Variables): Promise<Data | undefined> => {
       setState({ busy: true });
       const { data, error } = await client.mutation(mutation, variables);
-      setState({ busy: false, error: error && errorText(error) });
+      setState({ busy: false, error: error && (refusalOf(error) === 'UNAUTHENTICATED' ? NOT_SENT : errorText(error)) });
       if (error) return undefined;
       if (refresh) refreshViews();
       return data;

@@ -1,6 +1,7 @@
 // Without an account, a reviewer is known only by a name. Each browser has its own, so that two never share a review.
-import { useViewer } from './access.ts';
+
 import { createStore } from './store.ts';
+import { useViewer } from './viewer.ts';
 
 const STORED_AS = 'evalgraph.reviewer';
 

@@ -1,30 +1,31 @@
 import { LoaderCircle } from 'lucide-react';
+import { Activity, useEffect } from 'react';
 import { Outlet, ScrollRestoration } from 'react-router';
-import { graphql } from '../../sdk/graphql.ts';
-import { ScopesContext, ViewerContext } from '../api/access.ts';
+import { type Scope, ScopesContext } from '../api/access.ts';
 import { reconnecting } from '../api/connection.ts';
-import { useView } from '../api/hooks.ts';
-import { keyNeeded } from '../api/session.ts';
+import { checkViewer, standing, watchViewer } from '../api/viewer.ts';
+import { ErrorState, Loading } from '../ui/states.tsx';
 import { SignIn } from './sign-in.tsx';
 
-const Viewer = graphql('query Viewer { viewer { scopes user { email } } }');
+const OF_ADMINS: Scope[] = ['READ', 'WRITE', 'ADMIN'];
+const OF_OTHERS: Scope[] = ['READ'];
 
 export function App() {
-  const { data } = useView(Viewer, {});
   const isReconnecting = reconnecting.useValue();
+  const { viewer, signedOut, error } = standing.useValue();
+  useEffect(watchViewer, []);
   return (
     <>
-      {keyNeeded.useValue() ? (
-        <SignIn />
-      ) : (
-        data && (
-          <ScopesContext value={data.viewer.scopes}>
-            <ViewerContext value={data.viewer}>
-              <Outlet />
-            </ViewerContext>
+      {signedOut && <SignIn last={viewer} />}
+      {viewer && (
+        // A hidden page asks for nothing and follows nothing, but its forms keep what was typed.
+        <Activity mode={signedOut ? 'hidden' : 'visible'}>
+          <ScopesContext value={viewer.isAdmin ? OF_ADMINS : OF_OTHERS}>
+            <Outlet />
           </ScopesContext>
-        )
+        </Activity>
       )}
+      {!viewer && !signedOut && (error ? <ErrorState message={error} onRetry={checkViewer} /> : <Loading />)}
       <div role="status">
         {isReconnecting && (
           <p className="reconnecting">

@@ -1,7 +1,5 @@
-import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
-import { signOut, storedKey } from '../api/session.ts';
+import { Monitor, Moon, Sun } from 'lucide-react';
 import { createStore } from '../api/store.ts';
-import { Button } from '../ui/button.tsx';
 
 const THEME_ITEM = 'evalgraph.theme';
 const THEMES = [
@@ -37,7 +35,6 @@ export function Preferences() {
           </button>
         ))}
       </div>
-      {storedKey() && <Button variant="ghost" icon={LogOut} aria-label="Sign out" title="Sign out" onClick={signOut} />}
     </div>
   );
 }

@@ -1,25 +1,30 @@
 import { Menu } from '@base-ui/react/menu';
-import { Check, ChevronsUpDown } from 'lucide-react';
+import { Check, ChevronsUpDown, Lock } from 'lucide-react';
+import { Activity, useEffect } from 'react';
 import { Link, NavLink, Outlet, useParams } from 'react-router';
 import { graphql } from '../../sdk/graphql.ts';
+import { ScopesContext } from '../api/access.ts';
 import { useView } from '../api/hooks.ts';
-import { QueryState } from '../ui/states.tsx';
+import { checks } from '../api/viewer.ts';
+import { Empty, QueryState } from '../ui/states.tsx';
 import { NotFound } from './dead-ends.tsx';
 import logo from './logo.svg';
 import { NAVIGATION } from './navigation.ts';
 import { Preferences } from './preferences.tsx';
 import { ProjectContext } from './project.ts';
+import { SignedInAs } from './signed-in-as.tsx';
 
 const Shell = graphql(`
   query Shell($slug: String!) {
-    project(slug: $slug) { id slug name description }
+    project(slug: $slug) { id slug name description scopes }
     projects(first: 30) { nodes { slug name } }
   }
 `);
 
 export function ProjectShell() {
   const { slug = '' } = useParams();
-  const view = useView(Shell, { slug });
+  const view = useView(Shell, { slug }, { checksRights: true });
+  useEffect(() => checks.subscribe(view.refresh), [view.refresh]);
   const path = `/p/${slug}`;
   return (
     <div className="shell">
@@ -59,14 +64,28 @@ export function ProjectShell() {
             </div>
           ))}
         </nav>
+        <SignedInAs />
         <Preferences />
       </header>
       <main id="main" className="page" tabIndex={-1}>
+        {view.forbidden && (
+          <Empty
+            title="You no longer have a role in this project"
+            icon={Lock}
+            action={<Link to="/">See your projects</Link>}
+          >
+            If an admin gives you one again, this page comes back with what you typed.
+          </Empty>
+        )}
         <QueryState view={view}>
           {({ project }) =>
             project ? (
               <ProjectContext key={project.id} value={{ ...project, path }}>
-                <Outlet />
+                <ScopesContext value={project.scopes}>
+                  <Activity mode={view.forbidden ? 'hidden' : 'visible'}>
+                    <Outlet />
+                  </Activity>
+                </ScopesContext>
               </ProjectContext>
             ) : (
               <NotFound />

@@ -1,46 +1,111 @@
 import { useState } from 'react';
-import { authorization, signIn, storedKey } from '../api/session.ts';
-import { Checkbox, Form, TextField } from '../ui/form.tsx';
-import logo from './logo.svg';
+import { ask, signInMethods, signInWithKey } from '../api/session.ts';
+import { checkViewer, standing, type Viewer } from '../api/viewer.ts';
+import { Form, TextField } from '../ui/form.tsx';
+import { Loading, Notice } from '../ui/states.tsx';
+import { Entrance, Providers, useLoaded } from './entrance.tsx';
+import { SignOutButton } from './sign-out-button.tsx';
 
-async function whyRefused(key: string): Promise<string | undefined> {
-  if (!/^[ -~]+$/.test(key)) return 'This API key is not valid.';
-  try {
-    const response = await fetch('/graphql', {
-      method: 'POST',
-      headers: { ...authorization(key), 'content-type': 'application/json' },
-      body: JSON.stringify({ query: '{ viewer { name } }' }),
-    });
-    const { errors }: { errors?: { message: string }[] } = await response.json();
-    return errors?.[0]?.message;
-  } catch {
-    return 'The server did not answer.';
-  }
+/** The address of this page, without the error that a provider may have added to it. */
+function here(): string {
+  const url = new URL(location.href);
+  url.searchParams.delete('sign_in_error');
+  return url.pathname + url.search;
 }
 
-export function SignIn() {
-  const [key, setKey] = useState('');
-  const [remember, setRemember] = useState(false);
-  const [error, setError] = useState(storedKey() ? 'Your key is no longer valid.' : undefined);
+async function enter(signingIn: Promise<unknown>): Promise<void> {
+  await signingIn;
+  await checkViewer();
+  if (standing.get().signedOut)
+    throw new Error(
+      'The browser did not keep the session. Allow cookies for this site, and open it at its public address.',
+    );
+}
 
-  async function submit() {
-    const refusal = await whyRefused(key.trim());
-    if (refusal) setError(refusal);
-    else signIn(key.trim(), remember);
-  }
-
+function WithPassword({ known = '' }: { known?: string }) {
+  const [email, setEmail] = useState(known);
+  const [password, setPassword] = useState('');
   return (
-    <main className="sign-in card stack">
-      <title>Sign in · Evalgraph</title>
-      <img src={logo} alt="" width={36} />
-      <h1>Sign in to Evalgraph</h1>
-      <p className="muted">
-        This server needs an API key. Its owner can make one with <code>evalgraph keys create</code>.
-      </p>
-      <Form onSubmit={submit} submitLabel="Sign in" error={error}>
-        <TextField label="API key" type="password" value={key} onChange={setKey} required autoFocus />
-        <Checkbox label="Stay signed in on this device" checked={remember} onChange={setRemember} />
-      </Form>
-    </main>
+    <Form onSubmit={() => enter(ask('/auth/sign-in', { email, password }))} submitLabel="Sign in">
+      <TextField
+        label="Email"
+        type="email"
+        autoComplete="username"
+        value={email}
+        onChange={setEmail}
+        required
+        autoFocus={!known}
+      />
+      <TextField
+        label="Password"
+        hint="If you have forgotten it, ask an admin for a reset link."
+        type="password"
+        autoComplete="current-password"
+        value={password}
+        onChange={setPassword}
+        required
+        autoFocus={Boolean(known)}
+      />
+    </Form>
+  );
+}
+
+function WithKey() {
+  const [key, setKey] = useState('');
+  const hint = (
+    <>
+      The server’s owner can make one with <code>evalgraph keys create</code>.
+    </>
+  );
+  return (
+    <Form onSubmit={() => enter(signInWithKey(key.trim()))} submitLabel="Sign in">
+      <TextField
+        label="API key"
+        hint={hint}
+        type="password"
+        autoComplete="off"
+        value={key}
+        onChange={setKey}
+        required
+        autoFocus
+      />
+    </Form>
+  );
+}
+
+/** `last` is who had this page open, if their session has ended under it. */
+export function SignIn({ last }: { last?: Viewer }) {
+  const { data: methods, error } = useLoaded(signInMethods);
+  const [wantsKey, setWantsKey] = useState(Boolean(last?.hasSession && !last.user));
+  const takesPasswords = methods?.password && methods.hasAccounts;
+  const takesPeople = takesPasswords || Boolean(methods?.providers.length);
+  const ended = last?.hasSession;
+  return (
+    <Entrance
+      title={ended ? 'Your session has ended' : 'Sign in to Evalgraph'}
+      about={last && 'Sign in to go on where you were. What you typed is still there.'}
+    >
+      <Notice tone="bad">{error ?? methods?.error}</Notice>
+      {!methods && !error && <Loading />}
+      {methods &&
+        (wantsKey || !takesPeople ? (
+          <WithKey />
+        ) : (
+          <>
+            <Providers providers={methods.providers} next={here()} inNewTab={Boolean(last)} />
+            {takesPasswords && <WithPassword known={last?.user?.email} />}
+          </>
+        ))}
+      {(takesPeople || ended) && (
+        <div className="row spread">
+          {takesPeople && (
+            <button type="button" className="link" onClick={() => setWantsKey(!wantsKey)}>
+              {wantsKey ? 'Use an account' : 'Use an API key'}
+            </button>
+          )}
+          {ended && <SignOutButton labelled />}
+        </div>
+      )}
+    </Entrance>
   );
 }

@@ -132,6 +132,7 @@ export function Form({
   const [wasAllowed, setWasAllowed] = useState(allowed);
   if (allowed && !wasAllowed) setWasAllowed(true);
   const [thrown, setThrown] = useState<string>();
+  const [sending, setSending] = useState(false);
   return (
     <form
       className="stack"
@@ -140,11 +141,13 @@ export function Form({
         event.stopPropagation();
         if (!allowed) return;
         setThrown(undefined);
+        setSending(true);
         try {
           await onSubmit();
         } catch (cause) {
           setThrown(cause instanceof Error ? cause.message : String(cause));
         }
+        setSending(false);
       }}
     >
       <fieldset className="form-fields" disabled={!wasAllowed}>
@@ -156,7 +159,7 @@ export function Form({
         <Button
           type="submit"
           variant={destructive ? 'danger' : 'primary'}
-          busy={busy}
+          busy={busy ?? sending}
           needs={needs}
           disabled={disabled}
         >

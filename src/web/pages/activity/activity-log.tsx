@@ -34,7 +34,7 @@ const KINDS: Record<string, string[]> = {
   Monitors: ['Monitor'],
   Traffic: ['Trace', 'LiveInteraction'],
   Reviews: ['Review', 'ReviewQueue', 'ReviewQueueItem', 'Audit'],
-  People: ['Member', 'Invitation', 'User'],
+  People: ['Member', 'Invitation', 'User', 'UserSession', 'PasswordReset'],
   Keys: ['ApiKey'],
   Projects: ['Project'],
 };

@@ -2,10 +2,9 @@ import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { useAction } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
-import logo from '../../shell/logo.svg';
-import { Preferences } from '../../shell/preferences.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
@@ -48,16 +47,11 @@ function NewProject({ onClose }: { onClose(): void }) {
 
 export function ProjectsPage() {
   const pages = usePages(Projects, {}, (data) => data.projects);
+  const can = useCan();
   const [creating, setCreating] = useState(false);
   const navigate = useNavigate();
   return (
-    <main className="page alone">
-      <div className="row spread">
-        <strong className="row">
-          <img src={logo} alt="" width={24} /> Evalgraph
-        </strong>
-        <Preferences />
-      </div>
+    <>
       <PageHeader title="Projects" operation={pages.operation}>
         <Button needs="ADMIN" variant="primary" icon={Plus} onClick={() => setCreating(true)}>
           New project
@@ -76,10 +70,14 @@ export function ProjectsPage() {
           { header: 'Created', width: 120, cell: ({ createdAt }) => <Ago time={createdAt} /> },
         ]}
         empty={
-          <Empty title="No projects yet">A project holds one application’s datasets, experiments and traces.</Empty>
+          <Empty title="No projects yet">
+            {can('ADMIN')
+              ? 'A project holds one application’s datasets, experiments and traces.'
+              : 'Ask an admin of a project to invite you.'}
+          </Empty>
         }
       />
       {creating && <NewProject onClose={() => setCreating(false)} />}
-    </main>
+    </>
   );
 }

@@ -1,22 +1,24 @@
 import { KeyRound } from 'lucide-react';
 import { useState } from 'react';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { useCan } from '../../api/access.ts';
 import { refreshViews } from '../../api/connection.ts';
-import { useAction, useView } from '../../api/hooks.ts';
+import { useAction } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
-import { signIn, storedKey } from '../../api/session.ts';
+import { signInWithKey } from '../../api/session.ts';
+import { checkViewer, useViewer } from '../../api/viewer.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Checkbox, Field, Form, Select, TextField } from '../../ui/form.tsx';
+import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
-import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { ShownOnce } from '../../ui/shown-once.tsx';
+import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { RemoveButton } from './remove-button.tsx';
 import { SettingsPage } from './settings-page.tsx';
 
-const Viewer = graphql('query Viewer { viewer { scopes } }');
 const Keys = graphql(`
   query ApiKeys($after: String) {
     apiKeys(after: $after) {
@@ -31,14 +33,16 @@ const Revoke = graphql('mutation RevokeKey($id: ID!) { revokeApiKey(id: $id) { i
 const SCOPES: { value: SchemaType<'Scope'>; label: string }[] = [
   { value: 'INGEST', label: 'Ingest: send production traffic, and read nothing' },
   { value: 'READ', label: 'Read: query, subscribe and export' },
-  { value: 'WRITE', label: 'Write: both, and change things' },
-  { value: 'ADMIN', label: 'Admin: all that, and manage keys and projects' },
+  { value: 'REVIEW', label: 'Review: read, and give reviews' },
+  { value: 'WRITE', label: 'Write: all three, and change things' },
+  { value: 'ADMIN', label: 'Admin: all that, and manage people, keys and projects' },
 ];
 
 function NewKey({ onClose }: { onClose(): void }) {
   const { id: projectId } = useProject();
   // Once a key exists every request needs one, so the first must not lock its maker out.
-  const first = !storedKey();
+  const { hasSession, isAdmin } = useViewer();
+  const [first] = useState(!hasSession);
   const [name, setName] = useState('');
   const [scope, setScope] = useState(first ? 'ADMIN' : 'READ');
   const [limited, setLimited] = useState(!first);
@@ -46,25 +50,28 @@ function NewKey({ onClose }: { onClose(): void }) {
   const { run, busy, error } = useAction(Create, { refresh: false });
   async function submit() {
     const scopes = SCOPES.map(({ value }) => value).filter((value) => value === scope);
-    setSecret((await run({ input: { name, scopes, projectId: limited ? projectId : null } }))?.createApiKey.secret);
+    const made = (await run({ input: { name, scopes, projectId: limited ? projectId : null } }))?.createApiKey.secret;
+    setSecret(made);
+    if (!made || !first) return;
+    await signInWithKey(made);
+    await checkViewer();
   }
   function close() {
-    if (secret && first) return signIn(secret, false);
     refreshViews();
     onClose();
   }
   return (
     <Dialog title={secret ? 'Copy the key now' : 'New API key'} onClose={close}>
       {secret ? (
-        <Form onSubmit={close} submitLabel={first ? 'Sign in with it' : 'Done'}>
-          <Field label="API key" hint="It is not shown again.">
-            {(ids) => (
-              <input {...ids} className="mono" readOnly value={secret} onFocus={(event) => event.target.select()} />
-            )}
-          </Field>
+        <Form onSubmit={close} submitLabel="Done">
+          <ShownOnce
+            label="API key"
+            hint={`It is not shown again.${first ? ' You are now signed in with it.' : ''}`}
+            value={secret}
+          />
         </Form>
       ) : (
-        <Form onSubmit={submit} submitLabel="Create key" busy={busy} error={error}>
+        <Form needs="ADMIN" onSubmit={submit} submitLabel="Create key" busy={busy} error={error}>
           <Notice tone="unsure">
             {first && 'This server is open. From its first key on, every request needs one, so that key is an admin’s.'}
           </Notice>
@@ -76,18 +83,19 @@ function NewKey({ onClose }: { onClose(): void }) {
             required
           />
           <Select label="Scope" value={scope} onChange={setScope} options={SCOPES} disabled={first} />
-          {!first && <Checkbox label="Only for this project" checked={limited} onChange={setLimited} />}
+          {!first && isAdmin && <Checkbox label="Only for this project" checked={limited} onChange={setLimited} />}
         </Form>
       )}
     </Dialog>
   );
 }
 
-const isOwn = (prefix: string) => storedKey()?.startsWith(prefix);
 const OWN_WARNING = 'You are signed in with this key, and will need another.';
 
 function KeyTable() {
   const pages = usePages(Keys, {}, (data) => data.apiKeys);
+  const { keyPrefix } = useViewer();
+  const isOwn = (prefix: string) => prefix === keyPrefix;
   return (
     <Table
       label="API keys"
@@ -122,6 +130,7 @@ function KeyTable() {
                 id={id}
                 what={name}
                 verb="Revoke"
+                needs="ADMIN"
                 warning={isOwn(prefix) ? OWN_WARNING : undefined}
               />
             ),
@@ -133,19 +142,17 @@ function KeyTable() {
 }
 
 export function KeysPage() {
-  const view = useView(Viewer, {});
+  const can = useCan();
   const [creating, setCreating] = useState(false);
-  const isAdmin = view.data?.viewer.scopes.includes('ADMIN');
   return (
     <SettingsPage
       noun="API key"
-      about="For people, CI and exporters. Only a hash of each is kept."
+      about="For CI, exporters and other programs. Only a hash of each is kept."
       operation={{ query: Keys, variables: {} }}
-      onNew={isAdmin ? () => setCreating(true) : undefined}
+      needs="ADMIN"
+      onNew={() => setCreating(true)}
     >
-      <QueryState view={view}>
-        {() => (isAdmin ? <KeyTable /> : <Empty title="Only an admin’s key can manage keys" icon={KeyRound} />)}
-      </QueryState>
+      {can('ADMIN') ? <KeyTable /> : <Empty title="Only an admin can manage keys" icon={KeyRound} />}
       {creating && <NewKey onClose={() => setCreating(false)} />}
     </SettingsPage>
   );

@@ -9,23 +9,25 @@ import { Notice } from '../../ui/states.tsx';
 
 interface RemoveButtonProps<Data, Variables> {
   mutation: TypedDocumentNode<Data, Variables>;
-  id: string;
-  /** For a mutation that takes more than the id. */
+  id?: string;
+  /** For a mutation that takes more than an id, or something else. */
   variables?: Omit<Variables, 'id'>;
   what: string;
   verb?: string;
+  description?: string;
   warning?: string;
   needs?: Scope;
   onDone?(): void;
 }
 
 /** Asks for confirmation before it runs the mutation. */
-export function RemoveButton<Data, Variables extends { id: string }>({
+export function RemoveButton<Data, Variables extends Record<string, unknown>>({
   mutation,
   id,
   variables,
   what,
   verb = 'Delete',
+  description = 'This cannot be undone.',
   warning,
   needs = 'WRITE',
   onDone,
@@ -33,7 +35,7 @@ export function RemoveButton<Data, Variables extends { id: string }>({
   const [asking, setAsking] = useState(false);
   const { run, busy, error } = useAction(mutation);
   async function remove() {
-    if (!(await run({ id, ...variables } as Variables))) return;
+    if (!(await run({ ...variables, ...(id && { id }) } as Variables))) return;
     setAsking(false);
     onDone?.();
   }
@@ -43,7 +45,7 @@ export function RemoveButton<Data, Variables extends { id: string }>({
         {verb}
       </Button>
       {asking && (
-        <Dialog title={`${verb} ${what}?`} description="This cannot be undone." onClose={() => setAsking(false)}>
+        <Dialog title={`${verb} ${what}?`} description={description} onClose={() => setAsking(false)}>
           <Form
             onSubmit={remove}
             submitLabel={verb}

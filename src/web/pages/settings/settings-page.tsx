@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { type Scope, useCan } from '../../api/access.ts';
 import type { Operation } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
@@ -13,27 +14,31 @@ const TABS = {
   '/app-configs': 'App configs',
   '/policies': 'Policies',
   '/live-rules': 'Live rules',
-  '/keys': 'API keys',
+  '/members': 'Members',
 };
+const ADMIN_TABS = { ...TABS, '/keys': 'API keys' };
 
 interface SettingsPageProps {
   /** What the page lists, in the singular. */
   noun: string;
   about: string;
   operation: Operation;
+  /** What it takes to make one. */
+  needs?: Scope;
   onNew?(): void;
   children: ReactNode;
 }
 
-export function SettingsPage({ noun, about, operation, onNew, children }: SettingsPageProps) {
+export function SettingsPage({ noun, about, operation, needs = 'WRITE', onNew, children }: SettingsPageProps) {
+  const can = useCan();
   return (
     <>
       <PageHeader title="Settings" operation={operation} />
-      <SectionTabs label="Settings" base={`${useProject().path}/settings`} tabs={TABS} />
+      <SectionTabs label="Settings" base={`${useProject().path}/settings`} tabs={can('ADMIN') ? ADMIN_TABS : TABS} />
       <div className="row spread">
         <p className="muted">{about}</p>
         {onNew && (
-          <Button variant="primary" needs="WRITE" icon={Plus} onClick={onNew}>
+          <Button variant="primary" needs={needs} icon={Plus} onClick={onNew}>
             New {noun}
           </Button>
         )}
