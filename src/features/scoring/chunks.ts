@@ -24,6 +24,8 @@ export interface Chunk {
   slots?: PositionAndTrial[];
   /** The job's priority. A project's scorings take turns: a new one's first chunk goes before an old one's hundredth. */
   turn: number;
+  /** An early stop counts outputs in order and limits how many wait, so these go first come, first served. */
+  paced?: boolean;
 }
 
 export const scoreChunkJob = jobType<Chunk>('score_chunk');
@@ -41,7 +43,7 @@ export function queueChunks(db: Db, runs: EvaluationRun[], chunks: Chunk[]): Pro
     (chunk): Job<Chunk> => ({
       payload: chunk,
       projectId: runs[0]?.projectId,
-      priority: chunk.turn,
+      priority: chunk.paced ? 0 : chunk.turn,
       flags: chunk.runIds.map(runFlag),
     }),
   );
@@ -78,12 +80,16 @@ function groupsOf(runs: EvaluationRun[], outputs: number): { group: EvaluationRu
 /** Queues some outputs of a scoring that follows the tasks. */
 export async function enqueueSlots(db: Db, scoringId: number, given: PositionAndTrial[]): Promise<void> {
   const runs = await activeRunsOf(db, scoringId);
+  const paced =
+    (await db.earlyStop.count({
+      where: { scoringId, status: 'WATCHING', follows: true, experimentId: runs[0]?.experimentId ?? 0 },
+    })) > 0;
   const sorted = given.toSorted(([a], [b]) => a - b);
   for (const { group, size } of groupsOf(runs, sorted.length)) {
     const runIds = group.map(({ id }) => id);
     const chunks = piecesOf(sorted, Math.max(Math.ceil(size), 1)).map((slots, turn) => {
       const through = Math.max(...slots.map(([position]) => position));
-      return { scoringId, runIds, after: 0, through, slots, turn };
+      return { scoringId, runIds, after: 0, through, slots, turn, paced };
     });
     await queueChunks(db, group, chunks);
   }
