@@ -17,12 +17,23 @@ function arena(project, config, files = {}) {
   return commandFor(project, folder);
 }
 
+/** The second model's own experiment has scores for these many cases, and no zeros for the others. */
+async function expectStopped(api, id, scored) {
+  const fields = 'stoppedEarly earlyStop { summary } run(name: "accuracy") { notRun summary { scored missing } }';
+  const { experiment } = (await api.node(id, `entries { experiment { ${fields} } }`)).entries[1];
+  expect(experiment).toMatchObject({
+    stoppedEarly: scored < CASES,
+    run: { notRun: CASES - scored, summary: { scored, missing: 0 } },
+  });
+  if (scored < CASES) expect(experiment.earlyStop.summary).toContain('resume its arena');
+}
+
 test('the command drops a poor model, says what that saved, and finishes it on a resume', async ({ api, project }) => {
   const models = Object.entries({ good: 95, poor: 20 }).map(([key, accuracy]) => ({
     ...{ key, model: `mock:${key}`, params: mock(accuracy) },
     card: { input: 100, output: 100 },
   }));
-  const evalgraph = arena(project, { models, run: { seed: 1, concurrency: 1 } });
+  const evalgraph = arena(project, { models, run: { seed: 2, concurrency: 1 } });
 
   const { id, status, rankings, usage } = (await evalgraph('arena run --stop-early --json --fail-under 0.8')).json();
   const [good, poor] = rankings;
@@ -39,9 +50,11 @@ test('the command drops a poor model, says what that saved, and finishes it on a
   expect(cases.nodes.map(({ item }) => item.key)).not.toEqual(tests.map((one) => one.id));
   expect(report.markdown).toMatch(/Dropped after \d+ cases, which saved \d+ calls and about \\?\$/);
   expect(ranking.headline).toContain('leaves out poor');
+  await expectStopped(api, id, poor.drop.afterCases);
 
   const finished = (await evalgraph('arena run --resume --json')).json();
   expect(finished).toMatchObject({ usage: { calls: 2 * CASES }, rankings: [{ rank: 1 }, { rank: 2, drop: null }] });
+  await expectStopped(api, id, CASES);
   expect(finished.rankings[1].accuracy).toSatisfy(
     (all) => poor.accuracyInterval.low < all && all < poor.accuracyInterval.high,
   );
@@ -82,12 +95,14 @@ test('the server drops a model too, and does not score its other cases as failur
   const poor = ranking.standings[1];
   expect([status, poor.status]).toEqual(['COMPLETED', 'DROPPED']);
   expect(poor.drop.afterCases).toBeLessThan(CASES / 2);
+  await expectStopped(api, id, poor.drop.afterCases);
 
   await api.mutate('resumeArena', { id });
   expect(await ended(api, id)).toMatchObject({
     usage: { calls: 2 * CASES },
     ranking: { standings: [{ status: 'RANKED' }, { status: 'RANKED' }] },
   });
+  await expectStopped(api, id, CASES);
 });
 
 test('an arena whose models are all sure to be disqualified ends early', async ({ api, project }) => {

@@ -87,7 +87,12 @@ test('with weights, trials, failures and long tails, a best case is too pessimis
   const directions = { accuracy: false, reliability: false, cost: true, latency_p50: true, latency_p95: true };
   for (const [name, lowerIsBetter] of Object.entries(directions)) {
     const wrong = positions.slice(0, 60).filter((seed) => {
-      const best = bestCaseOf(shuffled(all, `${seed}`).slice(0, 80), weighted, { measure: name, lowerIsBetter }, 0.1);
+      const best = bestCaseOf(
+        shuffled(all, `${seed}`, ([{ position }]) => weighted.get(position).weight).slice(0, 80),
+        weighted,
+        { measure: name, lowerIsBetter },
+        0.1,
+      );
       return lowerIsBetter ? best > values[name] : best < values[name];
     });
     expect(wrong.length, name).toBeLessThanOrEqual(6);

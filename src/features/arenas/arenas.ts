@@ -17,6 +17,7 @@ import { lockDataset } from '../datasets/datasets.ts';
 import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
 import { newShuffleSeed } from './case-order.ts';
 import { type Criteria, checkCriteria } from './criteria.ts';
+import { markDroppedRuns } from './dropped-runs.ts';
 import { checkDrops } from './drops.ts';
 import { accuracyRunOf, type Measures, measureArena } from './measures.ts';
 import { rank } from './ranking.ts';
@@ -148,6 +149,7 @@ export async function finishArena(tx: Db, stats: StatsPool, id: number, stopReas
   const arena = await lockArena(tx, id);
   const { dropped, reinstated } = await checkDrops(tx, arena, { callsEnded: true });
   const measures = await measureArena(tx, stats, arena);
+  await markDroppedRuns(tx, arena, measures);
   const noneLeft = dropped.length > 0 && measures.entries.every(({ drop, droppedOut }) => drop || droppedOut);
   const whole = noneLeft || (measures.rankedCases === measures.cases && measures.matches?.finished !== false);
   const unfinished =
@@ -175,7 +177,9 @@ export async function reopenArena(
   skipped: { key: string; reason: string }[],
   stopEarly: boolean,
 ): Promise<Arena> {
-  const { projectId, shuffleSeed } = await lockArena(tx, id);
+  const arena = await lockArena(tx, id);
+  const { projectId, shuffleSeed } = arena;
+  await markDroppedRuns(tx, arena);
   const entries = await tx.arenaEntry.updateManyAndReturn({
     where: { arenaId: id },
     data: { stopReason: null, ...(!stopEarly && { dropReason: null }) },

@@ -8,6 +8,7 @@ import {
   unboundedMeanAtLeast,
 } from '../../stats/confidence-sequence.ts';
 import type { Interval } from '../../stats/interval.ts';
+import { SCORES } from '../../stats/item-order.ts';
 import { type Call, type CaseFacts, mean } from './figures.ts';
 
 /** A model's calls, case by case in the shuffled order, up to the first case that it has not finished. */
@@ -32,15 +33,16 @@ const PERCENTILES = new Map(Object.entries({ latency_p50: 0.5, latency_p95: 0.95
 
 export const isShare = (name: string): boolean => SHARES.has(name);
 
-/** Every case is as likely to be drawn, so a light one, or one with calls that do not count, is a unit that partly counts. */
+/** Cases are drawn in proportion to their weights. For a figure that is not weighted, each counts as the lightest does. */
 function prefixOf(counted: Counted, cases: CaseFacts, read: Reader, weighted = false): Prefix {
-  const heaviest = weighted ? [...cases.values()].reduce((most, { weight }) => Math.max(most, weight), 0) : 0;
+  const weights = [...cases.values()].map(({ weight }) => weight);
+  const lightest = weights.reduce((least, weight) => Math.min(least, weight));
   const draws = counted.map((calls) => {
     const values = calls.flatMap((call) => read(call) ?? []);
-    const share = heaviest > 0 ? (cases.get(calls[0]?.position ?? 0)?.weight ?? 0) / heaviest : 1;
-    return { value: mean(values) ?? 0, weight: (share * values.length) / calls.length };
+    const size = cases.get(calls[0]?.position ?? 0)?.weight ?? 0;
+    return { value: mean(values) ?? 0, size, weight: ((weighted ? size : lightest) * values.length) / calls.length };
   });
-  return { draws, totalSize: cases.size, range: { low: 0, high: 1 } };
+  return { draws, totalSize: weights.reduce((sum, weight) => sum + weight), range: SCORES };
 }
 
 /** A percentile is at least any latency that enough of the calls are shown to reach. */

@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import type { Arena, Db } from '../../db/client.ts';
 import { rows, type Sql, sql } from '../../db/sql.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { shuffled } from '../../stats/shuffle.ts';
+import { type ItemOrder, orderItems, type WeightedItem } from '../../stats/item-order.ts';
 
 /** Every model has the same cases, so this one's stand for all. */
 export const firstExperimentOf = (arenaId: number): Sql =>
@@ -12,20 +12,20 @@ export const firstExperimentOf = (arenaId: number): Sql =>
 /** Unless one is given, each arena has a seed of its own, so that an unlucky order is not repeated run after run. */
 export const newShuffleSeed = (given?: number | null): number => given ?? randomInt(MAX_INT);
 
-export const inRunOrder = (positions: number[], { shuffleSeed }: Pick<Arena, 'shuffleSeed'>): number[] => {
-  const sorted = positions.toSorted((a, b) => a - b);
-  return shuffleSeed === null ? sorted : shuffled(sorted, `arena ${shuffleSeed}`);
-};
+/** The dataset's order, or with a seed the one that any run which stops early takes. */
+export function inRunOrder(cases: WeightedItem[], { shuffleSeed }: Pick<Arena, 'shuffleSeed'>): ItemOrder {
+  const units = cases.toSorted((a, b) => a.position - b.position).map((one) => [one]);
+  if (shuffleSeed !== null) return orderItems(units, shuffleSeed);
+  // Cases that are chosen to come first keep their order.
+  return orderItems(units, 0, new Set(cases.map(({ position }) => position)));
+}
 
-export async function runOrderOf(db: Db, arena: Pick<Arena, 'id' | 'shuffleSeed'>): Promise<number[]> {
-  const cases = await rows<{ position: number }>(
+export async function runOrderOf(db: Db, arena: Pick<Arena, 'id' | 'shuffleSeed'>): Promise<ItemOrder> {
+  const cases = await rows<WeightedItem>(
     db,
-    sql`select position from experiment_item where experiment_id = ${firstExperimentOf(arena.id)}`,
+    sql`select position, weight from experiment_item where experiment_id = ${firstExperimentOf(arena.id)}`,
   );
-  return inRunOrder(
-    cases.map(({ position }) => position),
-    arena,
-  );
+  return inRunOrder(cases, arena);
 }
 
 /** The cases at these positions as `covered`, each with its place among them, from 1, as `listed.turn`. */

@@ -98,7 +98,7 @@ export async function loadRecord(db: Db, arena: Arena) {
     sql`select covered.position, covered.weight, item.tags from experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`,
   );
   const cases: CaseFacts = new Map(listed.map((facts) => [facts.position, facts]));
-  const order = inRunOrder([...cases.keys()], arena);
+  const order = inRunOrder(listed, arena).positions;
   const models = [];
   for (const entry of entries) {
     const calls = await callsOf(db, entry.experimentId);

@@ -75,7 +75,7 @@ const CASES_AT_ONCE = 100;
 
 /** In the order that they run. A case's `turn` is what a slice's `after` is compared with. */
 export async function* casesOf(db: Db, arena: Arena, after = 0): AsyncGenerator<(Item & { turn: number })[]> {
-  const order = await runOrderOf(db, arena);
+  const { positions: order } = await runOrderOf(db, arena);
   const turns = order.map((position, at) => ({ position, turn: arena.shuffleSeed === null ? position : at + 1 }));
   const due = turns.filter(({ turn }) => turn > after);
   for (let start = 0; start < due.length; start += CASES_AT_ONCE) {

@@ -36,10 +36,16 @@ export async function findStopOfTasks(db: Db, experiment: Experiment): Promise<E
   return stop?.follows ? stop : undefined;
 }
 
-export const howToFinish = (experiment: Experiment, { follows }: Pick<EarlyStop, 'follows'>): string =>
-  follows && lacksOutputs(experiment)
-    ? `To finish ${quoted(experiment.name)}, run it again with resume and without stopping early.`
-    : `To finish ${quoted(experiment.name)}, score it again without stopping early.`;
+/** An arena drops a model by its own ranking, so that stop has no policy and no verdict. */
+export const isArenaDrop = ({ policy }: Pick<EarlyStop, 'policy'>): boolean => policy === '';
+
+export function howToFinish(experiment: Experiment, stop: Pick<EarlyStop, 'follows' | 'policy'>): string {
+  const start = `To finish ${quoted(experiment.name)},`;
+  if (isArenaDrop(stop)) return `${start} resume its arena without stopping early.`;
+  return stop.follows && lacksOutputs(experiment)
+    ? `${start} run it again with resume and without stopping early.`
+    : `${start} score it again without stopping early.`;
+}
 
 export const stoppedAfter = ({ counted }: Pick<EarlyStop, 'counted'>, { itemCount }: Experiment): string =>
   `stopped early, after ${counted.toLocaleString('en-US')} of ${itemCount.toLocaleString('en-US')} items`;

@@ -74,7 +74,8 @@ export async function stoppedFindings(evidence: Evidence): Promise<StoppedFindin
     const stop = side && (await findStopInForce(db, side));
     if (!stop) continue;
     const verdict = role === 'candidate' && verdictOf(stop);
-    const why = verdict ? whyOutdated(stop, verdict, evidence) : 'so it cannot be a baseline';
+    const unusable = role === 'baseline' ? 'so it cannot be a baseline' : 'when its arena dropped it';
+    const why = verdict ? whyOutdated(stop, verdict, evidence) : unusable;
     if (verdict && !why) return { findings: settledFindings(verdict), settledBy: stop };
     const reason = `${quoted(side.name)} ${stoppedAfter(stop, side)}, ${why}. ${howToFinish(side, stop)}`;
     return { findings: [unavailable(`${role}.finished`, null, reason)] };

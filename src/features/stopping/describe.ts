@@ -3,7 +3,7 @@ import { counted, dollars, listed } from '../../base/words.ts';
 import type { Db, EarlyStop, Experiment } from '../../db/client.ts';
 import { onlyRow, sql } from '../../db/sql.ts';
 import { RISK } from '../../stats/settle.ts';
-import { howToFinish, stopInForce, stoppedAfter } from '../experiments/stopped.ts';
+import { howToFinish, isArenaDrop, stopInForce, stoppedAfter } from '../experiments/stopped.ts';
 import { type Usage, usageOf } from '../experiments/usage.ts';
 import { verdictOf } from '../releases/stopped.ts';
 
@@ -38,8 +38,8 @@ function savingsText({ savedTasks, savedResults, savedCostUsd, savedSeconds }: S
 }
 
 async function loadSavings(db: Db, experiment: Experiment, stop: Pick<EarlyStop, 'follows' | 'verdict'>) {
-  const { results = 0, judgeCostUsd = null, seconds = null } = verdictOf(stop)?.saved ?? {};
   const savedTasks = stop.follows ? experiment.itemCount * experiment.trials - experiment.outputCount : 0;
+  const { results = savedTasks, judgeCostUsd = null, seconds = null } = verdictOf(stop)?.saved ?? {};
   const meanCostUsd = savedTasks > 0 ? (await onlyRow<Usage>(db, usageOf(experiment.id))).meanCostUsd : null;
   const isPriced = meanCostUsd !== null || judgeCostUsd !== null;
   const savedCostUsd = isPriced ? (meanCostUsd ?? 0) * savedTasks + (judgeCostUsd ?? 0) : null;
@@ -65,8 +65,11 @@ export async function describeEarlyStop(db: Db, experiment: Experiment): Promise
     return { ...state, ...NOTHING_SAVED, status: isFinished ? 'FINISHED' : stop.status, passed: null, summary: null };
 
   const savings = await loadSavings(db, experiment, stop);
+  const why = isArenaDrop(stop)
+    ? 'because it could no longer win its arena'
+    : `with at most a ${100 * RISK}% chance that the scores of all would give the other verdict`;
   const summary = [
-    `It ${stoppedAfter(stop, experiment)} in the order of seed ${seed}, with at most a ${100 * RISK}% chance that the scores of all would give the other verdict.`,
+    `It ${stoppedAfter(stop, experiment)} in the order of seed ${seed}, ${why}.`,
     savingsText(savings),
     'Its intervals allow for the stopping.',
     howToFinish(experiment, stop),

@@ -19,7 +19,7 @@ import { earlyStopTopic, runToEnd } from './pacing.ts';
  * Leaves a run with the results of the items that counted. The others are of the items that happened to finish first,
  * and would bias its mean. A judge's answers to those stay in the cache.
  */
-async function cutShort(tx: Db, stop: EarlyStop, { trials }: Experiment, run: EvaluationRun): Promise<void> {
+export async function cutShort(tx: Db, stop: EarlyStop, { trials }: Experiment, run: EvaluationRun): Promise<void> {
   const positions = countedPositions(stop);
   const isCounted = new Set(positions);
   const failures = (await loadFailedOutputs(tx, stop)).filter(({ position }) => isCounted.has(position));

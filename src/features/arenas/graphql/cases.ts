@@ -69,7 +69,7 @@ builder.prismaObjectField(Arena, 'cases', (t) =>
       const order = shuffled && shuffleSeed !== null && (await runOrderOf(context.db, { id, shuffleSeed }));
       return page<Item & CaseKey>(context, args, {
         select: sql`item.*, ${id}::int as arena_id`,
-        from: sql`${order ? casesAt(id, order) : sql`experiment_item covered`} ${joinItem(datasetId)}`,
+        from: sql`${order ? casesAt(id, order.positions) : sql`experiment_item covered`} ${joinItem(datasetId)}`,
         where: allOf(
           sql`covered.experiment_id = ${firstExperimentOf(id)}`,
           filter?.itemKey != null && sql`covered.position = ${positionOfKey(datasetId, filter.itemKey)}`,
