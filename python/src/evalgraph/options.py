@@ -49,6 +49,11 @@ class GateOptions(Spending, total=False):
     """Scores a mismatched baseline again even with evaluators that call a model."""
 
 
+class StopEarlyOptions(TypedDict, total=False):
+    seed: int
+    """Repeats the order of an earlier run."""
+
+
 class ExperimentOptions(ScoringOptions, GateOptions, total=False):
     name: Required[str]
     dataset: str | None
@@ -63,6 +68,8 @@ class ExperimentOptions(ScoringOptions, GateOptions, total=False):
     """How often a task that raises or runs out of time is called again. 0 unless given."""
     resume: bool
     """Takes up the newest experiment of this name, if there is one, and runs only what is missing or failed."""
+    stop_early: bool | StopEarlyOptions
+    """Runs the items in a shuffled order, and stops once the gate's verdict on all of them is settled."""
     tracing: bool | None
     """Gives each item a trace. On if the `tracing` extra is installed."""
     git: bool

@@ -39,6 +39,20 @@ class RunSummary(Reply):
     trial_rates: list[TrialRate]
 
 
+class EarlyStop(Reply):
+    """When an experiment stopped, and what that saved. Cost and time are estimates."""
+
+    status: str
+    summary: str | None
+    seed: int
+    items_counted: int
+    item_count: int
+    saved_tasks: int
+    saved_results: int
+    saved_cost_usd: float | None
+    saved_seconds: float | None
+
+
 class HeadToHead(Reply):
     wins: int
     ties: int

@@ -8,7 +8,7 @@ from ._frames import frame_of
 from ._operation import Named, Operation, Reply
 from ._transport import Transport
 from .errors import GateFailedError
-from .replies import MetricComparison, NamedValue, PolicyCheck, ReleaseDecision, RunSummary
+from .replies import EarlyStop, MetricComparison, NamedValue, PolicyCheck, ReleaseDecision, RunSummary
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -54,6 +54,7 @@ class _Stored(Named):
     missing_output_count: int
     experiment_metrics: list[NamedValue]
     runs: list[_Run]
+    early_stop: EarlyStop | None
 
 
 STORED = Operation(_Stored, "node", "query ($id: ID!) { node(id: $id) { ... on Experiment {...} } }")
@@ -128,7 +129,10 @@ class ExperimentResult(_Printed):
         """Each metric's summary, by name."""
         self.experiment_metrics = {metric.name: metric.value for metric in stored.experiment_metrics}
         """What run evaluators computed, and whatever else was logged."""
-        self.outputs = OutputCounts(stored.output_count, stored.failed_output_count, stored.missing_output_count)
+        self.early_stop = stored.early_stop if stored.early_stop and stored.early_stop.status == "STOPPED" else None
+        """When it stopped, and what that saved. None unless it stopped early."""
+        missing = stored.missing_output_count - (self.early_stop.saved_tasks if self.early_stop else 0)
+        self.outputs = OutputCounts(stored.output_count, stored.failed_output_count, missing)
         self.check = checked[0] if checked else None
         self.passed = self.check.passed if self.check else None
         """Whether the gate passed. None when there was neither a policy nor a baseline."""

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TypeVar
 
@@ -106,8 +106,15 @@ class Runner:
     signal: threading.Event | None = None
     """The user's. It is only read, so that it can serve another run."""
     stopped: threading.Event = field(default_factory=threading.Event)
+    parent: "Runner | None" = None
+
+    def child(self) -> "Runner":
+        """A runner that stops when this one does, and can also be stopped alone."""
+        return replace(self, stopped=threading.Event(), parent=self)
 
     def raise_if_stopped(self) -> None:
+        if self.parent:
+            self.parent.raise_if_stopped()
         if self.stopped.is_set() or (self.signal and self.signal.is_set()):
             raise EvalgraphError("INTERRUPTED", "It was interrupted.")
 

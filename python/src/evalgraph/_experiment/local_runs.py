@@ -2,8 +2,10 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
+from typing import cast
 
 from .._json import JsonObject, given
 from .._operation import Identified, Named, Operation, Reply, mutation
@@ -15,7 +17,7 @@ from .calls import Runner
 from .local import Local, evaluate
 from .outbox import Outbox
 from .outputs import is_refusal
-from .stored import StoredSample, stored_samples, whole_sample
+from .stored import StoredSample, stored_sample, stored_samples, whole_sample
 
 
 class _Run(Reply):
@@ -73,6 +75,7 @@ class LocalRun:
         opening = {**self._settings, **against, "newRun": not for_comparison, "results": []}
         opened = session.api.get(RECORD, input=opening)
         self._skip_reason = opened.skip_reason
+        self._scored: set[tuple[str, int]] = set()
         # An alias may move while the run is being filled.
         self._baseline_id = opened.baseline.id if opened.baseline else None
         self._settings |= given(baseline_id=self._baseline_id)
@@ -86,10 +89,21 @@ class LocalRun:
             return
         counts = api.get(COUNTS, id=self._experiment.id)
         count = counts.output_count - counts.failed_output_count
+        left = count - len(self._scored)
+        with Progress(f"Scoring {self._experiment.name} on {local.name}", left, self._session.quiet) as progress:
+            self.score(runner, stored_samples(api, self._experiment.id, "OK", "ABANDONED"), left, progress)
+        # This call gives failed outputs their 0 even if there was nothing else to send.
+        self._save([])
+
+    def score(self, runner: Runner, outputs: Iterable[StoredSample], count: int, progress: Progress) -> None:
+        """Leaves out those that it has scored before."""
+        local = self._local
+        if self._skip_reason:
+            return
         outbox: Outbox[dict[str, object]] = Outbox(self._save)
-        progress = Progress(f"Scoring {self._experiment.name} on {local.name}", count, self._session.quiet)
 
         def add(stored: StoredSample, result: Result) -> None:
+            self._scored.add((stored.item.key, stored.trial))
             entry = _result_input(stored, result)
             outbox.add(entry, len(json.dumps(entry)))
             progress.advance()
@@ -112,17 +126,14 @@ class LocalRun:
             for (stored, _), result in zip(readable, results, strict=True):
                 add(stored, result)
 
-        samples = stored_samples(api, self._experiment.id, "OK", "ABANDONED")
+        samples = (stored for stored in outputs if (stored.item.key, stored.trial) not in self._scored)
         batch_size = local.setup.evaluator.batch_size
         batches = iter(lambda: list(islice(samples, batch_size or 1)), [])
         paced = dataclasses.replace(runner, concurrency=local.concurrency or runner.concurrency)
         try:
-            with progress:
-                paced.each(batches, count, score, progress)
+            paced.each(batches, count, score, progress)
         finally:
             outbox.flush()
-        # This call gives failed outputs their 0 even if there was nothing else to send.
-        self._save([])
 
     def _sample_of(self, stored: StoredSample) -> JsonObject:
         if self._local.parts or self._baseline_id:
@@ -144,3 +155,43 @@ class LocalRun:
             refused = {key: results[0][key] for key in ("itemKey", "trial")}
             refused["error"] = f"The result could not be stored. {error.message[-500:]}"
             api.get(RECORD, input={**self._settings, "results": [refused]})
+
+
+@contextmanager
+def scoring_as_saved(
+    session: Session, runner: Runner, experiment_id: str, runs: Sequence[LocalRun]
+) -> Iterator[Callable[[list[JsonObject]], None]]:
+    """Scores the outputs that are stored already, and gives a function to call with each batch that is saved after."""
+    api = session.api
+    unseen = Progress("", 0, quiet=True)
+
+    def score(slots: list[tuple[str, int]]) -> None:
+        try:
+            samples = [sample for slot in slots for sample in stored_sample(api, experiment_id, *slot)]
+            for run in runs:
+                run.score(runner, samples, len(samples), unseen)
+        except BaseException:
+            # The tasks would otherwise wait for ever for the server to allow more.
+            runner.stopped.set()
+            raise
+
+    waiting: Outbox[tuple[str, int]] = Outbox(score)
+
+    def saved(outputs: list[JsonObject]) -> None:
+        for output in outputs if runs else []:
+            waiting.add((str(output["itemKey"]), cast(int, output["trial"])), 1)
+
+    for run in runs:
+        run.score(runner, stored_samples(api, experiment_id, "OK"), runner.concurrency, unseen)
+    try:
+        yield saved
+    except BaseException:
+        runner.stopped.set()
+        try:
+            waiting.flush()
+        except EvalgraphError as error:
+            # Whatever ended the tasks has interrupted the evaluators too, and is the error to report.
+            if error.code != "INTERRUPTED":
+                raise
+        raise
+    waiting.flush()

@@ -21,8 +21,9 @@ from .calls import Runner, checked_concurrency
 from .figures import RunLocal, log_figures, prepare_run_local
 from .gate import check_gate, plan_gate
 from .local import Local, prepare_local
-from .local_runs import LocalRun
+from .local_runs import LocalRun, scoring_as_saved
 from .scoring import ScoringPlan, plan_scoring, scoring
+from .stop_early import Watch, stop_early_input
 from .tasks import plan_tasks, run_tasks
 
 RECORDED = (
@@ -113,6 +114,7 @@ def run_experiment(session: Session, runner: Runner, task: object, options: Expe
         names = [*metrics.on_server.names, *(local.name for local in metrics.locals)]
         gate = plan_gate(session, options, None if options.get("resume") else names)
     baseline = gate.baseline() if gate else {}
+    stop_early = stop_early_input(options.get("stop_early"), gate, [local.name for local in metrics.locals])
 
     experiment = _start(session, options, gate.baseline_id if gate else None)
     try:
@@ -126,16 +128,26 @@ def run_experiment(session: Session, runner: Runner, task: object, options: Expe
         raise
 
     saved = f"{experiment.name} was interrupted. Its outputs so far are saved: run it again with resume=True."
+    watch = Watch(session.api, experiment.id) if stop_early else None
     try:
         with ExitStack() as meanwhile:
+            if watch:
+                meanwhile.enter_context(watch.finishing())
             if metrics.on_server.names:
-                fields = metrics.on_server.as_input(options, baseline)
+                fields = {**metrics.on_server.as_input(options, baseline), "stopEarly": stop_early}
                 meanwhile.enter_context(scoring(session, runner, experiment, fields, follow=True))
+            elif watch and stop_early:
+                watch.begin(stop_early)
             due = experiment.missing_output_count + experiment.failed_output_count
-            run_tasks(session, runner, experiment, due, tasks)
-            for run in runs:
+            if watch:
+                with watch.until_settled(runner) as own, scoring_as_saved(session, own, experiment.id, runs) as score:
+                    run_tasks(session, own, experiment, due, tasks, watch=watch, on_saved=score)
+            else:
+                run_tasks(session, runner, experiment, due, tasks)
+            for run in [] if watch and watch.stopped else runs:
                 run.fill(runner)
-        if metrics.run_locals:
+        # A run evaluator's figure is of every item.
+        if metrics.run_locals and not (watch and watch.stopped):
             log_figures(session.api, runner, experiment.id, metrics.run_locals)
     except KeyboardInterrupt:
         log.warning("%s", saved)

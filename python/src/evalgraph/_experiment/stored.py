@@ -113,6 +113,11 @@ def stored_samples(api: Transport, experiment_id: str, *statuses: str) -> Iterat
     return api.pages(SAMPLES, id=experiment_id, filter={"status": statuses} if statuses else None)
 
 
+def stored_sample(api: Transport, experiment_id: str, key: str, trial: int) -> Iterator[StoredSample]:
+    """Nothing if its task failed."""
+    return api.pages(SAMPLES, id=experiment_id, filter={"itemKey": key, "trial": trial, "status": ["OK", "ABANDONED"]})
+
+
 def whole_sample(
     api: Transport, experiment_id: str, stored: StoredSample, parts: list[str], baseline_id: str | None
 ) -> JsonObject:

@@ -26,6 +26,7 @@ from .calls import Runner
 from .conversations import Conversations
 from .outbox import Outbox
 from .outputs import save_outputs
+from .stop_early import Watch
 
 if TYPE_CHECKING:
     from .tracing import ItemTracer
@@ -55,8 +56,10 @@ class _Slot(Reply):
 SLOTS = Operation(
     Page[_Slot],
     "node.outputs",
-    """query ($id: ID!, $filter: OutputFilter, $first: Int, $after: String) {
-      node(id: $id) { ... on Experiment { outputs(filter: $filter, first: $first, after: $after) {...} } }
+    """query ($id: ID!, $filter: OutputFilter, $shuffled: Boolean, $first: Int, $after: String) {
+      node(id: $id) { ... on Experiment {
+        outputs(filter: $filter, shuffled: $shuffled, first: $first, after: $after) {...}
+      } }
     }""",
 )
 
@@ -146,10 +149,31 @@ def _item_of(url: str, case: _Case, trial: int) -> TaskItem:
     )
 
 
-def run_tasks(session: Session, runner: Runner, experiment: Named, due: int, plan: TaskPlan) -> None:
+def run_tasks(
+    session: Session,
+    runner: Runner,
+    experiment: Named,
+    due: int,
+    plan: TaskPlan,
+    *,
+    watch: Watch | None = None,
+    on_saved: Callable[[list[JsonObject]], None] | None = None,
+) -> None:
     """Outputs are saved as they come, so an interruption loses only the tasks under way."""
     api = session.api
-    outbox: Outbox[JsonObject] = Outbox(lambda outputs: save_outputs(api, experiment.id, outputs))
+
+    def save(outputs: list[JsonObject]) -> None:
+        try:
+            save_outputs(api, experiment.id, outputs)
+        except BaseException:
+            if watch:
+                # The server would never allow more tasks, so none would come to learn of the failure.
+                runner.stopped.set()
+            raise
+        if on_saved:
+            on_saved(outputs)
+
+    outbox: Outbox[JsonObject] = Outbox(save)
     tracer = None if plan.tracer is None else plan.tracer(api, session.slug, experiment.name)
     attempts = Attempts(runner, plan.timeout_ms)
     progress = Progress(f"Running {experiment.name}", due, session.quiet)
@@ -176,13 +200,14 @@ def run_tasks(session: Session, runner: Runner, experiment: Named, due: int, pla
             failed.append(case.key)
         progress.advance(f"{len(failed)} failed" if failed else "")
 
-    slots = api.pages(SLOTS, id=experiment.id, filter={"status": ["MISSING", "FAILED", "ABANDONED"]})
+    lacking = {"status": ["MISSING", "FAILED", "ABANDONED"]}
+    slots = api.pages(SLOTS, id=experiment.id, filter=lacking, shuffled=watch is not None)
     with ExitStack() as afterwards:
         if tracer:
             afterwards.callback(tracer.close)
         afterwards.callback(outbox.flush)
         with progress:
-            runner.each(slots, runner.concurrency, run, progress)
+            runner.each(watch.pace(slots, runner) if watch else slots, runner.concurrency, run, progress)
     if attempts.stray_key is not None:
         log.warning(
             'The task returned a dict with "output" and "%s", so the whole dict is its answer. To score "output" '
