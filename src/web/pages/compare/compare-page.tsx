@@ -8,13 +8,14 @@ import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
 import { PageHeader } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { choiceLabel } from '../experiments/early-stop.tsx';
 import { Compare, type Comparison } from './comparison.ts';
 import { Report } from './report.tsx';
 
 const Comparable = graphql(`
   query Comparable($slug: String!) {
     project(slug: $slug) {
-      experiments(first: 500) { nodes { id name status versionLabel baseline { id } dataset { id } aliases { name } } }
+      experiments(first: 500) { nodes { id name status stoppedEarly versionLabel baseline { id } dataset { id } aliases { name } } }
     }
   }
 `);
@@ -27,15 +28,12 @@ const rivalsOf = (candidate: Experiment | undefined, all: Experiment[]): Experim
 /** The default baseline: the candidate's own, else the scored experiment before it on the same dataset, else any. */
 function usualBaseline(candidate: Experiment | undefined, all: Experiment[]): string | undefined {
   if (!candidate) return undefined;
-  const scored = rivalsOf(candidate, all).filter(({ status }) => status === 'COMPLETED');
+  const scored = rivalsOf(candidate, all).filter(({ status, stoppedEarly }) => status === 'COMPLETED' && !stoppedEarly);
   return (candidate.baseline ?? scored.find((each) => all.indexOf(each) > all.indexOf(candidate)) ?? scored[0])?.id;
 }
 
 function optionsOf(experiments: Experiment[], chosen: string) {
-  const options = experiments.map(({ id, name, aliases }) => ({
-    value: id,
-    label: aliases.length > 0 ? `${name} (${aliases.map((alias) => alias.name).join(', ')})` : name,
-  }));
+  const options = experiments.map((experiment) => ({ value: experiment.id, label: choiceLabel(experiment) }));
   if (options.some(({ value }) => value === chosen)) return options;
   return [{ value: chosen, label: chosen ? 'Another experiment' : 'Choose…' }, ...options];
 }
@@ -45,6 +43,15 @@ function OnlyErrors({ comparison: { candidate, baseline } }: { comparison: Compa
     runs.flatMap(({ onlyErrors }) => (onlyErrors ? `${name}: ${onlyErrors}` : [])),
   );
   return <Notice tone="bad">{sentences.join('\n\n')}</Notice>;
+}
+
+function StoppedSides({ comparison: { candidate, baseline } }: { comparison: Comparison }) {
+  const sentences = [
+    baseline.stoppedEarly &&
+      `${baseline.name} is unfinished, so no gate passes against it. ${baseline.earlyStop?.summary ?? ''}`,
+    candidate.stoppedEarly && `${candidate.name}: ${candidate.earlyStop?.summary ?? 'It stopped early.'}`,
+  ];
+  return <Notice tone="unsure">{sentences.filter(Boolean).join('\n\n')}</Notice>;
 }
 
 export function ComparePage() {
@@ -116,6 +123,7 @@ export function ComparePage() {
             node?.__typename === 'Experiment' ? (
               <>
                 <OnlyErrors comparison={node.comparison} />
+                <StoppedSides comparison={node.comparison} />
                 <Report comparison={node.comparison} />
               </>
             ) : (

@@ -7,9 +7,9 @@ export const Compare = graphql(
       __typename
       ... on Experiment {
         comparison(baselineId: $baseline) {
-          headline status sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
-          candidate { id name runs { onlyErrors } description dataset { id name } items(first: 200) { nodes { tags metadata } } }
-          baseline { id name runs { onlyErrors } }
+          headline status stoppedEarly sharedItems changedItems candidateOnlyItems baselineOnlyItems codeDiffUrl
+          candidate { id name stoppedEarly earlyStop { summary } runs { onlyErrors } description dataset { id name } items(first: 200) { nodes { tags metadata } } }
+          baseline { id name stoppedEarly earlyStop { summary } runs { onlyErrors } }
           metrics { name pairwise headToHead { wins ties losses notes } rescoringNote guardedInterval { low high } ...ChangeFields }
           measures { metric name betterWhen ...ChangeFields }
           latency { changePct ...ChangeFields }

@@ -11,17 +11,8 @@ import { counted } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
+import { NO_REGRESSION, Policies, savedPolicyChoice } from './policies.ts';
 import { RecordDecision } from './record-decision.tsx';
-
-const Policies = graphql(`
-  query GatePolicies($slug: String!, $candidate: ID!) {
-    project(slug: $slug) { releasePolicies(filter: { latest: true }) { nodes { id name version source } } }
-    node(id: $candidate) {
-      __typename
-      ... on Experiment { releaseDecisions(first: 1) { nodes { passed createdAt policySource policy { name } baseline { name } } } }
-    }
-  }
-`);
 
 const Gate = graphql(`
   query Gate($candidate: ID!, $baseline: ID!, $policy: String!) {
@@ -34,7 +25,6 @@ const Gate = graphql(`
   }
 `);
 
-const NO_REGRESSION = { value: ':no-regression', label: 'No regression', source: 'regression: {}', id: undefined };
 const STATUSES = {
   FAILED: { tone: 'bad', Icon: X },
   UNAVAILABLE: { tone: 'unsure', Icon: TriangleAlert },
@@ -44,16 +34,20 @@ const STATUSES = {
 export function ReleaseCheck({ comparison }: { comparison: Comparison }) {
   const pair = pairOf(comparison);
   const known = useView(Policies, { slug: useProject().slug, candidate: pair.candidate });
-  const last = known.data?.node?.__typename === 'Experiment' ? known.data.node.releaseDecisions.nodes[0] : undefined;
+  const candidate = known.data?.node?.__typename === 'Experiment' ? known.data.node : undefined;
+  const last = candidate?.releaseDecisions.nodes[0];
+  // A stopped experiment has a verdict under this policy alone.
+  const stoppedFor = candidate?.stoppedEarly ? candidate.earlyStop?.policy : undefined;
   const saved = known.data?.project?.releasePolicies.nodes ?? [];
   const policies = [
+    ...(stoppedFor ? [{ value: ':stopped', label: 'As it stopped for', source: stoppedFor, id: undefined }] : []),
     ...(last && !last.policy
       ? [{ value: ':last', label: 'As last checked', source: last.policySource, id: undefined }]
       : []),
-    ...saved.map(({ id, name, version, source }) => ({ value: name, label: `${name} v${version}`, source, id })),
+    ...saved.map(savedPolicyChoice),
     NO_REGRESSION,
   ];
-  const [chosen, choose] = useParam('policy', last?.policy?.name ?? policies[0]?.value);
+  const [chosen, choose] = useParam('policy', (!stoppedFor && last?.policy?.name) || policies[0]?.value);
   // A policy that cannot be found must not quietly become a weaker one.
   const found = known.data && policies.find(({ value }) => value === chosen);
   const policy = found ?? { ...NO_REGRESSION, value: chosen, label: chosen };

@@ -34,6 +34,8 @@ function Verdict({ comparison }: { comparison: Comparison }) {
         <p className="muted">
           <Link to={`${path}/experiments/${candidate.id}`}>{candidate.name}</Link> against{' '}
           <Link to={`${path}/experiments/${baseline.id}`}>{baseline.name}</Link>, on{' '}
+          {comparison.stoppedEarly &&
+            `${formatCount(Math.max(0, ...comparison.metrics.map(({ pairs }) => pairs)))} of the `}
           {counted(sharedItems, 'paired item')} of{' '}
           <Link to={`${path}/datasets/${candidate.dataset.id}`}>{candidate.dataset.name}</Link>.
           {leftOut.length > 0 && ` Left out: ${listed(leftOut)}.`} {candidate.description}
@@ -82,7 +84,9 @@ export function Report({ comparison }: { comparison: Comparison }) {
           title="Changes"
           actions={
             <small>
-              Line: 95% interval. Band: not ruled out.{metrics.length > 1 && ' p-values are Holm-adjusted.'}
+              {comparison.stoppedEarly
+                ? 'Line: 95% interval over all items, allowing for the early stop.'
+                : `Line: 95% interval. Band: not ruled out.${metrics.length > 1 ? ' p-values are Holm-adjusted.' : ''}`}
             </small>
           }
         >

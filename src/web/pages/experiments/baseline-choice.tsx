@@ -2,11 +2,12 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Select } from '../../ui/form.tsx';
+import { choiceLabel } from './early-stop.tsx';
 import type { Experiment } from './experiment.ts';
 
 const Rivals = graphql(`
   query BaselineChoices($slug: String!, $datasetId: ID!) {
-    project(slug: $slug) { experiments(first: 500, filter: { datasetId: $datasetId }) { nodes { id name aliases { name } } } }
+    project(slug: $slug) { experiments(first: 500, filter: { datasetId: $datasetId }) { nodes { id name stoppedEarly aliases { name } } } }
   }
 `);
 
@@ -24,14 +25,11 @@ export function BaselineChoice({ experiment: { id, dataset, baseline }, value, o
   if (rivals.length === 0) return null;
   const options = rivals
     .filter((other) => other.id !== baseline?.id)
-    .map(({ id: rivalId, name, aliases }) => ({
-      value: rivalId,
-      label: aliases.length > 0 ? `${name} (${aliases.map((alias) => alias.name).join(', ')})` : name,
-    }));
+    .map((rival) => ({ value: rival.id, label: choiceLabel(rival) }));
   return (
     <Select
       label="Baseline"
-      hint="Only pairwise evaluators use it. Without one, they do not run."
+      hint="Pairwise evaluators need one, and so does stopping early for a regression."
       value={value}
       onChange={onChange}
       options={[{ value: '', label: baseline ? `${baseline.name} (its own)` : 'None' }, ...options]}

@@ -7,7 +7,7 @@ import { client } from '../../api/client.ts';
 import { type Operation, useParam, useView } from '../../api/hooks.ts';
 import { NotFound } from '../../shell/dead-ends.tsx';
 import { useProject } from '../../shell/project.ts';
-import { Badge, StatusBadge } from '../../ui/badge.tsx';
+import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts';
@@ -16,6 +16,7 @@ import { Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Value } from '../../ui/value.tsx';
 import { comparePath } from '../compare/change.tsx';
+import { EarlyStop, ExperimentStatus } from './early-stop.tsx';
 import { type Experiment, ExperimentView } from './experiment.ts';
 import { Outputs } from './outputs.tsx';
 import { Results } from './results.tsx';
@@ -46,6 +47,7 @@ const exporter = (id: string, field: 'exportResults' | 'exportOutputs') => async
 function Overview({ experiment }: { experiment: Experiment }) {
   const { path } = useProject();
   const { dataset, datasetVersion, usage, appConfig, trials, failedOutputCount, missingOutputCount } = experiment;
+  const notRun = experiment.earlyStop?.savedTasks ?? 0;
   const facts = {
     Dataset: (
       <Link to={`${path}/datasets/${dataset.id}?version=${datasetVersion.number}`}>
@@ -54,7 +56,8 @@ function Overview({ experiment }: { experiment: Experiment }) {
     ),
     Items: formatCount(experiment.itemCount) + (trials > 1 ? ` × ${trials} trials` : ''),
     'Failed outputs': failedOutputCount > 0 && formatCount(failedOutputCount),
-    'Missing outputs': missingOutputCount > 0 && formatCount(missingOutputCount),
+    'Missing outputs': missingOutputCount > notRun && formatCount(missingOutputCount - notRun),
+    'Not run': notRun > 0 && formatCount(notRun),
     'Latency p50, p95':
       usage.p50LatencyMs !== null && `${formatDuration(usage.p50LatencyMs)}, ${formatDuration(usage.p95LatencyMs)}`,
     'Total cost': usage.totalCostUsd !== null && formatCost(usage.totalCostUsd),
@@ -123,7 +126,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
   ];
   const description = (
     <>
-      <StatusBadge status={experiment.status} />
+      <ExperimentStatus {...experiment} />
       {experiment.aliases.map(({ name }) => (
         <Badge key={name}>{name}</Badge>
       ))}
@@ -148,6 +151,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
       </PageHeader>
       <Notice tone="bad">{runs.flatMap(({ onlyErrors }) => onlyErrors ?? []).join('\n\n')}</Notice>
       <Overview experiment={experiment} />
+      <EarlyStop experiment={experiment} />
       <SimulatedUserCard key={`${experiment.status} ${experiment.outputCount}`} experiment={experiment} />
       {active.map((each) => (
         <Card key={each.id} title="Scoring">

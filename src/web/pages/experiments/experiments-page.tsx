@@ -5,7 +5,7 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useParam, useSetParams, useView } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
-import { Badge, StatusBadge } from '../../ui/badge.tsx';
+import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { SearchField, Select } from '../../ui/form.tsx';
 import { formatCost, formatCount, formatDuration, formatInterval, formatScore } from '../../ui/format.ts';
@@ -13,6 +13,7 @@ import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { comparePath } from '../compare/change.tsx';
+import { ExperimentStatus } from './early-stop.tsx';
 import { againstOf } from './experiment.ts';
 import { DatasetNames, NewExperiment } from './new-experiment.tsx';
 
@@ -25,7 +26,7 @@ const Experiments = graphql(`
         totalCount
         pageInfo { hasNextPage endCursor }
         nodes {
-          id name status createdAt itemCount
+          id name status createdAt itemCount stoppedEarly earlyStop { itemsCounted }
           aliases { name } dataset { name } datasetVersion { number } usage { p95LatencyMs totalCostUsd }
           runs { name pairwise baseline { name } summary { mean interval { low high } } }
         }
@@ -100,7 +101,7 @@ export function ExperimentsPage() {
         </span>
       ),
     },
-    { header: 'Status', width: 120, cell: ({ status }) => <StatusBadge status={status} /> },
+    { header: 'Status', width: 136, cell: (row) => <ExperimentStatus {...row} /> },
     { header: 'Dataset', width: 140, cell: (row) => `${row.dataset.name} v${row.datasetVersion.number}` },
     { header: 'Created', width: 110, sort: sortBy('created'), cell: ({ createdAt }) => <Ago time={createdAt} /> },
     ...metrics.map(
@@ -122,7 +123,13 @@ export function ExperimentsPage() {
         },
       }),
     ),
-    { header: 'Items', width: 80, numeric: true, cell: ({ itemCount }) => formatCount(itemCount) },
+    {
+      header: 'Items',
+      width: pages.rows?.some(({ stoppedEarly }) => stoppedEarly) ? 130 : 80,
+      numeric: true,
+      cell: ({ itemCount, stoppedEarly, earlyStop }) =>
+        `${stoppedEarly && earlyStop ? `${formatCount(earlyStop.itemsCounted)} of ` : ''}${formatCount(itemCount)}`,
+    },
     { header: 'p95 latency', width: 100, numeric: true, cell: ({ usage }) => formatDuration(usage.p95LatencyMs) },
     { header: 'Total cost', width: 100, numeric: true, cell: ({ usage }) => formatCost(usage.totalCostUsd) },
   ];

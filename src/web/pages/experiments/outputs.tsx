@@ -39,6 +39,7 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
   const [asked, setStatus] = useParam('status', 'ALL');
   const setParams = useSetParams();
   const status = TROUBLES.find((each) => each === asked);
+  const labelOf = (value: string) => (value === 'MISSING' && experiment.earlyStop?.savedTasks ? 'NOT_RUN' : value);
   const filter = { status: status && [status], ...useItemFilter() };
   const pages = usePages(
     ExperimentOutputs,
@@ -56,7 +57,7 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
           label="Outputs to show"
           value={asked}
           onChange={setStatus}
-          options={['ALL', ...TROUBLES].map((value) => ({ value, label: sentenceCase(value) }))}
+          options={['ALL', ...TROUBLES].map((value) => ({ value, label: sentenceCase(labelOf(value)) }))}
         />
       </div>
       <div className="row spread">
@@ -71,7 +72,7 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
         rowKey={({ item, trial }) => `${trial} ${item.key}`}
         onOpen={({ item, trial }) => setParams({ item: item.key, trial: trial > 1 ? String(trial) : null })}
         columns={[
-          { header: 'Status', width: 104, cell: (row) => <StatusBadge status={row.status} /> },
+          { header: 'Status', width: 104, cell: (row) => <StatusBadge status={labelOf(row.status)} /> },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
           { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
           { header: 'Output', width: '2fr', cell: ({ answer, error }) => oneLine(error ?? answer) },

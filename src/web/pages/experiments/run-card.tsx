@@ -102,6 +102,7 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
   const remarks = [
     !headToHead && passRate !== null && `${formatPercent(passRate)} pass`,
     `${formatCount(scored)} of ${formatCount(run.total)} scored`,
+    run.notRun && `${formatCount(run.notRun)} not run`,
     skipped && `${formatCount(skipped)} skipped`,
     flakyItems && `${formatCount(flakyItems)} flaky`,
   ];
@@ -112,7 +113,11 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
       </button>
       <p>
         <span className="figure">{formatScore(mean)}</span>{' '}
-        {interval && <small title="95% interval">{formatInterval(interval)}</small>}
+        {interval && (
+          <small title={run.notRun ? '95% interval over all items, allowing for the early stop' : '95% interval'}>
+            {formatInterval(interval)}
+          </small>
+        )}
       </p>
       {run.pairwise && <small>Win rate {againstOf(run)}</small>}
       {headToHead ? <HeadToHeadBar record={headToHead} /> : <Histogram bins={histogram} />}

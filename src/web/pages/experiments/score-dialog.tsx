@@ -9,6 +9,7 @@ import { QueryState } from '../../ui/states.tsx';
 import { BaselineChoice } from './baseline-choice.tsx';
 import type { Experiment } from './experiment.ts';
 import { FittingKinds } from './fitting-kinds.tsx';
+import { StopEarlyChoice } from './stop-early-choice.tsx';
 
 const Scorers = graphql(`
   query Scorers($slug: String!) {
@@ -21,7 +22,7 @@ const Scorers = graphql(`
 `);
 
 const StartScoring = graphql(
-  `mutation StartScoring($input: StartScoringInput!) { startScoring(input: $input) { id } }`,
+  `mutation StartScoring($input: ScoreExperimentInput!) { scoreExperiment(input: $input) { id } }`,
 );
 
 const SaveEvaluator = graphql(
@@ -35,22 +36,27 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
   const [evaluatorIds, setEvaluatorIds] = useState<string[]>([]);
   const [kinds, setKinds] = useState<string[]>([]);
   const [baselineId, setBaselineId] = useState('');
+  const [stopFor, setStopFor] = useState('');
   const [budget, setBudget] = useState('');
   const [bypassCache, setBypassCache] = useState(false);
   const { run, busy, error } = useAction(StartScoring);
   const save = useAction(SaveEvaluator, { refresh: false });
   async function submit() {
-    const ids = [...evaluatorIds];
+    const known = view.data?.project?.evaluators.nodes ?? [];
+    const evaluators = known
+      .filter(({ id }) => evaluatorIds.includes(id))
+      .map(({ id, name, kind }) => ({ id, name, kind }));
     for (const kind of kinds) {
       const saved = await save.run({ input: { projectId, name: kind, kind, reuse: true } });
       if (!saved) return;
-      ids.push(saved.createEvaluator.id);
+      evaluators.push({ id: saved.createEvaluator.id, name: kind, kind });
     }
-    const scorers = ids.length > 0 ? { evaluatorIds: ids } : { metricsSetId: setId || null };
+    const scorers = evaluators.length > 0 ? { evaluators } : { metricsSetId: setId || null };
     const input = {
       experimentId: experiment.id,
       baselineId: baselineId || null,
       bypassCache,
+      stopEarly: stopFor ? { policy: stopFor, baselineId: baselineId || null } : null,
       maxCostUsd: budget ? Number(budget) : null,
       ...scorers,
     };
@@ -109,6 +115,12 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
               />
             ))}
             <BaselineChoice experiment={experiment} value={baselineId} onChange={setBaselineId} />
+            <StopEarlyChoice
+              experimentId={experiment.id}
+              hasBaseline={Boolean(baselineId || experiment.baseline)}
+              value={stopFor}
+              onChange={setStopFor}
+            />
             <TextField
               label="Most to spend on judges, USD"
               type="number"

@@ -21,7 +21,7 @@ const Home = graphql(`
       datasets(first: 1) { totalCount }
       experiments(first: 30) {
         totalCount
-        nodes { id name status createdAt dataset { id name } baseline { id name } runs { id } arenaEntry { key } }
+        nodes { id name status stoppedEarly createdAt dataset { id name } baseline { id name } runs { id } arenaEntry { key } }
       }
       releaseDecisions(first: 3) { nodes { id passed headline createdAt experiment { id } baseline { id } } }
       scorings(status: [QUEUED, RUNNING], first: 5) { totalCount nodes { id experiment { id name } } }
@@ -78,7 +78,10 @@ export function HomePage() {
           const scored = experiments.nodes.filter(({ runs, arenaEntry }) => runs.length > 0 && !arenaEntry);
           const pairs = scored.flatMap((candidate, at) => {
             const baseline =
-              candidate.baseline ?? scored.slice(at + 1).find(({ dataset }) => dataset.id === candidate.dataset.id);
+              candidate.baseline ??
+              scored
+                .slice(at + 1)
+                .find(({ dataset, stoppedEarly }) => dataset.id === candidate.dataset.id && !stoppedEarly);
             return baseline ? [{ candidate, baseline }] : [];
           });
           return (

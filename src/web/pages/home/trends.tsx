@@ -9,7 +9,7 @@ const MetricTrends = graphql(`
   query MetricTrends($slug: String!, $datasetId: ID!) {
     project(slug: $slug) {
       experiments(first: 20, filter: { datasetId: $datasetId }) {
-        nodes { id name runs { name pairwise summary { mean interval { low high } } } }
+        nodes { id name stoppedEarly runs { name pairwise summary { mean interval { low high } } } }
       }
     }
   }
@@ -20,7 +20,9 @@ export function Trends({ datasets }: { datasets: { id: string; name: string }[] 
   const [datasetId, setDatasetId] = useParam('dataset', datasets[0]?.id);
   const view = useView(MetricTrends, { slug: useProject().slug, datasetId });
   const trends = new Map<string, TrendPoint[]>();
-  for (const { id, name, runs } of view.data?.project?.experiments.nodes ?? []) {
+  for (const { id, name, stoppedEarly, runs } of view.data?.project?.experiments.nodes ?? []) {
+    // Its mean is over a few items, and leans towards the verdict that it stopped for.
+    if (stoppedEarly) continue;
     for (const { name: metric, pairwise, summary } of runs) {
       const { mean, interval } = summary;
       // Each win rate is against its own baseline, so they make no trend either.

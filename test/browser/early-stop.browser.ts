@@ -1,0 +1,47 @@
+import { expect } from 'vitest';
+import { Project, range } from '../support/project.ts';
+import { api, button, expectAccessible, shows, test } from './support.ts';
+
+test('a scoring stops early, and its experiment says so wherever it shows', async ({ page }) => {
+  const project = await Project.create(api);
+  const keys = range(150).map((at) => `c${at}`);
+  const datasetId = await project.dataset(keys.map((key) => ({ key, input: 'Well?', expectedOutput: 'yes' })));
+  const answering = (name, answer) =>
+    project.experiment(
+      datasetId,
+      keys.map((itemKey, at) => ({ itemKey, output: answer(at) })),
+      { name },
+    );
+  const main = await answering('main', () => 'yes');
+  const next = await answering('next', (at) => (at % 5 ? 'no' : 'yes'));
+  const evaluatorId = await project.evaluator('right', 'exact_match');
+  await api.mutate('startScoring', { experimentId: main, evaluatorIds: [evaluatorId] });
+  await expect.poll(async () => (await api.node(main, 'status')).status).toBe('COMPLETED');
+  const home = `/p/${project.slug}`;
+
+  await page.goto(`${home}/experiments/${next}`);
+  await button(page, 'Score').click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByLabel(/^right/).check();
+  await dialog.getByLabel('Baseline').selectOption(main);
+  await dialog.getByLabel('Stop early').selectOption({ index: 1 });
+  await button(dialog, 'Start scoring').click();
+  for (const text of [/after \d+ of 150 items/, /\d+ not run/, 'score it again']) await shows(page, text);
+  await expectAccessible(page);
+
+  await page.getByRole('link', { name: /See its verdict/ }).click();
+  for (const text of ['Gate failed', 'allowing for the early stop', /\d+ of the 150 paired/]) await shows(page, text);
+  await button(page, 'Swap the two').click();
+  await shows(page, 'cannot be a baseline');
+
+  await page.goto(`${home}/experiments`);
+  for (const text of ['Stopped early', /^\d+ of 150$/]) await shows(page, text);
+
+  const models = [95, 20].map((accuracy) => ({ model: `mock:at-${accuracy}`, mock: { mode: 'flaky', accuracy } }));
+  const { id } = await api.mutate('startArena', { datasetId, name: 'drops', models, stopEarly: true, concurrency: 2 });
+  await expect.poll(async () => (await api.node(id, 'status')).status).toBe('COMPLETED');
+  await page.goto(`${home}/arenas/${id}`);
+  await shows(page, /was dropped after \d+ cases/);
+  await page.getByLabel('Weight of cost').fill('50');
+  await shows(page, 'which might win here');
+});
