@@ -1,4 +1,4 @@
-// npm run bench -- [name…] [--peers PROGRAM] [--spans N]. docs/performance.md has the method and the figures.
+// npm run bench -- [name…] [--peers PROGRAM] [--spans N] [--data DIR] [--evaluator SPEC]. docs/performance.md has the method and the figures.
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 
@@ -19,13 +19,20 @@ const NAMES = [
   'sdk',
   'what-if',
   'gate',
+  'early-stop',
+  'arena-drops',
   'ratings',
   'production',
   'monitors',
 ];
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { peers: { type: 'string' }, spans: { type: 'string' } },
+  options: {
+    peers: { type: 'string' },
+    spans: { type: 'string' },
+    data: { type: 'string' },
+    evaluator: { type: 'string' },
+  },
 });
 const unknown = positionals.find((name) => !NAMES.includes(name));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${NAMES.join(', ')}.`);
