@@ -65,6 +65,8 @@ services:
       # Add each name by which clients reach the API. "api" is its name for the other containers.
       EVALGRAPH_ALLOWED_HOSTS: ${EVALGRAPH_ALLOWED_HOSTS:-api}
       EVALGRAPH_ALLOWED_ORIGINS: ${EVALGRAPH_ALLOWED_ORIGINS:-}
+      EVALGRAPH_PUBLIC_URL:
+      EVALGRAPH_SIGN_ON_SECRET:
     ports:
       - 127.0.0.1:4000:4000
     healthcheck:

@@ -34,8 +34,11 @@ export async function moveToServer(dataDir: string, databaseUrl: string, log: Lo
     throw badInput(`No embedded database is in ${dataDir}. Name its folder with --data.`);
   return inTransaction({ dataDir, log }, (from) =>
     inTransaction({ dataDir, databaseUrl, log }, async (to, schema) => {
-      if ((await to.query('select from project union all select from api_key limit 1')).rowCount)
-        throw conflict('The database at DATABASE_URL already has projects or keys. Move into an empty one.');
+      if (
+        (await to.query('select from project union all select from api_key union all select from user_account limit 1'))
+          .rowCount
+      )
+        throw conflict('The database at DATABASE_URL already has projects, keys or accounts. Move into an empty one.');
       await to.query('delete from instance').catch(throwExplained);
       return copyDatabase(from, to, schema).catch(throwExplained);
     }),

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect, onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { MAX_WRONG_PASSWORDS } from '../../src/features/accounts/attempts.ts';
+import { whilePasswordHolds } from '../../src/features/accounts/passwords.ts';
+import { startUserSession } from '../../src/features/accounts/sessions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
 import { signedIn, tokenOf, Visitor } from '../support/people.ts';
@@ -117,6 +119,19 @@ describe('a password', () => {
     await expect(person.request('{ viewer { name } }')).rejects.toThrow('session has ended');
     expect((await visitor.post('reset', { token, password })).status).toBe(404);
   });
+});
+
+test('a sign-in that a reset overtakes gets no session', async ({ server, api, visitor, email }) => {
+  await createUser(api, email);
+  const { id } = await server.db.user.findUnique({ where: { email } });
+  const token = await resetLink(api, email);
+  const slowSignIn = async () => {
+    await visitor.post('reset', { token, password });
+    return startUserSession(server.db, id, { expiresAt: new Date(Date.now() + 60_000) });
+  };
+
+  expect(await whilePasswordHolds(server.db, email, slowSignIn)).toBeUndefined();
+  expect([await server.db.userSession.count({ where: { userId: id } }), await visitor.who()]).toEqual([1, email]);
 });
 
 describe('an invitation', () => {

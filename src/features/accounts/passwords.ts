@@ -30,6 +30,27 @@ export async function storePassword(tx: Db, userId: number, hash: string | null,
   await endSessions(tx, { userId, id: { not: keptSession } });
 }
 
+/**
+ * Runs a sign-in, which gives a session's token. Checking a password takes long enough for a reset to pass meanwhile,
+ * and the session would then outlive it.
+ */
+export async function whilePasswordHolds(
+  db: Database,
+  email: string,
+  signIn: () => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const where = { providerId: PASSWORD_PROVIDER, user: { email: email.trim().toLowerCase() } };
+  const before = await db.userCredential.findFirst({ where });
+  const token = await signIn();
+  if (!token) return undefined;
+  return db.$transaction(async (tx) => {
+    await lockAccounts(tx);
+    if (before && (await tx.userCredential.count({ where: { id: before.id } })) > 0) return token;
+    await endSessions(tx, { token: hashOfSecret(token) });
+    return undefined;
+  });
+}
+
 export async function createUser(
   db: Database,
   caller: Caller,

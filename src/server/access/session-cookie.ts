@@ -20,7 +20,8 @@ export class SessionCookie {
    * takes another port or a sibling domain for the same site. An allowed origin does not count: it must bring a key.
    */
   isFromOwnPage({ host = '', origin, 'sec-fetch-site': site }: IncomingHttpHeaders): boolean {
-    if (site !== undefined && site !== 'same-origin' && site !== 'none') return false;
+    // No page can set this header, and it is right even behind a proxy that changes the host. Plain HTTP lacks it.
+    if (site !== undefined && site !== 'none') return site === 'same-origin';
     if (origin === undefined || origin === this.#publicUrl?.origin) return true;
     const from = URL.parse(origin)?.host;
     // The public host under another scheme is somebody else's page.

@@ -8,7 +8,13 @@ import { quoted } from '../../base/words.ts';
 import { loadInstance } from '../../db/instance.ts';
 import { limitGuesses } from '../../features/accounts/attempts.ts';
 import { acceptInvitation, invitationOf, joinByInvitation } from '../../features/accounts/invitations.ts';
-import { deadLink, MIN_PASSWORD_LENGTH, resetPassword, userOfReset } from '../../features/accounts/passwords.ts';
+import {
+  deadLink,
+  MIN_PASSWORD_LENGTH,
+  resetPassword,
+  userOfReset,
+  whilePasswordHolds,
+} from '../../features/accounts/passwords.ts';
 import { endSessions, startKeySession, startUserSession } from '../../features/accounts/sessions.ts';
 import { explainFailure } from '../../features/accounts/sign-on.ts';
 import { hashOfSecret } from '../../features/keys/keys.ts';
@@ -185,7 +191,8 @@ class SignInRoutes {
     const token = await limitGuesses(this.#services.db, { email, address: visitor.ipAddress }, async () => {
       const { library, settings } = await this.#load();
       this.#passwordSignIn ??= library.createPasswordSignIn(this.#services, settings);
-      return this.#passwordSignIn(email, password, visitor);
+      const signIn = this.#passwordSignIn;
+      return whilePasswordHolds(this.#services.db, email, () => signIn(email, password, visitor));
     });
     if (!token) throw new ExpectedError('UNAUTHENTICATED', 'The address or the password is wrong.');
     return token;
@@ -257,7 +264,9 @@ export function signInHandler(services: Services, authenticate: Authenticate): H
     const action = actions.get(route);
     if (!action) throw notFound(`Nothing takes a ${request.method} at this path.`);
     if (request.method === 'POST' && !authenticate.cookie.isFromOwnPage(request.headers))
-      throw forbidden("Only this server's own pages may sign in or out. Another site's page must send a key.");
+      throw forbidden(
+        "Only this server's own pages may sign in or out. If this is one, behind a proxy, give its address as --public-url.",
+      );
     sendJson(response, 200, await action.call(routes, exchange));
   };
 }
