@@ -129,6 +129,33 @@ test('an unchanged candidate runs to the end, and so does a pass that is to be p
   expect((await api.node(better.id, 'aliases { name }')).aliases).toEqual([{ name: 'main' }]);
 });
 
+test('a settled minimum stands when the baseline is then scored again with a newer evaluator', async ({ run }) => {
+  const right = (version) => ({ name: 'right', version, evaluate: ({ output }) => output === 'yes' });
+  await run('before', even, { evaluators: [right('1')] });
+
+  const after = await run('after', always, { ...stopping, evaluators: [right('2')], policy: { right: { min: 0.5 } } });
+
+  expect(after).toMatchObject({
+    passed: true,
+    earlyStop: { status: 'STOPPED' },
+    check: { rescored: [{ metric: 'right' }] },
+  });
+});
+
+test("a pairwise evaluator's losses stop the tasks", async ({ run }) => {
+  const evaluate = ({ output, baselineOutput }) => (output === baselineOutput ? 0.5 : Number(output === 'yes'));
+  await run('before', always);
+
+  const after = await run('after', even, {
+    ...stopping,
+    evaluators: [{ name: 'wins', needs: ['baselineOutput'], evaluate }],
+    policy: { regression: { metrics: ['wins'] } },
+  });
+
+  expect(after.earlyStop.status).toBe('STOPPED');
+  expect(after.check.checks).toMatchObject([{ name: 'regression.wins.mean_score', status: 'FAILED' }]);
+});
+
 test('a critical item runs first, and its failure ends the tasks under way', async ({ run }) => {
   const hangs = (at, signal) => at !== 250 && sleep(600_000, true, { signal });
 

@@ -40,13 +40,13 @@ function inProject<Node>(
 const LISTS: Record<string, Lister> = {
   experiments: inProject(
     graphql(`query Experiments($slug: String!, $first: Int!) { project(slug: $slug) { list: experiments(first: $first) { totalCount nodes {
-      id name versionLabel status createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
+      id name versionLabel status stoppedEarly createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
     ['name', 'label', 'dataset', 'status', 'created (UTC)', 'id', 'means'],
-    ({ id, name, aliases, versionLabel, datasetVersion, status, createdAt, runs }) => [
+    ({ id, name, aliases, versionLabel, datasetVersion, status, stoppedEarly, createdAt, runs }) => [
       `${name}${aliases.map((alias) => ` (${alias.name})`).join('')}`,
       versionLabel,
       `${datasetVersion.dataset.name} v${datasetVersion.number}`,
-      status.toLowerCase(),
+      stoppedEarly && status === 'COMPLETED' ? 'stopped early' : status.toLowerCase(),
       when(createdAt),
       id,
       runs

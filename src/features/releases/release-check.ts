@@ -27,6 +27,7 @@ import { regressionFindings } from './rules/regression.ts';
 import { unansweredFindings } from './rules/unanswered.ts';
 import { ungatedMeasureFindings } from './rules/ungated-measures.ts';
 import { usageFindings } from './rules/usage.ts';
+import { withRunsRead } from './runs-read.ts';
 import { notStoppedNotes, stoppedFindings } from './stopped.ts';
 
 const RULES = [
@@ -222,7 +223,7 @@ export async function checkRelease(
   }
   const logged = await loadLogged(db, policy, candidate, comparison);
   const evidence = { db, policy, candidate, runs, logged, comparison };
-  const stopped = await stoppedFindings(evidence);
+  const stopped = await stoppedFindings(withRunsRead(evidence));
   if (stopped) {
     const check = conclude([...findings, ...stopped.findings], evidence);
     if (!stopped.settledBy) return check;

@@ -1,4 +1,5 @@
 // The job that looks at the results so far, and either stops the experiment or lets it go on.
+
 import { ExpectedError } from '../../base/errors.ts';
 import { canonicalJson } from '../../base/json.ts';
 import type { Db, EarlyStop, EvaluationRun, Experiment } from '../../db/client.ts';
@@ -6,6 +7,7 @@ import type { Services } from '../../graphql/context.ts';
 import { handle, type JobHandlers } from '../../jobs/queue.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
 import { findStopInForce, lookJob } from '../experiments/stopped.ts';
+import { withRunsRead } from '../releases/runs-read.ts';
 import { runsOfBothSides } from '../releases/stopped.ts';
 import { doneOf } from '../scoring/runs.ts';
 import { countItems, type FailedOutput, loadFailedOutputs } from './counting.ts';
@@ -68,7 +70,7 @@ async function lookAtResults(services: Services, watched: Watched, failures: Fai
     const isSettled = passed !== undefined && counted.items > 0;
     // A task that was tried again meanwhile has changed what was counted.
     if (isSettled && failedAmongCounted(await loadFailedOutputs(tx, stop)) === failedAmongCounted(failures)) {
-      const runIds = runsOfBothSides(evidence).flatMap(({ id, stale }) => (stale ? [] : id));
+      const runIds = runsOfBothSides(withRunsRead(evidence)).flatMap(({ id, stale }) => (stale ? [] : id));
       const outputCount = stop.follows ? undefined : candidate.outputCount;
       const verdict = { ...findings, passed, runIds, outputCount, counted: counted.items };
       return stopNow(tx, now.stop, now.experiment, now.runs, verdict);
