@@ -1,4 +1,6 @@
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { afterAll, expect, onTestFinished, vi } from 'vitest';
+import { folderWith } from '../support/files.ts';
+import { freePort, startIdentityProvider } from '../support/identity-provider.ts';
 import { signedIn, withCookie } from '../support/people.ts';
 import { Project } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
@@ -8,7 +10,27 @@ import { test as base, button, expectAccessible, returnTo, shows } from './suppo
 const test = base.extend({ expectedStatuses: '400 401 404' });
 
 const PASSWORD = 'a long first password';
-const server = await startTestServer({ apiKey: 'the-operators-key', threads: 1 });
+const port = await freePort();
+const publicUrl = `http://127.0.0.1:${port}`;
+const provider = await startIdentityProvider({
+  secret: 'made-up',
+  redirectUris: [`${publicUrl}/auth/callback/company`],
+});
+afterAll(provider.close);
+vi.stubEnv('SIGN_ON_SECRET', 'made-up');
+const folder = folderWith({
+  'c.yaml': `
+sign_in:
+  providers:
+    - { id: company, name: Company, issuer: "${provider.issuer}", client_id: evalgraph, client_secret_env: SIGN_ON_SECRET }`,
+});
+const server = await startTestServer({
+  apiKey: 'the-operators-key',
+  threads: 1,
+  port,
+  publicUrl,
+  configFile: `${folder}/c.yaml`,
+});
 const { url, api } = server;
 afterAll(server.close);
 
@@ -183,6 +205,29 @@ test('an ended session hides the open page, and signing in brings back its form 
       { interval: 500 },
     )
     .toBeGreaterThan(0);
+});
+
+test('a provider lets in only the invited, and signs them in again in a tab of its own', async ({ page }) => {
+  const project = await Project.create(api);
+  const email = 'staff@example.com';
+  provider.signInAs({ sub: email, email, email_verified: true, name: 'Editor A' });
+  await page.goto(url);
+  await button(page, 'Continue with Company').click();
+  await shows(page, 'Ask an admin for an invitation');
+  await inspect(page, 'sign-on');
+
+  const invitation = await api.mutate('createInvitation', { projectId: project.id, email, role: 'EDITOR' }, '{ url }');
+  await page.goto(invitation.url);
+  await button(page, 'Continue with Company').click();
+  await page.getByRole('link', { name: 'Datasets', exact: true }).click();
+  await button(page, 'New dataset').click();
+  await page.getByLabel('Name').fill('half-written');
+
+  await api.mutate('endSessions', { email }, '');
+  await returnTo(page);
+  await button(page, 'Continue with Company').click();
+  await button(page, 'Create dataset').click();
+  await shows(page.getByRole('main'), 'half-written');
 });
 
 test('signing out ends every tab and GraphiQL, and leaves no key that an earlier release stored', async ({ page }) => {

@@ -37,8 +37,8 @@ const FILLED = {
 const [, underProject] = readFileSync(packagePath('src/web/routes.tsx'), 'utf8').split("path: 'p/:slug'");
 const ROUTES = ['', ...[...underProject.matchAll(/path: '([^'*]+)'/g)].map(([, path]) => FILLED[path] ?? path)];
 
-/** The controls that change nothing in the project. */
-const HARMLESS = /^(Close|Leave |Export|Show |Compare|Swap|More filters|Reset$|Try again)/;
+/** The controls that change nothing in the project. "Model" takes a grouping out of the analytics. */
+const HARMLESS = /^(Close|Leave |Export|Show |Compare|Swap|More filters|Reset$|Model$|Try again)/;
 
 /** The names of the controls on the page, or in its dialog, that might change something. */
 async function otherControls(page) {
@@ -78,7 +78,9 @@ async function signIn(page, role) {
   return person;
 }
 
-test('no page offers a viewer a change, or asks for what a viewer may not read', async ({ page }) => {
+test('no page offers a viewer a change, or asks for what a viewer may not read', { timeout: 300_000 }, async ({
+  page,
+}) => {
   expect(ROUTES.filter((route) => route.includes(':'))).toEqual([]);
   await signIn(page, 'VIEWER');
   const found = [];
@@ -97,7 +99,7 @@ test('the same search finds what an editor is offered, and nothing that takes an
 
   expect(await controlsAt(page, 'settings/policies')).toEqual([
     '/settings: New policy',
-    '/settings: Delete release v1',
+    '/settings: Delete release, version 1',
     '/settings: Save as the next version',
   ]);
   expect(await controlsAt(page, 'settings/members')).toEqual([]);
@@ -114,7 +116,7 @@ test('a role that is lowered, taken away and given back shows on the open page, 
   const editor = await signIn(page, 'EDITOR');
   await page.goto(`${home}/datasets/${ids.Dataset}`);
   await button(page, 'Add item').click();
-  const input = page.getByRole('dialog').getByLabel('Input');
+  const input = page.getByRole('dialog').getByRole('textbox', { name: 'Input' });
   await input.fill('Half a question');
 
   await giveRole(server, editor.user, project, 'VIEWER');

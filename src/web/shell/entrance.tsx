@@ -34,6 +34,9 @@ export function useLoaded<Data>(load: () => Promise<Data>): { data?: Data; error
   return loaded;
 }
 
+/** The server takes no longer an address to come back to. */
+const MAX_NEXT_LENGTH = 1_000;
+
 interface ProvidersProps extends Pick<SignInMethods, 'providers'> {
   /** The path to come back to. */
   next: string;
@@ -47,7 +50,10 @@ export function Providers({ providers, next, inNewTab }: ProvidersProps) {
     // Browsers allow a new tab only during the click.
     const tab = inNewTab ? open() : null;
     try {
-      const { url } = await ask<{ url: string }>('/auth/sign-on', { provider, next });
+      const { url } = await ask<{ url: string }>('/auth/sign-on', {
+        provider,
+        next: next.length > MAX_NEXT_LENGTH ? '/' : next,
+      });
       if (tab) tab.opener = null;
       (tab ?? window).location.assign(url);
     } catch (cause) {

@@ -15,6 +15,7 @@ function here(): string {
 
 async function enter(signingIn: Promise<unknown>): Promise<void> {
   await signingIn;
+  history.replaceState(history.state, '', here());
   await checkViewer();
   if (standing.get().signedOut)
     throw new Error(

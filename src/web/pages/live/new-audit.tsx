@@ -36,7 +36,7 @@ export function NewAudit({ name, judge, runId, onClose }: NewAuditProps) {
   return (
     <Dialog title={`Audit ${name}`} onClose={onClose}>
       {node?.__typename === 'EvaluationRun' && <EarlierAudits audits={node.audits.nodes} />}
-      <Form onSubmit={submit} submitLabel="Draw the sample" busy={busy} error={error}>
+      <Form needs="WRITE" onSubmit={submit} submitLabel="Draw the sample" busy={busy} error={error}>
         <TextField
           label="Scores to review"
           hint={hint}
