@@ -26,6 +26,7 @@ import '../features/monitors/graphql/index.ts';
 import '../features/tries/graphql.ts';
 import '../features/reviews/graphql/index.ts';
 import '../features/promotions/graphql.ts';
+import '../features/queues/graphql/index.ts';
 import '../features/arenas/graphql/index.ts';
 import '../features/workflow/graphql/index.ts';
 import '../features/reports/graphql.ts';

@@ -18,7 +18,11 @@ export async function oneOfEach(project, webhook) {
     scores: [{ name: 'tone', value: true, traceId, judge }],
   });
   const monitor = { projectId, name: 'errors', figure: 'ERROR_RATE', bound: 0.05, webhookUrl: webhook };
+  const queueId = await made('createReviewQueue', { projectId, name: 'queue', subject: 'TRACE' });
+  await api.mutate('addToReviewQueue', { queueId, traceIds: [traceId] }, '{ added }');
   return {
+    ReviewQueue: queueId,
+    ReviewQueueItem: (await api.node(queueId, 'items { nodes { id } }')).items.nodes[0].id,
     Arena: await made('createArena', { datasetId: dataset, name: 'arena', entries: [{ key: 'm', model: 'm' }] }),
     RemoteTrigger: await made('triggerRemoteExperiment', { datasetId: dataset }),
     Trace: (await traceOf(project, traceId, 'id')).id,

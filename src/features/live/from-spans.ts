@@ -16,7 +16,8 @@ export type SpanTraits = {
   minDurationMs?: number | null;
 };
 
-const spansWith = ({ name, search, kind, status, model, minDurationMs }: SpanTraits): Sql =>
+/** Conditions on the table `span`. */
+export const spansWith = ({ name, search, kind, status, model, minDurationMs }: SpanTraits): Sql =>
   allOf(
     name != null && sql`name = ${name}`,
     search && sql`name ilike ${containing(search)}`,

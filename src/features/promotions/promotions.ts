@@ -29,6 +29,7 @@ export interface Promotion {
 interface Traffic {
   key: string;
   input: Json | undefined;
+  context?: Json;
   answer: Json | undefined;
   documents: Document[] | null | undefined;
   source: ItemSource;
@@ -69,6 +70,7 @@ function draftsOf<Given extends Promotion>(
       key: key ?? traffic.key,
       input: input ?? inputFor(dataset, traffic.input),
       expectedOutput: useAnswer ? answer : expectedOutput,
+      context: traffic.context,
       metadata: {
         ...(retrieved.length > 0 && { retrieved_doc_ids_at_promotion: retrieved }),
         ...(metadata as JsonObject | null),
@@ -160,6 +162,23 @@ export async function* fromTraces(
     };
   });
   yield await checkKeyClashes(tx, dataset, problems, drafts);
+}
+
+/** For what a later feature has kept its own copy of. */
+export type CopiedPromotion = Promotion & { traffic: Traffic };
+
+export function fromCopies(
+  tx: Db,
+  dataset: Dataset,
+  problems: Problems,
+  promotions: CopiedPromotion[],
+): Promise<ItemDraft[]> {
+  return checkKeyClashes(
+    tx,
+    dataset,
+    problems,
+    draftsOf(dataset, problems, promotions, ({ traffic }) => traffic),
+  );
 }
 
 export interface ItemChoice {

@@ -24,7 +24,12 @@ export function subjectKey(subject: ReviewSubject): string {
 }
 
 /** Makes the writers of one subject's verdicts take turns, so that `counts` follows from all of them. */
-export async function lockVerdicts(tx: Db, { scoreId, runId }: Partial<Pick<Review, 'scoreId' | 'runId'>>) {
+export async function lockVerdicts(
+  tx: Db,
+  { scoreId, runId, queueItemId }: Partial<Pick<Review, 'scoreId' | 'runId' | 'queueItemId'>>,
+) {
+  if (queueItemId != null)
+    await tx.$executeRaw`select from review_queue_item where id = ${queueItemId} for no key update`;
   if (scoreId != null) await tx.$executeRaw`select from score where id = ${scoreId} for no key update`;
   if (runId != null) await tx.$executeRaw`select from evaluation_run where id = ${runId} for no key update`;
 }

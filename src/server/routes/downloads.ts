@@ -7,6 +7,7 @@ import { comparedItemsFile } from '../../features/comparisons/export-items.ts';
 import { itemsFile } from '../../features/datasets/export-items.ts';
 import { outputsFile } from '../../features/experiments/export-outputs.ts';
 import { mediaFile } from '../../features/media/media.ts';
+import { queueFile } from '../../features/queues/export-reviews.ts';
 import { resultsFile } from '../../features/scoring/export-results.ts';
 import { tracesFile } from '../../features/traces/export-traces.ts';
 import type { Services } from '../../graphql/context.ts';
@@ -20,6 +21,7 @@ const SOURCES: Pick<FileSource, 'name' | 'open'>[] = [
   resultsFile,
   tracesFile,
   comparedItemsFile,
+  queueFile,
   mediaFile,
 ];
 

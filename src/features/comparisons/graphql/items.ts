@@ -14,7 +14,7 @@ import { comparedItemsFile } from '../export-items.ts';
 import { comparedRuns, deltasMatching, type ItemDelta, itemDeltas, SCORE_CHANGES } from '../item-deltas.ts';
 import { MetricComparison } from './comparison.ts';
 
-const ScoreChange = builder.enumType('ScoreChange', {
+export const ScoreChange = builder.enumType('ScoreChange', {
   description: "How an item's score moved from the baseline to the candidate.",
   values: SCORE_CHANGES,
 });

@@ -107,7 +107,7 @@ export const Output = builder.objectRef<Slot>('Output').implement({
 
 export const OutputConnection = connectionOf(Output, 'Output');
 
-const OutputFilter = builder.inputType('OutputFilter', {
+export const OutputFilter = builder.inputType('OutputFilter', {
   description: 'An output must meet every condition that is given.',
   fields: (t) => ({
     status: t.field({ type: [OutputStatus], description: 'Any of these.' }),

@@ -4,7 +4,7 @@ import { type Db, jsonColumn, type LiveRule as Row } from '../../../db/client.ts
 import { holdRow, seizeRow } from '../../../db/references.ts';
 import type { Caller } from '../../../graphql/access.ts';
 import { type Details, logSetting, versionName } from '../../../graphql/activity.ts';
-import { builder } from '../../../graphql/builder.ts';
+import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
@@ -57,16 +57,18 @@ const LiveRuleFilter = builder.inputType('LiveRuleFilter', {
   fields: traitFields,
 });
 
+export const spanTraitFields = (t: InputFields) => ({
+  name: t.string(),
+  search: t.string({ description: 'Text in its name, in any letter case.' }),
+  kind: t.field({ type: [SpanKind], description: 'Any of these.' }),
+  status: t.field({ type: [SpanStatus], description: 'Any of these.' }),
+  model: t.string(),
+  minDurationMs: t.float(),
+});
+
 const LiveRuleSpanFilter = builder.inputType('LiveRuleSpanFilter', {
   description: 'A span must meet every condition that is given, and at least one must be.',
-  fields: (t) => ({
-    name: t.string(),
-    search: t.string({ description: 'Text in its name, in any letter case.' }),
-    kind: t.field({ type: [SpanKind], description: 'Any of these.' }),
-    status: t.field({ type: [SpanStatus], description: 'Any of these.' }),
-    model: t.string(),
-    minDurationMs: t.float(),
-  }),
+  fields: spanTraitFields,
 });
 
 const SetLiveRuleInput = builder.inputType('SetLiveRuleInput', {

@@ -76,7 +76,7 @@ export const EvaluationResult = builder.objectRef<StoredResult>('EvaluationResul
 
 export const EvaluationResultConnection = connectionOf(EvaluationResult, 'EvaluationResult');
 
-const ResultFilter = builder.inputType('ResultFilter', {
+export const ResultFilter = builder.inputType('ResultFilter', {
   description: 'A result must meet every condition that is given.',
   fields: (t) => ({
     status: t.field({ type: [ResultStatus], description: 'Any of these.' }),

@@ -1,0 +1,7 @@
+import './queue.ts';
+import './item.ts';
+import './findings.ts';
+import './mutations.ts';
+import './filling.ts';
+import './reviewing.ts';
+import './datasets.ts';

@@ -1,0 +1,120 @@
+// Makes test cases of a queue's finished items.
+import { badInput, conflict, notFound } from '../../base/errors.ts';
+import type { Json } from '../../base/json.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, ReviewQueue } from '../../db/client.ts';
+import { holdRow } from '../../db/references.ts';
+import { sql } from '../../db/sql.ts';
+import type { Caller } from '../../graphql/access.ts';
+import { logItems } from '../datasets/log-items.ts';
+import type { DatasetChange, WriteOptions } from '../datasets/versions.ts';
+import { upsertItems } from '../datasets/write-items.ts';
+import { type CopiedPromotion, fromCopies } from '../promotions/promotions.ts';
+import { findQuestion, givesVerdict, type Question, questionsOf } from './form.ts';
+import { type ReviewedItem, resolveQuestion, reviewedItems, statusOf, verdictOf } from './items.ts';
+import { type LeftOut, Omissions } from './left-out.ts';
+
+export interface PromotionChoice extends WriteOptions {
+  datasetId: number;
+  itemIds?: number[];
+  /** The question whose answer is the expected output. */
+  expectedFrom?: string | null;
+  withoutExpected?: boolean | null;
+  tags?: string[] | null;
+}
+
+export interface Promoted {
+  change: DatasetChange;
+  leftOut: LeftOut[];
+}
+
+type Expectation = { expectedOutput: Json } | { useAnswer: true } | { problem: string };
+
+/** An answer becomes the expected one only if people approved of it on every question that gives a verdict. */
+function approvedAnswer(queue: ReviewQueue, item: ReviewedItem): Expectation | undefined {
+  const verdicts = questionsOf(queue)
+    .filter(givesVerdict)
+    .flatMap((question) => {
+      const { status, answer } = resolveQuestion(question, item.reviews);
+      return status === 'UNREVIEWED' ? [] : [verdictOf(question, item, answer)];
+    });
+  const [verdict] = verdicts;
+  if (new Set(verdicts).size > 1 || item.copy.output == null) return undefined;
+  if (verdict === 'baseline') return { expectedOutput: item.copy.baselineOutput ?? null };
+  return verdict === 'pass' || verdict === 'candidate' ? { useAnswer: true } : undefined;
+}
+
+function expectationOf(queue: ReviewQueue, item: ReviewedItem, choice: PromotionChoice, from?: Question): Expectation {
+  const status = statusOf(queue, item);
+  if (status === 'OPEN') return { problem: 'It still needs a review.' };
+  if (status === 'DISPUTED') return { problem: 'Its reviewers disagree. Settle it first.' };
+  if (item.copy.input == null) return { problem: 'It has no input.' };
+  const correction = from && resolveQuestion(from, item.reviews);
+  if (correction?.status === 'TIED')
+    return { problem: `Its reviewers gave different answers to ${from?.name}. Settle it to choose one.` };
+  const given = correction?.answer ?? item.copy.expectedOutput;
+  if (given != null) return { expectedOutput: given };
+  const unknown = { problem: 'People did not approve its answer, and gave no other.' };
+  return approvedAnswer(queue, item) ?? (choice.withoutExpected ? { expectedOutput: null } : unknown);
+}
+
+/** Texts are left out, since they may name people and the expected output already has the one that matters. */
+function labelsOf(queue: ReviewQueue, item: ReviewedItem): Json {
+  const labels = questionsOf(queue).flatMap((question) => {
+    const { answer } = resolveQuestion(question, item.reviews);
+    if (answer === null || question.type === 'TEXT') return [];
+    return [[question.name, question.type === 'PREFERENCE' ? verdictOf(question, item, answer) : answer]];
+  });
+  return Object.fromEntries(labels);
+}
+
+function promotionOf(queue: ReviewQueue, item: ReviewedItem, tags: string[] | null | undefined): CopiedPromotion {
+  const { key, traceId, spanId, caseKey, copy } = item;
+  const { input, context, output, documents } = copy;
+  return {
+    place: `item ${quoted(caseKey ?? key)}`,
+    tags,
+    // A test case's metadata says what is expected of it. A trace's may hold personal data.
+    metadata: { ...(caseKey !== null && copy.metadata), review_queue: queue.name, review: labelsOf(queue, item) },
+    traffic: { key, input, context, answer: output, documents, source: { traceId, spanId } },
+  };
+}
+
+export async function promoteItems(
+  tx: Db,
+  caller: Caller,
+  queueId: number,
+  choice: PromotionChoice,
+): Promise<Promoted> {
+  const { datasetId, itemIds, expectedFrom } = choice;
+  const queue = await holdRow<ReviewQueue>(tx, 'review_queue', queueId);
+  await holdRow(tx, 'dataset', datasetId, queue.projectId);
+  const from = expectedFrom == null ? undefined : findQuestion(queue, expectedFrom);
+  if (from?.type === 'PREFERENCE') throw badInput('expectedFrom is a preference. The preferred answer is used anyway.');
+  if (itemIds && (await tx.reviewQueueItem.count({ where: { queueId, id: { in: itemIds } } })) < new Set(itemIds).size)
+    throw notFound(`itemIds names an item that the queue ${quoted(queue.name)} does not have.`);
+
+  const omissions = new Omissions();
+  const change = await upsertItems(
+    tx,
+    datasetId,
+    async function* (dataset, problems) {
+      let count = 0;
+      for await (const items of reviewedItems(tx, queueId, itemIds ? sql`id = any (${itemIds}::int[])` : sql`true`)) {
+        const promotions = items.flatMap((item) => {
+          const expectation = expectationOf(queue, item, choice, from);
+          if (!('problem' in expectation)) return { ...promotionOf(queue, item, choice.tags), ...expectation };
+          omissions.add(expectation.problem, item.excerpt);
+          return [];
+        });
+        count += promotions.length;
+        yield await fromCopies(tx, dataset, problems, promotions);
+      }
+      if (count === 0) throw conflict(`No item can be promoted. ${omissions.text || 'The queue is empty.'}`);
+    },
+    choice,
+  );
+  const items = change.created + change.updated;
+  await logItems(tx, caller, 'PROMOTED', change, { items, from: `the review queue ${queue.name}` });
+  return { change, leftOut: omissions.all };
+}
