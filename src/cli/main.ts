@@ -21,6 +21,7 @@ import { invitationsCommand, membersCommand } from './commands/members.ts';
 import { monitorsCommand } from './commands/monitors.ts';
 import { moveCommand } from './commands/move.ts';
 import { pluginCommand } from './commands/plugin.ts';
+import { queuesCommand } from './commands/queues.ts';
 import { retryCommand } from './commands/retry.ts';
 import { runCommand } from './commands/run.ts';
 import { saveCommand } from './commands/save.ts';
@@ -28,6 +29,7 @@ import { scoreCommand } from './commands/score.ts';
 import { serveCommand, workerCommand } from './commands/serve.ts';
 import { sessionCommand, sessionsCommand } from './commands/sessions.ts';
 import { showCommand } from './commands/show.ts';
+import { testJudgeCommand } from './commands/test-judge.ts';
 import { tracesCommand } from './commands/traces.ts';
 import { usersCommand } from './commands/users.ts';
 import { dropBlankVariables } from './environment.ts';
@@ -52,6 +54,7 @@ const groups: Record<string, ((program: Command) => void)[]> = {
   'From files to a verdict:': [runCommand, importCommand, scoreCommand, retryCommand, compareCommand, checkCommand],
   'Choosing a model:': [arenaCommand],
   'Production:': [tracesCommand, sessionsCommand, sessionCommand, groupsCommand, compareReleasesCommand],
+  'Reviews by people:': [queuesCommand, testJudgeCommand],
   'Looking and keeping:': [
     listCommand,
     showCommand,
