@@ -81,6 +81,12 @@ export const router = createBrowserRouter([
               },
               { path: 'monitors', lazy: page(() => import('./pages/monitors/monitors-page.tsx'), 'MonitorsPage') },
               { path: 'monitors/:id', lazy: page(() => import('./pages/monitors/monitor-page.tsx'), 'MonitorPage') },
+              { path: 'queues', lazy: page(() => import('./pages/queues/queues-page.tsx'), 'QueuesPage') },
+              { path: 'queues/:id', lazy: page(() => import('./pages/queues/queue-page.tsx'), 'QueuePage') },
+              {
+                path: 'queues/:id/review',
+                lazy: page(() => import('./pages/queues/reviewing-page.tsx'), 'ReviewingPage'),
+              },
               { path: 'live', lazy: page(() => import('./pages/live/queue-page.tsx'), 'QueuePage') },
               {
                 path: 'live/interactions',

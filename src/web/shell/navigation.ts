@@ -7,6 +7,7 @@ import {
   GitCompareArrows,
   History,
   House,
+  ListChecks,
   type LucideIcon,
   MessagesSquare,
   Settings,
@@ -29,6 +30,7 @@ export const NAVIGATION: Section[] = [
       { to: '/experiments', label: 'Experiments', icon: FlaskConical },
       { to: '/compare', label: 'Compare', icon: GitCompareArrows },
       { to: '/arenas', label: 'Arenas', icon: Trophy },
+      { to: '/queues', label: 'Review queues', icon: ListChecks },
     ],
   },
   {

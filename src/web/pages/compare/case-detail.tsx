@@ -10,6 +10,7 @@ import { TextDiff } from '../../ui/text-diff.tsx';
 import { isObject, Value } from '../../ui/value.tsx';
 import { OutputTranscript } from '../experiments/output-transcript.tsx';
 import { ResultBadge } from '../experiments/result-badge.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import type { Comparison } from './comparison.ts';
 
 const SideFields = graphql(`
@@ -74,9 +75,15 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
     <div className="stack">
       <div className="row spread">
         <h3>{row.item.key}</h3>
-        <span className="numeric muted">
-          {metric} {pairwise ? 'win rate' : `${formatScore(row.baselineScore)} →`} {formatScore(row.candidateScore)}
-        </span>
+        <div className="row">
+          <span className="numeric muted">
+            {metric} {pairwise ? 'win rate' : `${formatScore(row.baselineScore)} →`} {formatScore(row.candidateScore)}
+          </span>
+          <AddToQueue
+            label="Add pair to queue"
+            as={{ PAIR: { experimentId: candidate.id, baselineId: baseline.id, outputs: { itemKey: row.item.key } } }}
+          />
+        </div>
       </div>
       <div className="halves">
         <Value label="Input" value={row.item.input} />

@@ -12,6 +12,7 @@ import { Card } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { CaseDetail, CaseFields } from './case-detail.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
 
@@ -71,6 +72,7 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
   const change = worded(CHANGES.find(({ value }) => value === asked) ?? CHANGES[0]);
   const filter = useItemFilter();
   const view = { ...pairOf(comparison), metric: metric.name, change: change.value, filter };
+  const sides = { experimentId: view.candidate, baselineId: view.baseline };
   const pages = usePages(
     ChangedCases,
     view,
@@ -116,7 +118,14 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
           <div className="row">
             <ItemFilterFields label="Search cases" id={view.candidate} />
           </div>
-          <ExportMenu label="Export this view" sources={{ Cases: exportView }} />
+          <div className="row">
+            <AddToQueue
+              many
+              as={{ PAIR: { ...sides, compared: { ...filter, metric: metric.name, change: change.value } } }}
+              unfiltered={sides}
+            />
+            <ExportMenu label="Export this view" sources={{ Cases: exportView }} />
+          </div>
         </div>
       )}
       <div className={shown ? 'cases' : undefined}>

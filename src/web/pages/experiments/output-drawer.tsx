@@ -5,6 +5,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { ReviewFields } from '../reviews/review.ts';
 import { ReviewList } from '../reviews/review-list.tsx';
 import { TryButton } from '../settings/try-dialog.tsx';
@@ -94,6 +95,7 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
               </ul>
               <div className="row">
                 <TryButton stored={{ output: { experimentId: experiment.id, itemKey, trial } }} />
+                <AddToQueue as={{ RESULT: { experimentId: experiment.id, outputs: { itemKey, trial } } }} />
               </div>
             </OutputView>
           );

@@ -9,6 +9,7 @@ import { ItemFilterFields, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import type { Experiment } from './experiment.ts';
 import { OutputDrawer } from './output-drawer.tsx';
 
@@ -64,7 +65,10 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
         <div className="row">
           <ItemFilterFields label="Search outputs" id={experiment.id} />
         </div>
-        <ExportMenu label="Export this view" sources={{ Outputs: exportView }} />
+        <div className="row">
+          <AddToQueue many as={{ RESULT: { experimentId: experiment.id, outputs: filter } }} />
+          <ExportMenu label="Export this view" sources={{ Outputs: exportView }} />
+        </div>
       </div>
       <Table
         label="Outputs"

@@ -12,6 +12,7 @@ import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
 import { NewAudit } from '../live/new-audit.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import type { Experiment, Run } from './experiment.ts';
 import { ManualScoring } from './manual-scoring.tsx';
 import { OutputDrawer } from './output-drawer.tsx';
@@ -108,7 +109,10 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
         <div className="row">
           <ItemFilterFields label="Search results" id={experiment.id} />
         </div>
-        <ExportMenu label="Export this view" sources={{ Results: exportView }} />
+        <div className="row">
+          <AddToQueue many as={{ RESULT: { runId: run.id, results: filter } }} />
+          <ExportMenu label="Export this view" sources={{ Results: exportView }} />
+        </div>
       </div>
       <Table
         label={`Results of ${run.name}`}

@@ -18,6 +18,7 @@ const ListedReview = graphql(
   `fragment ListedReview on Review {
     ...ReviewFields
     trace { traceId name }
+    queueItem { id excerpt queue { id name } }
     judgedScore {
       ...ScoreBrief traceId spanId sessionId resolution { status }
       liveInteraction { id question } span { name } trace { name input }
@@ -39,7 +40,11 @@ const MyReviews = graphql(
 
 /** The page that shows what was reviewed, and a few words for it. */
 function subjectOf(review: ResultOf<typeof ListedReview>, path: string): { to?: string; words: string } {
-  const { judgedScore: score, result, trace } = review;
+  const { judgedScore: score, result, trace, queueItem } = review;
+  if (queueItem) {
+    const { id, excerpt, queue } = queueItem;
+    return { to: `${path}/queues/${queue.id}?show=Mine&item=${id}`, words: `In ${queue.name}: ${excerpt}` };
+  }
   const toTrace = (traceId: string, spanId: string | null) =>
     `${path}/traces/${traceId}${spanId ? `?span=${spanId}` : ''}`;
   if (result) {
@@ -66,7 +71,7 @@ function subjectOf(review: ResultOf<typeof ListedReview>, path: string): { to?: 
       words: oneLine(score.trace.input) || `The trace ${score.trace.name}`,
     };
   if (score?.sessionId) return { to: sessionAddress(path, score.sessionId), words: `The session ${score.sessionId}` };
-  return { words: score ? 'What was judged is not stored' : 'An item of a review queue, or a trace that was removed' };
+  return { words: score ? 'What was judged is not stored' : 'A trace that was removed' };
 }
 
 export function MyReviewsPage() {
@@ -94,7 +99,7 @@ export function MyReviewsPage() {
                     {to ? <Link to={to}>{words}</Link> : <span className="muted">{words}</span>}
                     <Outcome status={(review.judgedScore ?? review.result)?.resolution.status} />
                   </div>
-                  <OneReview review={review} />
+                  <OneReview review={review} fixed={review.queueItem !== null} />
                 </li>
               );
             })}

@@ -10,7 +10,7 @@ import { Checkbox, Form, Select, TextArea, TextField } from '../../ui/form.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 
-const Targets = graphql(`
+export const Targets = graphql(`
   query PromotionTargets($slug: String!) { project(slug: $slug) { datasets(first: 1000) { nodes { id name taskType } } } }
 `);
 const FromLive = graphql(`

@@ -11,6 +11,7 @@ import { Conversation, MessageFields } from '../../ui/conversation.tsx';
 import { counted, formatCost, formatCount, formatDuration, formatScore, formatTime } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { Cost, questionIn } from './cells.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { SessionScores } from './session-scores.tsx';
@@ -153,6 +154,7 @@ export function SessionPage() {
         parent={{ to: `${path}/sessions`, label: 'Sessions' }}
         operation={view.operation}
       >
+        {view.data?.project?.session && <AddToQueue as={{ SESSION: { sessionIds: [sessionId] } }} />}
         <Link className="button" to={`${path}/traces?${new URLSearchParams({ sessionId })}`}>
           List its traces
         </Link>

@@ -8,6 +8,7 @@ import { formatCount, formatDuration } from '../../ui/format.ts';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { Cost, questionIn, sessionAddress } from './cells.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { SearchIndexNotice } from './search-index.tsx';
@@ -42,7 +43,9 @@ export function SessionsPage() {
   );
   return (
     <>
-      <PageHeader title="Sessions" operation={pages.operation} />
+      <PageHeader title="Sessions" operation={pages.operation}>
+        <AddToQueue many as={{ SESSION: { traces: filter } }} />
+      </PageHeader>
       <TraceFilterBar />
       {filter.search && <SearchIndexNotice onCaughtUp={pages.refresh} />}
       <Table

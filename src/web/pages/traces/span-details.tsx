@@ -8,6 +8,7 @@ import { Card, Facts } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Value } from '../../ui/value.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { ScoreButton } from './live-results.tsx';
 import { DocumentFields, Documents } from './material.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
@@ -75,6 +76,7 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
         const actions = (
           <>
             <ScoreButton label="Score span" subjects={{ spans: [{ traceId, spanId }] }} />
+            <AddToQueue label="Add span to queue" as={{ SPAN: { spanIds: [{ traceId, spanId }] } }} />
             {input !== null && (
               <PromoteButton label="Promote span" source={{ traceId, spanId }} input={input} answer={output} />
             )}

@@ -9,6 +9,7 @@ import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { counted, formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { Empty, ErrorState, Loading, Notice, QueryState } from '../../ui/states.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { ReviewFields } from '../reviews/review.ts';
 import { TryButton } from '../settings/try-dialog.tsx';
 import { sessionAddress } from './cells.tsx';
@@ -147,6 +148,7 @@ export function TracePage() {
         description={<code>{traceId}</code>}
         operation={view.operation}
       >
+        {trace && <AddToQueue as={{ TRACE: { traceIds: [traceId] } }} />}
         {trace && <PromoteButton source={{ traceId }} input={trace.input} answer={trace.output} />}
       </PageHeader>
       <QueryState view={view}>

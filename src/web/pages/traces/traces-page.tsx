@@ -16,6 +16,7 @@ import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Value } from '../../ui/value.tsx';
+import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { Cost, questionIn } from './cells.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { SearchIndexNotice } from './search-index.tsx';
@@ -91,6 +92,7 @@ export function TracesPage() {
           </Button>
         )}
         <ScoreOrder {...order} />
+        <AddToQueue many as={{ TRACE: { traces: filter }, SPAN: { traces: filter } }} />
         <ExportMenu sources={{ 'This view': exportView }} />
       </PageHeader>
       <TraceFilterBar />

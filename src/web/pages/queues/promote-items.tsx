@@ -1,0 +1,102 @@
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useAction, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
+import { Empty, QueryState } from '../../ui/states.tsx';
+import { commaList, Targets } from '../traces/promote-dialog.tsx';
+import { LeftOut, type Queue } from './queue.tsx';
+
+const Promote = graphql(`
+  mutation PromoteQueueItems($input: PromoteQueueItemsInput!) {
+    promoteQueueItems(input: $input) { change { created updated unchanged version { number } } leftOut { reason count } }
+  }
+`);
+
+type Props = { queue: Queue; itemIds?: string[] };
+
+function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void }) {
+  const { slug, path } = useProject();
+  const view = useView(Targets, { slug });
+  const [chosenId, choose] = useState('');
+  const [expectedFrom, setExpectedFrom] = useState('');
+  const [withoutExpected, setWithoutExpected] = useState(false);
+  const [keepExisting, setKeepExisting] = useState(true);
+  const [tags, setTags] = useState('');
+  const [result, setResult] = useState<ResultOf<typeof Promote>['promoteQueueItems']>();
+  const { run, busy, error } = useAction(Promote, { refresh: false });
+  const datasets = view.data?.project?.datasets.nodes ?? [];
+  const dataset = datasets.find(({ id }) => id === chosenId) ?? datasets[0];
+  const sources = queue.questions.filter(({ type }) => type !== 'PREFERENCE');
+
+  async function submit(): Promise<void> {
+    if (!dataset) return;
+    const choice = { expectedFrom: expectedFrom || null, withoutExpected, keepExisting, tags: commaList(tags) };
+    setResult(
+      (await run({ input: { queueId: queue.id, datasetId: dataset.id, itemIds, ...choice } }))?.promoteQueueItems,
+    );
+  }
+  const form = (
+    <Form needs="WRITE" onSubmit={submit} submitLabel="Add to the dataset" busy={busy} error={error}>
+      <Select
+        label="Dataset"
+        value={dataset?.id ?? ''}
+        onChange={choose}
+        options={datasets.map(({ id, name }) => ({ value: id, label: name }))}
+      />
+      <Select
+        label="Expected output"
+        hint="Where it is blank, the test case's own is used, or else an answer that people approved."
+        value={expectedFrom}
+        onChange={setExpectedFrom}
+        options={[
+          { value: '', label: 'From no question' },
+          ...sources.map(({ name, prompt }) => ({ value: name, label: `The answer to “${prompt}”` })),
+        ]}
+      />
+      <Checkbox
+        label="Also promote items with no expected output"
+        checked={withoutExpected}
+        onChange={setWithoutExpected}
+      />
+      <Checkbox label="Leave alone what was promoted before" checked={keepExisting} onChange={setKeepExisting} />
+      <TextField label="Tags" hint="With commas between them." value={tags} onChange={setTags} />
+    </Form>
+  );
+  const none = <Empty title="There is no dataset yet" action={<Link to={`${path}/datasets`}>Make one</Link>} />;
+  return (
+    <Dialog title="Promote to test cases" onClose={onClose}>
+      {result ? (
+        <>
+          <p role="status">
+            <Link to={`${path}/datasets/${dataset?.id}`}>{dataset?.name}</Link>, version {result.change.version.number}:{' '}
+            {result.change.created} added, {result.change.updated} updated, {result.change.unchanged} unchanged.
+          </p>
+          <LeftOut leftOut={result.leftOut} />
+          <div className="row end">
+            <Button variant="primary" autoFocus onClick={onClose}>
+              Done
+            </Button>
+          </div>
+        </>
+      ) : (
+        <QueryState view={view}>{() => (dataset ? form : none)}</QueryState>
+      )}
+    </Dialog>
+  );
+}
+
+export function PromoteItems(props: Props) {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button needs="WRITE" onClick={() => setOpen(true)}>
+        Promote
+      </Button>
+      {open && <PromoteDialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
