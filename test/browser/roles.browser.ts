@@ -29,6 +29,8 @@ const FILLED = {
   'arenas/:id': `arenas/${ids.Arena}`,
   'traces/:traceId': `traces/${traceId}`,
   'runs/:runId': 'runs/none',
+  'queues/:id': `queues/${ids.ReviewQueue}`,
+  'queues/:id/review': `queues/${ids.ReviewQueue}/review`,
   'monitors/:id': `monitors/${ids.Monitor}`,
   'live/audits/:id': `live/audits/${ids.Audit}`,
 };

@@ -1,7 +1,7 @@
 import { graphql } from '../../../sdk/graphql.ts';
-import { useViewer } from '../../api/access.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { useReviewer } from '../../api/reviewer.ts';
+import { useViewer } from '../../api/viewer.ts';
 import type { Answers } from './answer-form.tsx';
 import { ItemFields } from './item.tsx';
 
