@@ -83,6 +83,7 @@ async function row(stats, data, sides, margin) {
 }
 
 export default async function earlyStop({ data, evaluator = 'numeric' }) {
+  const systems = Object.entries(data ? await recordedScores(data, evaluator) : {});
   const stats = createStatsPool();
   const rows = [];
   for (const [margin, changes] of [
@@ -95,7 +96,6 @@ export default async function earlyStop({ data, evaluator = 'numeric' }) {
       rows.push(await row(stats, name, simulated(change), margin));
     }
   }
-  const systems = Object.entries(data ? await recordedScores(data, evaluator) : {});
   for (const [from, before] of systems)
     for (const [to, after] of systems) if (from !== to) rows.push(await row(stats, `${from} → ${to}`, [before, after]));
   await stats.close();
