@@ -16,7 +16,9 @@ export async function recordedScores(path, evaluator) {
       await evalgraph('run', ...files, '--name', name, '-e', evaluator);
       await run(process.execPath, [CLI, 'export', 'results', name, '-o', 'results.jsonl'], { env, cwd: folder });
       const lines = (await readFile(join(folder, 'results.jsonl'), 'utf8')).trim().split('\n');
-      systems[name] = lines.map((line) => Object.entries(JSON.parse(line)).find(([column]) => column.endsWith('.score'))?.[1]);
+      systems[name] = lines.map(
+        (line) => Object.entries(JSON.parse(line)).find(([column]) => column.endsWith('.score'))?.[1],
+      );
       if (!systems[name].every(Number.isFinite)) throw new Error(`${evaluator} did not score every output of ${name}.`);
     }
     return [];
