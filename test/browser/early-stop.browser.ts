@@ -30,7 +30,7 @@ test('a scoring stops early, and its experiment says so wherever it shows', asyn
   await expectAccessible(page);
 
   await page.getByRole('link', { name: /See its verdict/ }).click();
-  for (const text of ['Gate failed', 'allowing for the early stop', /\d+ of the 150 paired/]) await shows(page, text);
+  for (const text of ['allowing for the early stop', /\d+ of the 150 paired/, 'Gate failed']) await shows(page, text);
   await button(page, 'Swap the two').click();
   await shows(page, 'cannot be a baseline');
 
