@@ -1,5 +1,9 @@
+import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
+import { basename } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '../src/base/package.ts';
 import { openBackend } from '../src/db/embedded/backend.ts';
@@ -59,4 +63,23 @@ test('the shipped database is migrated, and has no row that installations would 
 
   expect(rows.map(({ name }) => name)).toEqual(['evalgraph_migrations', 'graphile_worker.migrations']);
   expect((await backend.query('SELECT FROM evalgraph_migrations')).rows).toHaveLength(migrationFiles().length);
+});
+
+// Most tests run the source, and so would not notice a library that breaks when it is bundled.
+test('every part that is loaded on demand does load', async () => {
+  const names = new Set(
+    bundle.flatMap((code) => code.match(/(?<=import\(")[./]*(chunks\/)?[\w.-]+\.js(?="\))/g) ?? []),
+  );
+  const urls = [...names].map((name) => pathToFileURL(packagePath(`dist/chunks/${basename(name)}`)));
+  const script = 'for (const url of process.argv.slice(1)) await import(url); console.log("loaded");';
+
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    '--input-type=module',
+    '-e',
+    script,
+    ...urls.map(String),
+  ]);
+
+  expect(urls.length).toBeGreaterThan(50);
+  expect(stdout).toBe('loaded\n');
 });
