@@ -3,6 +3,7 @@ import { groupBy } from '../../base/lists.ts';
 import { type Db, type EvaluationRun, jsonColumn } from '../../db/client.ts';
 import { recordSet, rowForEach, sql } from '../../db/sql.ts';
 import { countDecisionsOn } from '../releases/delete-runs.ts';
+import { verdictOf } from '../releases/stopped.ts';
 import { carryLabels } from '../scoring/client-runs.ts';
 import { contentOf } from '../scoring/record-results.ts';
 import { dropFigures } from '../scoring/remove-runs.ts';
@@ -26,11 +27,12 @@ export async function labelsAt(tx: Db, runId: number, places: Place[]) {
 
 async function successorOf(tx: Db, run: EvaluationRun): Promise<EvaluationRun> {
   const { projectId, experimentId, evaluatorId, name, source, kind, pluginVersion, sourceHash, builtIn, uses } = run;
-  const { threshold, total, sawReasoning, pairwise, baselineId } = run;
+  const { threshold, sawReasoning, pairwise, baselineId } = run;
   const successor = await tx.evaluationRun.create({
     data: {
       ...{ projectId, experimentId, evaluatorId, name, source, kind, pluginVersion, sourceHash, builtIn, uses },
-      ...{ threshold, total, sawReasoning, pairwise, baselineId },
+      ...{ threshold, sawReasoning, pairwise, baselineId },
+      total: run.total + run.notRun,
       config: run.config ?? {},
       parts: jsonColumn(run.parts),
       betterWhen: jsonColumn(run.betterWhen),
@@ -48,6 +50,16 @@ async function isCurrent(tx: Db, { id, experimentId, name, stale }: EvaluationRu
   return !stale && (await tx.evaluationRun.count({ where: later })) === 0;
 }
 
+/** A release decision and an early stop's verdict each name the runs that they rest on, and trust them not to change. */
+async function isEvidence(tx: Db, { id, experimentId, earlyStopId }: EvaluationRun): Promise<boolean> {
+  if (earlyStopId !== null || (await countDecisionsOn(tx, experimentId, [id])) > 0) return true;
+  const stops = await tx.earlyStop.findMany({
+    where: { OR: [{ experimentId }, { baselineId: experimentId }] },
+    select: { verdict: true },
+  });
+  return stops.some((stop) => verdictOf(stop)?.runIds.includes(id));
+}
+
 async function removeResults(tx: Db, runId: number, places: Place[]): Promise<void> {
   await tx.$executeRaw`
     with removed as (
@@ -63,7 +75,7 @@ async function removeResults(tx: Db, runId: number, places: Place[]): Promise<vo
 
 /**
  * Gives these outputs the results that their labels resolve to, and returns the run that now holds them. A run that a
- * release decision rests on stays as it is, and a copy takes its place. Call it under the experiment's lock.
+ * verdict rests on stays as it is, and a copy takes its place. Call it under the experiment's lock.
  */
 export async function reviseResults(tx: Db, run: EvaluationRun, places: Place[]): Promise<EvaluationRun> {
   const labels = await labelsAt(tx, run.id, places);
@@ -81,7 +93,7 @@ export async function reviseResults(tx: Db, run: EvaluationRun, places: Place[])
   if (changes.length === 0) return run;
 
   const current = await isCurrent(tx, run);
-  const decided = (await countDecisionsOn(tx, run.experimentId, [run.id])) > 0;
+  const decided = await isEvidence(tx, run);
   if (decided && !current) return run;
   if (current) await dropFigures(tx, run.experimentId, run.name, [run]);
   const revised = decided ? await successorOf(tx, run) : run;

@@ -28,39 +28,41 @@ const ReviewNeed = builder.enumType('ReviewNeed', {
 const partsOf = (subject: string | undefined, kind: string): number[] =>
   subject?.startsWith(`${kind}:`) ? subject.split(':').slice(1).map(Number) : [];
 
-const ReviewTurn = builder.objectRef<{ request: TurnRequest; subject?: string }>('ReviewTurn').implement({
-  description: 'The score or the result that is now kept for the caller, if any.',
-  fields: (t) => ({
-    key: t.exposeString('subject', {
-      nullable: true,
-      description: 'Names it for `keep` and `skip`. Null if nothing waits, or if others hold all that does.',
+const ReviewTurn = builder
+  .objectRef<{ request: TurnRequest; subject?: string; keep?: string | null }>('ReviewTurn')
+  .implement({
+    description: 'The score or the result that is now kept for the caller, if any.',
+    fields: (t) => ({
+      key: t.exposeString('subject', {
+        nullable: true,
+        description: 'Names it for `keep` and `skip`. Null if nothing waits, or if others hold all that does.',
+      }),
+      score: t.field({
+        type: Score,
+        nullable: true,
+        async resolve({ subject }, _, { batch }) {
+          const [id] = partsOf(subject, 'score');
+          return id === undefined ? null : (await batch<ScoreRow>(sql`select * from score where id = ${id}`))[0];
+        },
+      }),
+      result: t.field({
+        type: EvaluationResult,
+        nullable: true,
+        description: 'Set in place of `score` in an audit of a run.',
+        resolve({ subject }, _, context) {
+          const [runId = null, position = null, trial = null] = partsOf(subject, 'result');
+          return resultAt(context, { runId, position, trial });
+        },
+      }),
+      others: t.int({
+        description: 'How many wait besides this one and the skipped ones. Those that others hold are among them.',
+        async resolve({ request, subject, keep }, _, { db }) {
+          const count = sql`select count(*)::int from (${waitingFor(request)}) waiting where subject <> ${subject ?? keep ?? ''}`;
+          return (await onlyRow<{ count: number }>(db, count)).count;
+        },
+      }),
     }),
-    score: t.field({
-      type: Score,
-      nullable: true,
-      async resolve({ subject }, _, { batch }) {
-        const [id] = partsOf(subject, 'score');
-        return id === undefined ? null : (await batch<ScoreRow>(sql`select * from score where id = ${id}`))[0];
-      },
-    }),
-    result: t.field({
-      type: EvaluationResult,
-      nullable: true,
-      description: 'Set in place of `score` in an audit of a run.',
-      resolve({ subject }, _, context) {
-        const [runId = null, position = null, trial = null] = partsOf(subject, 'result');
-        return resultAt(context, { runId, position, trial });
-      },
-    }),
-    others: t.int({
-      description: 'How many wait besides this one and the skipped ones. Those that others hold are among them.',
-      async resolve({ request, subject }, _, { db }) {
-        const count = sql`select count(*)::int from (${waitingFor(request)}) waiting where subject <> ${subject ?? ''}`;
-        return (await onlyRow<{ count: number }>(db, count)).count;
-      },
-    }),
-  }),
-});
+  });
 
 const TakeReviewTurnInput = builder.inputType('TakeReviewTurnInput', {
   description: 'Which scores to take one of. Give `filter` or `auditId`, or neither for any pass or fail.',
@@ -94,7 +96,7 @@ builder.mutationField('takeReviewTurn', (t) =>
           maySettle: scopesIn(caller, projectId).has('WRITE'),
           skip: checkBatch(skip ?? [], 'skip'),
         };
-        return { request, subject: await takeTurn(tx, request, keep) };
+        return { request, keep, subject: await takeTurn(tx, request, keep) };
       }),
   }),
 );

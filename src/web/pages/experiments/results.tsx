@@ -13,6 +13,7 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
 import { NewAudit } from '../live/new-audit.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
+import { RunAgreement } from '../reviews/people-agreement.tsx';
 import type { Experiment, Run } from './experiment.ts';
 import { ManualScoring } from './manual-scoring.tsx';
 import { OutputDrawer } from './output-drawer.tsx';
@@ -114,6 +115,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           <ExportMenu label="Export this view" sources={{ Results: exportView }} />
         </div>
       </div>
+      {run.source === 'HUMAN' && <RunAgreement runId={run.id} />}
       <Table
         label={`Results of ${run.name}`}
         pages={pages}

@@ -32,12 +32,12 @@ interface VerdictCardProps {
 export function VerdictCard(props: VerdictCardProps) {
   const { queued, draft, given, settles, onDraft, onLeaveField, onVerdict, actions, children } = props;
   const score = verdictOf(queued);
-  const form = useRef<HTMLDivElement>(null);
+  const start = useRef<HTMLSpanElement>(null);
   const comment = useRef<HTMLTextAreaElement>(null);
   const corrected = useRef<HTMLTextAreaElement>(null);
   // One Tab then reaches the comment. A reader who is typing a filter keeps their place.
   useEffect(() => {
-    if (!document.activeElement?.matches('input, [role=dialog] *')) form.current?.focus({ preventScroll: true });
+    if (!document.activeElement?.matches('input, [role=dialog] *')) start.current?.focus({ preventScroll: true });
   }, []);
   useReviewKeys({
     a: () => onVerdict('AGREE'),
@@ -52,7 +52,9 @@ export function VerdictCard(props: VerdictCardProps) {
       <Evidence metadata={score.metadata} />
       {score.judgeModel && <small>Judged by {score.judgeModel}</small>}
       {children}
-      <div className="stack verdict-form" ref={form} tabIndex={-1}>
+      <div className="stack">
+        {/* It is empty, since a dialog that closes would hand the focus on to a field inside it. */}
+        <span className="visually-hidden" ref={start} tabIndex={-1} />
         <TextArea
           ref={comment}
           label="Comment"

@@ -1,4 +1,5 @@
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useView } from '../../api/hooks.ts';
 import { formatCount, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 
@@ -23,4 +24,15 @@ export function PeopleAgreement({ people }: { people: ResultOf<typeof PeopleFiel
       }}
     />
   );
+}
+
+const OfRun = graphql(
+  'query RunAgreement($id: ID!) { node(id: $id) { __typename ... on EvaluationRun { people { ...PeopleFields } } } }',
+  [PeopleFields],
+);
+
+/** For a metric that people score. It shows nothing until two of them have labelled one output. */
+export function RunAgreement({ runId }: { runId: string }) {
+  const node = useView(OfRun, { id: runId }).data?.node;
+  return node?.__typename === 'EvaluationRun' && node.people.subjects > 0 && <PeopleAgreement people={node.people} />;
 }
