@@ -94,14 +94,16 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           options={filters.map((value) => ({ value, label: value }))}
         />
         {run.source === 'HUMAN' && left > 0 ? (
-          <Button variant="primary" icon={PenLine} onClick={startFilling}>
+          <Button needs="REVIEW" variant="primary" icon={PenLine} onClick={startFilling}>
             Score by hand, {formatCount(left)} left
           </Button>
         ) : (
           <div className="row">
             <small>Lowest scores first</small>
             {run.status === 'COMPLETED' && run.summary.scored > 0 && (
-              <Button onClick={() => setAuditing(true)}>Audit</Button>
+              <Button needs="WRITE" onClick={() => setAuditing(true)}>
+                Audit
+              </Button>
             )}
           </div>
         )}
