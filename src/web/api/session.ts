@@ -3,8 +3,9 @@ import { createStore } from './store.ts';
 
 /** Where earlier releases kept the API key. */
 const KEY_ITEM = 'evalgraph.key';
-/** GraphiQL's headers, tabs and history can each hold a key. Its theme cannot. */
-const isPrivate = (item: string): boolean => item === KEY_ITEM || /^graphiql:(?!theme$)/.test(item);
+/** GraphiQL's headers, tabs and history can each hold a key. Its theme cannot. A draft is an unsaved review. */
+const isPrivate = (item: string): boolean =>
+  item === KEY_ITEM || /^(graphiql:(?!theme$)|evalgraph\.draft\.)/.test(item);
 
 /** Tabs of one browser share a cookie, so each tells the others when it has changed. GraphiQL listens too. */
 export const otherTabs = new BroadcastChannel('evalgraph.session');

@@ -29,7 +29,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
   const [result, setResult] = useState<ResultOf<typeof Promote>['promoteQueueItems']>();
   const { run, busy, error } = useAction(Promote, { refresh: false });
   const datasets = view.data?.project?.datasets.nodes ?? [];
-  const dataset = datasets.find(({ id }) => id === chosenId) ?? datasets[0];
+  const dataset = datasets.find(({ id }) => id === chosenId);
   const sources = queue.questions.filter(({ type }) => type !== 'PREFERENCE');
 
   async function submit(): Promise<void> {
@@ -45,7 +45,8 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
         label="Dataset"
         value={dataset?.id ?? ''}
         onChange={choose}
-        options={datasets.map(({ id, name }) => ({ value: id, label: name }))}
+        required
+        options={[{ value: '', label: 'Choose one' }, ...datasets.map(({ id, name }) => ({ value: id, label: name }))]}
       />
       <Select
         label="Expected output"
@@ -83,7 +84,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
           </div>
         </>
       ) : (
-        <QueryState view={view}>{() => (dataset ? form : none)}</QueryState>
+        <QueryState view={view}>{() => (datasets.length > 0 ? form : none)}</QueryState>
       )}
     </Dialog>
   );
