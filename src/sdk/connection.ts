@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from './api.ts';
 import { DirectApi } from './direct-api.ts';
@@ -87,11 +88,14 @@ function withOwnPlugins(connection: Connection, options: ConnectionOptions): Con
 export async function openConnection(options: ConnectionOptions): Promise<Connection> {
   const { url, apiKey, dataDir, onNotice } = options;
   if (url?.trim()) return withOwnPlugins(await reach(url, apiKey), options);
+  const { DataFolderBusyError, requireFreeFolder } = await import('../db/embedded/lock.ts');
   for (let waitingSince: number | undefined; ; await sleep(250)) {
     try {
+      // Starting would find this out too, but only after it has spawned the plugin process and begun to load the schema.
+      if (!options.databaseUrl) requireFreeFolder(resolve(dataDir));
       return await startOwnServer(options);
     } catch (error) {
-      if (!(error instanceof (await import('../db/embedded/lock.ts')).DataFolderBusyError)) throw error;
+      if (!(error instanceof DataFolderBusyError)) throw error;
       const running = await runningServer(dataDir);
       if (running) return withOwnPlugins(running, options);
       if (!waitingSince) onNotice?.(`Waiting for another Evalgraph process to finish with ${dataDir}…`);

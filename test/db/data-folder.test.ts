@@ -4,12 +4,13 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PGlite } from '@electric-sql/pglite';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { packagePath } from '../../src/base/package.ts';
 import { openBackend } from '../../src/db/embedded/backend.ts';
-import { DataFolderBusyError } from '../../src/db/embedded/lock.ts';
+import { DataFolderBusyError, lockDataFolder } from '../../src/db/embedded/lock.ts';
 import { openPostgres } from '../../src/db/postgres.ts';
+import { openConnection } from '../../src/sdk/connection.ts';
 import { createEmbeddedDatabase, createEmptyFolder } from '../support/database.ts';
 
 const log = createLogger('silent');
@@ -66,6 +67,17 @@ test('of two starters exactly one gets the folder', async () => {
   const dataDir = await folder();
   const attempts = await Promise.allSettled([open(dataDir), open(dataDir)]);
   expect(attempts.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+});
+
+test('a client starts nothing of a server until the folder is free', async () => {
+  const dataDir = await folder(createEmptyFolder);
+  const onNotice = vi.fn(lockDataFolder(dataDir));
+
+  // Looking for plugins is among the first things that a server does.
+  const opening = openConnection({ dataDir, pluginFolders: ['./missing'], direct: true, onNotice });
+
+  await expect(opening).rejects.toThrow('does not exist');
+  expect(onNotice).toHaveBeenCalledExactlyOnceWith(expect.stringContaining('Waiting for another'));
 });
 
 test('a first start succeeds in a deep folder, over the remains of one that was killed', async () => {

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
@@ -34,4 +34,9 @@ export function lockDataFolder(dataDir: string): () => void {
     throw error;
   }
   return () => closeSync(fd);
+}
+
+/** Throws as `lockDataFolder` would, but neither makes the folder nor keeps it. */
+export function requireFreeFolder(dataDir: string): void {
+  if (existsSync(join(dataDir, 'lock'))) lockDataFolder(dataDir)();
 }
