@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createClient } from 'graphql-sse';
 import { expect } from 'vitest';
+import { Pace } from '../../src/features/scoring/pace.ts';
 import { folderWith } from '../support/files.ts';
 import { range, testWith } from '../support/project.ts';
 
@@ -226,4 +227,17 @@ test('a scoring is refused without outputs, with a repeated metric or with a for
   await expect(project.score(empty, [echo])).rejects.toThrow(/has no outputs to score yet/);
   await expect(project.score(experiment, [echo, echo])).rejects.toThrow(/evaluatorIds\[1\].*named twice/);
   await expect(project.score(experiment, [foreign.id])).rejects.toMatchObject({ code: 'NOT_FOUND' });
+});
+
+test('only built-in evaluators that compute from small samples begin with a large slice', async ({ server }) => {
+  const firstSlice = (kind, uses = []) =>
+    new Pace().outputsFor(server.services, [
+      { id: 1, kind: 'regex', uses: [] },
+      { id: 2, kind, uses },
+    ] as never);
+
+  expect(await firstSlice('exact_match')).toBe(128);
+  expect(await firstSlice('code_exec', ['exec'])).toBe(16);
+  for (const kind of ['held', 'tool_loops', 'step_limit', 'assertions', 'by_eval_type'])
+    expect(await firstSlice(kind), kind).toBe(16);
 });

@@ -2,13 +2,19 @@ import { jsonBytes } from '../../base/json-size.ts';
 import { extended } from '../../base/objects.ts';
 import type { EvaluationRun } from '../../db/client.ts';
 import { MAX_BATCH_BYTES } from '../../db/sized-batches.ts';
+import { ASSERTIONS } from '../../evaluation/assertions.ts';
+import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { type Pin, pinnedModels, pluginsOf, type Runtime } from '../../evaluation/pin.ts';
 import type { Subject } from '../../evaluation/sample.ts';
 import { DEFAULT_CONCURRENCY } from '../../models/limiter.ts';
+import { partsAskedFor } from '../../plugin-host/large-parts.ts';
+import type { PluginInfo } from '../../plugin-host/types.ts';
 import type { NewResult } from './results.ts';
 
 const SLICE_MS = 1_000;
 const FIRST_SLICE = 16;
+/** Each slice costs some twenty statements, which take longer than a light evaluator needs for this many outputs. */
+const FIRST_LIGHT_SLICE = 128;
 const MAX_SLICE = 1_000;
 /** The next outputs' parts may be far larger than those seen so far. */
 const MAX_SLICE_WITH_PARTS = 64;
@@ -48,14 +54,23 @@ export class PartSizes {
   }
 }
 
+/** A built-in plugin that reads no spans or transcripts. With two of them, each item says what is run and read. */
+const isLight = ({ builtIn, kind, needs, reads }: PluginInfo): boolean =>
+  builtIn &&
+  ![ASSERTIONS, BY_EVAL_TYPE].includes(kind) &&
+  reads !== 'by config' &&
+  partsAskedFor(needs, reads).length === 0;
+
 /** Learns how fast the runs of a scoring go on this worker. */
 export class Pace {
   readonly #msPerOutput = new Map<string, number>();
 
   /** How many outputs these runs score in about a second. */
-  outputsFor(runs: EvaluationRun[]): number {
+  async outputsFor({ plugins }: Pick<Runtime, 'plugins'>, runs: EvaluationRun[]): Promise<number> {
     const ms = this.#msPerOutput.get(keyOf(runs));
-    return ms === undefined ? FIRST_SLICE : Math.min(Math.max(Math.floor(SLICE_MS / ms), 1), MAX_SLICE);
+    if (ms !== undefined) return Math.min(Math.max(Math.floor(SLICE_MS / ms), 1), MAX_SLICE);
+    const light = (await plugins.catalog()).plugins.filter(isLight).map(({ kind }) => kind);
+    return runs.every(({ kind, uses }) => uses.length === 0 && light.includes(kind)) ? FIRST_LIGHT_SLICE : FIRST_SLICE;
   }
 
   record(runs: EvaluationRun[], results: NewResult[], atMost = MAX_SLICE): void {

@@ -109,7 +109,7 @@ export async function scoreChunk(services: Services, chunk: Chunk, work: Work): 
   if (runs.some(({ status }) => status === 'QUEUED')) await markRunning(db, scoring, chunk.runIds);
 
   const withModel = runs.find(asksModels);
-  const outputs = withModel ? outputsToJudge(services, pinOf(withModel)) : pace.outputsFor(runs);
+  const outputs = withModel ? outputsToJudge(services, pinOf(withModel)) : await pace.outputsFor(services, runs);
   const items = Math.ceil(outputs / experiment.trials);
   const positions = chunk.slots?.map(([position]) => position);
   const batches = inSizedBatches<Case>(db, items, (from, _, size) =>
