@@ -1,5 +1,4 @@
 // Slows the guessing of passwords. The counts are in Postgres, so they hold across processes and restarts.
-import { RateLimiterPrisma } from 'rate-limiter-flexible';
 import { ExpectedError } from '../../base/errors.ts';
 import { counted } from '../../base/words.ts';
 import type { Database, Db } from '../../db/client.ts';
@@ -32,6 +31,7 @@ export async function limitGuesses<Proof>(
   { email, address }: { email: string; address: string },
   verify: () => Promise<Proof | undefined>,
 ): Promise<Proof | undefined> {
+  const { RateLimiterPrisma } = await import('rate-limiter-flexible');
   const counts = new RateLimiterPrisma({
     storeClient: db,
     tableName: 'signInAttempt',
