@@ -31,6 +31,8 @@ export function scorerSources({ folder, scorers, placeOf }: ArenaConfig): Scorer
   const ignore = ['**/_*', '**/test_*', '**/node_modules', '**/site-packages'];
   const found = searched
     .flatMap((cwd) => globSync('**/*.py', { cwd: realpathSync(cwd), absolute: true, ignore }).sort())
+    // A glob gives forward slashes on Windows too, and these are compared with other paths.
+    .map((file) => resolve(file))
     .filter((file) => ARENA_SCORER.test(readFileSync(file, 'utf8')));
   const named = paths.filter(isFile);
   return { folders, files: [...named, ...found], searchedFiles: found.filter((file) => !named.includes(file)) };
