@@ -1,5 +1,6 @@
 // How well a judge's passes and failures agree with human labels.
 import { type Interval, normalInterval } from './interval.ts';
+import { cohensKappa } from './kappa.ts';
 import { meanInterval } from './mean-interval.ts';
 
 /** "Positive" is a pass by the judge, and "true" that the person agreed. */
@@ -12,16 +13,11 @@ export interface Confusion {
 
 export const sizeOf = (c: Confusion): number => c.truePositives + c.falsePositives + c.falseNegatives + c.trueNegatives;
 
-/** Cohen's kappa. Null when chance alone would give full agreement, as when every label is a pass. */
-export function kappaOf({
-  truePositives: tp,
-  falsePositives: fp,
-  falseNegatives: fn,
-  trueNegatives: tn,
-}: Confusion): number | null {
-  const denominator = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn);
-  return denominator === 0 ? null : (2 * (tp * tn - fn * fp)) / denominator;
-}
+export const kappaOf = (c: Confusion): number | null =>
+  cohensKappa([
+    [c.truePositives, c.falsePositives],
+    [c.falseNegatives, c.trueNegatives],
+  ]);
 
 /**
  * PPI++ (Angelopoulos, Duchi and Zrnic 2023): the pass rate that people would give, from their labels on a random

@@ -155,6 +155,32 @@ test('pairwise judges are tested on preferences, whichever side was shown first'
   await expect(verdictsOf(project, dataset.id, 'regex', { pattern: 'x' })).rejects.toThrow('Use a pairwise evaluator');
 });
 
+test('saving finds the verdicts that came after the reviews, and keeps an answer that is an empty object', async ({
+  api,
+  project,
+}) => {
+  const dataset = await project.dataset([{ key: 'a', input: 'Any entities?', expectedOutput: 'yes' }]);
+  const experimentId = await project.experiment(dataset, [{ itemKey: 'a', output: {} }]);
+  const queue = await Queue.create(project, 'RESULT', { judge: 'quality' });
+  await queue.add({ experimentId });
+  await queue.settle(await queue.take(), { verdict: 'fail' });
+  await project.score(experimentId, [await project.evaluator('quality', 'exact_match')]);
+
+  const saved = await api.mutate(
+    'saveJudgeDataset',
+    { queueId: queue.id, withRecorded: true },
+    '{ dataset { id } recorded { id } }',
+  );
+
+  expect((await meansOf(project, saved.recorded.id)).agreement_with_people).toBe(1);
+  expect(
+    (await meansOf(project, await verdictsOf(project, saved.dataset.id, 'regex', { pattern: '.' })))
+      .agreement_with_people,
+  ).toBe(0);
+  // Its only review is a settlement.
+  expect((await commandFor(project)('queues delete queue')).stderr).toContain('Add --with-reviews');
+});
+
 test('saving again follows the queue, and overwrites no other dataset', async ({ api, project }) => {
   const queue = await Queue.create(project, 'TRACE');
   await queue.add({ traceIds: await sendQuestions(project, ['a', 'b']) });

@@ -411,6 +411,47 @@ describe('disagreements', () => {
     });
     expect(findings[1]).toMatchObject({ tied: 1, mean: 4.5, judge: null });
   });
+
+  test('answers that differ but both pass give a verdict, for the judge and for test cases', async ({
+    api,
+    project,
+  }) => {
+    const tone = { name: 'tone', type: 'SCALE', required: false, passFrom: 4, judge: 'helpful' };
+    const queue = await queueOfTraces(project, 3, { reviewsPerItem: 2, questions: [tone] });
+    await judge(project, onTraces(queue.traceIds), true);
+    for (const [at, both] of ['45', '12', '34'].entries())
+      for (const point of both) await queue.as(`r${point}`).review(queue.item[`q${at}`], { tone: Number(point) });
+    const input = { queueId: queue.id };
+
+    expect(
+      (await queue.read('findings { people { rate } judge { compared tied rate people { rate } } }')).findings,
+    ).toEqual([
+      { people: { rate: 0 }, judge: { compared: 2, tied: 1, rate: 0.5, people: { rate: expect.closeTo(2 / 3) } } },
+    ]);
+    expect(await api.mutate('saveJudgeDataset', input, '{ itemCount }')).toEqual({ itemCount: 2 });
+    const datasetId = await project.dataset();
+    expect(await api.mutate('promoteQueueItems', { ...input, datasetId }, '{ change { created } }')).toEqual({
+      change: { created: 1 },
+    });
+  });
+
+  test("people's agreement on pairs is the same whichever side was shown first", async ({ project }) => {
+    const sides = await twoSides(project, 6);
+    const alphas = [];
+    for (const seed of ['s', 't']) {
+      const queue = await Queue.create(project, 'PAIR', { name: seed, seed, reviewsPerItem: 2 });
+      await queue.add(sides);
+      for (const { id, excerpt, content } of await queue.items('content { answerA }')) {
+        const side = (answer) => ({ better: content.answerA === answer ? 'A' : 'B' });
+        await queue.as('a').review(id, side('new'));
+        await queue.as('b').review(id, side(excerpt === 'q0' ? 'old' : 'new'));
+      }
+      alphas.push((await queue.read('findings { people { alpha } }')).findings[0].people.alpha);
+    }
+
+    // With 11 votes for one side and 1 for the other, one disagreement is what chance gives.
+    expect(alphas).toEqual([expect.closeTo(0, 9), expect.closeTo(0, 9)]);
+  });
 });
 
 describe('a blind queue', () => {
@@ -426,7 +467,9 @@ describe('a blind queue', () => {
     );
     const answersSeenBy = async ({ api }) =>
       (await api.node(project.id, 'reviews { nodes { answers } }')).reviews.nodes.map(({ answers }) => answers);
-    await a.review(queue.item.q0, FAIL);
+    const { id } = await a.review(queue.item.q0, FAIL);
+    // A comment would be outside the form, where everyone could read it.
+    await expect(a.api.mutate('updateReview', { id, comment: 'It fails.' })).rejects.toThrow('reviewQueueItem');
 
     for (const other of [b, editor]) {
       expect(await other.items(TELLING)).toMatchObject([{ ...HIDDEN, status: 'OPEN', ownReview: null }]);
@@ -494,6 +537,19 @@ describe('what reviews become', () => {
     });
     const { activity } = await api.node(project.id, 'activity(first: 1) { nodes { action after } }');
     expect(activity.nodes).toMatchObject([{ action: 'PROMOTED', after: { items: 1, from: 'the review queue queue' } }]);
+  });
+
+  test('a correction whose writer was outvoted or overruled is not expected', async ({ api, project }) => {
+    const queue = await queueOfTraces(project, 2, { questions: [VERDICT, { name: 'fix', type: 'TEXT' }] });
+    for (const id of Object.values(queue.item)) await queue.as('a').review(id, { ...FAIL, fix: 'A mistake.' });
+    for (const name of ['b', 'c']) await queue.as(name).review(queue.item.q0, PASS);
+    await queue.settle(queue.item.q1, PASS);
+    const datasetId = await project.dataset();
+
+    await api.mutate('promoteQueueItems', { queueId: queue.id, datasetId, expectedFrom: 'fix' }, '{ __typename }');
+
+    const { nodes } = (await api.node(datasetId, 'version { items { nodes { expectedOutput } } }')).version.items;
+    expect(nodes.map(({ expectedOutput }) => expectedOutput).sort()).toEqual(['Answer to q0', 'Answer to q1']);
   });
 
   test("a pair's test case expects the answer that people preferred", async ({ api, project }) => {

@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { signedIn } from '../support/people.ts';
 import { range, testWith } from '../support/project.ts';
+import { Queue } from '../support/queues.ts';
 import { newTraceId, send, span, spanIdOf, traceOf } from '../support/traces.ts';
 
 const test = testWith({ apiKey: 'the-operators-key' });
@@ -429,6 +430,50 @@ describe('a metric that people score', () => {
     });
   });
 
+  test.for([false, true])(
+    'never counts a label that was withdrawn, or one of an output that has changed (decided: %s)',
+    async (decided, { api, project }) => {
+      const { id, experimentId, label } = await manual(project, 3);
+      await label(api, { c0: 1, c1: 1, c2: 1 }, { reviewer: 'a' });
+      await label(api, { c0: 0.5 }, { reviewer: 'b' });
+      if (decided) await api.mutate('recordReleaseDecision', { experimentId, policy: POLICY }, '{ __typename }');
+      await project.record(experimentId, [{ itemKey: 'c0', output: 'Hi', documents: [{ id: 'late' }] }]);
+
+      const { c0, c1 } = await project.results(id, 'reviews { id }');
+      for (const withdrawn of [c0.reviews[1], c1.reviews[0]]) await api.act('deleteReview', withdrawn.id);
+
+      expect(await project.results((await label(api, {})).id, 'score')).toEqual({ c2: { score: 1 } });
+    },
+  );
+
+  test("under by_eval_type takes labels for its manual items, which are no judge's verdicts", async ({
+    server,
+    project,
+  }) => {
+    const [a, b] = await people(server, project, { a: 'REVIEWER', b: 'REVIEWER' });
+    const items = ['manual', 'exact_match'].map((key) => ({ key, input: key, evalType: key, expectedOutput: 'yes' }));
+    const experimentId = await project.experiment(
+      await project.dataset(items),
+      items.map(({ key }) => ({ itemKey: key, output: 'no' })),
+    );
+    await project.score(experimentId, [await project.evaluator('typed', 'by_eval_type')]);
+    const label = (who, itemKey, passed) =>
+      who.mutate('recordResults', { experimentId, name: 'typed', source: 'HUMAN', results: [{ itemKey, passed }] });
+
+    await label(a, 'manual', true);
+    const queue = await Queue.create(project, 'RESULT', { judge: 'typed' });
+    await queue.add({ experimentId });
+    const { id } = await label(b, 'manual', false);
+
+    await expect(label(a, 'exact_match', true)).rejects.toThrow('it takes no label');
+    expect(await project.results(id, 'status passed')).toEqual({
+      manual: { status: 'ERROR', passed: null },
+      exact_match: { status: 'SCORED', passed: false },
+    });
+    const judged = (await queue.items('outcomes { judge { verdict } }')).filter(({ outcomes }) => outcomes[0].judge);
+    expect(judged).toMatchObject([{ excerpt: 'exact_match' }]);
+  });
+
   test('takes a result from before labels were kept as one vote', async ({ server, api, project }) => {
     const { id, label } = await manual(project, 1);
     await label(api, { c0: 1 });
@@ -461,6 +506,7 @@ describe('a metric that people score', () => {
   test('is all that a reviewer may record', async ({ server, project }) => {
     const [a] = await people(server, project, { a: 'REVIEWER' });
     const { label } = await manual(project, 1);
+    await label(project.api, { c0: 1 }, { name: 'another', forComparison: true });
 
     for (const fields of [{ name: 'another' }, { newRun: true }, { source: 'CLIENT' }, { forComparison: true }])
       await expect(label(a, { c0: 1 }, fields)).rejects.toThrow('needs the editor role');

@@ -1,30 +1,23 @@
 import { expect, test } from 'vitest';
 import { cohensKappa } from '../../src/stats/kappa.ts';
 
-const pairsOf = (matrix) =>
-  matrix.flatMap((row, first) => row.flatMap((count, second) => Array(count).fill([first, second])));
-
 test('kappa is the agreement beyond chance, for any number of categories', () => {
   // Observed 0.7 and chance 0.5; then observed 0.7 and chance 0.41.
   expect(
-    cohensKappa(
-      pairsOf([
-        [20, 5],
-        [10, 15],
-      ]),
-    ),
+    cohensKappa([
+      [20, 5],
+      [10, 15],
+    ]),
   ).toBeCloseTo(0.4, 12);
   expect(
-    cohensKappa(
-      pairsOf([
-        [88, 14, 18],
-        [10, 40, 10],
-        [2, 6, 12],
-      ]),
-    ),
+    cohensKappa([
+      [88, 14, 18],
+      [10, 40, 10],
+      [2, 6, 12],
+    ]),
   ).toBeCloseTo(0.29 / 0.59, 12);
 });
 
 test('kappa is undefined when both raters always give one answer, or there are no pairs', () => {
-  expect([cohensKappa(pairsOf([[7]])), cohensKappa([])]).toEqual([null, null]);
+  expect([cohensKappa([[7]]), cohensKappa([])]).toEqual([null, null]);
 });

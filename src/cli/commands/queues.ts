@@ -67,8 +67,9 @@ const saveAsLabels: Verb = async (session, queue, options) => {
 };
 
 const remove: Verb = async ({ api }, { id, name, progress }, options) => {
-  if (progress.reviews > 0 && !options.withReviews)
-    throw badInput(`${name} has ${counted(progress.reviews, 'review')}, which would go too. Add --with-reviews.`);
+  const reviews = progress.reviews + (progress.settled ?? 0);
+  if (reviews > 0 && !options.withReviews)
+    throw badInput(`${name} has ${counted(reviews, 'review')}, which would go too. Add --with-reviews.`);
   await show(options, (await api.request(Delete, { id })).deleteReviewQueue, `Deleted ${name}.`);
 };
 

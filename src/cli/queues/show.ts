@@ -7,14 +7,18 @@ import { show, table, when } from '../output.ts';
 import type { Queue } from './queue.ts';
 import { describeQueue } from './set.ts';
 
-const FindingsFields = graphql(`
+const PeopleFields = graphql('fragment PeopleFields on PeopleAgreement { subjects rate alpha interval { low high } }');
+const FindingsFields = graphql(
+  `
   fragment FindingsFields on QuestionFindings {
     question { name } resolved tied mean counts { answer count } positions { answer count }
-    people { subjects rate alpha interval { low high } }
-    judge { metric compared unjudged rate kappa interval { low high } cells { people judge count } }
+    people { ...PeopleFields }
+    judge { metric compared unjudged tied rate kappa interval { low high } cells { people judge count } people { ...PeopleFields } }
     reviewers { name compared rate }
   }
-`);
+`,
+  [PeopleFields],
+);
 const Findings = graphql(
   `query QueueFindings($id: ID!) {
     node(id: $id) { __typename ... on ReviewQueue { reviewers { name reviews lastReviewAt } findings { ...FindingsFields } } }
@@ -39,14 +43,19 @@ const range = (interval: { low: number; high: number } | null): string =>
 const tally = (counts: Findings['counts']): string =>
   counts.map(({ answer, count }) => `${answer}: ${count}`).join(', ');
 
+const between = (who: string, { subjects, rate, alpha, interval }: Findings['people']): string | false =>
+  subjects > 0 &&
+  `${who}, on ${counted(subjects, 'item')}: agreement ${figure(rate)}, alpha ${figure(alpha) || 'undefined'}${range(interval)}`;
+
 function blocksOf({ question, counts, positions, tied, mean, people, judge }: Findings): Block[] {
   const lines = [
     `Answers: ${tally(counts)}${tied > 0 ? `, no majority: ${tied}` : ''}${mean === null ? '' : `; mean ${fixed(mean, 2)}`}`,
     positions && `Votes by position: ${tally(positions)}`,
-    people.subjects > 0 &&
-      `Between people, on ${counted(people.subjects, 'item')}: agreement ${figure(people.rate)}, alpha ${figure(people.alpha) || 'undefined'}${range(people.interval)}`,
+    between('Between people', people),
+    judge && judge.people.rate !== people.rate && between('Between their passes and fails', judge.people),
     judge?.compared &&
       `With ${judge.metric}, on ${counted(judge.compared, 'item')}: agreement ${figure(judge.rate)}${range(judge.interval)}, kappa ${figure(judge.kappa) || 'undefined'}`,
+    judge?.tied && `That leaves out ${counted(judge.tied, 'item')} on which people are tied.`,
     judge?.unjudged && `${judge.metric} gave no verdict on ${counted(judge.unjudged, 'item')}.`,
   ];
   return [

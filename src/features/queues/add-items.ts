@@ -2,13 +2,14 @@ import { badInput, found, limitExceeded } from '../../base/errors.ts';
 import { piecesOf } from '../../base/lists.ts';
 import { checkName } from '../../base/names.ts';
 import type { Db, ReviewQueue } from '../../db/client.ts';
-import { firstRow, recordSet, sql } from '../../db/sql.ts';
+import { recordSet } from '../../db/sql.ts';
 import type { Services } from '../../graphql/context.ts';
 import { seededRandom } from '../../stats/random.ts';
 import { questionIn } from '../traces/conversation.ts';
 import { readCopies } from './copies.ts';
 import type { Copy, Source } from './items.ts';
 import { type LeftOut, Omissions } from './left-out.ts';
+import { lockQueue } from './queues.ts';
 import { PLURALS, type Selection, selectSources } from './selection.ts';
 import { copyVerdicts } from './verdicts.ts';
 
@@ -65,9 +66,7 @@ export async function addItems(
   const { sources, matched } = await selectSources(services, known, selection, draw);
 
   return services.db.$transaction(async (tx) => {
-    // This lock makes additions take turns, and lets reviews go on meanwhile.
-    const locked = sql`select * from review_queue where id = ${queueId} for no key update`;
-    const queue = found(await firstRow<ReviewQueue>(tx, locked), 'review queue');
+    const queue = await lockQueue(tx, queueId);
     const present = await tx.reviewQueueItem.findMany({ where: { queueId }, select: { key: true } });
     const keys = new Set(present.map(({ key }) => key));
     const fresh = sources.filter(({ key }) => !keys.has(key));

@@ -34,7 +34,7 @@ function columnsOf(queue: ReviewQueue, perReview: boolean): string[] {
 
 /** A file says "candidate" or "baseline", since nobody who reads it saw which was A. */
 const written = (question: Question, item: ReviewedItem, answer: Answer | null | undefined): Json | undefined =>
-  question.type === 'PREFERENCE' ? verdictOf(question, item, answer ?? null) : answer;
+  question.type === 'PREFERENCE' ? verdictOf(question, item, answer) : answer;
 
 function itemCells(queue: ReviewQueue, item: ReviewedItem): Cells {
   const { copy } = item;

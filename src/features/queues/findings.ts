@@ -6,19 +6,22 @@ import type { Interval } from '../../stats/interval.ts';
 import { cohensKappa } from '../../stats/kappa.ts';
 import { krippendorffAlpha, type Reliability } from '../../stats/krippendorff.ts';
 import { meanInterval } from '../../stats/mean-interval.ts';
+import type { Resolution } from '../reviews/resolution.ts';
 import { type Answer, PREFERENCES, type Question, questionsOf } from './form.ts';
-import { type Item, resolveQuestion, statusColumn, type Verdict, verdictOf } from './items.ts';
+import { type Item, resolveQuestion, resolveVerdict, statusColumn, type Verdict } from './items.ts';
 import { judgeVerdictOf } from './verdicts.ts';
 
 export interface JudgeAgreement {
   metric: string;
   compared: number;
-  /** The items with a resolved answer and no verdict of the judge's. */
+  /** The items with a verdict of people's and none of the judge's. */
   unjudged: number;
+  tied: number;
   rate: number | null;
   interval: Interval | null;
   kappa: number | null;
   cells: { people: Verdict; judge: Verdict; count: number }[];
+  people: Reliability;
 }
 
 export type AnswerCount = { answer: string; count: number };
@@ -44,29 +47,34 @@ const countsOf = (possible: Answer[], given: unknown[]): AnswerCount[] =>
 const verdictsFor = ({ type }: Question): Verdict[] =>
   type === 'PREFERENCE' ? ['candidate', 'tie', 'baseline'] : ['pass', 'fail'];
 
-function againstJudge(
-  question: Question,
-  metric: string,
-  resolved: { item: Judged; answer: Answer }[],
-): JudgeAgreement {
-  const pairs = resolved.flatMap(({ item, answer }) => {
-    const people = verdictOf(question, item, answer);
-    const judge = judgeVerdictOf(question, item)?.verdict;
-    return people && judge ? [[people, judge] as const] : [];
-  });
-  const n = pairs.length;
-  const rate = n > 0 ? pairs.filter(([people, judge]) => people === judge).length / n : null;
+const answersOf = <Given>({ votes }: { votes: { answer: Given }[] }): Given[] => votes.map(({ answer }) => answer);
+
+function againstJudge(question: Question, metric: string, finished: Finished[]): JudgeAgreement {
+  const all = finished.map(({ item, reviews }) => ({
+    people: resolveVerdict(question, item, reviews),
+    judge: judgeVerdictOf(question, item)?.verdict,
+  }));
+  const resolved = all.filter(({ people }) => people.answer !== null);
+  const compared = resolved.filter(({ judge }) => judge !== undefined);
+  const n = compared.length;
+  const rate = n > 0 ? compared.filter(({ people, judge }) => people.answer === judge).length / n : null;
   const verdicts = verdictsFor(question);
+  const cells = verdicts.map((people) =>
+    verdicts.map((judge) => {
+      const count = compared.filter((one) => one.people.answer === people && one.judge === judge).length;
+      return { people, judge, count };
+    }),
+  );
   return {
     metric,
     compared: n,
     unjudged: resolved.length - n,
+    tied: all.filter(({ people }) => people.status === 'TIED').length,
     rate,
     interval: rate === null ? null : meanInterval({ n, mean: rate, variance: 0, binary: true }),
-    kappa: cohensKappa(pairs),
-    cells: verdicts.flatMap((people) =>
-      verdicts.map((judge) => ({ people, judge, count: pairs.filter(([a, b]) => a === people && b === judge).length })),
-    ),
+    kappa: cohensKappa(cells.map((row) => row.map(({ count }) => count))),
+    cells: cells.flat(),
+    people: krippendorffAlpha(all.map(({ people }) => answersOf(people))),
   };
 }
 
@@ -89,12 +97,15 @@ function byReviewer(ballots: { review: Review; answer: Answer }[][]): QuestionFi
 
 function findingsFor(question: Question, finished: Finished[]): QuestionFindings {
   const { type, options, min = 0, max = 0, judge } = question;
-  const all = finished.map(({ item, reviews }) => ({ item, ...resolveQuestion(question, reviews) }));
-  const resolved = all.flatMap(({ item, answer }) => (answer === null ? [] : [{ item, answer }]));
   const isPair = type === 'PREFERENCE';
-  const answers = resolved.map(({ item, answer }) => (isPair ? verdictOf(question, item, answer) : answer));
+  const asShown = finished.map(({ reviews }) => resolveQuestion(question, reviews));
+  // Which side was A is chance, so an alpha of A and B would change with the seed.
+  const all: Resolution<Review, Answer>[] = isPair
+    ? finished.map(({ item, reviews }) => resolveVerdict(question, item, reviews))
+    : asShown;
+  const answers = all.flatMap(({ answer }) => answer ?? []);
   const points = Array.from({ length: max - min + 1 }, (_, at) => min + at);
-  const ratings = all.map(({ votes }) => votes.map(({ answer }) => answer));
+  const ratings = all.map(answersOf);
   // The mean goes by every vote, since leaving out the items whose votes differ would bias it.
   const levels = all.flatMap(({ status, answer }, at) => {
     const counted = status === 'SETTLED' ? [answer] : (ratings[at] ?? []);
@@ -102,13 +113,13 @@ function findingsFor(question: Question, finished: Finished[]): QuestionFindings
   });
   return {
     question,
-    resolved: resolved.length,
+    resolved: answers.length,
     tied: all.filter(({ status }) => status === 'TIED').length,
     counts: countsOf(isPair ? verdictsFor(question) : (options ?? points), answers),
-    positions: isPair ? countsOf(PREFERENCES, ratings.flat()) : null,
+    positions: isPair ? countsOf(PREFERENCES, asShown.flatMap(answersOf)) : null,
     mean: type === 'SCALE' && levels.length > 0 ? levels.reduce((sum, level) => sum + level) / levels.length : null,
     people: krippendorffAlpha(ratings, type === 'SCALE' ? 'ordinal' : 'nominal'),
-    judge: judge === undefined ? null : againstJudge(question, judge, resolved),
+    judge: judge === undefined ? null : againstJudge(question, judge, finished),
     reviewers: byReviewer(all.map(({ votes }) => votes)),
   };
 }

@@ -33,6 +33,8 @@ export const itemColumns = sql`item.id, item.project_id, item.queue_id, item.key
   item.session_id, item.experiment_id, item.baseline_id, item.run_id, item.position, item.trial, item.case_key, item.swapped,
   item.excerpt, item.verdicts, item.review_count, item.disagreed, item.disputed, item.settled, item.created_at`;
 
+export const itemById = (id: number): Sql => sql`select ${itemColumns} from review_queue_item item where id = ${id}`;
+
 export type ItemStatus = 'OPEN' | 'REVIEWED' | 'DISPUTED' | 'SETTLED';
 
 export function statusOf({ reviewsPerItem }: ReviewQueue, { settled, reviewCount, disputed }: Item): ItemStatus {
@@ -54,13 +56,21 @@ export type Verdict = 'pass' | 'fail' | 'candidate' | 'baseline' | 'tie';
 export function verdictOf(
   question: Question,
   { swapped }: Pick<Item, 'swapped'>,
-  answer: Answer | null,
+  answer: Answer | null | undefined,
 ): Verdict | undefined {
-  if (answer === null || !givesVerdict(question)) return undefined;
+  if (answer == null || !givesVerdict(question)) return undefined;
   const { type, passing, passFrom = 0 } = question;
   if (type === 'PREFERENCE') return answer === 'tie' ? 'tie' : (answer === 'A') === swapped ? 'candidate' : 'baseline';
   return (passing ? passing.includes(String(answer)) : Number(answer) >= passFrom) ? 'pass' : 'fail';
 }
+
+/** What people say in a judge's terms. Answers that differ can agree on it, as a 4 and a 5 that both pass. */
+export const resolveVerdict = (
+  question: Question,
+  item: Pick<Item, 'swapped'>,
+  reviews: Review[],
+): Resolution<Review, Verdict> =>
+  resolve(reviews, ({ answers }) => verdictOf(question, item, answerTo(question, answers)));
 
 export type ReviewedItem = Item & { copy: Copy; reviews: Review[] };
 

@@ -2,7 +2,7 @@
 import { badInput, conflict, notFound } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
-import type { Db, ReviewQueue } from '../../db/client.ts';
+import type { Db, Review, ReviewQueue } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { sql } from '../../db/sql.ts';
 import type { Caller } from '../../graphql/access.ts';
@@ -10,8 +10,17 @@ import { logItems } from '../datasets/log-items.ts';
 import type { DatasetChange, WriteOptions } from '../datasets/versions.ts';
 import { upsertItems } from '../datasets/write-items.ts';
 import { type CopiedPromotion, fromCopies } from '../promotions/promotions.ts';
-import { findQuestion, givesVerdict, type Question, questionsOf } from './form.ts';
-import { type ReviewedItem, resolveQuestion, reviewedItems, statusOf, verdictOf } from './items.ts';
+import type { Resolution } from '../reviews/resolution.ts';
+import { type Answer, findQuestion, type Question, questionsOf } from './form.ts';
+import {
+  type ReviewedItem,
+  resolveQuestion,
+  resolveVerdict,
+  reviewedItems,
+  statusOf,
+  type Verdict,
+  verdictOf,
+} from './items.ts';
 import { type LeftOut, Omissions } from './left-out.ts';
 
 export interface PromotionChoice extends WriteOptions {
@@ -30,18 +39,30 @@ export interface Promoted {
 
 type Expectation = { expectedOutput: Json } | { useAnswer: true } | { problem: string };
 
+const verdictsOn = (queue: ReviewQueue, item: ReviewedItem): Resolution<Review, Verdict>[] =>
+  questionsOf(queue)
+    .map((question) => resolveVerdict(question, item, item.reviews))
+    .filter(({ status }) => status !== 'UNREVIEWED');
+
 /** An answer becomes the expected one only if people approved of it on every question that gives a verdict. */
 function approvedAnswer(queue: ReviewQueue, item: ReviewedItem): Expectation | undefined {
-  const verdicts = questionsOf(queue)
-    .filter(givesVerdict)
-    .flatMap((question) => {
-      const { status, answer } = resolveQuestion(question, item.reviews);
-      return status === 'UNREVIEWED' ? [] : [verdictOf(question, item, answer)];
-    });
+  const verdicts = verdictsOn(queue, item).map(({ answer }) => answer);
   const [verdict] = verdicts;
   if (new Set(verdicts).size > 1 || item.copy.output == null) return undefined;
   if (verdict === 'baseline') return { expectedOutput: item.copy.baselineOutput ?? null };
   return verdict === 'pass' || verdict === 'candidate' ? { useAnswer: true } : undefined;
+}
+
+/** A correction goes with its writer's verdict, so it does not count once that has been outvoted or overruled. */
+function correctionOf(queue: ReviewQueue, item: ReviewedItem, from: Question): Resolution<Review, Answer> {
+  const verdicts = from.type === 'TEXT' ? verdictsOn(queue, item) : [];
+  const lost = verdicts.flatMap(({ answer, votes }) =>
+    votes.filter((vote) => answer !== null && vote.answer !== answer),
+  );
+  return resolveQuestion(
+    from,
+    item.reviews.filter((review) => !lost.some((vote) => vote.review === review)),
+  );
 }
 
 function expectationOf(queue: ReviewQueue, item: ReviewedItem, choice: PromotionChoice, from?: Question): Expectation {
@@ -49,7 +70,7 @@ function expectationOf(queue: ReviewQueue, item: ReviewedItem, choice: Promotion
   if (status === 'OPEN') return { problem: 'It still needs a review.' };
   if (status === 'DISPUTED') return { problem: 'Its reviewers disagree. Settle it first.' };
   if (item.copy.input == null) return { problem: 'It has no input.' };
-  const correction = from && resolveQuestion(from, item.reviews);
+  const correction = from && correctionOf(queue, item, from);
   if (correction?.status === 'TIED')
     return { problem: `Its reviewers gave different answers to ${from?.name}. Settle it to choose one.` };
   const given = correction?.answer ?? item.copy.expectedOutput;

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { badInput, conflict, limitExceeded } from '../../base/errors.ts';
+import { badInput, conflict, found, limitExceeded } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, QueueSubject, ReviewQueue, ReviewQueueItem } from '../../db/client.ts';
 import { seizeRow } from '../../db/references.ts';
-import { onlyRow, type Sql, sql } from '../../db/sql.ts';
+import { firstRow, onlyRow, type Sql, sql } from '../../db/sql.ts';
 import { type Caller, requireScope } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
 import { lockProject } from '../projects/projects.ts';
@@ -76,6 +76,13 @@ export async function createQueue(
   await logActivity(tx, caller, { ...entryFor(queue), action: 'CREATED', after: logged(queue) });
   return queue;
 }
+
+/** Makes changes to many of a queue's items take turns, and lets reviews go on meanwhile. */
+export const lockQueue = async (tx: Db, id: number): Promise<ReviewQueue> =>
+  found(
+    await firstRow<ReviewQueue>(tx, sql`select * from review_queue where id = ${id} for no key update`),
+    'review queue',
+  );
 
 async function countReviews(tx: Db, items: Sql): Promise<number> {
   const query = sql`select count(*)::int from review where queue_item_id in (select id from review_queue_item where ${items})`;

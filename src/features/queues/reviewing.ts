@@ -10,7 +10,7 @@ import { endLeases, forgetSkips, type LeaseHolder, renewLease, skipSubject, take
 import type { Reviewer } from '../reviews/reviewers.ts';
 import { subjectKey, writeReview } from '../reviews/write-review.ts';
 import { checkAnswers, mustBeResolved, questionsOf } from './form.ts';
-import { type Item, itemColumns, resolveQuestion } from './items.ts';
+import { type Item, itemById, resolveQuestion } from './items.ts';
 import { copyVerdicts } from './verdicts.ts';
 
 export interface ItemLease {
@@ -31,9 +31,7 @@ export const awaiting = ({ id, reviewsPerItem }: ReviewQueue, { key }: Reviewer)
       where queue_id = ${id} and review_count < ${reviewsPerItem} and not settled
         and (review_count = 0 or not exists (select from review where queue_item_id = item.id and reviewer_key = ${key} and not settles offset 0))`;
 
-const itemById = (id: number): Sql => sql`select ${itemColumns} from review_queue_item item where id = ${id}`;
-
-export const findItem = (db: Db, id: number): Promise<Item | undefined> => firstRow<Item>(db, itemById(id));
+const findItem = (db: Db, id: number): Promise<Item | undefined> => firstRow<Item>(db, itemById(id));
 
 /** The reviewer's next item, or the one that they already hold. Null when there is none for them now. */
 export async function takeItem(

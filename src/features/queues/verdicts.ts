@@ -52,7 +52,9 @@ function lookUp(subject: QueueSubject, metric: string): Sql {
       order by id is not distinct from item.run_id desc, id desc limit 1) run
     cross join lateral (
       select * from evaluation_result where (run_id, position, trial) = (run.id, item.position, item.trial) limit 1) result
-    where result.status = 'SCORED' and not result.missing and result.metadata ->> 'by_default' is null`;
+    where result.status = 'SCORED' and not result.missing and result.metadata ->> 'by_default' is null
+      and not exists (select from review where (review.run_id, review.position, review.trial) = (run.id, item.position, item.trial)
+        and recorded is not null offset 0)`;
 }
 
 /**

@@ -70,6 +70,8 @@ export async function updateReview(
 ): Promise<Review> {
   const review = await lockReview(tx, id);
   checkMayChange(caller, review, 'change');
+  if (review.queueItemId !== null)
+    throw badInput("This review answers a queue's form. Its reviewer changes it by sending reviewQueueItem again.");
   const given: Changes = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
   const changed = { ...review, ...given };
   if (Boolean(changed.verdict) !== Boolean(review.verdict))
@@ -78,7 +80,7 @@ export async function updateReview(
         ? 'verdict cannot be cleared. Withdraw the review instead.'
         : 'This review has no verdict to change.',
     );
-  if (!review.answers && !review.recorded) checkNotEmpty(changed);
+  if (!review.recorded) checkNotEmpty(changed);
   const own = isOwn(caller, review, typedName);
   const updated = await tx.review.update({
     where: { id },

@@ -7,6 +7,7 @@ import type { Result } from '../../plugin-host/types.ts';
 import type { ClientRunInput } from '../scoring/client-runs.ts';
 import { contentOf, type GivenResult, type ResultDraft, recordResults } from '../scoring/record-results.ts';
 import type { StoredResult } from '../scoring/results.ts';
+import { pinOf } from '../scoring/runs.ts';
 import { columnsOfLabel, recordedBy } from './labels.ts';
 import { checkMaySettle, type Reviewer, reviewerOf } from './reviewers.ts';
 import { labelsAt, placeKey, reviseResults } from './revise-results.ts';
@@ -17,35 +18,26 @@ export interface LabelsInput extends ClientRunInput {
   settles?: boolean | null;
 }
 
+const isForPeople = (run: EvaluationRun): boolean =>
+  run.source === 'HUMAN' ||
+  (run.kind === BY_EVAL_TYPE && Boolean(pinOf(run).parts?.some(({ kind }) => kind === 'manual')));
+
 /** A reviewer may label a metric that is there for people. Starting a run, or any other source, is an editor's work. */
 export async function checkMayRecord(tx: Db, caller: Caller, experimentId: number, input: LabelsInput): Promise<void> {
   const experiment = await tx.experiment.findUnique({ where: { id: experimentId }, select: { projectId: true } });
   if (!experiment) return;
   if (input.settles) checkMaySettle(caller, experiment.projectId);
-  const forPeople = { experimentId, name: input.name, OR: [{ source: 'HUMAN' as const }, { kind: BY_EVAL_TYPE }] };
   const adds = input.source === 'HUMAN' && !input.newRun && !input.forComparison;
-  if (adds && (await tx.evaluationRun.count({ where: forPeople })) > 0) return;
+  const runs = adds
+    ? await tx.evaluationRun.findMany({ where: { experimentId, name: input.name, forComparison: false } })
+    : [];
+  if (runs.some(isForPeople)) return;
   requireScope(caller, 'WRITE', 'Recording anything but labels for an existing manual metric', experiment.projectId);
 }
 
 function resultOf({ status, score, passed, label, explanation, metrics, metadata }: StoredResult): Result {
   const parts = Object.entries({ status, score, passed, label, explanation, metrics, metadata });
   return Object.fromEntries(parts.filter(([, value]) => value !== null)) as Result;
-}
-
-/** The outputs of a by_eval_type run that the server scored. People cannot outvote those. */
-async function scoredByServer(tx: Db, run: EvaluationRun, given: GivenResult[]): Promise<Set<string>> {
-  if (run.kind !== BY_EVAL_TYPE) return new Set();
-  const servers = await tx.evaluationRun.findFirst({
-    where: { experimentId: run.experimentId, name: run.name, source: 'SERVER', forComparison: false },
-    orderBy: { id: 'desc' },
-  });
-  if (!servers) return new Set();
-  const results = await tx.evaluationResult.findMany({
-    where: { runId: servers.id, status: { not: 'ERROR' }, position: { in: given.map(({ position }) => position) } },
-    select: { position: true, trial: true },
-  });
-  return new Set(results.map(placeKey));
 }
 
 /** Stores one reviewer's labels, all or none, and resolves their outputs again. Call it in a transaction. */
@@ -63,7 +55,6 @@ export async function recordLabels(
   // A program that names nobody may be passing on several people's labels, so it cannot replace one.
   const mayReplace = reviewer.signedIn || input.reviewer != null || settles;
   const labels = await labelsAt(tx, run.id, given);
-  const servers = await scoredByServer(tx, run, given);
 
   const conflicts = new Problems();
   const added: Prisma.ReviewCreateManyInput[] = [];
@@ -81,9 +72,10 @@ export async function recordLabels(
 
     const own = labels.get(key)?.findLast((label) => label.reviewerKey === reviewer.key && label.settles === settles);
     // A result from before labels were kept, or from a program, has no known reviewer.
-    const unsigned = standing && !labels.has(key) ? resultOf(standing) : null;
-    if (servers.has(key)) {
-      if (contradicts(unsigned)) conflicts.add(place, 'the server has scored this output, so people cannot.');
+    const unsigned = standing && standing.status !== 'ERROR' && !labels.has(key) ? resultOf(standing) : null;
+    // Under by_eval_type it may be an evaluator's, which people must not outvote.
+    if (unsigned && run.kind === BY_EVAL_TYPE) {
+      if (contradicts(unsigned)) conflicts.add(place, 'this output has been scored already, so it takes no label.');
       return false;
     }
     if (!mayReplace && contradicts(own ? recordedBy(own) : unsigned)) {
@@ -92,7 +84,7 @@ export async function recordLabels(
         'the run already has another result for this output. Name the reviewer to keep both, or pass newRun to score again.',
       );
     }
-    if (mayReplace && unsigned && unsigned.status !== 'ERROR') add(reviewerOf(OWNER), unsigned, false);
+    if (mayReplace && unsigned) add(reviewerOf(OWNER), unsigned, false);
     if (!own) add(reviewer, result, settles);
     else if (contentOf(recordedBy(own) as Result) !== contentOf(result)) replaced.push([own, result]);
     return true;

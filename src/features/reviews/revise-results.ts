@@ -1,7 +1,7 @@
 // Brings a run's results in line with people's labels, without changing the evidence of a recorded decision.
 import { groupBy } from '../../base/lists.ts';
 import { type Db, type EvaluationRun, jsonColumn } from '../../db/client.ts';
-import { recordSet, rowForEach, sql } from '../../db/sql.ts';
+import { recordSet, rowForEach, type Sql, sql } from '../../db/sql.ts';
 import { countDecisionsOn } from '../releases/delete-runs.ts';
 import { verdictOf } from '../releases/stopped.ts';
 import { carryLabels } from '../scoring/client-runs.ts';
@@ -27,11 +27,11 @@ export async function labelsAt(tx: Db, runId: number, places: Place[]) {
 
 async function successorOf(tx: Db, run: EvaluationRun): Promise<EvaluationRun> {
   const { projectId, experimentId, evaluatorId, name, source, kind, pluginVersion, sourceHash, builtIn, uses } = run;
-  const { threshold, sawReasoning, pairwise, baselineId } = run;
+  const { threshold, sawReasoning, pairwise, baselineId, stale } = run;
   const successor = await tx.evaluationRun.create({
     data: {
       ...{ projectId, experimentId, evaluatorId, name, source, kind, pluginVersion, sourceHash, builtIn, uses },
-      ...{ threshold, sawReasoning, pairwise, baselineId },
+      ...{ threshold, sawReasoning, pairwise, baselineId, stale },
       total: run.total + run.notRun,
       config: run.config ?? {},
       parts: jsonColumn(run.parts),
@@ -45,9 +45,9 @@ async function successorOf(tx: Db, run: EvaluationRun): Promise<EvaluationRun> {
   return successor;
 }
 
-async function isCurrent(tx: Db, { id, experimentId, name, stale }: EvaluationRun): Promise<boolean> {
+async function isLatest(tx: Db, { id, experimentId, name }: EvaluationRun): Promise<boolean> {
   const later = { experimentId, name, forComparison: false, id: { gt: id } };
-  return !stale && (await tx.evaluationRun.count({ where: later })) === 0;
+  return (await tx.evaluationRun.count({ where: later })) === 0;
 }
 
 /** A release decision and an early stop's verdict each name the runs that they rest on, and trust them not to change. */
@@ -60,11 +60,13 @@ async function isEvidence(tx: Db, { id, experimentId, earlyStopId }: EvaluationR
   return stops.some((stop) => verdictOf(stop)?.runIds.includes(id));
 }
 
+const isAmong = (places: Place[]): Sql =>
+  sql`(position, trial) in (select position, trial from ${recordSet(places, 'p', 'position int, trial int')})`;
+
 async function removeResults(tx: Db, runId: number, places: Place[]): Promise<void> {
   await tx.$executeRaw`
     with removed as (
-      delete from evaluation_result where run_id = ${runId} and (position, trial) in (
-        select position, trial from ${recordSet(places, 'p', 'position int, trial int')})
+      delete from evaluation_result where run_id = ${runId} and ${isAmong(places)}
       returning status)
     update evaluation_run set
       scored = scored - (select count(*) from removed where status = 'SCORED'),
@@ -92,15 +94,21 @@ export async function reviseResults(tx: Db, run: EvaluationRun, places: Place[])
   });
   if (changes.length === 0) return run;
 
-  const current = await isCurrent(tx, run);
+  const latest = await isLatest(tx, run);
   const decided = await isEvidence(tx, run);
-  if (decided && !current) return run;
-  if (current) await dropFigures(tx, run.experimentId, run.name, [run]);
+  if (decided && !latest) return run;
+  if (latest) await dropFigures(tx, run.experimentId, run.name, [run]);
   const revised = decided ? await successorOf(tx, run) : run;
   const runId = revised.id;
+  const outdated = await tx.evaluationResult.findMany({
+    where: { runId: run.id, outdated: true },
+    select: { position: true, trial: true },
+  });
   await removeResults(tx, runId, changes);
   const results = changes.flatMap(({ result, ...place }) => (result ? { ...result, ...place, runId } : []));
   await addTallies(tx, await insertResults(tx, results));
+  // Labels of an output that has changed since stay out of date, however they are revised.
+  await tx.$executeRaw`update evaluation_result set outdated = true where run_id = ${runId} and ${isAmong(outdated)}`;
   // A new `finishedAt` also tells a check that is under way that what it read has changed.
   return tx.evaluationRun.update({
     where: { id: runId },

@@ -50,8 +50,11 @@ export function waitingFor(request: TurnRequest): Sql {
 
 /** Gives back what was skipped, and leases `wanted` or else the next one. Call it in a transaction. */
 export async function takeTurn(tx: Db, request: TurnRequest, wanted?: string | null): Promise<string | undefined> {
+  // A score is found by its id, or else every renewal would read all of the project's scores.
+  const scoreId = request.audit ? undefined : wanted?.match(/^score:(\d{1,18})$/)?.[1];
+  const isWanted = scoreId ? sql`place = ${scoreId}::bigint` : wanted && sql`subject = ${wanted}`;
   const next = sql`select subject, 1 as seats, ${request.audit ? sql`place` : sql`-place`} as rank
-    from (${waitingFor(request)}) waiting where ${allOf(wanted && sql`subject = ${wanted}`)}
+    from (${waitingFor(request)}) waiting where ${allOf(isWanted)}
     order by place ${request.audit ? sql`asc` : sql`desc`} limit ${CONSIDERED}`;
   const [lease] = await takeLeases(tx, request, next, 1);
   await endLeases(tx, request, request.skip);

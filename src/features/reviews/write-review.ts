@@ -28,8 +28,11 @@ export async function lockVerdicts(
   tx: Db,
   { scoreId, runId, queueItemId }: Partial<Pick<Review, 'scoreId' | 'runId' | 'queueItemId'>>,
 ) {
-  if (queueItemId != null)
+  if (queueItemId != null) {
+    // The queue comes first, as it does for whoever edits or deletes it.
+    await tx.$executeRaw`select from review_queue where id = (select queue_id from review_queue_item where id = ${queueItemId}) for key share`;
     await tx.$executeRaw`select from review_queue_item where id = ${queueItemId} for no key update`;
+  }
   if (scoreId != null) await tx.$executeRaw`select from score where id = ${scoreId} for no key update`;
   if (runId != null) await tx.$executeRaw`select from evaluation_run where id = ${runId} for no key update`;
 }

@@ -22,13 +22,14 @@ const VerdictCount = builder.objectRef<Agreement['cells'][number]>('VerdictCount
 });
 
 const JudgeAgreement = builder.objectRef<Agreement>('JudgeAgreement').implement({
-  description: "A judge's verdicts beside people's resolved answers.",
+  description: "A judge's verdicts beside people's. Answers that differ but all pass, or all fail, give one verdict.",
   fields: (t) => ({
     metric: t.exposeString('metric'),
     compared: t.exposeInt('compared', { description: 'How many items have both.' }),
     unjudged: t.exposeInt('unjudged', {
-      description: "How many have a resolved answer, and lack the judge's verdict.",
+      description: "How many have people's verdict, and lack the judge's.",
     }),
+    tied: t.exposeInt('tied', { description: 'How many are left out, because no verdict has a majority of people.' }),
     rate: t.exposeFloat('rate', { nullable: true, description: 'The share on which the two agree.' }),
     interval: t.expose('interval', { type: Interval, nullable: true, description: "Wilson's 95% interval of `rate`." }),
     kappa: t.exposeFloat('kappa', {
@@ -36,6 +37,10 @@ const JudgeAgreement = builder.objectRef<Agreement>('JudgeAgreement').implement(
       description: "Cohen's kappa: 0 is chance and 1 is perfect. Null when it is undefined.",
     }),
     cells: t.expose('cells', { type: [VerdictCount] }),
+    people: t.expose('people', {
+      type: PeopleAgreement,
+      description: 'How well people agree with each other on the verdict. Hold `rate` against this one.',
+    }),
   }),
 });
 
@@ -53,7 +58,7 @@ const QuestionFindings = builder.objectRef<Findings>('QuestionFindings').impleme
   fields: (t) => ({
     question: t.expose('question', { type: QueueQuestion }),
     resolved: t.exposeInt('resolved', { description: 'How many items have one answer that counts.' }),
-    tied: t.exposeInt('tied', { description: 'How many have no majority. `counts` and `judge` leave them out.' }),
+    tied: t.exposeInt('tied', { description: 'How many have no majority. `counts` leaves them out.' }),
     counts: t.expose('counts', {
       type: [AnswerCount],
       description: 'The resolved answers. A preference counts as "candidate", "tie" or "baseline".',
@@ -67,7 +72,10 @@ const QuestionFindings = builder.objectRef<Findings>('QuestionFindings').impleme
       nullable: true,
       description: 'For a scale. Each item counts once: with its settlement, or else with the mean of its votes.',
     }),
-    people: t.expose('people', { type: PeopleAgreement, description: 'A scale is taken as ordinal.' }),
+    people: t.expose('people', {
+      type: PeopleAgreement,
+      description: 'A scale is taken as ordinal, and a preference as "candidate", "tie" or "baseline".',
+    }),
     judge: t.expose('judge', { type: JudgeAgreement, nullable: true, description: 'Null unless it names a judge.' }),
     reviewers: t.expose('reviewers', { type: [ReviewerAgreement] }),
   }),

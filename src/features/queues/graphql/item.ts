@@ -11,16 +11,16 @@ import { page } from '../../../graphql/paging.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Document, ToolCall } from '../../experiments/graphql/output.ts';
 import { ChatMessage } from '../../experiments/graphql/transcript.ts';
-import { ResolutionStatus, Review } from '../../reviews/graphql/review.ts';
+import { ResolutionStatus, Review, TYPED_NAME } from '../../reviews/graphql/review.ts';
 import type { Resolution } from '../../reviews/resolution.ts';
 import { reviewerOf } from '../../reviews/reviewers.ts';
 import { ownTrace } from '../../traces/graphql/trace.ts';
 import { checkSeesOutcomes, isHidden, seesOutcomes } from '../blind.ts';
 import { type Answer, type Question, questionsOf } from '../form.ts';
-import { type Copy, type Item, itemColumns, resolveQuestion, statusColumn, statusOf } from '../items.ts';
+import { type Copy, type Item, itemById, itemColumns, resolveQuestion, statusColumn, statusOf } from '../items.ts';
 import { type JudgeVerdict, judgeVerdictOf } from '../verdicts.ts';
 import { QueueQuestion } from './form.ts';
-import { queueOf, REVIEWER, ReviewQueue } from './queue.ts';
+import { queueOf, ReviewQueue } from './queue.ts';
 
 const HIDDEN = 'Null while a blind queue withholds it.';
 
@@ -149,9 +149,7 @@ const isHiddenFrom = async (item: Item, context: Context): Promise<boolean> =>
   isHidden(await queueOf(item, context), item, context.caller);
 
 const findItem = async (id: number | null, { batch }: Context): Promise<Item | undefined> =>
-  id === null
-    ? undefined
-    : (await batch<Item>(sql`select ${itemColumns} from review_queue_item item where id = ${id}`))[0];
+  id === null ? undefined : (await batch<Item>(itemById(id)))[0];
 
 export const ReviewQueueItem = builder.objectRef<Item>('ReviewQueueItem');
 
@@ -209,7 +207,7 @@ builder.node(ReviewQueueItem, {
     ownReview: t.field({
       type: Review,
       nullable: true,
-      args: { reviewer: t.arg.string({ description: REVIEWER }) },
+      args: { reviewer: t.arg.string({ description: TYPED_NAME }) },
       async resolve(item, args, context) {
         const { key } = reviewerOf(context.caller, args.reviewer);
         const own = (await reviewsOf(item, context)).find((review) => review.reviewerKey === key && !review.settles);
@@ -257,7 +255,7 @@ builder.prismaObjectField(ReviewQueue, 'items', (t) =>
     args: {
       ...pageArgs(t.arg),
       filter: t.arg({ type: QueueItemFilter }),
-      reviewer: t.arg.string({ description: REVIEWER }),
+      reviewer: t.arg.string({ description: TYPED_NAME }),
     },
     resolve(queue, { filter, reviewer, ...args }, context) {
       const { caller } = context;

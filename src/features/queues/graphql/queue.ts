@@ -7,6 +7,7 @@ import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
 import { skippedBy } from '../../leases/leases.ts';
 import { Project } from '../../projects/graphql.ts';
+import { TYPED_NAME } from '../../reviews/graphql/review.ts';
 import { reviewerOf } from '../../reviews/reviewers.ts';
 import { checkSeesOutcomes, seesOutcomes } from '../blind.ts';
 import { queueFile } from '../export-reviews.ts';
@@ -15,7 +16,6 @@ import { statusColumn } from '../items.ts';
 import { awaiting, holderOf } from '../reviewing.ts';
 import { QueueQuestion } from './form.ts';
 
-export const REVIEWER = "Who is reviewing, for a caller that is not signed in. The default is the API key's name.";
 export const ONLY_EDITORS = 'In a blind queue it is null for all but editors.';
 
 export const QueueSubject = builder.enumType('QueueSubject', {
@@ -108,7 +108,7 @@ export const ReviewQueue = builder.prismaNode('ReviewQueue', {
     progress: t.field({ type: QueueProgress, resolve: (queue, _, context) => progressOf(queue, context) }),
     ownProgress: t.field({
       type: OwnProgress,
-      args: { reviewer: t.arg.string({ description: REVIEWER }) },
+      args: { reviewer: t.arg.string({ description: TYPED_NAME }) },
       async resolve(queue, args, { batch, caller }) {
         const reviewer = reviewerOf(caller, args.reviewer);
         const [own] = await batch<Own>(sql`

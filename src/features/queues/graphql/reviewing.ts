@@ -2,7 +2,7 @@ import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { LEASE_SECONDS, SKIP_DAYS } from '../../leases/leases.ts';
 import { onReviewChanged } from '../../reviews/change-review.ts';
-import { Review } from '../../reviews/graphql/review.ts';
+import { Review, TYPED_NAME } from '../../reviews/graphql/review.ts';
 import { reviewerOf } from '../../reviews/reviewers.ts';
 import {
   type ItemLease,
@@ -14,7 +14,7 @@ import {
   tallyReviews,
 } from '../reviewing.ts';
 import { asOwn, ReviewQueueItem } from './item.ts';
-import { REVIEWER, ReviewQueue } from './queue.ts';
+import { ReviewQueue } from './queue.ts';
 
 onReviewChanged(async (tx, { queueItemId }) => queueItemId !== null && tallyReviews(tx, queueItemId));
 
@@ -30,7 +30,7 @@ const QueueItemLease = builder.objectRef<ItemLease>('QueueItemLease').implement(
 
 const itemFields = (t: InputFields) => ({
   itemId: t.globalID({ for: ReviewQueueItem, required: true }),
-  reviewer: t.string({ description: REVIEWER }),
+  reviewer: t.string({ description: TYPED_NAME }),
 });
 
 const answerFields = (t: InputFields) => ({
@@ -46,7 +46,7 @@ const TakeQueueItemInput = builder.inputType('TakeQueueItemInput', {
   description: 'Where to take an item from.',
   fields: (t) => ({
     queueId: t.globalID({ for: ReviewQueue, required: true }),
-    reviewer: t.string({ description: REVIEWER }),
+    reviewer: t.string({ description: TYPED_NAME }),
     includeSkipped: t.boolean({ description: 'First takes back all that the reviewer has skipped in this queue.' }),
   }),
 });

@@ -23,7 +23,9 @@ const FIELDS = {
 const fields = Object.entries(FIELDS) as [keyof typeof FIELDS, string][];
 
 export function inputOfCopy(copy: Copy): JsonObject {
-  const given = fields.filter(([field]) => copy[field] != null && canonicalJson(copy[field]) !== '{}');
+  const given = fields.filter(
+    ([field]) => copy[field] != null && (field !== 'metadata' || canonicalJson(copy[field]) !== '{}'),
+  );
   return Object.fromEntries(given.map(([field, name]) => [name, copy[field] as Json]));
 }
 

@@ -2,16 +2,16 @@ import { badInput, conflict } from '../../../base/errors.ts';
 import { MAX_NAME_LENGTH } from '../../../base/names.ts';
 import { counted, quoted } from '../../../base/words.ts';
 import type { Dataset, Db, Experiment, ReviewQueue } from '../../../db/client.ts';
-import { holdRow } from '../../../db/references.ts';
 import { sql } from '../../../db/sql.ts';
 import type { Caller } from '../../../graphql/access.ts';
 import type { ItemDraft } from '../../datasets/item-draft.ts';
 import { logItems } from '../../datasets/log-items.ts';
 import { upsertItems } from '../../datasets/write-items.ts';
 import { findQuestion, givesVerdict, type Question, questionsOf } from '../form.ts';
-import { type ReviewedItem, resolveQuestion, reviewedItems, statusOf, verdictOf } from '../items.ts';
+import { type ReviewedItem, resolveVerdict, reviewedItems, statusOf } from '../items.ts';
 import { type LeftOut, Omissions } from '../left-out.ts';
-import { judgeVerdictOf } from '../verdicts.ts';
+import { lockQueue } from '../queues.ts';
+import { copyVerdicts, judgeVerdictOf } from '../verdicts.ts';
 import { type Judgement, recordAgreement } from './agreement.ts';
 import { inputOfCopy } from './labelled-cases.ts';
 import { ownDataset } from './own-dataset.ts';
@@ -47,8 +47,10 @@ export async function saveJudgeDataset(
   queueId: number,
   input: { question?: string | null; name?: string | null; withRecorded?: boolean | null },
 ): Promise<JudgeDataset> {
-  const queue = await holdRow<ReviewQueue>(tx, 'review_queue', queueId);
+  const queue = await lockQueue(tx, queueId);
   const question = questionToTest(queue, input.question);
+  // The judge may have scored the subjects after people had finished.
+  await copyVerdicts(tx, queue);
   const { id: datasetId } = await ownDataset(
     tx,
     queue.projectId,
@@ -62,8 +64,7 @@ export async function saveJudgeDataset(
 
   function draftsOf(item: ReviewedItem): ItemDraft[] {
     const { key, traceId, spanId } = item;
-    const { status, answer } = resolveQuestion(question, item.reviews);
-    const people = verdictOf(question, item, answer);
+    const { status, answer: people } = resolveVerdict(question, item, item.reviews);
     const problem = whyUnusable(queue, item);
     if (problem || !people) {
       const unresolved =
