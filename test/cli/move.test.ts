@@ -4,6 +4,7 @@ import { commandLine } from '../support/cli.ts';
 import { createEmbeddedDatabase, createServerDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
 import { Project } from '../support/project.ts';
+import { Queue } from '../support/queues.ts';
 import { startTestServer } from '../support/server.ts';
 import { newTraceId, send, span, traceOf } from '../support/traces.ts';
 
@@ -24,6 +25,12 @@ test.runIf(DATABASE_URL)('data moves to a server with its ids and keys, and only
   await openPartition(before.db, 20_000);
   await send(project, span(late, 1));
   const { partitions } = await readSpanTable(before.db);
+  const queue = await Queue.create(project, 'RESULT', { judge: 'quality' });
+  await queue.add({ experimentId: experiment });
+  for (const verdict of ['pass', 'fail'])
+    await queue.as(verdict).review(await queue.take(), { verdict, note: AWKWARD.text });
+  const reviewed = 'items { nodes { status content { output } reviews { answers } outcomes { judge { verdict } } } }';
+  const reviews = await queue.read(reviewed);
   const { secret } = await before.api.mutate('createApiKey', { name: 'ci', scopes: ['WRITE'] }, '{ secret }');
   await before.close();
 
@@ -36,6 +43,7 @@ test.runIf(DATABASE_URL)('data moves to a server with its ids and keys, and only
   await expect(after.api.node(experiment, 'id')).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
   project.api = after.api.as(secret);
   expect(await project.api.node(experiment, fields)).toEqual(stored);
+  expect(await project.api.node(queue.id, reviewed)).toEqual(reviews);
   expect(await project.experiment(dataset)).not.toBe(experiment);
   await send(project, span(early, 2, 1), span(late, 2, 1), span(newTraceId(), 1));
   for (const traceId of [early, late]) expect(await traceOf(project, traceId, 'spanCount')).toEqual({ spanCount: 2 });

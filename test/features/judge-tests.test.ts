@@ -110,6 +110,13 @@ test("a judge's error is an error and no disagreement, so it cannot flatter the 
   const [{ summary }] = (await project.api.node(broken, 'runs { summary { mean errors } }')).runs;
   expect(summary).toEqual({ mean: 1, errors: 1 });
   expect((await project.gate(broken, 'regression: {}', sound)).passed).toBe(false);
+  // People failed none of these, so nothing would show up a judge that passes everything.
+  const { notes } = await project.gate(
+    await verdictsOf(project, dataset, 'regex', { pattern: '.' }),
+    'regression: {}',
+    sound,
+  );
+  expect(notes).toContainEqual(expect.stringContaining('agreement_on_failures is not checked'));
 });
 
 test('no judge is shown the label, and a changed label needs no new verdict', async ({ project }) => {

@@ -129,7 +129,7 @@ export function findingsOf(audit: Audit, tally: AuditTally): AuditFindings {
       `The reviewers are tied on ${counted(tied, 'score')}. Labels count only up to the first of those, until another review or a settlement decides it.`,
     estimated &&
       labels < ENOUGH_LABELS &&
-      `Only ${counted(labels, 'label')} so far. With fewer than ${ENOUGH_LABELS}, the interval may be too narrow.`,
+      `${labels === 0 ? 'No labels' : `Only ${counted(labels, 'label')}`} so far. With fewer than ${ENOUGH_LABELS}, the interval may be too narrow.`,
     estimated &&
       labels >= ENOUGH_LABELS &&
       rarer < ENOUGH_OF_EACH &&

@@ -40,8 +40,9 @@ export async function recordAgreement(tx: Db, input: ExperimentInput, judgements
   const { id } = await insertExperiment(tx, input);
   const outputs = judgements.map(({ key, judge }) => ({ place: `item ${key}`, itemKey: key, trial: 1, output: judge }));
   await recordOutputs(tx, id, () => piecesOf(outputs, AT_ONCE));
-  for (const [name, only] of METRICS) {
-    if (only && !judgements.some(({ people }) => people === only)) continue;
+  const ofPairs = judgements.some(({ people }) => people !== 'pass' && people !== 'fail');
+  // A metric that no label falls under is recorded too, so that the gate says it could not check it.
+  for (const [name, only] of METRICS.filter(([, only]) => !(only && ofPairs))) {
     const results = judgements.map((judgement) => resultOf(judgement, only));
     await recordResults(tx, id, { name, source: 'CLIENT', version: '1' }, results);
   }

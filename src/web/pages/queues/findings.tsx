@@ -6,7 +6,7 @@ export const FindingsFields = graphql(`
   fragment FindingsFields on QuestionFindings {
     question { name prompt } resolved tied mean counts { answer count } positions { answer count }
     people { subjects rate alpha interval { low high } }
-    judge { metric compared unjudged rate kappa interval { low high } cells { people judge count } }
+    judge { metric compared unjudged tied rate kappa interval { low high } cells { people judge count } people { rate } }
     reviewers { name compared rate }
   }
 `);
@@ -79,8 +79,8 @@ function BetweenPeople({ findings: { people, reviewers } }: { findings: Findings
 }
 
 function WithJudge({ judge }: { judge: NonNullable<Findings['judge']> }) {
-  const { metric, compared, unjudged, rate, interval, kappa, cells } = judge;
-  const verdicts = [...new Set(cells.map(({ people }) => people))];
+  const { metric, compared, unjudged, tied, rate, interval, kappa, cells, people } = judge;
+  const verdicts = [...new Set(cells.map((cell) => cell.people))];
   return (
     <div className="stack">
       <h3>With the judge {metric}</h3>
@@ -90,6 +90,7 @@ function WithJudge({ judge }: { judge: NonNullable<Findings['judge']> }) {
             facts={{
               'Same verdict': `${formatPercent(rate)} ${formatInterval(interval, formatPercent)}`,
               "Cohen's kappa": formatScore(kappa),
+              ...(people.rate !== null && { 'Two people give the same': formatPercent(people.rate) }),
             }}
           />
           <table className="plain-table" aria-label="Verdicts of people and the judge">
@@ -108,7 +109,7 @@ function WithJudge({ judge }: { judge: NonNullable<Findings['judge']> }) {
                 <tr key={verdict}>
                   <th>People: {verdict}</th>
                   {cells
-                    .filter(({ people }) => people === verdict)
+                    .filter((cell) => cell.people === verdict)
                     .map((cell) => (
                       <td key={cell.judge} className="numeric">
                         {formatCount(cell.count)}
@@ -120,6 +121,7 @@ function WithJudge({ judge }: { judge: NonNullable<Findings['judge']> }) {
           </table>
         </>
       )}
+      {tied > 0 && <small>Left out: {counted(tied, 'item')} on which people are tied.</small>}
       {unjudged > 0 && <small>It gave no verdict on {counted(unjudged, 'item')}.</small>}
       {compared + unjudged === 0 && <p className="muted">No item has an answer that counts yet.</p>}
     </div>
