@@ -281,10 +281,14 @@ describe('a trace', () => {
     });
   });
 
-  test('of 5,000 spans opens in as many queries as one of 2', async ({ project }) => {
+  test('of 5,000 spans opens in as many queries as one of 2', async ({ api, project }) => {
     const queries = async (size) => {
       const id = newTraceId();
       await send(project, ...range(size).map((at) => span(id, at + 1, at + 5, { 'input.value': 'x' })));
+      // The queries that index its words would be counted too.
+      await expect
+        .poll(() => api.node(project.id, 'searchIndex { pendingTraces }'))
+        .toEqual({ searchIndex: { pendingTraces: 0 } });
       return countQueries(async () => {
         const { spans } = await traceOf(
           project,
@@ -297,7 +301,6 @@ describe('a trace', () => {
     expect(await queries(5000)).toBeLessThanOrEqual(await queries(2));
   });
 
-  // After the count of queries, which the indexing of this many traces would disturb.
   test('is whole when large exports that share it come at once, in any order', async ({ api, project }) => {
     const ids = range(200).map(newTraceId);
     const text = (traceId, n) => ({ 'input.value': `${traceId}\n"${n}"` });
