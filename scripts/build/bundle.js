@@ -13,6 +13,7 @@ const ENTRIES = [
   'plugin-host/child',
   'plugin-host/thread/entry',
   'db/embedded/thread',
+  'server/job-thread/entry',
   'stats/paired',
   'stats/bradley-terry',
 ];

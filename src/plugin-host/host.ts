@@ -1,11 +1,10 @@
-import { availableParallelism } from 'node:os';
 import { badInput } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Logger } from '../base/log.ts';
 import { packagePath } from '../base/package.ts';
 import { findPluginFiles, isFolder } from './discover.ts';
 import { evaluateRows, failed, type SampleRow } from './evaluation.ts';
-import { MAX_DEFAULT_THREADS, RUN_CHARACTERS, RUN_TOO_LARGE } from './limits.ts';
+import { defaultThreads, RUN_CHARACTERS, RUN_TOO_LARGE } from './limits.ts';
 import type { Plugin } from './loaded-evaluator.ts';
 import { Loaders } from './loaders.ts';
 import { PluginOutput } from './output.ts';
@@ -53,7 +52,7 @@ const serialised = new WeakMap<object, SampleRow[]>();
 
 /** Returns at once and loads in the background. Throws `badInput`, with nothing started, when a folder is missing. */
 export function createPluginHost(options: PluginHostOptions): PluginHost {
-  const { folders, files = [], log, threads = Math.min(availableParallelism(), MAX_DEFAULT_THREADS) } = options;
+  const { folders, files = [], log, threads = defaultThreads() } = options;
   if (!Number.isInteger(threads) || threads < 1) {
     throw badInput(`The number of plugin threads must be a whole number from 1, not ${threads}.`);
   }

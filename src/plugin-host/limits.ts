@@ -1,4 +1,5 @@
 // docs/plugins.md states each of these.
+import { availableParallelism } from 'node:os';
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
@@ -40,7 +41,8 @@ export const GUARDS_KEPT = 1_000;
 export const THREAD_HEAP_MB = 512;
 /** Buffers live outside the heap, so only the size of the whole process shows them. */
 export const PROCESS_MB_PER_THREAD = 1024;
-export const MAX_DEFAULT_THREADS = 8;
+const MAX_DEFAULT_THREADS = 8;
+export const defaultThreads = (): number => Math.min(availableParallelism(), MAX_DEFAULT_THREADS);
 
 export const VERDICT_CHARACTERS = 1_000_000;
 export const VERDICT_DEPTH = 64;

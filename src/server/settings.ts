@@ -27,6 +27,8 @@ export interface AppSettings extends Waiting {
   idleTransactionMs?: number;
   /** False leaves jobs to other processes. */
   worker: boolean;
+  /** Runs the jobs on a thread of their own, where there is a Postgres server and connections enough for two threads. */
+  jobThread?: boolean;
   /** True for a server that one CLI command starts for itself. It takes no other callers and publishes no address. */
   private?: boolean;
   /** The address at which people reach the dashboard, if it is behind a proxy or signs them on through a provider. */

@@ -144,7 +144,7 @@ export function serveCommand(program: Command): void {
         const access = { allowedOrigins, allowedHosts, apiKey: process.env.EVALGRAPH_API_KEY };
         const waiting = { waitForDatabaseMs: options.waitForDatabase * 1000, signal };
         const storage = { ...storageSettings(options), ...heavyReadSettings(options) };
-        const server = await startServer({ ...options, ...storage, ...access, ...waiting, log });
+        const server = await startServer({ ...options, ...storage, ...access, ...waiting, jobThread: true, log });
         log.info({ url: server.url }, 'listening');
         console.log(`Evalgraph is ready at ${server.url}/graphql`);
         console.log(`The dashboard is at ${server.url}/`);

@@ -45,7 +45,7 @@ export function metricsHandler({ db, metrics }: Services, authenticate: Authenti
       sleep(DATABASE_TIMEOUT_MS, undefined, { ref: false }),
     ]);
     const all = Registry.merge([queueMetrics(depths), metrics.registry]);
-    const text = await all.metrics();
+    const text = (await Promise.all([all.metrics(), metrics.ofJobs()])).join('\n');
     response.writeHead(200, { 'content-type': all.contentType }).end(text);
   };
 }
