@@ -4,7 +4,7 @@ import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
 import { oneOfEach } from '../support/one-of-each.ts';
 import { giveRole, signedIn } from '../support/people.ts';
-import { Project, testWith } from '../support/project.ts';
+import { Project, range, testWith } from '../support/project.ts';
 import { exportOf, post } from '../support/traces.ts';
 
 const receiver = await startModel(() => ({ status: 200 }));
@@ -39,6 +39,16 @@ const codeOf = async (reply) => (await outcomeOf(reply)).code;
 const send = (api, { kind, query, variables }) =>
   outcomeOf(kind === 'subscription' ? api.subscribe(query, variables).next() : api.request(query, variables));
 
+/** Works through operations that change nothing, several at a time. */
+function together(operations, work) {
+  const waiting = operations.values();
+  return Promise.all(
+    range(8).map(async () => {
+      for (const operation of waiting) await work(operation);
+    }),
+  );
+}
+
 /** The lowest role that the schema declares for an operation's field. keys.test.ts lists the declarations. */
 function roleFor({ place }) {
   const { type, field } = FIELDS.find(({ name }) => place.startsWith(`${name} `));
@@ -47,41 +57,39 @@ function roleFor({ place }) {
 
 describe('the schema walk', () => {
   test('holds each role to its rights in every place that takes an id', async ({ project, elsewhere, person }) => {
-    const here = await oneOfEach(project, receiver.url);
-    const there = await oneOfEach(elsewhere, receiver.url);
+    const [here, there] = await Promise.all([project, elsewhere].map((each) => oneOfEach(each, receiver.url)));
+    const stranger = await person();
+    const people = {};
+    for (const role of ROLES) people[role] = await person(role);
     // One id of each is from the project in question, and any others are from where the person is an admin.
     const mixed = [...operationsOnIds({ ...there, slug: elsewhere.slug }, here)];
+    expect(new Set(mixed.map(roleFor))).toEqual(new Set(ROLES));
 
-    const stranger = await person();
-    for (const operation of mixed) {
+    // All who lack the role try an operation in turn, so that the server parses and validates it only once.
+    await together(mixed, async (operation) => {
       const refusal = { code: 'FORBIDDEN', message: expect.stringMatching(/^You have no role in this project/) };
       const expected = operation.place.startsWith('Query.node ') ? { code: 'OK', data: null } : refusal;
       expect.soft(await send(stranger, operation), operation.place).toEqual(expected);
-    }
-
-    const people = {};
-    for (const [rank, role] of ROLES.entries()) {
-      people[role] = await person(role);
-      const beyond = mixed.filter((operation) => ROLES.indexOf(roleFor(operation)) > rank);
-      expect(beyond.length > 0, role).toBe(role !== 'ADMIN');
-      for (const operation of beyond) {
-        const message = `needs the ${roleFor(operation).toLowerCase()} role, and your role in this project is ${role.toLowerCase()}.`;
+      const needed = roleFor(operation);
+      for (const role of ROLES.slice(0, ROLES.indexOf(needed))) {
+        const message = `needs the ${needed.toLowerCase()} role, and your role in this project is ${role.toLowerCase()}.`;
         expect
           .soft(await send(people[role], operation), `${role} ${operation.place}`)
           .toEqual({ code: 'FORBIDDEN', message: expect.stringContaining(message) });
       }
-    }
+    });
 
     // These really run, so deletions come last. Some fields hold their callers to more than a role.
-    const own = [...operationsOnIds({ ...here, slug: project.slug }, here)].filter(
-      ({ kind }) => kind !== 'subscription',
-    );
-    const lateness = ({ place }) => Number(/\.delete/.test(place)) + Number(/\.deleteProject /.test(place));
-    for (const operation of own.toSorted((a, b) => lateness(a) - lateness(b))) {
+    async function run(operation) {
       const { code, message } = await send(people[roleFor(operation)], operation);
       expect.soft(code, operation.place).not.toBe('INTERNAL_SERVER_ERROR');
       expect.soft(message ?? '', operation.place).not.toMatch(/^(Query|Mutation|[A-Z]\w+)\.\w+ needs|no role/);
     }
+    const own = [...operationsOnIds({ ...here, slug: project.slug }, here)];
+    const [queries, mutations] = ['query', 'mutation'].map((wanted) => own.filter(({ kind }) => kind === wanted));
+    const lateness = ({ place }) => Number(/\.delete/.test(place)) + Number(/\.deleteProject /.test(place));
+    await together(queries, run);
+    for (const operation of mutations.toSorted((a, b) => lateness(a) - lateness(b))) await run(operation);
   });
 
   test("keeps the server's own fields from a project's admin", async ({ server, person }) => {

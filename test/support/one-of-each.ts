@@ -11,7 +11,7 @@ export async function oneOfEach(project, webhook) {
   const policyId = await made('createReleasePolicy', { projectId, name: 'release', source: 'quality: {min: 0}' });
   await api.mutate('setRemoteExperiment', { datasetId: dataset, url: webhook }, '{ secret }');
   const traceId = newTraceId();
-  await send(project, span(traceId, 1));
+  await send(project, span(traceId, 1, 0, { 'input.value': 'Why?', 'output.value': 'Because.' }));
   const judge = { kind: 'tone', model: 'm', promptVersion: '1' };
   const [{ id: scoreId }] = await api.mutate('recordScores', {
     projectId,
