@@ -49,6 +49,8 @@ const column = (details: JsonObject): string | null =>
  */
 export async function logActivity(tx: Db, caller: Caller, entry: Entry): Promise<void> {
   const { projectId, action, type, id, name } = entry;
+  // The type of a transaction also admits the database itself.
+  if ('$connect' in tx) throw new Error(`A change to a ${type} was logged outside a transaction.`);
   const before = column(unlike(asJson(entry.before), asJson(entry.after)));
   const after = column(unlike(asJson(entry.after), asJson(entry.before)));
   if (action === 'CHANGED' && before === null && after === null) return;

@@ -1,6 +1,8 @@
 import { describe, expect } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { hashNewPassword, storePassword } from '../../src/features/accounts/passwords.ts';
+import { OWNER } from '../../src/graphql/access.ts';
+import { logActivity } from '../../src/graphql/activity.ts';
 import { schema } from '../../src/server/schema.ts';
 import { commandFor } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
@@ -8,6 +10,7 @@ import { startModel } from '../support/model.ts';
 import { oneOfEach } from '../support/one-of-each.ts';
 import { signedIn } from '../support/people.ts';
 import { Project, range, testWith } from '../support/project.ts';
+import { Queue, sendQuestions } from '../support/queues.ts';
 import { newTraceId, send, span } from '../support/traces.ts';
 
 const KEY = 'the-operators-key';
@@ -86,6 +89,14 @@ describe('no mutation forgets', () => {
   const scored = async (project) => (await project.yesNo(1)).run(0, undefined, { name: 'v1' });
   const key = ({ api, id }) =>
     api.mutate('createApiKey', { projectId: id, name: 'ci', scopes: ['READ'] }, '{ apiKey { id } }');
+  const GOOD = { verdict: 'pass' };
+  async function reviewed(project) {
+    const queue = await Queue.create(project, 'TRACE');
+    await queue.add({ traceIds: await sendQuestions(project, ['Why?']) });
+    const [{ id: itemId }] = await queue.items();
+    await queue.as('a reviewer').review(itemId, GOOD);
+    return { queueId: queue.id, itemId };
+  }
 
   /** For each mutation: the entry that it must write, and a function that gives its arguments and any other caller. */
   const CASES = {
@@ -131,8 +142,35 @@ describe('no mutation forgets', () => {
       },
     ],
     updateUser: [
-      'Changed the account',
+      /^Made ".+" an admin of the server$/,
       async (_, server) => ({ input: { email: (await signedIn(server)).email, isAdmin: true } }),
+    ],
+    createUser: ['Created the account "new@example.com"', () => ({ input: { email: 'new@example.com' } })],
+    createPasswordReset: [
+      'Made a link that sets the password of',
+      async (_, server) => ({ input: { email: (await signedIn(server)).email } }),
+    ],
+    createReviewQueue: [
+      'Created the review queue "q"',
+      ({ id }) => ({ input: { projectId: id, name: 'q', subject: 'TRACE' } }),
+    ],
+    updateReviewQueue: [
+      'Changed the review queue "queue"',
+      async (project) => ({ input: { id: (await Queue.create(project, 'TRACE')).id, blind: true } }),
+    ],
+    settleQueueItem: [
+      'Recorded the settlement of an item in queue',
+      async (project) => ({ input: { itemId: (await reviewed(project)).itemId, answers: GOOD } }),
+    ],
+    promoteQueueItems: [
+      'Promoted 1 item to the dataset "cases"',
+      async (project) => ({
+        input: { queueId: (await reviewed(project)).queueId, datasetId: await dataset(project), withoutExpected: true },
+      }),
+    ],
+    saveJudgeDataset: [
+      /^Promoted 1 item to the dataset/,
+      async (project) => ({ input: { queueId: (await reviewed(project)).queueId } }),
     ],
     updateProfile: [
       'Changed the account',
@@ -142,8 +180,9 @@ describe('no mutation forgets', () => {
       'Changed the password of',
       async (_, server) => {
         const caller = await signedIn(server);
+        const session = await server.db.userSession.findFirst({ where: { userId: caller.user.id } });
         const currentPassword = 'a long first password';
-        await storePassword(server.db, caller.user.id, await hashNewPassword(currentPassword));
+        await storePassword(server.db, caller.user.id, await hashNewPassword(currentPassword), session.id);
         return { caller, input: { currentPassword, newPassword: 'a long second password' } };
       },
     ],
@@ -159,7 +198,7 @@ describe('no mutation forgets', () => {
           scoreId,
           verdict: 'AGREE',
         });
-        return { input: { id, verdict: 'DISAGREE' } };
+        return { caller: await signedIn(server, project, 'ADMIN'), input: { id, verdict: 'DISAGREE' } };
       },
     ],
     createApiKey: [
@@ -300,11 +339,21 @@ describe('no mutation forgets', () => {
     expect(summaries(entries)).toEqual([expect.stringMatching(summary)]);
   });
 
-  test('a mutation that deletes, sets, changes or promotes has a case here', () => {
-    const verbs =
-      /^(delete|remove|withdraw|revoke|clear|undo|archive|restore|promote|set|update|change|pause|resumeM|end)/;
-    const known = [...deletions, ...Object.keys(CASES)];
-    expect(mutations.map(({ name }) => name).filter((name) => verbs.test(name) && !known.includes(name))).toEqual([]);
+  /** Everyday work, which docs/activity.md says is not logged, and what other tests here cover. */
+  const OTHERS =
+    `addPluginResults addToReviewQueue cacheResponses cancelScoring chargeArena checkArenaDrops createAppConfig
+    createArena createAudit createDataset createEvaluator createExperiment createExperimentFromFile createProject
+    estimateArena finishArena finishEarlyStop finishPluginRun finishScoring importExperiments importOutputs leaseArena
+    logExperimentMetrics logParameters openDataset openPluginRun openProject prepareCheck prepareJudgeTest
+    previewExperiment previewItemsFile recordBaselineMetrics recordJudgeVerdicts recordOutputs recordResults
+    recordScores releaseQueueItem renewQueueItem rescore rescoreLiveInteractions resumeArena retryErrors
+    reviewQueueItem reviewResult reviewScore reviewTrace scoreExperiment scoreLive simulateUserTurn splitScoring
+    startArena startEarlyStop startExperiment startScoring submitLiveInteraction submitLiveInteractions takeQueueItem
+    takeReviewTurn testMonitor triggerRemoteExperiment tryEvaluator uploadMedia upsertDatasetItems`.split(/\s+/);
+
+  test('every mutation has a case here, or is known to need none', () => {
+    const known = [...deletions, ...Object.keys(CASES), ...OTHERS];
+    expect(mutations.map(({ name }) => name).filter((name) => !known.includes(name))).toEqual([]);
   });
 });
 
@@ -356,6 +405,11 @@ test('a change whose entry cannot be written is not made', async ({ server, api,
 
   const left = await api.node(project.id, 'datasets { totalCount } releasePolicies { totalCount }');
   expect(left).toEqual({ datasets: { totalCount: 1 }, releasePolicies: { totalCount: 0 } });
+});
+
+test('an entry cannot be written outside a transaction', async ({ server }) => {
+  const entry = { projectId: null, action: 'DELETED', type: 'Dataset', name: 'cases' };
+  await expect(logActivity(server.db, OWNER, entry)).rejects.toThrow('outside a transaction');
 });
 
 test('a dry run is no entry, and of deletions that race only one is', async ({ api, project }) => {

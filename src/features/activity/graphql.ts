@@ -10,7 +10,7 @@ import { type PageArgs, page } from '../../graphql/paging.ts';
 import { Project } from '../projects/graphql.ts';
 import { summaryOf } from './summary.ts';
 
-/** Only admins can list these, so only admins read the entries about them. */
+/** Only admins manage these, so only admins read the entries about them. */
 const FOR_ADMINS = ['ApiKey', 'Invitation', 'Member'];
 
 const ActivityAction = builder.enumType('ActivityAction', {
@@ -20,7 +20,7 @@ const ActivityAction = builder.enumType('ActivityAction', {
     CHANGED: {},
     DELETED: {},
     MOVED: { description: 'An alias was pointed somewhere.' },
-    RECORDED: { description: 'A release decision was recorded.' },
+    RECORDED: { description: 'A release decision, or the settlement of a disagreement, was recorded.' },
     PROMOTED: { description: "Traffic, reviews or another dataset's items became items of a dataset." },
     ARCHIVED: { description: "A dataset's items were archived." },
     RESTORED: { description: "A dataset's items were restored." },

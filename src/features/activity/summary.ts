@@ -13,6 +13,21 @@ const NOUNS: Record<string, string> = {
 
 const nounOf = (type: string): string => NOUNS[type] ?? tableOf(type).replaceAll('_', ' ');
 
+/** `after` holds only the settings that changed. */
+function accountChange(name: string, after: JsonObject): string {
+  const [changed, more] = Object.keys(after);
+  switch (more ? undefined : changed) {
+    case 'password':
+      return `${after.password === 'removed' ? 'Removed' : 'Changed'} the password of ${name}`;
+    case 'disabled':
+      return `${after.disabled ? 'Disabled' : 'Enabled'} the account ${name}`;
+    case 'isAdmin':
+      return after.isAdmin ? `Made ${name} an admin of the server` : `Demoted ${name} from admin of the server`;
+    default:
+      return `Changed the account ${name}`;
+  }
+}
+
 export function summaryOf({ action, subjectType, subjectName, ...entry }: Activity): string {
   const before = (entry.before ?? {}) as JsonObject;
   const after = (entry.after ?? {}) as JsonObject;
@@ -25,6 +40,7 @@ export function summaryOf({ action, subjectType, subjectName, ...entry }: Activi
       return `Moved ${subject}${from ? ` from ${quoted(from)}` : ''}${to ? ` to ${quoted(to)}` : ''}`;
     }
     case 'RECORDED':
+      if (subjectType !== 'ReleaseDecision') return `Recorded ${subjectName}`;
       return `Recorded that ${name} ${after.passed ? 'passed' : 'failed'} its release check`;
     case 'PROMOTED':
       return `Promoted ${after.items === undefined ? 'items' : items} to ${subject}`;
@@ -39,7 +55,7 @@ export function summaryOf({ action, subjectType, subjectName, ...entry }: Activi
   if (subjectType === 'Member') return `Removed ${subject}`;
   if (subjectType === 'Invitation')
     return action === 'CREATED' ? `Invited ${name} as ${is}` : `Revoked the invitation of ${name}`;
-  if (subjectType === 'User' && after.password) return `Changed the password of ${name}`;
+  if (subjectType === 'User' && action === 'CHANGED') return accountChange(name, after);
   if (subjectType === 'ReleaseDecision') return `Deleted a release decision on ${name}`;
   if (subjectType === 'PasswordReset') return `Made a link that sets the password of ${name}`;
   if (subjectType === 'UserSession') return `Ended ${counted(Number(before.sessions), 'session')} of ${name}`;
