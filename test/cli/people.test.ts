@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { commandFor } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
-import { Visitor } from '../support/people.ts';
+import { signedIn, Visitor } from '../support/people.ts';
 import { testWith } from '../support/project.ts';
 
 const test = testWith({ apiKey: 'operator', threads: 1 });
@@ -27,10 +27,25 @@ test('the commands make an admin, invite a reviewer, change their role and disab
     new RegExp(`reviewer-a@example.com .* ${project.slug}: editor`),
   );
 
-  await evalgraph('users disable reviewer-a@example.com');
+  await evalgraph('members set reviewer-a@example.com admin');
+  const key = (name, scope) =>
+    reviewer.api.mutate('createApiKey', { projectId: project.id, name, scopes: [scope] }, '{ secret }');
+  await key('ci', 'WRITE');
+  await key('spare', 'ADMIN');
+  expect((await evalgraph('users disable reviewer-a@example.com')).stderr).toMatch(
+    /are revoked: spare .*still\swork: ci /s,
+  );
   expect(await reviewer.who()).toBe('UNAUTHENTICATED');
   expect(await evalgraph('users demote admin@example.com')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('last admin'),
+  });
+
+  await signedIn(server, null, null, { isAdmin: true });
+  const { secret } = await admin.api.mutate('createApiKey', { name: 'own', scopes: ['ADMIN'] }, '{ secret }');
+  const withOwnKey = commandFor(project, folderWith({}), { EVALGRAPH_API_KEY: secret });
+  expect(await withOwnKey('users demote admin@example.com')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('The key that this command used'),
   });
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, onTestFinished } from 'vitest';
+import { describe, expect, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
 import { MAX_WRONG_PASSWORDS } from '../../src/features/accounts/attempts.ts';
 import { whilePasswordHolds } from '../../src/features/accounts/passwords.ts';
@@ -7,7 +7,8 @@ import { startUserSession } from '../../src/features/accounts/sessions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { folderWith } from '../support/files.ts';
 import { signedIn, tokenOf, Visitor } from '../support/people.ts';
-import { testWith } from '../support/project.ts';
+import { spawnServer } from '../support/process.ts';
+import { Project, testWith } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
 
 const password = 'correct horse battery';
@@ -46,6 +47,19 @@ test('the first account closes an open server, and its last admin stays one', as
     update(other, 'admin@example.com', { isAdmin: false }),
   ]);
   expect(await server.db.user.count({ where: { isAdmin: true } })).toBe(1);
+});
+
+test("the library's variables, which would override our options, do not reach it", async () => {
+  const server = await startTestServer({ apiKey: 'operator', threads: 1, worker: false });
+  onTestFinished(server.close);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  // The library would refuse to start with these secrets. It has no endpoint here, so it could send nothing.
+  vi.stubEnv('BETTER_AUTH_SECRETS', 'of another program')
+    .stubEnv('BETTER_AUTH_TELEMETRY_ENDPOINT', '')
+    .stubEnv('BETTER_AUTH_TELEMETRY', '1');
+
+  const { status } = await new Visitor(server.url).post('sign-in', { email: 'a@example.com', password });
+  expect([status, process.env.BETTER_AUTH_TELEMETRY]).toEqual([401, undefined]);
 });
 
 describe('a password', () => {
@@ -201,6 +215,62 @@ describe('an invitation', () => {
   });
 });
 
+describe('what an admin made', () => {
+  const keyOf = async (api, scope, project?) => {
+    const input = { name: 'key', scopes: [scope], projectId: project?.id };
+    const { secret, apiKey } = await api.mutate('createApiKey', input, '{ secret apiKey { id } }');
+    return Object.assign(api.as(secret), apiKey);
+  };
+  const working = (keys) => Promise.all(keys.map(async (key) => !(await key.send('{ viewer { name } }')).errors));
+  const usable = (visitor, tokens) =>
+    Promise.all(tokens.map(async (token) => (await visitor.post('link', { token })).status === 200));
+
+  test.for([
+    ['removeMember', ({ id }) => ({ projectId: id }), ''],
+    ['setMember', ({ id }) => ({ projectId: id, role: 'EDITOR' }), '{ role }'],
+    ['updateUser', () => ({ disabled: true }), '{ name }'],
+  ])(
+    'does not let them back in after %s, and programs go on',
+    async ([mutation, inputFor, selection], { server, api, project, visitor, email }) => {
+      const admin = await signedIn(server, project, 'ADMIN');
+      const [ci, own] = [await keyOf(admin, 'WRITE', project), await keyOf(admin, 'ADMIN', project)];
+      const keys = [ci, own, await keyOf(own, 'ADMIN', project), await keyOf(api, 'ADMIN', project)];
+      const links = [
+        await invite(admin, project, email),
+        await invite(own, project, `a-${email}`),
+        await invite(api, project, `b-${email}`),
+      ];
+
+      await api.mutate(mutation, { email: admin.email, ...inputFor(project) }, selection);
+
+      expect(await working(keys)).toEqual([true, false, false, true]);
+      expect(await usable(visitor, links)).toEqual([false, false, true]);
+      expect(await api.node(ci.id, 'creator { email }')).toEqual({ creator: { email: admin.email } });
+    },
+  );
+
+  test('stays where they are still an admin', async ({ server, api, project, visitor, email }) => {
+    const other = await Project.create(api);
+    const admin = await signedIn(server, project, 'ADMIN', { isAdmin: true });
+    const keys = [
+      await keyOf(admin, 'ADMIN', project),
+      await keyOf(admin, 'ADMIN', other),
+      await keyOf(admin, 'ADMIN'),
+    ];
+    const [first, second] = [await signedIn(server, null, null, { isAdmin: true }), await signedIn(server)];
+    const links = [
+      await resetLink(admin, first.email),
+      await resetLink(keys[2], second.email),
+      await invite(admin, project, email),
+    ];
+
+    await api.mutate('updateUser', { email: admin.email, isAdmin: false }, '{ name }');
+
+    expect(await working(keys)).toEqual([true, false, false]);
+    expect(await usable(visitor, links)).toEqual([false, false, false]);
+  });
+});
+
 describe('a session', () => {
   const name = (api) =>
     api.request('{ viewer { name } }').then(
@@ -314,16 +384,15 @@ test("none of the library's own routes is served", async ({ visitor, email }) =>
 });
 
 test.runIf(process.env.DATABASE_URL)(
-  'two servers share sessions, their ends and the count of wrong passwords',
+  'two processes share sessions, their ends and the count of wrong passwords',
   async ({ email }) => {
     const database = await createTestDatabase();
     onTestFinished(database.drop);
-    const start = async (apiKey) => {
-      const server = await startTestServer({ database, apiKey, configFile, threads: 1, worker: false });
-      onTestFinished(server.close);
-      return server;
-    };
-    const [one, two] = [await start('operator'), await start('a later key')];
+    const one = await startTestServer({ database, apiKey: 'operator', configFile, threads: 1, worker: false });
+    onTestFinished(one.close);
+    const { api: two } = await spawnServer(database, ['--no-worker', '--config', configFile], {
+      EVALGRAPH_API_KEY: 'a later key',
+    });
     await createUser(one.api, email);
     const from = (server, address) => new Visitor(server.url, { 'x-forwarded-for': address });
     const atTwo = ({ cookies }) => Object.assign(new Visitor(two.url), { cookies: new Map(cookies) });

@@ -38,8 +38,7 @@ async function visitProvider(visitor, id, claims) {
 }
 
 /** `outcome` is the address of whoever is then signed in, or else the code of the failure. */
-async function signOn(id, claims) {
-  const visitor = new Visitor(publicUrl);
+async function signOn(id, claims, visitor = new Visitor(publicUrl)) {
   const back = await visitor.fetch(await visitProvider(visitor, id, claims), {
     headers: { 'sec-fetch-site': 'cross-site' },
   });
@@ -113,6 +112,7 @@ test('an address that the provider has not verified neither opens an account nor
 
 test("whoever opened an account in another's name loses it when that person signs on", async ({
   server,
+  api,
   project,
   email,
 }) => {
@@ -129,6 +129,32 @@ test("whoever opened an account in another's name loses it when that person sign
     'UNAUTHENTICATED',
     401,
   ]);
+  expect(
+    (await api.request(`{ activity(filter: { subjectName: "${email}" }) { nodes { summary } } }`)).nodes,
+  ).toContainEqual({ summary: `Removed the password of "${email}"` });
+});
+
+test('an address that passes to someone else at the provider brings no account with it', async ({ api, email }) => {
+  const outcome = async (sub) => (await signOn('staff', { email, sub })).outcome;
+  expect([await outcome('first'), await outcome('second'), await outcome('first')]).toEqual([
+    email,
+    'other_identity',
+    email,
+  ]);
+
+  for (const disabled of [true, false]) await api.mutate('updateUser', { email, disabled }, '{ name }');
+  expect([await outcome('second'), await outcome('first')]).toEqual([email, 'other_identity']);
+});
+
+test('signing on ends the session that the browser had, unless it is refused', async ({ email }) => {
+  const visitor = new Visitor(publicUrl);
+  await visitor.post('key', { key: 'operator' });
+  const earlier = visitor.api;
+  const isAlive = async () => !(await earlier.send('{ viewer { name } }')).errors;
+
+  await signOn('invited', { email }, visitor);
+  expect(await isAlive()).toBe(true);
+  expect([(await signOn('staff', { email }, visitor)).outcome, await isAlive()]).toEqual([email, false]);
 });
 
 test('a disabled person stays out', async ({ server }) => {

@@ -60,6 +60,7 @@ CREATE TABLE "invitation" (
     "vouched" BOOLEAN NOT NULL,
     "invited_by" TEXT,
     "inviter_id" INTEGER,
+    "api_key_id" INTEGER,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expires_at" TIMESTAMPTZ(3) NOT NULL,
 
@@ -70,6 +71,7 @@ CREATE TABLE "password_reset" (
     "user_id" INTEGER NOT NULL,
     "hash" TEXT NOT NULL,
     "issuer_id" INTEGER,
+    "api_key_id" INTEGER,
     "expires_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "password_reset_pkey" PRIMARY KEY ("user_id")
@@ -116,3 +118,7 @@ ALTER TABLE "invitation" ADD CONSTRAINT "invitation_project_id_fkey" FOREIGN KEY
 ALTER TABLE "invitation" ADD CONSTRAINT "invitation_inviter_id_fkey" FOREIGN KEY ("inviter_id") REFERENCES "user_account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 ALTER TABLE "password_reset" ADD CONSTRAINT "password_reset_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "user_account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "api_key" ADD COLUMN "creator_id" INTEGER;
+
+ALTER TABLE "api_key" ADD CONSTRAINT "api_key_creator_id_fkey" FOREIGN KEY ("creator_id") REFERENCES "user_account"("id") ON DELETE SET NULL ON UPDATE CASCADE;

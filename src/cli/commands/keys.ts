@@ -1,32 +1,20 @@
 import type { Command } from 'commander';
 import { badInput, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
-import { graphql, type ResultOf, type SchemaType } from '../../sdk/graphql.ts';
+import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
-import type { Session } from '../../sdk/session.ts';
+import { allKeys, KeyFields } from '../api-keys.ts';
 import { type ClientOptions, examples, oneOf, withConnection } from '../options.ts';
 import { show, table, when } from '../output.ts';
 import { inSession } from '../session.ts';
 
 type Scope = SchemaType<'Scope'>;
 
-const KeyFields = graphql(
-  `fragment KeyFields on ApiKey { id name prefix scopes project { slug } createdAt lastUsedAt revokedAt }`,
-);
 const CreateKey = graphql(
   `mutation CreateKey($input: CreateApiKeyInput!) { createApiKey(input: $input) { secret apiKey { ...KeyFields } } }`,
   [KeyFields],
 );
 const RevokeKey = graphql(`mutation RevokeKey($id: ID!) { revokeApiKey(id: $id) { ...KeyFields } }`, [KeyFields]);
-const Keys = graphql(
-  `query Keys($after: String) { apiKeys(first: 1000, after: $after) { nodes { ...KeyFields } pageInfo { hasNextPage endCursor } } }`,
-  [KeyFields],
-);
-
-async function allKeys(session: Session, after?: string | null): Promise<ResultOf<typeof KeyFields>[]> {
-  const { nodes, pageInfo } = (await session.api.request(Keys, { after })).apiKeys;
-  return pageInfo.hasNextPage ? [...nodes, ...(await allKeys(session, pageInfo.endCursor))] : nodes;
-}
 
 const scopes = (text: string, before: Scope[] = []): Scope[] => [
   ...before,
@@ -66,13 +54,14 @@ export function keysCommand(program: Command): void {
           key.prefix,
           key.scopes.join(',').toLowerCase(),
           key.project?.slug ?? '(all)',
+          key.creator?.email,
           when(key.lastUsedAt),
           when(key.revokedAt),
         ]);
         await show(
           options,
           keys,
-          table(['name', 'prefix', 'scopes', 'project', 'last used (UTC)', 'revoked (UTC)'], rows),
+          table(['name', 'prefix', 'scopes', 'project', 'made by', 'last used (UTC)', 'revoked (UTC)'], rows),
         );
       }),
   );

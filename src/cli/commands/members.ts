@@ -4,6 +4,7 @@ import { quoted } from '../../base/words.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import { allNodes } from '../../sdk/paging.ts';
 import type { Session } from '../../sdk/session.ts';
+import { notingKeysOf } from '../api-keys.ts';
 import { showLink } from '../links.ts';
 import { type ClientOptions, examples, oneOf, withConnection } from '../options.ts';
 import { show, table, when } from '../output.ts';
@@ -73,11 +74,13 @@ export function membersCommand(program: Command): void {
   )
     .addHelpText('after', examples('members set reviewer-a@example.com editor --project support-bot'))
     .action((email: string, role: Role, options: ClientOptions) =>
-      inSession(options, async (session) => {
-        const input = { email, role, projectId: await session.projectId() };
-        const { setMember: member } = await session.api.request(SetMember, { input });
-        await show(options, member, `${member.user.email} has the ${role.toLowerCase()} role in ${options.project}.`);
-      }),
+      inSession(options, (session) =>
+        notingKeysOf(session, email, async () => {
+          const input = { email, role, projectId: await session.projectId() };
+          const { setMember: member } = await session.api.request(SetMember, { input });
+          await show(options, member, `${member.user.email} has the ${role.toLowerCase()} role in ${options.project}.`);
+        }),
+      ),
     );
 
   withConnection(
@@ -86,13 +89,15 @@ export function membersCommand(program: Command): void {
       .description("Takes a person's role away, at once.")
       .argument('<email>', "the person's address"),
   ).action((email: string, options: ClientOptions) =>
-    inSession(options, async (session) => {
-      const { removeMember: removed } = await session.api.request(RemoveMember, {
-        input: { email, projectId: await session.projectId() },
-      });
-      if (!removed) throw notFound(`${email} has no role in ${options.project}.`);
-      await show(options, { removed }, `${email} no longer has a role in ${options.project}.`);
-    }),
+    inSession(options, (session) =>
+      notingKeysOf(session, email, async () => {
+        const { removeMember: removed } = await session.api.request(RemoveMember, {
+          input: { email, projectId: await session.projectId() },
+        });
+        if (!removed) throw notFound(`${email} has no role in ${options.project}.`);
+        await show(options, { removed }, `${email} no longer has a role in ${options.project}.`);
+      }),
+    ),
   );
 }
 

@@ -6,6 +6,7 @@ import { graphql } from '../../sdk/graphql.ts';
 import { notice } from '../../sdk/notice.ts';
 import { allNodes } from '../../sdk/paging.ts';
 import type { Session } from '../../sdk/session.ts';
+import { notingKeysOf } from '../api-keys.ts';
 import { showLink } from '../links.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show, table, when } from '../output.ts';
@@ -40,7 +41,12 @@ async function showReset(options: ClientOptions, session: Session, email: string
 }
 
 const CHANGES = [
-  ['disable', 'Signs a person out and keeps them out. Their roles and work stay.', { disabled: true }, 'is disabled'],
+  [
+    'disable',
+    'Signs a person out, revokes their admin keys and keeps them out. Their roles and work stay.',
+    { disabled: true },
+    'is disabled',
+  ],
   ['enable', 'Lets a disabled person sign in again.', { disabled: false }, 'can sign in'],
   ['promote', 'Makes a person an admin of the whole server.', { isAdmin: true }, 'is an admin of the server'],
   [
@@ -100,10 +106,12 @@ export function usersCommand(program: Command): void {
 
   for (const [name, description, change, outcome] of CHANGES) {
     withConnection(onPerson(name, description)).action((email: string, options: ClientOptions) =>
-      inSession(options, async (session) => {
-        const { updateUser: user } = await session.api.request(UpdateUser, { input: { email, ...change } });
-        await show(options, user, `${user.email} ${outcome}.`);
-      }),
+      inSession(options, (session) =>
+        notingKeysOf(session, email, async () => {
+          const { updateUser: user } = await session.api.request(UpdateUser, { input: { email, ...change } });
+          await show(options, user, `${user.email} ${outcome}.`);
+        }),
+      ),
     );
   }
 

@@ -29,7 +29,12 @@ export function createInvitation(
   checkFirstIsAdmin(caller, projectId === null);
   const token = newToken();
   const expiresAt = new Date(Date.now() + LIFETIME_MS);
-  const inviter = { vouched: scopesIn(caller, null).has('ADMIN'), invitedBy: caller.name, inviterId: caller.user?.id };
+  const inviter = {
+    vouched: scopesIn(caller, null).has('ADMIN'),
+    invitedBy: caller.name,
+    inviterId: caller.user?.id,
+    apiKeyId: caller.key?.id,
+  };
   return db.$transaction(async (tx) => {
     await (projectId === null ? lockAccounts(tx) : lockProject(tx, projectId));
     await tx.invitation.deleteMany({ where: { projectId, OR: [{ email }, { expiresAt: { lt: new Date() } }] } });

@@ -6,6 +6,7 @@ import { logActivity, logSetting } from '../../graphql/activity.ts';
 import { ACCESS_TOPIC } from '../../graphql/while-allowed.ts';
 import { lockProject } from '../projects/projects.ts';
 import { checkEmail } from './users.ts';
+import { withdrawGrants } from './withdraw-grants.ts';
 
 const membershipOf = (tx: Db, projectId: number, email: string): Promise<Membership | null> =>
   tx.membership.findFirst({ where: { projectId, user: { email } } });
@@ -20,8 +21,7 @@ async function afterLosingAdmin(
   const left = await tx.membership.count({ where: { projectId, role: 'ADMIN', user: { disabledAt: null } } });
   if (left === 0 && !scopesIn(caller, null).has('ADMIN'))
     throw conflict(`${email} is this project's last admin. Make someone else an admin first.`);
-  // The links that they made would let them back in.
-  await tx.invitation.deleteMany({ where: { projectId, inviterId: userId, vouched: false } });
+  await withdrawGrants(tx, caller, userId);
 }
 
 async function storeRole(tx: Db, caller: Caller, projectId: number, user: User, role: Role): Promise<Membership> {

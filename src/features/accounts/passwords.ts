@@ -5,14 +5,20 @@ import { logActivity } from '../../graphql/activity.ts';
 import { hashOfSecret } from '../keys/keys.ts';
 import { forgetGuesses, limitGuesses } from './attempts.ts';
 import { endSessions, newToken } from './sessions.ts';
-import { checkFirstIsAdmin, insertUser, lockAccounts, logUser, type NewUser, personOf, userByEmail } from './users.ts';
+import {
+  checkFirstIsAdmin,
+  insertUser,
+  lockAccounts,
+  logUser,
+  type NewUser,
+  PASSWORD_PROVIDER,
+  personOf,
+  userByEmail,
+} from './users.ts';
 
 export const MIN_PASSWORD_LENGTH = 12;
 export const MAX_PASSWORD_LENGTH = 256;
 const RESET_LIFETIME_MS = 24 * 3_600_000;
-
-/** What better-auth calls the provider of a password. */
-export const PASSWORD_PROVIDER = 'credential';
 
 /** Checks a new password and hashes it. That takes a while, so call it outside a transaction. */
 export async function hashNewPassword(password: string): Promise<string> {
@@ -68,7 +74,12 @@ export async function createUser(
   });
 }
 
-const logPassword = (tx: Db, caller: Caller, { id, email }: Pick<User, 'id' | 'email'>, how: string): Promise<void> =>
+export const logPassword = (
+  tx: Db,
+  caller: Caller,
+  { id, email }: Pick<User, 'id' | 'email'>,
+  how: string,
+): Promise<void> =>
   logActivity(tx, caller, {
     projectId: null,
     action: 'CHANGED',
@@ -119,7 +130,7 @@ export function createPasswordReset(db: Database, caller: Caller, email: string)
     if (disabledAt) throw conflict(`The account ${name} is disabled. Enable it first.`);
     await tx.passwordReset.deleteMany({ where: { userId } });
     await tx.passwordReset.create({
-      data: { userId, hash: hashOfSecret(token), issuerId: caller.user?.id, expiresAt },
+      data: { userId, hash: hashOfSecret(token), issuerId: caller.user?.id, apiKeyId: caller.key?.id, expiresAt },
     });
     await logActivity(tx, caller, { projectId: null, action: 'CREATED', type: 'PasswordReset', name });
     return { path: `/reset#${token}`, expiresAt };

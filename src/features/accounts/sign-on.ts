@@ -4,7 +4,7 @@ import { callerWithRoles } from '../../graphql/access.ts';
 import type { SignOnProvider } from '../../graphql/context.ts';
 import { pending, redeem } from './invitations.ts';
 import { raiseRole } from './members.ts';
-import { storePassword } from './passwords.ts';
+import { logPassword, storePassword } from './passwords.ts';
 import { closeServer, lockAccounts, logUser } from './users.ts';
 
 const UNVERIFIED = 'The provider has not verified your address, so it cannot be matched to an account.';
@@ -18,6 +18,10 @@ const FAILURES = new Map([
   ['other_domain', "Your address is not in a domain that this provider may sign in. Use your organisation's account."],
   ['not_invited', 'You have no account here. Ask an admin for an invitation.'],
   ['disabled', 'This account is disabled. Ask an admin.'],
+  [
+    'other_identity',
+    'This address has an account that someone else at the provider signed on to. If it is yours, ask an admin to disable it and enable it again.',
+  ],
   ['access_denied', 'The sign-in was cancelled or refused at the provider.'],
   ['state_mismatch', STALE],
   ['state_not_found', STALE],
@@ -44,6 +48,26 @@ export async function refusalOf(
   return (await db.invitation.count({ where: { email, ...pending() } })) > 0 ? undefined : 'not_invited';
 }
 
+/** What begins the stored id of an identity. A subject means something only to its issuer and its client. */
+export const identityPrefix = ({ issuer, client_id: client }: SignOnProvider): string => `${issuer} ${client} `;
+
+/** Gives the code of the reason why a new identity at the provider may not have this address's account, if any. */
+export async function refusalToLink(
+  db: Database,
+  provider: SignOnProvider,
+  email: string,
+): Promise<string | undefined> {
+  const { disabledAt, credentials } = await db.user.findUniqueOrThrow({
+    where: { email },
+    include: { credentials: { where: { providerId: provider.id } } },
+  });
+  if (disabledAt) return 'disabled';
+  // An address can pass to another person, who must not inherit the first one's roles.
+  return credentials.some(({ accountId }) => accountId.startsWith(identityPrefix(provider)))
+    ? 'other_identity'
+    : undefined;
+}
+
 /**
  * Call it before a provider's identity is linked to an account. If nobody has vouched for that account, someone else
  * may have opened it in this person's name, so its password and its sessions go.
@@ -54,6 +78,7 @@ export const reclaimAccount = (db: Database, email: string): Promise<void> =>
     const user = await tx.user.findFirst({ where: { email, emailVerified: false } });
     if (!user) return;
     await storePassword(tx, user.id, null);
+    await logPassword(tx, callerWithRoles(user, []), user, 'removed');
     await tx.user.update({ where: { id: user.id }, data: { emailVerified: true } });
   });
 

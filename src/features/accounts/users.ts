@@ -8,8 +8,12 @@ import type { Caller } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
 import { ACCESS_TOPIC } from '../../graphql/while-allowed.ts';
 import { endSessions } from './sessions.ts';
+import { withdrawGrants } from './withdraw-grants.ts';
 
 const MAX_EMAIL_LENGTH = 254;
+
+/** What better-auth calls the provider of a password. */
+export const PASSWORD_PROVIDER = 'credential';
 
 /** The address as it is stored. The rule is better-auth's, which refuses any other at sign-in. */
 export function checkEmail(typed: string): string {
@@ -110,17 +114,16 @@ export function updateUser(
     const isDemoted = isActiveAdmin(before) && !isActiveAdmin(user);
     if (isDemoted && (await tx.user.count({ where: { isAdmin: true, disabledAt: null } })) === 0)
       throw conflict(`${user.email} is the server's last admin. Make someone else an admin first.`);
-    if (isDemoted || user.disabledAt) {
-      // The links that they made would let them back in.
-      await tx.invitation.deleteMany({ where: { inviterId: id } });
-      await tx.passwordReset.deleteMany({ where: { issuerId: id } });
-    }
+    // This is how an admin lets a provider's new identity for the address be linked.
+    if (before.disabledAt && !user.disabledAt)
+      await tx.userCredential.deleteMany({ where: { userId: id, providerId: { not: PASSWORD_PROVIDER } } });
     if (user.disabledAt) {
       await tx.passwordReset.deleteMany({ where: { userId: id } });
       await endSessions(tx, { userId: id });
     }
     await notify(tx, ACCESS_TOPIC);
     await logUser(tx, caller, user, before);
+    if (isDemoted || user.disabledAt) await withdrawGrants(tx, caller, id);
     return user;
   });
 }

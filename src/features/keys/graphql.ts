@@ -19,7 +19,7 @@ export const Scope = builder.enumType('Scope', {
   },
 });
 
-const ApiKey = builder.prismaNode('ApiKey', {
+export const ApiKey = builder.prismaNode('ApiKey', {
   ...nodeById,
   description: 'A key to the API. Only a hash of its secret is kept.',
   extensions: { scope: 'ADMIN' },
@@ -122,7 +122,8 @@ builder.mutationFields((t) => ({
   }),
   revokeApiKey: t.field({
     type: ApiKey,
-    description: 'Revokes a key at once, in open subscriptions too. It is safe to repeat.',
+    description:
+      'Revokes a key at once, in open subscriptions too, with the invitations and reset links that it made. It is safe to repeat.',
     extensions: { scope: 'ADMIN' },
     args: { id: t.arg.globalID({ for: ApiKey, required: true }) },
     resolve: (_, { id }, { db, caller }) => db.$transaction((tx) => revokeKey(tx, caller, idOf(id))),

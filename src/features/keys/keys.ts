@@ -38,7 +38,9 @@ export function createKey(db: Database, caller: Caller, input: KeyInput): Promis
   return db.$transaction(async (tx) => {
     if (projectId !== undefined) await lockProject(tx, projectId);
     await tx.instance.updateMany({ data: { keysRequired: true } });
-    const apiKey = await tx.apiKey.create({ data: { name, projectId, ...stored } });
+    const parent = caller.key && (await tx.apiKey.findUnique({ where: { id: caller.key.id } }));
+    const creatorId = caller.user?.id ?? parent?.creatorId;
+    const apiKey = await tx.apiKey.create({ data: { name, projectId, creatorId, ...stored } });
     await logActivity(tx, caller, { ...subjectOf(apiKey), action: 'CREATED', after: loggedSettings(apiKey) });
     return { secret, apiKey };
   });
@@ -48,6 +50,9 @@ export async function revokeKey(tx: Db, caller: Caller, id: number): Promise<Api
   const { count } = await tx.apiKey.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
   const key = found(await tx.apiKey.findUnique({ where: { id } }), 'API key');
   if (count > 0) await logActivity(tx, caller, { ...subjectOf(key), action: 'REVOKED', before: loggedSettings(key) });
+  // The links that it made would let its holder back in.
+  await tx.invitation.deleteMany({ where: { apiKeyId: id } });
+  await tx.passwordReset.deleteMany({ where: { apiKeyId: id } });
   await notify(tx, ACCESS_TOPIC);
   return key;
 }

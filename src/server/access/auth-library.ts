@@ -1,6 +1,6 @@
 // better-auth, which checks passwords and speaks OpenID Connect. None of its routes is mounted: ../routes/sign-in.ts
 // calls the three that are wanted. It is loaded at the first sign-in, and not for requests that bring a session.
-import type { BetterAuthOptions } from 'better-auth';
+import type { Auth, BetterAuthOptions } from 'better-auth';
 import { prismaAdapter } from 'better-auth/adapters/prisma';
 import { APIError, isAPIError } from 'better-auth/api';
 import { betterAuth } from 'better-auth/minimal';
@@ -12,9 +12,11 @@ import { MAX_PASSWORD_LENGTH } from '../../features/accounts/passwords.ts';
 import { recordSignIn } from '../../features/accounts/sessions.ts';
 import {
   explainFailure,
+  identityPrefix,
   reclaimAccount,
   redeemInvitations,
   refusalOf,
+  refusalToLink,
   welcomeNewcomer,
 } from '../../features/accounts/sign-on.ts';
 import { hashOfSecret } from '../../features/keys/keys.ts';
@@ -36,6 +38,12 @@ export interface Visitor {
 
 const headersOf = ({ ipAddress, userAgent = '' }: Visitor, cookie = ''): Headers =>
   new Headers({ [ADDRESS_HEADER]: ipAddress, 'user-agent': userAgent, cookie });
+
+/** The library lets its variables override its options, even to turn telemetry on. Any that are set are another program's. */
+function createAuth<Options extends BetterAuthOptions>(options: Options): Auth<Options> {
+  for (const name of Object.keys(process.env)) if (name.startsWith('BETTER_AUTH_')) delete process.env[name];
+  return betterAuth(options);
+}
 
 function commonOptions(
   { db, log, publicUrl }: Services,
@@ -91,7 +99,7 @@ function commonOptions(
 export type PasswordSignIn = (email: string, password: string, visitor: Visitor) => Promise<string | undefined>;
 
 export function createPasswordSignIn(services: Services, settings: LibrarySettings): PasswordSignIn {
-  const { api } = betterAuth({
+  const { api } = createAuth({
     ...commonOptions(services, settings),
     emailAndPassword: { enabled: true, disableSignUp: true, maxPasswordLength: MAX_PASSWORD_LENGTH },
   });
@@ -141,15 +149,18 @@ export function createSignOn(services: Services, settings: LibrarySettings, prov
   const { id, issuer, client_secret_env: secretName } = provider;
   const common = commonOptions(services, settings, (userId) => redeemInvitations(db, userId));
   const failurePage = `${common.baseURL}/auth/failed`;
-  const auth = betterAuth({
+  const auth = createAuth({
     ...common,
     onAPIError: { errorURL: failurePage },
     user: {
       async validateUserInfo({ user, source: { action } }) {
         const claims = { email: String(user.email).toLowerCase(), emailVerified: user.emailVerified === true };
-        const error = await refusalOf(db, provider, claims, action === 'create-user');
+        const isLinking = action === 'link-account';
+        const error =
+          (await refusalOf(db, provider, claims, action === 'create-user')) ??
+          (isLinking && (await refusalToLink(db, provider, claims.email)));
         if (error) return { error };
-        if (action === 'link-account') await reclaimAccount(db, claims.email);
+        if (isLinking) await reclaimAccount(db, claims.email);
         return undefined;
       },
     },
@@ -168,8 +179,7 @@ export function createSignOn(services: Services, settings: LibrarySettings, prov
             ...(secretName && { clientSecret: process.env[secretName]?.trim(), authentication: 'basic' }),
             scopes: ['openid', 'email', 'profile'],
             requireIdTokenVerification: true,
-            // A subject means something only at its issuer, and the operator may point this id at another.
-            accountSubject: ({ profile }) => (profile.sub ? `${issuer} ${profile.sub}` : ''),
+            accountSubject: ({ profile }) => (profile.sub ? `${identityPrefix(provider)}${profile.sub}` : ''),
             mapProfileToUser: (profile) => ({
               name: nameOf(profile.name) || nameOf(profile.email?.split('@')[0]),
               image: undefined,

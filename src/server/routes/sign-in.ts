@@ -1,6 +1,6 @@
 // Serves /auth/: all that a browser does before it has a session, and signing out. docs/accounts.md lists the routes.
 import { createHmac } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { cleanText } from '../../base/clean.ts';
 import { badInput, ExpectedError, forbidden, notFound, orRefusal } from '../../base/errors.ts';
@@ -172,11 +172,10 @@ class SignInRoutes {
 
   async callback(exchange: Exchange, provider: string): Promise<void> {
     const signOn = await this.#signOnWith(provider);
-    const { url, cookies } = await signOn.finish(
-      exchange.url.search,
-      this.#visitorOf(exchange),
-      exchange.request.headers.cookie,
-    );
+    const { cookie } = exchange.request.headers;
+    const { url, cookies } = await signOn.finish(exchange.url.search, this.#visitorOf(exchange), cookie);
+    // The browser comes from the provider's site, but only one that set out from here gets a new session.
+    if (cookies.some((set) => set.startsWith(`${this.#authenticate.cookie.name}=`))) await this.#endSession({ cookie });
     exchange.response.writeHead(302, { location: url, 'set-cookie': cookies }).end();
   }
 
@@ -233,11 +232,15 @@ class SignInRoutes {
     return { ...this.#visitorOf(exchange), expiresAt: new Date(Date.now() + this.#sessionSeconds * 1000) };
   }
 
+  async #endSession(headers: IncomingHttpHeaders): Promise<void> {
+    const token = this.#authenticate.cookie.read(headers);
+    if (token) await endSessions(this.#services.db, { token: hashOfSecret(token) });
+  }
+
   /** Ends the session that the browser had, and gives it this one, if any. */
   async #setSession({ request: { headers }, response }: Exchange, token: string | undefined): Promise<object> {
     const { cookie } = this.#authenticate;
-    const earlier = cookie.read(headers);
-    if (earlier) await endSessions(this.#services.db, { token: hashOfSecret(earlier) });
+    await this.#endSession(headers);
     response.setHeader('set-cookie', cookie.write(token ?? '', token ? this.#sessionSeconds : 0, headers));
     return {};
   }

@@ -3,7 +3,7 @@ import { roleIn, scopesIn } from '../../../graphql/access.ts';
 import { builder } from '../../../graphql/builder.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { encodeGlobalID } from '../../../graphql/global-id.ts';
-import { Scope, Viewer } from '../../keys/graphql.ts';
+import { ApiKey, Scope, Viewer } from '../../keys/graphql.ts';
 import { Project } from '../../projects/graphql.ts';
 
 export const Role = builder.enumType('Role', {
@@ -63,6 +63,17 @@ builder.objectFields(Viewer, (t) => ({
     resolve: ({ sessionId }) => sessionId !== undefined,
   }),
 }));
+
+builder.prismaObjectField(ApiKey, 'creator', (t) =>
+  t.prismaField({
+    type: User,
+    nullable: true,
+    description:
+      'The person who made it, or who made the key that made it. If it has the ADMIN scope, it is revoked when they stop being an admin.',
+    resolve: (query, { creatorId: id }, _, { db }) =>
+      id === null ? null : db.user.findUnique({ ...query, where: { id } }),
+  }),
+);
 
 builder.prismaObjectFields(Project, (t) => ({
   role: t.field({

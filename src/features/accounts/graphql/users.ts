@@ -12,10 +12,9 @@ import {
   createUser,
   MAX_PASSWORD_LENGTH,
   MIN_PASSWORD_LENGTH,
-  PASSWORD_PROVIDER,
   type SecretLink,
 } from '../passwords.ts';
-import { checkEmail, personOf, updateUser } from '../users.ts';
+import { checkEmail, PASSWORD_PROVIDER, personOf, updateUser } from '../users.ts';
 import { FOR_ONESELF, ifPrivy, PRIVATE, User } from './user.ts';
 
 const FOR_SERVER_ADMINS = { scope: 'ADMIN' } as const;
@@ -111,7 +110,8 @@ const UpdateUserInput = builder.inputType('UpdateUserInput', {
     name: t.string(),
     isAdmin: t.boolean(),
     disabled: t.boolean({
-      description: "True ends the person's sessions and keeps them out. Their roles and work stay.",
+      description:
+        "True ends the person's sessions, revokes their admin keys and keeps them out. Their roles, work and other keys stay.",
     }),
   }),
 });

@@ -65,6 +65,9 @@ function RoleDialog({ member: { user, role: held }, onClose }: { member: Member;
           onChange={(value) => setRole(value as Role)}
           options={ROLE_OPTIONS}
         />
+        <Notice tone="unsure">
+          {held === 'ADMIN' && role !== held && 'Admin keys that they made here will be revoked.'}
+        </Notice>
         <Notice tone="unsure">{stepsDown && 'This is your own role. Only another admin can give it back.'}</Notice>
       </Form>
     </Dialog>
@@ -108,7 +111,7 @@ export function MembersPage() {
             needs="ADMIN"
             verb="Remove"
             what={name}
-            description="They lose access at once. Their reviews stay."
+            description="They lose access at once, and admin keys that they made here are revoked. Their reviews and other keys stay."
           />
         )}
       </span>

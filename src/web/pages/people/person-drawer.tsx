@@ -46,6 +46,10 @@ function Settings({ user, onDone }: { user: User; onDone(): void }) {
         onChange={(disabled) => edit({ disabled })}
       />
       <Notice tone="unsure">
+        {(edits.disabled || edits.isAdmin === false) &&
+          'Admin keys that they made, and could no longer make, will be revoked. Their other keys go on working.'}
+      </Notice>
+      <Notice tone="unsure">
         {isOwn && (disabled || !isAdmin) && 'This is your own account. Only another admin can undo this.'}
       </Notice>
     </Form>

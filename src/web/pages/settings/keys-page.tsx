@@ -23,7 +23,7 @@ const Keys = graphql(`
   query ApiKeys($after: String) {
     apiKeys(after: $after) {
       pageInfo { hasNextPage endCursor }
-      nodes { id name prefix scopes project { slug } lastUsedAt revokedAt }
+      nodes { id name prefix scopes project { slug } creator { email } lastUsedAt revokedAt }
     }
   }
 `);
@@ -41,7 +41,7 @@ const SCOPES: { value: SchemaType<'Scope'>; label: string }[] = [
 function NewKey({ onClose }: { onClose(): void }) {
   const { id: projectId } = useProject();
   // Once a key exists every request needs one, so the first must not lock its maker out.
-  const { hasSession, isAdmin } = useViewer();
+  const { hasSession, isAdmin, user } = useViewer();
   const [first] = useState(!hasSession);
   const [name, setName] = useState('');
   const [scope, setScope] = useState(first ? 'ADMIN' : 'READ');
@@ -82,7 +82,14 @@ function NewKey({ onClose }: { onClose(): void }) {
             onChange={setName}
             required
           />
-          <Select label="Scope" value={scope} onChange={setScope} options={SCOPES} disabled={first} />
+          <Select
+            label="Scope"
+            hint={scope === 'ADMIN' && user ? 'It is revoked when you stop being an admin.' : undefined}
+            value={scope}
+            onChange={setScope}
+            options={SCOPES}
+            disabled={first}
+          />
           {!first && isAdmin && <Checkbox label="Only for this project" checked={limited} onChange={setLimited} />}
         </Form>
       )}
@@ -113,6 +120,7 @@ function KeyTable() {
         { header: 'Starts with', cell: ({ prefix }) => <code>{prefix}…</code> },
         { header: 'Scopes', cell: ({ scopes }) => scopes.map(sentenceCase).join(', ') },
         { header: 'Project', cell: ({ project }) => project?.slug ?? 'All' },
+        { header: 'Made by', cell: ({ creator }) => creator?.email },
         {
           header: 'Last used',
           width: 120,
