@@ -22,7 +22,7 @@ def test_a_large_drop_stops_the_tasks_and_a_resume_finishes_them(run, evaluators
     stopped = run(**shared, name="after", task=task, baseline="before", stop_early={"seed": 1}, concurrency=2)
 
     assert stopped.passed is False
-    assert stopped.early_stop.items_counted <= len(asked) < 200
+    assert stopped.early_stop.items_counted <= len(asked) < 100
     assert max(asked[:20]) > 100
     assert stopped.outputs.missing == 0
     assert {metric.scored for metric in stopped.metrics.values()} == {stopped.early_stop.items_counted}

@@ -33,6 +33,7 @@ test('the command drops a poor model, says what that saved, and finishes it on a
     ...{ key, model: `mock:${key}`, params: mock(accuracy) },
     card: { input: 100, output: 100 },
   }));
+  // A 95% interval misses in a few orders. Seed 1 is one: it starts with four of the poor model's right answers.
   const evalgraph = arena(project, { models, run: { seed: 2, concurrency: 1 } });
 
   const { id, status, rankings, usage } = (await evalgraph('arena run --stop-early --json --fail-under 0.8')).json();
