@@ -1,18 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect } from 'vitest';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { WAITING_SLOTS } from '../../src/jobs/queue.ts';
 import { commandFor, jsonLines } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
 import { range, testWith } from '../support/project.ts';
 
 const ITEMS = 200;
+const PATIENT = { timeout: 30_000 };
 const JUDGED = `
   import { z } from 'evalgraph/plugin';
   export default { kind: 'judged', version: '1', description: 'Asks a judge.', uses: ['judge'],
     evaluate: ({ output }, { judge }) => judge({ instructions: 'Grade.', data: { output }, schema: z.object({ score: z.number() }) }) };`;
 
-const model = await startModel(({ name }) => ({ score: Number(name.startsWith('good')) }));
+const grade = ({ name }) => ({ score: Number(name.startsWith('good')) });
+const model = await startModel(grade);
 afterAll(model.close);
 
 const test = testWith(() => {
@@ -32,7 +35,7 @@ async function scoreUntilSettled(project, experimentId, evaluator, policy, basel
   await project.finish((await project.api.mutate('scoreExperiment', input)).id);
   const { earlyStop } = await project.api.node(
     experimentId,
-    'earlyStop { status itemsCounted savedTasks savedResults }',
+    'earlyStop { status itemsCounted savedTasks savedResults savedSeconds }',
   );
   return { ...earlyStop, ...(await project.gate(experimentId, policy, baselineId)) };
 }
@@ -65,7 +68,40 @@ test('the judge is asked no more once the verdict is settled', async ({ project 
 
   expect(stopped).toMatchObject({ status: 'STOPPED', passed: false, savedTasks: 0 });
   expect(stopped.savedResults).toBeGreaterThan(ITEMS / 2);
+  expect(stopped.savedSeconds).toBeGreaterThan(0);
   expect(model.requests.length).toBeLessThan(ITEMS / 2);
+});
+
+test('outputs that tasks bring are judged as they came, since later ones cannot count before them', async ({
+  project,
+  server,
+}) => {
+  const BATCH = 2 * WAITING_SLOTS;
+  const { dataset } = await project.yesNo(ITEMS);
+  const experimentId = await project.experiment(dataset);
+  const held = [];
+  model.reply = (request) => new Promise((resolve) => held.push({ ...request, release: () => resolve({ score: 1 }) }));
+  const input = { experimentId, evaluators: [{ name: 'judged', kind: 'judged' }], follow: true };
+  const { id } = await project.api.mutate('scoreExperiment', { ...input, stopEarly: { policy: 'judged: {min: 0.8}' } });
+  onTestFinished(async () => {
+    model.reply = grade;
+    for (const { release } of held) release();
+    await project.api.act('cancelScoring', id);
+  });
+  const queued = async () =>
+    (await server.db.$queryRaw`select id from graphile_worker.jobs where task_identifier = 'judge_chunk'`).length;
+  for (const [nth, word] of ['first', 'second'].entries()) {
+    const outputs = range(BATCH).map((at) => ({ itemKey: `c${nth * BATCH + at}`, output: `CASE-${word}${at}` }));
+    await project.record(experimentId, outputs);
+    await expect.poll(queued, PATIENT).toBe((nth + 1) * BATCH);
+    await expect.poll(() => held.length, PATIENT).toBeGreaterThanOrEqual(WAITING_SLOTS);
+  }
+  const asked = held.length;
+
+  for (const { release } of held.slice(0, asked - WAITING_SLOTS + 1)) release();
+
+  await expect.poll(() => held.length, PATIENT).toBeGreaterThan(asked);
+  expect(held[asked].name).toMatch(/^first/);
 });
 
 test.for([
@@ -79,6 +115,8 @@ test.for([
     'STOPPED',
     true,
   ],
+  ['an unchanged candidate under a minimum', 20, 20, 'quality: {min: 0.7}', 'STOPPED', true],
+  ['four losses that are well within a margin', 0, 4, 'regression: {non_inferiority_margin: 0.2}', undefined, false],
   ['a gain below the floor', 20, 10, 'regression: {max_delta: 0.5}', 'STOPPED', false],
   ['outputs that are too slow', 150, 0, 'regression: {}\nlatency: {p95_max_ms: 5}', 'STOPPED', false],
   ['outputs that are quick enough', 150, 0, 'regression: {}\nlatency: {p95_max_ms: 50}', 'STOPPED', true],
@@ -96,6 +134,39 @@ test('a rule on groups keeps a passing run going, and says so', async ({ project
 
   expect(result).toMatchObject({ status: 'NOT_STOPPED', passed: false });
   expect(result.notes.join()).toContain('groups cannot pass early');
+});
+
+test('a metric that only the baseline has keeps a gain going, and is not said to be under way', async ({ project }) => {
+  const { dataset, run } = await project.yesNo(ITEMS);
+  const baseline = await run(150);
+  await project.score(baseline, [await project.evaluator('extra', 'exact_match')]);
+  const id = await project.experiment(
+    dataset,
+    range(ITEMS).map((at) => ({ itemKey: `c${at}`, output: 'yes' })),
+  );
+
+  const result = await scoreUntilSettled(
+    project,
+    id,
+    { name: 'quality', kind: 'exact_match' },
+    'regression:',
+    baseline,
+  );
+
+  expect(result).toMatchObject({ status: 'NOT_STOPPED', passed: false });
+  expect(result.notes.join()).toMatch(/cannot pass early.*has not been scored on extra\./);
+});
+
+test('a conversation that is known to have no score keeps a passing run going', async ({ project }) => {
+  const { dataset } = await project.yesNo(ITEMS);
+  const simulation = { endedBy: 'USER_FAILED', reason: 'Down.', turns: 1 };
+  const outputs = range(ITEMS).map((at) => ({ itemKey: `c${at}`, output: 'yes', ...(at === 0 && { simulation }) }));
+  const id = await project.experiment(dataset, outputs);
+
+  const result = await scoreUntilSettled(project, id, { name: 'quality', kind: 'exact_match' }, 'quality: {min: 0.5}');
+
+  expect(result).toMatchObject({ status: 'NOT_STOPPED', passed: false });
+  expect(result.notes.join()).toContain('a simulated user failed');
 });
 
 test('a few heavy items decide as they would in the full run', async ({ project }) => {
@@ -123,4 +194,5 @@ test('the commands stop early, report it, and finish by scoring again', async ({
   expect(readFileSync(join(folder, 'junit.xml'), 'utf8')).toContain('tests="1" failures="1" errors="0"');
   expect(reversed.stderr).toContain('so it cannot be a baseline');
   expect(again.json()).toMatchObject({ passed: false, check: { earlyStop: { seed: 1 } } });
+  expect(run.stdout).toMatch(/That saved \d+ evaluations\./);
 });

@@ -25,7 +25,7 @@ export async function startMatches(tx: Db, services: Services, arena: Arena): Pr
   const experiments: Experiment[] = [];
   for (const { id } of await experimentsOf(tx, arena.id)) experiments.push(await lockExperiment(tx, id));
   for (const { baseline, candidate } of matchesOf(finishedOnly(experiments))) {
-    const planned = planAgainst(await planRun(tx, services, candidate, metric), candidate, baseline);
+    const planned = await planAgainst(tx, await planRun(tx, services, candidate, metric), candidate, baseline);
     if (planned.skipReason) throw badInput(planned.skipReason);
     const latest = await firstRow<EvaluationRun>(tx, matchRunOf(candidate.id, baseline.id));
     const isAlike = latest && !latest.stale && (await settingDifferences(services, latest, planned)).length === 0;

@@ -5,7 +5,7 @@ import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Runtime } from '../../evaluation/pin.ts';
 import { asEvaluator, firstAlike, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
-import { currentRuns, doneOf, isByCallersPlugin } from '../scoring/runs.ts';
+import { coversItemsOf, currentRuns, doneOf, isByCallersPlugin } from '../scoring/runs.ts';
 import { matchPairwise } from './pairwise.ts';
 import type { Sides } from './shared-items.ts';
 
@@ -56,7 +56,9 @@ export async function findRunLike(
   });
   // A program's run counts as completed from its first batch, even if the program then stopped.
   const finished = runs.filter(
-    (run) => run.source === 'SERVER' || isByCallersPlugin(run) || doneOf(run) >= doneOf(current),
+    (run) =>
+      coversItemsOf(current, run) &&
+      (run.source === 'SERVER' || isByCallersPlugin(run) || doneOf(run) >= doneOf(current)),
   );
   // Nothing retries the errors of a run that the experiment's own has replaced.
   const usable = finished.filter((run) => run.errors === 0 || run.forComparison || run.id === current.id);

@@ -1,4 +1,5 @@
 // A pairwise metric has one run, the candidate's. It is compared as if the baseline had tied with itself on every item.
+
 import { quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import { rows, sql } from '../../db/sql.ts';
@@ -8,7 +9,7 @@ import { firstAlike } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
 import { countByDefault, type HeadToHead, positionShare, positionText, recordText } from '../scoring/head-to-head.ts';
 import { type ItemScore, loadItemScores } from '../scoring/item-scores.ts';
-import { doneOf } from '../scoring/runs.ts';
+import { coversItemsOf, doneOf } from '../scoring/runs.ts';
 import { headToHeadOf } from '../scoring/summary.ts';
 import { comparePairs, type Finding, type Method, type Pair, pairUp } from './pairs.ts';
 import type { ItemOverlap, Sides } from './shared-items.ts';
@@ -46,7 +47,7 @@ export async function matchPairwise(
     where: { experimentId, name, baselineId: baseline.id, status: 'COMPLETED', stale: false, errors: 0 },
     orderBy: { id: 'desc' },
   });
-  const whole = earlier.filter((run) => doneOf(run) === run.total);
+  const whole = earlier.filter((run) => doneOf(run) === run.total && coversItemsOf(current, run));
   const alike = await firstAlike(runtime, whole, current);
   if (alike) return { candidateRun: alike };
   const cause = current.skipReason ? ` ${current.skipReason}` : '';

@@ -5,6 +5,7 @@ import type { Db, EvaluationRun, Experiment } from '../../db/client.ts';
 import type { Runtime } from '../../evaluation/pin.ts';
 import { asEvaluator, type Settings, settingDifferences } from '../evaluators/settings.ts';
 import { asksModels } from '../scoring/chunks.ts';
+import { pairingOf } from '../scoring/pairwise-runs.ts';
 import { type PlannedRun, planAgainst, planRun } from '../scoring/plan-runs.ts';
 import { isByCallersPlugin } from '../scoring/runs.ts';
 import { findRunLike, type MatchedRuns, matchRuns, OWN_NAME } from './comparability.ts';
@@ -117,11 +118,13 @@ async function planPairwise(db: Db, runtime: Runtime, sides: Sides, run: Evaluat
     byClient: run.source === 'CLIENT',
   };
   if (run.source === 'HUMAN') return [{ ...step, obstacle: 'People score it.' }];
+  const pairing = await pairingOf(db, candidate, baseline);
+  if ('skipReason' in pairing) return [{ ...step, obstacle: pairing.skipReason }];
   if (step.byClient) return [step];
   const { planned, obstacle } = await planLike(db, runtime, candidate, run);
   if (obstacle) return [{ ...step, obstacle }];
   const callsModel = asksModels({ uses: planned.uses ?? [] });
-  return [{ ...step, callsModel, planned: planAgainst(planned, candidate, baseline) }];
+  return [{ ...step, callsModel, planned: await planAgainst(db, planned, candidate, baseline) }];
 }
 
 async function planMetric(db: Db, runtime: Runtime, sides: Sides, runs: MatchedRuns): Promise<MetricPlan> {

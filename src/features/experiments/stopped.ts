@@ -14,14 +14,29 @@ export async function requestLook(tx: Db, owner: { projectId: number; earlyStopI
   await lookJob.enqueue(tx, [{ payload: { earlyStopId }, projectId, key: `early stop ${earlyStopId}` }]);
 }
 
-/** The id of the early stop that cut short a run which is still the experiment's current one, or null. */
-export const stopInForce = (experimentId: number | Sql): Sql => sql`(
+/** A program's run counts as completed from its first batch, so it takes the place of one only once it is full. */
+const stopOfRuns = (experimentId: number | Sql): Sql => sql`(
   select max(run.early_stop_id) from evaluation_run run
   where run.experiment_id = ${experimentId} and run.early_stop_id is not null and not run.for_comparison
     and not exists (
       select from evaluation_run later
       where (later.experiment_id, later.name) = (run.experiment_id, run.name) and later.id > run.id
-        and later.status = 'COMPLETED' and later.skip_reason is null and not later.for_comparison))`;
+        and later.status = 'COMPLETED' and later.skip_reason is null and not later.for_comparison
+        and later.scored + later.skipped + later.errors >= later.total))`;
+
+/** Deleting the runs does not run the tasks that a stop left out. */
+const stopOfTasksLeft = (experimentId: number | Sql): Sql => sql`(
+  select stop.id from experiment stopped join early_stop stop on stop.id = stopped.early_stop_id
+  where stopped.id = ${experimentId} and stop.status = 'STOPPED' and stop.follows and stop.closed_at is not null
+    and stopped.output_count < stopped.item_count * stopped.trials
+    and not exists (
+      select from evaluation_run whole
+      where whole.experiment_id = stopped.id and whole.source = 'SERVER' and whole.status = 'COMPLETED'
+        and whole.early_stop_id is null and whole.skip_reason is null and not whole.for_comparison))`;
+
+/** The id of the early stop that the experiment has not been finished since, or null. */
+export const stopInForce = (experimentId: number | Sql): Sql =>
+  sql`coalesce(${stopOfRuns(experimentId)}, ${stopOfTasksLeft(experimentId)})`;
 
 export async function findStopInForce(db: Db, { id, earlyStopId }: Experiment): Promise<EarlyStop | undefined> {
   if (earlyStopId === null) return undefined;

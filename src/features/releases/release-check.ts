@@ -27,10 +27,10 @@ import { regressionFindings } from './rules/regression.ts';
 import { unansweredFindings } from './rules/unanswered.ts';
 import { ungatedMeasureFindings } from './rules/ungated-measures.ts';
 import { usageFindings } from './rules/usage.ts';
-import { withRunsRead } from './runs-read.ts';
 import { notStoppedNotes, stoppedFindings } from './stopped.ts';
 
-const RULES = [
+/** Each has a twin in `stopping/rules.ts`, which does not compile without it. */
+const RULES = {
   minimumFindings,
   measureFindings,
   usageFindings,
@@ -44,7 +44,9 @@ const RULES = [
   pairwiseFindings,
   criticalFindings,
   groupFindings,
-];
+};
+
+export type RuleName = keyof typeof RULES;
 
 export interface BaselineChoice extends NamedBaseline {
   withoutBaseline?: 'ERROR' | 'SKIP' | 'FAIL' | null;
@@ -223,7 +225,7 @@ export async function checkRelease(
   }
   const logged = await loadLogged(db, policy, candidate, comparison);
   const evidence = { db, policy, candidate, runs, logged, comparison };
-  const stopped = await stoppedFindings(withRunsRead(evidence));
+  const stopped = await stoppedFindings(evidence);
   if (stopped) {
     const check = conclude([...findings, ...stopped.findings], evidence);
     if (!stopped.settledBy) return check;
@@ -233,7 +235,7 @@ export async function checkRelease(
       settledEarly: true,
     };
   }
-  for (const rule of [...RULES, notStoppedNotes]) findings.push(...(await rule(evidence)));
+  for (const rule of [...Object.values(RULES), notStoppedNotes]) findings.push(...(await rule(evidence)));
   const excuse = whyNoBaselineIsMeant(candidate, baseline, choice);
   return conclude(excuse ? withoutPairwiseChecks(findings, evidence, excuse) : findings, evidence);
 }

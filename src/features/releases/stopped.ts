@@ -1,11 +1,15 @@
 // What the gate says when a side has stopped early.
+
 import { canonicalJson } from '../../base/json.ts';
 import { counted, listed, quoted } from '../../base/words.ts';
-import type { EarlyStop } from '../../db/client.ts';
+import type { EarlyStop, EvaluationRun } from '../../db/client.ts';
+import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import { findStopInForce, howToFinish, stoppedAfter } from '../experiments/stopped.ts';
 import { type Check, type ChecksAndNotes, unavailable } from './checks.ts';
 import type { Evidence } from './evidence.ts';
 import { type Policy, parsePolicy } from './policy.ts';
+import { gatedMetrics } from './rules/regression.ts';
+import { withRunsRead } from './runs-read.ts';
 
 const OPEN_CHECKS_NAMED = 10;
 
@@ -18,9 +22,11 @@ export interface SettledVerdict {
   notes: string[];
   /** Of both sides. */
   runIds: number[];
+  /** The stamps of those that the stopped scoring did not fill itself, by id. */
+  stamps: Record<number, string>;
   /** Set when rules have read all outputs. */
   outputCount?: number;
-  saved: { results: number; judgeCostUsd: number | null; seconds: number };
+  saved: { results: number; judgeCostUsd: number | null; seconds: number | null };
 }
 
 export const verdictOf = ({ verdict }: Pick<EarlyStop, 'verdict'>): SettledVerdict | null =>
@@ -30,6 +36,15 @@ export const runsOfBothSides = ({ runs, comparison }: Evidence) => [
   ...runs,
   ...(comparison?.metrics.flatMap(({ baselineRun }) => baselineRun ?? []) ?? []),
 ];
+
+/**
+ * People's and programs' runs change in place, without going stale. A program only adds results, and even an empty
+ * batch renews `finishedAt`. People also correct theirs, which may leave the totals as they were.
+ */
+export function stampOf({ source, kind, scored, skipped, errors, finishedAt }: EvaluationRun): string {
+  const takesLabels = source === 'HUMAN' || kind === BY_EVAL_TYPE;
+  return canonicalJson([scored, skipped, errors, takesLabels ? finishedAt?.getTime() : null]);
+}
 
 function isForPolicy(stop: Pick<EarlyStop, 'policy'>, policy: Policy): boolean {
   const rulesOf = ({ placeOf, ignored, minimums, measures, ...blocks }: Policy): string =>
@@ -42,10 +57,13 @@ function whyOutdated(stop: EarlyStop, verdict: SettledVerdict, evidence: Evidenc
   if (!isForPolicy(stop, policy)) return 'for another policy';
   if (stop.baselineId !== (comparison?.baseline.id ?? null))
     return stop.baselineId === null ? 'with no baseline' : 'against another baseline';
-  const runs = runsOfBothSides(evidence);
-  const standing = runs.filter(({ id, stale }) => !stale && verdict.runIds.includes(id));
+  const runs = runsOfBothSides(withRunsRead(evidence));
+  const isAsRead = (run: EvaluationRun): boolean =>
+    !run.stale && verdict.runIds.includes(run.id) && (verdict.stamps[run.id] ?? stampOf(run)) === stampOf(run);
+  const standing = runs.filter(isAsRead);
   // A metric that was added since cannot mend a failure, but may be one.
-  const hasMore = verdict.passed && runs.some(({ id }) => !verdict.runIds.includes(id));
+  const hasMore =
+    verdict.passed && (standing.length < runs.length || gatedMetrics(evidence).some(({ mismatch }) => mismatch));
   const gainedOutputs = (verdict.outputCount ?? candidate.outputCount) !== candidate.outputCount;
   const changed = standing.length < verdict.runIds.length || hasMore || gainedOutputs;
   return changed ? 'and outputs or scores have changed since' : undefined;

@@ -9,9 +9,11 @@ import { BY_EVAL_TYPE } from '../../evaluation/by-eval-type.ts';
 import type { BetterWhen } from '../../plugin/index.ts';
 import { checkMetricName, checkThreshold } from '../evaluators/evaluators.ts';
 import type { NamedBaseline } from '../experiments/baselines.ts';
+import { howToFinish, stoppedAfter } from '../experiments/stopped.ts';
 import { pairingOf } from './pairwise-runs.ts';
 import { copyResults } from './results.ts';
 import { isByCallersPlugin, pinOf } from './runs.ts';
+import { loadStopOf } from './stopped-runs.ts';
 
 export interface ClientRunInput extends NamedBaseline {
   name: string;
@@ -51,19 +53,24 @@ export async function isServersMetric(tx: Db, { id, projectId }: Experiment, nam
  * People score the `manual` items of a by_eval_type run. Their results go into a run of their own, which begins as a
  * copy of the server's, so that the server's stays as it was.
  */
-async function runForPeople(
-  tx: Db,
-  { id: experimentId }: Experiment,
-  name: string,
-): Promise<EvaluationRun | undefined> {
+async function runForPeople(tx: Db, experiment: Experiment, name: string): Promise<EvaluationRun | undefined> {
+  const experimentId = experiment.id;
   const latest = await tx.evaluationRun.findFirst({
     // A caller's plugin may have left a run unfinished.
     where: { experimentId, name, forComparison: false, OR: [{ source: 'SERVER' }, { status: 'COMPLETED' }] },
     orderBy: { id: 'desc' },
   });
   if (latest?.kind !== BY_EVAL_TYPE) return undefined;
-  if (latest.source !== 'SERVER') return latest.stale ? undefined : latest;
-  if (!pinOf(latest).parts?.some(({ kind }) => kind === 'manual')) return undefined;
+  const isOpenToPeople =
+    latest.source === 'SERVER' ? pinOf(latest).parts?.some(({ kind }) => kind === 'manual') : !latest.stale;
+  if (!isOpenToPeople) return undefined;
+  // A copy of a run that was cut short would pass for a whole one.
+  const stop = await loadStopOf(tx, latest);
+  if (stop)
+    throw conflict(
+      `${quoted(experiment.name)} ${stoppedAfter(stop, experiment)}, so people cannot add to ${quoted(name)} yet. ${howToFinish(experiment, stop)}`,
+    );
+  if (latest.source !== 'SERVER') return latest;
   if (latest.status !== 'COMPLETED' || latest.stale)
     throw conflict(`The server has not finished scoring ${quoted(name)}. Record people's results once it has.`);
   const { projectId, kind, pluginVersion, sourceHash, builtIn, threshold, total, sawReasoning } = latest;
@@ -104,7 +111,7 @@ export async function openClientRun(
   const { id: experimentId, projectId } = experiment;
   const name = checkMetricName(input.name);
   const forComparison = Boolean(input.forComparison);
-  const pairing = input.pairwise ? { pairwise: true, ...pairingOf(experiment, baseline) } : undefined;
+  const pairing = input.pairwise ? { pairwise: true, ...(await pairingOf(tx, experiment, baseline)) } : undefined;
   const forPeople = input.newRun || forComparison || pairing ? undefined : await runForPeople(tx, experiment, name);
   if (forPeople) return forPeople;
   const recorded = await tx.evaluationRun.findMany({

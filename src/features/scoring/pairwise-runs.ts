@@ -7,18 +7,23 @@ import { resultWithoutContest } from '../../evaluation/pairwise.ts';
 import type { Result } from '../../plugin-host/types.ts';
 import { loadBaselineSides, type PairKey } from '../experiments/baselines.ts';
 import type { SlotKey } from '../experiments/outputs.ts';
+import { findStopOfTasks, stoppedAfter } from '../experiments/stopped.ts';
 
 type Place = Pick<SlotKey, 'position' | 'trial'>;
 
 /** The baseline that a new pairwise run records, or why it cannot run. */
-export function pairingOf(
+export async function pairingOf(
+  db: Db,
   experiment: Experiment,
   baseline?: Experiment,
-): { baselineId: number } | { skipReason: string } {
+): Promise<{ baselineId: number } | { skipReason: string }> {
   const lacking = (why: string) => ({ skipReason: `It compares with a baseline, and ${why}.` });
   if (!baseline) return lacking('there is none');
   if (baseline.id === experiment.id) return lacking('this is the baseline');
   if (baseline.datasetId !== experiment.datasetId) return lacking(`${quoted(baseline.name)} is on another dataset`);
+  // Each task that the baseline never ran would be a win.
+  const stop = await findStopOfTasks(db, baseline);
+  if (stop) return lacking(`${quoted(baseline.name)} ${stoppedAfter(stop, baseline)}, and must be finished first`);
   return { baselineId: baseline.id };
 }
 

@@ -75,9 +75,14 @@ export async function planRun(db: Db, runtime: Runtime, experiment: Experiment, 
 }
 
 /** Gives a pairwise run its baseline. Having none is no error, since a pipeline's first run has none. */
-export function planAgainst(planned: PlannedRun, experiment: Experiment, baseline?: Experiment): PlannedRun {
+export async function planAgainst(
+  db: Db,
+  planned: PlannedRun,
+  experiment: Experiment,
+  baseline?: Experiment,
+): Promise<PlannedRun> {
   if (!planned.pairwise || planned.skipReason) return planned;
-  const pairing = pairingOf(experiment, baseline);
+  const pairing = await pairingOf(db, experiment, baseline);
   if ('baselineId' in pairing) return { ...planned, ...pairing };
   const { name, kind, config, threshold, evaluatorId, pairwise } = planned;
   return { name, kind, config, threshold, evaluatorId, pairwise, ...pairing };

@@ -13,6 +13,10 @@ export const pinOf = (run: EvaluationRun): Pin => ({ ...run, parts: run.parts ??
 
 export const doneOf = ({ scored, skipped, errors }: EvaluationRun): number => scored + skipped + errors;
 
+/** A run that was cut short stays as a record once its experiment is finished, and must not stand in for a whole one. */
+export const coversItemsOf = (current: EvaluationRun, { earlyStopId }: EvaluationRun): boolean =>
+  earlyStopId === null || earlyStopId === current.earlyStopId;
+
 /** The share of outputs that the evaluator applies to and did score. Null when it applies to none. */
 export function coverageOf({ scored, total, skipped }: EvaluationRun, wronglySkipped = 0): number | null {
   const owed = total - skipped + wronglySkipped;

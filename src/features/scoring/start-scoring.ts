@@ -65,7 +65,11 @@ export async function insertScoring(
   // Tasks that were never run have not failed, so only the items that counted are scored.
   const stop = follow ? undefined : await findStopOfTasks(tx, experiment);
   const outputs = (stop?.counted ?? experiment.itemCount) * experiment.trials;
-  const cut = stop && { earlyStopId: stop.id, notRun: experiment.itemCount * experiment.trials - outputs };
+  const cut = stop && {
+    earlyStopId: stop.id,
+    total: outputs,
+    notRun: experiment.itemCount * experiment.trials - outputs,
+  };
   const perItem = planned.filter(({ scope }) => scope !== 'RUN');
   const total = outputs * perItem.filter(({ skipReason, kind }) => !skipReason && kind !== 'manual').length;
   if (total > MAX_INT) throw limitExceeded(`One scoring makes at most ${MAX_INT} results.`);
@@ -91,8 +95,9 @@ export async function insertScoring(
       ...run,
       ...owner,
       scoringId: scoring.id,
-      total: outputs,
-      ...(!run.skipReason && cut),
+      total: experiment.itemCount * experiment.trials,
+      // People's run is kept when the experiment is finished, so it is of all items from the start.
+      ...(!run.skipReason && run.kind !== 'manual' && cut),
       ...(run.skipReason
         ? { ...ended, total: 0 }
         : run.kind === 'manual' && { ...ended, source: 'HUMAN' as const, sourceHash: null }),
@@ -135,7 +140,7 @@ export async function startScoring(
     if (experiment.outputCount === 0 && !choice.follow)
       throw conflict(`Experiment ${quoted(experiment.name)} has no outputs to score yet.`);
     const { set, runs } = await planRuns(tx, services, experiment, choice);
-    const planned = runs.map((run) => planAgainst(run, experiment, baseline));
+    const planned = await Promise.all(runs.map((run) => planAgainst(tx, run, experiment, baseline)));
     return insertScoring(tx, services, experiment, await withoutBegunManual(tx, experimentId, planned), {
       ...choice,
       metricsSetId: set?.id,
@@ -166,7 +171,7 @@ export async function retryErrors(services: Services, runId: number, options: Sp
     const { experiment, baseline } = await lockWithBaseline(tx, experimentId, { baselineId: baselineId ?? undefined });
     const run = await read();
     const planned = await planRun(tx, services, experiment, { ...run, config: run.config as JsonObject });
-    const again = planAgainst(planned, experiment, baseline);
+    const again = await planAgainst(tx, planned, experiment, baseline);
     const refusal = await whyNotRetried(services, run, again);
     if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
     // What was computed from the old results, or never could be, is computed again.

@@ -4,7 +4,7 @@ import { badInput, conflict } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment, Scoring } from '../../db/client.ts';
-import { onlyRow, sql } from '../../db/sql.ts';
+import { onlyRow, rows, sql } from '../../db/sql.ts';
 import { type ItemOrder, orderItems } from '../../stats/item-order.ts';
 import { checkSameDataset } from '../experiments/experiments.ts';
 import { clusterNumbers, loadFacet, loadFlagged } from '../experiments/facets.ts';
@@ -18,6 +18,8 @@ import {
 } from '../releases/release-check.ts';
 import { activeRunsOf, currentRuns } from '../scoring/runs.ts';
 import { allowMore, runToEnd } from './pacing.ts';
+
+const SEEDS = 2 ** 31;
 
 export interface StopEarlyInput extends BaselineChoice {
   policy: string;
@@ -62,12 +64,22 @@ async function localRunIds(tx: Db, experiment: Experiment, names: string[]): Pro
   });
 }
 
-/** An experiment that is taken up again keeps its order, so that what it has run counts. */
-async function seedOf(tx: Db, { earlyStopId }: Experiment, given: number | null | undefined): Promise<number> {
-  if (given != null) return given;
-  const earlier =
-    earlyStopId && (await tx.earlyStop.findUnique({ where: { id: earlyStopId }, select: { seed: true } }));
-  return earlier ? earlier.seed : randomInt(2 ** 31);
+/**
+ * An experiment that is scored again keeps its seed, so that the judge's answers so far count. But an order is a fair
+ * sample only of outputs that do not depend on it. Once outputs may have changed, the first items of an earlier order
+ * have had their failures tried again or mended, and would flatter the rest. The next unused seed is taken then.
+ */
+async function seedOf(tx: Db, experimentId: number, follows: boolean, given?: number | null): Promise<number> {
+  const earlier = await rows<{ seed: number; isSpent: boolean }>(
+    tx,
+    sql`select seed, ${follows} or follows or exists (
+          select from output where experiment_id = ${experimentId} and recorded_at >= stop.created_at) as is_spent
+        from early_stop stop where experiment_id = ${experimentId} order by id desc`,
+  );
+  const spent = new Set(earlier.flatMap(({ seed, isSpent }) => (isSpent ? seed : [])));
+  let seed = given ?? earlier[0]?.seed ?? randomInt(SEEDS);
+  while (spent.has(seed)) seed = (seed + 1) % SEEDS;
+  return seed;
 }
 
 /** Call it under the experiment's lock. A scoring of stored outputs must have queued none, since this hands them out. */
@@ -92,7 +104,7 @@ export async function beginEarlyStop(
     ...(scoring ? await activeRunsOf(tx, scoring.id) : []).map(({ id }) => id),
     ...(await localRunIds(tx, experiment, input.localMetrics ?? [])),
   ];
-  const seed = await seedOf(tx, experiment, input.seed);
+  const seed = await seedOf(tx, experimentId, follows, input.seed);
   for (const earlier of await tx.earlyStop.findMany({ where: { experimentId, status: 'WATCHING' } }))
     await runToEnd(tx, earlier, experiment);
 

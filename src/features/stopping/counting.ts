@@ -16,6 +16,8 @@ export interface Counted {
   finished: number;
   /** How many of those are in whole clusters. Only these count. */
   items: number;
+  /** Some conversation, wherever it is in the order, was abandoned for good. Each run will have an error there. */
+  hasAbandoned: boolean;
   /** A run's scores of the items that count, by position. */
   scoresOf(run: EvaluationRun): Map<number, ItemScore>;
 }
@@ -86,8 +88,10 @@ export async function countItems(
   );
   const finished = firstOpen < 0 ? stop.positions.length : firstOpen;
   const items = [...unitsOf(stop, finished)].flat();
+  const unanswered = stop.follows ? failures.filter(({ isFinal }) => isFinal) : await loadFailedOutputs(db, stop);
   return {
     finished,
+    hasAbandoned: unanswered.some(({ failed }) => !failed),
     items: items.length,
     scoresOf: ({ id }) =>
       new Map(

@@ -6,6 +6,7 @@ import { RISK } from '../../stats/settle.ts';
 import { howToFinish, isArenaDrop, stopInForce, stoppedAfter } from '../experiments/stopped.ts';
 import { type Usage, usageOf } from '../experiments/usage.ts';
 import { verdictOf } from '../releases/stopped.ts';
+import { doneOf } from '../scoring/runs.ts';
 
 interface Savings {
   savedTasks: number;
@@ -50,6 +51,14 @@ async function loadStop(db: Db, id: number) {
   return db.earlyStop.findUnique({ where: { id }, omit: { positions: true, weights: true, unitLengths: true } });
 }
 
+/** A scoring of stored outputs that has every result will not stop, though its last look may still be in the queue. */
+async function statusOf(db: Db, stop: Pick<EarlyStop, 'status' | 'follows' | 'runIds'>): Promise<EarlyStop['status']> {
+  if (stop.status !== 'WATCHING' || stop.follows) return stop.status;
+  const runs = await db.evaluationRun.findMany({ where: { id: { in: stop.runIds } } });
+  // A run that was cut short means that it has stopped since `stop` was read.
+  return runs.every((run) => run.earlyStopId === null && doneOf(run) === run.total) ? 'NOT_STOPPED' : 'WATCHING';
+}
+
 /** The stop that is under way, or else the one that the experiment's scores were cut short by, or else its latest. */
 export async function describeEarlyStop(db: Db, experiment: Experiment): Promise<EarlyStopState | null> {
   const latest = experiment.earlyStopId === null ? null : await loadStop(db, experiment.earlyStopId);
@@ -61,8 +70,10 @@ export async function describeEarlyStop(db: Db, experiment: Experiment): Promise
   const { seed, allowance, notes, policy, baselineId, counted: itemsCounted } = stop;
   const state = { seed, allowance, notes, policy, baselineId, itemsCounted, itemCount: experiment.itemCount };
   const isFinished = stop.status === 'STOPPED' && stop.closedAt !== null && inForce === null;
-  if (stop.status !== 'STOPPED' || isFinished)
-    return { ...state, ...NOTHING_SAVED, status: isFinished ? 'FINISHED' : stop.status, passed: null, summary: null };
+  if (stop.status !== 'STOPPED' || isFinished) {
+    const status = isFinished ? 'FINISHED' : await statusOf(db, stop);
+    return { ...state, ...NOTHING_SAVED, status, passed: null, summary: null };
+  }
 
   const savings = await loadSavings(db, experiment, stop);
   const why = isArenaDrop(stop)

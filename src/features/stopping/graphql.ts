@@ -55,7 +55,10 @@ const EarlyStop = builder.objectRef<EarlyStopState>('EarlyStop').implement({
       nullable: true,
       description: 'An estimate from what tasks and judges had cost so far. Null when neither has a known cost.',
     }),
-    savedSeconds: t.exposeFloat('savedSeconds', { nullable: true, description: 'An estimate from the pace so far.' }),
+    savedSeconds: t.exposeFloat('savedSeconds', {
+      nullable: true,
+      description: 'An estimate from the pace so far. Null when there was no task and no judge.',
+    }),
   }),
 });
 
@@ -67,7 +70,10 @@ export const StopEarlyInput = builder.inputType('StopEarlyInput', {
     baselineAlias: t.string(),
     withoutBaseline: t.field({ type: WithoutBaseline }),
     promote: t.string({ description: 'The alias that a pass is to move. Then only a failure stops the experiment.' }),
-    seed: t.int({ description: "Decides the order. Unless given, the experiment's earlier one or else a random one." }),
+    seed: t.int({
+      description:
+        "Decides the order. Unless given, the experiment's earlier one or else a random one. If the experiment has used it and its outputs may have changed since, the next unused seed is taken.",
+    }),
     localMetrics: t.stringList({
       description: 'The metrics that the caller fills with `recordResults` as outputs come. Open their runs first.',
     }),

@@ -8,11 +8,11 @@ import { handle, type JobHandlers } from '../../jobs/queue.ts';
 import { tryLockExperiment } from '../experiments/experiments.ts';
 import { findStopInForce, lookJob } from '../experiments/stopped.ts';
 import { withRunsRead } from '../releases/runs-read.ts';
-import { runsOfBothSides } from '../releases/stopped.ts';
+import { runsOfBothSides, stampOf } from '../releases/stopped.ts';
 import { doneOf } from '../scoring/runs.ts';
+import { assess } from './assess.ts';
 import { countItems, type FailedOutput, loadFailedOutputs } from './counting.ts';
 import { allowMore, runToEnd } from './pacing.ts';
-import { assess } from './rules.ts';
 import { loadEvidence } from './sample.ts';
 import { stopNow } from './stop.ts';
 
@@ -70,9 +70,12 @@ async function lookAtResults(services: Services, watched: Watched, failures: Fai
     const isSettled = passed !== undefined && counted.items > 0;
     // A task that was tried again meanwhile has changed what was counted.
     if (isSettled && failedAmongCounted(await loadFailedOutputs(tx, stop)) === failedAmongCounted(failures)) {
-      const runIds = runsOfBothSides(withRunsRead(evidence)).flatMap(({ id, stale }) => (stale ? [] : id));
+      const read = runsOfBothSides(withRunsRead(evidence)).filter(({ stale }) => !stale);
+      const runIds = read.map(({ id }) => id);
+      const others = read.filter(({ id }) => !stop.runIds.includes(id));
+      const stamps = Object.fromEntries(others.map((run) => [run.id, stampOf(run)]));
       const outputCount = stop.follows ? undefined : candidate.outputCount;
-      const verdict = { ...findings, passed, runIds, outputCount, counted: counted.items };
+      const verdict = { ...findings, passed, runIds, stamps, outputCount, counted: counted.items };
       return stopNow(tx, now.stop, now.experiment, now.runs, verdict);
     }
     const progress = { lookedAt: done, counted: Math.max(counted.items, now.stop.counted), notes: obstacles };

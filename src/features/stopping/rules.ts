@@ -1,16 +1,20 @@
-// Asks every rule of the policy whether the items so far settle it. A rule that cannot be settled says why.
-import { counted, quoted } from '../../base/words.ts';
+// Each rule of the gate, as the items so far settle it. A rule that cannot be settled says why.
+import { counted, listed, quoted } from '../../base/words.ts';
 import { unitsOf } from '../../stats/item-order.ts';
-import { risksAmong } from '../../stats/settle.ts';
+import { type Risks, risksAmong } from '../../stats/settle.ts';
 import { loadFacet } from '../experiments/facets.ts';
-import { type Check, type ChecksAndNotes, isUsageMetric } from '../releases/checks.ts';
+import type { ChecksAndNotes } from '../releases/checks.ts';
 import { boundsOf, needsBaseline } from '../releases/metric-rules.ts';
-import { statedMinOverlap } from '../releases/policy.ts';
+import { type Policy, statedMinOverlap } from '../releases/policy.ts';
+import type { RuleName } from '../releases/release-check.ts';
+import { decidingMetrics } from '../releases/rules/answers.ts';
 import { criticalFindings } from '../releases/rules/critical.ts';
+import { failedOutputFindings } from '../releases/rules/failed-outputs.ts';
 import { checkNameOf } from '../releases/rules/measures.ts';
 import { comparesItems, OVERLAP, overlapFindings } from '../releases/rules/overlap.ts';
-import { isBaselineScored, regressionFindings, whyExempt } from '../releases/rules/regression.ts';
+import { gatedMetrics, isBaselineScored, regressionFindings } from '../releases/rules/regression.ts';
 import { usageFindings } from '../releases/rules/usage.ts';
+import { measureNamesOf } from '../scoring/measures.ts';
 import type { EarlyFinding, OpenCheck, Sample } from './sample.ts';
 import { settleMinimumOf, settleRegressionOf } from './score-rules.ts';
 
@@ -45,8 +49,8 @@ async function settleUsage(sample: Sample): Promise<EarlyFinding[]> {
   });
 }
 
-function neverSettled({ policy, comparison }: Sample): OpenCheck[] {
-  const measures = policy.measures.flatMap((rule) =>
+function settleMeasures({ policy, comparison }: Sample): OpenCheck[] {
+  return policy.measures.flatMap((rule) =>
     boundsOf(rule)
       .filter((bound) => comparison || !needsBaseline(bound))
       .map((bound) => ({
@@ -54,102 +58,112 @@ function neverSettled({ policy, comparison }: Sample): OpenCheck[] {
         obstacle: 'measures and pass rates are read from all items',
       })),
   );
-  return [
-    ...measures,
-    ...(policy.groups ? [{ name: 'groups', obstacle: 'each group needs all of its items' }] : []),
-    ...(policy.experiment_metrics ? [{ name: 'experiment_metrics', obstacle: 'they are computed at the end' }] : []),
-  ];
 }
 
-/** What the gate asks of the baseline and the items, beside the policy's bounds. */
-async function settlePreconditions(sample: Sample): Promise<EarlyFinding[]> {
-  const { db, policy, candidate, comparison } = sample;
-  const findings: EarlyFinding[] = [];
-  if (policy.cluster_by !== undefined && (await loadFacet(db, candidate, policy.cluster_by)).size === 0)
-    findings.push({ name: 'cluster_by', obstacle: `no item has the metadata field ${quoted(policy.cluster_by)}` });
-  if (!comparison) return findings;
-  const { baseline, overlap } = comparison;
-  if (comparesItems(sample) && baseline.outputCount < baseline.itemCount * baseline.trials)
-    findings.push({ name: 'baseline.outputs', obstacle: `${quoted(baseline.name)} lacks some outputs` });
-  if (overlap.leftOut.size === 0 || statedMinOverlap(policy) !== undefined)
-    return [...findings, ...certain(await overlapFindings(sample))];
-  const obstacle = `the candidate leaves out ${counted(overlap.leftOut.size, 'item')} of the baseline`;
-  return [...findings, { name: OVERLAP, obstacle }];
+const neverSettled =
+  (name: keyof Policy, obstacle: string) =>
+  ({ policy }: Sample): OpenCheck[] =>
+    policy[name] ? [{ name, obstacle }] : [];
+
+export async function settleClusters({ db, policy, candidate }: Sample): Promise<OpenCheck[]> {
+  if (policy.cluster_by === undefined || (await loadFacet(db, candidate, policy.cluster_by)).size > 0) return [];
+  return [{ name: 'cluster_by', obstacle: `no item has the metadata field ${quoted(policy.cluster_by)}` }];
 }
 
-/** The parts of `regression` that hold whatever the candidate scores: metrics that are left out, and ones that are lacking. */
-function regressionPreconditions(sample: Sample): EarlyFinding[] {
+function settleUnanswered(sample: Sample): OpenCheck[] {
+  const baseline = sample.comparison?.baseline;
+  if (!baseline || !comparesItems(sample) || baseline.outputCount === baseline.itemCount * baseline.trials) return [];
+  return [{ name: 'baseline.outputs', obstacle: `${quoted(baseline.name)} lacks some outputs` }];
+}
+
+async function settleOverlap(sample: Sample): Promise<EarlyFinding[]> {
+  const leftOut = sample.comparison?.overlap.leftOut.size ?? 0;
+  if (leftOut === 0 || statedMinOverlap(sample.policy) !== undefined) return certain(await overlapFindings(sample));
+  return [{ name: OVERLAP, obstacle: `the candidate leaves out ${counted(leftOut, 'item')} of the baseline` }];
+}
+
+/** A gated metric passes early only by a gain, which makes it evidence. */
+function settleAnswers(sample: Sample): OpenCheck[] {
   const { policy, comparison } = sample;
-  if (!policy.regression || !comparison) return [];
-  if (!isBaselineScored(comparison)) return certain(regressionFindings(sample));
-  const gated = comparison.metrics.filter((metric) => !whyExempt(metric, policy));
+  if (!policy.regression || !comparison || !isBaselineScored(comparison)) return [];
+  const gated = gatedMetrics(sample);
+  if (decidingMetrics(policy, comparison).some((metric) => gated.includes(metric))) return [];
+  return [{ name: 'regression.answers', obstacle: 'no metric of the answers is compared' }];
+}
+
+const risksOf = (sample: Sample): Risks => risksAmong(sample.policy.minimums.length + gatedMetrics(sample).length);
+
+async function settleMinimums(sample: Sample): Promise<EarlyFinding[]> {
+  const findings: EarlyFinding[] = [];
+  for (const { metric, min } of sample.policy.minimums)
+    findings.push(await settleMinimumOf(sample, metric, min, risksOf(sample)));
+  return findings;
+}
+
+async function settleRegressions(sample: Sample): Promise<EarlyFinding[]> {
+  const rule = sample.policy.regression;
+  if (!rule) return [];
+  const gated = gatedMetrics(sample);
+  const findings: EarlyFinding[] = [];
+  for (const metric of gated)
+    findings.push(
+      ...(await settleRegressionOf(sample, metric, rule, { family: gated.length, risks: risksOf(sample) })),
+    );
+  // What the gate says of metrics that are left out or lacking holds whatever the candidate scores.
   const ofOthers = regressionFindings(sample).filter(
     (found) =>
       'note' in found ||
       !gated.some(({ name }) => found.name.slice(0, found.name.lastIndexOf('.')) === `regression.${name}`),
   );
-  const quality = comparison.metrics.filter(
-    ({ name, candidateRun, baselineRun }) =>
-      (policy.regression?.metrics?.includes(name) ?? true) &&
-      [candidateRun, baselineRun].some((run) => run && !isUsageMetric(run)),
+  return [...findings, ...certain(ofOthers)];
+}
+
+/** A full run warns of a measure that got worse behind its score, so silence would read as no change. */
+function ungatedMeasureNotes(sample: Sample): EarlyFinding[] {
+  const names = gatedMetrics(sample).flatMap(({ name, baselineRun }) =>
+    baselineRun && measureNamesOf(baselineRun).length > 0 ? name : [],
   );
-  const hasEvidence = quality.length > 0 ? quality.some((metric) => gated.includes(metric)) : gated.length > 0;
-  const answers = { name: 'regression.answers', obstacle: 'no metric of the answers is compared' };
-  return [...certain(ofOthers), ...(hasEvidence ? [] : [answers])];
+  return names.length > 0 ? [{ note: `The measures of ${listed(names)} were not checked for a change.` }] : [];
 }
 
-async function settleScores(sample: Sample): Promise<EarlyFinding[]> {
-  const { policy, comparison } = sample;
-  const rule = policy.regression;
-  const gated = (rule && comparison?.metrics.filter((metric) => !whyExempt(metric, policy))) || [];
-  const risks = risksAmong(policy.minimums.length + gated.length);
-  const findings: EarlyFinding[] = [];
-  for (const { metric, min } of policy.minimums) findings.push(await settleMinimumOf(sample, metric, min, risks));
-  if (!rule) return findings;
-  for (const metric of gated)
-    findings.push(...(await settleRegressionOf(sample, metric, rule, { family: gated.length, risks })));
-  return findings;
-}
+/** An early pass would ignore a rule that is not here, so each has its twin, if only to say that it cannot be settled. */
+export const EARLY_RULES: Record<RuleName, (sample: Sample) => EarlyFinding[] | Promise<EarlyFinding[]>> = {
+  minimumFindings: settleMinimums,
+  measureFindings: settleMeasures,
+  usageFindings: settleUsage,
+  failedOutputFindings,
+  loggedFindings: neverSettled('experiment_metrics', 'they are computed at the end'),
+  overlapFindings: settleOverlap,
+  answerFindings: settleAnswers,
+  regressionFindings: settleRegressions,
+  unansweredFindings: settleUnanswered,
+  ungatedMeasureFindings: ungatedMeasureNotes,
+  // It has only notes, and no rule that reads a pairwise metric passes early.
+  pairwiseFindings: () => [],
+  criticalFindings: settleCritical,
+  groupFindings: neverSettled('groups', 'each group needs all of its items'),
+};
 
-export interface Assessment {
-  /** Undefined while the run must go on. */
-  passed?: boolean;
-  checks: Check[];
-  open: string[];
-  /** The gate's own notes, on what it does not check. */
-  notes: string[];
-  /** Why a pass cannot stop the run. */
-  obstacles: string[];
-}
+type KeysOf<Block extends keyof Policy> = `${Block}.${keyof NonNullable<Policy[Block]> & string}`;
+type Among<Known, Key extends Known> = Key;
 
-export async function assess(sample: Sample): Promise<Assessment> {
-  const { whyNoPass } = sample.stop;
-  const statistical = await settleScores(sample);
-  const findings = [
-    ...statistical,
-    ...regressionPreconditions(sample),
-    ...(await settleUsage(sample)),
-    ...(await settlePreconditions(sample)),
-    ...(await settleCritical(sample)),
-    ...neverSettled(sample),
-  ];
-  const settled = findings.filter((found): found is Check => 'status' in found);
-  const open = findings.filter((found): found is OpenCheck => 'name' in found && !('status' in found));
-  const failed = settled.some(({ status }) => status === 'FAILED');
-  const passes = !whyNoPass && open.length === 0 && settled.some(({ name }) => name !== OVERLAP);
-  // The risk that is stated covers the verdict, and not each rule that seems to pass beside a failure.
-  const likely = failed ? settled.filter((check) => check.status === 'PASSED' && statistical.includes(check)) : [];
-  const sentence = (text: string): string => (text.endsWith('.') ? text : `${text}.`);
-  return {
-    passed: failed ? false : passes || undefined,
-    checks: settled.filter((check) => !likely.includes(check)),
-    open: [...new Set([...open, ...likely].map(({ name }) => name))],
-    notes: findings.flatMap((found) => ('note' in found ? found.note : [])),
-    obstacles: [
-      ...(whyNoPass ? [`Only a failure stops this run early: if it passes, ${whyNoPass}.`] : []),
-      ...open.flatMap(({ name, obstacle }) =>
-        obstacle ? `${name} cannot pass early, so only a failure stops this run: ${sentence(obstacle)}` : [],
-      ),
-    ],
-  };
-}
+/** Does not compile once a policy has a new key, until the twins above allow for that key and it is listed here. */
+export type SettledKey = Among<
+  | 'minimums'
+  | 'measures'
+  | 'min_coverage'
+  | 'min_overlap'
+  | 'cluster_by'
+  | 'regression'
+  | 'latency'
+  | 'cost'
+  | 'experiment_metrics'
+  | 'critical'
+  | 'groups'
+  | 'ignored'
+  | 'placeOf'
+  | `regression.${'metrics' | 'exclude' | 'min_overlap' | 'allow_insufficient_n' | 'adjust'}`
+  | `regression.${'max_delta' | 'max_detectable_delta' | 'non_inferiority_margin' | 'max_new_failures'}`
+  | `critical.${'by' | 'metrics' | 'max_failures'}`,
+  keyof Policy | KeysOf<'regression'> | KeysOf<'critical'>
+>;

@@ -46,7 +46,7 @@ async function runsAtEnd(db: Db, experimentId: number, filling: EvaluationRun[])
   return [...others, ...filling].sort((a, b) => a.id - b.id);
 }
 
-/** The gate's evidence, as if the runs that are being filled were the candidate's current ones. */
+/** The gate's evidence, as if the scoring had ended and the runs that it fills were the candidate's current ones. */
 export async function loadEvidence(
   services: Services,
   stop: EarlyStop,
@@ -54,7 +54,8 @@ export async function loadEvidence(
   filling: EvaluationRun[],
 ): Promise<Evidence> {
   const { db } = services;
-  const { candidate, baseline } = sides;
+  const { baseline } = sides;
+  const candidate = { ...sides.candidate, status: 'COMPLETED' } as const;
   const runs = await runsAtEnd(db, candidate.id, filling);
   const comparison = baseline ? await matchSides(services, { candidate, baseline }, runs) : undefined;
   return { db, policy: parsePolicy(stop.policy), candidate, runs, logged: [], comparison };

@@ -35,7 +35,8 @@ function whyNoPass(sample: Sample, run: EvaluationRun, scores: Scores, before: I
   if (run.pairwise) return 'whether a pairwise judge can tell the answers apart shows only at the end';
   if (!stop.runIds.includes(run.id) && (doneOf(run) < run.total || run.errors > 0 || run.notRun > 0))
     return `${run.name} lacks scores, and is not being scored now`;
-  if (!items.every((item) => isKnown(sample, item))) return `${run.name} has had an evaluator error`;
+  if (sample.counted.hasAbandoned) return 'a simulated user failed, which leaves its conversation without a score';
+  if (run.errors > 0 || !items.every((item) => isKnown(sample, item))) return `${run.name} has had an evaluator error`;
   if (comparison && countNewlySkipped(before, items, comparison.overlap.shared) > 0)
     return `${run.name} has skipped an output where the baseline has a score`;
   return undefined;

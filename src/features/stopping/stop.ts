@@ -43,15 +43,18 @@ export async function cutShort(tx: Db, stop: EarlyStop, { trials }: Experiment, 
 }
 
 /** Estimates from the pace and the prices so far. */
-function savingsOf({ createdAt }: EarlyStop, runs: EvaluationRun[]): SettledVerdict['saved'] {
+function savingsOf({ createdAt, follows }: EarlyStop, runs: EvaluationRun[]): SettledVerdict['saved'] {
   const sum = (term: (run: EvaluationRun) => number): number => runs.reduce((total, run) => total + term(run), 0);
   const left = (run: EvaluationRun): number => run.total - doneOf(run);
   const timesMore = (run: EvaluationRun): number => left(run) / Math.max(doneOf(run), 1);
-  const isPriced = runs.some(({ modelCalls }) => modelCalls > 0) && runs.every((run) => run.unpricedCalls === 0);
+  const hasJudge = runs.some(({ modelCalls }) => modelCalls > 0);
+  const elapsed = Math.max(Date.now() - createdAt.getTime(), 0) / 1000;
+  const isPriced = hasJudge && runs.every((run) => run.unpricedCalls === 0);
   return {
     results: sum(left),
     judgeCostUsd: isPriced ? sum((run) => run.costUsd * timesMore(run)) : null,
-    seconds: (Math.max(Date.now() - createdAt.getTime(), 0) / 1000) * Math.max(...runs.map(timesMore)),
+    // With no task and no judge, the time so far was mostly start-up, which would not be spent again.
+    seconds: follows || hasJudge ? elapsed * Math.max(...runs.map(timesMore)) : null,
   };
 }
 

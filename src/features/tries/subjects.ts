@@ -79,7 +79,7 @@ async function outputSubject(
     throw notFound(`There is no trial ${trial}: the experiment ${name} has ${counted(experiment.trials, 'trial')}.`);
   const subject = storedSubject({ db, traces, projectId }, row);
   if (!pairwise) return subject;
-  const pairing = pairingOf(experiment, await findBaseline(db, experiment, { baselineId }));
+  const pairing = await pairingOf(db, experiment, await findBaseline(db, experiment, { baselineId }));
   if ('skipReason' in pairing) throw badInput(pairing.skipReason);
   const [baseline] = await loadBaselineSides(db, [{ experimentId, position, trial, ...pairing }], { answers: true });
   return { ...subject, baseline };

@@ -61,7 +61,7 @@ export async function openPluginRun(tx: Db, experimentId: number, input: PluginR
   const stop = await findStopOfTasks(tx, experiment);
   if (stop)
     throw conflict(`${quoted(experiment.name)} ${stoppedAfter(stop, experiment)}. ${howToFinish(experiment, stop)}`);
-  const pairing = pin.pairwise ? pairingOf(experiment, baseline) : {};
+  const pairing = pin.pairwise ? await pairingOf(tx, experiment, baseline) : {};
   const now = new Date();
   return tx.evaluationRun.create({
     data: {

@@ -1,6 +1,6 @@
 // Whether any metric could have told a wrong answer from a right one.
 import { listed } from '../../../base/words.ts';
-import type { MetricComparison } from '../../comparisons/compare.ts';
+import type { Comparison, MetricComparison } from '../../comparisons/compare.ts';
 import { type Check, isUsageMetric, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Policy } from '../policy.ts';
@@ -23,13 +23,17 @@ function isEvidence(metric: MetricComparison, policy: Policy): boolean {
 }
 
 /** Wrong answers can be fast and cheap. Only someone who scored or named nothing but usage is gated on usage alone. */
+export function decidingMetrics({ regression }: Policy, comparison: Comparison): MetricComparison[] {
+  const metrics = comparison.metrics.filter(({ name }) => regression?.metrics?.includes(name) ?? true);
+  const quality = metrics.filter(isQualityMetric);
+  return quality.length > 0 ? quality : metrics;
+}
+
 export function answerFindings({ policy, comparison }: Evidence): Check[] {
   if (!comparison || (!policy.regression && policy.groups?.max_delta === undefined)) return [];
   // The regression rule itself reports a baseline that has not been scored.
   if (policy.regression && !isBaselineScored(comparison)) return [];
-  const metrics = comparison.metrics.filter(({ name }) => policy.regression?.metrics?.includes(name) ?? true);
-  const quality = metrics.filter(isQualityMetric);
-  const deciding = quality.length > 0 ? quality : metrics;
+  const deciding = decidingMetrics(policy, comparison);
   if (deciding.some((metric) => isEvidence(metric, policy))) return [];
 
   const names = (test: (metric: MetricComparison) => unknown): string =>

@@ -53,6 +53,9 @@ export function whyExempt(
   return baselineRun.missing === baselineRun.total ? undefined : 'it scored no item of the baseline.';
 }
 
+export const gatedMetrics = ({ policy, comparison }: Evidence): MetricComparison[] =>
+  (policy.regression && comparison?.metrics.filter((metric) => !whyExempt(metric, policy))) || [];
+
 /** Under Holm's adjustment, too few items make a check that cannot fail, whatever they scored. */
 function overallMeanCheck(name: string, metric: MetricComparison, statistics: PairedComparison, rule: Rule): Check {
   const check = meanCheck(name, metric.name, metric, statistics, rule);
