@@ -169,6 +169,13 @@ test('a conversation that is known to have no score keeps a passing run going', 
   expect(result.notes.join()).toContain('a simulated user failed');
 });
 
+test('the schema refuses a seed that no client could repeat', async ({ project, api }) => {
+  const experimentId = await (await project.yesNo(5)).run(0);
+  const stopEarly = { policy: 'quality: {min: 0.5}', seed: -4 };
+  const evaluators = [{ name: 'quality', kind: 'exact_match' }];
+  await expect(api.mutate('scoreExperiment', { experimentId, evaluators, stopEarly })).rejects.toThrow('seed is -4');
+});
+
 test('a few heavy items decide as they would in the full run', async ({ project }) => {
   const gate = await gateOn(project, 0, (at) => ({ weight: at < 5 ? 100 : 1 }));
   expect(await gate(5, 'quality: {min: 0.5}')).toMatchObject({ passed: false, full: { passed: false } });

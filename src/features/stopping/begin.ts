@@ -70,6 +70,7 @@ async function localRunIds(tx: Db, experiment: Experiment, names: string[]): Pro
  * have had their failures tried again or mended, and would flatter the rest. The next unused seed is taken then.
  */
 async function seedOf(tx: Db, experimentId: number, follows: boolean, given?: number | null): Promise<number> {
+  if ((given ?? 0) < 0) throw badInput(`The seed is ${given}. It must be a whole number from 0 to 2,147,483,647.`);
   const earlier = await rows<{ seed: number; isSpent: boolean }>(
     tx,
     sql`select seed, ${follows} or follows or exists (
