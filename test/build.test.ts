@@ -52,6 +52,13 @@ test('the compiled built-in plugins have the hashes and the code that their file
   expect(readBuiltIns(files.slice(1))).toBeUndefined();
 });
 
+test('nothing that is shipped names the folder that it was built in', () => {
+  const plugins = read('dist/built-in-plugins.json');
+
+  for (const folder of ['plugins', 'src', 'node_modules'].map(packagePath))
+    expect([plugins, ...bundle].filter((text) => text.includes(folder)).length, folder).toBe(0);
+});
+
 test('the shipped database is migrated, and has no row that installations would share', async () => {
   const { dataDir, drop } = await createEmptyFolder();
   onTestFinished(drop);

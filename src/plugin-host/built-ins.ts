@@ -16,6 +16,9 @@ interface Packed {
 }
 
 const FOLDER = packagePath('plugins');
+/** The compiler writes out `import.meta.url`, so packed code holds a mark in place of the folder's URL. */
+const FOLDER_URL = pathToFileURL(FOLDER).href;
+const FOLDER_MARK = '<URL of plugins>';
 const nameOf = (path: string): string => relative(FOLDER, path).replaceAll('\\', '/');
 const textHashOf = (path: string): string => contentHash(readFileSync(path, 'utf8').replaceAll('\r\n', '\n'));
 
@@ -25,7 +28,10 @@ export function packBuiltIns(described: Described[]): string {
     if ('problem' in plugin) throw new Error(`A built-in plugin does not load. ${plugin.problem}`);
     const modules = plugin.source.modules.map(({ file, async, local, code, packages }) => {
       if (!async) throw new Error(`${file} is loaded with require. A built-in plugin must import its files.`);
-      packed.files[nameOf(file)] = { textHash: textHashOf(file), code, packages: Object.keys(packages) };
+      const portable = code.replaceAll(FOLDER_URL, FOLDER_MARK);
+      if (portable.includes(JSON.stringify(FOLDER).slice(0, -1)))
+        throw new Error(`${file} names its own path. A built-in plugin must find it from import.meta.url.`);
+      packed.files[nameOf(file)] = { textHash: textHashOf(file), code: portable, packages: Object.keys(packages) };
       return { file: nameOf(file), async, local };
     });
     packed.plugins.push({ hash: plugin.source.hash, modules, evaluators: plugin.evaluators });
@@ -42,7 +48,7 @@ export function readBuiltIns(paths: string[]): Described[] | undefined {
     const file = join(FOLDER, name);
     if (!isFile(file) || textHashOf(file) !== textHash) return undefined;
     const urls = packages.map((specifier) => [specifier, pathToFileURL(createRequire(file).resolve(specifier)).href]);
-    compiled.set(name, { file, code, packages: Object.fromEntries(urls) });
+    compiled.set(name, { file, code: code.split(FOLDER_MARK).join(FOLDER_URL), packages: Object.fromEntries(urls) });
   }
   return plugins.map(({ hash, modules, evaluators }) => ({
     source: { hash, modules: modules.map((module) => ({ ...module, ...compiled.get(module.file) }) as CompiledModule) },

@@ -13,6 +13,9 @@ import { CONTRACT } from './modules.ts';
 
 const COMPILED = /\.([cm]?[jt]s|json)$/;
 
+/** jiti ends code from its cache with this, and new code without. */
+const CACHE_STAMP = / \/\* v\d+-\w+ \*\/\n$/;
+
 let jiti: Jiti | undefined;
 
 // Loaded on first use, since a thread that only scores never compiles; and by `require`, which takes half the time.
@@ -91,5 +94,5 @@ function compileFile(file: string, text: string, async: boolean): string {
   });
   const error = syntaxErrorIn(code);
   if (error) throw new PluginMistake(`Syntax error in ${file}, line ${error.line}: ${error.message.trim()}`);
-  return code;
+  return code.replace(CACHE_STAMP, '');
 }
