@@ -3,12 +3,13 @@
 import { badInput, ExpectedError, found, limitExceeded, orRefusal } from '../../base/errors.ts';
 import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
-import type { Evaluator, MetricsSet, Scoring } from '../../db/client.ts';
+import type { Db, Evaluator, Experiment, MetricsSet, Scoring } from '../../db/client.ts';
 import { pinEvaluator } from '../../evaluation/evaluators.ts';
 import type { Services } from '../../graphql/context.ts';
 import { createEvaluator, MAX_METRICS } from '../evaluators/evaluators.ts';
 import type { NamedBaseline } from '../experiments/baselines.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
+import { runsCutShort, scoreAgain } from '../scoring/finish-stopped.ts';
 import { cancelScoring } from '../scoring/lifecycle.ts';
 import { ACTIVE } from '../scoring/runs.ts';
 import { type SpendingOptions, startScoring } from '../scoring/start-scoring.ts';
@@ -98,10 +99,11 @@ export interface ScoreInput extends SpendingOptions, NamedBaseline {
   stopEarly?: StopEarlyInput;
 }
 
-/** Saves the evaluators that are new, and queues the scoring. */
+/** Saves the evaluators that are new, and queues the scoring. With none named, it finishes one that stopped early. */
 export async function scoreExperiment(services: Services, experimentId: number, input: ScoreInput): Promise<Scoring> {
   const { db } = services;
-  const { projectId } = found(await db.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
+  const experiment = found(await db.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
+  const { projectId } = experiment;
   if (input.evaluators.length > MAX_METRICS)
     throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
   const evaluatorIds: number[] = [];
@@ -113,9 +115,15 @@ export async function scoreExperiment(services: Services, experimentId: number, 
     for (const { id } of await db.scoring.findMany({ where })) await cancelScoring(db, id);
   }
   const { stopEarly } = input;
+  const planStop =
+    stopEarly && ((tx: Db, locked: Experiment, scoring: Scoring) => beginEarlyStop(tx, locked, stopEarly, scoring));
+  // The default set would spend on other metrics, and leave the stopped ones as they are.
+  const namesNothing = evaluatorIds.length === 0 && input.metricsSetId === undefined && !input.follow;
+  const cutShort = namesNothing ? await runsCutShort(db, experiment) : [];
+  if (cutShort.length > 0) return scoreAgain(services, experimentId, cutShort, { ...input, planStop });
   return startScoring(services, experimentId, {
     ...input,
-    planStop: stopEarly && ((tx, experiment, scoring) => beginEarlyStop(tx, experiment, stopEarly, scoring)),
+    planStop,
     evaluatorIds: evaluatorIds.length > 0 ? evaluatorIds : undefined,
   });
 }

@@ -123,7 +123,8 @@ const ScoreExperimentInput = builder.inputType('ScoreExperimentInput', {
 builder.mutationField('scoreExperiment', (t) =>
   t.field({
     type: Scoring,
-    description: 'Saves the evaluators that are new, and then does what `startScoring` does.',
+    description:
+      'Saves the evaluators that are new, and then does what `startScoring` does. With no evaluator and no set, a scoring that stopped early is done again on every item.',
     args: { input: t.arg({ type: ScoreExperimentInput, required: true }) },
     resolve: (_, { input }, context) =>
       scoreExperiment(context, idOf(input.experimentId), {
