@@ -28,7 +28,8 @@ export const wholeNumber =
   (min: number, max = 2 ** 31 - 1) =>
   (text: string): number => {
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${min}${max < 2 ** 31 - 1 ? ` to ${max}` : ''}.`);
+    const namesMax = max < 2 ** 31 - 1 || Number(text) > max;
+    throw new InvalidArgumentError(`It must be a whole number from ${min}${namesMax ? ` to ${max}` : ''}.`);
   };
 
 export function amount(text: string): number {

@@ -1,5 +1,6 @@
 import { graphql, type ResultOf } from '../base/graphql.ts';
 import { counted, dollars } from '../base/words.ts';
+import { RISK } from '../stats/settle.ts';
 import { type Block, type Cell, excerpt, figure } from './blocks.ts';
 import { onlyErrorsOf, onlyErrorsReport } from './only-errors.ts';
 import { PreferenceFields, preferenceBlocks, winRateOf } from './preferences.ts';
@@ -98,7 +99,14 @@ function byName(
     : [];
 }
 
-function remarksOnDrops({ stopEarly, stopEarlyNote, status, ranking: { standings } }: ArenaData): string[] {
+function remarksOnDrops(arena: ArenaData): string[] {
+  const {
+    stopEarly,
+    stopEarlyNote,
+    shuffleSeed,
+    status,
+    ranking: { standings },
+  } = arena;
   const drops = standings.flatMap(({ key, drop }) => {
     if (!drop) return [];
     const { afterCases, savedCalls, savedCostUsd, reason } = drop;
@@ -108,6 +116,7 @@ function remarksOnDrops({ stopEarly, stopEarlyNote, status, ranking: { standings
   if (drops.length > 0)
     return [
       ...drops,
+      `The cases ran in the order of seed ${shuffleSeed}, with at most a ${100 * RISK}% chance of dropping the model that a full run would rank first.`,
       "A dropped model's cases that were not run are not failures, and its interval holds despite the stopping. To finish it, resume the arena without stopping early.",
     ];
   if (stopEarlyNote) return [stopEarlyNote];

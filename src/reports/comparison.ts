@@ -59,8 +59,15 @@ export function changeCells(change: Change, shown: (value: number) => string = f
 
 function methodNote({ stoppedEarly, metrics }: ComparisonData): string {
   if (!stoppedEarly) return metrics.length > 1 ? " The metrics' p-values are Holm-adjusted." : '';
-  const pairs = Math.max(0, ...metrics.map((metric) => metric.pairs));
-  return ` The means are of the ${counted(pairs, 'pair')} before the early stop. The intervals are for all, and allow for the stopping.`;
+  return ' The means are of those scored before the early stop. The intervals are for all, and allow for the stopping.';
+}
+
+function pairedItems({ stoppedEarly, metrics, sharedItems }: ComparisonData): string {
+  const all = counted(sharedItems, 'paired item');
+  if (!stoppedEarly) return all;
+  // A metric that was finished since has every pair, and is not what this is about.
+  const counts = metrics.flatMap(({ pairs }) => (pairs > 0 ? [pairs] : []));
+  return counts.length > 0 ? `${Math.min(...counts).toLocaleString('en-US')} of ${all}` : all;
 }
 
 /** The changes, and what they leave out. */
@@ -85,7 +92,7 @@ function changeBlocks(comparison: ComparisonData): Block[] {
     [comparison.baselineOnlyItems, `only in ${baseline.name}`],
     [comparison.candidateOnlyItems, `only in ${candidate.name}`],
   ].flatMap(([count, why]) => (count ? [`${count} ${why}`] : []));
-  const scope = `${counted(comparison.sharedItems, 'paired item')}${leftOut.length > 0 ? `; left out: ${listed(leftOut)}` : ''}.`;
+  const scope = `${pairedItems(comparison)}${leftOut.length > 0 ? `; left out: ${listed(leftOut)}` : ''}.`;
   const blocks: Block[] = [
     { kind: 'table', header: ['metric', ...figures], rows },
     { kind: 'text', text: `${scope}${methodNote(comparison)}` },

@@ -4,7 +4,7 @@ import { badInput } from './errors.ts';
 import type { Gate } from './gate.ts';
 import { graphql, type SchemaType } from './graphql.ts';
 import { notice } from './notice.ts';
-import type { Session } from './session.ts';
+import type { Named, Session } from './session.ts';
 
 const Start = graphql(
   `mutation StartEarlyStop($id: ID!, $input: StopEarlyInput!) { startEarlyStop(experimentId: $id, input: $input) { status } }`,
@@ -12,6 +12,10 @@ const Start = graphql(
 const Finish = graphql(`mutation FinishEarlyStop($id: ID!) { finishEarlyStop(experimentId: $id) { status } }`);
 const Progress = graphql(
   `subscription EarlyStopProgress($id: ID!) { earlyStopProgress(experimentId: $id) { status allowance notes } }`,
+);
+
+const Summary = graphql(
+  `query EarlyStopSummary($id: ID!) { node(id: $id) { __typename ... on Experiment { earlyStop { summary } } } }`,
 );
 
 /** `seed` repeats the order of an earlier run. */
@@ -46,6 +50,13 @@ export async function startEarlyStop({ api }: Session, id: string, input: StopEa
 /** Whether the experiment has stopped early. */
 export async function finishEarlyStop({ api }: Session, id: string): Promise<boolean> {
   return (await api.request(Finish, { id }, { repeatable: true })).finishEarlyStop.status === 'STOPPED';
+}
+
+/** For commands whose output would otherwise look like that of a whole experiment. */
+export async function noteIfStopped({ api }: Session, { id, name }: Named): Promise<void> {
+  const { node } = await api.request(Summary, { id });
+  const summary = node?.__typename === 'Experiment' ? node.earlyStop?.summary : undefined;
+  if (summary) notice(`note: ${name} is unfinished. ${summary}`);
 }
 
 /** Holds tasks back to the server's allowance, and ends them once the verdict is settled. */

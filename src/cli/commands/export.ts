@@ -2,6 +2,7 @@ import { Argument, type Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
 import { type ExportOptions as Asked, type Exported, exportFile } from '../../sdk/files.ts';
+import { noteIfStopped } from '../../sdk/stop-early.ts';
 import { formatToWrite, writeDownload } from '../downloads.ts';
 import { type ItemFilterOptions, itemFilterOf, withItemFilter } from '../item-filter.ts';
 import { type ClientOptions, examples, oneOf, wholeNumber, withConnection } from '../options.ts';
@@ -90,8 +91,10 @@ export function exportCommand(program: Command): void {
     )
     .action((what: Exported, name: string, options: ExportOptions) => {
       const asked = { ...viewOf(what, options), format: formatToWrite(options) };
-      return inSession(options, async (session) =>
-        writeDownload(await exportFile(session, what, name, asked), options),
-      );
+      return inSession(options, async (session) => {
+        await writeDownload(await exportFile(session, what, name, asked), options);
+        if (what !== 'dataset') await noteIfStopped(session, await session.experiment(name));
+        if (asked.baseline) await noteIfStopped(session, await session.experiment(asked.baseline, 'baseline'));
+      });
     });
 }

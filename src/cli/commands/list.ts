@@ -40,13 +40,15 @@ function inProject<Node>(
 const LISTS: Record<string, Lister> = {
   experiments: inProject(
     graphql(`query Experiments($slug: String!, $first: Int!) { project(slug: $slug) { list: experiments(first: $first) { totalCount nodes {
-      id name versionLabel status stoppedEarly createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
+      id name versionLabel status stoppedEarly earlyStop { itemsCounted itemCount } createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
     ['name', 'label', 'dataset', 'status', 'created (UTC)', 'id', 'means'],
-    ({ id, name, aliases, versionLabel, datasetVersion, status, stoppedEarly, createdAt, runs }) => [
+    ({ id, name, aliases, versionLabel, datasetVersion, status, stoppedEarly, earlyStop, createdAt, runs }) => [
       `${name}${aliases.map((alias) => ` (${alias.name})`).join('')}`,
       versionLabel,
       `${datasetVersion.dataset.name} v${datasetVersion.number}`,
-      stoppedEarly && status === 'COMPLETED' ? 'stopped early' : status.toLowerCase(),
+      stoppedEarly && earlyStop && status === 'COMPLETED'
+        ? `stopped early, ${earlyStop.itemsCounted} of ${earlyStop.itemCount}`
+        : status.toLowerCase(),
       when(createdAt),
       id,
       runs

@@ -4,6 +4,7 @@ import { quoted } from '../../base/words.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import type { ScoredRun } from '../../sdk/scored-run.ts';
 import { watchScoring } from '../../sdk/scoring.ts';
+import { noteIfStopped } from '../../sdk/stop-early.ts';
 import { type SpendingOptions, spendingOf, withSpending } from '../evaluators.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
 import { show } from '../output.ts';
@@ -59,6 +60,7 @@ export function retryCommand(program: Command): void {
             ),
           );
         }
+        await noteIfStopped(session, experiment);
         if (runs.length === 0) return show(options, { experiment, runs }, 'There is nothing to retry.');
         const report = await scoresReport(session, scoresOf([{ ...experiment, runs }]));
         await show(options, { experiment, runs: report.data.runs[0] }, report);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { namedBaseline, scoreExperiment } from '../../sdk/scoring.ts';
-import { stopEarlyInput } from '../../sdk/stop-early.ts';
+import { noteIfStopped, stopEarlyInput } from '../../sdk/stop-early.ts';
 import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../evaluators.ts';
 import { passGate, prepareGate } from '../gate.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
@@ -33,6 +33,8 @@ async function score(reference: string, options: ScoreOptions): Promise<void> {
     const runs = await scoreExperiment(session, experiment, plan, role);
     const scores = scoresOf([{ ...experiment, runs }], plan.names.length === 0);
     const verdict = gate && (await passGate(session, experiment, gate, gateOptions, scores));
+    // A verdict says this itself.
+    if (!gate) await noteIfStopped(session, experiment);
     const report = verdict?.report ?? (await scoresReport(session, scores));
     const {
       runs: [shown],
@@ -50,7 +52,9 @@ export function scoreCommand(program: Command): void {
   const command = program
     .command('score')
     .summary("score an experiment's outputs")
-    .description('Scores an experiment. It adds runs and overwrites nothing. Ctrl-C cancels it.')
+    .description(
+      'Scores an experiment. It adds runs and overwrites nothing. Ctrl-C cancels it. With no evaluator named, it finishes a scoring that stopped early.',
+    )
     .argument('<experiment>', 'a name, an alias or an id')
     .option(
       '--baseline <name>',
@@ -60,7 +64,7 @@ export function scoreCommand(program: Command): void {
   withConnection(withStopEarly(withMetrics(command)))
     .addHelpText(
       'after',
-      `${SPEC_HELP}\n${examples('score rerank-v2 -e recall_at_k:k=10 -e must_contain', 'score rerank-v2 -e pairwise --baseline main')}`,
+      `${SPEC_HELP}\n${examples('score rerank-v2 -e recall_at_k:k=10 -e must_contain', 'score rerank-v2 -e pairwise --baseline main', 'score rerank-v2 -e correctness --baseline main --stop-early')}`,
     )
     .action(score);
 }

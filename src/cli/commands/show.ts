@@ -5,6 +5,7 @@ import { counted, fixed, quoted } from '../../base/words.ts';
 import { type Block, excerpt } from '../../reports/blocks.ts';
 import { type Lengths, TranscriptFields, transcriptBlock } from '../../reports/transcript.ts';
 import { graphql, type ResultOf } from '../../sdk/graphql.ts';
+import { noteIfStopped } from '../../sdk/stop-early.ts';
 import { type ClientOptions, examples, wholeNumber, withConnection } from '../options.ts';
 import { show, table } from '../output.ts';
 import { inSession } from '../session.ts';
@@ -74,6 +75,7 @@ export function showCommand(program: Command): void {
         const [output] = outputs.nodes;
         if (!output) throw notFound(`${name} has no item with the key ${quoted(itemKey)}.`);
         const title = `${itemKey} in ${name}${trials > 1 ? `, trial ${trial} of ${trials}` : ''}`;
+        if (output.results.length === 0) await noteIfStopped(session, { id, name });
         await show(options, output, outputBlocks(title, output, full ? FULL : USUAL));
       }),
     );

@@ -159,6 +159,9 @@ export async function scoreStoredExperiment(
   reference: string,
   options: ScoreOptions,
 ): Promise<ExperimentResult> {
+  // Ignoring it would pay a judge for every item.
+  if ('stopEarly' in options && options.stopEarly)
+    throw badInput('score has no gate to stop for. Use runExperiment, or "evalgraph score --stop-early".');
   const { concurrency = DEFAULT_CONCURRENCY, signal } = options;
   const evaluators = (options.evaluators ?? []) as Choice[];
   const experiment = await session.experiment(reference);
