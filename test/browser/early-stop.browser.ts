@@ -13,10 +13,13 @@ test('a scoring stops early, and its experiment says so wherever it shows', asyn
       { name },
     );
   const main = await answering('main', () => 'yes');
+  const other = await answering('other', () => 'no');
   const next = await answering('next', (at) => (at % 5 ? 'no' : 'yes'));
   const evaluatorId = await project.evaluator('right', 'exact_match');
-  await api.mutate('startScoring', { experimentId: main, evaluatorIds: [evaluatorId] });
-  await expect.poll(async () => (await api.node(main, 'status')).status).toBe('COMPLETED');
+  for (const experimentId of [main, other]) {
+    await api.mutate('startScoring', { experimentId, evaluatorIds: [evaluatorId] });
+    await expect.poll(async () => (await api.node(experimentId, 'status')).status).toBe('COMPLETED');
+  }
   const home = `/p/${project.slug}`;
 
   await page.goto(`${home}/experiments/${next}`);
@@ -26,7 +29,8 @@ test('a scoring stops early, and its experiment says so wherever it shows', asyn
   await dialog.getByLabel('Baseline').selectOption(main);
   await dialog.getByLabel('Stop early').selectOption({ index: 1 });
   await button(dialog, 'Start scoring').click();
-  for (const text of [/after \d+ of 150 items/, /\d+ not run/, 'score it again']) await shows(page, text);
+  for (const text of [/after \d+ of 150 items/, /\d+ of 150 scored · stopped early/, 'score it again'])
+    await shows(page, text);
   await expectAccessible(page);
 
   await page.getByRole('link', { name: /See its verdict/ }).click();
@@ -36,6 +40,16 @@ test('a scoring stops early, and its experiment says so wherever it shows', asyn
 
   await page.goto(`${home}/experiments`);
   for (const text of ['Stopped early', /^\d+ of 150$/]) await shows(page, text);
+  await page.goto(home);
+  for (const text of [/^Stopped early$/, 'next against main']) await shows(page, text);
+
+  await page.goto(`${home}/experiments/${next}`);
+  await button(page, 'Score every item').click();
+  await shows(page, '150 of 150 scored');
+  expect(await api.node(next, 'stoppedEarly runs { name }')).toEqual({
+    stoppedEarly: false,
+    runs: [{ name: 'right' }],
+  });
 
   const models = [95, 20].map((accuracy) => ({ model: `mock:at-${accuracy}`, mock: { mode: 'flaky', accuracy } }));
   const { id } = await api.mutate('startArena', { datasetId, name: 'drops', models, stopEarly: true, concurrency: 2 });

@@ -5,13 +5,7 @@ import { counted, formatCost, formatDuration, formatInterval, formatPercent, for
 import { type Arena, experimentOf, hasOnlyWinRates, type Standing } from './arena.ts';
 
 function Rank({ standing: { status, rank, rankRange: range, drop } }: { standing: Standing }) {
-  if (drop)
-    return (
-      <>
-        <Badge>Dropped</Badge>
-        <small>after {counted(drop.afterCases, 'case')}</small>
-      </>
-    );
+  if (drop) return <Badge>Dropped</Badge>;
   if (status !== 'RANKED')
     return status === 'NO_DATA' ? <Badge tone="unsure">No data</Badge> : <Badge tone="bad">Disqualified</Badge>;
   return (
@@ -59,6 +53,7 @@ export function Leaderboard({ arena }: { arena: Arena }) {
                 <th scope="row">
                   <Link to={`${path}/experiments/${experimentOf(arena, standing.key)}`}>{standing.key}</Link>
                   {standing.paretoOptimal && <small>Pareto front, with latency</small>}
+                  {standing.drop && <small>Ran {counted(standing.drop.afterCases, 'case')}</small>}
                 </th>
                 <td className="numeric">
                   <strong>{formatScore(standing.composite)}</strong>

@@ -15,7 +15,7 @@ import { Report } from './report.tsx';
 const Comparable = graphql(`
   query Comparable($slug: String!) {
     project(slug: $slug) {
-      experiments(first: 500) { nodes { id name status stoppedEarly versionLabel baseline { id } dataset { id } aliases { name } } }
+      experiments(first: 500) { nodes { id name status stoppedEarly earlyStop { baseline { id } } versionLabel baseline { id } dataset { id } aliases { name } } }
     }
   }
 `);
@@ -25,9 +25,10 @@ type Experiment = NonNullable<ResultOf<typeof Comparable>['project']>['experimen
 const rivalsOf = (candidate: Experiment | undefined, all: Experiment[]): Experiment[] =>
   all.filter(({ id, dataset }) => id !== candidate?.id && dataset.id === candidate?.dataset.id);
 
-/** The default baseline: the candidate's own, else the scored experiment before it on the same dataset, else any. */
+/** The default baseline: the one it stopped for, else its own, else the scored experiment before it on the same dataset, else any. */
 function usualBaseline(candidate: Experiment | undefined, all: Experiment[]): string | undefined {
   if (!candidate) return undefined;
+  if (candidate.stoppedEarly && candidate.earlyStop?.baseline) return candidate.earlyStop.baseline.id;
   const scored = rivalsOf(candidate, all).filter(({ status, stoppedEarly }) => status === 'COMPLETED' && !stoppedEarly);
   return (candidate.baseline ?? scored.find((each) => all.indexOf(each) > all.indexOf(candidate)) ?? scored[0])?.id;
 }

@@ -1,4 +1,5 @@
 import { figure, signedFigure } from '../../../base/words.ts';
+import { Badge } from '../../ui/badge.tsx';
 import { formatCount, UNKNOWN } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { ChangeBadge } from './change.tsx';
@@ -7,7 +8,7 @@ import type { Comparison } from './comparison.ts';
 const shown = (value: number | null): string => (value === null ? UNKNOWN : figure(value));
 
 /** Measures have scales of their own, so they cannot share the forest plot's axis. */
-export function Measures({ comparison: { measures, baseline, candidate } }: { comparison: Comparison }) {
+export function Measures({ comparison: { measures, baseline, candidate, stoppedEarly } }: { comparison: Comparison }) {
   if (measures.length === 0) return null;
   return (
     <Card title="Measures" actions={<small>Means over the items that have the measure on both sides.</small>}>
@@ -41,7 +42,11 @@ export function Measures({ comparison: { measures, baseline, candidate } }: { co
               </td>
               <td>{formatCount(change.pairs)}</td>
               <td title={change.explanation}>
-                <ChangeBadge status={change.status} />
+                {stoppedEarly && change.status === 'INSUFFICIENT_N' ? (
+                  <Badge tone="unsure">Stopped early</Badge>
+                ) : (
+                  <ChangeBadge status={change.status} />
+                )}
               </td>
             </tr>
           ))}

@@ -1,12 +1,18 @@
 import { CircleStop } from 'lucide-react';
 import { Link } from 'react-router';
+import { graphql } from '../../../sdk/graphql.ts';
+import { useAction } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge, StatusBadge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
 import { counted } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { Notice } from '../../ui/states.tsx';
+import { Value } from '../../ui/value.tsx';
 import { comparePath } from '../compare/change.tsx';
 import type { Experiment } from './experiment.ts';
+
+const ScoreRest = graphql(`mutation ScoreRest($id: ID!) { scoreExperiment(input: { experimentId: $id }) { id } }`);
 
 /** A stopped experiment's scoring has completed, but "Completed" would suggest that every item was scored. */
 export function ExperimentStatus({ status, stoppedEarly }: { status: string; stoppedEarly: boolean }) {
@@ -25,10 +31,30 @@ export function choiceLabel(experiment: { name: string; aliases: { name: string 
   return remarks.length > 0 ? `${name} (${remarks.join(', ')})` : name;
 }
 
-export function EarlyStop({ experiment: { id, earlyStop } }: { experiment: Experiment }) {
+/** The metrics that a scoring with no evaluator named would finish. Tasks that were not run need their program. */
+export const metricsToFinish = ({ runs, earlyStop }: Experiment): string[] =>
+  earlyStop?.savedTasks
+    ? []
+    : runs.flatMap(({ name, source, notRun }) => (notRun > 0 && source === 'SERVER' ? [name] : []));
+
+function FinishButton({ experiment }: { experiment: Experiment }) {
+  const { run, busy, error } = useAction(ScoreRest);
+  if (metricsToFinish(experiment).length === 0 || experiment.status === 'RUNNING') return null;
+  return (
+    <div className="row">
+      <Button needs="WRITE" busy={busy} onClick={() => run({ id: experiment.id })}>
+        Score every item
+      </Button>
+      <Notice tone="bad">{error}</Notice>
+    </div>
+  );
+}
+
+export function EarlyStop({ experiment }: { experiment: Experiment }) {
+  const { id, earlyStop } = experiment;
   const { path } = useProject();
   if (!earlyStop) return null;
-  const { status, summary, notes, itemsCounted, passed, baseline } = earlyStop;
+  const { status, summary, notes, itemsCounted, passed, policy, baseline } = earlyStop;
   if (status === 'WATCHING')
     return (
       <Notice>
@@ -47,6 +73,9 @@ export function EarlyStop({ experiment: { id, earlyStop } }: { experiment: Exper
         The items that were not run are not failures. Until it is finished, it cannot be a baseline.{' '}
         {baseline && <Link to={comparePath(path, id, baseline.id)}>See its verdict against {baseline.name}.</Link>}
       </p>
+      {/* Without a baseline there is no page that shows what the gate was. */}
+      {!baseline && policy && <Value label="The policy that it stopped for" value={policy} />}
+      <FinishButton experiment={experiment} />
     </Card>
   );
 }

@@ -57,7 +57,7 @@ function Overview({ experiment }: { experiment: Experiment }) {
     Items: formatCount(experiment.itemCount) + (trials > 1 ? ` × ${trials} trials` : ''),
     'Failed outputs': failedOutputCount > 0 && formatCount(failedOutputCount),
     'Missing outputs': missingOutputCount > notRun && formatCount(missingOutputCount - notRun),
-    'Not run': notRun > 0 && formatCount(notRun),
+    'Tasks not run': notRun > 0 && formatCount(notRun),
     'Latency p50, p95':
       usage.p50LatencyMs !== null && `${formatDuration(usage.p50LatencyMs)}, ${formatDuration(usage.p95LatencyMs)}`,
     'Total cost': usage.totalCostUsd !== null && formatCost(usage.totalCostUsd),
@@ -85,6 +85,7 @@ function Failures({ experiment: { runHistory } }: { experiment: Experiment }) {
 function Details({ experiment, operation }: { experiment: Experiment; operation: Operation }) {
   const { path } = useProject();
   const { id, runs, baseline, parameters, modelConfig, git, metadata } = experiment;
+  const stoppedFor = experiment.stoppedEarly ? experiment.earlyStop?.baseline : undefined;
   const [scoring, setScoring] = useState(false);
   const [tab, setTab] = useParam('tab');
   const [metric, setMetric] = useParam('metric');
@@ -142,7 +143,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
         operation={operation}
       >
         <ExportMenu sources={{ Results: exporter(id, 'exportResults'), Outputs: exporter(id, 'exportOutputs') }} />
-        <Link className="button" to={comparePath(path, id, baseline?.id)}>
+        <Link className="button" to={comparePath(path, id, (stoppedFor ?? baseline)?.id)}>
           <GitCompareArrows /> Compare
         </Link>
         <Button needs="WRITE" variant="primary" icon={Play} onClick={() => setScoring(true)}>

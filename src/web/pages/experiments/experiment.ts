@@ -7,14 +7,14 @@ export const ExperimentView = graphql(`
       ... on Experiment {
         id name description status createdAt versionLabel trials itemCount outputCount failedOutputCount missingOutputCount
         parameters modelConfig metadata
-        stoppedEarly earlyStop { status summary notes itemsCounted savedTasks passed baseline { id name } }
+        stoppedEarly earlyStop { status summary notes itemsCounted savedTasks passed policy baseline { id name } }
         git { commit branch dirty }
         aliases { name } baseline { id name } appConfig { name version } metricsSet { label }
         dataset { id name taskType } datasetVersion { number }
         experimentMetrics { name value }
         usage { p50LatencyMs p95LatencyMs totalCostUsd }
         scorings(first: 10) { nodes { id status error } }
-        runHistory(first: 100) { nodes { id forComparison name status error createdAt pluginVersion sourceHash pairwise baseline { name } summary { mean } } }
+        runHistory(first: 100) { nodes { id forComparison notRun name status error createdAt pluginVersion sourceHash pairwise baseline { name } summary { mean } } }
         runs {
           id name kind source status config threshold stale skipReason onlyErrors warnings total notRun judgeModel pairwise baseline { id name }
           modelUsage { calls cachedCalls costUsd }

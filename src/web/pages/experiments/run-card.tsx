@@ -101,8 +101,8 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
   const { modelUsage: usage, judgeModel } = run;
   const remarks = [
     !headToHead && passRate !== null && `${formatPercent(passRate)} pass`,
-    `${formatCount(scored)} of ${formatCount(run.total)} scored`,
-    run.notRun && `${formatCount(run.notRun)} not run`,
+    `${formatCount(scored)} of ${formatCount(run.total + run.notRun)} scored`,
+    run.notRun && 'stopped early',
     skipped && `${formatCount(skipped)} skipped`,
     flakyItems && `${formatCount(flakyItems)} flaky`,
   ];

@@ -1,8 +1,8 @@
 import { graphql } from '../../../sdk/graphql.ts';
-import { StatusBadge } from '../../ui/badge.tsx';
 import { formatScore } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
 import { RemoveButton } from '../settings/remove-button.tsx';
+import { ExperimentStatus } from './early-stop.tsx';
 import { againstOf, type Experiment } from './experiment.ts';
 
 const DeleteRun = graphql(`mutation DeleteRun($id: ID!) { deleteEvaluationRun(id: $id) { deletedId } }`);
@@ -37,7 +37,8 @@ export function RunHistory({ experiment: { id, runs, runHistory } }: { experimen
             <li key={run.id}>
               <div className="row spread">
                 <span className="row">
-                  <StatusBadge status={run.status} /> {formatScore(run.summary.mean)} <Ago time={run.createdAt} />
+                  <ExperimentStatus status={run.status} stoppedEarly={run.notRun > 0 && run.status === 'COMPLETED'} />{' '}
+                  {formatScore(run.summary.mean)} <Ago time={run.createdAt} />
                   {run.sourceHash && (
                     <small>
                       version {run.pluginVersion}, source {run.sourceHash.slice(0, 12)}

@@ -7,6 +7,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { BaselineChoice } from './baseline-choice.tsx';
+import { metricsToFinish } from './early-stop.tsx';
 import type { Experiment } from './experiment.ts';
 import { FittingKinds } from './fitting-kinds.tsx';
 import { StopEarlyChoice } from './stop-early-choice.tsx';
@@ -41,6 +42,7 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
   const [bypassCache, setBypassCache] = useState(false);
   const { run, busy, error } = useAction(StartScoring);
   const save = useAction(SaveEvaluator, { refresh: false });
+  const unfinished = metricsToFinish(experiment);
   async function submit() {
     const known = view.data?.project?.evaluators.nodes ?? [];
     const evaluators = known
@@ -81,9 +83,12 @@ export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; o
               options={[
                 {
                   value: '',
-                  label: experiment.metricsSet
-                    ? `${experiment.metricsSet.label} (pinned)`
-                    : `${project?.defaultMetricsSet.label} (the project’s default)`,
+                  label:
+                    unfinished.length > 0
+                      ? `What stopped early: ${unfinished.join(', ')}`
+                      : experiment.metricsSet
+                        ? `${experiment.metricsSet.label} (pinned)`
+                        : `${project?.defaultMetricsSet.label} (the project’s default)`,
                 },
                 ...(project?.metricsSets.nodes.map(({ id, label }) => ({ value: id, label })) ?? []),
               ]}

@@ -2,11 +2,12 @@ import { Link } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
-import { Badge, StatusBadge } from '../../ui/badge.tsx';
+import { Badge } from '../../ui/badge.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Ago, Card, PageHeader } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { ChangeBadge, comparePath } from '../compare/change.tsx';
+import { ExperimentStatus } from '../experiments/early-stop.tsx';
 import { ScoringProgress } from '../experiments/scoring-progress.tsx';
 import { GettingStarted } from './getting-started.tsx';
 import { ProductionNotices } from './production.tsx';
@@ -21,7 +22,7 @@ const Home = graphql(`
       datasets(first: 1) { totalCount }
       experiments(first: 30) {
         totalCount
-        nodes { id name status stoppedEarly createdAt dataset { id name } baseline { id name } runs { id } arenaEntry { key } }
+        nodes { id name status stoppedEarly earlyStop { baseline { id name } } createdAt dataset { id name } baseline { id name } runs { id } arenaEntry { key } }
       }
       releaseDecisions(first: 3) { nodes { id passed headline createdAt experiment { id } baseline { id } } }
       scorings(status: [QUEUED, RUNNING], first: 5) { totalCount nodes { id experiment { id name } } }
@@ -77,11 +78,11 @@ export function HomePage() {
           const { experiments, releaseDecisions, scorings, experimentAliases } = project;
           const scored = experiments.nodes.filter(({ runs, arenaEntry }) => runs.length > 0 && !arenaEntry);
           const pairs = scored.flatMap((candidate, at) => {
-            const baseline =
-              candidate.baseline ??
-              scored
-                .slice(at + 1)
-                .find(({ dataset, stoppedEarly }) => dataset.id === candidate.dataset.id && !stoppedEarly);
+            const previous = scored
+              .slice(at + 1)
+              .find(({ dataset, stoppedEarly }) => dataset.id === candidate.dataset.id && !stoppedEarly);
+            // The few items of a stopped experiment were enough only for the verdict that it stopped for.
+            const baseline = candidate.stoppedEarly ? candidate.earlyStop?.baseline : (candidate.baseline ?? previous);
             return baseline ? [{ candidate, baseline }] : [];
           });
           return (
@@ -146,7 +147,7 @@ export function HomePage() {
                                   alias.experiment.id === each.id && <Badge key={alias.name}>{alias.name}</Badge>,
                               )}
                             </span>
-                            <StatusBadge status={each.status} />
+                            <ExperimentStatus {...each} />
                           </div>
                         </li>
                       ))}
