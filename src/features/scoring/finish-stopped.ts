@@ -41,7 +41,7 @@ export async function scoreAgain(
     const { experiment, baseline } = await lockWithBaseline(tx, experimentId, named);
     const planned = await Promise.all(
       (await metricsOf(tx, runs)).map(async (metric) =>
-        planAgainst(await planRun(tx, services, experiment, metric), experiment, baseline),
+        planAgainst(tx, await planRun(tx, services, experiment, metric), experiment, baseline),
       ),
     );
     return insertScoring(tx, services, experiment, planned, options);
