@@ -51,6 +51,28 @@ function statedLabel(output: string, labels: string[]): string | undefined {
   return candidates.map(identity).findLast((said) => labels.includes(said));
 }
 
+const ALTERNATIVE = /^["'”’*]{0,3}(?:,? or (?:maybe |perhaps )?| ?\/ ?)["'“‘*]{0,3}$/;
+const LISTED = /^["'”’*]{0,3}, ["'“‘*]{0,3}$/;
+
+/** Leaves out labels that are offered as a choice, as in "positive, neutral or negative". `labels` are longest first. */
+function withoutChoices(text: string, labels: string[]): string {
+  const escaped = labels.map((label) => label.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'));
+  const named = [...text.matchAll(new RegExp(`(?<![a-z\\d])(?:${escaped.join('|')})(?![a-z\\d])`, 'g'))];
+  const kept: string[] = [];
+  let end = text.length;
+  let next: { index: number; end: number; offered: boolean } | undefined;
+  for (const { index, 0: label } of named.reverse()) {
+    const gap = next ? text.slice(index + label.length, next.index) : '';
+    const offered = ALTERNATIVE.test(gap) || Boolean(next?.offered && LISTED.test(gap));
+    if (offered && next) {
+      if (!next.offered) kept.push(text.slice(next.end, end));
+      end = index;
+    }
+    next = { index, end: index + label.length, offered };
+  }
+  return [text.slice(0, end), ...kept.reverse()].join(' ');
+}
+
 /** Whether the text names the label other than to deny it. */
 function affirms(text: string, label: string): boolean {
   const isDenied = (at: number): boolean => NEGATION.test(text.slice(Math.max(0, at - NEARBY), at));
@@ -62,8 +84,8 @@ function affirms(text: string, label: string): boolean {
 
 function labelIn(output: string, known: Map<string, string>): string | undefined {
   const labels = [...known.keys()];
-  const text = fold(output);
   const words = labels.filter((label) => !isLetter(label));
+  const text = words.length > 0 ? withoutChoices(fold(output), words) : '';
   const word = statedLabel(output, words) ?? words.find((label) => affirms(text, label));
   const letters = labels.filter(isLetter);
   if (word !== undefined || letters.length === 0) return known.get(word ?? '');
@@ -99,7 +121,7 @@ function asBareLabel(output: string, answers: string[]): Prediction {
 
 export default defineEvaluator({
   kind: 'classification',
-  version: '1.1.0',
+  version: '1.2.0',
   description: 'Passes when the label that the output names is the expected one, and records both.',
   config: z.strictObject({
     labels: z

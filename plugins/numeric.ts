@@ -44,7 +44,7 @@ function inUnitsOf(expected: FoundNumber, got: FoundNumber): FoundNumber {
 
 export default defineEvaluator({
   kind: 'numeric',
-  version: '1.1.0',
+  version: '1.2.0',
   description:
     'Passes when the boxed, the stated or else the last number in the output is the expected number, within a tolerance.',
   config: z.strictObject({

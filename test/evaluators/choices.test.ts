@@ -145,6 +145,11 @@ test.each([
 test.each([
   ['It is not positive. It is negative.', 'negative'],
   ["It isn't positive.", null],
+  ['positive or negative', null],
+  ['It could be positive, negative, or neutral.', null],
+  ['"Positive"/"Negative"', null],
+  ['Positive or negative? I think it is neutral, not positive/negative.', 'neutral'],
+  ['Negative or worse.', 'negative'],
   ['Neither positive nor negative, so neutral.', 'neutral'],
   ['Sentiment: neutral. There are positive and negative parts.', 'neutral'],
   ['{"label": "negative", "reason": "nothing positive"}', 'negative'],

@@ -28,6 +28,8 @@ const TIME_OR_RATIO = /(?::\d+){1,8}/y;
 const BEFORE = 16;
 // After a letter or digit, as in "10-12" and "COVID-19", a dash is no minus sign. Nor is a list's, which a space follows.
 const MINUS = /(?:(?<![\w)%}])-|[=:{] ?- |\bnegative |(?<!\d )\bminus |[负負]|マイナス)(?:\*\*)?(?:\p{Sc} ?)?$/iu;
+/** Accounts write a loss as ($500). After other words, the brackets are only an aside. */
+const BRACKETED_LOSS = /(?:^|[:={]|\b(?:is|was|are|were|of)) ?(?:\*\*)?(?:\(\p{Sc}|\p{Sc}\()$/u;
 /** The start of a name such as CO2, Q3, GPT-4 or the unit m2. Currencies are no names. */
 const NAME = /(?:[A-Z](?<!USD|EUR|GBP|INR|\bRM|\bR|\d ?X)|[A-Z]{2}-|(?<![a-z])(?:[ckm]?m|ft|v)|\/s)$/;
 const PERCENT = / ?(?:\\?%|per ?cent\b)/y;
@@ -101,7 +103,7 @@ function valueOfAll(text: string, depth: number): number {
 function foundNumber({ value, digits, end }: Reading, text: string, start: number, before: string): FoundNumber {
   // The 2 of x/2 is only a part of its quantity.
   if (Number.isNaN(value) || /[a-z)]\/$/i.test(before)) return { value: Number.NaN, text: text.slice(start, end) };
-  const negative = MINUS.test(before);
+  const negative = MINUS.test(before) || (text[end] === ')' && BRACKETED_LOSS.test(before));
   const isPercent = Boolean(matchAt(PERCENT, text, end));
   return { value: negative ? -value : value, text: `${negative ? '-' : ''}${digits ?? value}`, isPercent };
 }
@@ -120,6 +122,8 @@ const BETWEEN = /\bbetween \S{1,20} and \S?$/i;
 const TO = /^%? to \p{Sc}?$/u;
 /** "From 10 to 12" tells of a change that ends at 12, where "10 to 12" is a range. */
 const CHANGE = /\b(?:from|add(?:s|ed|ing)?) \S{1,20} to \S?$/i;
+/** With a larger number after it, as in 10-12. The other way round, it subtracts. */
+const DASH = /^%?-\p{Sc}?$/u;
 const MARGIN = /^%? ?(?:±|\\pm|\+\/-) ?$/;
 
 /** Those in names, dates and citation marks count only where there are no others. */
@@ -154,7 +158,8 @@ function numbersInPlain(text: string): FoundNumber[] {
     if (previous && MARGIN.test(gap)) continue;
     const lead = text.slice(Math.max(0, start - 3 * BEFORE), start);
     const isSpan = previous && TO.test(gap) && differ(previous, number) && !CHANGE.test(lead);
-    const isRange = isSpan || (gap.includes(' and ') && BETWEEN.test(lead));
+    const isDashed = previous && DASH.test(gap) && previous.value < number.value;
+    const isRange = isSpan || isDashed || (gap.includes(' and ') && BETWEEN.test(lead));
     const isChoice = previous && OR.test(gap) && differ(previous, number) && text[end] !== '%';
     numbers.push(previous && (isRange || isChoice) ? severalEndingIn(number) : number);
   }

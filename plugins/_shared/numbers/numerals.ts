@@ -32,6 +32,8 @@ const SCALES: Record<string, number> = {
   million: 6,
   billion: 9,
   trillion: 12,
+  lakh: 5,
+  crore: 7,
   千: 3,
   万: 4,
   萬: 4,
@@ -47,7 +49,7 @@ const SCALES: Record<string, number> = {
   bn: 9,
 };
 // 千米 and 千克 are units: the kilometre and the kilogram.
-const SCALE = /\s{0,2}((?:thousand|[mb]illion|trillion)\b|[千百]万|[万萬億亿만억]|千(?![米克瓦卡]))/iy;
+const SCALE = /\s{0,2}((?:thousand|[mb]illion|trillion|lakh|crore)s?\b|[千百]万|[万萬億亿만억]|千(?![米克瓦卡]))/iy;
 /** Only in an amount of money, as in $1.2M. Elsewhere these are units, and in $2k$ a variable. */
 const SHORT_SCALE = /(?<=[$€£][\d.,]{1,12})(bn|[kmb])(?![\w$^]| ?[-+=])/iy;
 
@@ -69,7 +71,7 @@ export function numeralAt(text: string, start: number, below = Number.POSITIVE_I
   const power = matchAt(POWER_OF_TEN, text, end);
   if (power) return { value: Number(`${digits}e${power[1] ?? power[2] ?? power[3]}`), end: end + power[0].length };
   const [written = '', word = ''] = matchAt(SCALE, text, end) ?? matchAt(SHORT_SCALE, text, end) ?? [];
-  const scale = SCALES[word.toLowerCase()];
+  const scale = SCALES[word.toLowerCase().replace(/s$/, '')];
   if (scale === undefined || scale >= below) return { value: Number(digits), digits, end };
   const scaled = { value: Number(`${digits}e${scale}`), end: end + written.length };
   const rest = /\d/.test(text[scaled.end] ?? '') ? numeralAt(text, scaled.end, scale) : undefined;
