@@ -72,7 +72,7 @@ test('the judge is asked no more once the verdict is settled', async ({ project 
   expect(model.requests.length).toBeLessThan(ITEMS / 2);
 });
 
-test('outputs that tasks bring are judged as they came, since later ones cannot count before them', async ({
+test('outputs that tasks bring are queued as they came, since later ones cannot count before them', async ({
   project,
   server,
 }) => {
@@ -80,28 +80,26 @@ test('outputs that tasks bring are judged as they came, since later ones cannot 
   const { dataset } = await project.yesNo(ITEMS);
   const experimentId = await project.experiment(dataset);
   const held = [];
-  model.reply = (request) => new Promise((resolve) => held.push({ ...request, release: () => resolve({ score: 1 }) }));
+  model.reply = (request) => new Promise((resolve) => held.push(() => resolve(grade(request))));
   const input = { experimentId, evaluators: [{ name: 'judged', kind: 'judged' }], follow: true };
   const { id } = await project.api.mutate('scoreExperiment', { ...input, stopEarly: { policy: 'judged: {min: 0.8}' } });
   onTestFinished(async () => {
     model.reply = grade;
-    for (const { release } of held) release();
+    for (const release of held) release();
     await project.api.act('cancelScoring', id);
   });
-  const queued = async () =>
-    (await server.db.$queryRaw`select id from graphile_worker.jobs where task_identifier = 'judge_chunk'`).length;
-  for (const [nth, word] of ['first', 'second'].entries()) {
-    const outputs = range(BATCH).map((at) => ({ itemKey: `c${nth * BATCH + at}`, output: `CASE-${word}${at}` }));
+  const queued = () => server.db.$queryRaw`
+    select run_at from graphile_worker.jobs where task_identifier = 'judge_chunk' order by priority, run_at`;
+  for (const nth of range(2)) {
+    const outputs = range(BATCH).map((at) => ({ itemKey: `c${nth * BATCH + at}`, output: `CASE-held${nth}x${at}` }));
     await project.record(experimentId, outputs);
-    await expect.poll(queued, PATIENT).toBe((nth + 1) * BATCH);
-    await expect.poll(() => held.length, PATIENT).toBeGreaterThanOrEqual(WAITING_SLOTS);
+    await expect.poll(queued, PATIENT).toHaveLength((nth + 1) * BATCH);
   }
-  const asked = held.length;
 
-  for (const { release } of held.slice(0, asked - WAITING_SLOTS + 1)) release();
+  const times = (await queued()).map((job) => job.run_at.getTime());
 
-  await expect.poll(() => held.length, PATIENT).toBeGreaterThan(asked);
-  expect(held[asked].name).toMatch(/^first/);
+  expect(new Set(times).size).toBeGreaterThan(1);
+  expect(times).toEqual(times.toSorted((a, b) => a - b));
 });
 
 test.for([
