@@ -133,7 +133,7 @@ claims('numeric', [
   ['can take the first', said('3 boxes of 400', 3), pass, { select: 'first' }],
   ['reports the gap', said('A: 26', '18'), { ...fail('Expected 18, got 26.'), metrics: { abs_error: 8 } }],
   ['reads a minus before a currency', said('a balance of -$5.50', '−5.5'), pass],
-  ['does not read a range as a minus', said('10-12', 12), pass],
+  ['fails a range', said('10-12', 12), fail('several numbers, the last being 12')],
   ['does not read a list as thousands', said('1,2,3', 3), pass],
   ['reads exponents and bare fractions', said('about .0015', '1.5e-3'), pass],
   ['includes the edge of abs_tol', said('1.1', 1), pass, { abs_tol: 0.1 }],
