@@ -5,6 +5,7 @@ export default defineConfig({
   resolve: base.resolve,
   test: {
     ...base.test,
+    projects: undefined,
     // Not *.test.ts, so that `npm test` needs no Python package and no model.
     include: ['test/real/**/*.real.ts'],
     fileParallelism: false,
