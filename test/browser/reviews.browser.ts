@@ -82,7 +82,9 @@ test('two people review at once, differ on a second look, and an editor settles 
   ]);
 });
 
-test('the queue keeps its count and a draft, and says when a skipped score has gone to another', async ({ page }) => {
+test('the queue keeps its count, and a draft through a reload, and says when a skipped score has gone to another', async ({
+  page,
+}) => {
   const project = await Project.create(demoApi);
   await fail(project, 27);
   await page.goto(`/p/${project.slug}/live`);
@@ -90,7 +92,8 @@ test('the queue keeps its count and a draft, and says when a skipped score has g
 
   await page.keyboard.press('c');
   await page.keyboard.type('A draft, with j and k in it');
-  await page.keyboard.press('Escape');
+  await page.reload();
+  await shows(counter(page), /^1 of 27$/);
   await page.keyboard.press('j');
   await shows(counter(page), /^2 of 27$/);
   await demoApi.mutate('takeReviewTurn', { projectId: project.id, reviewer: 'another' }, '{ key }');
@@ -103,6 +106,7 @@ test('the queue keeps its count and a draft, and says when a skipped score has g
     await page.keyboard.press('a');
   }
   await shows(page, 'the end of the queue');
+  expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('A draft');
   const { reviews } = await demoApi.node(project.id, 'reviews { totalCount nodes { comment } }');
   expect([reviews.totalCount, reviews.nodes.at(-1).comment]).toEqual([27, 'A draft, with j and k in it']);
 });

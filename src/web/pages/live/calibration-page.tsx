@@ -101,7 +101,7 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
           <EarlierAudits audits={audits.filter((each) => keyOf(each) === keyOf(judge) && each.id !== audit?.id)} />
         </div>
         <div className="stack">
-          <h3>All reviews, however they were chosen</h3>
+          <h3>All live reviews, however they were chosen</h3>
           {agreement.reviewed > 0 ? (
             <>
               <Facts
@@ -117,6 +117,13 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
             judge.tied === 0 && <p className="muted">None yet.</p>
           )}
           {agreement.reviewed + judge.tied > 0 && <PeopleAgreement people={judge.people} />}
+          <small>
+            Answers given in a{' '}
+            <Link className="link" to={`${path}/queues`}>
+              review queue
+            </Link>{' '}
+            are counted on that queue’s page, not here.
+          </small>
           <Notice tone="unsure">
             {judge.tied > 0 && (
               <>

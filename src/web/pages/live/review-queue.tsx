@@ -2,6 +2,7 @@ import { CheckCheck, Eye, Users } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { SchemaType } from '../../../sdk/graphql.ts';
 import { useCan } from '../../api/access.ts';
+import { useStoredDrafts } from '../../api/drafts.ts';
 import { useParam } from '../../api/hooks.ts';
 import { useReviewer } from '../../api/reviewer.ts';
 import { useProject } from '../../shell/project.ts';
@@ -38,33 +39,38 @@ interface QueueProps {
 
 interface VisitProps extends Pick<QueueProps, 'empty' | 'onReviewed'> {
   source: TurnSource;
-  drafts: Record<string, Draft>;
-  onDraft(key: string, draft: Draft): void;
 }
 
 /** What was reviewed stays within reach, so that a mistake can be corrected. */
-function Visit({ source, drafts, onDraft, empty, onReviewed }: VisitProps) {
+function Visit({ source, empty, onReviewed }: VisitProps) {
   const can = useCan();
   const { seen, place, current, others, refused, error, goTo } = useTurns(source);
   const settles = source.need === 'TIE' && can('WRITE');
   const verdicts = useVerdicts({ reviewer: source.reviewer ?? undefined, settles });
+  const stored = useStoredDrafts<Draft>();
+  const [drafts, setDrafts] = useState<Record<string, Draft>>({});
   const [promoting, setPromoting] = useState(false);
 
   const saved = current && verdicts.saved[current.key];
-  const draft = (current && drafts[current.key]) ?? NO_DRAFT;
+  const draft = (current && (drafts[current.key] ?? saved?.draft ?? stored.read(current.key))) ?? NO_DRAFT;
   const promotable = current && can('WRITE') ? promotableOf(current.queued) : undefined;
   // An audit counts only up to its first gap, so it offers no skipping.
   const inOrder = Boolean(source.auditId) && source.need === 'FIRST';
   const canGoOn = current !== undefined && (!inOrder || saved !== undefined || refused);
+  function edit(key: string, changed: Draft): void {
+    // Words that are added to a saved review are sent as soon as their field is left.
+    if (!saved) stored.write(key, changed);
+    setDrafts({ ...drafts, [key]: changed });
+  }
   async function review(verdict: Verdict): Promise<void> {
     if (!current || !(await verdicts.save(current.key, current.queued, verdict, draft))) return;
+    stored.forget(current.key);
     goTo(place + 1, place);
     onReviewed?.();
   }
   function saveWords(): void {
     if (!current || !saved) return;
-    if (saved.comment !== draft.comment || saved.correctedExplanation !== draft.correctedExplanation)
-      verdicts.save(current.key, current.queued, saved.verdict, draft);
+    if (saved.draft !== draft) verdicts.save(current.key, current.queued, saved.verdict, draft);
   }
   useReviewKeys({
     p: () => setPromoting(Boolean(promotable)),
@@ -104,7 +110,7 @@ function Visit({ source, drafts, onDraft, empty, onReviewed }: VisitProps) {
             {...{ draft, settles }}
             queued={current.queued}
             given={saved?.verdict}
-            onDraft={(changed) => onDraft(current.key, changed)}
+            onDraft={(changed) => edit(current.key, changed)}
             onLeaveField={saveWords}
             onVerdict={review}
             actions={
@@ -137,7 +143,8 @@ function Visit({ source, drafts, onDraft, empty, onReviewed }: VisitProps) {
                 )
               }
             >
-              {others > 0 && `Other reviewers have ${counted(others, 'score')} open. `}New ones will appear here.
+              {others > 0 && `Other reviewers have ${counted(others, 'score')} open. `}
+              {!source.auditId && 'New ones will appear here.'}
             </Empty>
           </div>
         )
@@ -152,7 +159,6 @@ export function ReviewQueue({ of, filters, empty, onReviewed }: QueueProps) {
   const can = useCan();
   const reviewer = useReviewer();
   const [chosen, choose] = useParam('need', 'FIRST');
-  const [drafts, setDrafts] = useState<Record<string, Draft>>({});
   if (!can('REVIEW'))
     return (
       <div className="card">
@@ -172,8 +178,7 @@ export function ReviewQueue({ of, filters, empty, onReviewed }: QueueProps) {
       </div>
       <Visit
         key={JSON.stringify(source)}
-        {...{ source, drafts, onReviewed }}
-        onDraft={(key, draft) => setDrafts({ ...drafts, [key]: draft })}
+        {...{ source, onReviewed }}
         empty={none ? <Empty title={none} icon={CheckCheck} /> : empty}
       />
     </>

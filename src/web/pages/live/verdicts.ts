@@ -10,7 +10,7 @@ interface Signature {
   settles: boolean;
 }
 
-type Saved = Draft & { id: string; verdict: Verdict };
+type Saved = { id: string; verdict: Verdict; draft: Draft };
 
 async function send(queued: Queued, earlier: Saved | undefined, verdict: Verdict, draft: Draft, signature: Signature) {
   const words = { verdict, comment: draft.comment || null, correctedExplanation: draft.correctedExplanation || null };
@@ -39,9 +39,7 @@ export function useVerdicts(signature: Signature) {
   async function save(key: string, queued: Queued, verdict: Verdict, draft: Draft): Promise<boolean> {
     latest.current = latest.current.then(async ({ saved }) => {
       const { id, error } = await send(queued, saved[key], verdict, draft, signature);
-      return id
-        ? { saved: { ...saved, [key]: { id, verdict, ...draft } } }
-        : { saved, error: error && errorText(error) };
+      return id ? { saved: { ...saved, [key]: { id, verdict, draft } } } : { saved, error: error && errorText(error) };
     });
     const next = await latest.current;
     setState(next);

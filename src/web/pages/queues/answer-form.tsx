@@ -1,5 +1,6 @@
 import { type ReactNode, useId, useRef, useState } from 'react';
 import type { Json } from '../../../base/json.ts';
+import { useStoredDrafts } from '../../api/drafts.ts';
 import { Form, TextArea, TextField } from '../../ui/form.tsx';
 import { useReviewKeys } from '../../ui/review-keys.ts';
 import { isObject } from '../../ui/value.tsx';
@@ -39,7 +40,12 @@ function Choices({ question: { prompt, required }, choices, value, showKeys, onC
   return (
     <fieldset className="choices">
       <legend>
-        {prompt} {!required && <span className="muted">(optional)</span>}
+        {prompt} {!required && <span className="muted">(optional)</span>}{' '}
+        {showKeys && typeof choices[0] === 'number' && (
+          <span aria-hidden="true">
+            <kbd>Digits</kbd>
+          </span>
+        )}
       </legend>
       <div className="row">
         {choices.map((choice, at) => (
@@ -69,24 +75,21 @@ function Choices({ question: { prompt, required }, choices, value, showKeys, onC
   );
 }
 
-/** What is typed is kept in the tab until it has been saved, so that neither a reload nor an ended session loses it. */
 function useDraft(key: string, initial: Json | undefined) {
-  const stored = `evalgraph.draft.${key}`;
-  const [answers, setAnswers] = useState<Answers>(
-    () => JSON.parse(sessionStorage.getItem(stored) ?? 'null') ?? initial ?? {},
-  );
+  const stored = useStoredDrafts<Answers>();
+  const [answers, setAnswers] = useState(() => stored.read(key) ?? ((initial ?? {}) as Answers));
   function change(name: string, answer: Answer | undefined): void {
     const { [name]: _, ...others } = answers;
     const changed = answer === undefined ? others : { ...others, [name]: answer };
-    sessionStorage.setItem(stored, JSON.stringify(changed));
+    stored.write(key, changed);
     setAnswers(changed);
   }
-  return { answers, change, forget: () => sessionStorage.removeItem(stored) };
+  return { answers, change, forget: () => stored.forget(key) };
 }
 
 interface AnswerFormProps {
   questions: Question[];
-  /** Names the item and whose answers these are. Use it as the component's key too. */
+  /** Names the item, and tells a settlement from a review. Use it as the component's key too. */
   draftKey: string;
   initial?: Json;
   settles?: boolean;

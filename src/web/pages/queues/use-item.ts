@@ -1,7 +1,6 @@
 import { graphql } from '../../../sdk/graphql.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { useReviewer } from '../../api/reviewer.ts';
-import { useViewer } from '../../api/viewer.ts';
 import type { Answers } from './answer-form.tsx';
 import { ItemFields } from './item.tsx';
 
@@ -16,7 +15,6 @@ const Review = graphql(
 /** One item, with what it takes to review it. `item` is null if it has been deleted. */
 export function useItem(id: string, { refresh }: { refresh: boolean }) {
   const reviewer = useReviewer();
-  const { user } = useViewer();
   const view = useView(OneItem, { id, reviewer });
   const { run, busy, error } = useAction(Review, { refresh });
   const node = view.data?.node;
@@ -26,7 +24,7 @@ export function useItem(id: string, { refresh }: { refresh: boolean }) {
     form: {
       busy,
       error,
-      draftKey: `${id} ${reviewer ?? user?.email}`,
+      draftKey: id,
       onSubmit: async (answers: Answers) => Boolean(await run({ input: { itemId: id, reviewer, answers } })),
     },
   };
