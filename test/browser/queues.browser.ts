@@ -62,7 +62,8 @@ test('two people share a blind queue, and an editor settles their disagreement',
   await shows(editor, 'Added 2 of 2 traces');
   await editor.getByRole('link', { name: 'weekly' }).click();
 
-  const a = await visit('REVIEWER', 'Reviewer A', '/queues');
+  const a = await visit('REVIEWER', 'Reviewer A', '');
+  await a.getByRole('link', { name: '2 items to review' }).click();
   const b = await visit('REVIEWER', 'Reviewer B', '/queues');
   await Promise.all([a, b].map((page) => page.getByRole('link', { name: 'Review 2' }).click()));
   const [firstOfA, firstOfB] = await Promise.all([a, b].map(questionOn));
@@ -99,11 +100,44 @@ test('two people share a blind queue, and an editor settles their disagreement',
   await editor.getByRole('row', { name: 'People: fail 0 1' }).waitFor();
   await expectAccessible(editor);
 
+  await button(editor, 'Promote').click();
+  await editor.getByLabel('Dataset').selectOption('A new one');
+  await editor.getByLabel('Its name').fill('regressions');
+  await button(editor, 'Add to the dataset').click();
+  await shows(editor, 'regressions, version 1: 1 added');
+  await button(editor, 'Done').click();
+
   await button(editor, 'Test a judge').click();
   await editor.getByLabel('What a good answer is like').fill('It answers the question.');
   await button(editor, 'Test it').click();
   await editor.getByRole('link', { name: 'See the verdict' }).click();
   await shows(editor, 'agreement_on_failures');
+  const changes = editor.locator('.card:has(.forest)');
+  expect(await changes.evaluate((card) => card.scrollWidth - card.clientWidth)).toBe(0);
+});
+
+test('the list of traces makes a queue of spans, and adds to the queue that sent the editor there', async ({
+  project,
+  visit,
+}) => {
+  await sendQuestions(project, ['Question 1?']);
+  const weekly = await Queue.create(project, 'TRACE', { name: 'weekly' });
+  const page = await visit('EDITOR', 'Editor', '/traces');
+
+  await button(page, 'Add to queue').click();
+  await button(page, 'New queue').click();
+  await page.getByLabel('Name', { exact: true }).fill('steps');
+  await page.getByLabel('What it holds').selectOption('SPAN');
+  await button(page, 'Save queue').click();
+  await page.getByLabel('Kind of span').selectOption('Any');
+  await button(page, 'Add').click();
+  await shows(page, 'Added 1 of 1 span to steps');
+
+  await page.goto(`/p/${project.slug}/queues/${weekly.id}`);
+  await page.getByRole('link', { name: 'Find traces to add' }).click();
+  await button(page, 'Add to queue').click();
+  await button(page, 'Add').click();
+  await shows(page, 'Added 1 of 1 trace to weekly');
 });
 
 test('a pair is skipped, taken back, reviewed and corrected', async ({ project, visit }) => {

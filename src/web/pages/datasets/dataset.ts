@@ -21,3 +21,7 @@ export const ItemFields = graphql(`
 export type Item = ResultOf<typeof ItemFields>;
 
 export const latestVersion = ({ versions }: Dataset): number => versions.nodes[0]?.number ?? 1;
+
+export const CreateDataset = graphql(
+  'mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id } }',
+);

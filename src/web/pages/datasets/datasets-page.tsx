@@ -12,6 +12,7 @@ import { formatCount } from '../../ui/format.ts';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
+import { CreateDataset } from './dataset.ts';
 import { TASK_NAMES, TaskGuide, type TaskType } from './task-guide.tsx';
 
 const Datasets = graphql(`
@@ -25,10 +26,6 @@ const Datasets = graphql(`
     }
   }
 `);
-
-const CreateDataset = graphql(
-  `mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id } }`,
-);
 
 function NewDataset({ onClose }: { onClose(): void }) {
   const project = useProject();

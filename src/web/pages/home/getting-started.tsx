@@ -1,10 +1,21 @@
 import { Link } from 'react-router';
+import { useCan } from '../../api/access.ts';
+import { useViewer } from '../../api/viewer.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Card } from '../../ui/page.tsx';
+import { Empty } from '../../ui/states.tsx';
 
 export function GettingStarted({ hasDataset }: { hasDataset: boolean }) {
   const { slug, path } = useProject();
+  const { hasSession } = useViewer();
+  const can = useCan();
+  if (!can('WRITE'))
+    return (
+      <div className="card">
+        <Empty title="No experiments yet">Their verdicts appear here once an editor has run some.</Empty>
+      </div>
+    );
   const command = `npx evalgraph run cases.csv old.jsonl new.jsonl -e exact_match --url ${location.origin} --project ${slug}`;
   return (
     <>
@@ -30,6 +41,12 @@ export function GettingStarted({ hasDataset }: { hasDataset: boolean }) {
       </div>
       <Card title="Or do all three in one command">
         <pre className="value-text">{command}</pre>
+        {hasSession && (
+          <small>
+            It needs a key with the write scope in <code>EVALGRAPH_API_KEY</code>. An admin makes one in Settings, under
+            API keys.
+          </small>
+        )}
       </Card>
     </>
   );

@@ -12,6 +12,7 @@ import { ScoringProgress } from '../experiments/scoring-progress.tsx';
 import { GettingStarted } from './getting-started.tsx';
 import { ProductionNotices } from './production.tsx';
 import { Trends } from './trends.tsx';
+import { WaitingReviews } from './waiting-reviews.tsx';
 
 const POLL_MS = 5_000;
 const VERDICTS_SHOWN = 4;
@@ -70,6 +71,7 @@ export function HomePage() {
   return (
     <>
       <PageHeader title={name} description={description} operation={view.operation} />
+      <WaitingReviews />
       <ProductionNotices hasExperiments={view.data?.project?.experiments.totalCount !== 0} />
       <QueryState view={view}>
         {({ project }) => {

@@ -106,7 +106,7 @@ function Reset(opened: Opened) {
     location.replace('/');
   }
   return (
-    <Entrance title="Choose a new password" about="It signs you in here, and out everywhere else.">
+    <Entrance title="Choose your password" about="It signs you in here, and out everywhere else.">
       <OtherAccount {...opened} />
       <Form onSubmit={reset} submitLabel="Set the password">
         <Email {...link} />

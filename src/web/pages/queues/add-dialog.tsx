@@ -7,10 +7,11 @@ import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { counted, formatCount, sentenceCase } from '../../ui/format.ts';
-import { Empty, QueryState } from '../../ui/states.tsx';
+import { Empty, Loading, QueryState } from '../../ui/states.tsx';
 import type { Addable } from './add-to-queue.tsx';
 import { LeftOut, pluralOf, type Subject } from './queue.tsx';
 import { QueueDialog } from './queue-dialog.tsx';
+import { mostRecentOf, rememberQueue } from './recent-queues.ts';
 
 const Targets = graphql(
   'query QueuesToFill($slug: String!) { project(slug: $slug) { reviewQueues { id name subject } } }',
@@ -49,11 +50,10 @@ function Outcome({ result, onClose }: { result: Added; onClose(): void }) {
 }
 
 export function AddDialog({ as: selections, many, unfiltered, onClose }: Addable & { onClose(): void }) {
-  const { id: projectId, slug } = useProject();
+  const { slug } = useProject();
   const subjects = Object.keys(selections) as Subject[];
-  const lastUsed = `evalgraph.queue.${projectId}.${subjects[0]}`;
   const view = useView(Targets, { slug });
-  const [chosenId, choose] = useState(localStorage.getItem(lastUsed));
+  const [chosenId, choose] = useState<string>();
   const [creating, setCreating] = useState(false);
   const [filtered, setFiltered] = useState(true);
   const [sampled, setSampled] = useState(true);
@@ -64,7 +64,8 @@ export function AddDialog({ as: selections, many, unfiltered, onClose }: Addable
   const [result, setResult] = useState<Added>();
   const { run, busy, error } = useAction(Add, { refresh: false });
   const queues = view.data?.project?.reviewQueues.filter(({ subject }) => subjects.includes(subject)) ?? [];
-  const queue = queues.find(({ id }) => id === chosenId) ?? queues[0];
+  // A queue that was just made is not listed yet, and no other may stand in for it.
+  const queue = chosenId ? queues.find(({ id }) => id === chosenId) : mostRecentOf(queues);
   const choosesSpans = many && queue?.subject === 'SPAN';
 
   async function submit(): Promise<void> {
@@ -77,10 +78,10 @@ export function AddDialog({ as: selections, many, unfiltered, onClose }: Addable
       queueId: queue.id,
     };
     const data = await run({ input });
-    if (data) localStorage.setItem(lastUsed, queue.id);
+    if (data) rememberQueue(queue.id);
     setResult(data?.addToReviewQueue);
   }
-  if (creating) return <QueueDialog subject={subjects[0]} onCreated={choose} onClose={() => setCreating(false)} />;
+  if (creating) return <QueueDialog subjects={subjects} onCreated={choose} onClose={() => setCreating(false)} />;
   const newQueue = <Button onClick={() => setCreating(true)}>New queue</Button>;
   const form = (
     <Form needs="WRITE" onSubmit={submit} submitLabel="Add" busy={busy} error={error} actions={newQueue}>
@@ -106,7 +107,7 @@ export function AddDialog({ as: selections, many, unfiltered, onClose }: Addable
       )}
     </Form>
   );
-  const none = <Empty title={`There is no queue of ${pluralOf(subjects[0] ?? 'TRACE')} yet`} action={newQueue} />;
+  const none = <Empty title={`There is no queue of ${subjects.map(pluralOf).join(' or ')} yet`} action={newQueue} />;
   return (
     <Dialog
       title="Add to a review queue"
@@ -116,7 +117,7 @@ export function AddDialog({ as: selections, many, unfiltered, onClose }: Addable
       {result ? (
         <Outcome result={result} onClose={onClose} />
       ) : (
-        <QueryState view={view}>{() => (queue ? form : none)}</QueryState>
+        <QueryState view={view}>{() => (queue ? form : chosenId ? <Loading /> : none)}</QueryState>
       )}
     </Dialog>
   );

@@ -58,7 +58,7 @@ export function JudgeTestDialog({ queue, onClose }: { queue: Queue; onClose(): v
     >
       {tested ? (
         <>
-          <p role="status">Both judges were held against {counted(tested.itemCount, 'label')}.</p>
+          <p role="status">The test is done, on {counted(tested.itemCount, 'label')} from people.</p>
           <LeftOut leftOut={tested.leftOut} />
           <div className="row end">
             <Link className="button" to={`${path}/datasets/${tested.dataset.id}`}>

@@ -6,7 +6,8 @@ import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
-import { Empty, QueryState } from '../../ui/states.tsx';
+import { QueryState } from '../../ui/states.tsx';
+import { CreateDataset } from '../datasets/dataset.ts';
 import { commaList, Targets } from '../traces/promote-dialog.tsx';
 import { LeftOut, type Queue } from './queue.tsx';
 
@@ -16,38 +17,57 @@ const Promote = graphql(`
   }
 `);
 
+/** No dataset has this id. */
+const NEW_DATASET = 'new';
+
 type Props = { queue: Queue; itemIds?: string[] };
 
 function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void }) {
-  const { slug, path } = useProject();
+  const { id: projectId, slug, path } = useProject();
   const view = useView(Targets, { slug });
   const [chosenId, choose] = useState('');
+  const [newName, setNewName] = useState('');
   const [expectedFrom, setExpectedFrom] = useState('');
   const [withoutExpected, setWithoutExpected] = useState(false);
   const [keepExisting, setKeepExisting] = useState(true);
   const [tags, setTags] = useState('');
   const [result, setResult] = useState<ResultOf<typeof Promote>['promoteQueueItems']>();
   const { run, busy, error } = useAction(Promote, { refresh: false });
+  const create = useAction(CreateDataset);
   const datasets = view.data?.project?.datasets.nodes ?? [];
   const dataset = datasets.find(({ id }) => id === chosenId);
   const sources = queue.questions.filter(({ type }) => type !== 'PREFERENCE');
 
   async function submit(): Promise<void> {
-    if (!dataset) return;
+    const datasetId =
+      chosenId === NEW_DATASET
+        ? (await create.run({ input: { projectId, name: newName } }))?.createDataset.id
+        : chosenId;
+    if (!datasetId) return;
+    choose(datasetId);
     const choice = { expectedFrom: expectedFrom || null, withoutExpected, keepExisting, tags: commaList(tags) };
-    setResult(
-      (await run({ input: { queueId: queue.id, datasetId: dataset.id, itemIds, ...choice } }))?.promoteQueueItems,
-    );
+    setResult((await run({ input: { queueId: queue.id, datasetId, itemIds, ...choice } }))?.promoteQueueItems);
   }
   const form = (
-    <Form needs="WRITE" onSubmit={submit} submitLabel="Add to the dataset" busy={busy} error={error}>
+    <Form
+      needs="WRITE"
+      onSubmit={submit}
+      submitLabel="Add to the dataset"
+      busy={busy || create.busy}
+      error={chosenId === NEW_DATASET ? create.error : error}
+    >
       <Select
         label="Dataset"
-        value={dataset?.id ?? ''}
+        value={chosenId}
         onChange={choose}
         required
-        options={[{ value: '', label: 'Choose one' }, ...datasets.map(({ id, name }) => ({ value: id, label: name }))]}
+        options={[
+          { value: '', label: 'Choose one' },
+          ...datasets.map(({ id, name }) => ({ value: id, label: name })),
+          { value: NEW_DATASET, label: 'A new one' },
+        ]}
       />
+      {chosenId === NEW_DATASET && <TextField label="Its name" required value={newName} onChange={setNewName} />}
       <Select
         label="Expected output"
         hint="Where it is blank, the test case's own is used, or else an answer that people approved."
@@ -67,13 +87,12 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
       <TextField label="Tags" hint="With commas between them." value={tags} onChange={setTags} />
     </Form>
   );
-  const none = <Empty title="There is no dataset yet" action={<Link to={`${path}/datasets`}>Make one</Link>} />;
   return (
     <Dialog title="Promote to test cases" onClose={onClose}>
       {result ? (
         <>
           <p role="status">
-            <Link to={`${path}/datasets/${dataset?.id}`}>{dataset?.name}</Link>, version {result.change.version.number}:{' '}
+            <Link to={`${path}/datasets/${chosenId}`}>{dataset?.name}</Link>, version {result.change.version.number}:{' '}
             {result.change.created} added, {result.change.updated} updated, {result.change.unchanged} unchanged.
           </p>
           <LeftOut leftOut={result.leftOut} />
@@ -84,7 +103,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
           </div>
         </>
       ) : (
-        <QueryState view={view}>{() => (datasets.length > 0 ? form : none)}</QueryState>
+        <QueryState view={view}>{() => form}</QueryState>
       )}
     </Dialog>
   );

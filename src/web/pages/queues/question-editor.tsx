@@ -3,6 +3,7 @@ import type { SchemaType } from '../../../sdk/graphql.ts';
 import { Button } from '../../ui/button.tsx';
 import { Checkbox, Select, TextArea, TextField } from '../../ui/form.tsx';
 import { sentenceCase } from '../../ui/format.ts';
+import { ValuePicker } from '../traces/value-picker.tsx';
 import type { Question, Subject } from './queue.tsx';
 
 type QuestionType = SchemaType<'QuestionType'>;
@@ -74,13 +75,15 @@ export function QuestionEditor({ draft, place, subject, fixed, onChange, onRemov
   });
   const isPair = subject === 'PAIR';
   const types: QuestionType[] = [...(isPair ? (['PREFERENCE'] as const) : []), 'LABEL', 'SCALE', 'TEXT'];
-  const judge = 'judge' in inputOf(draft, subject) && (
-    <TextField
-      label="Judge's metric"
-      hint="Optional. Its verdicts are compared with the answers."
-      {...bound('judge')}
-    />
-  );
+  const metric = {
+    label: "Judge's metric",
+    hint: 'Optional. Its verdicts are compared with the answers.',
+    ...bound('judge'),
+  };
+  const isOfExperiments = isPair || subject === 'RESULT';
+  const judge =
+    'judge' in inputOf(draft, subject) &&
+    (isOfExperiments ? <TextField {...metric} /> : <ValuePicker field="SCORE_NAME" {...metric} />);
   return (
     <fieldset className="question-editor stack" aria-label={`Question ${place}`}>
       <div className="thirds">

@@ -16,7 +16,7 @@ const Update = graphql(
   'mutation UpdateQueue($input: UpdateReviewQueueInput!) { updateReviewQueue(input: $input) { id } }',
 );
 
-const SUBJECTS = [
+const SUBJECTS: { value: Subject; label: string }[] = [
   { value: 'TRACE', label: 'Traces' },
   { value: 'SPAN', label: 'Spans' },
   { value: 'SESSION', label: 'Sessions' },
@@ -40,16 +40,16 @@ const startingForm = (subject: Subject): Draft[] => [
 interface QueueDialogProps {
   /** The one to edit. */
   queue?: Queue;
-  /** What a new one must hold. */
-  subject?: Subject;
+  /** What a new one may hold. */
+  subjects?: Subject[];
   onCreated?(id: string): void;
   onClose(): void;
 }
 
-export function QueueDialog({ queue, subject: given = queue?.subject, onCreated, onClose }: QueueDialogProps) {
+export function QueueDialog({ queue, subjects = queue && [queue.subject], onCreated, onClose }: QueueDialogProps) {
   const { id: projectId } = useProject();
   const [name, setName] = useState(queue?.name ?? '');
-  const [subject, setSubject] = useState(given ?? 'TRACE');
+  const [subject, setSubject] = useState(subjects?.[0] ?? 'TRACE');
   const [instructions, setInstructions] = useState(queue?.instructions ?? '');
   const [reviewers, setReviewers] = useState(String(queue?.reviewsPerItem ?? 1));
   const [blind, setBlind] = useState(queue?.blind ?? true);
@@ -80,10 +80,10 @@ export function QueueDialog({ queue, subject: given = queue?.subject, onCreated,
           <TextField label="Name" required value={name} onChange={setName} />
           <Select
             label="What it holds"
-            disabled={given !== undefined}
+            disabled={subjects?.length === 1}
             value={subject}
             onChange={(to) => changeSubject(to as Subject)}
-            options={SUBJECTS}
+            options={SUBJECTS.filter(({ value }) => subjects?.includes(value) ?? true)}
           />
           <TextField
             label="Reviewers for each item"

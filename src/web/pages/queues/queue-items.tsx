@@ -1,4 +1,4 @@
-import { useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
 import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
@@ -32,7 +32,7 @@ type Filters = Record<string, SchemaType<'QueueItemFilter'>>;
 const FOR_ALL: Filters = { All: {}, Open: { status: ['OPEN'] }, Mine: { reviewedByMe: true } };
 const OF_OUTCOMES: Filters = { 'To settle': { status: ['DISPUTED'] }, 'Not unanimous': { disagreed: true } };
 
-export function QueueItems({ queue }: { queue: Queue }) {
+export function QueueItems({ queue, actions }: { queue: Queue; actions: ReactNode }) {
   const { id, questions, reviewsPerItem, progress } = queue;
   const [show, setShow] = useParam('show', 'All');
   const [itemId, setItemId] = useParam('item');
@@ -63,12 +63,15 @@ export function QueueItems({ queue }: { queue: Queue }) {
     <section className="stack queue-items">
       <div className="row spread">
         <h2>Items</h2>
-        <Segmented
-          label="Items to show"
-          value={show}
-          onChange={setShow}
-          options={Object.keys(filters).map((value) => ({ value, label: value }))}
-        />
+        <div className="row">
+          {actions}
+          <Segmented
+            label="Items to show"
+            value={show}
+            onChange={setShow}
+            options={Object.keys(filters).map((value) => ({ value, label: value }))}
+          />
+        </div>
       </div>
       <Table
         label="Items"

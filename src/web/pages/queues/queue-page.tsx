@@ -16,9 +16,10 @@ import { RemoveButton } from '../settings/remove-button.tsx';
 import { FindingsFields, QuestionFindings } from './findings.tsx';
 import { JudgeTestDialog } from './judge-test-dialog.tsx';
 import { PromoteItems } from './promote-items.tsx';
-import { aboutQueue, POLL_MS, Progress, QueueFields, type Subject } from './queue.tsx';
+import { aboutQueue, POLL_MS, Progress, pluralOf, QueueFields, type Subject } from './queue.tsx';
 import { QueueDialog } from './queue-dialog.tsx';
 import { QueueItems } from './queue-items.tsx';
+import { rememberQueue } from './recent-queues.ts';
 
 const OneQueue = graphql(
   `query ReviewQueue($id: ID!, $reviewer: String) {
@@ -74,8 +75,8 @@ function QueueBody({ queue }: { queue: Queue }) {
   const can = useCan();
   const { progress, reviewers, findings, subject } = queue;
   const fill = can('WRITE') && (
-    <Link className="button" to={`${path}/${LISTS[subject]}`}>
-      <ListPlus /> Find {subject.toLowerCase()}s to add
+    <Link className="button" to={`${path}/${LISTS[subject]}`} onClick={() => rememberQueue(queue.id)}>
+      <ListPlus /> Find {pluralOf(subject)} to add
     </Link>
   );
   if (progress.items === 0)
@@ -98,7 +99,7 @@ function QueueBody({ queue }: { queue: Queue }) {
       </Card>
       <Notice>{!findings && 'The queue is blind, so only editors see what its reviews come to.'}</Notice>
       {progress.finished > 0 && findings?.map((one) => <QuestionFindings key={one.question.name} findings={one} />)}
-      <QueueItems queue={queue} />
+      <QueueItems queue={queue} actions={fill} />
     </>
   );
 }

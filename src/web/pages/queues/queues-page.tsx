@@ -39,7 +39,7 @@ export function QueuesPage() {
             <div className="halves">
               {project.reviewQueues.map((queue) => (
                 <section key={queue.id} className="card stack" aria-label={queue.name}>
-                  <div className="row spread">
+                  <div className="row spread unbroken">
                     <div>
                       <h2>
                         <Link to={`${path}/queues/${queue.id}`}>{queue.name}</Link>

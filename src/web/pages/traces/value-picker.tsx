@@ -19,6 +19,7 @@ export function useTraceValues(field: Field, asked: { key?: string; prefix?: str
 
 interface ValuePickerProps {
   label: string;
+  hint?: string;
   field: Field;
   /** Which key, when the field is METADATA. */
   metadataKey?: string;
