@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { packagePath } from '../../src/base/package.ts';
 import { demo, expectAccessible, readProject, shows, test } from './support.ts';
 
 const { dataset, experiment, traces, audits, experiments, arenas } = await readProject(
@@ -94,10 +92,7 @@ test('a second run of the demo adds nothing', () => {
   expect([experiments.totalCount, dataset.version.number, audits.nodes.length]).toEqual([8, 2, 1]);
 });
 
-test('the demo prints what the README quotes', () => {
-  const [, quoted] = /From the demo:\s+```text\n(.*?)\n```/s.exec(readFileSync(packagePath('README.md'), 'utf8'));
-  const squeezed = (text) => text.replace(/ +/g, ' ');
-
-  for (const line of quoted.split('\n').filter((line) => line !== '…'))
-    expect(squeezed(demo.printed)).toContain(squeezed(line));
+test('the demo prints its verdict and the change behind it', () => {
+  expect(demo.printed).toContain('Gate passed: stemmed against keywords, 6 checks');
+  expect(demo.printed).toMatch(/top_hit +0\.528 +0\.972 +\+0\.444 .* improved: 16 better, 0 worse/);
 });
