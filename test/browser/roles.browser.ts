@@ -40,7 +40,7 @@ const [, underProject] = readFileSync(packagePath('src/web/routes.tsx'), 'utf8')
 const ROUTES = ['', ...[...underProject.matchAll(/path: '([^'*]+)'/g)].map(([, path]) => FILLED[path] ?? path)];
 
 /** The controls that change nothing in the project. "Model" takes a grouping out of the analytics. */
-const HARMLESS = /^(Close|Leave |Export|Show |Compare|Swap|More filters|Reset$|Model$|Try again)/;
+const HARMLESS = /^(Close|Leave |Export|Show |Compare|Swap|More filters|Reset$|Model$|Try again|Sign out)/;
 
 /** The names of the controls on the page, or in its dialog, that might change something. */
 async function otherControls(page) {
