@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'react';
 import { useSearchParams } from 'react-router';
-import { type AnyVariables, stringifyVariables, type TypedDocumentNode, useQuery } from 'urql';
+import { type AnyVariables, type CombinedError, stringifyVariables, type TypedDocumentNode, useQuery } from 'urql';
 import { client, errorText, refusalOf } from './client.ts';
 import { refreshViews, revision } from './connection.ts';
 
@@ -28,12 +28,16 @@ export function useView<Data, Variables extends AnyVariables>(
   variables: NoInfer<Variables>,
   { pause = false, pollMs, checksRights }: { pause?: boolean; pollMs?: number; checksRights?: boolean } = {},
 ): View<Data> {
-  const [{ data, error, fetching, stale, operation }, execute] = useQuery<Data>({
+  const [{ data, error: latestError, fetching, stale, operation }, execute] = useQuery<Data>({
     query,
     variables,
     pause,
     context: checksRights ? CHECKS_RIGHTS : undefined,
   });
+  // urql drops an error when a view is asked again or hidden, but keeps the empty data that came with it.
+  const [failed, setFailed] = useState<{ data?: Data; error: CombinedError }>();
+  if (latestError && latestError !== failed?.error) setFailed({ data, error: latestError });
+  const error = latestError ?? (failed?.data === data ? failed?.error : undefined);
   const refresh = useCallback(() => {
     if (!pause) execute({ requestPolicy: 'network-only' });
   }, [execute, pause]);
