@@ -88,6 +88,8 @@ async function runUntilStopped(
   // Left alone, V8 lets a heap grow to four times what is in use before it collects, and bulk work doubles the peak.
   // At 25 percent, full collections took a fifth of the CPU time of ingest and of scoring.
   setFlagsFromString('--heap-growing-percent=50');
+  // By default V8 optimises WebAssembly that has barely run, which costs a server's first seconds a third more CPU.
+  setFlagsFromString('--wasm-tiering-budget=100000000');
   const stopping = new AbortController();
   const stopped = new Promise<string>((resolve) => {
     let firstAt: number | undefined;
