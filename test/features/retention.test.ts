@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import pg from 'pg';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { createLogger } from '../../src/base/log.ts';
 import { packagePath } from '../../src/base/package.ts';
 import { createDatabase } from '../../src/db/client.ts';
@@ -28,6 +28,8 @@ beforeAll(async () => {
   database = await createTestDatabase();
   server = await startTestServer({ database, threads: 1 });
   db = server.db;
+  // The server's own first round opens a partition, which must not happen in the middle of a test.
+  await vi.waitFor(async () => expect((await readSpanTable(db)).partitions).toHaveLength(1), { timeout: 60_000 });
 });
 afterAll(() => server.close().then(database.drop));
 

@@ -119,10 +119,16 @@ test(`a server with a heap of ${HEAP_MIB} MiB refuses what it cannot hold, and s
   expect(statuses.filter((status) => status !== 200 && status !== 429)).toEqual([]);
   expect(statuses).toContain(200);
 
-  // A sender that stalls holds most of the budget.
-  const stalled = httpRequest(`${api.url}/graphql`, { method: 'POST', headers: JSON_TYPE }).on('error', () => {});
-  await new Promise((resolve) => stalled.write(' '.repeat(15 * MIB), resolve));
-  await expect.poll(() => statusOf(large.traces), { timeout: 10_000 }).toBe(429);
+  // A sender that stalls holds most of the budget. It is itself refused if the export gets there first.
+  let stalled;
+  async function statusBehindStalled() {
+    stalled?.destroy();
+    stalled = httpRequest(`${api.url}/graphql`, { method: 'POST', headers: JSON_TYPE }).on('error', () => {});
+    await new Promise((resolve) => stalled.write(' '.repeat(15 * MIB), resolve));
+    await api.request('{ __typename }');
+    return [await statusOf(large.traces), stalled.res?.statusCode];
+  }
+  await expect.poll(statusBehindStalled).toEqual([429, undefined]);
   for (const [name, send] of Object.entries(large)) {
     const response = await send();
     expect([response.status, response.headers.get('retry-after')], name).toEqual([429, '1']);
