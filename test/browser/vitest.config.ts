@@ -8,6 +8,9 @@ export default defineConfig({
     include: ['test/browser/*.browser.ts'],
     globalSetup: 'test/browser/demo-server.ts',
     fileParallelism: false,
+    // Several files start a server of their own, and loading its modules takes seconds.
+    isolate: false,
+    execArgv: base.test.execArgv,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000 } },
