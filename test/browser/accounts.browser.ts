@@ -78,7 +78,7 @@ async function editorOf(project, email) {
 }
 
 test('an open server gets its admin, who invites a reviewer, who signs in', async ({ page }) => {
-  const open = await startTestServer({ threads: 1, worker: false });
+  const open = await startTestServer({ threads: 1 });
   onTestFinished(open.close);
   const { slug } = await Project.create(open.api);
   await page.goto(`${open.url}/people`);
@@ -121,6 +121,7 @@ test('an admin changes a role, finds that in the log, and resets a password', as
   await shows(page.getByRole('row', { name: /Reviewer B/ }), /^Reviewer$/);
   await inspect(page, 'members');
   await page.getByRole('link', { name: 'Activity' }).click();
+  await page.getByRole('heading', { name: 'Activity' }).waitFor();
   await page.getByRole('row', { name: member.email }).click();
   await shows(page.getByRole('dialog'), 'VIEWER');
   await inspect(page, 'activity-entry');

@@ -97,8 +97,8 @@ test('a copied job keeps its payload, queue, time, key, priority and flags', asy
   expect(await new Promise((resolve) => work(to.postgres.pool, resolve))).toEqual({ text: 'a "b", (c)' });
 });
 
-test("graphile-worker's failures to record either outcome are recognised, and no others", async () => {
-  const { database, db, postgres, query } = await open();
+onServer("graphile-worker's failures to record either outcome are recognised, and no others", async () => {
+  const { database, db, query } = await open();
   await query(`
     create function refuse() returns trigger language plpgsql as $$ begin raise 'refused %', tg_op; end $$;
     create trigger refuse before delete or update of last_error on graphile_worker._private_jobs
@@ -114,10 +114,9 @@ test("graphile-worker's failures to record either outcome are recognised, and no
       if (++survived === 2) Promise.reject(new Error('a real bug'));
     } });
     const chore = ({ fails }) => { if (fails) throw new Error('failed'); };
-    runTaskList({ noPreparedStatements: true }, { chore }, new pg.Pool(JSON.parse(process.argv[1])));`;
-  const address = JSON.stringify({ ...postgres.pool.options, connectionString: database.databaseUrl });
+    runTaskList({ noPreparedStatements: true }, { chore }, new pg.Pool({ connectionString: process.argv[1] }));`;
 
-  const { code, stdout, stderr } = await runNode(['--input-type=module', '-e', script, address], {
+  const { code, stdout, stderr } = await runNode(['--input-type=module', '-e', script, database.databaseUrl], {
     cwd: packagePath('.'),
   });
 
@@ -127,7 +126,8 @@ test("graphile-worker's failures to record either outcome are recognised, and no
 
 test.each(['graphile-worker', '@electric-sql/pglite'])('%s is pinned to the version that is tested', (name) => {
   const read = (path) => JSON.parse(readFileSync(packagePath(path), 'utf8'));
-  expect(read('package.json').dependencies[name]).toBe(read(`node_modules/${name}/package.json`).version);
+  const { dependencies, devDependencies } = read('package.json');
+  expect({ ...dependencies, ...devDependencies }[name]).toBe(read(`node_modules/${name}/package.json`).version);
 });
 
 onServer("a worker outlives a connection that breaks while it records a job's outcome", async () => {

@@ -17,7 +17,7 @@ test('the log begins with the alias moves and decisions that 0.1.0 stored', asyn
        VALUES (1, 'old', NULL, 'v2', 'ci', '2020-01-02Z'), (1, 'old', 'v2', 'v1', 'ci', '2020-01-01Z')`,
     );
   });
-  const { api, close } = await startTestServer({ database, worker: false, threads: 1, apiKey: 'the-operators-key' });
+  const { api, close } = await startTestServer({ database, threads: 1, apiKey: 'the-operators-key' });
   onTestFinished(close);
 
   const { nodes } = await api.request('{ activity { nodes { actorKind actorName summary before } } }');

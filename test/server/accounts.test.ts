@@ -50,7 +50,7 @@ test('the first account closes an open server, and its last admin stays one', as
 });
 
 test("the library's variables, which would override our options, do not reach it", async () => {
-  const server = await startTestServer({ apiKey: 'operator', threads: 1, worker: false });
+  const server = await startTestServer({ apiKey: 'operator', threads: 1 });
   onTestFinished(server.close);
   onTestFinished(() => void vi.unstubAllEnvs());
   // The library would refuse to start with these secrets. It has no endpoint here, so it could send nothing.
