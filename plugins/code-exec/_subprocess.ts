@@ -15,10 +15,13 @@ export interface Ending {
   output: string;
 }
 
+/** By its bare name, Windows would look for the program in the working folder first. */
+const TASKKILL = `${process.env.SystemRoot ?? 'C:\\Windows'}\\System32\\taskkill.exe`;
+
 function endTree(pid: number): void {
   try {
     if (POSIX) process.kill(-pid, 'SIGKILL');
-    else spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' }).on('error', () => {});
+    else spawn(TASKKILL, ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' }).on('error', () => {});
   } catch {
     // They have all ended already.
   }
