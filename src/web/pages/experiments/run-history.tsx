@@ -1,7 +1,7 @@
 import { graphql } from '../../../sdk/graphql.ts';
 import { formatScore } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
-import { RemoveButton } from '../settings/remove-button.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { ExperimentStatus } from './early-stop.tsx';
 import { againstOf, type Experiment } from './experiment.ts';
 

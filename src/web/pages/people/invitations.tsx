@@ -5,9 +5,9 @@ import type { Pages } from '../../api/paging.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, Select, TextField } from '../../ui/form.tsx';
 import { formatTime, sentenceCase } from '../../ui/format.ts';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { ShownOnce } from '../../ui/shown-once.tsx';
 import { Table } from '../../ui/table.tsx';
-import { RemoveButton } from '../settings/remove-button.tsx';
 import { ROLE_OPTIONS, ROLES, type Role } from './roles.ts';
 
 export const InvitationFields = graphql(

@@ -2,7 +2,7 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { formatTime } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
-import { RemoveButton } from '../settings/remove-button.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 
 export const SessionFields = graphql(
   'fragment UserSessionFields on UserSession { handle createdAt expiresAt ipAddress userAgent isCurrent }',

@@ -5,7 +5,7 @@ import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Ago } from '../../ui/page.tsx';
-import { RemoveButton } from '../settings/remove-button.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { ChangeReview } from './change-review.tsx';
 import type { Review } from './review.ts';
 

@@ -10,9 +10,9 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Form, parseJsonField, TextArea, TextField } from '../../ui/form.tsx';
 import { asText, sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { RemoveButton } from './remove-button.tsx';
 import { SettingsPage } from './settings-page.tsx';
 
 const ConfigFields = graphql(`

@@ -6,10 +6,10 @@ import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { UNKNOWN } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { configSummary, type Metric, MetricForm } from './metric-form.tsx';
-import { RemoveButton } from './remove-button.tsx';
 import { SettingsPage } from './settings-page.tsx';
 
 const Evaluators = graphql(`

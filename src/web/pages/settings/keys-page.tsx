@@ -13,10 +13,10 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { ShownOnce } from '../../ui/shown-once.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { RemoveButton } from './remove-button.tsx';
 import { SettingsPage } from './settings-page.tsx';
 
 const Keys = graphql(`

@@ -6,8 +6,8 @@ import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { asText, sentenceCase } from '../../ui/format.ts';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { isObject } from '../../ui/value.tsx';
-import { RemoveButton } from './remove-button.tsx';
 
 export const RuleFields = graphql(`
   fragment RuleFields on LiveRule {

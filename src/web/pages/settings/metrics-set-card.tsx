@@ -8,10 +8,10 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox } from '../../ui/form.tsx';
 import { UNKNOWN } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { isObject } from '../../ui/value.tsx';
 import { configSummary, type EditedMetric, type Metric, MetricForm } from './metric-form.tsx';
-import { RemoveButton } from './remove-button.tsx';
 
 export const SetFields = graphql(`
   fragment SetFields on MetricsSet {

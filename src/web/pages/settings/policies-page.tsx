@@ -7,9 +7,9 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Form, TextArea, TextField } from '../../ui/form.tsx';
 import { oneLine } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { RemoveButton } from './remove-button.tsx';
 import { SettingsPage } from './settings-page.tsx';
 
 const PolicyFields = graphql('fragment PolicyFields on ReleasePolicy { id name version description source createdAt }');

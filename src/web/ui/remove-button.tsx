@@ -1,11 +1,11 @@
 import { useState } from 'react';
 import type { TypedDocumentNode } from 'urql';
-import type { Scope } from '../../api/access.ts';
-import { useAction } from '../../api/hooks.ts';
-import { Button } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Form } from '../../ui/form.tsx';
-import { Notice } from '../../ui/states.tsx';
+import type { Scope } from '../api/access.ts';
+import { useAction } from '../api/hooks.ts';
+import { Button } from './button.tsx';
+import { Dialog } from './dialog.tsx';
+import { Form } from './form.tsx';
+import { Notice } from './states.tsx';
 
 interface RemoveButtonProps<Data, Variables> {
   mutation: TypedDocumentNode<Data, Variables>;
