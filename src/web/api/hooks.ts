@@ -96,17 +96,28 @@ export function useAction<Data, Variables extends AnyVariables>(
   return { ...state, run };
 }
 
-/** Sets parameters of the query string. Null or "" removes one. */
-export function useSetParams(): (changes: Record<string, string | null>) => void {
+/** Values for parameters of the query string. Null or "" removes one. */
+export type ParamChanges = Record<string, string | null>;
+
+export function searchWith(changes: ParamChanges): string {
+  const next = new URLSearchParams(location.search);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) next.set(name, value);
+    else next.delete(name);
+  }
+  return next.toString();
+}
+
+/** Changes the query string in place, with no new entry in the history. */
+export function useSetParams(): (changes: ParamChanges) => void {
   const [, setParams] = useSearchParams();
-  return (changes) => {
-    const next = new URLSearchParams(location.search);
-    for (const [name, value] of Object.entries(changes)) {
-      if (value) next.set(name, value);
-      else next.delete(name);
-    }
-    setParams(next, { replace: true, preventScrollReset: true, flushSync: true });
-  };
+  return (changes) =>
+    setParams(searchWith(changes), {
+      replace: true,
+      state: history.state?.usr,
+      preventScrollReset: true,
+      flushSync: true,
+    });
 }
 
 /** State that lives in the query string, so that the view can be shared. */
