@@ -1,6 +1,7 @@
 // Starts a server, fills a project by running the example through it, and leaves it running.
 
 import { connect } from 'evalgraph';
+import { runAgent } from './demo/agent.js';
 import { rankModels } from './demo/arena.js';
 import { curate } from './demo/curation.js';
 import { experiment } from './demo/experiments.js';
@@ -16,8 +17,9 @@ import { reachVerdict } from './demo/verdict.js';
 const STEPS = [
   ['Saving evaluators, app configs and a policy', saveSettings],
   ['Ranking four simulated models', rankModels],
+  ["Scoring a simulated agent's tool calls", runAgent],
   ['Judging two more versions with a simulated model', experiment],
-  ['Sending two days of simulated traffic', sendTraffic],
+  ['Sending two days of simulated traffic past a monitor', sendTraffic],
   ['Auditing the judge with simulated reviews', review],
   ['Turning failures into test cases', curate],
 ];

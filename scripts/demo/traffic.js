@@ -1,4 +1,5 @@
 import { chance, converse, hashOf, pick, VERSIONS } from './application.js';
+import { awaitAlarm, watchAnswers } from './monitor.js';
 import { DATASET, PROJECT } from './project.js';
 
 const TURNS = 160;
@@ -46,9 +47,12 @@ function spansOf(turn, question) {
   return [root, ...children];
 }
 
-/** Traces over OTLP, which the live rule then has scored. */
-export async function sendTraffic({ client, read, waitFor }) {
-  if ((await read('liveInteractions { totalCount }')).liveInteractions.totalCount === 0) {
+/** Traces over OTLP, which the live rule then has scored. The second release invents things, and so fires the monitor. */
+export async function sendTraffic(demo) {
+  const { client, read, waitFor } = demo;
+  const isFirstRun = (await read('liveInteractions { totalCount }')).liveInteractions.totalCount === 0;
+  if (isFirstRun) {
+    await watchAnswers(demo);
     const questions = [...UNTESTED_QUESTIONS];
     for await (const { input } of (await client.dataset(DATASET)).items(1)) questions.push(input);
     const spans = Array.from({ length: TURNS }, (_, turn) => spansOf(turn, pick(questions, `ask ${turn}`))).flat();
@@ -69,4 +73,5 @@ export async function sendTraffic({ client, read, waitFor }) {
     'all: liveInteractions { totalCount } open: liveInteractions(filter: { status: [PENDING, RUNNING] }) { totalCount }',
     ({ all, open }) => all.totalCount > 0 && open.totalCount === 0,
   );
+  if (isFirstRun) await awaitAlarm(demo);
 }

@@ -89,7 +89,18 @@ test('the weight sliders re-rank an arena, and the address keeps them', async ({
 });
 
 test('a second run of the demo adds nothing', () => {
-  expect([experiments.totalCount, dataset.version.number, audits.nodes.length]).toEqual([8, 2, 1]);
+  expect([experiments.totalCount, dataset.version.number, audits.nodes.length]).toEqual([10, 2, 1]);
+});
+
+test('the demo has an agent whose tool calls are scored, and a monitor that has fired', async ({ page }) => {
+  const { experiment: agent } = await readProject('demo', 'experiment(name: "agent-hasty") { id }');
+  await page.goto(`/p/demo/experiments/${agent.id}?item=A101`);
+  await shows(page, 'Conversation: 5 messages, 1 tool call');
+  await shows(page, 'First difference');
+
+  await page.goto('/p/demo/monitors');
+  await page.getByRole('link', { name: 'grounded-answers' }).click();
+  await shows(page, /^Fired$/);
 });
 
 test('the demo prints its verdict and the change behind it', () => {
