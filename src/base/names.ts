@@ -10,3 +10,6 @@ export function checkName(name: string, field = 'name'): string {
   if (/\p{Cc}/u.test(trimmed)) throw badInput(`${field} holds a line break or another control character.`);
   return trimmed;
 }
+
+/** Whether this can stand for a project in addresses, headers and commands. */
+export const isSlug = (text: string): boolean => /^[a-z0-9][a-z0-9_-]{0,63}$/.test(text);

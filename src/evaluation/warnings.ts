@@ -1,5 +1,6 @@
 import { ExpectedError, orRefusal } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
+import { quoted } from '../base/words.ts';
 import type { PluginHost } from '../plugin-host/host.ts';
 import { BY_EVAL_TYPE, type ByEvalTypeConfig, choiceFor } from './by-eval-type.ts';
 
@@ -15,6 +16,17 @@ function partsOf({ config, parts }: Configured): Configured[] {
   if (Array.isArray(parts)) return parts;
   const given = (config ?? {}) as ByEvalTypeConfig;
   return Object.keys(given.options ?? {}).flatMap((evalType) => choiceFor(given, { evalType }) ?? []);
+}
+
+/** Why a saved metric can no longer score, such as that its plugin is gone. Null if it can. */
+export async function configProblem(plugins: PluginHost, metric: Configured): Promise<string | null> {
+  const configured = await orRefusal(() => plugins.configure(metric.kind, (metric.config ?? {}) as JsonObject));
+  if (!(configured instanceof ExpectedError)) return null;
+  const { plugins: loaded, problems } = await plugins.catalog();
+  const isKnown = [...loaded, ...problems].some(({ kind }) => kind === metric.kind);
+  return isKnown
+    ? configured.message
+    : `Its plugin is gone: this server has not loaded the kind ${quoted(metric.kind)}.`;
 }
 
 /** What the plugin says of a config that it accepts. A config that it refuses has an error instead, and no warnings. */

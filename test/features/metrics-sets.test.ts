@@ -171,3 +171,22 @@ test('writers who race for a version number each get their own', async ({ api, p
     expect(made.map(({ version }) => version).sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
   }
 });
+
+test('guarded edits neither overwrite an entry nor undo a change that the editor has not seen', async ({
+  api,
+  project,
+}) => {
+  const { id } = await createSet(project, [{ kind: 'hit_at_k' }]);
+  const edit = (entry) => api.mutate('updateMetricsSet', { id, entries: [{ name: 'hit_at_k', ...entry }] });
+  const [{ revision: ifRevision }] = (await api.node(id, 'entries { revision }')).entries;
+
+  await expect(edit({ kind: 'hit_at_k', ifNew: true })).rejects.toThrow('The metric "hit_at_k" already exists');
+  await edit({ enabled: false });
+  await edit({ threshold: 0.9, ifRevision });
+  await expect(edit({ threshold: 0.1, ifRevision })).rejects.toMatchObject({ code: 'CONFLICT' });
+  await api.mutate('createMetricsSetVersion', { id, ifLatestVersion: 1 });
+  await expect(api.mutate('createMetricsSetVersion', { id, ifLatestVersion: 1 })).rejects.toThrow('at version 2 now');
+  await expect(
+    api.mutate('createMetricsSet', { projectId: project.id, name: 'Default', entries: [], ifNew: true }),
+  ).rejects.toThrow('"Default" already exists');
+});

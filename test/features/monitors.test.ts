@@ -334,6 +334,7 @@ test('the command sets a monitor, and waits for its test call', async ({ project
   const run = commandFor(project, folderWith({}), { EVALGRAPH_WEBHOOK_URL: receiver.url });
   const set = await run('monitors set harm --watch score-mean --score toxicity --scale 10..0 --bound 2');
   expect(set.stdout).toMatch(/The mean of "toxicity" should be at most 2\..*whsec_/s);
+  expect(set.stderr).toContain('warning: Production has had no score named "toxicity"');
   expect((await run('monitors test harm --json')).json()).toMatchObject({ kind: 'TEST', status: 'DELIVERED' });
 });
 

@@ -32,6 +32,9 @@ const SetMonitor = graphql(
   'mutation SetMonitor($input: SetMonitorInput!) { setMonitor(input: $input) { secret monitor { ...MonitorFields } } }',
   [MonitorFields],
 );
+const Warnings = graphql(
+  'query MonitorWarnings($slug: String!, $score: String!) { project(slug: $slug) { monitorWarnings(scoreName: $score) } }',
+);
 const Pause = graphql('mutation PauseMonitor($id: ID!) { pauseMonitor(id: $id) { id state } }');
 const Resume = graphql('mutation ResumeMonitor($id: ID!) { resumeMonitor(id: $id) { id state } }');
 const Delete = graphql('mutation DeleteMonitor($id: ID!) { deleteMonitor(id: $id) { deletedId } }');
@@ -112,6 +115,10 @@ async function set(session: Session, name: string, options: SetOptions): Promise
     webhookFormat: options.webhookFormat,
     rotateSecret: options.rotateSecret,
   };
+  if (options.score) {
+    const { project } = await session.api.request(Warnings, { slug: session.slug, score: options.score });
+    for (const warning of project?.monitorWarnings ?? []) notice(`warning: ${warning}`);
+  }
   const { setMonitor: result } = await session.api.request(SetMonitor, { input });
   const { monitor, secret } = result;
   if (!monitor.webhookHost) notice('It has no webhook, so nobody is told when it fires. Give one with --webhook.');

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
+import { isSlug } from '../../base/names.ts';
 import { readText } from '../../formats/local-file.ts';
 import { namingPolicy } from '../../sdk/gate.ts';
 import { graphql } from '../../sdk/graphql.ts';
 import { reportConfigWarnings } from '../../sdk/metrics.ts';
+import { notice } from '../../sdk/notice.ts';
 import { readDefinitions } from '../evaluators.ts';
 import { readSettings } from '../files.ts';
 import { type ClientOptions, examples, withConnection } from '../options.ts';
@@ -12,6 +14,12 @@ import { inSession } from '../session.ts';
 
 const SavePolicy = graphql(
   `mutation SavePolicy($input: CreateReleasePolicyInput!) { createReleasePolicy(input: $input) { id name version } }`,
+);
+const PolicyWarnings = graphql(
+  `query PolicyWarnings($slug: String!, $source: String!) { project(slug: $slug) { policyWarnings(source: $source) } }`,
+);
+const SaveProject = graphql(
+  `mutation SaveProject($input: CreateProjectInput!) { createProject(input: $input) { id slug } }`,
 );
 const SaveSet = graphql(
   `mutation SaveSet($input: CreateMetricsSetInput!) { createMetricsSet(input: $input) { id name version entries { name warnings } } }`,
@@ -32,15 +40,23 @@ function appConfigSchema(zod: typeof z) {
   return zod.strictObject({ description: zod.string().optional(), prompt: part, model: part, retrieval: part });
 }
 
+function saveProject(name: string, options: ClientOptions & { slug?: string }): Promise<void> {
+  return inSession({ ...options, project: name }, async (session) => {
+    // Finding a project by its slug takes no admin's key.
+    if (isSlug(name) && options.slug === undefined)
+      return show(options, { id: await session.projectId(), slug: name }, `The project ${name} is ready.`);
+    const input = { name, slug: options.slug, reuse: true };
+    const { createProject: project } = await session.api.request(SaveProject, { input });
+    await show(options, project, `The project ${name} is ready. Use it with --project ${project.slug}.`);
+  });
+}
+
 export function saveCommand(program: Command): void {
   const command = program.command('save').description('store a policy, a metrics set or an app config under a name');
-  withConnection(
-    command.command('project').description('Makes a project, unless it exists.').argument('<slug>'),
-  ).action((project: string, options: ClientOptions) =>
-    inSession({ ...options, project }, async (session) =>
-      show(options, { id: await session.projectId(), slug: project }, `The project ${project} is ready.`),
-    ),
-  );
+  withConnection(command.command('project').description('Makes a project, unless it exists.').argument('<name>'))
+    .option('--slug <slug>', 'what --project and addresses call it; made from the name unless given')
+    .addHelpText('after', examples('save project support-bot', 'save project "Support Bot" --slug support'))
+    .action(saveProject);
   const subcommand = (name: string, description: string, example: string): Command =>
     withConnection(
       command.command(name).description(description).argument('<name>').argument('<file>', 'YAML or JSON'),
@@ -50,9 +66,13 @@ export function saveCommand(program: Command): void {
     async (name: string, path: string, options: ClientOptions) => {
       const source = await readText(path);
       await inSession(options, async (session) => {
-        const saved = await session.api
-          .request(SavePolicy, { input: { projectId: await session.projectId(), name, source } })
+        const projectId = await session.projectId();
+        const { project } = await session.api
+          .request(PolicyWarnings, { slug: session.slug, source })
           .catch(namingPolicy(path));
+        for (const warning of project?.policyWarnings ?? [])
+          notice(`warning: ${warning.replace(/^policy(?=[,:])/, () => path)}`);
+        const saved = await session.api.request(SavePolicy, { input: { projectId, name, source } });
         await showSaved(options, saved.createReleasePolicy);
       });
     },

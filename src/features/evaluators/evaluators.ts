@@ -1,4 +1,5 @@
 import { badInput } from '../../base/errors.ts';
+import type { VersionGuard } from '../../base/guards.ts';
 import { canonicalJson, checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
@@ -57,11 +58,11 @@ async function scoresAlike(plugins: PluginHost, saved: Evaluator, wanted: Defini
 export async function createEvaluator(
   { db, plugins }: { db: Database; plugins: PluginHost },
   projectId: number,
-  input: EvaluatorInput & { reuse?: boolean | null },
+  input: EvaluatorInput & VersionGuard & { reuse?: boolean | null },
 ): Promise<Evaluator> {
   const definition = await checkDefinition(plugins.forProject(projectId), input);
   return db.$transaction(async (tx) => {
-    const version = await nextVersion(tx, 'evaluator', projectId, definition.name);
+    const version = await nextVersion(tx, 'evaluator', projectId, definition.name, input);
     const latest =
       input.reuse &&
       (await tx.evaluator.findFirst({ where: { projectId, name: definition.name, version: version - 1 } }));

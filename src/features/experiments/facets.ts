@@ -26,8 +26,11 @@ export const coveredItems = ({ id, datasetId }: Experiment): Sql =>
   sql`experiment_item covered ${joinItem(datasetId)} where experiment_id = ${id}`;
 
 /** `by` is "tags", or a field of the item's metadata: its name in any case, or a dotted path, with or without "metadata.". */
+export const facetValue = (by: string): Sql =>
+  by === 'tags' ? sql`to_json(item.tags)` : metadataField(by.replace(/^metadata\./, ''));
+
 async function loadValues(db: Db, items: Sql, by: string): Promise<FacetItem[]> {
-  const value = by === 'tags' ? sql`to_json(item.tags)` : metadataField(by.replace(/^metadata\./, ''));
+  const value = facetValue(by);
   const { entries } = await onlyRow<{ entries: [number, number, Json][] | null }>(
     db,
     sql`select json_agg(json_build_array(item.position, item.weight, ${value})) as entries from ${items}`,
@@ -52,11 +55,11 @@ export async function loadFacet(db: Db, experiment: Experiment, by: string): Pro
 }
 
 /** For a `by` that no item has: the nearest field that some do have, or else the commonest ones. */
-export async function suggestField(db: Db, experiment: Experiment, by: string): Promise<string> {
+export async function suggestFieldAmong(db: Db, items: Sql, by: string): Promise<string> {
   const fields = await rows<{ path: string }>(
     db,
     sql`select concat_ws('.', field.key, nested.key) as path
-        from (select item.metadata from ${coveredItems(experiment)}) items
+        from (select item.metadata from ${items}) items
         cross join json_each(metadata) field
         left join json_each(case when json_typeof(field.value) = 'object' then field.value end) nested on true
         where json_typeof(coalesce(nested.value, field.value)) not in ('object', 'null')
@@ -70,6 +73,9 @@ export async function suggestField(db: Db, experiment: Experiment, by: string): 
     (paths.length > 0 ? ` The items have: ${commonest.join(', ')}.` : '')
   );
 }
+
+export const suggestField = (db: Db, experiment: Experiment, by: string): Promise<string> =>
+  suggestFieldAmong(db, coveredItems(experiment), by);
 
 /** A list puts an item in several groups; an object or empty text, in none. */
 function namesIn(value: Json | undefined): string[] {

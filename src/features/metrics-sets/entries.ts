@@ -1,4 +1,6 @@
+import { contentHash } from '../../base/content-hash.ts';
 import { badInput, ExpectedError } from '../../base/errors.ts';
+import { checkRevision, type RevisionGuard } from '../../base/guards.ts';
 import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
@@ -12,7 +14,7 @@ export type Entry = Omit<MetricsSetEntry, 'metricsSetId' | 'position' | 'config'
   createdAt?: Date;
 };
 
-export interface EntryInput {
+export interface EntryInput extends RevisionGuard {
   name?: string | null;
   kind?: string | null;
   evaluatorId?: number;
@@ -33,6 +35,13 @@ interface EditContext {
   projectId: number;
 }
 
+/** Switching an entry on or off is no part of it, since an edit that leaves `enabled` out keeps that. */
+export const revisionOf = ({
+  kind,
+  config,
+  threshold,
+}: Pick<MetricsSetEntry, 'kind' | 'config' | 'threshold'>): string => contentHash({ kind, config, threshold });
+
 /** Keys of `changes` replace those of `config`, and a null value removes its key. */
 const overlay = (config: JsonObject, changes: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries({ ...config, ...changes }).filter(([, value]) => value !== null));
@@ -44,6 +53,7 @@ async function editEntry({ tx, plugins, projectId }: EditContext, entries: Entry
       : await holdRow<Evaluator>(tx, 'evaluator', input.evaluatorId, projectId);
   const name = checkMetricName(input.name ?? evaluator?.name ?? input.kind ?? '');
   const old = entries.find((entry) => entry.name === name);
+  checkRevision('metric', name, old && revisionOf(old), input);
   const base = evaluator ?? old;
   const kind = base?.kind ?? input.kind;
   if (!kind) throw badInput(`the set has no entry ${quoted(name)}. Give a kind or an evaluatorId to add one.`);

@@ -1,4 +1,5 @@
 import { conflict } from '../../base/errors.ts';
+import type { VersionGuard } from '../../base/guards.ts';
 import { checkName } from '../../base/names.ts';
 import { counted, listed, quoted } from '../../base/words.ts';
 import type { Db, MetricsSet } from '../../db/client.ts';
@@ -20,11 +21,12 @@ async function insertSet(
   caller: Caller,
   set: Pick<MetricsSet, 'projectId' | 'name' | 'description'>,
   entries: Entry[],
+  guard: VersionGuard,
 ): Promise<MetricsSet> {
   const { projectId, name, description } = set;
   // The default set is created first, so that it is always version 1 of its name.
   await ensureDefaultSet(tx, projectId);
-  const version = await nextVersion(tx, 'metrics_set', projectId, name);
+  const version = await nextVersion(tx, 'metrics_set', projectId, name, guard);
   const created = await tx.metricsSet.create({ data: { projectId, name, version, description } });
   await storeEntries(tx, created.id, entries);
   const last = await tx.metricsSet.findFirst({ where: { projectId, name, version: version - 1 } });
@@ -43,21 +45,25 @@ async function insertSet(
 export function createMetricsSet(
   { db, plugins, caller }: Context,
   projectId: number,
-  input: SetEdits & { name: string },
+  input: SetEdits & VersionGuard & { name: string },
 ): Promise<MetricsSet> {
   const set = { projectId, name: checkName(input.name), description: input.description ?? null };
   return db.$transaction(async (tx) =>
-    insertSet(tx, caller, set, await applyEdits({ tx, plugins, projectId }, [], input)),
+    insertSet(tx, caller, set, await applyEdits({ tx, plugins, projectId }, [], input), input),
   );
 }
 
 /** Copies a set to the next version of its name, and applies the edits to the copy. */
-export function versionMetricsSet({ db, plugins, caller }: Context, id: number, edits: SetEdits): Promise<MetricsSet> {
+export function versionMetricsSet(
+  { db, plugins, caller }: Context,
+  id: number,
+  edits: SetEdits & VersionGuard,
+): Promise<MetricsSet> {
   return db.$transaction(async (tx) => {
     const set = await holdRow<MetricsSet>(tx, 'metrics_set', id);
     const copies = (await entriesOf(tx, id)).map((entry) => ({ ...entry, isDefault: false, createdAt: undefined }));
     const entries = await applyEdits({ tx, plugins, projectId: set.projectId }, copies, edits);
-    return insertSet(tx, caller, { ...set, description: edits.description ?? set.description }, entries);
+    return insertSet(tx, caller, { ...set, description: edits.description ?? set.description }, entries, edits);
   });
 }
 

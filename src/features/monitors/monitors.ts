@@ -1,7 +1,9 @@
 // Setting, pausing and testing monitors.
 
 import { isDeepStrictEqual } from 'node:util';
+import { contentHash } from '../../base/content-hash.ts';
 import { badInput, conflict, found, limitExceeded } from '../../base/errors.ts';
+import { checkRevision, type RevisionGuard } from '../../base/guards.ts';
 import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Monitor, MonitorEvent, WebhookFormat } from '../../db/client.ts';
@@ -29,7 +31,7 @@ import { describeRule } from './words.ts';
 
 export const MAX_MONITORS = 50;
 
-export interface MonitorInput extends WatchInput {
+export interface MonitorInput extends WatchInput, RevisionGuard {
   name: string;
   falseAlarmsPerYear: number;
   silenceSeconds?: number | null;
@@ -49,6 +51,8 @@ export function loggedSettings({
   const webhook = webhookUrl && { webhookHost: hostOf(webhookUrl), webhookFormat };
   return { ...(watch as Details), falseAlarmsPerYear, silenceSeconds, ...webhook };
 }
+
+export const revisionOf = (monitor: Monitor): string => contentHash(loggedSettings(monitor));
 
 /** The columns of a monitor that starts to read now. */
 async function freshStart(tx: Db) {
@@ -118,6 +122,7 @@ export async function setMonitor(
       tx,
       sql`select * from monitor where project_id = ${projectId} and name = ${name} for no key update`,
     );
+    checkRevision('monitor', name, old && revisionOf(old), input);
     const webhookUrl = input.webhookUrl === undefined ? (old?.webhookUrl ?? null) : input.webhookUrl;
     const secret = webhookUrl !== null && (input.rotateSecret || !old?.webhookSecret) ? newSigningSecret() : null;
     const webhookFormat = input.webhookFormat ?? usualFormat(webhookUrl, old);

@@ -54,8 +54,9 @@ const CreateProjectInput = builder.inputType('CreateProjectInput', {
   description: 'A new project.',
   fields: (t) => ({
     name: t.string({ required: true }),
-    slug: t.string({ description: 'The default is made from the name.' }),
+    slug: t.string({ description: 'The default is made from the name, whatever its script.' }),
     description: t.string(),
+    reuse: t.boolean({ description: 'Returns the project that has this name and slug, if there is one.' }),
   }),
 });
 

@@ -1,19 +1,26 @@
+import { contentHash } from '../../base/content-hash.ts';
 import { badInput, conflict, found, notFound } from '../../base/errors.ts';
-import { checkName } from '../../base/names.ts';
+import { checkName, isSlug } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import { type Database, type Db, isUniqueViolation, type Project } from '../../db/client.ts';
 import { firstRow, sql } from '../../db/sql.ts';
 import { type Caller, requireProject } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
 
-const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
-
-function slugFrom(name: string): string {
-  const plain = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  return plain
-    .replace(/[^a-z0-9]+/g, '-')
-    .slice(0, 64)
-    .replace(/^-|-$/g, '');
+/** The name's Latin letters and digits. Where those cannot tell it from another name, a hash of the whole is added. */
+async function slugFrom(db: Db, name: string): Promise<string> {
+  const folded = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const plain = (length: number): string =>
+    folded
+      .replace(/[^a-z0-9]+/g, '-')
+      .slice(0, length)
+      .replace(/^-|-$/g, '');
+  const slug = plain(64);
+  const hashed = `${plain(55) || 'project'}-${contentHash(name.normalize()).slice(0, 8)}`;
+  if (!slug) return hashed;
+  if (!/[\p{L}\p{Extended_Pictographic}]/u.test(folded.replace(/[a-z]/g, ''))) return slug;
+  const holder = await db.project.findUnique({ where: { slug } });
+  return holder && holder.name !== name ? hashed : slug;
 }
 
 const subjectOf = ({ id, name }: Project) => ({ projectId: id, type: 'Project', id, name });
@@ -22,6 +29,8 @@ export interface ProjectInput {
   name: string;
   slug?: string | null;
   description?: string | null;
+  /** Gives the project that has this name and slug, if there is one. */
+  reuse?: boolean | null;
 }
 
 export async function createProject(
@@ -29,8 +38,8 @@ export async function createProject(
   input: ProjectInput,
 ): Promise<Project> {
   const name = checkName(input.name);
-  const slug = input.slug ?? slugFrom(name);
-  if (!SLUG.test(slug)) {
+  const slug = input.slug ?? (await slugFrom(db, name));
+  if (!isSlug(slug)) {
     throw badInput(
       `slug ${quoted(slug)} will not do. Give one of up to 64 lower-case letters, digits, "-" and "_", as in "support-bot".`,
     );
@@ -41,8 +50,11 @@ export async function createProject(
       await logActivity(tx, caller, { ...subjectOf(project), action: 'CREATED' });
       return project;
     })
-    .catch((error: unknown) => {
-      throw isUniqueViolation(error) ? conflict(`A project with the slug ${quoted(slug)} already exists.`) : error;
+    .catch(async (error: unknown) => {
+      if (!isUniqueViolation(error)) throw error;
+      const same = input.reuse && (await db.project.findFirst({ where: { slug, name } }));
+      if (same) return same;
+      throw conflict(`A project with the slug ${quoted(slug)} already exists. Choose another name or slug.`);
     });
 }
 

@@ -25,7 +25,7 @@ export interface LoggedFigures {
 }
 
 /** OpenGrade's SDK logs these by itself, so its policies expect them. */
-const DERIVED = /^opengrade\.(error_rate|latency_p50_ms|latency_p95_ms)$/;
+export const DERIVED = /^opengrade\.(error_rate|latency_p50_ms|latency_p95_ms)$/;
 
 async function derive(db: Db, experiment: Experiment, name: string, positions?: number[]): Promise<number | undefined> {
   const outputs = (positions?.length ?? experiment.itemCount) * experiment.trials;

@@ -1,3 +1,4 @@
+import type { VersionGuard } from '../../base/guards.ts';
 import { checkName } from '../../base/names.ts';
 import type { Database, ReleasePolicy } from '../../db/client.ts';
 import type { Caller } from '../../graphql/access.ts';
@@ -11,12 +12,12 @@ export const loggedSettings = ({ source, description }: ReleasePolicy) => ({ sou
 export function createPolicy(
   { db, caller }: { db: Database; caller: Caller },
   projectId: number,
-  { source, description, ...input }: { name: string; source: string; description?: string | null },
+  { source, description, ...input }: { name: string; source: string; description?: string | null } & VersionGuard,
 ): Promise<ReleasePolicy> {
   const name = checkName(input.name);
   parsePolicy(source);
   return db.$transaction(async (tx) => {
-    const version = await nextVersion(tx, 'release_policy', projectId, name);
+    const version = await nextVersion(tx, 'release_policy', projectId, name, input);
     const last = await tx.releasePolicy.findFirst({ where: { projectId, name, version: version - 1 } });
     const policy = await tx.releasePolicy.create({ data: { projectId, name, version, description, source } });
     await logActivity(tx, caller, {

@@ -100,8 +100,8 @@ export function baselineRules(policy: Policy): Path[] {
   ];
 }
 
-/** A name that was never used is a typo, not a metric that is missing this time. */
-export function checkPolicyMetrics(policy: Policy, known: string[]): void {
+/** Each place where the policy names a metric that is not among `known`, with what may have been meant. */
+export function unknownMetrics(policy: Policy, known: string[]): [path: Path, cause: string][] {
   const perMetric = policy.regression?.max_new_failures;
   const listedIn = (block: 'critical' | 'groups' | 'regression'): [string, Path][] =>
     (policy[block]?.metrics ?? []).map((name, at) => [name, [block, 'metrics', at]]);
@@ -121,8 +121,8 @@ export function checkPolicyMetrics(policy: Policy, known: string[]): void {
       Object.keys(min).map((name): [string, Path] => [name, ['groups', 'overrides', group, 'min', name]]),
     ),
   ];
-  const problems = new Problems();
-  for (const [metric, path] of named.filter(([name]) => !known.includes(name))) {
+  const unknown = named.filter(([name]) => !known.includes(name));
+  return unknown.map(([metric, path]) => {
     const advice = path.length === 1 && adviceOnName(metric);
     const help =
       (advice && ` ${advice}`) ||
@@ -132,8 +132,14 @@ export function checkPolicyMetrics(policy: Policy, known: string[]): void {
       path.length === 1
         ? 'neither a policy key nor a known metric'
         : `in ${pathText(path.slice(0, 2))}, but is not a known metric`;
-    problems.add(policy.placeOf(path), `${metric} is ${what}.${help}`);
-  }
+    return [path, `${metric} is ${what}.${help}`];
+  });
+}
+
+/** A name that was never used is a typo, not a metric that is missing this time. */
+export function checkPolicyMetrics(policy: Policy, known: string[]): void {
+  const problems = new Problems();
+  for (const [path, cause] of unknownMetrics(policy, known)) problems.add(policy.placeOf(path), cause);
   problems.throwIfAny();
 }
 

@@ -1,6 +1,7 @@
 // What the names that users type stand for.
 import { notFound } from '../../base/errors.ts';
 import { parseGlobalID } from '../../base/global-id.ts';
+import { isSlug } from '../../base/names.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment } from '../../db/client.ts';
@@ -54,11 +55,21 @@ async function namesOf({ db, projectId }: Scope, noun: Noun): Promise<string[]> 
   return found.map(({ name }) => name);
 }
 
+/** For a project's name that was given where its slug belongs. */
+export async function whyNotASlug({ db, caller, slug }: Scope): Promise<string> {
+  const named = await db.project.findFirst({ where: { name: slug, id: { in: projectsWith(caller, 'READ') } } });
+  return named
+    ? `${quoted(slug)} is the name of a project. Give its slug, ${quoted(named.slug)}.`
+    : `There is no project ${quoted(slug)}, and it will not do as a slug, which has up to 64 lower-case letters, digits, "-" and "_". "evalgraph save project" makes a project of any name, and prints its slug.`;
+}
+
 /** Says that there is none of that name, and what may have been meant. */
 export async function whyNotFound(scope: Scope, noun: Noun, name: string): Promise<string> {
   const { slug, projectId } = scope;
-  if (projectId === undefined)
+  if (projectId === undefined) {
+    if (!isSlug(slug)) return whyNotASlug(scope);
     return `There is no project ${quoted(slug)}. Import something into it first, or choose another with --project.`;
+  }
   const aliases = noun === 'experiment' ? await namesOf(scope, 'alias') : [];
   const known = [...new Set([...(await namesOf(scope, noun)), ...aliases])];
   const listing = known.length > 0 ? ` There are: ${known.slice(0, NAMES_LISTED).join(', ')}.` : '';

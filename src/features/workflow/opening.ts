@@ -1,14 +1,14 @@
 // Projects and datasets are made when they are first written to, and taken back if that write fails.
 import { badInput, conflict, ExpectedError, orRefusal } from '../../base/errors.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
-import { checkName } from '../../base/names.ts';
+import { checkName, isSlug } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import type { Database, Dataset, Db, TaskType } from '../../db/client.ts';
 import { type Caller, requireScope } from '../../graphql/access.ts';
 import { deleteLogged } from '../../graphql/logged-deletion.ts';
 import { insertDataset } from '../datasets/datasets.ts';
 import { createProject, deleteProject, lockProject } from '../projects/projects.ts';
-import { findNamed, orNotFound, scopeOf } from './names.ts';
+import { findNamed, orNotFound, scopeOf, whyNotASlug } from './names.ts';
 
 interface Asker {
   db: Database;
@@ -23,8 +23,9 @@ export interface Created {
 }
 
 export async function openProject(asker: Asker, slug: string): Promise<{ projectId: number; created: Created }> {
-  const known = (await scopeOf(asker, slug)).projectId;
-  if (known !== undefined) return { projectId: known, created: {} };
+  const scope = await scopeOf(asker, slug);
+  if (scope.projectId !== undefined) return { projectId: scope.projectId, created: {} };
+  if (!isSlug(slug)) throw badInput(await whyNotASlug(scope));
   requireScope(asker.caller, 'ADMIN', `There is no project ${quoted(slug)}, and createProject`, null);
   const made = await orRefusal(() => createProject(asker, { name: slug, slug }));
   if (!(made instanceof ExpectedError)) return { projectId: made.id, created: { projectId: made.id } };

@@ -1,10 +1,11 @@
 import type { Evaluator as EvaluatorRow } from '../../../db/client.ts';
-import { configWarnings } from '../../../evaluation/warnings.ts';
+import { configProblem, configWarnings } from '../../../evaluation/warnings.ts';
 import { logActivity } from '../../../graphql/activity.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { versionGuardFields } from '../../../graphql/guards.ts';
 import { page } from '../../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
 import { Project } from '../../projects/graphql.ts';
@@ -15,6 +16,9 @@ export const THRESHOLD =
 
 export const WARNINGS =
   "What the config allows but probably does not mean, such as an unknown `{placeholder}` in a judge's prompt.";
+
+export const PROBLEM =
+  'Why this server cannot score with it: its plugin is gone, cannot run, or no longer accepts its config. Otherwise null.';
 
 export const Evaluator = builder.prismaNode('Evaluator', {
   ...nodeById,
@@ -29,6 +33,11 @@ export const Evaluator = builder.prismaNode('Evaluator', {
     warnings: t.stringList({
       description: WARNINGS,
       resolve: (evaluator, _, { plugins }) => configWarnings(plugins, evaluator),
+    }),
+    problem: t.string({
+      nullable: true,
+      description: PROBLEM,
+      resolve: (evaluator, _, { plugins }) => configProblem(plugins, evaluator),
     }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
@@ -63,6 +72,7 @@ const CreateEvaluatorInput = builder.inputType('CreateEvaluatorInput', {
     config: t.field({ type: 'JSON', description: "An object that fits the kind's `configSchema`." }),
     threshold: t.float({ description: THRESHOLD }),
     description: t.string(),
+    ...versionGuardFields(t),
     reuse: t.boolean({
       description:
         'Returns the latest version of this name, instead of adding one, if it has this kind, config and threshold.',
@@ -73,7 +83,7 @@ const CreateEvaluatorInput = builder.inputType('CreateEvaluatorInput', {
 builder.mutationField('createEvaluator', (t) =>
   t.field({
     type: Evaluator,
-    description: 'An existing name gets its next version.',
+    description: 'An existing name gets its next version, unless `ifNew` is given.',
     args: { input: t.arg({ type: CreateEvaluatorInput, required: true }) },
     resolve: (_, { input }, context) => createEvaluator(context, idOf(input.projectId), input),
   }),

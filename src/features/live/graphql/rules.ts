@@ -1,4 +1,6 @@
+import { contentHash } from '../../../base/content-hash.ts';
 import { badInput, limitExceeded } from '../../../base/errors.ts';
+import { checkRevision } from '../../../base/guards.ts';
 import { checkName } from '../../../base/names.ts';
 import { type Db, jsonColumn, type LiveRule as Row } from '../../../db/client.ts';
 import { holdRow, seizeRow } from '../../../db/references.ts';
@@ -7,6 +9,7 @@ import { type Details, logSetting, versionName } from '../../../graphql/activity
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { REVISION, revisionGuardFields } from '../../../graphql/guards.ts';
 import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { Project } from '../../projects/graphql.ts';
 import { lockProject } from '../../projects/projects.ts';
@@ -26,6 +29,9 @@ const LiveRuleSubject = builder.enumType('LiveRuleSubject', {
   },
 });
 
+const revisionOf = ({ subject, filter, spanFilter, quietSeconds, samplingRate, metricsSetId, enabled }: Row): string =>
+  contentHash({ subject, filter, spanFilter, quietSeconds, samplingRate, metricsSetId, enabled });
+
 const LiveRule = builder.prismaNode('LiveRule', {
   ...nodeById,
   description: 'Takes live interactions from the traces that arrive while it is enabled.',
@@ -42,6 +48,7 @@ const LiveRule = builder.prismaNode('LiveRule', {
     samplingRate: t.exposeFloat('samplingRate'),
     metricsSet: t.relation('metricsSet', { nullable: true, description: "Null for the project's default." }),
     enabled: t.exposeBoolean('enabled'),
+    revision: t.string({ description: REVISION, resolve: revisionOf }),
   }),
 });
 
@@ -90,6 +97,7 @@ const SetLiveRuleInput = builder.inputType('SetLiveRuleInput', {
     }),
     metricsSetId: t.globalID({ for: MetricsSet }),
     enabled: t.boolean({ required: true, defaultValue: true }),
+    ...revisionGuardFields(t),
   }),
 });
 
@@ -136,6 +144,7 @@ async function setRule(tx: Db, caller: Caller, input: RuleInput): Promise<Row> {
   const settings = { subject, filter: { ...filter }, spanFilter, quietSeconds, samplingRate, enabled, metricsSetId };
   const where = { projectId_name: { projectId, name } };
   const old = await tx.liveRule.findUnique({ where });
+  checkRevision('live rule', name, old ? revisionOf(old) : undefined, input);
   const rule = await tx.liveRule.upsert({
     where,
     create: { projectId, name, ...settings },
@@ -158,7 +167,7 @@ async function setRule(tx: Db, caller: Caller, input: RuleInput): Promise<Row> {
 builder.mutationField('setLiveRule', (t) =>
   t.field({
     type: LiveRule,
-    description: 'Adds a rule, or replaces the one of that name.',
+    description: 'Adds a rule, or replaces the one of that name, unless `ifNew` is given.',
     args: { input: t.arg({ type: SetLiveRuleInput, required: true }) },
     resolve: (_, { input }, { db, caller }) => db.$transaction((tx) => setRule(tx, caller, input)),
   }),

@@ -1,15 +1,17 @@
 import type { MetricsSet as SetRow } from '../../../db/client.ts';
 import { sql } from '../../../db/sql.ts';
-import { configWarnings } from '../../../evaluation/warnings.ts';
+import { configProblem, configWarnings } from '../../../evaluation/warnings.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import type { Context } from '../../../graphql/context.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
+import { REVISION } from '../../../graphql/guards.ts';
 import { page } from '../../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
-import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
+import { PROBLEM, THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Project } from '../../projects/graphql.ts';
 import { defaultSet } from '../default-set.ts';
+import { revisionOf } from '../entries.ts';
 import { labelOf } from '../metrics-sets.ts';
 
 builder.prismaObject('MetricsSetEntry', {
@@ -24,6 +26,12 @@ builder.prismaObject('MetricsSetEntry', {
     warnings: t.stringList({
       description: WARNINGS,
       resolve: (entry, _, { plugins }) => configWarnings(plugins, entry),
+    }),
+    revision: t.string({ description: REVISION, resolve: revisionOf }),
+    problem: t.string({
+      nullable: true,
+      description: PROBLEM,
+      resolve: (entry, _, { plugins }) => configProblem(plugins, entry),
     }),
     threshold: t.exposeFloat('threshold', { nullable: true, description: THRESHOLD }),
     enabled: t.exposeBoolean('enabled'),

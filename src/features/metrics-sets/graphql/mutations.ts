@@ -2,17 +2,12 @@ import type { MetricsSet as Row } from '../../../db/client.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { ifLatestVersion, revisionGuardFields, versionGuardFields } from '../../../graphql/guards.ts';
 import { Evaluator, THRESHOLD } from '../../evaluators/graphql/evaluator.ts';
 import { Project } from '../../projects/graphql.ts';
 import { defaultSet, makeDefaultSet } from '../default-set.ts';
 import { loggedSettings } from '../logged-settings.ts';
-import {
-  createMetricsSet,
-  deleteMetricsSet,
-  type SetEdits,
-  updateMetricsSet,
-  versionMetricsSet,
-} from '../metrics-sets.ts';
+import { createMetricsSet, deleteMetricsSet, updateMetricsSet, versionMetricsSet } from '../metrics-sets.ts';
 import { MetricsSet } from './metrics-set.ts';
 
 const MetricsSetEntryInput = builder.inputType('MetricsSetEntryInput', {
@@ -27,6 +22,7 @@ const MetricsSetEntryInput = builder.inputType('MetricsSetEntryInput', {
     config: t.field({ type: 'JSON', description: 'The config keys to set. A null value removes its key.' }),
     threshold: t.float({ description: THRESHOLD }),
     enabled: t.boolean(),
+    ...revisionGuardFields(t),
   }),
 });
 
@@ -49,6 +45,7 @@ const CreateMetricsSetInput = builder.inputType('CreateMetricsSetInput', {
     name: t.string({ required: true }),
     description: t.string(),
     entries: t.field({ type: [MetricsSetEntryInput], required: true }),
+    ...versionGuardFields(t),
   }),
 });
 
@@ -59,7 +56,11 @@ const UpdateMetricsSetInput = builder.inputType('UpdateMetricsSetInput', {
 
 const CreateMetricsSetVersionInput = builder.inputType('CreateMetricsSetVersionInput', {
   description: 'A set to copy, and edits to the copy.',
-  fields: (t) => ({ id: t.globalID({ for: MetricsSet, required: true }), ...editFields(t) }),
+  fields: (t) => ({
+    id: t.globalID({ for: MetricsSet, required: true }),
+    ...editFields(t),
+    ifLatestVersion: ifLatestVersion(t),
+  }),
 });
 
 const UpdateMetricsPackInput = builder.inputType('UpdateMetricsPackInput', {
@@ -67,18 +68,18 @@ const UpdateMetricsPackInput = builder.inputType('UpdateMetricsPackInput', {
   fields: (t) => ({ projectId: t.globalID({ for: Project, required: true }), ...editFields(t) }),
 });
 
-const editsOf = (input: Omit<typeof UpdateMetricsSetInput.$inferInput, 'id'>): SetEdits => ({
+const editsOf = <Input extends Omit<typeof UpdateMetricsSetInput.$inferInput, 'id'>>({ entries, ...input }: Input) => ({
   ...input,
-  entries: input.entries?.map((entry) => ({ ...entry, evaluatorId: idOf(entry.evaluatorId) })),
+  entries: entries?.map((entry) => ({ ...entry, evaluatorId: idOf(entry.evaluatorId) })),
 });
 
 builder.mutationFields((t) => ({
   createMetricsSet: t.field({
     type: MetricsSet,
-    description: 'Creates a set. If the name exists, this adds its next version, with only the given entries.',
+    description:
+      'Creates a set. If the name exists, this adds its next version, with only the given entries, unless `ifNew` is given.',
     args: { input: t.arg({ type: CreateMetricsSetInput, required: true }) },
-    resolve: (_, { input }, context) =>
-      createMetricsSet(context, idOf(input.projectId), { ...editsOf(input), name: input.name }),
+    resolve: (_, { input }, context) => createMetricsSet(context, idOf(input.projectId), editsOf(input)),
   }),
   createMetricsSetVersion: t.field({
     type: MetricsSet,

@@ -3,11 +3,14 @@ import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { nodeById } from '../../../graphql/global-id.ts';
+import { REVISION } from '../../../graphql/guards.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { DeliveryStatus } from '../../remote/graphql.ts';
 import { hostOf } from '../../remote/webhooks.ts';
+import { revisionOf } from '../monitors.ts';
 import { firingAlarms, progressOf, stateOf, totalOf } from '../progress.ts';
+import { scoreNameWarnings } from '../score-warnings.ts';
 import { figureOfLoss, levelOf, type Scale, type Watch, watchOf } from '../watch.ts';
 import { describeRule, describeState } from '../words.ts';
 
@@ -112,6 +115,7 @@ export const Monitor = builder.prismaNode('Monitor', {
   description: 'Watches a figure of production traces, and calls a webhook when it gets worse and when it recovers.',
   fields: (t) => ({
     name: t.exposeString('name'),
+    revision: t.string({ description: REVISION, resolve: revisionOf }),
     figure: t.field({ type: MonitorFigure, resolve: (row) => watchOf(row).figure }),
     scoreName: t.string({ nullable: true, resolve: (row) => watchOf(row).scoreName }),
     scale: t.field({ type: MonitorScale, nullable: true, resolve: (row) => watchOf(row).scale }),
@@ -182,4 +186,13 @@ export const Monitor = builder.prismaNode('Monitor', {
 
 builder.prismaObjectField(Project, 'monitors', (t) =>
   t.relation('monitors', { description: 'By name.', query: { orderBy: { name: 'asc' } } }),
+);
+
+builder.prismaObjectField(Project, 'monitorWarnings', (t) =>
+  t.stringList({
+    description:
+      'Says so, with the nearest known name, if production has had no such score and no live rule gives one. Ask before setting a monitor.',
+    args: { scoreName: t.arg.string({ required: true }) },
+    resolve: ({ id }, { scoreName }, { db }) => scoreNameWarnings(db, id, scoreName),
+  }),
 );

@@ -2,6 +2,7 @@ import type { Monitor as Row } from '../../../db/client.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { revisionGuardFields } from '../../../graphql/guards.ts';
 import { Project } from '../../projects/graphql.ts';
 import { TraceFilter } from '../../traces/graphql/lists.ts';
 import { loggedSettings, setMonitor, setPaused, testMonitor } from '../monitors.ts';
@@ -63,6 +64,7 @@ const SetMonitorInput = builder.inputType('SetMonitorInput', {
         'Unless given, it stays while the host does. A new host gets JSON, or SLACK if it is hooks.slack.com.',
     }),
     rotateSecret: t.boolean(),
+    ...revisionGuardFields(t),
   }),
 });
 
@@ -83,7 +85,7 @@ builder.mutationFields((t) => {
     setMonitor: t.field({
       type: MonitorSetting,
       description:
-        'Adds a monitor, or replaces the one of that name. A change to what it watches starts its test again.',
+        'Adds a monitor, or replaces the one of that name, unless `ifNew` is given. A change to what it watches starts its test again.',
       args: { input: t.arg({ type: SetMonitorInput, required: true }) },
       resolve: (_, { input }, context) => setMonitor(context, idOf(input.projectId), input),
     }),

@@ -4,12 +4,14 @@ import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
 import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
+import { versionGuardFields } from '../../../graphql/guards.ts';
 import { page } from '../../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../../graphql/versioned.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { createPolicy, loggedSettings } from '../policies.ts';
 import { parsePolicy } from '../policy.ts';
+import { policyWarnings } from '../policy-warnings.ts';
 import { checkRelease } from '../release-check.ts';
 import { baselineArgs, ReleaseCheck } from './release-check.ts';
 
@@ -48,6 +50,12 @@ builder.prismaObjectFields(Project, (t) => ({
     args: { name: t.arg.string({ required: true }), version: t.arg.int() },
     resolve: ({ id }, args, context) => findVersioned<PolicyRow>(context, 'release_policy', id, args),
   }),
+  policyWarnings: t.stringList({
+    description:
+      'The metrics, measures, logged figures, fields and groups that a policy names and this project has never seen, each with the nearest known name. Ask before saving it. A policy that cannot be read is an error.',
+    args: { source: t.arg.string({ required: true, description: 'The policy, as YAML.' }) },
+    resolve: ({ id }, { source }, { db }) => policyWarnings(db, id, parsePolicy(source)),
+  }),
   releasePolicies: t.field({
     type: ReleasePolicyConnection,
     description: 'By name, and newest version first.',
@@ -64,13 +72,15 @@ const CreateReleasePolicyInput = builder.inputType('CreateReleasePolicyInput', {
     name: t.string({ required: true }),
     source: t.string({ required: true, description: 'The policy, as YAML.' }),
     description: t.string(),
+    ...versionGuardFields(t),
   }),
 });
 
 builder.mutationField('createReleasePolicy', (t) =>
   t.field({
     type: ReleasePolicy,
-    description: 'An existing name gets its next version.',
+    description:
+      'An existing name gets its next version, unless `ifNew` is given. `Project.policyWarnings` finds mistyped names.',
     args: { input: t.arg({ type: CreateReleasePolicyInput, required: true }) },
     resolve: (_, { input }, context) => createPolicy(context, idOf(input.projectId), input),
   }),
