@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { graphiqlUrl } from '../api/graphiql.ts';
 import type { Operation } from '../api/hooks.ts';
+import { returnTo } from '../api/places.ts';
 import { formatAgo, formatTime } from './format.ts';
 
 interface PageHeaderProps {
@@ -21,7 +22,7 @@ export function PageHeader({ title, parent, description, operation, children }: 
       <title>{`${title} · Evalgraph`}</title>
       <div>
         <div className="page-title">
-          {parent && <Link to={parent.to}>{parent.label}</Link>}
+          {parent && <Link {...returnTo(parent.to)}>{parent.label}</Link>}
           <h1>{title}</h1>
         </div>
         {description && <div className="muted row">{description}</div>}

@@ -2,19 +2,21 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: these are a table's roles, not a grid's.
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from 'react';
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useLayoutEffect, useState } from 'react';
 import type { Pages } from '../api/paging.ts';
+import { useTablePlace } from '../api/places.ts';
+import { isClipped, textScale, useColumnWidths } from './column-widths.ts';
 import { formatCount } from './format.ts';
+import { SidewaysHint } from './sideways.tsx';
 import { ErrorState, Loading, Notice } from './states.tsx';
 
 const ROW_HEIGHT = 40;
 const ROWS_AHEAD = 40;
-const MIN_SHARE_PX = 130;
 
 export interface Column<Row> {
   header: string;
   cell(row: Row): ReactNode;
-  /** Pixels, or a share of what is left, as in "2fr". */
+  /** Pixels at the usual font size, or a share of what is left, as in "2fr". */
   width?: number | `${number}fr`;
   numeric?: boolean;
   sort?: { direction: 'ASC' | 'DESC' | undefined; toggle(): void };
@@ -41,6 +43,11 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 
 const onControl = ({ target }: MouseEvent) => target instanceof Element && target.closest('a, button, input, label');
 
+/** Words that end in an ellipsis can be read whole by pointing at them. */
+function showWhole({ currentTarget: cell }: MouseEvent<HTMLElement>): void {
+  cell.title = [cell, ...cell.querySelectorAll('.truncate')].some(isClipped) ? cell.textContent : '';
+}
+
 function Heading<Row>({ column: { header, numeric, sort } }: { column: Column<Row> }) {
   const order = sort?.direction && (sort.direction === 'ASC' ? 'ascending' : 'descending');
   return (
@@ -60,40 +67,49 @@ function Heading<Row>({ column: { header, numeric, sort } }: { column: Column<Ro
 /** Draws only the rows in sight, and fetches the next page before the reader reaches it. */
 export function Table<Row>({ label, pages, columns, rowKey, onOpen, selectedKey, empty }: TableProps<Row>) {
   const { rows, totalCount, hasMore, error, loadMore } = pages;
-  const scroller = useRef<HTMLDivElement>(null);
+  const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
+  const [scale] = useState(textScale);
+  const rowHeight = Math.round(ROW_HEIGHT * scale);
   const count = rows?.length ?? 0;
   const virtualizer = useVirtualizer({
     count,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+    getScrollElement: () => scroller,
+    estimateSize: () => rowHeight,
     overscan: 10,
     useFlushSync: false,
   });
   const inSight = virtualizer.getVirtualItems();
   const nearEnd = (inSight.at(-1)?.index ?? 0) + ROWS_AHEAD >= count;
+  const { gridTemplateColumns, minWidth } = useColumnWidths(scroller, columns, scale);
+  const place = useTablePlace(label);
+  const shortOfPlace = hasMore && place.offset !== undefined && count * rowHeight < place.offset + innerHeight;
   useEffect(() => {
-    if (nearEnd && hasMore) loadMore();
+    if ((nearEnd && hasMore) || shortOfPlace) loadMore();
+  });
+  useLayoutEffect(() => {
+    if (!scroller || shortOfPlace) return;
+    if (place.offset !== undefined) {
+      scroller.scrollTop = place.offset;
+      place.arrived();
+    }
+    place.remember(scroller.scrollTop);
   });
 
   if (!rows) return error ? <ErrorState message={error} onRetry={pages.refresh} /> : <Loading />;
   if (count === 0) return <div className="card">{empty}</div>;
 
-  const widths = columns.map(({ width = '1fr' }) => width);
-  const gridTemplateColumns = widths.map((w) => (typeof w === 'number' ? `${w}px` : `minmax(0, ${w})`)).join(' ');
-  const minWidth = widths.reduce<number>(
-    (sum, width) => sum + (typeof width === 'number' ? width : Number.parseFloat(width) * MIN_SHARE_PX),
-    0,
-  );
   return (
     <div className="table-frame">
+      <SidewaysHint scroller={scroller} />
       <div
-        ref={scroller}
+        ref={setScroller}
         className="table"
         role="table"
         aria-label={label}
         aria-rowcount={(totalCount ?? count) + 1}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.
         tabIndex={0}
+        onScroll={({ currentTarget }) => place.remember(currentTarget.scrollTop)}
       >
         <div role="row" className="table-head" aria-rowindex={1} style={{ gridTemplateColumns, minWidth }}>
           {columns.map((column) => (
@@ -112,7 +128,7 @@ export function Table<Row>({ label, pages, columns, rowKey, onOpen, selectedKey,
                 aria-rowindex={index + 2}
                 aria-current={rowKey(row) === selectedKey || undefined}
                 tabIndex={onOpen && 0}
-                style={{ gridTemplateColumns, height: ROW_HEIGHT, top: start }}
+                style={{ gridTemplateColumns, height: rowHeight, top: start }}
                 onClick={(event) => onControl(event) || onOpen?.(row)}
                 onKeyDown={(event) => {
                   if (event.key !== 'Enter' || event.target !== event.currentTarget) return moveFocus(event);
@@ -121,7 +137,7 @@ export function Table<Row>({ label, pages, columns, rowKey, onOpen, selectedKey,
                 }}
               >
                 {columns.map(({ header, cell, numeric }) => (
-                  <div key={header} role="cell" className={numeric ? 'numeric' : undefined}>
+                  <div key={header} role="cell" className={numeric ? 'numeric' : undefined} onPointerEnter={showWhole}>
                     {cell(row)}
                   </div>
                 ))}

@@ -1,12 +1,13 @@
 import { History } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect } from 'react';
 import { useSearchParams } from 'react-router';
 import type { SchemaType } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useSetParams } from '../../api/hooks.ts';
 import type { Pages } from '../../api/paging.ts';
 import { SearchField, Select, TextField } from '../../ui/form.tsx';
 import { formatTime, sentenceCase } from '../../ui/format.ts';
-import { Empty } from '../../ui/states.tsx';
+import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Actor, type Entry, EntryDialog } from './entry.tsx';
 
@@ -66,7 +67,13 @@ export function ActivityLog({ pages, withProjects }: { pages: Pages<Entry>; with
     value: params.get(name) ?? '',
     onChange: (value: string) => setParams({ [name]: value }),
   });
-  const [open, setOpen] = useState<Entry>();
+  const [opened, open] = useDrawer('entry');
+  const entry = pages.rows?.find(({ number }) => String(number) === opened);
+  // The newest come first, so a linked entry with a lower number is on a later page.
+  const isFurther = Boolean(opened) && !entry && pages.hasMore && Number(pages.rows?.at(-1)?.number) > Number(opened);
+  useEffect(() => {
+    if (isFurther) pages.loadMore();
+  });
   const actions = ACTIONS.map((value) => ({ value, label: sentenceCase(value) }));
   return (
     <>
@@ -80,12 +87,15 @@ export function ActivityLog({ pages, withProjects }: { pages: Pages<Entry>; with
         <TextField inline label="From" type="date" {...bind('from')} />
         <TextField inline label="To" type="date" {...bind('to')} />
       </div>
+      <Notice tone="unsure">
+        {opened && pages.rows && !entry && !isFurther && `Entry ${opened} is not in this list.`}
+      </Notice>
       <Table
         label="Activity"
         pages={pages}
         rowKey={({ number }) => String(number)}
-        selectedKey={open && String(open.number)}
-        onOpen={(entry) => setOpen(entry)}
+        selectedKey={opened}
+        onOpen={({ number }) => open(String(number))}
         columns={[
           { header: 'When', width: 180, cell: ({ createdAt }) => formatTime(createdAt) },
           ...(withProjects ? [{ header: 'Project', width: 120, cell: ({ projectSlug }: Entry) => projectSlug }] : []),
@@ -94,7 +104,7 @@ export function ActivityLog({ pages, withProjects }: { pages: Pages<Entry>; with
         ]}
         empty={<Empty title={params.size > 0 ? 'No entry matches' : 'Nothing has been changed yet'} icon={History} />}
       />
-      {open && <EntryDialog entry={open} onClose={() => setOpen(undefined)} />}
+      {entry && <EntryDialog entry={entry} onClose={() => open(null)} />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { Plus, Users } from 'lucide-react';
 import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useViewer } from '../../api/viewer.ts';
@@ -30,7 +31,7 @@ const Invitations = graphql(
 export function PeoplePage() {
   const { hasSession } = useViewer();
   const [search, setSearch] = useParam('search');
-  const [person, setPerson] = useParam('person');
+  const [person, setPerson] = useDrawer('person');
   const [inviting, setInviting] = useState(false);
   const pages = usePages(People, { search: search || null }, (data) => data.users);
   const invitations = usePages(Invitations, {}, (data) => data.invitations);

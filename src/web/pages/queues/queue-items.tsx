@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect } from 'react';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useReviewer } from '../../api/reviewer.ts';
@@ -35,7 +36,7 @@ const OF_OUTCOMES: Filters = { 'To settle': { status: ['DISPUTED'] }, 'Not unani
 export function QueueItems({ queue, actions }: { queue: Queue; actions: ReactNode }) {
   const { id, questions, reviewsPerItem, progress } = queue;
   const [show, setShow] = useParam('show', 'All');
-  const [itemId, setItemId] = useParam('item');
+  const [itemId, setItemId] = useDrawer('item');
   const seesOutcomes = progress.disputed !== null;
   const filters = seesOutcomes ? { ...FOR_ALL, ...OF_OUTCOMES } : FOR_ALL;
   const filter = Object.hasOwn(filters, show) ? filters[show] : {};
