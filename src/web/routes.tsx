@@ -1,5 +1,6 @@
 import type { ComponentType } from 'react';
 import { createBrowserRouter, Navigate } from 'react-router';
+import { waitForServer } from './api/connection.ts';
 import { AdminsOnly } from './shell/admins-only.tsx';
 import { App } from './shell/app.tsx';
 import { Crashed, NotFound } from './shell/dead-ends.tsx';
@@ -10,7 +11,11 @@ import { Loading } from './ui/states.tsx';
 /** Each page's code is fetched when it is first opened. */
 const page =
   <Name extends string>(load: () => Promise<Record<NoInfer<Name>, ComponentType>>, name: Name) =>
-  async () => ({ Component: (await load())[name] });
+  async () => {
+    // A browser never asks again for a module that once failed to load.
+    await waitForServer();
+    return { Component: (await load())[name] };
+  };
 
 export const router = createBrowserRouter([
   // Whoever opens one of these links may have no session yet.

@@ -21,10 +21,14 @@ export const test = base.extend({
   ],
   /** The HTTP statuses that a file's tests provoke. The browser logs each as an error. */
   expectedStatuses: '',
-  async page({ browser, expectedStatuses }, use) {
+  /** A pattern for other errors that they provoke. */
+  expectedErrors: '',
+  async page({ browser, expectedStatuses, expectedErrors }, use) {
     const context = await browser.newContext({ baseURL: demo.url, viewport: { width: 1360, height: 900 } });
     const errors = [];
-    const isExpected = (text) => expectedStatuses.split(' ').includes(/status of (\d+)/.exec(text)?.[1]);
+    const isExpected = (text) =>
+      expectedStatuses.split(' ').includes(/status of (\d+)/.exec(text)?.[1]) ||
+      (expectedErrors && text.match(expectedErrors));
     context.on(
       'console',
       (message) => message.type() === 'error' && !isExpected(message.text()) && errors.push(message.text()),

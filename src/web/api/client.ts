@@ -1,6 +1,6 @@
 import { createClient } from 'graphql-ws';
 import { Client, type CombinedError, fetchExchange, mapExchange, type Operation, subscriptionExchange } from 'urql';
-import { checkConnection } from './connection.ts';
+import { checkConnection, NO_ANSWER, refreshViews, waitForServer } from './connection.ts';
 import { refusals } from './session.ts';
 
 const sockets = createClient({
@@ -8,8 +8,10 @@ const sockets = createClient({
   lazyCloseTimeout: 5_000,
   retryAttempts: Number.POSITIVE_INFINITY,
   shouldRetry: () => true,
+  // What happened while the socket was down was never sent.
+  on: { connected: (_socket, _payload, wasRetry) => wasRetry && refreshViews() },
   async retryWait(retries) {
-    void checkConnection();
+    if (await waitForServer()) return refreshViews();
     await new Promise((resolve) => setTimeout(resolve, Math.min(500 * 2 ** retries, 5_000)));
   },
 });
@@ -46,5 +48,4 @@ export const client = new Client({
   ],
 });
 
-export const errorText = ({ graphQLErrors }: CombinedError): string =>
-  graphQLErrors[0]?.message ?? 'The server did not answer.';
+export const errorText = ({ graphQLErrors }: CombinedError): string => graphQLErrors[0]?.message ?? NO_ANSWER;

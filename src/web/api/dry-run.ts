@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { AnyVariables, TypedDocumentNode } from 'urql';
 import { client, errorText } from './client.ts';
+import { NO_ANSWER, onRecovery } from './connection.ts';
 
 const TYPING_PAUSE_MS = 300;
 
@@ -10,6 +11,10 @@ export function useDryRun<Data, Variables extends AnyVariables>(
   variables: NoInfer<Variables> | undefined,
 ): { data?: Data; error?: string } {
   const [answer, setAnswer] = useState<{ asked: Variables; data?: Data; error?: string }>();
+  const [retries, setRetries] = useState(0);
+  const isUnanswered = answer?.error === NO_ANSWER;
+  useEffect(() => onRecovery(() => isUnanswered && setRetries((count) => count + 1)), [isUnanswered]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a retry sends the same request again.
   useEffect(() => {
     if (!variables) return;
     let current = true;
@@ -24,6 +29,6 @@ export function useDryRun<Data, Variables extends AnyVariables>(
       current = false;
       clearTimeout(timer);
     };
-  }, [operation, variables]);
+  }, [operation, variables, retries]);
   return answer && answer.asked === variables ? answer : {};
 }

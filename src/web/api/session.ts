@@ -1,5 +1,7 @@
 // Signing in and out. The session is a cookie that scripts cannot read, so the dashboard stores no secret.
+import { checkConnection, NO_ANSWER } from './connection.ts';
 import { createStore } from './store.ts';
+import { guardedForms } from './unsaved.ts';
 
 /** Where earlier releases kept the API key. */
 const KEY_ITEM = 'evalgraph.key';
@@ -28,8 +30,9 @@ export async function ask<Reply>(path: string, body?: object): Promise<Reply> {
   const response = await fetch(path, post).catch(() => undefined);
   const reply = await response?.json().catch(() => undefined);
   if (reply?.errors?.[0]) throw new Refusal(reply.errors[0]);
-  if (!response?.ok) throw new Error('The server did not answer.');
-  return reply;
+  if (response?.ok) return reply;
+  void checkConnection();
+  throw new Error(NO_ANSWER);
 }
 
 export interface SignInMethods {
@@ -70,6 +73,8 @@ export async function adoptStoredKey(isSignedIn: () => Promise<boolean>): Promis
 /** Loading the page anew drops the socket and all that was fetched. Each tab has a session storage of its own. */
 function leave(): void {
   forgetStored(isPrivate);
+  // An edited form must not keep a page open once its session has ended.
+  guardedForms.clear();
   location.replace('/');
 }
 

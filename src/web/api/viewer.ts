@@ -2,9 +2,10 @@
 import { type DocumentNode, print } from '@0no-co/graphql.web';
 import { graphql, type ResultOf } from '../../sdk/graphql.ts';
 import { dropSocket } from './client.ts';
-import { checkConnection, refreshViews } from './connection.ts';
+import { onRecovery, refreshViews } from './connection.ts';
 import { adoptStoredKey, ask, otherTabs, Refusal, refusals } from './session.ts';
 import { createStore } from './store.ts';
+import { guardedForms } from './unsaved.ts';
 
 /** How soon an idle page notices an ended session or another role. A refused request is noticed at once. */
 const CHECK_EVERY_MS = 10_000;
@@ -37,6 +38,7 @@ function accept(viewer: Viewer): void {
   const before = standing.get();
   // Nothing that one person fetched or typed may be shown to the next. On an open server it was everyone's.
   if (before.viewer?.hasSession && identityOf(before.viewer) !== identityOf(viewer)) {
+    guardedForms.clear();
     location.reload();
     return;
   }
@@ -61,7 +63,6 @@ export async function checkViewer(): Promise<void> {
       standing.set({ viewer, signedOut: true });
       dropSocket();
     } else if (!viewer && !signedOut) standing.set({ error: (error as Error).message });
-    else void checkConnection();
   }
 }
 
@@ -76,10 +77,10 @@ export function watchViewer(): () => void {
   document.addEventListener('visibilitychange', checkIfSeen, { signal });
   addEventListener('focus', check, { signal });
   otherTabs.addEventListener('message', ({ data }) => data === 'signed-in' && check(), { signal });
-  const unsubscribe = refusals.subscribe(check);
+  const subscriptions = [refusals.subscribe(check), onRecovery(check)];
   return () => {
     stopping.abort();
     clearInterval(timer);
-    unsubscribe();
+    for (const unsubscribe of subscriptions) unsubscribe();
   };
 }

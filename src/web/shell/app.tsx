@@ -3,8 +3,10 @@ import { Activity, useEffect } from 'react';
 import { Outlet, ScrollRestoration } from 'react-router';
 import { type Scope, ScopesContext } from '../api/access.ts';
 import { reconnecting } from '../api/connection.ts';
+import { usePagePlace } from '../api/places.ts';
 import { checkViewer, standing, watchViewer } from '../api/viewer.ts';
 import { ErrorState, Loading } from '../ui/states.tsx';
+import { LeaveGuard } from './leave-guard.tsx';
 import { SignIn } from './sign-in.tsx';
 
 const OF_ADMINS: Scope[] = ['READ', 'WRITE', 'ADMIN'];
@@ -14,6 +16,7 @@ export function App() {
   const isReconnecting = reconnecting.useValue();
   const { viewer, signedOut, error } = standing.useValue();
   useEffect(watchViewer, []);
+  usePagePlace();
   return (
     <>
       {signedOut && <SignIn last={viewer} />}
@@ -22,6 +25,7 @@ export function App() {
         <Activity mode={signedOut ? 'hidden' : 'visible'}>
           <ScopesContext value={viewer.isAdmin ? OF_ADMINS : OF_OTHERS}>
             <Outlet />
+            <LeaveGuard />
           </ScopesContext>
         </Activity>
       )}

@@ -1,6 +1,7 @@
 // What the pages before a session share: signing in, accepting an invitation and resetting a password.
 import { type ReactNode, useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors.ts';
+import { onRecovery } from '../api/connection.ts';
 import { ask, type SignInMethods } from '../api/session.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/states.tsx';
@@ -23,12 +24,21 @@ export function useLoaded<Data>(load: () => Promise<Data>): { data?: Data; error
   const [loaded, setLoaded] = useState<{ data?: Data; error?: string }>({});
   useEffect(() => {
     let current = true;
-    load().then(
-      (data) => current && setLoaded({ data }),
-      (error: unknown) => current && setLoaded({ error: messageOf(error) }),
-    );
+    let hasLoaded = false;
+    async function read(): Promise<void> {
+      try {
+        const data = await load();
+        hasLoaded = true;
+        if (current) setLoaded({ data });
+      } catch (error) {
+        if (current) setLoaded({ error: messageOf(error) });
+      }
+    }
+    void read();
+    const unsubscribe = onRecovery(() => hasLoaded || read());
     return () => {
       current = false;
+      unsubscribe();
     };
   }, [load]);
   return loaded;

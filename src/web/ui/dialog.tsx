@@ -1,6 +1,7 @@
 import { Dialog as Base } from '@base-ui/react/dialog';
 import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
+import { editedForms, mayDiscard } from '../api/unsaved.ts';
 
 interface DialogProps {
   title: string;
@@ -11,13 +12,17 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. A stray click outside does not close it, since it may hold typed work. */
+/** Open for as long as it is rendered. A click outside does not close it, and an edited form in it asks first. */
 export function Dialog({ title, description, shape = 'narrow', onClose, children }: DialogProps) {
+  const popup = useRef<HTMLDivElement>(null);
+  async function close() {
+    if (await mayDiscard(editedForms().filter(({ element }) => popup.current?.contains(element)))) onClose();
+  }
   return (
-    <Base.Root open disablePointerDismissal onOpenChange={(open) => open || onClose()}>
+    <Base.Root open disablePointerDismissal onOpenChange={(open) => open || close()}>
       <Base.Portal>
         <Base.Backdrop className="backdrop" />
-        <Base.Popup className={`dialog stack ${shape}`}>
+        <Base.Popup ref={popup} className={`dialog stack ${shape}`}>
           <div>
             <Base.Title>{title}</Base.Title>
             {description && <Base.Description className="muted">{description}</Base.Description>}

@@ -1,8 +1,10 @@
 import { Search } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useState } from 'react';
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from 'react';
 import type { Json } from '../../base/json.ts';
 import { type Scope, useCan } from '../api/access.ts';
+import { revision } from '../api/connection.ts';
 import { Button } from './button.tsx';
+import { useEditGuard } from './edit-guard.tsx';
 import { Notice } from './states.tsx';
 
 interface Labelled {
@@ -110,6 +112,8 @@ interface FormProps {
   destructive?: boolean;
   /** Without this scope in the open project, the form only shows its values. */
   needs?: Scope;
+  /** Its values outlive it, so it may close without asking. */
+  keepsDraft?: boolean;
   /** Buttons beside the one that submits. */
   actions?: ReactNode;
   children?: ReactNode;
@@ -123,6 +127,7 @@ export function Form({
   disabled,
   destructive,
   needs,
+  keepsDraft,
   actions,
   children,
 }: FormProps) {
@@ -133,6 +138,14 @@ export function Form({
   if (allowed && !wasAllowed) setWasAllowed(true);
   const [thrown, setThrown] = useState<string>();
   const [sending, setSending] = useState(false);
+  const guard = useEditGuard({ enabled: !keepsDraft });
+  const revisionAtSubmit = useRef(0);
+  // Every write refreshes the views. A submit that wrote nothing, as one that only shows a warning, has saved nothing.
+  useEffect(() => {
+    if (!guard.sending.current || sending || busy) return;
+    guard.sending.current = false;
+    if (!thrown && !error && revision.get() !== revisionAtSubmit.current) guard.forgetEdits();
+  });
   return (
     <form
       className="stack"
@@ -142,6 +155,8 @@ export function Form({
         if (!allowed) return;
         setThrown(undefined);
         setSending(true);
+        guard.sending.current = true;
+        revisionAtSubmit.current = revision.get();
         try {
           await onSubmit();
         } catch (cause) {
@@ -150,7 +165,7 @@ export function Form({
         setSending(false);
       }}
     >
-      <fieldset className="form-fields" disabled={!wasAllowed}>
+      <fieldset className="form-fields" disabled={!wasAllowed} {...guard.fields}>
         {children}
       </fieldset>
       <Notice tone="bad">{allowed ? (thrown ?? error) : wasAllowed && ROLE_LOWERED}</Notice>
@@ -166,6 +181,7 @@ export function Form({
           {submitLabel}
         </Button>
       </div>
+      {guard.question}
     </form>
   );
 }

@@ -1,5 +1,6 @@
 import { CircleAlert, Inbox, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { NO_ANSWER, unanswered } from '../api/connection.ts';
 import type { View } from '../api/hooks.ts';
 import { Button } from './button.tsx';
 
@@ -47,10 +48,15 @@ export function ErrorState({ message, onRetry }: { message: string; onRetry?: ()
 
 const NOTICE_ICONS = { bad: CircleAlert, unsure: TriangleAlert, neutral: Info };
 
+/** Silence in its place would look like success. */
+const BACK_AGAIN = 'The server is back. Try again, since your last request may not have reached it.';
+
 /** Shows nothing when it has nothing to say. */
 export function Notice({ tone = 'neutral', children }: { tone?: keyof typeof NOTICE_ICONS; children: ReactNode }) {
   const Icon = NOTICE_ICONS[tone];
+  const serverAnswers = !unanswered.useValue();
   if (!children) return null;
+  if (children === NO_ANSWER && serverAnswers) return <Notice>{BACK_AGAIN}</Notice>;
   return (
     <div className={`notice tone-${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon />

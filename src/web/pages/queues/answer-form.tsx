@@ -160,7 +160,7 @@ export function AnswerForm({ questions, draftKey, initial, settles, withKeys, on
   }
   return (
     <div ref={frame}>
-      <Form {...form} needs={settles ? 'WRITE' : 'REVIEW'} onSubmit={submit}>
+      <Form {...form} keepsDraft needs={settles ? 'WRITE' : 'REVIEW'} onSubmit={submit}>
         {questions.map(fieldOf)}
       </Form>
     </div>
