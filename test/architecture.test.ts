@@ -5,7 +5,7 @@ import { packagePath } from '../src/base/package.ts';
 
 const FEATURES =
   `projects keys activity accounts datasets media remote evaluators metrics-sets app-configs experiments scoring
-  simulations comparisons releases stopping scores traces analytics live production monitors tries leases reviews promotions queues arenas workflow reports langfuse`.split(
+  simulations comparisons releases stopping scores traces analytics live production monitors tries leases reviews promotions queues arenas workflow playground reports langfuse`.split(
     /\s+/,
   );
 

@@ -21,6 +21,7 @@ import { invitationsCommand, membersCommand } from './commands/members.ts';
 import { monitorsCommand } from './commands/monitors.ts';
 import { moveCommand } from './commands/move.ts';
 import { pluginCommand } from './commands/plugin.ts';
+import { promptCommand } from './commands/prompt.ts';
 import { queuesCommand } from './commands/queues.ts';
 import { retryCommand } from './commands/retry.ts';
 import { runCommand } from './commands/run.ts';
@@ -52,7 +53,7 @@ Exit codes: 0 passed, 1 the gate failed, 2 bad usage or input, 3 infrastructure.
 
 const groups: Record<string, ((program: Command) => void)[]> = {
   'From files to a verdict:': [runCommand, importCommand, scoreCommand, retryCommand, compareCommand, checkCommand],
-  'Choosing a model:': [arenaCommand],
+  'Choosing a prompt or a model:': [promptCommand, arenaCommand],
   'Production:': [tracesCommand, sessionsCommand, sessionCommand, groupsCommand, compareReleasesCommand],
   'Reviews by people:': [queuesCommand, testJudgeCommand],
   'Looking and keeping:': [

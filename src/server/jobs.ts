@@ -8,6 +8,7 @@ import { syncRuns, syncRunsJob } from '../features/langfuse/sync.ts';
 import { captureTraces } from '../features/live/from-traces.ts';
 import { liveJobs } from '../features/live/jobs.ts';
 import { monitorJobs } from '../features/monitors/jobs.ts';
+import { promptJobs } from '../features/playground/jobs.ts';
 import { remoteJobs } from '../features/remote/triggers.ts';
 import { scoringJobs } from '../features/scoring/jobs.ts';
 import { stoppingJobs } from '../features/stopping/look.ts';
@@ -49,6 +50,7 @@ const traceJobs = ({ db }: Services): JobHandlers => ({
 export const jobHandlersOf = (services: Services): JobHandlers[] => [
   scoringJobs(services),
   stoppingJobs(services),
+  promptJobs(services),
   ...[traceJobs, searchJobs, liveJobs, monitorJobs, tryJobs, arenaJobs, remoteJobs, retentionJobs, rollupJobs].map(
     (jobs) => jobs(services),
   ),

@@ -29,6 +29,7 @@ import '../features/promotions/graphql.ts';
 import '../features/queues/graphql/index.ts';
 import '../features/arenas/graphql/index.ts';
 import '../features/workflow/graphql/index.ts';
+import '../features/playground/graphql/index.ts';
 import '../features/reports/graphql.ts';
 import '../features/langfuse/graphql.ts';
 

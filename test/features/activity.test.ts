@@ -117,6 +117,13 @@ describe('no mutation forgets', () => {
         };
       },
     ],
+    updateArena: [
+      'Changed the arena "renamed"',
+      async (project) => {
+        const arena = { datasetId: await dataset(project), name: 'arena', entries: [{ key: 'm', model: 'm' }] };
+        return { input: { id: (await project.api.mutate('createArena', arena)).id, name: 'renamed' } };
+      },
+    ],
     setMember: [
       /^Changed the role of ".+" from viewer to editor$/,
       async (project, server) => ({
@@ -349,6 +356,7 @@ describe('no mutation forgets', () => {
     recordScores releaseQueueItem renewQueueItem rescore rescoreLiveInteractions resumeArena retryErrors
     reviewQueueItem reviewResult reviewScore reviewTrace scoreExperiment scoreLive simulateUserTurn splitScoring
     startArena startEarlyStop startExperiment startScoring submitLiveInteraction submitLiveInteractions takeQueueItem
+    estimatePrompt resumePrompt runPrompt tryPrompt
     takeReviewTurn testMonitor triggerRemoteExperiment tryEvaluator uploadMedia upsertDatasetItems`.split(/\s+/);
 
   test('every mutation has a case here, or is known to need none', () => {

@@ -146,6 +146,9 @@ test(`keeps release ${packageVersion}`, async () => {
     );
     await rollUp(db, projectId, { minTraces: 1, maxNames: 10 });
     await pool.query(`insert into provider_call (provider, expires_at) values ('lab', now())`);
+    await pool.query(
+      'insert into prompt_run (experiment_id, scoring_id, concurrency) select experiment_id, id, 8 from scoring order by id limit 1',
+    );
     await pool.query(`insert into pending_try (id, request) values ('abandoned', '{}')`);
     await pool.query(
       `insert into review_lease (project_id, subject, holder, expires_at) select min(id), 'score:1', 'gone', now() from project`,

@@ -35,7 +35,7 @@ const AliasConfig = graphql(
 const showSaved = (options: ClientOptions, saved: { name: string; version: number }): Promise<void> =>
   show(options, saved, `Saved as ${saved.name}@${saved.version}.`);
 
-function appConfigSchema(zod: typeof z) {
+export function appConfigSchema(zod: typeof z) {
   const part = zod.record(zod.string(), zod.json()).optional();
   return zod.strictObject({ description: zod.string().optional(), prompt: part, model: part, retrieval: part });
 }

@@ -1,5 +1,6 @@
 import { contentHash } from '../../base/content-hash.ts';
 import { badInput, notFound } from '../../base/errors.ts';
+import type { VersionGuard } from '../../base/guards.ts';
 import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
 import { didYouMean } from '../../base/suggest.ts';
@@ -11,7 +12,7 @@ import { logActivity, versionName } from '../../graphql/activity.ts';
 import { nextVersion } from '../projects/next-version.ts';
 import { lockProject } from '../projects/projects.ts';
 
-export interface AppConfigInput {
+export interface AppConfigInput extends VersionGuard {
   name: string;
   description?: string | null;
   prompt?: Json;
@@ -27,7 +28,7 @@ export function createAppConfig(db: Database, projectId: number, input: AppConfi
   const content = { prompt: part('prompt'), model: part('model'), retrieval: part('retrieval') };
   const data = { projectId, name, description: input.description, ...content, contentHash: contentHash(content) };
   return db.$transaction(async (tx) => {
-    const version = await nextVersion(tx, 'app_config', projectId, name);
+    const version = await nextVersion(tx, 'app_config', projectId, name, input);
     const same = { projectId, name, version: version - 1, contentHash: data.contentHash };
     return (
       (input.reuse && (await tx.appConfig.findFirst({ where: same }))) ||

@@ -4,6 +4,7 @@ import { builder } from '../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../graphql/connections.ts';
 import { deletionField } from '../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../graphql/global-id.ts';
+import { versionGuardFields } from '../../graphql/guards.ts';
 import { byName, page } from '../../graphql/paging.ts';
 import { findVersioned, VersionedFilter, versionedListing } from '../../graphql/versioned.ts';
 import { Project } from '../projects/graphql.ts';
@@ -80,6 +81,7 @@ const CreateAppConfigInput = builder.inputType('CreateAppConfigInput', {
     prompt: t.field({ type: 'JSON' }),
     model: t.field({ type: 'JSON' }),
     retrieval: t.field({ type: 'JSON' }),
+    ...versionGuardFields(t),
     reuse: t.boolean({
       description: 'Returns the latest version of this name, instead of adding one, if it has this content.',
     }),

@@ -66,6 +66,9 @@ function criteriaOf({ criteria, pairwise }: ArenaInput): Criteria {
   return checkCriteria({ ...criteria, weights, scales });
 }
 
+export const experimentName = (arenaName: string, key: string): string =>
+  `${arenaName}/${key}`.slice(-MAX_NAME_LENGTH).toWellFormed();
+
 export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject): Promise<Arena> {
   const { datasetId, datasetVersion, selection, trials, git, label, description, entries } = input;
   if (entries.length === 0) throw badInput('An arena needs at least one model.');
@@ -102,7 +105,7 @@ export async function insertArena(tx: Db, input: ArenaInput, plan?: JsonObject):
       trials,
       git,
       appConfigId,
-      name: `${name}/${key}`.slice(-MAX_NAME_LENGTH).toWellFormed(),
+      name: experimentName(name, key),
       modelConfig:
         appConfigId === undefined
           ? { model, provider: provider ?? null, params: params ?? {}, setup: setup ?? {} }

@@ -1,6 +1,5 @@
 // Runs an arena on the workers: it calls the models slice by slice, then waits for their outputs to be scored.
 
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ExpectedError } from '../../base/errors.ts';
 import type { Arena } from '../../db/client.ts';
@@ -13,20 +12,17 @@ import { arenaCap } from '../../runner/arena/budgets.ts';
 import { type ArenaSlot, callModels, type Ending, judgeHalted } from '../../runner/arena/calls.ts';
 import { modelContestant, whyNoKey } from '../../runner/arena/contestants.ts';
 import { DroppedModels } from '../../runner/arena/dropped-models.ts';
-import { recordOutputs } from '../experiments/record-outputs.ts';
 import { accountName, finishArena, lockArena, stopEntries } from './arenas.ts';
 import { loadCells, type StoredCell } from './cells.ts';
 import { checkDrops, type DropChanges } from './drops.ts';
 import { matchFailure, startMatches } from './match-scorings.ts';
 import { casesOf, type Plan, runArenaJob, type Slice } from './plan.ts';
 import { awaitingJudges, awaitingResults, endScorings, scoringFailure, startScorings } from './scorings.ts';
+import { type CallSignals, SLICE_MS, saveOutputsTo, whileCallsAreWanted } from './slices.ts';
 
-/** A job hands over after this long, so that arenas take turns. */
-const SLICE_MS = 30_000;
 /** A job that only waits for scoring hands over sooner, since the judges need job slots too. */
 const WAIT_MS = 3_000;
 const WAIT_POLL_MS = 100;
-const CHECK_EVERY_MS = 500;
 
 /** What the next job goes on with. Without it, the arena has ended. */
 type Progress = { ending?: Ending; next?: Omit<Slice, 'id' | 'round'> };
@@ -58,8 +54,7 @@ async function callSlice(
   services: Services,
   arena: Arena,
   { after, reinstated }: Slice,
-  signal: AbortSignal,
-  abortSignal: AbortSignal,
+  { signal, abortSignal }: CallSignals,
 ) {
   const { db, models } = services;
   const plan = arena.plan as Plan;
@@ -120,10 +115,7 @@ async function callSlice(
     accountOf,
     signal,
     abortSignal,
-    saveOutputs: (experimentId, outputs) =>
-      db.$transaction((tx) =>
-        recordOutputs(tx, experimentId, () => [outputs.map((output) => ({ ...output, place: output.itemKey }))]),
-      ),
+    saveOutputs: saveOutputsTo(db),
   });
   const goesOn = contestants.length > ending.stopped.length && !ending.stopReason && !signal.aborted;
   if (goesOn && next !== undefined) return { ending, next: { after: next, reinstated } };
@@ -153,17 +145,9 @@ async function runSlice(services: Services, arena: Arena, slice: Slice, job: Job
     });
   }
 
-  const stopping = new AbortController();
-  async function stopIfUnwanted(): Promise<void> {
-    const running = await db.arena.count({ where: { id, round, status: 'RUNNING' } });
-    if (!running || (await scoringFailure(db, id))) stopping.abort();
-  }
-  // A database that does not answer has stopped nothing.
-  const checking = setInterval(() => stopIfUnwanted().catch(() => {}), CHECK_EVERY_MS);
-  const abortSignal = AbortSignal.any([job.signal]);
-  setMaxListeners(0, abortSignal);
-  const signal = AbortSignal.any([job.signal, stopping.signal]);
-  return callSlice(services, arena, slice, signal, abortSignal).finally(() => clearInterval(checking));
+  const isWanted = async (): Promise<boolean> =>
+    (await db.arena.count({ where: { id, round, status: 'RUNNING' } })) > 0 && !(await scoringFailure(db, id));
+  return whileCallsAreWanted(job, isWanted, (signals) => callSlice(services, arena, slice, signals));
 }
 
 export function arenaJobs(services: Services): JobHandlers {

@@ -9,11 +9,13 @@ import { rows, sql } from '../../db/sql.ts';
 import type { ScorerSettings } from '../../evaluation/arena-config.ts';
 import type { Services } from '../../graphql/context.ts';
 import { jobType } from '../../jobs/queue.ts';
+import type { Route } from '../../models/routes.ts';
 import type { Budgets } from '../../runner/arena/budgets.ts';
 import type { Ending } from '../../runner/arena/calls.ts';
-import { fillFor, type Prompting } from '../../runner/arena/cases.ts';
+import { type Prompting, requestOf } from '../../runner/arena/cases.ts';
 import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
 import { pinMatches } from '../../runner/arena/matches.ts';
+import { runnablePrompt } from '../../runner/arena/prompt.ts';
 import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
 import { joinItem } from '../experiments/outputs.ts';
@@ -21,6 +23,20 @@ import { type ArenaInput, insertArena } from './arenas.ts';
 import { casesAt, runOrderOf } from './case-order.ts';
 
 const DEFAULT_CONCURRENCY = 8;
+
+export function checkConcurrency(given: number | null | undefined): number {
+  const concurrency = given ?? DEFAULT_CONCURRENCY;
+  if (concurrency < 1 || concurrency > 1_024)
+    throw badInput(`concurrency is ${concurrency}. It must be from 1 to 1,024.`);
+  return concurrency;
+}
+
+export async function checkHasPrice({ models }: Services, route: Route, name: string): Promise<void> {
+  if (await models.isPriced(route)) return;
+  throw badInput(
+    `No budget can hold for ${quoted(name)}, which has no known price. The operator can give it one under "pricing:".`,
+  );
+}
 
 export type PlannedModel = { key: string; model: string; provider?: string; params: JsonObject; prompting: Prompting };
 export type Plan = {
@@ -120,13 +136,9 @@ async function planModel(
     (field) => given[field] != null,
   );
   if (own && appConfigId !== undefined) throw badInput(`models[${at}]: give ${own} in the app config, not beside it.`);
-  const chosen =
-    appConfigId === undefined
-      ? given
-      : {
-          ...fromAppConfig(await holdRow<AppConfig>(tx, 'app_config', appConfigId, projectId)),
-          ...(given.key && { key: given.key }),
-        };
+  const config =
+    appConfigId === undefined ? undefined : await holdRow<AppConfig>(tx, 'app_config', appConfigId, projectId);
+  const chosen = config ? { ...fromAppConfig(config), ...(given.key && { key: given.key }) } : given;
   const { key, model, provider, system, template, temperature, maxTokens } = chosen;
   if (!model)
     throw badInput(
@@ -135,22 +147,24 @@ async function planModel(
   const params = checkObject(given.mock, `models[${at}].mock`) ?? {};
   if (given.mock != null && models.route({ model, provider: provider ?? undefined }).protocol !== 'mock')
     throw badInput(`models[${at}]: only a mock model takes "mock".`);
+  const content = config && { prompt: config.prompt as JsonObject, model: config.model as JsonObject };
+  const whole = Array.isArray(content?.prompt.messages) ? runnablePrompt(content, `models[${at}]`) : undefined;
   return {
     key: (key ?? model).trim(),
     model,
     provider: provider ?? undefined,
-    params,
-    prompting: { system, template, temperature, maxTokens },
+    params: { ...whole?.params, ...params },
+    prompting: whole?.prompting ?? { system, template, temperature, maxTokens },
   };
 }
 
 /** Tries each template on every case, so that a mistyped variable is refused before any call is paid for. */
 async function checkTemplates(db: Db, arena: Arena, models: PlannedModel[]): Promise<void> {
-  if (!models.some(({ prompting }) => prompting.template)) return;
+  if (!models.some(({ prompting }) => prompting.template || prompting.messages)) return;
   for await (const testCase of eachCase(db, arena)) {
     for (const [at, { prompting }] of models.entries()) {
       try {
-        if (prompting.template) fillFor(testCase, prompting.template);
+        requestOf(testCase, 1, prompting);
       } catch (error) {
         throw error instanceof ExpectedError ? badInput(`models[${at}]: ${error.message}`) : error;
       }
@@ -172,10 +186,8 @@ async function insertPlanned(
 ): Promise<{ arena: Arena; plan: Plan }> {
   const { models } = services;
   const { projectId } = await holdRow<{ projectId: number }>(tx, 'dataset', input.datasetId);
-  const concurrency = input.concurrency ?? DEFAULT_CONCURRENCY;
+  const concurrency = checkConcurrency(input.concurrency);
   const options = checkObject(input.scorerOptions, 'scorerOptions') ?? {};
-  if (concurrency < 1 || concurrency > 1_024)
-    throw badInput(`concurrency is ${concurrency}. It must be from 1 to 1,024.`);
   if (!Object.values(options).every(isObject))
     throw badInput('scorerOptions must hold an object for each scorer, as in {"numeric": {"rel_tol": 0.01}}.');
   const scorers = { default: input.scorer, options: options as Record<string, JsonObject> };
@@ -193,10 +205,7 @@ async function insertPlanned(
     const planned = await planModel(tx, services, projectId, given, at);
     const route = models.route(planned);
     const capped = (plan.budgets.maxRunUsd ?? plan.budgets.maxModelUsd) != null;
-    if (capped && !(await models.isPriced(route)))
-      throw badInput(
-        `No budget can hold for ${quoted(planned.key)}, which has no known price. The operator can give it one under "pricing:".`,
-      );
+    if (capped) await checkHasPrice(services, route, planned.key);
     plan.models.push(planned);
     entries.push({
       ...planned,

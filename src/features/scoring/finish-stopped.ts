@@ -15,8 +15,8 @@ export async function runsCutShort(db: Db, experiment: Experiment): Promise<Eval
   return runs.filter(({ source, earlyStopId }) => source === 'SERVER' && earlyStopId !== null);
 }
 
-/** The runs' metrics, and the run evaluators that their stop left out. */
-async function metricsOf(db: Db, runs: EvaluationRun[]): Promise<Metric[]> {
+/** The runs' metrics, and the run evaluators of their scorings. */
+export async function metricsOf(db: Db, runs: EvaluationRun[]): Promise<Metric[]> {
   const steps = await db.runEvaluatorStep.findMany({
     where: { scoringId: { in: runs.flatMap(({ scoringId }) => scoringId ?? []) } },
     orderBy: { scoringId: 'asc' },

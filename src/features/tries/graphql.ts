@@ -11,9 +11,9 @@ import { Experiment } from '../experiments/graphql/experiment.ts';
 import { DocumentInput, ToolCallInput, withoutNulls } from '../experiments/graphql/record.ts';
 import { Project } from '../projects/graphql.ts';
 import { ResultStatus } from '../scoring/graphql/result.ts';
-import { tryOnWorker } from './on-a-worker.ts';
+import { evaluatorTry, makeTry } from './on-a-worker.ts';
 import type { Target, TypedSample } from './subjects.ts';
-import { type Tried, type TryRequest, tryEvaluator } from './try-evaluator.ts';
+import type { Tried, TryRequest } from './try-evaluator.ts';
 
 const SampleInput = builder.inputType('SampleInput', {
   description: 'A test case and what the application did on it.',
@@ -189,7 +189,6 @@ builder.mutationField('tryEvaluator', (t) =>
       "Gives an evaluator's verdict on a typed sample, a stored output or a trace, and stores no result. It is a mutation because it runs a plugin and may pay a judge.",
     extensions: { forProjectKeys: true },
     args: { input: t.arg({ type: TryEvaluatorInput, required: true }) },
-    resolve: async (_, { input }, context) =>
-      (context.leavesJobs ? tryOnWorker : tryEvaluator)(context, await requestOf(context, input)),
+    resolve: async (_, { input }, context) => makeTry(context, evaluatorTry, await requestOf(context, input)),
   }),
 );

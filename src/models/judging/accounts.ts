@@ -23,5 +23,5 @@ export const removeOrphanedAccounts = (db: Db): Promise<number> =>
   db.$executeRaw`
     delete from spend_account
     where (name like 'scoring %' and not exists (select from scoring where id = substring(spend_account.name from '[0-9]+')::int))
-       or (name like 'simulation %' and not exists (select from experiment where id = substring(spend_account.name from '[0-9]+')::int))
+       or ((name like 'simulation %' or name like 'prompt %') and not exists (select from experiment where id = substring(spend_account.name from '[0-9]+')::int))
        or (name like 'arena %' and not exists (select from arena where id = substring(spend_account.name from '[0-9]+')::int))`;

@@ -16,8 +16,8 @@ const capFor = (who: string, budgetUsd: number): Cap => ({
 });
 
 /** It covers the models' calls and the judges'. */
-export const arenaCap = ({ maxRunUsd }: Budgets): Cap | undefined =>
-  maxRunUsd == null ? undefined : capFor('The arena', maxRunUsd);
+export const arenaCap = ({ maxRunUsd }: Budgets, who = 'The arena'): Cap | undefined =>
+  maxRunUsd == null ? undefined : capFor(who, maxRunUsd);
 
 /** Under either budget a model has a cap, if only an infinite one, so that it stops when its cost is unknown. */
 export const modelCap = ({ maxRunUsd, maxModelUsd }: Budgets): Cap | undefined =>

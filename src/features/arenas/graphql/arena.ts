@@ -12,6 +12,7 @@ import { Project } from '../../projects/graphql.ts';
 import { arenaTopic, measuresOf, type Spend, spendOf } from '../arenas.ts';
 import { type Criteria, checkCriteria, checkWeightNames } from '../criteria.ts';
 import { whyNoneCanBeDropped } from '../drop-rule.ts';
+import type { Plan } from '../plan.ts';
 import { loadMatches } from '../preferences.ts';
 import { type Ranking as RankingShape, rank, rankWhatIf } from '../ranking.ts';
 import { ArenaConstraintsInput, WEIGHTS } from './criteria.ts';
@@ -46,6 +47,14 @@ const ArenaUsage = builder.objectRef<Spend[]>('ArenaUsage').implement({
       }),
     };
   },
+});
+
+const ArenaBudgets = builder.objectRef<Plan['budgets']>('ArenaBudgets').implement({
+  description: 'The most that an arena and each of its models may spend, in US dollars.',
+  fields: (t) => ({
+    maxRunUsd: t.exposeFloat('maxRunUsd', { nullable: true }),
+    maxModelUsd: t.exposeFloat('maxModelUsd', { nullable: true }),
+  }),
 });
 
 const rankingOf = async (context: Context, arena: Row): Promise<RankingShape> =>
@@ -112,6 +121,12 @@ export const Arena = builder.prismaNode('Arena', {
         stopEarly ? whyNoneCanBeDropped(criteria as Criteria, pairwise !== null) : null,
     }),
     runsOnServer: t.boolean({ resolve: ({ plan }) => plan !== null }),
+    budgets: t.field({
+      type: ArenaBudgets,
+      nullable: true,
+      description: 'Those that hold now. Null for an arena that a client runs.',
+      resolve: ({ plan }) => (plan as Plan | null)?.budgets,
+    }),
     evalgraphVersion: t.exposeString('version'),
     config: t.expose('config', {
       type: 'JSON',

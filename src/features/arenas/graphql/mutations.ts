@@ -11,6 +11,7 @@ import { ItemSelectionInput, ItemsFileInput } from '../../experiments/graphql/mu
 import { GitStateInput } from '../../experiments/graphql/provenance.ts';
 import { deleteArena, finishArena, insertArena, lockArena, reopenArena, stopEntries } from '../arenas.ts';
 import { budgetsOf, estimateArena, type Plan, runArenaJob, type ServerArenaInput, startArena } from '../plan.ts';
+import { updateArena } from '../update-arena.ts';
 import { Arena } from './arena.ts';
 import { ArenaCriteriaInput } from './criteria.ts';
 import { ArenaPairwiseInput, pairwiseOf } from './preferences.ts';
@@ -125,7 +126,21 @@ const ResumeArenaInput = builder.inputType('ResumeArenaInput', {
   }),
 });
 
-const ArenaEstimate = builder.objectRef<Estimate>('ArenaEstimate').implement({
+const UpdateArenaInput = builder.inputType('UpdateArenaInput', {
+  description: 'What is left out stays as it is.',
+  fields: (t) => ({
+    id: t.globalID({ for: Arena, required: true }),
+    name: t.string({ description: 'Its experiments are renamed with it, unless they were given names of their own.' }),
+    label: t.string(),
+    description: t.string(),
+    criteria: t.field({
+      type: ArenaCriteriaInput,
+      description: 'Each field that is given replaces the whole of its own.',
+    }),
+  }),
+});
+
+export const ArenaEstimate = builder.objectRef<Estimate>('ArenaEstimate').implement({
   description: 'A rough guess at what one model would cost, without judges or hidden reasoning.',
   fields: (t) => ({
     key: t.exposeString('key'),
@@ -178,6 +193,13 @@ builder.mutationFields((t) => ({
         await stopEntries(tx, id, input.stopped ?? []);
         return finishArena(tx, stats, id, input.stopReason);
       }),
+  }),
+  updateArena: t.field({
+    type: Arena,
+    description:
+      'With new criteria, an arena that has ended is ranked again, and calls no model. If a dropped model could now win, it is STOPPED until it is resumed.',
+    args: { input: t.arg({ type: UpdateArenaInput, required: true }) },
+    resolve: (_, { input }, context) => updateArena(context, idOf(input.id), input),
   }),
   resumeArena: t.field({
     type: Arena,

@@ -1,0 +1,2 @@
+import './runs.ts';
+import './tries.ts';
