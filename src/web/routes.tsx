@@ -132,6 +132,10 @@ export const router = createBrowserRouter([
               },
               { path: 'activity', lazy: page(() => import('./pages/activity/activity-page.tsx'), 'ActivityPage') },
               { path: 'settings/members', lazy: page(() => import('./pages/people/members-page.tsx'), 'MembersPage') },
+              {
+                path: 'settings/project',
+                lazy: page(() => import('./pages/settings/project-page.tsx'), 'ProjectPage'),
+              },
               { path: 'settings/keys', lazy: page(() => import('./pages/settings/keys-page.tsx'), 'KeysPage') },
               { path: 'settings', element: <Navigate to="evaluators" replace /> },
               { path: '*', Component: NotFound },

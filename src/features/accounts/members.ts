@@ -49,8 +49,7 @@ export function setMember(
   db: Database,
   caller: Caller,
   projectId: number,
-  typed: string,
-  role: Role,
+  { email: typed, role, ifNew }: { email: string; role: Role; ifNew?: boolean | null },
 ): Promise<Membership> {
   const email = checkEmail(typed);
   return db.$transaction(async (tx) => {
@@ -59,6 +58,8 @@ export function setMember(
     const isKnown = [{ emailVerified: true }, { memberships: { some: { projectId } } }];
     const user = await tx.user.findFirst({ where: { email, OR: isKnown } });
     if (!user) throw notFound(`${email} has no account with a confirmed address. Send them an invitation.`);
+    if (ifNew && (await membershipOf(tx, projectId, email)))
+      throw conflict(`${email} is a member already. Change their role in the list of members.`);
     return storeRole(tx, caller, projectId, user, role);
   });
 }

@@ -59,6 +59,7 @@ const SetMemberInput = builder.inputType('SetMemberInput', {
     projectId: t.globalID({ for: Project, required: true }),
     email: t.string({ required: true }),
     role: t.field({ type: Role, required: true }),
+    ifNew: t.boolean({ description: 'Fails with CONFLICT if they are a member already.' }),
   }),
 });
 
@@ -74,7 +75,7 @@ builder.mutationFields((t) => ({
       "Gives a person a role, or changes it, at once. Only an admin of the server can demote a project's last admin.",
     extensions: { scope: 'ADMIN' },
     args: { input: t.arg({ type: SetMemberInput, required: true }) },
-    resolve: (_, { input }, { db, caller }) => setMember(db, caller, idOf(input.projectId), input.email, input.role),
+    resolve: (_, { input }, { db, caller }) => setMember(db, caller, idOf(input.projectId), input),
   }),
   removeMember: t.boolean({
     description:

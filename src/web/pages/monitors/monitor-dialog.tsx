@@ -1,15 +1,20 @@
 import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
+import { useWarnings } from '../../api/warnings.ts';
 import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
-import { Conditions, TRACE_CONDITIONS } from '../settings/live-rule-dialog.tsx';
+import { Notice } from '../../ui/states.tsx';
+import { Conditions, TRACE_CONDITIONS } from '../settings/rule-conditions.tsx';
 import { ValuePicker } from '../traces/value-picker.tsx';
 import type { Monitor } from './monitor.tsx';
 import { formOf, inputOf, isAmount, isScore, type MonitorForm } from './monitor-form.ts';
 
 const Save = graphql('mutation SaveMonitor($input: SetMonitorInput!) { setMonitor(input: $input) { secret } }');
+const Warnings = graphql(`
+  query MonitorWarnings($slug: String!, $scoreName: String!) { project(slug: $slug) { monitorWarnings(scoreName: $scoreName) } }
+`);
 
 const choices = (labels: Record<string, string>) => Object.entries(labels).map(([value, label]) => ({ value, label }));
 
@@ -37,23 +42,25 @@ type TextKey = { [Key in keyof MonitorForm]: MonitorForm[Key] extends string ? K
 
 interface MonitorDialogProps {
   monitor?: Monitor;
-  /** The names that a new monitor cannot have. */
-  taken?: string[];
   onClose(): void;
 }
 
-export function MonitorDialog({ monitor, taken = [], onClose }: MonitorDialogProps) {
-  const { id: projectId } = useProject();
+export function MonitorDialog({ monitor, onClose }: MonitorDialogProps) {
+  const { id: projectId, slug } = useProject();
   const [form, setForm] = useState(() => formOf(monitor));
   const [secret, setSecret] = useState<string>();
-  const { run, busy, error } = useAction(Save);
+  const { run, error } = useAction(Save);
+  // The page goes on polling, so the revision is the one that the form was filled from.
+  const [guard] = useState(monitor ? { ifRevision: monitor.revision } : { ifNew: true });
   const change = (changes: Partial<MonitorForm>) => setForm({ ...form, ...changes });
   const bind = (key: TextKey) => ({ value: form[key], onChange: (value: string) => change({ [key]: value }) });
-  const { figure } = form;
+  const { figure, scoreName } = form;
+  const asked = isScore(figure) ? { slug, scoreName } : undefined;
+  const { warnings, confirmed } = useWarnings(Warnings, asked, (data) => data.project?.monitorWarnings);
 
   async function submit() {
-    if (taken.includes(form.name.trim())) throw new Error(`A monitor is already named "${form.name}".`);
-    const saved = (await run({ input: inputOf(form, projectId, monitor) }))?.setMonitor;
+    if (!(await confirmed())) return;
+    const saved = (await run({ input: { ...inputOf(form, projectId, monitor), ...guard } }))?.setMonitor;
     if (saved?.secret) setSecret(saved.secret);
     else if (saved) onClose();
   }
@@ -72,7 +79,7 @@ export function MonitorDialog({ monitor, taken = [], onClose }: MonitorDialogPro
       description={monitor && 'A change to what it watches starts its test again, and closes any alarm.'}
       onClose={onClose}
     >
-      <Form needs="WRITE" onSubmit={submit} submitLabel="Save monitor" busy={busy} error={error}>
+      <Form needs="WRITE" onSubmit={submit} submitLabel={warnings ? 'Save all the same' : 'Save monitor'} error={error}>
         {!monitor && <TextField label="Name" {...bind('name')} required />}
         <Select
           label="What it watches"
@@ -149,6 +156,9 @@ export function MonitorDialog({ monitor, taken = [], onClose }: MonitorDialogPro
             )}
           </div>
         </details>
+        <div aria-live="polite">
+          <Notice tone="unsure">{warnings && `Not saved yet. ${warnings}`}</Notice>
+        </div>
       </Form>
     </Dialog>
   );

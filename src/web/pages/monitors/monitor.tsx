@@ -6,7 +6,7 @@ export const POLL_MS = 5_000;
 
 export const MonitorFields = graphql(`
   fragment MonitorFields on Monitor {
-    id name state summary rule checkedUntil figure scoreName scale { worst best } percentile filter bound
+    id name revision state summary rule checkedUntil figure scoreName scale { worst best } percentile filter bound
     earlier { from to tolerance } unit quietSeconds silenceSeconds falseAlarmsPerYear webhookHost webhookFormat
   }
 `);

@@ -59,7 +59,7 @@ export function MonitorsPage() {
       <Card title="States">
         <QueryState view={view}>{() => <MonitorList monitors={monitors} />}</QueryState>
       </Card>
-      {adding && <MonitorDialog taken={monitors.map(({ name }) => name)} onClose={() => setAdding(false)} />}
+      {adding && <MonitorDialog onClose={() => setAdding(false)} />}
     </>
   );
 }

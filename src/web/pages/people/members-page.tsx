@@ -17,7 +17,9 @@ import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { SettingsPage } from '../settings/settings-page.tsx';
+import { AddMemberDialog } from './add-people.tsx';
 import { InvitationFields, InvitationTable, InviteDialog } from './invitations.tsx';
+import { useKeptFresh } from './keep-fresh.ts';
 import { ROLE_OPTIONS, ROLES, type Role } from './roles.ts';
 
 const Members = graphql(`
@@ -76,6 +78,7 @@ function RoleDialog({ member: { user, role: held }, onClose }: { member: Member;
 
 function ProjectInvitations() {
   const pages = usePages(Invitations, { slug: useProject().slug }, (data) => data.project?.invitations);
+  useKeptFresh(pages);
   return <InvitationTable pages={pages} />;
 }
 
@@ -85,6 +88,8 @@ export function MembersPage() {
   const can = useCan();
   const navigate = useNavigate();
   const pages = usePages(Members, { slug }, (data) => data.project?.members);
+  useKeptFresh(pages);
+  const [adding, setAdding] = useState(false);
   const [inviting, setInviting] = useState(false);
   const [changing, setChanging] = useState<Member>();
 
@@ -155,6 +160,14 @@ export function MembersPage() {
           </Empty>
         }
       />
+      {hasSession && (
+        <div className="row">
+          <Button needs="ADMIN" onClick={() => setAdding(true)}>
+            Add someone who has an account
+          </Button>
+        </div>
+      )}
+      {adding && <AddMemberDialog projectId={projectId} onClose={() => setAdding(false)} />}
       {can('ADMIN') && <ProjectInvitations />}
       {inviting && <InviteDialog projectId={projectId} onClose={() => setInviting(false)} />}
       {changing && <RoleDialog member={changing} onClose={() => setChanging(undefined)} />}

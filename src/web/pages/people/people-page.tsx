@@ -11,7 +11,9 @@ import { SearchField } from '../../ui/form.tsx';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
+import { NewAccountButton } from './add-people.tsx';
 import { InvitationFields, InvitationTable, InviteDialog } from './invitations.tsx';
+import { useKeptFresh } from './keep-fresh.ts';
 import { PersonDrawer } from './person-drawer.tsx';
 
 const People = graphql(`
@@ -35,6 +37,8 @@ export function PeoplePage() {
   const [inviting, setInviting] = useState(false);
   const pages = usePages(People, { search: search || null }, (data) => data.users);
   const invitations = usePages(Invitations, {}, (data) => data.invitations);
+  useKeptFresh(pages);
+  useKeptFresh(invitations);
   return (
     <>
       <PageHeader
@@ -42,6 +46,7 @@ export function PeoplePage() {
         description="Everyone with an account. Invite others from a project’s members."
         operation={pages.operation}
       >
+        {hasSession && <NewAccountButton onDone={setPerson} />}
         <Button needs="ADMIN" variant="primary" icon={Plus} onClick={() => setInviting(true)}>
           Invite an admin
         </Button>

@@ -28,17 +28,25 @@ const CreateProject = graphql(`
 
 function NewProject({ onClose }: { onClose(): void }) {
   const [name, setName] = useState('');
+  const [slug, setSlug] = useState('');
   const [description, setDescription] = useState('');
   const { run, busy, error } = useAction(CreateProject);
   const navigate = useNavigate();
   async function submit() {
-    const data = await run({ input: { name, description: description || null } });
+    const data = await run({ input: { name, slug: slug.trim() || null, description: description || null } });
     if (data) navigate(`/p/${data.createProject.slug}`);
   }
   return (
     <Dialog title="New project" onClose={onClose}>
       <Form needs="ADMIN" onSubmit={submit} submitLabel="Create project" busy={busy} error={error}>
         <TextField label="Name" value={name} onChange={setName} required />
+        <TextField
+          label="Slug"
+          hint="What addresses and commands call it: lower-case letters, digits, “-” and “_”. It never changes."
+          placeholder="Made from the name"
+          value={slug}
+          onChange={setSlug}
+        />
         <TextField label="Description" value={description} onChange={setDescription} />
       </Form>
     </Dialog>
@@ -64,6 +72,7 @@ export function ProjectsPage() {
         onOpen={({ slug }) => navigate(`/p/${slug}`)}
         columns={[
           { header: 'Name', cell: ({ slug, name }) => <Link to={`/p/${slug}`}>{name}</Link> },
+          { header: 'Slug', cell: ({ slug }) => <code>{slug}</code> },
           { header: 'Description', width: '2fr', cell: ({ description }) => description },
           { header: 'Datasets', width: 90, numeric: true, cell: (row) => formatCount(row.datasets.totalCount) },
           { header: 'Experiments', width: 110, numeric: true, cell: (row) => formatCount(row.experiments.totalCount) },

@@ -45,11 +45,15 @@ function NewKey({ onClose }: { onClose(): void }) {
   const [first] = useState(!hasSession);
   const [name, setName] = useState('');
   const [scope, setScope] = useState(first ? 'ADMIN' : 'READ');
+  const [ingests, setIngests] = useState(false);
   const [limited, setLimited] = useState(!first);
   const [secret, setSecret] = useState<string>();
   const { run, busy, error } = useAction(Create, { refresh: false });
+  const lacksIngest = scope === 'READ' || scope === 'REVIEW';
   async function submit() {
-    const scopes = SCOPES.map(({ value }) => value).filter((value) => value === scope);
+    const scopes = SCOPES.map(({ value }) => value).filter(
+      (value) => value === scope || (value === 'INGEST' && lacksIngest && ingests),
+    );
     const made = (await run({ input: { name, scopes, projectId: limited ? projectId : null } }))?.createApiKey.secret;
     setSecret(made);
     if (!made || !first) return;
@@ -90,6 +94,9 @@ function NewKey({ onClose }: { onClose(): void }) {
             options={SCOPES}
             disabled={first}
           />
+          {lacksIngest && (
+            <Checkbox label="It may also send production traffic" checked={ingests} onChange={setIngests} />
+          )}
           {!first && isAdmin && <Checkbox label="Only for this project" checked={limited} onChange={setLimited} />}
         </Form>
       )}

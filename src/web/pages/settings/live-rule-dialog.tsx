@@ -1,17 +1,20 @@
 import { useState } from 'react';
 import type { Json, JsonObject } from '../../../base/json.ts';
 import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
+import { refreshViews } from '../../api/connection.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
-import { asText, sentenceCase } from '../../ui/format.ts';
 import { RemoveButton } from '../../ui/remove-button.tsx';
+import { Notice } from '../../ui/states.tsx';
 import { isObject } from '../../ui/value.tsx';
+import { ChoiceCondition, Conditions, filterInput, TRACE_CONDITIONS } from './rule-conditions.tsx';
 
 export const RuleFields = graphql(`
   fragment RuleFields on LiveRule {
-    id name enabled subject filter spanFilter quietSeconds samplingRate metricsSet { id label }
+    id name enabled subject filter spanFilter quietSeconds samplingRate revision
+    metricsSet { id label entries { name enabled problem } }
   }
 `);
 const Sets = graphql(`
@@ -24,7 +27,15 @@ export type Rule = ResultOf<typeof RuleFields>;
 
 export const DEFAULT_SET = { value: '', label: 'The project’s default' };
 const DEFAULT_QUIET_SECONDS = 1_800;
-export const TRACE_CONDITIONS = { environment: 'Environment', name: 'Trace name', release: 'Release' };
+const MORE_TRACE_CONDITIONS = {
+  tags: 'All of these tags, with commas',
+  userId: 'User',
+  sessionId: 'Session',
+  search: 'Text in the trace’s name',
+  minDurationMs: 'Shortest trace, in ms',
+};
+const MORE_SPAN_CONDITIONS = { search: 'Text in the span’s name', minDurationMs: 'Shortest span, in ms' };
+const STATUSES: SchemaType<'SpanStatus'>[] = ['OK', 'ERROR', 'UNSET'];
 const SPAN_CONDITIONS = { name: 'Span name', model: 'Model' };
 const SUBJECTS: { value: Rule['subject']; label: string }[] = [
   { value: 'TRACE', label: 'Each trace' },
@@ -46,47 +57,8 @@ const SPAN_KINDS: SchemaType<'SpanKind'>[] = [
 ];
 
 const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
-const filled = (filter: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== ''));
 
-interface FilterProps {
-  filter: JsonObject;
-  onChange(filter: JsonObject): void;
-}
-
-/** Conditions that have no field here are kept as they are. */
-export function Conditions({ labels, filter, onChange }: FilterProps & { labels: Record<string, string> }) {
-  return Object.entries(labels).map(([key, label]) => (
-    <TextField
-      key={key}
-      label={label}
-      placeholder="Any"
-      value={asText(filter[key])}
-      onChange={(value) => onChange({ ...filter, [key]: value })}
-    />
-  ));
-}
-
-function SpanKindField({ filter, onChange }: FilterProps) {
-  // A rule that was set through the schema may name several kinds, which stay on offer as one choice.
-  const [stored] = useState(String(filter.kind ?? ''));
-  const choices = [...new Set<string>(['', stored, ...SPAN_KINDS])];
-  const labelOf = (kinds: string): string =>
-    kinds
-      .split(',')
-      .map((kind) => (kind === 'LLM' ? kind : sentenceCase(kind)))
-      .join(' or ');
-  return (
-    <Select
-      label="Span kind"
-      value={String(filter.kind ?? '')}
-      onChange={(kinds) => onChange({ ...filter, kind: kinds === '' ? '' : kinds.split(',') })}
-      options={choices.map((value) => ({ value, label: labelOf(value) || 'Any' }))}
-    />
-  );
-}
-
-export function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: string[]; onClose(): void }) {
+export function RuleDialog({ rule, problems, onClose }: { rule?: Rule; problems?: string; onClose(): void }) {
   const { id: projectId, slug } = useProject();
   const sets = useView(Sets, { slug }).data?.project?.metricsSets.nodes ?? [];
   const [name, setName] = useState(rule?.name ?? '');
@@ -101,22 +73,24 @@ export function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: strin
   const [enabled, setEnabled] = useState(rule?.enabled ?? true);
   const { run, busy, error } = useAction(Save);
   async function submit() {
-    if (!rule && taken.includes(name.trim())) throw new Error(`A rule is already named "${name}".`);
     const input = {
       projectId,
       name,
       enabled,
       subject,
-      filter: filled(filter),
-      spanFilter: subject === 'SPAN' ? filled(spanFilter) : null,
+      filter: filterInput(filter),
+      spanFilter: subject === 'SPAN' ? filterInput(spanFilter) : null,
       quietSeconds: subject === 'SESSION' ? Math.round(Number(minutes) * 60) : null,
       samplingRate: Number(percent) / 100,
       metricsSetId: setId || null,
+      ...(rule ? { ifRevision: rule.revision } : { ifNew: true }),
     };
     if (await run({ input })) onClose();
+    else refreshViews();
   }
   return (
     <Dialog title={rule?.name ?? 'New live rule'} onClose={onClose}>
+      <Notice tone="unsure">{problems}</Notice>
       <Form
         needs="WRITE"
         onSubmit={submit}
@@ -134,7 +108,13 @@ export function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: strin
         />
         {subject === 'SPAN' && (
           <>
-            <SpanKindField filter={spanFilter} onChange={setSpanFilter} />
+            <ChoiceCondition
+              field="kind"
+              label="Span kind"
+              values={SPAN_KINDS}
+              filter={spanFilter}
+              onChange={setSpanFilter}
+            />
             <Conditions labels={SPAN_CONDITIONS} filter={spanFilter} onChange={setSpanFilter} />
           </>
         )}
@@ -152,6 +132,31 @@ export function RuleDialog({ rule, taken, onClose }: { rule?: Rule; taken: strin
           />
         )}
         <Conditions labels={TRACE_CONDITIONS} filter={filter} onChange={setFilter} />
+        <details>
+          <summary>More conditions</summary>
+          <div className="stack">
+            <ChoiceCondition
+              field="status"
+              label="Trace status"
+              values={STATUSES}
+              filter={filter}
+              onChange={setFilter}
+            />
+            <Conditions labels={MORE_TRACE_CONDITIONS} filter={filter} onChange={setFilter} />
+            {subject === 'SPAN' && (
+              <>
+                <ChoiceCondition
+                  field="status"
+                  label="Span status"
+                  values={STATUSES}
+                  filter={spanFilter}
+                  onChange={setSpanFilter}
+                />
+                <Conditions labels={MORE_SPAN_CONDITIONS} filter={spanFilter} onChange={setSpanFilter} />
+              </>
+            )}
+          </div>
+        </details>
         <TextField
           label="Sample, in percent"
           hint={`The share of ${subject === 'SESSION' ? 'sessions' : 'traces'} to take. This is what bounds the judge’s cost.`}

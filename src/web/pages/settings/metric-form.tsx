@@ -11,9 +11,14 @@ import { type ConfigField, edited, fieldsOf, textOf } from './config-schema.ts';
 
 const Kinds = graphql('query Kinds { evaluatorKinds { kind description configSchema uses } }');
 
-const Warnings = graphql(
-  'query Warnings($kind: String!, $config: JSON) { evaluatorWarnings(kind: $kind, config: $config) }',
-);
+// `evaluatorConfig` makes the query fail for a config that is not finished, so that nothing is said of it yet.
+const Warnings = graphql(`
+  query Warnings($kind: String!, $config: JSON) {
+    evaluatorConfig(kind: $kind, config: $config)
+    evaluatorObstacle(kind: $kind, config: $config)
+    evaluatorWarnings(kind: $kind, config: $config)
+  }
+`);
 
 export interface Metric {
   name: string;
@@ -50,7 +55,10 @@ function ConfigWarnings({ kind, typedConfig }: { kind: string; typedConfig(): Js
     // Submitting the form says what is wrong with it.
   }
   const variables = useMemo(() => (typed ? { kind, config: JSON.parse(typed) } : undefined), [kind, typed]);
-  return <Notice tone="unsure">{useDryRun(Warnings, variables).data?.evaluatorWarnings.join('\n')}</Notice>;
+  const { data } = useDryRun(Warnings, variables);
+  return (
+    <Notice tone="unsure">{data && [data.evaluatorObstacle ?? [], data.evaluatorWarnings].flat().join('\n')}</Notice>
+  );
 }
 
 interface MetricFormProps {
@@ -63,13 +71,25 @@ interface MetricFormProps {
   action: { busy: boolean; error?: string };
   actions?: ReactNode;
   onSubmit(metric: EditedMetric): Promise<void>;
+  /** Fields that come before the metric's own. */
+  before?: ReactNode;
   /** More fields, after the metric's own. */
   children?: ReactNode;
 }
 
 /** A kind, a name and a threshold, with a control for each property of the kind's config schema. */
 export function MetricForm(props: MetricFormProps) {
-  const { initial, firstKind = 'exact_match', unnamed, submitLabel, action, actions, onSubmit, children } = props;
+  const {
+    initial,
+    firstKind = 'exact_match',
+    unnamed,
+    submitLabel,
+    action,
+    actions,
+    onSubmit,
+    before,
+    children,
+  } = props;
   const view = useView(Kinds, {});
   const [kind, setKind] = useState(initial?.kind ?? firstKind);
   const [name, setName] = useState(initial?.name ?? '');
@@ -107,7 +127,9 @@ export function MetricForm(props: MetricFormProps) {
           busy={action.busy}
           error={action.error}
           actions={actions}
+          keepsDraft={unnamed}
         >
+          {before}
           <Select
             label="Kind"
             hint={chosen?.description.replaceAll('`', '') ?? 'This server has not loaded its plugin.'}

@@ -1,81 +1,126 @@
+import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useState } from 'react';
-import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { graphql } from '../../../sdk/graphql.ts';
 import { useCan } from '../../api/access.ts';
-import { useAction } from '../../api/hooks.ts';
+import { refreshViews } from '../../api/connection.ts';
+import { useDrawer } from '../../api/drawer.ts';
+import { useAction, useParam } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox } from '../../ui/form.tsx';
 import { UNKNOWN } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Notice } from '../../ui/states.tsx';
-import { isObject } from '../../ui/value.tsx';
-import { configSummary, type EditedMetric, type Metric, MetricForm } from './metric-form.tsx';
+import { configSummary } from './metric-form.tsx';
+import { ProblemBadge, problemsOf } from './problems.tsx';
+import {
+  DescriptionDialog,
+  type Entry,
+  EntryDialog,
+  type MetricsSet,
+  SavedEvaluatorDialog,
+  UpdateSet,
+} from './set-dialogs.tsx';
 
-export const SetFields = graphql(`
-  fragment SetFields on MetricsSet {
-    id label description pinned isProjectDefault entries { name kind config threshold enabled }
-  }
-`);
-const Update = graphql('mutation UpdateSet($input: UpdateMetricsSetInput!) { updateMetricsSet(input: $input) { id } }');
-const Copy = graphql('mutation CopySet($id: ID!) { createMetricsSetVersion(input: { id: $id }) { id } }');
+const Copy = graphql(
+  'mutation CopySet($input: CreateMetricsSetVersionInput!) { createMetricsSetVersion(input: $input) { id } }',
+);
 const MakeDefault = graphql('mutation MakeDefaultSet($id: ID!) { setDefaultMetricsSet(id: $id) { id } }');
 const Delete = graphql('mutation DeleteSet($id: ID!) { deleteMetricsSet(id: $id) { deletedId } }');
 
-type MetricsSet = ResultOf<typeof SetFields>;
+const DIALOGS = {
+  'Add a metric': EntryDialog,
+  'Add a saved evaluator': SavedEvaluatorDialog,
+  'Edit the description': DescriptionDialog,
+};
+const MOVES = [
+  { step: -1, word: 'up', icon: ArrowUp },
+  { step: 1, word: 'down', icon: ArrowDown },
+];
 
-function EntryDialog({ set, entry, onClose }: { set: MetricsSet; entry?: Metric; onClose(): void }) {
-  const update = useAction(Update);
-  async function save(metric: EditedMetric) {
-    if (!entry && set.entries.some(({ name }) => name === metric.name))
-      throw new Error(`${set.label} already has a metric named ${metric.name}. Choose another name.`);
-    // The server merges configs, so a key that was emptied must be taken away by name.
-    const cleared = Object.fromEntries(
-      Object.keys(isObject(entry?.config) ? entry.config : {}).map((key) => [key, null]),
-    );
-    const entries = [{ ...metric, kind: entry ? undefined : metric.kind, config: { ...cleared, ...metric.config } }];
-    if (await update.run({ input: { id: set.id, entries } })) onClose();
-  }
-  const remove = async (name: string) => (await update.run({ input: { id: set.id, remove: [name] } })) && onClose();
+interface EntryRowProps {
+  entry: Entry;
+  /** Absent when the set cannot be edited. */
+  edits?: { open(): void; toggle(enabled: boolean): void; canMove(step: number): boolean; move(step: number): void };
+}
+
+function EntryRow({ entry: { name, kind, config, threshold, enabled, problem, evaluator }, edits }: EntryRowProps) {
   return (
-    <Dialog title={`${entry?.name ?? 'A new metric'} in ${set.label}`} onClose={onClose}>
-      <MetricForm
-        initial={entry}
-        submitLabel="Save"
-        action={update}
-        onSubmit={save}
-        actions={
-          entry && (
-            <Button needs="WRITE" variant="danger" onClick={() => remove(entry.name)}>
-              Remove from the set
-            </Button>
-          )
-        }
-      />
-    </Dialog>
+    <tr>
+      <th scope="row">
+        {edits ? (
+          <Checkbox label={name} checked={enabled} onChange={edits.toggle} />
+        ) : (
+          `${name}${enabled ? '' : ' (off)'}`
+        )}
+      </th>
+      <td>
+        {edits ? (
+          <button type="button" className="link" title={`Edit ${name}`} onClick={edits.open}>
+            {kind}
+          </button>
+        ) : (
+          kind
+        )}{' '}
+        <ProblemBadge problem={problem} /> <code className="muted">{configSummary(config).slice(0, 200)}</code>{' '}
+        {evaluator && <small>{`from ${evaluator.name} v${evaluator.version}`}</small>}
+      </td>
+      <td className="numeric">{threshold ?? UNKNOWN}</td>
+      {edits && (
+        <td className="numeric">
+          {MOVES.map(({ step, word, icon }) => (
+            <Button
+              key={word}
+              variant="ghost"
+              icon={icon}
+              aria-label={`Move ${name} ${word}`}
+              disabled={!edits.canMove(step)}
+              onClick={() => edits.move(step)}
+            />
+          ))}
+        </td>
+      )}
+    </tr>
   );
 }
 
-export function MetricsSetCard({ set }: { set: MetricsSet }) {
-  const { id, label, pinned, isProjectDefault } = set;
-  const update = useAction(Update);
+/** `latest` is the latest version of the set's name. */
+export function MetricsSetCard({ set, latest }: { set: MetricsSet; latest: number }) {
+  const { id, label, pinned, isProjectDefault, entries } = set;
+  const update = useAction(UpdateSet);
   const copy = useAction(Copy);
   const makeDefault = useAction(MakeDefault);
-  const [open, setOpen] = useState<{ entry?: Metric }>();
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+  const [openMetric, showMetric] = useDrawer('metric', 'set');
+  const [openSet] = useParam('set');
   const can = useCan();
-  const fixed = pinned || !can('WRITE');
+  const editable = !pinned && can('WRITE');
+  const OpenDialog = dialog && DIALOGS[dialog];
+  const copying = { input: { id, ifLatestVersion: latest } };
+  const names = entries.map(({ name }) => name);
+  const editsOf = (name: string, at: number): EntryRowProps['edits'] => ({
+    open: () => showMetric(name, { set: id }),
+    toggle: (enabled) => update.run({ input: { id, entries: [{ name, enabled }] } }),
+    canMove: (step) => at + step in names,
+    move: (step) => update.run({ input: { id, order: names.toSpliced(at, 1).toSpliced(at + step, 0, name) } }),
+  });
   const actions = (
     <>
       {isProjectDefault && <Badge>The project’s default</Badge>}
-      {!pinned && (
-        <Button needs="WRITE" onClick={() => setOpen({})}>
-          Add a metric
+      {set.version < latest ? (
+        <RemoveButton
+          mutation={Copy}
+          variables={copying}
+          verb="Restore"
+          what={label}
+          description={`A copy of it becomes version ${latest + 1}, without the changes of version ${latest}.`}
+        />
+      ) : (
+        <Button needs="WRITE" busy={copy.busy} onClick={async () => (await copy.run(copying)) ?? refreshViews()}>
+          Copy to the next version
         </Button>
       )}
-      <Button needs="WRITE" busy={copy.busy} onClick={() => copy.run({ id })}>
-        Copy to the next version
-      </Button>
       {!isProjectDefault && (
         <Button needs="WRITE" onClick={() => makeDefault.run({ id })}>
           Make default
@@ -88,6 +133,7 @@ export function MetricsSetCard({ set }: { set: MetricsSet }) {
     <Card title={label} actions={actions}>
       {set.description && <p className="muted">{set.description}</p>}
       <Notice>{pinned && 'An experiment pins this version. To change it, copy it to the next.'}</Notice>
+      <Notice tone="unsure">{problemsOf(entries)}</Notice>
       <Notice tone="bad">{update.error ?? copy.error ?? makeDefault.error}</Notice>
       <table className="plain-table set-entries">
         <thead>
@@ -95,38 +141,34 @@ export function MetricsSetCard({ set }: { set: MetricsSet }) {
             <th>Metric</th>
             <th>Kind and config</th>
             <th className="numeric">Threshold</th>
+            {editable && <th className="numeric">Order</th>}
           </tr>
         </thead>
         <tbody>
-          {set.entries.map((entry) => {
-            const { name, kind, config, threshold, enabled } = entry;
-            const toggle = (enabled: boolean) => update.run({ input: { id, entries: [{ name, enabled }] } });
-            return (
-              <tr key={name}>
-                <th scope="row">
-                  {fixed ? (
-                    `${name}${enabled ? '' : ' (off)'}`
-                  ) : (
-                    <Checkbox label={name} checked={enabled} onChange={toggle} />
-                  )}
-                </th>
-                <td>
-                  {fixed ? (
-                    kind
-                  ) : (
-                    <button type="button" className="link" title={`Edit ${name}`} onClick={() => setOpen({ entry })}>
-                      {kind}
-                    </button>
-                  )}{' '}
-                  <code className="muted">{configSummary(config).slice(0, 200)}</code>
-                </td>
-                <td className="numeric">{threshold ?? UNKNOWN}</td>
-              </tr>
-            );
-          })}
+          {entries.map((entry, at) => (
+            <EntryRow key={entry.name} entry={entry} edits={editable ? editsOf(entry.name, at) : undefined} />
+          ))}
         </tbody>
       </table>
-      {open && <EntryDialog set={set} {...open} onClose={() => setOpen(undefined)} />}
+      {editable && (
+        <div className="row">
+          {(Object.keys(DIALOGS) as (keyof typeof DIALOGS)[]).map((title) => (
+            <Button key={title} onClick={() => setDialog(title)}>
+              {title}
+            </Button>
+          ))}
+        </div>
+      )}
+      {OpenDialog && <OpenDialog set={set} onClose={() => setDialog(undefined)} />}
+      {openMetric && openSet === id && (
+        <EntryDialog
+          key={openMetric}
+          set={set}
+          name={openMetric}
+          onRefused={refreshViews}
+          onClose={() => showMetric(null)}
+        />
+      )}
     </Card>
   );
 }

@@ -12,8 +12,8 @@ import './settings.css';
 
 const Plugins = graphql(`
   query PluginsPage {
-    evaluatorKinds { kind version description scope uses builtIn source file sourceHash isolated network secrets files }
-    pluginProblems { file message }
+    evaluatorKinds { kind version description scope needs uses builtIn source file sourceHash isolated network secrets files }
+    pluginProblems { file kind message }
   }
 `);
 
@@ -56,7 +56,7 @@ function KindTable({ kinds, onTry }: { kinds: Kind[]; onTry(kind: string): void 
       <tbody>
         {kinds.map((one) => (
           <tr key={one.kind}>
-            <th scope="row" title={one.builtIn ? undefined : one.file}>
+            <th scope="row">
               {one.kind}
               <br />
               <small>
@@ -64,7 +64,21 @@ function KindTable({ kinds, onTry }: { kinds: Kind[]; onTry(kind: string): void 
                 {!one.builtIn && ` · ${one.sourceHash.slice(0, 12)}`}
               </small>
             </th>
-            <td>{one.description.replaceAll('`', '')}</td>
+            <td>
+              {one.description.replaceAll('`', '')}
+              {one.needs.length > 0 && (
+                <p>
+                  <small>Needs: {one.needs.join(', ')}</small>
+                </p>
+              )}
+              {!one.builtIn && (
+                <p>
+                  <small>
+                    From <code>{one.file}</code>
+                  </small>
+                </p>
+              )}
+            </td>
             <td>
               <Access kind={one} />
             </td>
@@ -98,9 +112,9 @@ export function PluginsPage() {
           const sources = [...new Set(evaluatorKinds.flatMap(({ source }) => source ?? [])), null];
           return (
             <>
-              {pluginProblems.map(({ file, message }) => (
+              {pluginProblems.map(({ file, kind, message }) => (
                 <Notice key={`${file} ${message}`} tone="unsure">
-                  <code>{file}</code> did not load. {message}
+                  <code>{file}</code> {kind ? `loaded, but its kind ${kind} cannot run.` : 'did not load.'} {message}
                 </Notice>
               ))}
               {sources.map((source) => (

@@ -15,6 +15,7 @@ const TABS = {
   '/policies': 'Policies',
   '/live-rules': 'Live rules',
   '/members': 'Members',
+  '/project': 'Project',
 };
 const ADMIN_TABS = { ...TABS, '/keys': 'API keys' };
 

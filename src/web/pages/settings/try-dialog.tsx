@@ -7,12 +7,12 @@ import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
-import { parseJsonField, TextArea } from '../../ui/form.tsx';
+import { Checkbox, parseJsonField, TextArea } from '../../ui/form.tsx';
 import { asText } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { isObject } from '../../ui/value.tsx';
 import { ResultBadge } from '../experiments/result-badge.tsx';
-import { MetricForm } from './metric-form.tsx';
+import { type Metric, MetricForm } from './metric-form.tsx';
 
 const Try = graphql(`
   mutation TryInDashboard($input: TryEvaluatorInput!) {
@@ -62,12 +62,22 @@ function Verdict({ tried }: { tried: Tried }) {
   );
 }
 
+interface TryDialogProps {
+  /** The kind that is chosen at first. */
+  kind?: string;
+  /** A saved metric, whose settings the form starts with. */
+  initial?: Metric;
+  stored?: Stored;
+  onClose(): void;
+}
+
 /** Tries any kind on a stored output or trace, or without one, on a sample that is typed in. */
-export function TryDialog({ kind, stored, onClose }: { kind?: string; stored?: Stored; onClose(): void }) {
+export function TryDialog({ kind, initial, stored, onClose }: TryDialogProps) {
   const { id: projectId } = useProject();
   const action = useAction(Try, { refresh: false });
   const [texts, setTexts] = useState<Record<string, string>>({});
   const [others, setOthers] = useState('');
+  const [bypassCache, setBypassCache] = useState(false);
   const [tried, setTried] = useState<Tried>();
 
   function typedSample(): Record<string, Json> {
@@ -81,12 +91,13 @@ export function TryDialog({ kind, stored, onClose }: { kind?: string; stored?: S
       <div onChange={() => setTried(undefined)}>
         <MetricForm
           unnamed
+          initial={initial}
           firstKind={kind}
           submitLabel="Try it"
           action={action}
           onSubmit={async ({ name: _, ...metric }) => {
             setTried(undefined);
-            const input = { ...metric, projectId, ...(stored ?? { sample: typedSample() }) };
+            const input = { ...metric, projectId, bypassCache, ...(stored ?? { sample: typedSample() }) };
             setTried((await action.run({ input }))?.tryEvaluator);
           }}
         >
@@ -112,6 +123,11 @@ export function TryDialog({ kind, stored, onClose }: { kind?: string; stored?: S
               />
             </>
           )}
+          <Checkbox
+            label="Ask the models again, even if their answers are cached"
+            checked={bypassCache}
+            onChange={setBypassCache}
+          />
         </MetricForm>
       </div>
       <div aria-live="polite">{tried && <Verdict tried={tried} />}</div>
