@@ -2,18 +2,17 @@
 import './conversation.css';
 import { CornerDownRight, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Json } from '../../base/json.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import type { DisplayedMessage as Message } from '../../formats/messages/for-display.ts';
 import { parsed } from '../../formats/messages/values.ts';
-import { graphql, type ResultOf } from '../../sdk/graphql.ts';
+import { graphql } from '../../sdk/graphql.ts';
 import { Badge } from './badge.tsx';
 import { counted, sentenceCase } from './format.ts';
-import { isObject, Value } from './value.tsx';
+import { PlainValue } from './plain-value.tsx';
 
 export const MessageFields = graphql(`
   fragment MessageFields on ChatMessage { role content reasoning toolName failed toolCalls { name arguments } }
 `);
-
-type Message = ResultOf<typeof MessageFields>;
 
 const MESSAGES_AT_ONCE = 200;
 const PREVIEW_CHARACTERS = 200;
@@ -22,7 +21,7 @@ const SHOWN_OF_A_PROMPT = 300;
 const previewOf = (value: Json): string =>
   (typeof value === 'string' ? value : JSON.stringify(value)).slice(0, PREVIEW_CHARACTERS);
 
-const argumentsPreview = (given: Json): string =>
+export const fieldsPreview = (given: Json): string =>
   isObject(given)
     ? previewOf(
         Object.entries(given)
@@ -32,7 +31,7 @@ const argumentsPreview = (given: Json): string =>
     : previewOf(given ?? '');
 
 /** One line, which opens to the whole value. That is drawn only when open, since results can be long and many. */
-function Fold({ title, preview, value }: { title: ReactNode; preview: string; value: Json }) {
+export function Fold({ title, preview, value }: { title: ReactNode; preview: string; value: Json }) {
   const [open, setOpen] = useState(false);
   return (
     <details className="fold" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
@@ -40,7 +39,7 @@ function Fold({ title, preview, value }: { title: ReactNode; preview: string; va
         {title}
         <span className="fold-preview mono">{preview}</span>
       </summary>
-      {open && <Value value={parsed(value)} />}
+      {open && <PlainValue value={parsed(value)} />}
     </details>
   );
 }
@@ -56,15 +55,19 @@ function ToolResult({ message: { toolName, failed, content } }: { message: Messa
   return <Fold title={title} preview={previewOf(content) || '(empty)'} value={content} />;
 }
 
-function Turn({ message: { role, content, reasoning, toolCalls } }: { message: Message }) {
+function Turn({ message: { role, content, reasoning, toolCalls = [] } }: { message: Message }) {
   const isPrompt = role === 'system' || role === 'developer';
   return (
     <>
       {reasoning && <Fold title="Reasoning" preview={previewOf(reasoning)} value={reasoning} />}
-      {(content || toolCalls.length === 0) && (
-        <Value label={sentenceCase(role)} value={content} shownAtFirst={isPrompt ? SHOWN_OF_A_PROMPT : undefined} />
+      {(content || (toolCalls.length === 0 && !reasoning)) && (
+        <PlainValue
+          label={sentenceCase(role)}
+          value={content}
+          shownAtFirst={isPrompt ? SHOWN_OF_A_PROMPT : undefined}
+        />
       )}
-      {toolCalls.map(({ name, arguments: given }, at) => {
+      {toolCalls.map(({ name, arguments: given = null }, at) => {
         const title = (
           <>
             <Wrench role="img" aria-label="Call of" />
@@ -73,7 +76,7 @@ function Turn({ message: { role, content, reasoning, toolCalls } }: { message: M
             </code>
           </>
         );
-        return <Fold key={at} title={title} preview={argumentsPreview(given)} value={given} />;
+        return <Fold key={at} title={title} preview={fieldsPreview(given)} value={given} />;
       })}
     </>
   );
@@ -111,7 +114,7 @@ export function Conversation({ messages, label = 'Conversation', numbered }: Con
 
 /** A whole conversation under a title that counts it, and folds it away. */
 export function Transcript({ messages, title = 'Conversation' }: { messages: Message[]; title?: string }) {
-  const calls = messages.reduce((sum, { toolCalls }) => sum + toolCalls.length, 0);
+  const calls = messages.reduce((sum, { toolCalls = [] }) => sum + toolCalls.length, 0);
   return (
     <details open className="transcript">
       <summary>

@@ -1,4 +1,6 @@
+import type { Json } from '../../base/json.ts';
 import { dollars, fixed, signed } from '../../base/words.ts';
+import { messagesToDisplay } from '../../formats/messages/for-display.ts';
 
 export { counted } from '../../base/words.ts';
 
@@ -17,6 +19,9 @@ export const formatChange = known((value) => signed(value).replace('-', '−'));
 export const formatCount = known((value) => Math.round(value).toLocaleString('en-US'));
 export const formatPercent = known((share) => `${Number((share * 100).toFixed(1))}%`);
 export const formatCost = known(dollars);
+/** A sum that may leave out calls of unknown cost. One that leaves out all of them must not read as free. */
+export const formatCostSum = (usd: Figure, isPartial: boolean): string =>
+  !isPartial ? formatCost(usd) : usd ? `≥ ${formatCost(usd)}` : 'No price';
 export const formatDuration = known((ms) => {
   if (ms < 1_000) return `${ms < 10 ? Number(ms.toPrecision(2)) : Math.round(ms)} ms`;
   return ms < 60_000 ? `${(ms / 1_000).toFixed(2)} s` : `${(ms / 60_000).toFixed(1)} min`;
@@ -27,6 +32,14 @@ export const formatInterval = (interval: { low: number; high: number } | null, f
 
 export const formatTime = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+/** To the second, and without the year if that is this one. */
+export function formatMoment(time: string): string {
+  const date = new Date(time);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const day = date.toLocaleDateString(undefined, { year, month: 'short', day: 'numeric' });
+  return `${day}, ${date.toLocaleTimeString(undefined, { hourCycle: 'h23' })}`;
+}
 
 export function formatAgo(time: string): string {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
@@ -43,5 +56,21 @@ export const sentenceCase = (name: string): string =>
 export const asText = (value: unknown): string =>
   value == null ? '' : typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 
+/** Chats tend to begin alike, so what was last said or called tells them apart. */
+function gistOf(value: unknown): string {
+  const last = messagesToDisplay(value as Json)?.findLast(
+    ({ role, content, toolCalls }) => role !== 'tool' && (content || toolCalls),
+  );
+  if (!last) return asText(value);
+  const calls = last.toolCalls?.map(({ name, arguments: given }) => `${name}(${JSON.stringify(given) ?? ''})`);
+  return last.content || (calls ?? []).join(', ');
+}
+
 /** As much of a value as a table's cell can use. */
-export const oneLine = (value: unknown): string => asText(value).slice(0, 400).replace(/\s+/g, ' ');
+export const oneLine = (value: unknown): string => gistOf(value).slice(0, 400).replace(/\s+/g, ' ');
+
+/** An application that only called tools has an empty answer, which would hide what it did. */
+export const answerOrCalls = (output: { answer: Json; toolCalls?: Json } | null | undefined): Json | undefined =>
+  output?.answer === '' && Array.isArray(output.toolCalls) && output.toolCalls.length > 0
+    ? output.toolCalls
+    : output?.answer;

@@ -1,6 +1,7 @@
 import { type Change, diffWordsWithSpace } from 'diff';
 import { useMemo } from 'react';
 import type { Json } from '../../base/json.ts';
+import { messagesToDisplay } from '../../formats/messages/for-display.ts';
 import { asText } from './format.ts';
 import { Value } from './value.tsx';
 
@@ -36,7 +37,11 @@ interface TextDiffProps {
 
 /** Two values side by side, with the words that differ marked. */
 export function TextDiff({ labels, before, after }: TextDiffProps) {
-  const changes = useMemo(() => changesOf(asText(before), asText(after)), [before, after]);
+  const changes = useMemo(
+    // Marks in a chat's JSON would be harder to read than the two chats.
+    () => ([before, after].some(messagesToDisplay) ? undefined : changesOf(asText(before), asText(after))),
+    [before, after],
+  );
   const sides = [
     { side: 'removed', label: labels[0], value: before },
     { side: 'added', label: labels[1], value: after },

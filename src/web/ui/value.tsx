@@ -1,36 +1,45 @@
-import { useState } from 'react';
-import type { Json, JsonObject } from '../../base/json.ts';
-import { asText, formatCount } from './format.ts';
+import { useMemo, useState } from 'react';
+import { type DisplayedMessage, fieldsLeftOut, messagesToDisplay } from '../../formats/messages/for-display.ts';
+import { Conversation, Fold, fieldsPreview } from './conversation.tsx';
+import { asText } from './format.ts';
+import { type ValueProps, ValueText, withLineBreaks } from './plain-value.tsx';
 
-const SHOWN_AT_FIRST = 1_500;
+export { isObject } from '../../base/json.ts';
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-interface ValueProps {
-  label?: string;
-  value: Json | undefined;
-  shownAtFirst?: number;
-}
-
-/** Text as it is, and other JSON indented. Nothing in it is ever read as markup. */
-export function Value({ label, value, shownAtFirst = SHOWN_AT_FIRST }: ValueProps) {
-  const [whole, setWhole] = useState(false);
-  const text = asText(value);
-  const cut = !whole && text.length > shownAtFirst;
+/** Messages as messages, text as it is, and other JSON indented. Whatever it reshapes can be seen raw. */
+export function Value(props: ValueProps & { messages?: DisplayedMessage[] }) {
+  const { label, value, messages: given } = props;
+  const [raw, setRaw] = useState(false);
+  const { chat, text, isReshaped } = useMemo(() => {
+    // The server may have read a span's messages from more than this value.
+    const messages = given?.length ? given : messagesToDisplay(value);
+    const chat = messages && { messages, others: fieldsLeftOut(value, messages) };
+    const text = withLineBreaks(value);
+    return { chat, text, isReshaped: (chat !== undefined && value != null) || text !== asText(value) };
+  }, [value, given]);
+  const heading = label && <p className="label">{label}</p>;
   return (
     <div className="value">
-      {label && <p className="label">{label}</p>}
-      <div className={typeof value === 'object' && value ? 'value-text mono' : 'value-text'}>
-        {cut
-          ? `${text.slice(0, shownAtFirst)}… `
-          : text || <span className="muted">{value === '' ? 'Empty' : 'None'}</span>}
-        {cut && (
-          <button type="button" className="link" onClick={() => setWhole(true)}>
-            Show all {formatCount(text.length)} characters
+      {isReshaped ? (
+        <div className="row spread">
+          {heading}
+          <button type="button" className="link raw-switch" onClick={() => setRaw(!raw)}>
+            {raw ? 'Show formatted' : 'Show raw JSON'}
           </button>
-        )}
-      </div>
+        </div>
+      ) : (
+        heading
+      )}
+      {chat && !raw ? (
+        <>
+          <Conversation label={label ?? 'Messages'} messages={chat.messages} />
+          {Object.keys(chat.others).length > 0 && (
+            <Fold title="Other fields" preview={fieldsPreview(chat.others)} value={chat.others} />
+          )}
+        </>
+      ) : (
+        <ValueText {...props} text={raw ? asText(value) : text} />
+      )}
     </div>
   );
 }
