@@ -57,6 +57,29 @@ const failing = (count, attributes?) => roots(count, attributes, () => FAILED);
 const score = ({ api, id: projectId }, spans, value) =>
   api.mutate('recordScores', { projectId, scores: spans.map(({ traceId }) => ({ name: 'stars', traceId, value })) });
 
+test('a monitor whose traffic has stopped is not OK, until traffic comes again', async ({ db, project, watch }) => {
+  const monitor = await watch({ bound: 0.1 });
+  const read = () => monitor.read('state trafficHasStopped lastTrafficAt summary');
+  expect(await read()).toMatchObject({ trafficHasStopped: false, lastTrafficAt: null });
+  await send(project, ...roots(50));
+  await monitor.settle();
+  expect(await read()).toMatchObject({ state: 'OK', trafficHasStopped: false, lastTrafficAt: expect.any(String) });
+
+  const earlier = JSON.stringify({ lastTrafficAt: Date.now() - 3_700_000 });
+  await db.$executeRaw`
+    update monitor set progress = progress::jsonb || ${earlier}::text::jsonb where id = ${rowIdOf(monitor.id)}`;
+  await monitor.check();
+  expect(await read()).toMatchObject({
+    state: 'TOO_LITTLE_DATA',
+    trafficHasStopped: true,
+    summary: expect.stringMatching(/^Traffic has stopped/),
+  });
+
+  await send(project, ...roots(1));
+  await monitor.check();
+  expect(await read()).toMatchObject({ state: 'OK', trafficHasStopped: false });
+});
+
 describe('calls', () => {
   test('an alarm and its recovery are each sent once, signed and in order, after a refusal', async ({
     project,

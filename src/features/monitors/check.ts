@@ -86,6 +86,15 @@ async function countVisits(tx: Db, monitor: Monitor, until: Date): Promise<Count
   };
 }
 
+/** Asked before visits are counted, which may be long after their traces came. */
+async function latestArrival(tx: Db, monitor: Monitor, until: Date): Promise<number | undefined> {
+  const { at } = await onlyRow<{ at: Date | null }>(
+    tx,
+    sql`select max(seen_at) as at from monitor_sample where monitor_id = ${monitor.id} and not counted and seen_at <= ${until}`,
+  );
+  return at?.getTime();
+}
+
 async function causeOfSilence(tx: Db, monitor: Monitor, until: Date): Promise<string> {
   const { projectId } = monitor;
   const since = new Date(until.getTime() - 3_600_000);
@@ -116,7 +125,9 @@ export async function checkMonitor(tx: Db, id: number): Promise<boolean> {
   if (now <= monitor.checkedUntil) return false;
   const until = new Date(Math.min(now.getTime(), monitor.checkedUntil.getTime() + STEP_MS));
   await storeSamples(tx, monitor, until);
+  const arrival = await latestArrival(tx, monitor, until);
   const { progress, changes } = advance(monitor, await countVisits(tx, monitor, until), until.getTime());
+  if (arrival) progress.lastTrafficAt = Math.max(arrival, progress.lastTrafficAt ?? 0);
   const readFrom = new Date(
     Math.max(monitor.readFrom.getTime(), Math.min(until.getTime(), settled.getTime()) - MARGIN_MS),
   );

@@ -30,6 +30,8 @@ export type Progress = {
   scored: { results: number; traces: number };
   /** The traces that have come since the last result. */
   silence: { traces: number; since: number } | null;
+  /** When a watched trace or score last came. Absent until one has. */
+  lastTrafficAt?: number;
 };
 
 /** The visits that one check counted. */
@@ -126,6 +128,12 @@ export function visitsNeeded(monitor: Monitor): number {
   return Math.max(FEWEST_RECENT, Math.round(1 / Math.min(limit, 1 - limit)));
 }
 
+/** It goes by the last check, since a monitor that is behind knows nothing of the time after that. */
+export function trafficHasStopped(monitor: Monitor): boolean {
+  const { lastTrafficAt } = progressOf(monitor);
+  return lastTrafficAt !== undefined && lastTrafficAt < monitor.checkedUntil.getTime() - HOUR_MS;
+}
+
 export function stateOf(monitor: Monitor, now = Date.now()): State {
   if (monitor.paused) return 'PAUSED';
   if (firingAlarms(monitor).length > 0) return 'FIRING';
@@ -134,7 +142,7 @@ export function stateOf(monitor: Monitor, now = Date.now()): State {
   const { recent } = progress;
   const { count, sum } = totalOf(recent.WORSE);
   const lastAt = recent.WORSE.at(-1)?.at ?? 0;
-  if (count < visitsNeeded(monitor) || lastAt < now - HOUR_MS) return 'TOO_LITTLE_DATA';
+  if (count < visitsNeeded(monitor) || lastAt < now - HOUR_MS || trafficHasStopped(monitor)) return 'TOO_LITTLE_DATA';
   const unmeasured = totalOf(recent.UNMEASURED);
   const isPastLimit = sum > count * levelOf(monitor).limit || unmeasured.sum > unmeasured.count * UNMEASURED_LIMIT;
   return isPastLimit || resultsAreOverdue(progress) ? 'UNCERTAIN' : 'OK';

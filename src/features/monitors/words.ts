@@ -2,7 +2,15 @@
 import { counted, dollars, figure as number, quoted, significantPercent } from '../../base/words.ts';
 import type { Monitor } from '../../db/client.ts';
 import type { Tally } from '../../stats/change-detector.ts';
-import { type Change, progressOf, resultsAreOverdue, stateOf, totalOf, visitsNeeded } from './progress.ts';
+import {
+  type Change,
+  progressOf,
+  resultsAreOverdue,
+  stateOf,
+  totalOf,
+  trafficHasStopped,
+  visitsNeeded,
+} from './progress.ts';
 import { figureOfLoss, isAmount, levelOf, scaleOf, type Watch, watchOf } from './watch.ts';
 
 export const nounOf = ({ unit }: Watch): string => (unit === 'TRACE' ? 'trace' : 'visit');
@@ -91,7 +99,9 @@ export function describeState(monitor: Monitor): string {
     resultsAreOverdue(progress) &&
     `The latest ${counted(silence?.traces ?? 0, 'trace')} came with no result, so scoring may have stopped.`;
   return [
-    state === 'TOO_LITTLE_DATA' && lack,
+    trafficHasStopped(monitor)
+      ? 'Traffic has stopped: nothing that it watches has come for over an hour.'
+      : state === 'TOO_LITTLE_DATA' && lack,
     losses.count > 0 && describeFigure(monitor, losses),
     unmeasured.sum > 0 ? describeUnmeasured(monitor, unmeasured) : detectors.UNMEASURED.firing && stopped,
     detectors.WORSE.firing && losses.sum <= losses.count * levelOf(monitor).limit && 'A recovery is not yet certain.',

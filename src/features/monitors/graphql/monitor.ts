@@ -9,7 +9,7 @@ import { Project } from '../../projects/graphql.ts';
 import { DeliveryStatus } from '../../remote/graphql.ts';
 import { hostOf } from '../../remote/webhooks.ts';
 import { revisionOf } from '../monitors.ts';
-import { firingAlarms, progressOf, stateOf, totalOf } from '../progress.ts';
+import { firingAlarms, progressOf, stateOf, totalOf, trafficHasStopped } from '../progress.ts';
 import { scoreNameWarnings } from '../score-warnings.ts';
 import { figureOfLoss, levelOf, type Scale, type Watch, watchOf } from '../watch.ts';
 import { describeRule, describeState } from '../words.ts';
@@ -169,6 +169,19 @@ export const Monitor = builder.prismaNode('Monitor', {
         const { count, sum } = totalOf(progressOf(row).recent.WORSE);
         return count > 0 ? figureOfLoss(watchOf(row), sum / count) : null;
       },
+    }),
+    lastTrafficAt: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: 'When a trace or a score that it watches last came. Null if none has since it was set or resumed.',
+      resolve(row) {
+        const at = progressOf(row).lastTrafficAt;
+        return at === undefined ? null : new Date(at);
+      },
+    }),
+    trafficHasStopped: t.boolean({
+      description: 'It had traffic, and has had none for an hour. That calls no webhook.',
+      resolve: trafficHasStopped,
     }),
     checkedUntil: t.expose('checkedUntil', { type: 'DateTime' }),
     events: t.field({

@@ -103,7 +103,7 @@ function Details({ monitor, events, operation }: { monitor: Monitor; events: Eve
         <RemoveButton mutation={DeleteMonitor} id={id} what={name} onDone={() => navigate(list)} />
       </PageHeader>
       <Notice tone="bad">{toggle.error}</Notice>
-      <Card title="State" actions={<StateBadge state={state} />}>
+      <Card title="State" actions={<StateBadge {...monitor} />}>
         <p>{monitor.summary}</p>
         <p className="muted">{monitor.rule}</p>
         <Facts
@@ -112,6 +112,7 @@ function Details({ monitor, events, operation }: { monitor: Monitor; events: Eve
             'Earlier period': earlier && `${formatTime(earlier.from)} to ${formatTime(earlier.to)}`,
             'False alarms a year': `At most ${monitor.falseAlarmsPerYear}`,
             Webhook: monitor.webhookHost ?? 'None',
+            'Last traffic': monitor.lastTrafficAt && <Ago time={monitor.lastTrafficAt} />,
             Checked: !paused && <Ago time={monitor.checkedUntil} />,
           }}
         />

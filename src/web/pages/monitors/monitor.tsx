@@ -8,6 +8,7 @@ export const MonitorFields = graphql(`
   fragment MonitorFields on Monitor {
     id name revision state summary rule checkedUntil figure scoreName scale { worst best } percentile filter bound
     earlier { from to tolerance } unit quietSeconds silenceSeconds falseAlarmsPerYear webhookHost webhookFormat
+    lastTrafficAt trafficHasStopped
   }
 `);
 
@@ -22,6 +23,11 @@ const TONES: Record<Monitor['state'], Tone> = {
   PAUSED: 'neutral',
 };
 
-export function StateBadge({ state }: Pick<Monitor, 'state'>) {
-  return <Badge tone={TONES[state]}>{state === 'OK' ? state : sentenceCase(state)}</Badge>;
+export function StateBadge({ state, trafficHasStopped }: Pick<Monitor, 'state'> & { trafficHasStopped?: boolean }) {
+  return (
+    <>
+      <Badge tone={TONES[state]}>{state === 'OK' ? state : sentenceCase(state)}</Badge>
+      {trafficHasStopped && <Badge tone="unsure">Traffic has stopped</Badge>}
+    </>
+  );
 }

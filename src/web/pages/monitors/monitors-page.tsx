@@ -5,7 +5,7 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
-import { Card, PageHeader } from '../../ui/page.tsx';
+import { Ago, Card, PageHeader } from '../../ui/page.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import { type Monitor, MonitorFields, POLL_MS, StateBadge } from './monitor.tsx';
 import { MonitorDialog } from './monitor-dialog.tsx';
@@ -26,16 +26,23 @@ function MonitorList({ monitors }: { monitors: Monitor[] }) {
   const firingFirst = monitors.toSorted((a, b) => Number(b.state === 'FIRING') - Number(a.state === 'FIRING'));
   return (
     <ul className="plain-list" aria-label="Monitors">
-      {firingFirst.map(({ id, name, state, summary, webhookHost }) => (
+      {firingFirst.map(({ id, name, state, summary, webhookHost, lastTrafficAt, trafficHasStopped }) => (
         <li key={id}>
           <div className="row spread">
             <div className="row">
               <Link to={`${path}/monitors/${id}`}>
                 <strong>{name}</strong>
               </Link>
-              <StateBadge state={state} />
+              <StateBadge state={state} trafficHasStopped={trafficHasStopped} />
             </div>
-            <small>{webhookHost ? `Calls ${webhookHost}` : 'No webhook'}</small>
+            <small>
+              {lastTrafficAt && (
+                <>
+                  Last traffic <Ago time={lastTrafficAt} /> ·{' '}
+                </>
+              )}
+              {webhookHost ? `Calls ${webhookHost}` : 'No webhook'}
+            </small>
           </div>
           <p className="muted">{summary}</p>
         </li>
