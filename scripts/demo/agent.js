@@ -66,6 +66,7 @@ export async function runAgent({ client, read }) {
       },
       evaluators: EVALUATORS,
       git: false,
+      tracing: false,
       resume: true,
     });
   }
