@@ -249,4 +249,9 @@ test("an experiment's results are audited from its page", async ({ page }) => {
 
   await shows(page, '1 of 3, drawn from 3');
   await expectAccessible(page);
+
+  await button(page, 'Delete this audit').click();
+  await button(page.getByRole('dialog'), 'Delete').click();
+  await page.waitForURL(/experiments/);
+  expect((await readProject(project.slug, 'audits { totalCount }')).audits.totalCount).toBe(0);
 });

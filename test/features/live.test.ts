@@ -36,6 +36,33 @@ async function live(project, entries = [JUDGE]) {
   return { metricsSetId, settled, submit, scored: async (fields) => settled(await submit(fields)) };
 }
 
+test("a span's skip is found from its trace and its session, beside a turn that was scored", async ({
+  api,
+  project,
+}) => {
+  Object.assign(model, { reply: () => verdict(true), requests: [] });
+  const { metricsSetId, settled } = await live(project);
+  const traceId = newTraceId();
+  const said = { 'input.value': 'Open?', 'output.value': 'No.', 'session.id': 'chat' };
+  await send(project, span(traceId, 1, 0, said), span(traceId, 2, 1));
+  const subjects = { traceIds: [traceId], spans: [{ traceId, spanId: spanIdOf(2) }] };
+  const [whole, silent] = await api.mutate('scoreLive', { projectId: project.id, metricsSetId, ...subjects });
+  for (const { id } of [whole, silent]) await settled(id);
+
+  const found = await api.node(
+    project.id,
+    `trace(traceId: "${traceId}") { unscoredInteractions { id } } session(sessionId: "chat") { unscoredInteractions { id } }
+    unscored: liveInteractions(filter: { unscored: true }) { nodes { id } }
+    scored: liveInteractions(filter: { unscored: false }) { nodes { id } }`,
+  );
+  expect(found).toEqual({
+    trace: { unscoredInteractions: [silent] },
+    session: { unscoredInteractions: [silent] },
+    unscored: { nodes: [silent] },
+    scored: { nodes: [whole] },
+  });
+});
+
 describe('an interaction', () => {
   test('is scored by the evaluators that need no reference, once however often it is sent', async ({
     api,

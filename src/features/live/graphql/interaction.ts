@@ -16,7 +16,17 @@ import { onTrace, ownTrace, Trace } from '../../traces/graphql/trace.ts';
 import { whyIneligible } from '../from-traces.ts';
 import { liveTopic, type Turn } from '../interactions.ts';
 import { outcomeOf } from '../results.ts';
-import { LiveResult, onInteraction, resultsOf, UnscoredMetric, whyNotScored } from './results.ts';
+import {
+  hasResult,
+  IS_UNSCORED,
+  LiveResult,
+  onInteraction,
+  resultsOf,
+  UNSCORED_SHOWN,
+  UnscoredMetric,
+  unscoredAmong,
+  whyNotScored,
+} from './results.ts';
 
 const JudgeStatus = builder.enumType('JudgeStatus', {
   description: 'Where the scoring of a live interaction stands.',
@@ -140,6 +150,7 @@ const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
     search: t.string({ description: 'Text in the question or the answer, in any letter case.' }),
     externalId: t.string(),
     hasErrors: t.boolean({ description: 'One of its results is an error, as when the daily cap was reached.' }),
+    unscored: t.boolean({ description: 'It is waiting, or one of its results is an error or a skip.' }),
     score: t.field({ type: ScoreFilter, description: 'It has such a score, or its trace has.' }),
     from: t.field({ type: 'DateTime' }),
     to: t.field({ type: 'DateTime' }),
@@ -147,7 +158,7 @@ const LiveInteractionFilter = builder.inputType('LiveInteractionFilter', {
 });
 
 function matching(projectId: number, filter: typeof LiveInteractionFilter.$inferInput | null | undefined): Sql {
-  const { status, subject, sessionId, search, externalId, hasErrors, score, from, to } = filter ?? {};
+  const { status, subject, sessionId, search, externalId, hasErrors, unscored, score, from, to } = filter ?? {};
   const scoreBy = (link: Sql) =>
     score &&
     sql`exists (select from score where score.project_id = live.project_id and ${link} and ${scoresMatching(score)})`;
@@ -158,8 +169,8 @@ function matching(projectId: number, filter: typeof LiveInteractionFilter.$infer
     sessionId != null && sql`live.session_id = ${sessionId}`,
     search && sql`question ilike ${containing(search)} or answer ilike ${containing(search)}`,
     externalId != null && sql`key = ${externalId}`,
-    hasErrors != null &&
-      sql`exists (select from score where (score.project_id, interaction_key) = (live.project_id, live.key) and status = 'ERROR') = ${hasErrors}`,
+    hasErrors != null && sql`${hasResult('ERROR')} = ${hasErrors}`,
+    unscored != null && sql`${IS_UNSCORED} = ${unscored}`,
     score && sql`${scoreBy(sql`interaction_key = live.key`)} or ${scoreBy(sql`score.trace_id = live.trace_id`)}`,
     from && sql`live.created_at >= ${from}`,
     to && sql`live.created_at < ${to}`,
@@ -200,6 +211,11 @@ builder.prismaObjectFields(Trace, (t) => ({
           where ${onTrace(id)} or (project_id, session_id) = (select project_id, session_id from trace where id = ${id})
           order by span_id is not null, id limit 100
         ) shown order by id`),
+  }),
+  unscoredInteractions: t.field({
+    type: [LiveInteraction],
+    description: `Those of the trace and its spans that are waiting, or have an error or a skip. At most ${UNSCORED_SHOWN}, those with errors first.`,
+    resolve: ({ id }, _, { batch }) => batch<Row>(unscoredAmong(onTrace(id))),
   }),
   liveNote: t.exposeString('liveNote', {
     nullable: true,

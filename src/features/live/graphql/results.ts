@@ -45,6 +45,20 @@ export const UnscoredMetric = builder.objectRef<Row>('UnscoredMetric').implement
 export const onInteraction = (id: number): Sql =>
   sql`(project_id, interaction_key) = (select project_id, key from live_interaction where id = ${id})`;
 
+/** Whether the interaction `live` has a result of one of these statuses. */
+export const hasResult = (...statuses: Row['status'][]): Sql =>
+  sql`exists (select from score where (score.project_id, interaction_key) = (live.project_id, live.key)
+    and status::text = any (${statuses}::text[]))`;
+
+export const IS_UNSCORED = sql`(live.judge_status <> 'SCORED' or ${hasResult('ERROR', 'SKIPPED')})`;
+
+export const UNSCORED_SHOWN = 20;
+
+/** Those of the chosen interactions that wait, or have an error or a skip. */
+export const unscoredAmong = (chosen: Sql): Sql =>
+  sql`select * from live_interaction live where ${chosen} and ${IS_UNSCORED}
+      order by ${hasResult('ERROR')} desc, id limit ${UNSCORED_SHOWN}`;
+
 /** The scores by name, and then the skips and errors in the order of the metrics set. */
 export const resultsOf = ({ batch }: Context, { id }: Interaction): Promise<Row[]> =>
   batch<Row>(sql`

@@ -5,6 +5,7 @@ import { SCORES_SHOWN, Score } from '../../scores/graphql.ts';
 import { Session } from '../../traces/graphql/session.ts';
 import { keyOf } from '../requests.ts';
 import { LiveInteraction } from './interaction.ts';
+import { UNSCORED_SHOWN, unscoredAmong } from './results.ts';
 
 type Key = { projectId: number; sessionId: string; key: string };
 
@@ -45,6 +46,22 @@ builder.objectFields(Session, (t) => ({
         keys,
         KEY_COLUMNS,
         sql`select * from live_interaction where (project_id, key) = (k."projectId", k.key)`,
+      ),
+    resolve: keyOfSession,
+  }),
+  unscoredInteractions: t.loadableList({
+    type: LiveInteraction,
+    description: `Those of the session, its traces and their spans that are waiting, or have an error or a skip. At most ${UNSCORED_SHOWN}, those with errors first.`,
+    loaderOptions,
+    load: (keys: Key[], { db }) =>
+      rowsForEach<InteractionRow>(
+        db,
+        keys,
+        KEY_COLUMNS,
+        unscoredAmong(sql`live.id = any (array(
+          select id from live_interaction where (project_id, key) = (k."projectId", k.key)
+          union select turn.id from trace join live_interaction turn using (project_id, trace_id)
+          where (trace.project_id, trace.session_id) = (k."projectId", k."sessionId")))`),
       ),
     resolve: keyOfSession,
   }),

@@ -67,6 +67,7 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
   const [drawing, setDrawing] = useState(false);
   const { kind, judgeModel: model, promptVersion, latestAudit: audit, agreement } = judge;
   const name = judge.metrics.join(', ');
+  const isUnfinished = audit && audit.findings.agreement.reviewed < audit.findings.size;
   const actions = (
     <>
       {judge.scoreCount > 0 && (
@@ -74,9 +75,9 @@ function JudgeCard({ judge, audits }: { judge: Judge; audits: Audit[] }) {
           New audit
         </Button>
       )}
-      {audit && audit.findings.agreement.reviewed < audit.findings.size && (
-        <Link className="button primary" to={`${path}/live/audits/${audit.id}`}>
-          Continue the audit
+      {audit && (
+        <Link className={isUnfinished ? 'button primary' : 'button'} to={`${path}/live/audits/${audit.id}`}>
+          {isUnfinished ? 'Continue the audit' : 'Open the audit'}
         </Link>
       )}
     </>

@@ -1,18 +1,19 @@
 import { useEffect, useEffectEvent, useRef } from 'react';
 import { useSubscription } from 'urql';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
-import { StatusBadge } from '../../ui/badge.tsx';
 import { SearchField, Select } from '../../ui/form.tsx';
-import { oneLine, sentenceCase } from '../../ui/format.ts';
+import { answerOrCalls, oneLine, sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
 import { ScoreButton } from '../traces/live-results.tsx';
 import { ScoreBadges, ScoreBrief } from '../traces/scores.tsx';
+import { causesOf, isUnscored, isWaiting, type Unscored, UnscoredFields } from '../traces/unscored.tsx';
 import { InteractionDrawer } from './interaction-drawer.tsx';
 import { LiveHeader } from './live-header.tsx';
 
@@ -21,11 +22,11 @@ const Interactions = graphql(
     project(slug: $slug) {
       liveInteractions(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { id createdAt subject sessionId span { name } question answer judgeStatus scores { ...ScoreBrief } results { status } }
+        nodes { ...UnscoredFields createdAt sessionId span { name } question answer toolCalls { name arguments } scores { ...ScoreBrief } }
       }
     }
   }`,
-  [ScoreBrief],
+  [ScoreBrief, UnscoredFields],
 );
 const Updates = graphql(`
   subscription InteractionUpdates($projectId: ID!) { liveInteractionUpdated(projectId: $projectId) { id judgeStatus } }
@@ -34,7 +35,7 @@ const Updates = graphql(`
 const VIEWS: { value: string; label: string; filter?: SchemaType<'LiveInteractionFilter'> }[] = [
   { value: 'all', label: 'All' },
   { value: 'failed', label: 'Failed a score', filter: { score: { passed: false } } },
-  { value: 'unscored', label: 'Waiting or in error', filter: { status: ['PENDING', 'RUNNING', 'ERROR'] } },
+  { value: 'unscored', label: 'Waiting or in error', filter: { unscored: true } },
   { value: 'errors', label: 'Any error', filter: { hasErrors: true } },
 ];
 /** A reader who has scrolled further is not following the newest. */
@@ -44,6 +45,15 @@ const SUBJECT_OPTIONS = [
   { value: '', label: 'Any' },
   ...SUBJECTS.map((value) => ({ value, label: sentenceCase(value) })),
 ];
+
+function Cause({ interaction }: { interaction: Unscored }) {
+  if (interaction.judgeStatus === 'PENDING') return 'It is waiting for a worker.';
+  if (interaction.judgeStatus === 'RUNNING') return 'It is being scored, or waiting for a model to come back.';
+  const text = causesOf([interaction])
+    .map((cause) => cause.text)
+    .join('\n');
+  return <span title={text}>{text}</span>;
+}
 
 /** Calls back at most once a second, however busy production is. */
 function useUpdates(projectId: string, onUpdate: () => void): void {
@@ -65,7 +75,7 @@ export function InteractionsPage() {
   const { id: projectId, slug } = useProject();
   const [search, setSearch] = useParam('search');
   const [show, setShow] = useParam('show', 'all');
-  const [openId, open] = useParam('interaction');
+  const [openId, open] = useDrawer('interaction');
   const [subject, setSubject] = useParam('subject');
   const subjects = SUBJECTS.filter((known) => known === subject);
   const filter = {
@@ -74,7 +84,8 @@ export function InteractionsPage() {
     ...VIEWS.find(({ value }) => value === show)?.filter,
   };
   const pages = usePages(Interactions, { slug, filter }, (data) => data.project?.liveInteractions);
-  const ids = pages.rows?.map(({ id }) => id) ?? [];
+  const ids = pages.rows?.filter((row) => !isWaiting(row)).map(({ id }) => id) ?? [];
+  const showsCauses = show === 'unscored' || show === 'errors';
   useUpdates(projectId, () => (pages.rows?.length ?? 0) <= MOST_ROWS_FOLLOWED && pages.refresh());
   return (
     <>
@@ -83,10 +94,13 @@ export function InteractionsPage() {
         <SearchField label="Search questions and answers" value={search} onChange={setSearch} />
         <Segmented label="Show" value={show} onChange={setShow} options={VIEWS} />
         <Select inline label="Subject" value={subject} onChange={setSubject} options={SUBJECT_OPTIONS} />
-        {show === 'errors' && ids.length > 0 && (
+        {showsCauses && ids.length > 0 && (
           <ScoreButton label={`Score these ${ids.length} again`} subjects={{ interactionIds: ids }} />
         )}
       </div>
+      {show === 'unscored' && (
+        <p className="muted">This includes those that one evaluator scored while another failed or was skipped.</p>
+      )}
       <Table
         label="Interactions"
         pages={pages}
@@ -97,20 +111,17 @@ export function InteractionsPage() {
           { header: 'Received', width: 115, cell: ({ createdAt }) => <Ago time={createdAt} /> },
           {
             header: 'Subject',
-            width: 170,
+            width: 130,
             cell: ({ subject, span, sessionId }) => `${sentenceCase(subject)} ${span?.name ?? sessionId ?? ''}`,
           },
-          { header: 'Question', width: '2fr', cell: ({ question }) => oneLine(question) },
-          { header: 'Answer', width: '2.5fr', cell: ({ answer }) => oneLine(answer) },
+          { header: 'Question', width: '1.5fr', cell: ({ question }) => oneLine(question) },
+          showsCauses
+            ? { header: 'Cause', width: '2.4fr', cell: (row) => <Cause interaction={row} /> }
+            : { header: 'Answer', width: '2.4fr', cell: (row) => oneLine(answerOrCalls(row)) },
           {
             header: 'Scores',
-            width: '2fr',
-            cell: ({ judgeStatus, scores, results }) =>
-              judgeStatus === 'SCORED' ? (
-                <ScoreBadges scores={scores} results={results} />
-              ) : (
-                <StatusBadge status={judgeStatus} />
-              ),
+            width: '1.6fr',
+            cell: (row) => <ScoreBadges inRow scores={row.scores} unscored={isUnscored(row) ? [row] : []} />,
           },
         ]}
         empty={

@@ -18,7 +18,7 @@ export function ErrorsAndSkips({ results }: { results: ResultOf<typeof LiveResul
       {unscored.map(({ name, status, explanation }) => (
         <li key={name}>
           <p className={status === 'SKIPPED' ? 'muted' : undefined}>
-            <StatusBadge status={status} /> <strong>{name}</strong> {explanation}
+            <StatusBadge status={status} /> <strong>{name}</strong> <span className="line-breaks">{explanation}</span>
           </p>
         </li>
       ))}

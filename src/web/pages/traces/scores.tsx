@@ -2,11 +2,11 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
-import { counted } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
 import { ReviewFields, ReviewScore } from '../reviews/review.ts';
 import { ReviewList } from '../reviews/review-list.tsx';
 import { VerdictButtons } from '../reviews/verdict-buttons.tsx';
+import { type Unscored, UnscoredBadges } from './unscored.tsx';
 
 export const ScoreBrief = graphql('fragment ScoreBrief on Score { id name value label passed }');
 export const ScoreFields = graphql(
@@ -19,31 +19,44 @@ export const ScoreFields = graphql(
 type Brief = ResultOf<typeof ScoreBrief>;
 type Score = ResultOf<typeof ScoreFields>;
 
-export function ScoreBadge({ score: { name, value, label, passed } }: { score: Brief }) {
+const shownValue = ({ value, label }: Brief) => (value === null ? label?.slice(0, 40) : Number(value.toFixed(2)));
+
+export function ScoreBadge({ score }: { score: Brief }) {
+  const { name, passed } = score;
   return (
     <Badge tone={passed === null ? 'neutral' : passed ? 'good' : 'bad'}>
-      {name} {value === null ? label?.slice(0, 40) : Number(value.toFixed(2))}
+      <span className="score-name" title={name}>
+        {name}
+      </span>{' '}
+      {shownValue(score)}
       {passed !== null && <span className="visually-hidden">{passed ? 'passed' : 'failed'}</span>}
     </Badge>
   );
 }
 
-/** The number of errors among live results, if there are any. */
-export function ErrorCount({ results }: { results: { status: string }[] }) {
-  const errors = results.filter(({ status }) => status === 'ERROR').length;
-  return errors > 0 && <Badge tone="bad">{counted(errors, 'error')}</Badge>;
+const SCORES_IN_A_ROW = 2;
+
+interface ScoreBadgesProps {
+  scores: Brief[];
+  unscored?: Unscored[];
+  /** For a table's cell, which counts the scores that it has no room for. */
+  inRow?: boolean;
 }
 
-/** Errors and failures come first, so that a narrow cell never shows only the passes. */
-export function ScoreBadges({ scores, results = [] }: { scores: Brief[]; results?: { status: string }[] }) {
-  const failed = scores.filter(({ passed }) => passed === false);
-  const others = scores.filter(({ passed }) => passed !== false);
+/** Errors, skips and failures come first, so that a narrow cell never shows only the passes. */
+export function ScoreBadges({ scores, unscored = [], inRow }: ScoreBadgesProps) {
+  const failedFirst = scores.toSorted((a, b) => Number(b.passed === false) - Number(a.passed === false));
+  const room = inRow ? SCORES_IN_A_ROW - Math.min(unscored.length, 1) : scores.length;
+  const others = failedFirst.slice(room);
   return (
     <span className="badges">
-      <ErrorCount results={results} />
-      {[...failed, ...others].map((score) => (
+      <UnscoredBadges interactions={unscored} />
+      {failedFirst.slice(0, room).map((score) => (
         <ScoreBadge key={score.id} score={score} />
       ))}
+      {others.length > 0 && (
+        <small title={others.map((score) => `${score.name} ${shownValue(score)}`).join('\n')}>+{others.length}</small>
+      )}
     </span>
   );
 }

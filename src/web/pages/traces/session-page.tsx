@@ -8,20 +8,24 @@ import { useProject } from '../../shell/project.ts';
 import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Conversation, MessageFields } from '../../ui/conversation.tsx';
-import { counted, formatCost, formatCount, formatDuration, formatScore, formatTime } from '../../ui/format.ts';
+import { counted, formatCostSum, formatCount, formatDuration, formatScore, formatTime } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
-import { Cost, questionIn } from './cells.tsx';
+import { Cost, Moment, questionIn } from './cells.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { SessionScores } from './session-scores.tsx';
+import { UnscoredCauses, UnscoredFields } from './unscored.tsx';
 
-const SessionFields = graphql(`
+const SessionFields = graphql(
+  `
   fragment SessionFields on Session {
     sessionId userIds traceCount errors startTime endTime durationMs totalLatencyMs inputTokens outputTokens
-    costUsd unpricedCalls incomplete turnScores { name count mean failed }
+    costUsd unpricedCalls incomplete turnScores { name count mean failed } unscoredInteractions { ...UnscoredFields }
   }
-`);
+`,
+  [UnscoredFields],
+);
 const OneSession = graphql(
   `query Session($slug: String!, $sessionId: String!) { project(slug: $slug) { session(sessionId: $sessionId) { ...SessionFields } } }`,
   [SessionFields],
@@ -38,12 +42,15 @@ const Turns = graphql(
       session(sessionId: $sessionId) {
         traces(first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
-          nodes { traceId name status input durationMs costUsd unpricedCalls scores { ...ScoreBrief } }
+          nodes {
+            traceId name status startTime input durationMs costUsd unpricedCalls
+            scores { ...ScoreBrief } unscoredInteractions { ...UnscoredFields }
+          }
         }
       }
     }
   }`,
-  [ScoreBrief],
+  [ScoreBrief, UnscoredFields],
 );
 
 type Session = ResultOf<typeof SessionFields>;
@@ -60,7 +67,7 @@ function Totals({ session }: { session: Session }) {
         Duration: formatDuration(session.durationMs),
         'Total latency': formatDuration(session.totalLatencyMs),
         Tokens: inputTokens !== null && `${formatCount(inputTokens)} in, ${formatCount(outputTokens)} out`,
-        Cost: formatCost(session.costUsd) + unpriced,
+        Cost: formatCostSum(session.costUsd, unpricedCalls > 0) + unpriced,
         User: session.userIds.join(', ') || null,
       }}
     />
@@ -117,20 +124,22 @@ function SessionBody({ session }: { session: Session }) {
       </Card>
       <div className="stack">
         <SessionScores sessionId={sessionId} />
+        <UnscoredCauses interactions={session.unscoredInteractions.filter(({ subject }) => subject !== 'SESSION')} />
         <Card title="Turns">
           <TurnScores scores={session.turnScores} />
           <ol className="plain-list" aria-label="Turns">
-            {turns.rows?.map(({ traceId, name, status, input, durationMs, costUsd, unpricedCalls, scores }) => (
+            {turns.rows?.map(({ traceId, name, status, input, durationMs, costUsd, unpricedCalls, ...turn }) => (
               <li key={traceId}>
                 <Link className="truncate" to={`${path}/traces/${traceId}`}>
                   {questionIn(input) || name || 'Unnamed'}
                 </Link>
                 <div className="row">
                   <small>
-                    {formatDuration(durationMs)} · <Cost usd={costUsd} isPartial={unpricedCalls > 0} />
+                    <Moment time={turn.startTime} /> · {formatDuration(durationMs)} ·{' '}
+                    <Cost usd={costUsd} isPartial={unpricedCalls > 0} />
                   </small>
                   {status === 'ERROR' && <StatusBadge status={status} />}
-                  <ScoreBadges scores={scores} />
+                  <ScoreBadges scores={turn.scores} unscored={turn.unscoredInteractions} />
                 </div>
               </li>
             ))}

@@ -61,8 +61,8 @@ export function SessionScores({ sessionId }: { sessionId: string }) {
       {!scoring && !session?.dueAt && scores.length === 0 && (
         <p className="muted">It has not been scored as a whole.</p>
       )}
-      <ScoreList scores={scores} />
       <ErrorsAndSkips results={scoring?.results ?? []} />
+      <ScoreList scores={scores} />
     </Card>
   );
 }

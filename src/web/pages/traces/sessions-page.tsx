@@ -5,14 +5,16 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { formatCount, formatDuration } from '../../ui/format.ts';
-import { Ago, PageHeader } from '../../ui/page.tsx';
+import { PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
-import { Cost, questionIn, sessionAddress } from './cells.tsx';
+import { Cost, Moment, questionIn, sessionAddress } from './cells.tsx';
+import { useRefreshWhile } from './refresh.ts';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { SearchIndexNotice } from './search-index.tsx';
 import { TraceFilterBar, useTraceFilter } from './trace-filter.tsx';
+import { UnscoredCauses, UnscoredFields } from './unscored.tsx';
 
 const Sessions = graphql(
   `query Sessions($slug: String!, $filter: TraceFilter, $first: Int = 50, $after: String) {
@@ -21,12 +23,12 @@ const Sessions = graphql(
         pageInfo { hasNextPage endCursor }
         nodes {
           sessionId userIds endTime traceCount errors durationMs costUsd costIsPartial
-          traces(first: 1) { nodes { input } } scores { ...ScoreBrief } liveInteraction { results { status } }
+          traces(first: 1) { nodes { input } } scores { ...ScoreBrief } unscoredInteractions { ...UnscoredFields }
         }
       }
     }
   }`,
-  [ScoreBrief],
+  [ScoreBrief, UnscoredFields],
 );
 
 export function SessionsPage() {
@@ -34,7 +36,9 @@ export function SessionsPage() {
   const { filter } = useTraceFilter();
   const pages = usePages(Sessions, { slug, filter }, (data) => data.project?.sessions);
   const navigate = useNavigate();
-  const empty = Object.values(filter).some(Boolean) ? (
+  const filtered = Object.values(filter).some(Boolean);
+  useRefreshWhile(pages.rows?.length === 0 && !filtered, pages.refresh);
+  const empty = filtered ? (
     <Empty title="No session has a trace that meets these filters" />
   ) : (
     <Empty title="No sessions yet" icon={MessagesSquare}>
@@ -48,27 +52,34 @@ export function SessionsPage() {
       </PageHeader>
       <TraceFilterBar />
       {filter.search && <SearchIndexNotice onCaughtUp={pages.refresh} />}
+      <UnscoredCauses interactions={pages.rows?.flatMap(({ unscoredInteractions }) => unscoredInteractions) ?? []} />
       <Table
         label="Sessions"
         pages={pages}
         rowKey={({ sessionId }) => sessionId}
         onOpen={({ sessionId }) => navigate(sessionAddress(path, sessionId))}
         columns={[
-          { header: 'Last turn', width: 115, cell: ({ endTime }) => <Ago time={endTime} /> },
-          { header: 'Session', cell: ({ sessionId }) => <Link to={sessionAddress(path, sessionId)}>{sessionId}</Link> },
+          { header: 'Last turn', width: 140, cell: ({ endTime }) => <Moment time={endTime} /> },
+          {
+            header: 'Session',
+            width: '0.8fr',
+            cell: ({ sessionId }) => <Link to={sessionAddress(path, sessionId)}>{sessionId}</Link>,
+          },
           { header: 'User', width: '0.7fr', cell: ({ userIds }) => userIds.join(', ') },
-          { header: 'First input', width: '1.5fr', cell: ({ traces }) => questionIn(traces.nodes[0]?.input ?? null) },
+          { header: 'First input', width: '1.1fr', cell: ({ traces }) => questionIn(traces.nodes[0]?.input ?? null) },
           {
             header: 'Scores',
             width: '1.1fr',
-            cell: ({ scores, liveInteraction }) => <ScoreBadges scores={scores} results={liveInteraction?.results} />,
+            cell: ({ scores, unscoredInteractions }) => (
+              <ScoreBadges inRow scores={scores} unscored={unscoredInteractions} />
+            ),
           },
           { header: 'Turns', width: 65, numeric: true, cell: ({ traceCount }) => formatCount(traceCount) },
           { header: 'Errors', width: 65, numeric: true, cell: ({ errors }) => errors > 0 && formatCount(errors) },
           { header: 'Duration', width: 90, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
           {
             header: 'Cost',
-            width: 120,
+            width: 112,
             numeric: true,
             cell: ({ costUsd, costIsPartial }) => <Cost usd={costUsd} isPartial={costIsPartial} />,
           },

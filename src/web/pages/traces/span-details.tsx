@@ -2,7 +2,7 @@ import type { Json } from '../../../base/json.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
-import { Conversation, MessageFields } from '../../ui/conversation.tsx';
+import { MessageFields } from '../../ui/conversation.tsx';
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
@@ -13,6 +13,7 @@ import { ScoreButton } from './live-results.tsx';
 import { DocumentFields, Documents } from './material.tsx';
 import { PromoteButton } from './promote-dialog.tsx';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
+import { SpanEvents } from './span-events.tsx';
 import { LinkFields, SpanLinks } from './span-links.tsx';
 import { TraceConversation } from './transcripts.tsx';
 
@@ -57,14 +58,11 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
             </>
           ) : (
             <>
-              {inputMessages.length > 0 ? (
-                <Conversation label="Input" messages={inputMessages} />
-              ) : (
-                <Value label="Input" value={input} />
-              )}
-              <Conversation label="Output" messages={outputMessages} />
+              <Value label="Input" value={input} messages={inputMessages} />
               <Documents documents={documents} />
-              {outputMessages.length + documents.length === 0 && <Value label="Output" value={output} />}
+              {(outputMessages.length > 0 || documents.length === 0) && (
+                <Value label="Output" value={output} messages={outputMessages} />
+              )}
             </>
           );
         const attributes = (
@@ -96,7 +94,11 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
                 Scores: span.scores.length > 0 && <ScoreBadges scores={span.scores} />,
               }}
             />
-            <Notice tone="bad">{span.status === 'ERROR' && (span.statusMessage || 'It ended in an error.')}</Notice>
+            <Notice tone="bad">
+              {span.status === 'ERROR' && (
+                <span className="line-breaks">{span.statusMessage || 'It ended in an error.'}</span>
+              )}
+            </Notice>
             <Tabs
               label="Span details"
               value={tab}
@@ -108,7 +110,7 @@ export function SpanDetails({ traceId, spanId, whole }: SpanDetailsProps) {
                   : []),
                 { value: 'attributes', label: 'Attributes', content: attributes },
                 ...(span.events.length > 0
-                  ? [{ value: 'events', label: 'Events', content: <Value value={span.events} /> }]
+                  ? [{ value: 'events', label: 'Events', content: <SpanEvents events={span.events} /> }]
                   : []),
                 ...(span.links.length > 0
                   ? [{ value: 'links', label: 'Links', content: <SpanLinks links={span.links} /> }]

@@ -1,10 +1,7 @@
 import { useState } from 'react';
 import { useSearchParams } from 'react-router';
-import type { SchemaType } from '../../../sdk/graphql.ts';
 import { useSetParams } from '../../api/hooks.ts';
 import { Select, TextField } from '../../ui/form.tsx';
-
-type Unit = SchemaType<'TimeUnit'>;
 
 const HOUR_MS = 3_600_000;
 const RANGES = [
@@ -19,12 +16,9 @@ const RANGES = [
 const instantOf = (text: string | null): string | undefined =>
   text && !Number.isNaN(Date.parse(text)) ? new Date(text).toISOString() : undefined;
 
-const unitFor = (hours: number): Unit => (hours <= 2 ? 'MINUTE' : hours <= 240 ? 'HOUR' : 'DAY');
-
 interface Times {
   from?: string;
   to?: string;
-  per: Unit;
   /** What a chart of them covers. */
   period: string;
 }
@@ -33,13 +27,10 @@ interface Times {
 export function timeRangeIn(params: URLSearchParams): Times {
   const from = instantOf(params.get('from'));
   const to = instantOf(params.get('to'));
-  if (from) {
-    const hours = ((to ? Date.parse(to) : Date.now()) - Date.parse(from)) / HOUR_MS;
-    return { from, to, per: unitFor(hours), period: 'The chosen time' };
-  }
+  if (from || to) return { from, to, period: 'The chosen time' };
   const { hours, label } = RANGES.find(({ value }) => value === params.get('range')) ?? RANGES[0];
-  if (to || !hours) return { to, per: 'HOUR', period: to ? 'The 48 hours before its end' : 'Last 48 hours' };
-  return { from: new Date(Date.now() - hours * HOUR_MS).toISOString(), per: unitFor(hours), period: label };
+  if (!hours) return { period: RANGES[0].label };
+  return { from: new Date(Date.now() - hours * HOUR_MS).toISOString(), period: label };
 }
 
 /** The reader types their own time. The address holds the instant, so that it means the same to others. */

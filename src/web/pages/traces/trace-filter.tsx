@@ -30,12 +30,12 @@ const metadataIn = (params: URLSearchParams): [key: string, value: string][] =>
     .filter(([name]) => name.startsWith(METADATA))
     .map(([name, value]) => [name.slice(METADATA.length), value]);
 
-/** The filter that the query string describes, and the unit of time that suits it. */
+/** The filter that the query string describes, and its time in words. */
 export function useTraceFilter() {
   const [params] = useSearchParams();
   return useMemo(() => {
     const given = (name: string) => params.get(name) || undefined;
-    const { from, to, per, period } = timeRangeIn(params);
+    const { from, to, period } = timeRangeIn(params);
     const metadata = metadataIn(params);
     const filter: SchemaType<'TraceFilter'> = {
       search: given('search'),
@@ -53,7 +53,7 @@ export function useTraceFilter() {
       from,
       to,
     };
-    return { filter, per, period };
+    return { filter, period };
   }, [params]);
 }
 

@@ -1,13 +1,14 @@
 import './traces.css';
 import { useEffect } from 'react';
-import { Link, useParams } from 'react-router';
+import { Link, useNavigate, useParams } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge, StatusBadge } from '../../ui/badge.tsx';
-import { counted, formatCost, formatCount, formatDuration, formatTime } from '../../ui/format.ts';
+import { counted, formatCostSum, formatCount, formatDuration, formatMoment } from '../../ui/format.ts';
 import { Card, Facts, PageHeader } from '../../ui/page.tsx';
+import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Empty, ErrorState, Loading, Notice, QueryState } from '../../ui/states.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { ReviewFields } from '../reviews/review.ts';
@@ -43,6 +44,7 @@ const Spans = graphql(
   }`,
   [SpanBar],
 );
+const DeleteTrace = graphql('mutation DeleteTrace($id: ID!) { deleteTrace(id: $id) { deletedId } }');
 
 type Trace = ResultOf<typeof TraceFields>;
 
@@ -56,11 +58,11 @@ function TraceFacts({ trace }: { trace: Trace }) {
     <Facts
       facts={{
         Status: trace.ended ? <StatusBadge status={trace.status} /> : <Badge tone="unsure">No root span yet</Badge>,
-        Started: formatTime(trace.startTime),
+        Started: formatMoment(trace.startTime),
         Duration: formatDuration(trace.durationMs),
         Tokens:
           trace.inputTokens !== null && `${formatCount(trace.inputTokens)} in, ${formatCount(trace.outputTokens)} out`,
-        Cost: formatCost(trace.costUsd) + unpriced,
+        Cost: formatCostSum(trace.costUsd, trace.unpricedCalls > 0) + unpriced,
         Environment: alike('environment', trace.environment),
         Release: alike('release', trace.release),
         User: alike('userId', trace.userId),
@@ -98,10 +100,15 @@ function TraceScores({ trace, spans }: { trace: Trace; spans: { spanId: string; 
               {spanId && `“${spans.find((span) => span.spanId === spanId)?.name ?? spanId}”`}{' '}
               {judgeStatus !== 'SCORED' && <StatusBadge status={judgeStatus} />}
             </h3>
-            <WhatWasJudged interactionId={id} />
+            <div className="row">
+              <WhatWasJudged interactionId={id} />
+              {results.some(({ status }) => status !== 'SCORED') && (
+                <ScoreButton label="Score again" subjects={{ interactionIds: [id] }} />
+              )}
+            </div>
           </div>
-          <ScoreList scores={scores} />
           <ErrorsAndSkips results={results} />
+          <ScoreList scores={scores} />
         </div>
       ))}
     </Card>
@@ -140,6 +147,7 @@ export function TracePage() {
   const { traceId = '' } = useParams();
   const view = useView(OneTrace, { slug, traceId }, { pollMs: 5_000 });
   const trace = view.data?.project?.trace;
+  const navigate = useNavigate();
   return (
     <>
       <PageHeader
@@ -150,6 +158,15 @@ export function TracePage() {
       >
         {trace && <AddToQueue as={{ TRACE: { traceIds: [traceId] } }} />}
         {trace && <PromoteButton source={{ traceId }} input={trace.input} answer={trace.output} />}
+        {trace && (
+          <RemoveButton
+            mutation={DeleteTrace}
+            id={trace.id}
+            what="this trace"
+            description="Its spans go with it. Its scores and reviews stay, as do the text that was judged and test cases made from it."
+            onDone={() => navigate(`${path}/traces`)}
+          />
+        )}
       </PageHeader>
       <QueryState view={view}>
         {() =>

@@ -1,40 +1,47 @@
 import './traces.css';
 import { RefreshCw, Waypoints } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useSubscription } from 'urql';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
 import { client } from '../../api/client.ts';
 import { refreshViews } from '../../api/connection.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
 import { formatDuration } from '../../ui/format.ts';
-import { Ago, PageHeader } from '../../ui/page.tsx';
+import { PageHeader } from '../../ui/page.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { Value } from '../../ui/value.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
-import { Cost, questionIn } from './cells.tsx';
+import { Cost, Moment, questionIn } from './cells.tsx';
+import { HowToSend } from './how-to-send.tsx';
+import { useRefreshWhile } from './refresh.ts';
 import { ScoreBadges, ScoreBrief } from './scores.tsx';
 import { SearchIndexNotice } from './search-index.tsx';
 import { SessionScores } from './session-scores.tsx';
 import { TraceFilterBar, useTraceFilter } from './trace-filter.tsx';
 import { ScoreOrder, useTraceOrder } from './trace-order.tsx';
 import { TraceStatistics } from './trace-statistics.tsx';
+import { isWaiting, UnscoredCauses, UnscoredFields } from './unscored.tsx';
 
 const Traces = graphql(
   `query Traces($slug: String!, $filter: TraceFilter, $orderBy: TraceOrder, $first: Int = 100, $after: String) {
     project(slug: $slug) {
       traces(filter: $filter, orderBy: $orderBy, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { traceId name status startTime durationMs costUsd unpricedCalls input scores { ...ScoreBrief } liveInteraction { results { status } } }
+        nodes {
+          traceId name status startTime durationMs costUsd unpricedCalls input userId sessionId
+          scores { ...ScoreBrief } unscoredInteractions { ...UnscoredFields }
+        }
       }
     }
   }`,
-  [ScoreBrief],
+  [ScoreBrief, UnscoredFields],
 );
 const Export = graphql(`
   query ExportTraces($slug: String!, $format: FileFormat!, $filter: TraceFilter, $orderBy: TraceOrder) {
@@ -47,15 +54,22 @@ const Arrivals = graphql(`
   }
 `);
 
-function HowToSend() {
-  const variables = [
-    `OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=${location.origin}/v1/traces`,
-    `OTEL_EXPORTER_OTLP_TRACES_HEADERS=x-project-slug=${useProject().slug}`,
-  ];
+const HOW_TO_SEND = 'Point any OpenTelemetry exporter here, and traces appear as they arrive.';
+
+function Whose({ userId, sessionId }: { userId: string | null; sessionId: string | null }) {
   return (
-    <Empty title="No traces yet" icon={Waypoints} action={<Value value={variables.join('\n')} />}>
-      Point any OpenTelemetry exporter here, and they appear as they arrive.
-    </Empty>
+    <div className="whose">
+      {userId && (
+        <small className="truncate" title={`User ${userId}`}>
+          {userId}
+        </small>
+      )}
+      {sessionId && (
+        <small className="truncate" title={`Session ${sessionId}`}>
+          {sessionId}
+        </small>
+      )}
+    </div>
   );
 }
 
@@ -79,6 +93,17 @@ export function TracesPage() {
     setShown(arrival);
     refreshViews();
   }
+  // An empty list has no rows to move. It is polled too, for a trace that came before the subscription began.
+  const isEmpty = pages.rows?.length === 0;
+  const showFirstArrivals = useEffectEvent(() => isEmpty && showArrivals());
+  useEffect(() => {
+    if (arrival) showFirstArrivals();
+  }, [arrival]);
+  useRefreshWhile(isEmpty && !filtered, pages.refresh);
+  const unscored = pages.rows?.flatMap(({ unscoredInteractions }) => unscoredInteractions) ?? [];
+  const hasNewRows = arrival !== undefined && arrival !== shown;
+  useRefreshWhile(!hasNewRows && unscored.some(isWaiting), pages.refresh);
+  const [help, setHelp] = useDrawer('help');
   async function exportView(format: SchemaType<'FileFormat'>) {
     const { data, error } = await client.query(Export, { slug, format, filter, orderBy });
     return error ?? data?.project?.exportTraces.url;
@@ -86,7 +111,7 @@ export function TracesPage() {
   return (
     <>
       <PageHeader title="Traces" operation={pages.operation}>
-        {arrival && arrival !== shown && (
+        {hasNewRows && (
           <Button variant="primary" icon={RefreshCw} onClick={showArrivals}>
             Show new traces
           </Button>
@@ -94,7 +119,13 @@ export function TracesPage() {
         <ScoreOrder {...order} />
         <AddToQueue many as={{ TRACE: { traces: filter }, SPAN: { traces: filter } }} />
         <ExportMenu sources={{ 'This view': exportView }} />
+        <Button onClick={() => setHelp('send')}>Show how to send</Button>
       </PageHeader>
+      {help && (
+        <Dialog title="Send traces" description={HOW_TO_SEND} shape="wide" onClose={() => setHelp(null)}>
+          <HowToSend />
+        </Dialog>
+      )}
       <TraceFilterBar />
       {filter.search && <SearchIndexNotice onCaughtUp={pages.refresh} />}
       {isUnsorted && (
@@ -103,39 +134,63 @@ export function TracesPage() {
         </Notice>
       )}
       {filter.sessionId && <SessionScores sessionId={filter.sessionId} />}
-      {pages.rows?.length !== 0 && <TraceStatistics {...choice} />}
+      {!isEmpty && <TraceStatistics {...choice} />}
+      <UnscoredCauses interactions={unscored} />
       <Table
         label="Traces"
         pages={pages}
         rowKey={({ traceId }) => traceId}
         onOpen={(trace) => navigate(addressOf(trace))}
         columns={[
-          { header: 'Started', width: 115, sort: sortOf('start'), cell: ({ startTime }) => <Ago time={startTime} /> },
-          { header: 'Name', cell: (trace) => <Link to={addressOf(trace)}>{trace.name || 'Unnamed'}</Link> },
-          { header: 'Input', width: '1.8fr', cell: ({ input }) => questionIn(input) },
+          {
+            header: 'Started',
+            width: 140,
+            sort: sortOf('start'),
+            cell: ({ startTime }) => <Moment time={startTime} />,
+          },
+          {
+            header: 'Name',
+            cell: (trace) => (
+              <>
+                {trace.status === 'ERROR' && <StatusBadge status={trace.status} />}{' '}
+                <Link to={addressOf(trace)}>{trace.name || 'Unnamed'}</Link>
+              </>
+            ),
+          },
+          { header: 'Input', width: '1.25fr', cell: ({ input }) => questionIn(input) },
           {
             header: 'Scores',
-            width: '1.7fr',
+            width: '1.6fr',
             sort: scoreSort ? sortOf(scoreSort) : undefined,
-            cell: ({ scores, liveInteraction }) => <ScoreBadges scores={scores} results={liveInteraction?.results} />,
+            cell: ({ scores, unscoredInteractions }) => (
+              <ScoreBadges inRow scores={scores} unscored={unscoredInteractions} />
+            ),
           },
-          { header: 'Status', width: 90, cell: ({ status }) => status !== 'UNSET' && <StatusBadge status={status} /> },
           {
             header: 'Duration',
-            width: 100,
+            width: 92,
             numeric: true,
             sort: sortOf('duration'),
             cell: ({ durationMs }) => formatDuration(durationMs),
           },
           {
             header: 'Cost',
-            width: 120,
+            width: 112,
             numeric: true,
             sort: sortOf('cost'),
             cell: ({ costUsd, unpricedCalls }) => <Cost usd={costUsd} isPartial={unpricedCalls > 0} />,
           },
+          { header: 'User, session', width: '0.85fr', cell: (trace) => <Whose {...trace} /> },
         ]}
-        empty={filtered ? <Empty title="No trace meets these filters" /> : <HowToSend />}
+        empty={
+          filtered ? (
+            <Empty title="No trace meets these filters" />
+          ) : (
+            <Empty title="No traces yet" icon={Waypoints} action={<HowToSend />}>
+              {HOW_TO_SEND}
+            </Empty>
+          )
+        }
       />
     </>
   );
