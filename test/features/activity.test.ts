@@ -221,6 +221,24 @@ describe('no mutation forgets', () => {
       'Moved the alias "main" to "v1"',
       async (project) => ({ input: { name: 'main', experimentId: await scored(project) } }),
     ],
+    renameExperimentAlias: [
+      'Changed the alias "live"',
+      async (project) => {
+        const { id } = await project.api.mutate('setExperimentAlias', {
+          name: 'main',
+          experimentId: await scored(project),
+        });
+        return { input: { id, name: 'live' } };
+      },
+    ],
+    updateReleaseDecision: [
+      'Changed the note of a release decision on "v1"',
+      async (project) => {
+        const input = { experimentId: await scored(project), policy: 'quality: {min: 0}' };
+        const { decision } = await project.api.mutate('recordReleaseDecision', input, '{ decision { id } }');
+        return { input: { id: decision.id, note: 'Agreed.' } };
+      },
+    ],
     recordReleaseDecision: [
       'Recorded that "v1" passed its release check',
       async (project) => ({ input: { experimentId: await scored(project), policy: 'quality: {min: 0}' } }),

@@ -196,3 +196,64 @@ test('a comparison needs a baseline on the same dataset', async ({ api, project 
   await expect(project.compare(one, other)).rejects.toThrow(/on another dataset/);
   await expect(api.node(one, 'comparison { headline }')).rejects.toThrow(/needs a baseline/);
 });
+
+test('a headline counts the items that a side has no output or no score for', async ({ api, project }) => {
+  const { dataset, quality, run } = await project.yesNo(20);
+  const answers = (count) => range(count).map((at) => ({ itemKey: `c${at}`, output: 'yes' }));
+  const headline = async (candidate, baseline) =>
+    (await api.node(candidate, `comparison(baselineId: "${baseline}") { headline }`)).comparison.headline;
+  const partial = await project.experiment(dataset, answers(12), { name: 'partial' });
+  await project.score(partial, [quality]);
+  expect(await headline(await run(0, undefined, { name: 'new' }), partial)).toBe(
+    'new is better than partial on quality; partial lacks an output for 8 of the 20 items, and scores 0 there.',
+  );
+
+  async function judged(name, count) {
+    const experimentId = await project.experiment(dataset, answers(20), { name });
+    const results = range(count).map((at) => ({ itemKey: `c${at}`, score: 1 }));
+    await api.mutate('recordResults', { experimentId, name: 'tone', results });
+    return experimentId;
+  }
+  const [whole, half] = [await judged('whole', 20), await judged('half', 10)];
+  for (const [candidate, baseline] of [
+    [whole, half],
+    [half, whole],
+  ])
+    expect(await headline(candidate, baseline)).toMatch(
+      /no clear change from \w+; half lacks a score for 10 of the 20 items\.$/,
+    );
+});
+
+test('candidates side by side are one family of tests, and share a list of items', async ({ api, project }) => {
+  const { run } = await project.yesNo(20);
+  const [baseline, six, eight] = [
+    await run(0),
+    await run(6),
+    await run(8, (at) => (at === 7 ? { output: 'never' } : {})),
+  ];
+  const read = async (selection, ids = [six, eight]) =>
+    (await api.node(baseline, `sideBySide(candidateIds: ${JSON.stringify(ids)}) { ${selection} }`)).sideBySide;
+  const items = async (args) =>
+    (
+      await read(
+        `items(metric: "quality", ${args}) { pageInfo { endCursor } nodes { item { key } pairs { candidate { id } delta } } }`,
+      )
+    ).items;
+  const keysOf = ({ nodes }) => nodes.map(({ item }) => item.key);
+
+  const { comparisons } = await read('comparisons { metrics { delta adjustedPValue } }');
+  expect(comparisons.map(({ metrics }) => metrics[0])).toEqual([
+    { delta: -0.3, adjustedPValue: expect.closeTo(2 / 2 ** 6, 12) },
+    { delta: -0.4, adjustedPValue: expect.closeTo(2 * (2 / 2 ** 8), 12) },
+  ]);
+  const { pageInfo } = await items('first: 7');
+  expect(keysOf(await items(`first: 2, after: "${pageInfo.endCursor}"`))).toEqual(['c7', 'c8']);
+  expect(keysOf(await items('filter: { itemKey: "c13" }'))).toEqual(['c13']);
+  const found = await items('filter: { search: "never" }');
+  expect(keysOf(found)).toEqual(['c7']);
+  expect(Object.fromEntries(found.nodes[0].pairs.map(({ candidate, delta }) => [candidate.id, delta]))).toEqual({
+    [six]: 0,
+    [eight]: -1,
+  });
+  await expect(read('__typename', [six, baseline])).rejects.toThrow(/given twice/);
+});

@@ -136,3 +136,27 @@ test('an experiment is its own baseline only through an alias that points at it'
   await decide(api, experiment, { withoutBaseline: 'SKIP' });
   expect((await decide(api, experiment)).passed).toBe(true);
 });
+
+test('a promotion on a check against anything but the alias says so, and respects where it was expected', async ({
+  api,
+  project,
+}) => {
+  const { run } = await project.yesNo(10);
+  const [shipped, bad, next] = [
+    await run(0, undefined, { name: 'shipped' }),
+    await run(5, undefined, { name: 'bad' }),
+    await run(1, undefined, { name: 'next' }),
+  ];
+  await api.mutate('setExperimentAlias', { name: 'main', experimentId: shipped });
+  const warningOf = async (baseline) =>
+    (await api.node(next, `promotionWarning(alias: "main", baselineId: "${baseline}")`)).promotionWarning;
+  const warning =
+    'This check is against "bad", while "main" points at "shipped". "next" may be worse than what it replaces.';
+  expect([await warningOf(shipped), await warningOf(bad)]).toEqual([null, warning]);
+
+  const against = { baselineAlias: null, baselineId: bad };
+  for (const expectedExperimentId of [bad, null])
+    await expect(decide(api, next, { ...against, expectedExperimentId })).rejects.toThrow(/has moved meanwhile/);
+  expect(await mainOf(project)).toBe(shipped);
+  expect((await decide(api, next, { ...against, expectedExperimentId: shipped })).notes).toEqual([warning]);
+});

@@ -56,6 +56,8 @@ export function summaryOf({ action, subjectType, subjectName, ...entry }: Activi
   if (subjectType === 'Invitation')
     return action === 'CREATED' ? `Invited ${name} as ${is}` : `Revoked the invitation of ${name}`;
   if (subjectType === 'User' && action === 'CHANGED') return accountChange(name, after);
+  if (subjectType === 'ReleaseDecision' && action === 'CHANGED')
+    return `Changed the note of a release decision on ${name}`;
   if (subjectType === 'ReleaseDecision') return `Deleted a release decision on ${name}`;
   if (subjectType === 'PasswordReset') return `Made a link that sets the password of ${name}`;
   if (subjectType === 'UserSession') return `Ended ${counted(Number(before.sessions), 'session')} of ${name}`;

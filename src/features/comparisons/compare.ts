@@ -1,12 +1,15 @@
-import type { Db } from '../../db/client.ts';
+import { badInput } from '../../base/errors.ts';
+import { quoted } from '../../base/words.ts';
+import type { Db, Experiment } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
 import { checkSameDataset } from '../experiments/experiments.ts';
-import { clusterNumbers, type Facet } from '../experiments/facets.ts';
+import { clusterNumbers, type Facet, loadFacet } from '../experiments/facets.ts';
 import { type ItemScore, loadItemScores } from '../scoring/item-scores.ts';
 import type { Direction } from '../scoring/measures.ts';
 import { loadStopOf } from '../scoring/stopped-runs.ts';
 import { type MatchedRuns, matchRuns, whyUnusable } from './comparability.ts';
 import { type BaselineFigures, matchFigures } from './figures.ts';
+import { unscoredPositions } from './gaps.ts';
 import {
   adjustPValues,
   comparePairs,
@@ -25,6 +28,8 @@ export interface MetricComparison extends Finding, MatchedRuns, Partial<Pairwise
   scoredPairs?: Pair[];
   /** The candidate's skipped results on items that the same kind of evaluator scored in the baseline. */
   newlySkipped?: number;
+  /** The positions of the items that have no pair because this side alone lacks a score. */
+  unscored?: Record<keyof Sides, number[]>;
   /** Every pair scores 0 on both sides, as when the expected outputs are wrong. */
   allZero?: boolean;
   /** Which way its measures are better, where a policy says. */
@@ -74,7 +79,11 @@ async function compareMetric(
   const finding = await comparePairs(method, scoredPairs);
   const { units, baselineMean, candidateMean } = finding.statistics ?? {};
   const allZero = Boolean(units) && baselineMean === 0 && candidateMean === 0;
-  return { ...known, scoredPairs, ...finding, ...(allZero && ALL_ZERO) };
+  const unscored = {
+    baseline: unscoredPositions(before, after, overlap.shared),
+    candidate: unscoredPositions(after, before, overlap.shared),
+  };
+  return { ...known, scoredPairs, unscored, ...finding, ...(allZero && ALL_ZERO) };
 }
 
 async function stoppingOf(db: Db, matched: MatchedRuns[]): Promise<Method['stopped']> {
@@ -82,6 +91,13 @@ async function stoppingOf(db: Db, matched: MatchedRuns[]): Promise<Method['stopp
   const [first, ...others] = runs.filter((run) => run?.earlyStopId != null);
   if (!first) return undefined;
   return others.every((run) => run?.earlyStopId === first.earlyStopId) ? { order: await loadStopOf(db, first) } : {};
+}
+
+export async function loadClusters(db: Db, candidate: Experiment, by?: string | null): Promise<Facet | undefined> {
+  if (by == null) return undefined;
+  const clusters = await loadFacet(db, candidate, by);
+  if (clusters.size === 0) throw badInput(`clusterBy: no item has the metadata field ${quoted(by)}.`);
+  return clusters;
 }
 
 /** With `clusters`, items that share a value in that facet are resampled together. */

@@ -2,6 +2,7 @@
 import { counted, figure, listed } from '../../base/words.ts';
 import type { Db } from '../../db/client.ts';
 import type { Comparison } from './compare.ts';
+import { gapsOf } from './gaps.ts';
 import { compareMeasures, type MeasureComparison } from './measures.ts';
 import type { ComparisonStatus } from './pairs.ts';
 
@@ -104,6 +105,7 @@ export async function headlineOf(db: Db, comparison: Comparison): Promise<Headli
     rest: [
       undecided > 0 ? `; ${counted(undecided, 'metric')} could not be compared` : '',
       comparison.method.stopped ? '; not all items were scored, because of an early stop' : '',
+      ...(await gapsOf(db, comparison)).map((gap) => `; ${gap}`),
     ].join(''),
   });
 }

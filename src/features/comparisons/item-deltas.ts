@@ -1,6 +1,7 @@
 import { allOf, type Sql, sql } from '../../db/sql.ts';
 import { TIE } from '../../evaluation/pairwise.ts';
 import type { ItemFilter } from '../datasets/item-filter.ts';
+import { positionOfKey } from '../datasets/revisions.ts';
 import { coveredItemMatches, OUTPUT_TEXTS } from '../experiments/output-filter.ts';
 import type { MetricComparison } from './compare.ts';
 import { itemsInBoth } from './shared-items.ts';
@@ -70,12 +71,13 @@ export function itemDeltas(runs: ComparedRuns): Sql {
     ) items where delta is not null) deltas`;
 }
 
-export type DeltaFilter = ItemFilter & { change?: ItemDelta['change'] | null };
+export type DeltaFilter = ItemFilter & { change?: ItemDelta['change'] | null; itemKey?: string | null };
 
 /** Conditions on `deltas`. A search looks at every trial of both sides. */
 export function deltasMatching(runs: ComparedRuns, filter: DeltaFilter): Sql {
   return allOf(
     filter.change && sql`change = ${filter.change}`,
+    filter.itemKey != null && sql`deltas.position = ${positionOfKey(runs.datasetId, filter.itemKey)}`,
     coveredItemMatches(
       runs.candidateId,
       sql`deltas.position`,

@@ -92,11 +92,39 @@ export async function moveAlias(tx: Db, caller: Caller, move: AliasMove): Promis
   return alias;
 }
 
-export async function deleteAlias(tx: Db, id: number, movedBy: string | undefined): Promise<void> {
+/** Reads an alias under its project's lock, which orders all changes to aliases. */
+async function lockAlias(tx: Db, id: number): Promise<ExperimentAlias & { experiment: Experiment }> {
   const read = async () =>
     found(await tx.experimentAlias.findUnique({ where: { id }, include: { experiment: true } }), 'alias');
   await lockProject(tx, (await read()).projectId);
-  const { projectId, name, experiment } = await read();
+  return read();
+}
+
+/** Its history goes with it. Call it in a transaction. */
+export async function renameAlias(tx: Db, caller: Caller, id: number, to: string): Promise<ExperimentAlias> {
+  const name = checkName(to);
+  const old = await lockAlias(tx, id);
+  const { projectId } = old;
+  if (name === old.name) return old;
+  const holder = await aliasTarget(tx, projectId, name);
+  if (holder)
+    throw conflict(`The alias ${quoted(name)} already points at ${quoted(holder.name)}. Choose another name.`);
+  await tx.experimentAliasMove.updateMany({ where: { projectId, alias: old.name }, data: { alias: name } });
+  await logActivity(tx, caller, {
+    projectId,
+    action: 'CHANGED',
+    type: 'ExperimentAlias',
+    id,
+    name,
+    before: { name: old.name },
+    after: { name },
+  });
+  // The time is that of its last move, which decides among aliases for a default baseline.
+  return tx.experimentAlias.update({ where: { id }, data: { name, updatedAt: old.updatedAt } });
+}
+
+export async function deleteAlias(tx: Db, id: number, movedBy: string | undefined): Promise<void> {
+  const { projectId, name, experiment } = await lockAlias(tx, id);
   await tx.experimentAliasMove.create({ data: { projectId, alias: name, previousName: experiment.name, movedBy } });
   await tx.experimentAlias.delete({ where: { id } });
 }

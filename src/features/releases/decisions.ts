@@ -3,7 +3,8 @@ import { canonicalJson } from '../../base/json.ts';
 import { checkName } from '../../base/names.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Experiment, ReleaseDecision, ReleasePolicy } from '../../db/client.ts';
-import { holdRow } from '../../db/references.ts';
+import { holdRow, seizeRow } from '../../db/references.ts';
+import type { Caller } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
 import type { Context } from '../../graphql/context.ts';
 import type { Finding } from '../comparisons/pairs.ts';
@@ -19,6 +20,8 @@ export interface DecisionInput extends BaselineChoice {
   policy?: string | null;
   policyId?: number;
   promote?: string | null;
+  /** Where that alias must point now; null for nowhere. Not checked when undefined. */
+  expectedExperimentId?: number | null;
   note?: string | null;
 }
 
@@ -84,6 +87,17 @@ export const loggedVerdict = ({ passed, headline, promotedAlias, note, policySou
   policy: policySource,
 });
 
+/** A pass says nothing of what an alias points at, unless that was the baseline. */
+export function promotionWarning(
+  alias: string,
+  holder: Experiment | undefined,
+  { candidate, baseline }: { candidate: Experiment; baseline?: Experiment },
+): string | undefined {
+  if (!holder || holder.id === candidate.id || holder.id === baseline?.id) return undefined;
+  const against = baseline ? `is against ${quoted(baseline.name)}` : 'has no baseline';
+  return `This check ${against}, while ${quoted(alias)} points at ${quoted(holder.name)}. ${quoted(candidate.name)} may be worse than what it replaces.`;
+}
+
 /** Runs a release check and keeps it. On a pass it moves the alias too, unless someone else moved it meanwhile. */
 export async function recordDecision(
   context: Context,
@@ -98,6 +112,9 @@ export async function recordDecision(
   const holder = promote === null ? undefined : await aliasTarget(db, projectId, promote);
   const check = await checkRelease(context, parsePolicy(source), candidate, input);
   const { passed, headline, comparison } = check;
+  const { expectedExperimentId = holder?.id ?? null } = input;
+  const warning = passed && promote && promotionWarning(promote, holder, { candidate, baseline: comparison?.baseline });
+  if (warning) check.notes.unshift(warning);
 
   return db.$transaction(async (tx) => {
     await checkUnchanged(tx, check);
@@ -107,7 +124,7 @@ export async function recordDecision(
       await moveAlias(tx, caller, {
         name: promotedAlias,
         experimentId,
-        expectedExperimentId: holder?.id ?? null,
+        expectedExperimentId,
         note: note ?? headline,
       });
     }
@@ -131,4 +148,21 @@ export async function recordDecision(
     });
     return { ...decision, check };
   });
+}
+
+/** The note is all that can change of a decision. Call it in a transaction. */
+export async function changeNote(tx: Db, caller: Caller, id: number, text: string): Promise<ReleaseDecision> {
+  const old = await seizeRow<ReleaseDecision>(tx, 'release_decision', id);
+  const note = text.trim() ? text : null;
+  const decision = await tx.releaseDecision.update({ where: { id }, data: { note }, include: { experiment: true } });
+  await logActivity(tx, caller, {
+    projectId: old.projectId,
+    action: 'CHANGED',
+    type: 'ReleaseDecision',
+    id,
+    name: decision.experiment.name,
+    before: { note: old.note },
+    after: { note },
+  });
+  return decision;
 }

@@ -3,7 +3,6 @@ import { quoted } from '../../../base/words.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { findBaseline } from '../../experiments/baselines.ts';
-import { loadFacet } from '../../experiments/facets.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { HeadToHead } from '../../scoring/graphql/pairwise.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
@@ -11,10 +10,14 @@ import { rescoringNote } from '../comparability.ts';
 import {
   type Comparison as ComparisonShape,
   compareExperiments,
+  loadClusters,
   type MetricComparison as MetricShape,
 } from '../compare.ts';
 import { headlineOf } from '../headline.ts';
 import { ComparisonStatus, PairedChange } from './finding.ts';
+
+export const CLUSTER_BY =
+  'A metadata field, such as the source document. Items that share its value are resampled together.';
 
 export const MetricComparison = builder.objectRef<MetricShape>('MetricComparison').implement({
   description: 'One metric, over the items that have a score on both sides.',
@@ -48,7 +51,8 @@ export const Comparison = builder.objectRef<ComparisonShape>('Comparison').imple
     candidate: t.expose('candidate', { type: Experiment }),
     baseline: t.expose('baseline', { type: Experiment }),
     headline: t.string({
-      description: 'The verdict in one sentence. Unless a score got worse, it also names measures that clearly moved.',
+      description:
+        'The verdict in one sentence. Unless a score got worse, it also names measures that clearly moved. It counts the items for which a side lacks a score, or the baseline an output.',
       resolve: async (comparison, _, { db }) => (await headlineOf(db, comparison)).text,
     }),
     status: t.field({
@@ -93,16 +97,12 @@ builder.prismaObjectField(Experiment, 'comparison', (t) =>
     description: 'This experiment, as the candidate, against another on the same dataset.',
     args: {
       baselineId: t.arg.globalID({ for: Experiment, description: "The default is the experiment's own `baseline`." }),
-      clusterBy: t.arg.string({
-        description:
-          'A metadata field, such as the source document. Items that share its value are resampled together.',
-      }),
+      clusterBy: t.arg.string({ description: CLUSTER_BY }),
     },
     async resolve(candidate, { baselineId, clusterBy }, context) {
       const baseline = await findBaseline(context.db, candidate, { baselineId: idOf(baselineId) });
       if (!baseline) throw badInput(`A comparison needs a baseline, and ${quoted(candidate.name)} has none. Name one.`);
-      const clusters = clusterBy == null ? undefined : await loadFacet(context.db, candidate, clusterBy);
-      if (clusters?.size === 0) throw badInput(`clusterBy: no item has the metadata field ${quoted(clusterBy ?? '')}.`);
+      const clusters = await loadClusters(context.db, candidate, clusterBy);
       return compareExperiments(context, { candidate, baseline }, clusters);
     },
   }),

@@ -7,6 +7,7 @@ import { page } from '../../../graphql/paging.ts';
 import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
 import { checkedFilter } from '../../datasets/item-filter.ts';
+import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { type ItemKey, loadCoveredItems } from '../../experiments/outputs.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
 import type { StoredResult } from '../../scoring/results.ts';
@@ -19,7 +20,7 @@ export const ScoreChange = builder.enumType('ScoreChange', {
   values: SCORE_CHANGES,
 });
 
-const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement({
+export const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement({
   description: 'One item on both sides. Scores are means over its trials.',
   fields: (t) => {
     const results = (side: 'baseline' | 'candidate') =>
@@ -44,6 +45,11 @@ const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement(
         load: (keys: ItemKey[], { db }) => loadCoveredItems(db, keys).then(allFound),
         resolve: ({ candidateId, position }) => ({ experimentId: candidateId, position }),
       }),
+      candidate: t.prismaField({
+        type: Experiment,
+        resolve: (query, { candidateId: id }, _, { db }) =>
+          db.experiment.findUniqueOrThrow({ ...query, where: { id } }),
+      }),
       baselineScore: t.exposeFloat('baselineScore'),
       candidateScore: t.exposeFloat('candidateScore'),
       delta: t.exposeFloat('delta', { description: 'Candidate minus baseline.' }),
@@ -56,10 +62,12 @@ const ItemComparison = builder.objectRef<ItemDelta>('ItemComparison').implement(
 
 const ItemComparisonConnection = connectionOf(ItemComparison, 'ItemComparison');
 
-const ItemComparisonFilter = builder.inputType('ItemComparisonFilter', {
+export const ItemComparisonFilter = builder.inputType('ItemComparisonFilter', {
   description: 'A pair must meet every condition that is given.',
-  fields: (t) =>
-    itemFilterFields(t, "the item's key, input or expected output, or either side's output, error or explanation"),
+  fields: (t) => ({
+    ...itemFilterFields(t, "the item's key, input or expected output, or either side's output, error or explanation"),
+    itemKey: t.string(),
+  }),
 });
 
 builder.objectFields(MetricComparison, (t) => {

@@ -6,7 +6,7 @@ import { deletionField } from '../../../graphql/deletion.ts';
 import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { byName, newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
-import { deleteAlias, loggedTarget, moveAlias } from '../aliases.ts';
+import { deleteAlias, loggedTarget, moveAlias, renameAlias } from '../aliases.ts';
 import { Experiment } from './experiment.ts';
 
 const ExperimentAlias = builder.prismaNode('ExperimentAlias', {
@@ -94,6 +94,21 @@ builder.mutationField('setExperimentAlias', (t) =>
       const move = { ...input, experimentId: idOf(input.experimentId), expectedExperimentId };
       return db.$transaction((tx) => moveAlias(tx, caller, move));
     },
+  }),
+);
+
+const RenameExperimentAliasInput = builder.inputType('RenameExperimentAliasInput', {
+  description: 'An alias and its new name.',
+  fields: (t) => ({ id: t.globalID({ for: ExperimentAlias, required: true }), name: t.string({ required: true }) }),
+});
+
+builder.mutationField('renameExperimentAlias', (t) =>
+  t.field({
+    type: ExperimentAlias,
+    description: 'Its history goes with it. A pipeline that uses the old name then finds no baseline.',
+    args: { input: t.arg({ type: RenameExperimentAliasInput, required: true }) },
+    resolve: (_, { input }, { db, caller }) =>
+      db.$transaction((tx) => renameAlias(tx, caller, idOf(input.id), input.name)),
   }),
 );
 

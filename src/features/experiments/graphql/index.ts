@@ -4,3 +4,4 @@ import './import.ts';
 import './output.ts';
 import './transcript.ts';
 import './aliases.ts';
+import './default-baseline.ts';

@@ -15,6 +15,7 @@ import { Experiment, ExperimentConnection, ExperimentStatus } from './experiment
 export const ExperimentFilter = builder.inputType('ExperimentFilter', {
   description: 'An experiment must meet every condition that is given.',
   fields: (t) => ({
+    ids: t.globalIDList({ for: Experiment, description: 'Any of these.' }),
     name: t.string(),
     search: t.string({ description: 'Text in the name, description or version label, in any letter case.' }),
     datasetId: t.globalID({ for: Dataset }),
@@ -33,10 +34,11 @@ export function experimentsMatching(
   projectId: number,
   filter: typeof ExperimentFilter.$inferInput | null | undefined,
 ): Sql {
-  const { name, search, datasetId, appConfigId, status, branch, commit, from, to } = filter ?? {};
+  const { ids, name, search, datasetId, appConfigId, status, branch, commit, from, to } = filter ?? {};
   const parameters = checkObject(filter?.parameters, 'filter.parameters');
   return allOf(
     sql`experiment.project_id = ${projectId}`,
+    ids && sql`experiment.id = any (${ids.map((id) => idOf(id))}::int[])`,
     name != null && sql`experiment.name = ${name}`,
     search && sql`concat_ws(' ', experiment.name, description, version_label) ilike ${containing(search)}`,
     datasetId && sql`dataset_id = ${idOf(datasetId)}`,

@@ -7,10 +7,12 @@ import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
 import { PairedChange } from '../../comparisons/graphql/finding.ts';
 import { BASELINE_ID } from '../../comparisons/graphql/rescoring.ts';
+import { aliasTarget } from '../../experiments/aliases.ts';
+import { findBaseline } from '../../experiments/baselines.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Project } from '../../projects/graphql.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
-import { type DecisionEvidence, loggedVerdict, recordDecision } from '../decisions.ts';
+import { changeNote, type DecisionEvidence, loggedVerdict, promotionWarning, recordDecision } from '../decisions.ts';
 import type { ReleaseCheck as CheckShape } from '../release-check.ts';
 import { ReleasePolicy } from './policies.ts';
 import { PolicyCheck, ReleaseCheck, WithoutBaseline } from './release-check.ts';
@@ -76,6 +78,23 @@ for (const [owner, column] of [
   );
 }
 
+builder.prismaObjectField(Experiment, 'promotionWarning', (t) =>
+  t.string({
+    nullable: true,
+    description:
+      'Set if the alias points at another experiment than the baseline. A decision that moves it all the same keeps this among its `notes`.',
+    args: {
+      alias: t.arg.string({ required: true }),
+      baselineId: t.arg.globalID({ for: Experiment, description: "The default is the experiment's own `baseline`." }),
+    },
+    async resolve(candidate, args, { db }) {
+      const alias = args.alias.trim();
+      const baseline = await findBaseline(db, candidate, { baselineId: idOf(args.baselineId) });
+      return promotionWarning(alias, await aliasTarget(db, candidate.projectId, alias), { candidate, baseline });
+    },
+  }),
+);
+
 const RecordReleaseDecisionInput = builder.inputType('RecordReleaseDecisionInput', {
   description: 'An experiment, a policy and a baseline.',
   fields: (t) => ({
@@ -86,6 +105,11 @@ const RecordReleaseDecisionInput = builder.inputType('RecordReleaseDecisionInput
     baselineAlias: t.string(),
     withoutBaseline: t.field({ type: WithoutBaseline }),
     promote: t.string({ description: 'An alias to move to the experiment, only if it passes.' }),
+    expectedExperimentId: t.globalID({
+      for: Experiment,
+      description:
+        'A pass is a CONFLICT unless the alias to promote points there now. An explicit null expects it to be unset.',
+    }),
     note: t.string(),
   }),
 });
@@ -110,7 +134,26 @@ builder.mutationField('recordReleaseDecision', (t) =>
         experimentId: idOf(input.experimentId),
         policyId: idOf(input.policyId),
         baselineId: idOf(input.baselineId),
+        expectedExperimentId: input.expectedExperimentId && idOf(input.expectedExperimentId),
       }),
+  }),
+);
+
+const UpdateReleaseDecisionInput = builder.inputType('UpdateReleaseDecisionInput', {
+  description: 'A decision and its new note.',
+  fields: (t) => ({
+    id: t.globalID({ for: ReleaseDecision, required: true }),
+    note: t.string({ required: true, description: 'Empty text removes the note.' }),
+  }),
+});
+
+builder.mutationField('updateReleaseDecision', (t) =>
+  t.field({
+    type: ReleaseDecision,
+    description: 'Changes its note. Its verdict and its evidence never change.',
+    args: { input: t.arg({ type: UpdateReleaseDecisionInput, required: true }) },
+    resolve: (_, { input }, { db, caller }) =>
+      db.$transaction((tx) => changeNote(tx, caller, idOf(input.id), input.note)),
   }),
 );
 

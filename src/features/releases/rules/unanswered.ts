@@ -1,27 +1,14 @@
 // An item for which the baseline recorded nothing scores 0 there, so any answer is a gain that can hide losses elsewhere.
 import { counted, quoted } from '../../../base/words.ts';
-import type { Db } from '../../../db/client.ts';
-import { rows, sql } from '../../../db/sql.ts';
 import type { Comparison, MetricComparison } from '../../comparisons/compare.ts';
+import { loadUnanswered } from '../../comparisons/gaps.ts';
 import { comparePairs } from '../../comparisons/pairs.ts';
-import { joinSlots } from '../../experiments/outputs.ts';
 import { type Check, type ChecksAndNotes, unavailable } from '../checks.ts';
 import type { Evidence } from '../evidence.ts';
 import { groupFindings } from './groups.ts';
 import { measureFindings } from './measures.ts';
 import { comparesItems } from './overlap.ts';
 import { regressionFindings } from './regression.ts';
-
-/** The shared items that lack an output in some trial. A failed output is known, and its 0 is true. */
-async function loadUnanswered(db: Db, { baseline, overlap }: Comparison): Promise<Set<number>> {
-  if (baseline.outputCount === baseline.itemCount * baseline.trials) return new Set();
-  const items = await rows<{ position: number }>(
-    db,
-    sql`select distinct covered.position from experiment_item covered ${joinSlots(baseline.trials)}
-        where covered.experiment_id = ${baseline.id} and o.failed is null`,
-  );
-  return new Set(items.map(({ position }) => position).filter((position) => overlap.shared.has(position)));
-}
 
 async function without(comparison: Comparison, positions: Set<number>): Promise<Comparison> {
   const metrics: MetricComparison[] = [];
