@@ -66,6 +66,12 @@ export const router = createBrowserRouter([
                 lazy: page(() => import('./pages/experiments/experiment-page.tsx'), 'ExperimentPage'),
               },
               { path: 'compare', lazy: page(() => import('./pages/compare/compare-page.tsx'), 'ComparePage') },
+              { path: 'decisions', lazy: page(() => import('./pages/decisions/decisions-page.tsx'), 'DecisionsPage') },
+              {
+                path: 'decisions/:id',
+                lazy: page(() => import('./pages/decisions/decision-page.tsx'), 'DecisionPage'),
+              },
+              { path: 'aliases', lazy: page(() => import('./pages/aliases/aliases-page.tsx'), 'AliasesPage') },
               { path: 'arenas', lazy: page(() => import('./pages/arenas/arenas-page.tsx'), 'ArenasPage') },
               { path: 'arenas/:id', lazy: page(() => import('./pages/arenas/arena-page.tsx'), 'ArenaPage') },
               { path: 'analytics', lazy: page(() => import('./pages/analytics/analytics-page.tsx'), 'AnalyticsPage') },

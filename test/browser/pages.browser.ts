@@ -16,6 +16,8 @@ const PAGES = {
   experiments: ['/p/demo/experiments', 'keywords'],
   experiment: [`/p/demo/experiments/${experiment.id}`, 'groundedness'],
   compare: [demo.comparison, 'stemmed is better than keywords'],
+  decisions: ['/p/demo/decisions', 'May ship'],
+  aliases: ['/p/demo/aliases', 'support-bot'],
   arenas: ['/p/demo/arenas', 'routing'],
   arena: [`/p/demo/arenas/${arenas.nodes[0].id}`, 'Disqualified'],
   analytics: ['/p/demo/analytics', 'Latency, median'],

@@ -26,6 +26,7 @@ const FILLED = {
   'datasets/:id': `datasets/${ids.Dataset}`,
   'experiments/:id': `experiments/${ids.Experiment}`,
   compare: `compare?baseline=${ids.Experiment}&candidate=${candidate}`,
+  'decisions/:id': `decisions/${ids.ReleaseDecision}`,
   'arenas/:id': `arenas/${ids.Arena}`,
   'traces/:traceId': `traces/${traceId}`,
   'runs/:runId': 'runs/none',

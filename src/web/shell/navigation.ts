@@ -11,6 +11,8 @@ import {
   type LucideIcon,
   MessagesSquare,
   Settings,
+  Stamp,
+  Tag,
   Trophy,
   Waypoints,
 } from 'lucide-react';
@@ -29,6 +31,8 @@ export const NAVIGATION: Section[] = [
       { to: '/datasets', label: 'Datasets', icon: Database },
       { to: '/experiments', label: 'Experiments', icon: FlaskConical },
       { to: '/compare', label: 'Compare', icon: GitCompareArrows },
+      { to: '/decisions', label: 'Decisions', icon: Stamp },
+      { to: '/aliases', label: 'Aliases', icon: Tag },
       { to: '/arenas', label: 'Arenas', icon: Trophy },
       { to: '/queues', label: 'Review queues', icon: ListChecks },
     ],

@@ -1,3 +1,4 @@
+import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { formatTime, sentenceCase } from '../../ui/format.ts';
@@ -6,7 +7,7 @@ import { TextDiff } from '../../ui/text-diff.tsx';
 import { isObject, Value } from '../../ui/value.tsx';
 
 export const EntryFields = graphql(`
-  fragment ActivityFields on Activity { number createdAt projectSlug actorKind actorName action summary before after }
+  fragment ActivityFields on Activity { number createdAt projectSlug actorKind actorName action subjectType subjectId summary before after }
 `);
 
 export type Entry = ResultOf<typeof EntryFields>;
@@ -34,6 +35,9 @@ export function EntryDialog({ entry, onClose }: { entry: Entry; onClose(): void 
   return (
     <Dialog shape="drawer" title={entry.summary} onClose={onClose}>
       <Facts facts={{ Who: <Actor entry={entry} />, When: formatTime(entry.createdAt), Project: entry.projectSlug }} />
+      {entry.subjectType === 'ReleaseDecision' && entry.action !== 'DELETED' && (
+        <Link to={`/p/${entry.projectSlug}/decisions/${entry.subjectId}`}>Open the decision</Link>
+      )}
       {settings.map((setting) =>
         (before && after) || entry.action === 'CHANGED' ? (
           <TextDiff

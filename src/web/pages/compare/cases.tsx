@@ -1,8 +1,7 @@
 import { CircleCheck } from 'lucide-react';
-import { useEffect } from 'react';
-import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
 import { client } from '../../api/client.ts';
-import { useParam, useSetParams } from '../../api/hooks.ts';
+import { useParam, useSetParams, useView } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { ExportMenu } from '../../ui/export-menu.tsx';
 import { Select } from '../../ui/form.tsx';
@@ -15,9 +14,10 @@ import { Segmented } from '../../ui/tabs.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { CaseDetail, CaseFields } from './case-detail.tsx';
 import { type Comparison, pairOf } from './comparison.ts';
+import { LinkedCase } from './linked-case.tsx';
 
 const ChangedCases = graphql(
-  `query ChangedCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $filter: ItemComparisonFilter, $first: Int = 100, $after: String) {
+  `query ChangedCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange, $filter: ItemComparisonFilter, $first: Int = 100, $after: String) {
     node(id: $candidate) {
       __typename
       ... on Experiment {
@@ -31,6 +31,9 @@ const ChangedCases = graphql(
   }`,
   [CaseFields],
 );
+
+const itemsOf = ({ node }: ResultOf<typeof ChangedCases>) =>
+  node?.__typename === 'Experiment' ? node.comparison.metric?.items : undefined;
 
 const Export = graphql(`
   query ExportCases($candidate: ID!, $baseline: ID!, $metric: String!, $change: ScoreChange!, $filter: ItemComparisonFilter, $format: FileFormat!) {
@@ -73,18 +76,13 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
   const filter = useItemFilter();
   const view = { ...pairOf(comparison), metric: metric.name, change: change.value, filter };
   const sides = { experimentId: view.candidate, baselineId: view.baseline };
-  const pages = usePages(
-    ChangedCases,
-    view,
-    ({ node }) => node?.__typename === 'Experiment' && node.comparison.metric?.items,
+  const pages = usePages(ChangedCases, view, itemsOf);
+  const shown = key ? pages.rows?.find(({ item }) => item.key === key) : pages.rows?.[0];
+  const isElsewhere = Boolean(key && pages.rows && !shown);
+  const linked = useView(ChangedCases, { ...view, change: null, filter: { itemKey: key } }, { pause: !isElsewhere });
+  const detail = (row: ResultOf<typeof CaseFields>) => (
+    <CaseDetail key={row.item.key} comparison={comparison} metric={metric.name} row={row} />
   );
-  const found = pages.rows?.find(({ item }) => item.key === key);
-  const shown = found ?? pages.rows?.[0];
-  // A shared link may name a case beyond the first page.
-  const seeking = Boolean(key && !found && pages.hasMore);
-  useEffect(() => {
-    if (seeking) pages.loadMore();
-  });
   async function exportView(format: SchemaType<'FileFormat'>) {
     const { data, error } = await client.query(Export, { ...view, format });
     return (
@@ -128,7 +126,7 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
           </div>
         </div>
       )}
-      <div className={shown ? 'cases' : undefined}>
+      <div className={shown || isElsewhere ? 'cases' : undefined}>
         <Table
           label="Cases"
           pages={pages}
@@ -149,7 +147,12 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
             )
           }
         />
-        {shown && <CaseDetail key={shown.item.key} comparison={comparison} metric={metric.name} row={shown} />}
+        {shown && detail(shown)}
+        {isElsewhere && (
+          <LinkedCase itemKey={key} metric={metric.name} view={linked} rowOf={(data) => itemsOf(data)?.nodes[0]}>
+            {detail}
+          </LinkedCase>
+        )}
       </div>
     </Card>
   );

@@ -25,5 +25,12 @@ export function ChangeBadge({ status }: Pick<Change, 'status'>) {
   return <Badge {...look}>{label}</Badge>;
 }
 
-export const comparePath = (projectPath: string, candidate: string, baseline?: string): string =>
-  `${projectPath}/compare?${new URLSearchParams({ candidate, ...(baseline && { baseline }) })}`;
+/** Without a baseline, Compare uses the first candidate's default one. */
+export function comparePath(projectPath: string, candidates: string | string[], baseline?: string): string {
+  const sides = [candidates].flat().map((id) => ['candidate', id]);
+  return `${projectPath}/compare?${new URLSearchParams(baseline ? [...sides, ['baseline', baseline]] : sides)}`;
+}
+
+/** Compare asks the server which of these is the baseline. One alone is compared with its default one. */
+export const compareTickedPath = (projectPath: string, ids: string[]): string =>
+  `${projectPath}/compare?${new URLSearchParams(ids.map((id) => ['among', id]))}`;

@@ -1,9 +1,12 @@
+import './forest-plot.css';
 import { scaleLinear } from '@visx/scale';
 import { formatChange, formatCount, formatInterval, formatScore } from '../../ui/format.ts';
 import { type Change, ChangeBadge, LOOKS } from './change.tsx';
 
 const MIN_REACH = 0.05;
 const ALPHA = 0.05;
+/** The room that a label of the axis needs beside that of zero, in percent of the narrowest plot. */
+const LABEL_ROOM = 28;
 
 const isClear = (status: Change['status']) => status === 'IMPROVED' || status === 'REGRESSION';
 
@@ -44,72 +47,83 @@ export function ForestPlot({ subject, rows, selected, onSelect }: ForestPlotProp
   const reach = Math.max(MIN_REACH, ...ends.map(Math.abs));
   // Both sides of zero keep some room, so that the direction can be read at a glance.
   const domain = [Math.min(-reach / 3, ...ends), Math.max(reach / 3, ...ends)];
-  const scale = scaleLinear({ domain, range: [4, 96] });
+  const scale = scaleLinear({ domain, range: [4, 96] }).nice(6);
+  const ticks = [0, ...scale.domain().filter((end) => Math.abs(scale(end) - scale(0)) >= LABEL_ROOM)];
   const x: Place = (delta) => `${scale(delta)}%`;
   return (
-    <table className="forest plain-table">
-      <thead>
-        <tr>
-          <th>{subject}</th>
-          <th className="numeric">Before → after</th>
-          <th className="plot">
-            <span className="row spread">
-              <span>← worse</span>
-              <span>better →</span>
-            </span>
-          </th>
-          <th className="numeric">Change, 95% interval</th>
-          <th>Verdict</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={row.name} className={`tone-${LOOKS[row.status].tone}`}>
-            <th scope="row">
-              {onSelect ? (
-                <button type="button" aria-pressed={row.name === selected} onClick={() => onSelect(row.name)}>
-                  {row.name}
-                </button>
-              ) : (
-                row.name
-              )}
-              <small>
-                {row.delta === null ? 'no pairs' : `${formatCount(row.better)} better, ${formatCount(row.worse)} worse`}
-              </small>
+    <div className="forest-frame">
+      <table className="forest plain-table">
+        <thead>
+          <tr>
+            <th>{subject}</th>
+            <th className="numeric">Before → after</th>
+            <th className="plot">
+              <span className="row spread">
+                <span>← worse</span>
+                <span>better →</span>
+              </span>
             </th>
-            <td className="numeric">
-              <span className="muted">{row.pairwise ? 'win rate' : `${formatScore(row.baselineMean)} →`}</span>{' '}
-              {formatScore(row.candidateMean)}
-            </td>
-            <td className="plot">
-              {row.delta === null ? <small>{row.explanation}</small> : <Whisker row={row} x={x} />}
-            </td>
-            <td className="numeric">
-              <strong>{formatChange(row.delta)}</strong>
-              {row.interval && <small>{formatInterval(row.interval, formatChange)}</small>}
-            </td>
-            <td title={row.explanation}>
-              <ChangeBadge status={row.status} />
-              <small>{pValueOf(row)}</small>
-            </td>
+            <th className="numeric">Change, 95% interval</th>
+            <th>Verdict</th>
           </tr>
-        ))}
-      </tbody>
-      <tfoot>
-        <tr>
-          <td colSpan={2} />
-          <td className="plot">
-            <svg aria-hidden="true" className="chart" height="18">
-              {scale.ticks(3).map((tick) => (
-                <text key={tick} x={x(tick)} y="14" textAnchor="middle">
-                  {tick > 0 ? `+${tick}` : String(tick).replace('-', '−')}
-                </text>
-              ))}
-            </svg>
-          </td>
-          <td colSpan={2} />
-        </tr>
-      </tfoot>
-    </table>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={row.name} className={`tone-${LOOKS[row.status].tone}`}>
+              <th scope="row">
+                {onSelect ? (
+                  <button
+                    type="button"
+                    aria-pressed={selected === undefined ? undefined : row.name === selected}
+                    onClick={() => onSelect(row.name)}
+                  >
+                    {row.name}
+                  </button>
+                ) : (
+                  row.name
+                )}
+                <small>
+                  {row.delta === null
+                    ? 'no pairs'
+                    : `${formatCount(row.better)} better, ${formatCount(row.worse)} worse`}
+                </small>
+              </th>
+              <td className="numeric">
+                <span className="muted unbroken">
+                  {row.pairwise ? 'win rate' : `${formatScore(row.baselineMean)} →`}
+                </span>{' '}
+                {formatScore(row.candidateMean)}
+              </td>
+              <td className="plot">
+                {row.delta === null ? <small>{row.explanation}</small> : <Whisker row={row} x={x} />}
+              </td>
+              <td className="numeric">
+                <strong>{formatChange(row.delta)}</strong>
+                {row.interval && <small className="unbroken">{formatInterval(row.interval, formatChange)}</small>}
+              </td>
+              <td title={row.explanation}>
+                <ChangeBadge status={row.status} />
+                <small>{pValueOf(row)}</small>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+        <tfoot>
+          <tr>
+            <td colSpan={2} />
+            <td className="plot">
+              <svg aria-hidden="true" className="chart">
+                {ticks.map((tick) => (
+                  <text key={tick} x={x(tick)} y="1.2em" textAnchor="middle">
+                    {tick > 0 ? `+${tick}` : String(tick).replace('-', '−')}
+                  </text>
+                ))}
+              </svg>
+            </td>
+            <td colSpan={2} />
+          </tr>
+        </tfoot>
+      </table>
+    </div>
   );
 }

@@ -7,23 +7,25 @@ import { Card } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { isObject } from '../../ui/value.tsx';
 import { ChangeFields } from './change.tsx';
-import { type Comparison, pairOf } from './comparison.ts';
+import { type Compared, type Comparison, pairOf } from './comparison.ts';
 import { ForestPlot } from './forest-plot.tsx';
 
 const FIRST_SHOWN = 15;
 
+type Sample = Compared['items']['nodes'];
+
 const GroupChanges = graphql(
-  `query GroupChanges($candidate: ID!, $baseline: ID!, $by: String!, $worst: Int!) {
+  `query GroupChanges($candidate: ID!, $baseline: ID!, $by: String!, $worst: Int!, $clusterBy: String) {
     node(id: $candidate) {
       __typename
-      ... on Experiment { comparison(baselineId: $baseline) { groups(by: $by, worst: $worst) { name: group metric ...ChangeFields } } }
+      ... on Experiment { comparison(baselineId: $baseline, clusterBy: $clusterBy) { groups(by: $by, worst: $worst) { name: group metric ...ChangeFields } } }
     }
   }`,
   [ChangeFields],
 );
 
 /** The fields in a sample of the items, those with the fewest values first, and whether their values repeat in it. */
-function groupingsOf(items: Comparison['candidate']['items']['nodes']): { field: string; repeats: boolean }[] {
+function groupingsOf(items: Sample): { field: string; repeats: boolean }[] {
   const values = new Map<string, Set<unknown>>([['tags', new Set(items.flatMap(({ tags }) => tags))]]);
   for (const { metadata } of items) {
     for (const [field, value] of Object.entries(isObject(metadata) ? metadata : {})) {
@@ -37,8 +39,9 @@ function groupingsOf(items: Comparison['candidate']['items']['nodes']): { field:
     .map(([field, { size }]) => ({ field, repeats: size <= items.length / 2 }));
 }
 
-export function Groups({ comparison, metric }: { comparison: Comparison; metric: string }) {
-  const groupings = groupingsOf(comparison.candidate.items.nodes);
+export function Groups({ comparison, sample, metric }: { comparison: Comparison; sample: Sample; metric: string }) {
+  const groupings = groupingsOf(sample);
+  const clusterBy = useParam('cluster')[0] || null;
   const [by, setBy] = useParam('by', groupings.find(({ repeats }) => repeats)?.field);
   const fields = [...new Set([by, ...groupings.map(({ field }) => field)])].map((value) => ({
     value,
@@ -46,7 +49,7 @@ export function Groups({ comparison, metric }: { comparison: Comparison; metric:
   }));
   const [shown, setShown] = useState(FIRST_SHOWN);
   // Asking for one more group than is shown tells whether there are more.
-  const view = useView(GroupChanges, { ...pairOf(comparison), by, worst: shown + 1 }, { pause: !by });
+  const view = useView(GroupChanges, { ...pairOf(comparison), by, clusterBy, worst: shown + 1 }, { pause: !by });
   const picker = (by || groupings.length > 0) && (
     <Select inline label="Group by" value={by} onChange={setBy} options={fields} />
   );

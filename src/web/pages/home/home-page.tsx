@@ -7,6 +7,9 @@ import { formatCount } from '../../ui/format.ts';
 import { Ago, Card, PageHeader } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { ChangeBadge, comparePath } from '../compare/change.tsx';
+import { HeadlineFields, leftOutOf } from '../compare/comparison.ts';
+import { type DefaultBaseline, DefaultBaselineFields, whyBaseline } from '../compare/default-baseline.ts';
+import { DecisionBadge } from '../decisions/decision.tsx';
 import { ExperimentStatus } from '../experiments/early-stop.tsx';
 import { ScoringProgress } from '../experiments/scoring-progress.tsx';
 import { GettingStarted } from './getting-started.tsx';
@@ -17,34 +20,40 @@ import { WaitingReviews } from './waiting-reviews.tsx';
 const POLL_MS = 5_000;
 const VERDICTS_SHOWN = 4;
 
-const Home = graphql(`
-  query Home($slug: String!) {
+const Home = graphql(
+  `query Home($slug: String!) {
     project(slug: $slug) {
       datasets(first: 1) { totalCount }
       experiments(first: 30) {
         totalCount
-        nodes { id name status stoppedEarly earlyStop { baseline { id name } } createdAt dataset { id name } baseline { id name } runs { id } arenaEntry { key } }
+        nodes {
+          id name status stoppedEarly createdAt dataset { id name } runs { id } arenaEntry { key } aliases { name }
+          defaultBaseline { ...DefaultBaselineFields }
+        }
       }
-      releaseDecisions(first: 3) { nodes { id passed headline createdAt experiment { id } baseline { id } } }
+      releaseDecisions(first: 3) { totalCount nodes { id passed headline createdAt } }
       scorings(status: [QUEUED, RUNNING], first: 5) { totalCount nodes { id experiment { id name } } }
-      experimentAliases(first: 10) { nodes { name experiment { id name } } }
+      experimentAliases(first: 100) { nodes { name experiment { id name } } }
     }
-  }
-`);
+  }`,
+  [DefaultBaselineFields],
+);
 
-const Headline = graphql(`
-  query Headline($candidate: ID!, $baseline: ID!) {
-    node(id: $candidate) {
-      __typename
-      ... on Experiment { comparison(baselineId: $baseline) { headline status } }
-    }
-  }
-`);
+const Headline = graphql(
+  `query Headline($candidate: ID!, $baseline: ID!) {
+    node(id: $candidate) { __typename ... on Experiment { comparison(baselineId: $baseline) { ...HeadlineFields } } }
+  }`,
+  [HeadlineFields],
+);
 
-type Named = { id: string; name: string };
+interface VerdictProps {
+  candidate: { id: string; name: string; createdAt: string };
+  usual: DefaultBaseline;
+}
 
-function Verdict({ candidate, baseline }: { candidate: Named & { createdAt: string }; baseline: Named }) {
+function Verdict({ candidate, usual }: VerdictProps) {
   const { path } = useProject();
+  const baseline = usual.experiment;
   const { data, error } = useView(Headline, { candidate: candidate.id, baseline: baseline.id });
   const comparison = data?.node?.__typename === 'Experiment' ? data.node.comparison : undefined;
   return (
@@ -55,12 +64,15 @@ function Verdict({ candidate, baseline }: { candidate: Named & { createdAt: stri
           <Link to={comparePath(path, candidate.id, baseline.id)}>
             {candidate.name} against {baseline.name}
           </Link>
+          <small>{whyBaseline(usual)}</small>
         </span>
         <small>
           <Ago time={candidate.createdAt} />
         </small>
       </div>
-      <p className="muted">{comparison?.headline ?? error ?? 'Comparing…'}</p>
+      <p className="muted">
+        {comparison ? `${comparison.headline} ${leftOutOf(comparison)}` : (error ?? 'Comparing…')}
+      </p>
     </li>
   );
 }
@@ -79,49 +91,62 @@ export function HomePage() {
             return <GettingStarted hasDataset={Boolean(project?.datasets.totalCount)} />;
           const { experiments, releaseDecisions, scorings, experimentAliases } = project;
           const scored = experiments.nodes.filter(({ runs, arenaEntry }) => runs.length > 0 && !arenaEntry);
-          const pairs = scored.flatMap((candidate, at) => {
-            const previous = scored
-              .slice(at + 1)
-              .find(({ dataset, stoppedEarly }) => dataset.id === candidate.dataset.id && !stoppedEarly);
+          const pairs = scored.flatMap(({ defaultBaseline: usual, ...candidate }) =>
             // The few items of a stopped experiment were enough only for the verdict that it stopped for.
-            const baseline = candidate.stoppedEarly ? candidate.earlyStop?.baseline : (candidate.baseline ?? previous);
-            return baseline ? [{ candidate, baseline }] : [];
-          });
+            usual && (!candidate.stoppedEarly || usual.source === 'EARLY_STOP') ? [{ candidate, usual }] : [],
+          );
           return (
             <>
               <div className="with-aside">
-                <Card title="Latest verdicts">
-                  {pairs.length === 0 && (
-                    <p className="muted">Score two experiments on one dataset to get a verdict.</p>
-                  )}
-                  <ul className="plain-list">
-                    {pairs.slice(0, VERDICTS_SHOWN).map((pair) => (
-                      <Verdict key={pair.candidate.id} {...pair} />
-                    ))}
-                    {releaseDecisions.nodes.map(({ id, passed, headline, createdAt, experiment, baseline }) => (
-                      <li key={id}>
-                        <div className="row spread">
-                          <span className="row">
-                            <Badge tone={passed ? 'good' : 'bad'}>{passed ? 'May ship' : 'Blocked'}</Badge>
-                            <Link
-                              to={
-                                baseline
-                                  ? comparePath(path, experiment.id, baseline.id)
-                                  : `${path}/experiments/${experiment.id}`
-                              }
-                            >
-                              {headline}
-                            </Link>
-                          </span>
-                          <small>
-                            <Ago time={createdAt} />
-                          </small>
-                        </div>
-                      </li>
-                    ))}
-                  </ul>
-                </Card>
                 <div className="stack">
+                  <Card title="Latest verdicts">
+                    {pairs.length === 0 && (
+                      <p className="muted">Score two experiments on one dataset to get a verdict.</p>
+                    )}
+                    <ul className="plain-list">
+                      {pairs.slice(0, VERDICTS_SHOWN).map((pair) => (
+                        <Verdict key={pair.candidate.id} {...pair} />
+                      ))}
+                    </ul>
+                  </Card>
+                  {releaseDecisions.totalCount > 0 && (
+                    <Card
+                      title="Latest decisions"
+                      actions={<Link to={`${path}/decisions`}>All {formatCount(releaseDecisions.totalCount)}</Link>}
+                    >
+                      <ul className="plain-list">
+                        {releaseDecisions.nodes.map(({ id, passed, headline, createdAt }) => (
+                          <li key={id}>
+                            <div className="row spread">
+                              <Link className="row" to={`${path}/decisions/${id}`}>
+                                <DecisionBadge passed={passed} /> {headline}
+                              </Link>
+                              <small>
+                                <Ago time={createdAt} />
+                              </small>
+                            </div>
+                          </li>
+                        ))}
+                      </ul>
+                    </Card>
+                  )}
+                </div>
+                <div className="stack">
+                  <Card title="Aliases" actions={<Link to={`${path}/aliases`}>Manage</Link>}>
+                    {experimentAliases.nodes.length === 0 && (
+                      <p className="muted">Point main at what has shipped, and new experiments are compared with it.</p>
+                    )}
+                    <ul className="plain-list">
+                      {experimentAliases.nodes.map(({ name: alias, experiment }) => (
+                        <li key={alias}>
+                          <span className="row">
+                            <Badge>{alias}</Badge>
+                            <Link to={`${path}/experiments/${experiment.id}`}>{experiment.name}</Link>
+                          </span>
+                        </li>
+                      ))}
+                    </ul>
+                  </Card>
                   <Card
                     title="Running now"
                     actions={scorings.totalCount > 0 && <Badge>{formatCount(scorings.totalCount)}</Badge>}
@@ -144,10 +169,9 @@ export function HomePage() {
                           <div className="row spread">
                             <span className="row">
                               <Link to={`${path}/experiments/${each.id}`}>{each.name}</Link>
-                              {experimentAliases.nodes.map(
-                                (alias) =>
-                                  alias.experiment.id === each.id && <Badge key={alias.name}>{alias.name}</Badge>,
-                              )}
+                              {each.aliases.map((alias) => (
+                                <Badge key={alias.name}>{alias.name}</Badge>
+                              ))}
                             </span>
                             <ExperimentStatus {...each} />
                           </div>

@@ -8,10 +8,12 @@ import { TrendChart, type TrendPoint } from './trend-chart.tsx';
 const MetricTrends = graphql(`
   query MetricTrends($slug: String!, $datasetId: ID!) {
     project(slug: $slug) {
-      experiments(first: 20, filter: { datasetId: $datasetId }) {
-        nodes { id name stoppedEarly runs { name pairwise summary { mean interval { low high } } } }
-      }
+      experiments(first: 20, filter: { datasetId: $datasetId }) { nodes { ...TrendFields } }
+      experimentAliases { nodes { experiment { ...TrendFields } } }
     }
+  }
+  fragment TrendFields on Experiment {
+    id name createdAt stoppedEarly dataset { id } runs { name pairwise summary { mean interval { low high } } }
   }
 `);
 
@@ -19,8 +21,15 @@ const MetricTrends = graphql(`
 export function Trends({ datasets }: { datasets: { id: string; name: string }[] }) {
   const [datasetId, setDatasetId] = useParam('dataset', datasets[0]?.id);
   const view = useView(MetricTrends, { slug: useProject().slug, datasetId });
+  const project = view.data?.project;
+  // What an alias points at stays in the chart, however many tries have come since.
+  const aliased = project?.experimentAliases.nodes.map(({ experiment }) => experiment) ?? [];
+  const shown = [...(project?.experiments.nodes ?? []), ...aliased.filter(({ dataset }) => dataset.id === datasetId)];
+  const newestFirst = [...new Map(shown.map((each) => [each.id, each])).values()].sort((a, b) =>
+    b.createdAt.localeCompare(a.createdAt),
+  );
   const trends = new Map<string, TrendPoint[]>();
-  for (const { id, name, stoppedEarly, runs } of view.data?.project?.experiments.nodes ?? []) {
+  for (const { id, name, stoppedEarly, runs } of newestFirst) {
     // Its mean is over a few items, and leans towards the verdict that it stopped for.
     if (stoppedEarly) continue;
     for (const { name: metric, pairwise, summary } of runs) {
