@@ -34,6 +34,24 @@ test('a minimum is inclusive, whatever floating point makes of the mean', async 
   });
 });
 
+test('a failed minimum names the items below it, lowest first, and a passed one names none', async ({ project }) => {
+  const outputs = { near: 'abcx', right: 'abcd', far: 'axxx' };
+  const keys = Object.keys(outputs);
+  const experiment = await project.experiment(
+    await project.dataset(keys.map((key) => ({ key, input: key, expectedOutput: 'abcd' }))),
+    keys.map((itemKey) => ({ itemKey, output: outputs[itemKey] })),
+  );
+  await project.score(experiment, [await project.evaluator('close', 'levenshtein')]);
+  const named = async (min) => {
+    const fields = `releaseCheck(policy: "close: {min: ${min}}") { checks { items { key } } }`;
+    return (await project.api.node(experiment, fields)).releaseCheck.checks[0].items.map(({ key }) => key);
+  };
+
+  expect(await named(0.8)).toEqual(['far', 'near']);
+  expect(await named(0.75)).toEqual(['far']);
+  expect(await named(0.5)).toEqual([]);
+});
+
 test('a bare regression rule gates on the interval, and max_delta adds a floor', async ({ project }) => {
   const { run } = await project.yesNo(40);
   const [baseline, slightly, clearly] = [await run(0), await run(1), await run(10)];

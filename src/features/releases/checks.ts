@@ -10,7 +10,7 @@ export interface Check {
   actual: number | null;
   threshold: number | null;
   reason: string;
-  /** The first few items that count against it, by position in the dataset. */
+  /** A few items that count against it, by position in the dataset. */
   positions?: number[];
 }
 

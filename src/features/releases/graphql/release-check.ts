@@ -30,7 +30,8 @@ export const PolicyCheck = builder.objectRef<ShownCheck>('PolicyCheck').implemen
     reason: t.exposeString('reason', { description: 'Why it has this status, in plain words.' }),
     items: t.loadableList({
       type: DatasetItem,
-      description: 'For a check that counts items, the first 20 that count against it.',
+      description:
+        'For a check that counts items, the first 20 that count against it. For a metric that fails its `min`, up to 20 that score below that, lowest first.',
       loaderOptions,
       async load(checks: ShownCheck[], { db }) {
         const keys = checks.flatMap(({ experimentId, positions = [] }) =>

@@ -1,8 +1,9 @@
 import { counted, quoted } from '../../../base/words.ts';
-import type { EvaluationRun } from '../../../db/client.ts';
+import type { Db, EvaluationRun } from '../../../db/client.ts';
 import type { MetricComparison } from '../../comparisons/compare.ts';
+import { loadItemScores } from '../../scoring/item-scores.ts';
 import { skippedEverything } from '../../scoring/runs.ts';
-import { atLeast, type Check, formatScoreNear, percent, unavailable, whyUncovered } from '../checks.ts';
+import { atLeast, type Check, formatScoreNear, ITEMS_SHOWN, percent, unavailable, whyUncovered } from '../checks.ts';
 import { type Evidence, whyRunUnusable } from '../evidence.ts';
 import { minOverlapOf, type Policy } from '../policy.ts';
 
@@ -42,11 +43,22 @@ export function minimumCheck(name: string, subject: string, mean: number, min: n
   return { name, status: passed ? 'PASSED' : 'FAILED', actual: mean, threshold: min, reason };
 }
 
-export function minimumFindings(evidence: Evidence): Check[] {
-  return evidence.policy.minimums.map(({ metric, min }) => {
-    const run = trustedRun(evidence, metric);
-    return typeof run === 'string'
-      ? unavailable(`${metric}.min`, min, run)
-      : minimumCheck(`${metric}.min`, subjectOf(run), run.mean ?? 0, min);
-  });
+/** The items that pull a mean below its minimum, lowest first, so that a failed gate says where to look. */
+async function lowestItems(db: Db, run: EvaluationRun, min: number): Promise<number[]> {
+  return (await loadItemScores(db, run))
+    .flatMap(({ position, score }) => (score === null || atLeast(score, min) ? [] : { position, score }))
+    .sort((a, b) => a.score - b.score)
+    .slice(0, ITEMS_SHOWN)
+    .map(({ position }) => position);
+}
+
+export function minimumFindings(evidence: Evidence): Promise<Check[]> {
+  return Promise.all(
+    evidence.policy.minimums.map(async ({ metric, min }) => {
+      const run = trustedRun(evidence, metric);
+      if (typeof run === 'string') return unavailable(`${metric}.min`, min, run);
+      const check = minimumCheck(`${metric}.min`, subjectOf(run), run.mean ?? 0, min);
+      return check.status === 'PASSED' ? check : { ...check, positions: await lowestItems(evidence.db, run, min) };
+    }),
+  );
 }
