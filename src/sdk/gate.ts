@@ -38,7 +38,9 @@ const CheckReport = graphql(
     report(cases: $cases, groupBy: $groupBy, notes: $notes, promote: $promote, scores: $scores) @skip(if: $forProgram) {
       ...ReportFields junit gate { markdown }
     }
-    experimentReport(cases: $cases, notes: $notes) @include(if: $forProgram) { ...ReportFields junit gate { markdown } }
+    experimentReport(cases: $cases, notes: $notes, promote: $promote) @include(if: $forProgram) {
+      ...ReportFields junit gate { markdown }
+    }
   }`,
   [ReportFields],
 );
