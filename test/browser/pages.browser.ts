@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { findClipped } from './layout.ts';
 import { demo, expectAccessible, readProject, shows, test } from './support.ts';
 
 const { dataset, experiment, traces, audits, experiments, arenas } = await readProject(
@@ -41,17 +42,29 @@ const PAGES = {
 };
 
 const LOOKS = [
-  { colorScheme: 'light', width: 1360 },
+  { colorScheme: 'light', width: 1280 },
   { colorScheme: 'dark', width: 390 },
 ];
 
 test.for(Object.keys(PAGES))(
-  'the page %s is filled and accessible, light or dark, wide or narrow',
+  'the page %s is filled and accessible, light or dark, wide or narrow, in large text too',
   async (name, { page }) => {
     const [path, text] = PAGES[name];
     await page.goto(path);
     await page.getByRole('main').getByText(text).filter({ visible: true }).first().waitFor();
     await expect.poll(() => page.getByLabel('Loading').count()).toBe(0);
+
+    const browserSettings = await page.context().newCDPSession(page);
+    await page.setViewportSize({ width: 1280, height: 900 });
+    for (const standard of [24, 16]) {
+      await browserSettings.send('Page.setFontSizes', { fontSizes: { standard } });
+      await page.waitForFunction(`getComputedStyle(document.documentElement).fontSize === '${standard}px'`);
+      if (process.env.SCREENSHOTS && standard > 16)
+        await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-large.png` });
+      await expect
+        .poll(() => page.evaluate(findClipped), { message: `${standard} px text`, timeout: 5_000 })
+        .toEqual([]);
+    }
 
     for (const { colorScheme, width } of LOOKS) {
       await page.emulateMedia({ colorScheme });

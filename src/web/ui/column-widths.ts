@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from 'react';
+import { useEffect, useLayoutEffect, useState } from 'react';
 
 /** The narrowest that one share of the remaining width gets, before the table scrolls sideways. */
 const MIN_SHARE_PX = 104;
@@ -13,8 +13,19 @@ interface Sized {
   numeric?: boolean;
 }
 
-/** How much larger than usual the reader has set their text. */
-export const textScale = (): number => Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+const textScale = (): number => Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+
+/** How much larger than usual the reader has set their text. A table's head changes its height when that changes. */
+export function useTextScale(table: HTMLElement | null): number {
+  const [scale, setScale] = useState(textScale);
+  useEffect(() => {
+    if (!table?.firstElementChild) return;
+    const observer = new ResizeObserver(() => setScale(textScale()));
+    observer.observe(table.firstElementChild);
+    return () => observer.disconnect();
+  }, [table]);
+  return scale;
+}
 
 /** The grid of a table's rows. Columns widen to the values that have been in sight, and never narrow again. */
 export function useColumnWidths(table: HTMLElement | null, columns: Sized[], scale: number) {

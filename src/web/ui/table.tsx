@@ -5,7 +5,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useLayoutEffect, useState } from 'react';
 import type { Pages } from '../api/paging.ts';
 import { useTablePlace } from '../api/places.ts';
-import { isClipped, textScale, useColumnWidths } from './column-widths.ts';
+import { isClipped, useColumnWidths, useTextScale } from './column-widths.ts';
 import { formatCount } from './format.ts';
 import { SidewaysHint } from './sideways.tsx';
 import { ErrorState, Loading, Notice } from './states.tsx';
@@ -68,7 +68,7 @@ function Heading<Row>({ column: { header, numeric, sort } }: { column: Column<Ro
 export function Table<Row>({ label, pages, columns, rowKey, onOpen, selectedKey, empty }: TableProps<Row>) {
   const { rows, totalCount, hasMore, error, loadMore } = pages;
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
-  const [scale] = useState(textScale);
+  const scale = useTextScale(scroller);
   const rowHeight = Math.round(ROW_HEIGHT * scale);
   const count = rows?.length ?? 0;
   const virtualizer = useVirtualizer({
@@ -78,6 +78,8 @@ export function Table<Row>({ label, pages, columns, rowKey, onOpen, selectedKey,
     overscan: 10,
     useFlushSync: false,
   });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the virtualizer keeps the old heights until it is told.
+  useLayoutEffect(() => virtualizer.measure(), [rowHeight]);
   const inSight = virtualizer.getVirtualItems();
   const nearEnd = (inSight.at(-1)?.index ?? 0) + ROWS_AHEAD >= count;
   const { gridTemplateColumns, minWidth } = useColumnWidths(scroller, columns, scale);
