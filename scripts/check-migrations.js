@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 
 const CATALOG = `
@@ -27,6 +28,8 @@ const CATALOG = `
   ORDER BY 1`;
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+// Optimising PGlite's WebAssembly would take longer than the whole check.
+setFlagsFromString('--wasm-tiering-budget=2000000000');
 const db = await PGlite.create();
 
 async function catalogAfter(scripts) {

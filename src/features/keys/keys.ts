@@ -3,6 +3,7 @@ import { badInput, found } from '../../base/errors.ts';
 import { checkName } from '../../base/names.ts';
 import type { ApiKey, Database, Db } from '../../db/client.ts';
 import { notify } from '../../db/notifications.ts';
+import { rows, sql } from '../../db/sql.ts';
 import { type Caller, callerWith, requireScope, type Scope } from '../../graphql/access.ts';
 import { logActivity } from '../../graphql/activity.ts';
 import { ACCESS_TOPIC } from '../../graphql/while-allowed.ts';
@@ -58,7 +59,7 @@ export async function revokeKey(tx: Db, caller: Caller, id: number): Promise<Api
 }
 
 export const keysRequired = async (db: Db): Promise<boolean> =>
-  (await db.instance.count({ where: { keysRequired: true } })) > 0;
+  (await rows(db, sql`select 1 from instance where keys_required`)).length > 0;
 
 /** The result is never cached, so that a revocation holds at once in every process. */
 export async function callerOfKey(db: Db, where: { id: number } | { hash: string }): Promise<Caller | undefined> {
