@@ -1,16 +1,25 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 const root = new URL('.', import.meta.url);
 const files = globSync('test/**/*.test.ts', { cwd: fileURLToPath(root) });
-const CHANGES_PROCESS = /\bvi\.(mock|spyOn|stub|useFake)|process\.env\.\w+ = |@opentelemetry\/api/;
-/** Loading the server takes seconds, so files that leave their process as they found it share its modules. */
-const canShare = (file) =>
-  !/^test\/(evaluators|models|plugin-host|sdk)\//.test(file) &&
-  !CHANGES_PROCESS.test(readFileSync(new URL(file, root), 'utf8'));
+/** A mocked module and a global tracer cannot be taken back, so such a file gets a process of its own. */
+const canShare = (file) => !/\bvi\.mock\(|\bprovider\.register\(/.test(readFileSync(new URL(file, root), 'utf8'));
+
+/** The folders whose files take longest. They go first, so that no core waits for one of them at the end. */
+const SLOW_FOLDERS = /\/test\/(cli|releases|sdk|stopping)\//;
+
+class SlowFirst extends BaseSequencer {
+  async sort(specifications) {
+    const rank = ({ project, moduleId }) => (project.name === 'isolated' ? 0 : SLOW_FOLDERS.test(moduleId) ? 1 : 2);
+    return (await super.sort(specifications)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   // The server and its libraries load graphql's CommonJS entry; a second copy in a test would reject their types as "from another realm".
@@ -26,8 +35,12 @@ export default defineConfig({
       { extends: true, test: { name: 'isolated', include: files.filter((file) => !canShare(file)) } },
     ],
     globalSetup: 'test/support/global-setup.ts',
-    // Optimising PGlite's WebAssembly would cost each file more CPU than its queries take.
-    execArgv: ['--wasm-tiering-budget=1000000000'],
+    setupFiles: 'test/support/each-file.ts',
+    // Tests often wait for a timer or another process, so one more worker than cores keeps them all busy.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    sequence: { sequencer: SlowFirst },
+    // By default V8 optimises far more of PGlite's WebAssembly than the tests' queries earn back.
+    execArgv: ['--wasm-tiering-budget=100000000'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // The default of one second would make every poll a test of the machine's speed.
