@@ -66,6 +66,10 @@ export const router = createBrowserRouter([
                 lazy: page(() => import('./pages/experiments/experiment-page.tsx'), 'ExperimentPage'),
               },
               { path: 'compare', lazy: page(() => import('./pages/compare/compare-page.tsx'), 'ComparePage') },
+              {
+                path: 'playground',
+                lazy: page(() => import('./pages/playground/playground-page.tsx'), 'PlaygroundPage'),
+              },
               { path: 'decisions', lazy: page(() => import('./pages/decisions/decisions-page.tsx'), 'DecisionsPage') },
               {
                 path: 'decisions/:id',

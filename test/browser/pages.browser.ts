@@ -17,6 +17,7 @@ const PAGES = {
   experiments: ['/p/demo/experiments', 'keywords'],
   experiment: [`/p/demo/experiments/${experiment.id}`, 'groundedness'],
   compare: [demo.comparison, 'stemmed is better than keywords'],
+  playground: ['/p/demo/playground', 'Try it on one item'],
   decisions: ['/p/demo/decisions', 'May ship'],
   aliases: ['/p/demo/aliases', 'support-bot'],
   arenas: ['/p/demo/arenas', 'routing'],

@@ -95,3 +95,12 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
     operation: { query, variables },
   };
 }
+
+/** Reads the pages again each time that `sign` changes, such as a count of the rows that have been written. */
+export function useRefreshOn({ refresh }: Pick<Pages<unknown>, 'refresh'>, sign: number): void {
+  const seen = useRef(sign);
+  useEffect(() => {
+    if (seen.current !== sign) refresh();
+    seen.current = sign;
+  });
+}

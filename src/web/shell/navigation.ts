@@ -11,6 +11,7 @@ import {
   type LucideIcon,
   MessagesSquare,
   Settings,
+  SquarePen,
   Stamp,
   Tag,
   Trophy,
@@ -29,6 +30,7 @@ export const NAVIGATION: Section[] = [
     title: 'Evaluate',
     links: [
       { to: '/datasets', label: 'Datasets', icon: Database },
+      { to: '/playground', label: 'Playground', icon: SquarePen },
       { to: '/experiments', label: 'Experiments', icon: FlaskConical },
       { to: '/compare', label: 'Compare', icon: GitCompareArrows },
       { to: '/decisions', label: 'Decisions', icon: Stamp },

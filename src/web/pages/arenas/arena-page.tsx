@@ -1,6 +1,6 @@
 import { Scale, Trophy } from 'lucide-react';
 import { useState } from 'react';
-import { useParams } from 'react-router';
+import { Link, useParams } from 'react-router';
 import { useView } from '../../api/hooks.ts';
 import { NotFound } from '../../shell/dead-ends.tsx';
 import { useProject } from '../../shell/project.ts';
@@ -9,7 +9,10 @@ import { counted } from '../../ui/format.ts';
 import { Ago, Card, PageHeader } from '../../ui/page.tsx';
 import { ErrorState, Loading, Notice } from '../../ui/states.tsx';
 import { type Arena, ArenaView, hasOnlyWinRates } from './arena.ts';
+import { ArenaActions } from './arena-actions.tsx';
+import { ConstraintsCard } from './constraints.tsx';
 import { Matches } from './matches.tsx';
+import '../playground/playground.css';
 import './arenas.css';
 import { CaseGrid } from './case-grid.tsx';
 import { DroppedModels } from './dropped-models.tsx';
@@ -43,6 +46,11 @@ export function ArenaPage() {
   const [arena, keep] = useState<Arena>();
   const fetched = view.data?.node?.__typename === 'Arena' ? view.data.node : undefined;
   if (fetched && fetched !== arena) keep(fetched);
+  const [progress, setProgress] = useState(0);
+  function progressed(): void {
+    view.refresh();
+    setProgress(progress + 1);
+  }
   if (view.error) return <ErrorState message={view.error} onRetry={view.refresh} />;
   if (arena?.id !== id) return view.data && !fetched ? <NotFound /> : <Loading />;
 
@@ -54,33 +62,42 @@ export function ArenaPage() {
         operation={view.operation}
         description={
           <>
-            <StatusBadge status={arena.status} /> <Ago time={arena.createdAt} /> <span>{arena.description}</span>
+            <StatusBadge status={arena.status} /> <Ago time={arena.createdAt} />
+            <Link to={`${path}/datasets/${arena.dataset.id}`}>{arena.dataset.name}</Link>{' '}
+            <span>{arena.description}</span>
           </>
         }
-      />
+      >
+        <ArenaActions arena={arena} />
+      </PageHeader>
       <Notice tone="unsure">{arena.stopReason}</Notice>
+      <Notice tone="bad">
+        {arena.entries.flatMap(({ key, stopReason }) => (stopReason ? `${key}: ${stopReason}` : [])).join('\n')}
+      </Notice>
       <Notice tone="unsure">{arena.stopEarlyNote}</Notice>
       <Verdict ranking={arena.ranking} />
+      <Card title="Leaderboard">
+        <Leaderboard arena={arena} />
+      </Card>
       <div className="with-aside">
         <div className="stack">
-          <Card title="Leaderboard">
-            <Leaderboard arena={arena} />
-          </Card>
           <DroppedModels arena={arena} />
           <Card title="Cost and quality">
             <ParetoPlot standings={arena.ranking.standings} />
           </Card>
         </div>
         <div className="stack">
+          <Spend key={arena.status} id={id} onChange={progressed} />
           <WeightSliders
+            arenaId={id}
             stored={arena.stored.criteria.weights}
             offered={arena.matches.length > 0 ? ['win_rate'] : []}
           />
-          <Spend key={arena.status} id={id} onChange={view.refresh} />
+          <ConstraintsCard arena={arena} />
         </div>
       </div>
       <Matches arena={arena} />
-      {!hasOnlyWinRates(arena.ranking.standings) && <CaseGrid key={arena.status} arena={arena} />}
+      {!hasOnlyWinRates(arena.ranking.standings) && <CaseGrid arena={arena} progress={progress} />}
     </>
   );
 }

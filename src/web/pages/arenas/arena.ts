@@ -1,14 +1,16 @@
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { ConstraintFields } from './constraint-fields.tsx';
 
-export const ArenaView = graphql(`
-  query Arena($id: ID!, $weights: [NamedValueInput!]) {
+export const ArenaView = graphql(
+  `query Arena($id: ID!, $weights: [NamedValueInput!]) {
     node(id: $id) {
       __typename
       ... on Arena {
-        id name description runsOnServer status stopReason stopEarlyNote createdAt
-        entries { key experiment { id } }
+        id name description runsOnServer status stopReason stopEarly stopEarlyNote createdAt
+        dataset { id name } budgets { maxRunUsd maxModelUsd }
+        entries { key stopReason experiment { id missingOutputCount failedOutputCount runs { summary { errors } } } }
         matches { candidateKey baselineKey run { id } }
-        stored: ranking { criteria { weights { name value } } }
+        stored: ranking { criteria { weights { name value } constraints { ...ConstraintFields } } }
         ranking(weights: $weights) {
           headline hypothetical tooClose rankedCases notes
           standings {
@@ -20,8 +22,13 @@ export const ArenaView = graphql(`
         }
       }
     }
-  }
-`);
+  }`,
+  [ConstraintFields],
+);
+
+export const UpdateArena = graphql(
+  `mutation UpdateArena($input: UpdateArenaInput!) { updateArena(input: $input) { id } }`,
+);
 
 export type Arena = Extract<ResultOf<typeof ArenaView>['node'], { __typename: 'Arena' }>;
 export type Standing = Arena['ranking']['standings'][number];

@@ -1,13 +1,18 @@
-import { Trophy } from 'lucide-react';
+import '../playground/playground.css';
+import './arenas.css';
+import { Plus, Trophy } from 'lucide-react';
 import { Link, useNavigate } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
-import { formatCost } from '../../ui/format.ts';
+import { Button } from '../../ui/button.tsx';
+import { formatCostSum } from '../../ui/format.ts';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
+import { NewArena } from './new-arena.tsx';
 
 const Arenas = graphql(`
   query Arenas($slug: String!, $after: String) {
@@ -15,7 +20,7 @@ const Arenas = graphql(`
       arenas(first: 30, after: $after) {
         totalCount
         pageInfo { hasNextPage endCursor }
-        nodes { id name status createdAt entries { key } usage { costUsd judgeCostUsd } ranking { headline } }
+        nodes { id name status createdAt entries { key } usage { costUsd judgeCostUsd unpricedCalls } ranking { headline } }
       }
     }
   }
@@ -24,6 +29,7 @@ const Arenas = graphql(`
 export function ArenasPage() {
   const { slug, path } = useProject();
   const navigate = useNavigate();
+  const [creating, setCreating] = useDrawer('new');
   const pages = usePages(Arenas, { slug }, ({ project }) => project?.arenas);
   return (
     <>
@@ -31,7 +37,12 @@ export function ArenasPage() {
         title="Arenas"
         description="Which model to use, at what cost, and how sure that is."
         operation={pages.operation}
-      />
+      >
+        <Button variant="primary" needs="WRITE" icon={Plus} onClick={() => setCreating('arena')}>
+          New arena
+        </Button>
+      </PageHeader>
+      {creating && <NewArena onClose={() => setCreating(null)} />}
       <Table
         label="Arenas"
         pages={pages}
@@ -45,14 +56,14 @@ export function ArenasPage() {
             header: 'Cost',
             width: 100,
             numeric: true,
-            cell: ({ usage }) => formatCost(usage.costUsd + usage.judgeCostUsd),
+            cell: ({ usage }) => formatCostSum(usage.costUsd + usage.judgeCostUsd, usage.unpricedCalls > 0),
           },
           { header: 'Status', width: 124, cell: ({ status }) => <StatusBadge status={status} /> },
           { header: 'Started', width: 120, cell: ({ createdAt }) => <Ago time={createdAt} /> },
         ]}
         empty={
           <Empty title="No arena yet" icon={Trophy}>
-            Try one offline: <code>evalgraph arena init models</code>, then{' '}
+            Start one on a dataset, or try one offline: <code>evalgraph arena init models</code>, then{' '}
             <code>evalgraph arena run models -p {slug}</code>.
           </Empty>
         }

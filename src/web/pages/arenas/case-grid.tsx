@@ -1,9 +1,10 @@
 import { Link } from 'react-router';
 import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
 import { useParam } from '../../api/hooks.ts';
-import { usePages } from '../../api/paging.ts';
+import { usePages, useRefreshOn } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { SearchField } from '../../ui/form.tsx';
 import { oneLine } from '../../ui/format.ts';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -52,15 +53,17 @@ function Outcome({ trials }: { trials: Case['cells'] }) {
   );
 }
 
-/** A row for each case and a column for each model. A cell leads to that model's answer. */
-export function CaseGrid({ arena }: { arena: Arena }) {
+/** A row for each case and a column for each model. A cell leads to that model's answer. It is read again when `progress` changes. */
+export function CaseGrid({ arena, progress }: { arena: Arena; progress: number }) {
   const { path } = useProject();
   const [show, setShow] = useParam('cases', 'All');
+  const [tag, setTag] = useParam('tag');
   const pages = usePages(
     Cases,
-    { id: arena.id, filter: FILTERS[show] },
+    { id: arena.id, filter: { ...FILTERS[show], tag: tag || null } },
     ({ node }) => node?.__typename === 'Arena' && node.cases,
   );
+  useRefreshOn(pages, progress);
   const models = arena.entries.map(
     ({ key }): Column<Case> => ({
       header: key,
@@ -75,12 +78,15 @@ export function CaseGrid({ arena }: { arena: Arena }) {
     <section className="stack">
       <div className="row spread">
         <h2>Cases</h2>
-        <Segmented
-          label="Cases to show"
-          value={show}
-          onChange={setShow}
-          options={Object.keys(FILTERS).map((value) => ({ value, label: value }))}
-        />
+        <div className="row">
+          <SearchField label="With the tag" value={tag} onChange={setTag} />
+          <Segmented
+            label="Cases to show"
+            value={show}
+            onChange={setShow}
+            options={Object.keys(FILTERS).map((value) => ({ value, label: value }))}
+          />
+        </div>
       </div>
       <Table
         label="Cases by model"

@@ -16,8 +16,14 @@ export function DroppedModels({ arena: { ranking, runsOnServer } }: { arena: Are
       ))}
       <small>
         Cases that were not run are not failures, and the intervals hold despite the stopping. To finish these models,{' '}
-        {runsOnServer ? 'send' : 'run'}{' '}
-        <code>{runsOnServer ? 'resumeArena' : 'evalgraph arena run --resume --no-stop-early'}</code>.
+        {runsOnServer ? (
+          'resume the arena'
+        ) : (
+          <>
+            run <code>evalgraph arena run --resume --no-stop-early</code>
+          </>
+        )}
+        .
       </small>
     </Card>
   );

@@ -2,6 +2,7 @@ import { Link } from 'react-router';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { counted, formatCost, formatDuration, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
+import { Sideways } from '../../ui/sideways.tsx';
 import { type Arena, experimentOf, hasOnlyWinRates, type Standing } from './arena.ts';
 
 function Rank({ standing: { status, rank, rankRange: range, drop } }: { standing: Standing }) {
@@ -31,8 +32,8 @@ export function Leaderboard({ arena }: { arena: Arena }) {
   );
   return (
     <>
-      <div className="leaderboard">
-        <table className="plain-table" aria-label="Leaderboard">
+      <Sideways>
+        <table className="plain-table leaderboard" aria-label="Leaderboard">
           <thead>
             <tr>
               <th>Rank</th>
@@ -77,7 +78,7 @@ export function Leaderboard({ arena }: { arena: Arena }) {
             ))}
           </tbody>
         </table>
-      </div>
+      </Sideways>
       {[...remarks, ...notes].map((text) => (
         <small key={text}>{text}</small>
       ))}

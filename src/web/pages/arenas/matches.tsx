@@ -1,5 +1,5 @@
 import { graphql } from '../../../sdk/graphql.ts';
-import { useParam } from '../../api/hooks.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { usePages } from '../../api/paging.ts';
 import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -7,6 +7,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { formatCount, formatInterval, formatScore } from '../../ui/format.ts';
 import { HeadToHeadBar } from '../../ui/head-to-head.tsx';
 import { Card } from '../../ui/page.tsx';
+import { Sideways } from '../../ui/sideways.tsx';
 import { Loading } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 import type { Arena, Standing } from './arena.ts';
@@ -72,7 +73,7 @@ function ratingIntervalOf({ ratingInterval: { low, high } }: Preference): string
 
 /** Each model's rating, and its record against every other. A record opens that match's comparisons. */
 export function Matches({ arena: { ranking, matches } }: { arena: Arena }) {
-  const [runId, setRunId] = useParam('match');
+  const [runId, setRunId] = useDrawer('match');
   const rated = ranking.standings.flatMap(({ key, preference }) => (preference ? { key, preference } : []));
   if (rated.length === 0) return null;
   const matchOf = (...keys: string[]): Match | undefined =>
@@ -80,8 +81,8 @@ export function Matches({ arena: { ranking, matches } }: { arena: Arena }) {
   const opened = matches.find(({ run }) => run.id === runId);
   return (
     <Card title="Head to head" actions={<small>Bradley–Terry, with 95% intervals. A tie is half a win.</small>}>
-      <div className="leaderboard">
-        <table className="plain-table matches" aria-label="Head to head">
+      <Sideways>
+        <table className="plain-table leaderboard matches" aria-label="Head to head">
           <thead>
             <tr>
               <th>Model</th>
@@ -124,7 +125,7 @@ export function Matches({ arena: { ranking, matches } }: { arena: Arena }) {
             ))}
           </tbody>
         </table>
-      </div>
+      </Sideways>
       {opened && <MatchDrawer match={opened} onClose={() => setRunId(null)} />}
     </Card>
   );

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from 'react';
 import { useSubscription } from 'urql';
 import { graphql } from '../../../sdk/graphql.ts';
-import { formatCost, formatCount } from '../../ui/format.ts';
+import { formatCost, formatCostSum, formatCount } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
 
 const Progress = graphql(`
@@ -24,7 +24,7 @@ export function Spend({ id, onChange }: { id: string; onChange(): void }) {
       <Facts
         facts={{
           Calls: `${formatCount(usage?.calls)} of ${formatCount(usage?.plannedCalls)}`,
-          Models: formatCost(usage?.costUsd),
+          Models: formatCostSum(usage?.costUsd, Boolean(usage?.unpricedCalls)),
           Judges: usage?.judgeCostUsd ? formatCost(usage.judgeCostUsd) : null,
           'Calls with no price': usage?.unpricedCalls ? formatCount(usage.unpricedCalls) : null,
         }}

@@ -1,9 +1,9 @@
-import { useParam } from '../../api/hooks.ts';
+import { useAction, useParam } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { formatPercent } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { Notice } from '../../ui/states.tsx';
-import type { Weight } from './arena.ts';
+import { UpdateArena, type Weight } from './arena.ts';
 
 const ALWAYS_OFFERED = ['accuracy', 'cost', 'latency', 'reliability'];
 
@@ -17,7 +17,15 @@ export function useWeights(): [Weight[] | undefined, (weights: Weight[] | null) 
   ];
 }
 
-export function WeightSliders({ stored, offered }: { stored: Weight[]; offered: string[] }) {
+export function WeightSliders({
+  arenaId: id,
+  stored,
+  offered,
+}: {
+  arenaId: string;
+  stored: Weight[];
+  offered: string[];
+}) {
   const [asked, setWeights] = useWeights();
   const current = asked ?? stored.map(({ name, value }) => ({ name, value: Math.round(100 * value) }));
   const weights = [...new Set([...offered, ...ALWAYS_OFFERED, ...stored.map(({ name }) => name)])].map((name) => ({
@@ -25,6 +33,9 @@ export function WeightSliders({ stored, offered }: { stored: Weight[]; offered: 
     value: current.find((weight) => weight.name === name)?.value ?? 0,
   }));
   const total = weights.reduce((sum, { value }) => sum + value, 0);
+  const { run, busy, error } = useAction(UpdateArena);
+  const keep = async () =>
+    (await run({ input: { id, criteria: { weights: weights.filter(({ value }) => value > 0) } } })) && setWeights(null);
   return (
     <Card
       title="What matters"
@@ -49,7 +60,13 @@ export function WeightSliders({ stored, offered }: { stored: Weight[]; offered: 
         </label>
       ))}
       <Notice tone="unsure">{total === 0 && "With every weight at 0, the arena's own ranking is shown."}</Notice>
-      <small>A change re-ranks the stored results. It calls no model and saves nothing.</small>
+      <small>A change re-ranks the stored results. It calls no model.</small>
+      {asked && total > 0 && (
+        <Button needs="WRITE" busy={busy} onClick={keep}>
+          Keep these weights
+        </Button>
+      )}
+      <Notice tone="bad">{error}</Notice>
     </Card>
   );
 }

@@ -1,0 +1,145 @@
+import { useState } from 'react';
+import { messageOf } from '../../../base/errors.ts';
+import { canonicalJson } from '../../../base/json.ts';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useAction, useParam, useView } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
+import { Button } from '../../ui/button.tsx';
+import { Form, Select, TextField } from '../../ui/form.tsx';
+import { counted, formatCost } from '../../ui/format.ts';
+import { Card } from '../../ui/page.tsx';
+import { Notice } from '../../ui/states.tsx';
+import { choiceLabel } from '../experiments/early-stop.tsx';
+import type { Dataset } from './dataset.ts';
+import { contentOf, type Draft } from './draft.ts';
+import { MetricChoice, type Metrics } from './metric-choice.tsx';
+
+const Baselines = graphql(`
+  query PlaygroundBaselines($slug: String!, $datasetId: ID!) {
+    project(slug: $slug) {
+      experiments(first: 500, filter: { datasetId: $datasetId }) {
+        nodes { id name status stoppedEarly aliases { name } promptRun { status } }
+      }
+    }
+  }
+`);
+const Run = graphql(`mutation RunPrompt($input: RunPromptInput!) { runPrompt(input: $input) { experiment { id } } }`);
+const Estimate = graphql(
+  `mutation EstimatePrompt($input: RunPromptInput!) { estimatePrompt(input: $input) { key calls costUsd } }`,
+);
+
+type Experiment = NonNullable<ResultOf<typeof Baselines>['project']>['experiments']['nodes'][number];
+
+const NONE = 'none';
+
+/** Never the latest run, against which a slow decline would look like no change. The list is newest first. */
+const usualBaseline = (scored: Experiment[]): Experiment | undefined =>
+  scored.find(({ aliases }) => aliases.some(({ name }) => name === 'main')) ??
+  scored.find(({ aliases }) => aliases.length > 0) ??
+  scored.findLast(({ promptRun }) => promptRun);
+
+/** A draft that is still its app config is run as that, so that the experiment names it. */
+function promptOf(draft: Draft) {
+  const content = contentOf(draft);
+  const { origin } = draft;
+  const unchanged = origin && canonicalJson(content) === canonicalJson({ prompt: origin.prompt, model: origin.model });
+  return unchanged ? { appConfigId: origin.id } : content;
+}
+
+interface RunFormProps {
+  dataset: Dataset;
+  draft: Draft;
+  onStarted(experimentId: string): void;
+}
+
+export function RunForm({ dataset, draft, onStarted }: RunFormProps) {
+  const { data } = useView(Baselines, { slug: useProject().slug, datasetId: dataset.id });
+  const scored = (data?.project?.experiments.nodes ?? []).filter(
+    ({ status, stoppedEarly, aliases }) => (status === 'COMPLETED' || aliases.length > 0) && !stoppedEarly,
+  );
+  const [asked, setBaseline] = useParam('baseline');
+  const baseline = asked === NONE ? undefined : (scored.find(({ id }) => id === asked) ?? usualBaseline(scored));
+  const [chosen, setMetrics] = useState<Metrics>();
+  const metrics = chosen ?? { evaluators: baseline ? [] : [{ name: 'exact_match', kind: 'exact_match' }] };
+  const [typed, setTyped] = useState({ name: '', tag: '', trials: '', budget: '' });
+  const field = (key: keyof typeof typed) => ({
+    value: typed[key],
+    onChange: (text: string) => setTyped({ ...typed, [key]: text }),
+  });
+  const usualName = `${draft.origin?.name ?? 'prompt'}-${dataset.promptExperiments.totalCount + 1}`;
+  const settings = {
+    datasetId: dataset.id,
+    name: typed.name.trim() || usualName,
+    baselineId: baseline?.id,
+    evaluators: metrics.evaluators,
+    metricsSetId: metrics.set?.id,
+    selection: typed.tag.trim() ? { tags: [typed.tag.trim()] } : null,
+    trials: typed.trials ? Number(typed.trials) : null,
+    maxCostUsd: typed.budget ? Number(typed.budget) : null,
+  };
+  const starting = useAction(Run);
+  const estimating = useAction(Estimate, { refresh: false });
+  const [estimate, setEstimate] = useState<{ of: string; text?: string; error?: string }>();
+  const current = JSON.stringify([draft, settings]);
+  const shown = estimate?.of === current ? estimate : undefined;
+
+  async function start() {
+    setEstimate(undefined);
+    const started = await starting.run({ input: { ...settings, ...promptOf(draft) } });
+    if (!started) return;
+    setTyped({ ...typed, name: '' });
+    onStarted(started.runPrompt.experiment.id);
+  }
+  async function showEstimate() {
+    try {
+      const found = (await estimating.run({ input: { ...settings, ...promptOf(draft) } }))?.estimatePrompt;
+      const cost = found?.costUsd == null ? 'which has no known price' : `about ${formatCost(found.costUsd)}`;
+      setEstimate({ of: current, text: found && `${counted(found.calls, 'call')} of ${found.key}, ${cost}.` });
+    } catch (error) {
+      setEstimate({ of: current, error: messageOf(error) });
+    }
+  }
+  return (
+    <Card
+      title={`Run it on ${dataset.name}`}
+      actions={<small>{counted(dataset.version?.itemCount ?? 0, 'item')}</small>}
+    >
+      <Form
+        needs="WRITE"
+        keepsDraft
+        onSubmit={start}
+        submitLabel="Run"
+        busy={starting.busy}
+        disabled={!data}
+        error={shown ? (shown.error ?? estimating.error) : starting.error}
+        actions={
+          <Button needs="WRITE" busy={estimating.busy} onClick={showEstimate}>
+            Estimate
+          </Button>
+        }
+      >
+        <div className="field-grid">
+          <Select
+            label="Baseline"
+            value={baseline?.id ?? NONE}
+            onChange={setBaseline}
+            options={[
+              { value: NONE, label: 'None' },
+              ...scored.map((each) => ({ value: each.id, label: choiceLabel(each) })),
+            ]}
+          />
+          <TextField label="Name of the run" placeholder={usualName} {...field('name')} />
+          <TextField label="Only items tagged" placeholder="All items" {...field('tag')} />
+          <TextField label="Trials" type="number" min={1} max={100} placeholder="1" {...field('trials')} />
+          <TextField label="Budget, USD" type="number" min={0} step="any" placeholder="No limit" {...field('budget')} />
+        </div>
+        <MetricChoice
+          value={metrics}
+          onChange={setMetrics}
+          otherwise={baseline ? 'The same as the baseline' : 'The default metrics set'}
+        />
+        <Notice>{shown?.text && `${shown.text} Judges and hidden reasoning are not counted.`}</Notice>
+      </Form>
+    </Card>
+  );
+}
