@@ -13,6 +13,7 @@ import {
   formatTime,
   UNKNOWN,
 } from '../../ui/format.ts';
+import { Sideways } from '../../ui/sideways.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { ChangeBadge, LOOKS } from '../compare/change.tsx';
 import { formatAnyScore } from './figures.ts';
@@ -117,23 +118,25 @@ export function ReleaseReport({ comparison }: { comparison: Comparison }) {
         </div>
       </section>
       <div className="card release-changes">
-        <table className="plain-table" aria-label="Changes">
-          <thead>
-            <tr>
-              <th>Metric</th>
-              <th className="numeric">{baseline.name}</th>
-              <th className="numeric">{candidate.name}</th>
-              <th className="numeric">Change, 95% interval</th>
-              <th className="numeric">Adjusted p</th>
-              <th>Verdict</th>
-            </tr>
-          </thead>
-          <tbody>
-            {metrics.map((metric) => (
-              <MetricRow key={`${metric.kind} ${metric.name}`} metric={metric} unit={clusterBy.toLowerCase()} />
-            ))}
-          </tbody>
-        </table>
+        <Sideways>
+          <table className="plain-table" aria-label="Changes">
+            <thead>
+              <tr>
+                <th>Metric</th>
+                <th className="numeric">{baseline.name}</th>
+                <th className="numeric">{candidate.name}</th>
+                <th className="numeric">Change, 95% interval</th>
+                <th className="numeric">Adjusted p</th>
+                <th>Verdict</th>
+              </tr>
+            </thead>
+            <tbody>
+              {metrics.map((metric) => (
+                <MetricRow key={`${metric.kind} ${metric.name}`} metric={metric} unit={clusterBy.toLowerCase()} />
+              ))}
+            </tbody>
+          </table>
+        </Sideways>
       </div>
       {notes.map((note) => (
         <Notice key={note} tone="unsure">
