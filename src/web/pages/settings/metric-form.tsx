@@ -127,7 +127,6 @@ export function MetricForm(props: MetricFormProps) {
           busy={action.busy}
           error={action.error}
           actions={actions}
-          keepsDraft={unnamed}
         >
           {before}
           <Select
