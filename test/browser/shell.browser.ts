@@ -81,7 +81,7 @@ test('Back closes a drawer, and a list is as the reader left it', async ({ page 
   await page.goto(list);
   await expect.poll(() => table.evaluate((element) => void element.scrollTo(0, 10_000)).then(scrolled)).toBe(10_000);
 
-  for (const comeBack of [() => page.goBack(), () => link(page.getByRole('main'), 'Traces').click()]) {
+  for (const comeBack of [() => page.goBack(), () => page.locator('.page-title a').click()]) {
     await table.getByText('request 65', { exact: true }).click();
     await page.getByRole('heading', { level: 1, name: 'request 65' }).waitFor();
     await comeBack();
