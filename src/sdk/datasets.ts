@@ -1,13 +1,14 @@
 import { openItemsFile } from '../formats/promptfoo-references.ts';
 import { type ImportOutputsOptions, importOutputs, type OutputsImport } from './files.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
+import { notice } from './notice.ts';
 import { paginate } from './paging.ts';
 import type { Session } from './session.ts';
 
 export type ItemInput = SchemaType<'DatasetItemInput'>;
 export type DatasetDetails = Omit<SchemaType<'CreateDatasetInput'>, 'projectId' | 'name'>;
 export type WriteOptions = Pick<SchemaType<'PromoteTracesInput'>, 'dryRun' | 'expectedVersion'>;
-type PromotionOptions = WriteOptions & { keepExisting?: boolean };
+type PromotionOptions = WriteOptions & { keepExisting?: boolean; withHistory?: boolean };
 
 export const ItemFields = graphql(`
   fragment ItemFields on DatasetItem {
@@ -16,7 +17,7 @@ export const ItemFields = graphql(`
   }
 `);
 const ChangeFields = graphql(
-  `fragment DatasetChangeFields on DatasetChange { created updated unchanged forked dryRun recognizedAs warnings version { number itemCount } }`,
+  `fragment DatasetChangeFields on DatasetChange { created updated unchanged forked dryRun recognizedAs reusedSettings warnings emptied { field count } version { number itemCount } }`,
 );
 
 export type Item = ResultOf<typeof ItemFields>;
@@ -63,6 +64,14 @@ export const itemsFile = (items: ItemInput[], name: string): File =>
     name,
   );
 
+/** A program that never reads the result must still learn that it has erased something. */
+function reported({ change }: { change: DatasetChange }): DatasetChange {
+  if (change.dryRun) return change;
+  if (change.reusedSettings) notice(change.reusedSettings);
+  for (const warning of change.warnings) notice(`warning: ${warning}`);
+  return change;
+}
+
 export class Dataset {
   readonly id: string;
   readonly name: string;
@@ -101,7 +110,7 @@ export class Dataset {
 
   /** Adds or replaces up to 5,000 items by key, all or none. */
   async upsert(items: ItemInput[], options?: WriteOptions): Promise<DatasetChange> {
-    return (await this.#session.api.request(Upsert, { input: { ...options, datasetId: this.id, items } })).change;
+    return reported(await this.#session.api.request(Upsert, { input: { ...options, datasetId: this.id, items } }));
   }
 
   /** Adds or replaces items from a file of any length, all or none. */
@@ -110,8 +119,9 @@ export class Dataset {
     options?: Omit<SchemaType<'ImportDatasetItemsInput'>, 'datasetId' | 'file'>,
   ): Promise<DatasetChange> {
     const opened = typeof file === 'string' ? await openItemsFile(file) : file;
-    return (await this.#session.api.request(Import, { input: { ...options, datasetId: this.id, file: opened } }))
-      .change;
+    return reported(
+      await this.#session.api.request(Import, { input: { ...options, datasetId: this.id, file: opened } }),
+    );
   }
 
   /** Makes an experiment on these items from a file of outputs, all or none. */
@@ -128,16 +138,18 @@ export class Dataset {
     promotions: SchemaType<'PromotionInput'>[],
     options?: PromotionOptions,
   ): Promise<DatasetChange> {
-    return (await this.#session.api.request(FromLive, { input: { ...options, datasetId: this.id, promotions } }))
-      .change;
+    return reported(
+      await this.#session.api.request(FromLive, { input: { ...options, datasetId: this.id, promotions } }),
+    );
   }
 
   async promoteTraces(
     promotions: SchemaType<'TracePromotionInput'>[],
     options?: PromotionOptions,
   ): Promise<DatasetChange> {
-    return (await this.#session.api.request(FromTraces, { input: { ...options, datasetId: this.id, promotions } }))
-      .change;
+    return reported(
+      await this.#session.api.request(FromTraces, { input: { ...options, datasetId: this.id, promotions } }),
+    );
   }
 
   async promoteItems(
@@ -145,6 +157,6 @@ export class Dataset {
     options?: Omit<SchemaType<'PromoteDatasetItemsInput'>, 'datasetId' | 'sourceDatasetId'>,
   ): Promise<DatasetChange> {
     const input = { ...options, datasetId: this.id, sourceDatasetId: source.id };
-    return (await this.#session.api.request(FromDataset, { input })).change;
+    return reported(await this.#session.api.request(FromDataset, { input }));
   }
 }

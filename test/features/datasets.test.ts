@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { FILE_FORMATS } from '../../src/formats/format.ts';
+import { workbook } from '../formats/files.ts';
 import { CHANGE, range, test } from '../support/project.ts';
 
 const CONTENT = 'key input expectedOutput context metadata tags weight evalType';
@@ -215,6 +216,160 @@ describe('versions', () => {
     });
     await fc.assert(property, { seed: 7, numRuns: 12 });
   });
+});
+
+describe('remembered settings', () => {
+  const READ = '{ created updated unchanged reusedSettings warnings }';
+  const SHEET = 'question,Best Answer\nCapital?,Paris\nRiver?,Seine';
+  const columns = { expectedOutput: 'Best Answer' };
+  const REUSED = 'Read like the last import: expectedOutput from "Best Answer".';
+  const expectedOf = async (api, id) =>
+    (await itemsOf(api, id, { fields: 'expectedOutput' })).map(({ expectedOutput }) => expectedOutput);
+
+  test('a second import uses the mapping of the first, unless it is told not to', async ({ api, project }) => {
+    const dataset = await project.dataset();
+    const again = (more) => importFile(api, dataset, csv(SHEET), more, READ);
+    const remembered = async () =>
+      (await api.node(dataset, 'importSettings { columns { expectedOutput } }')).importSettings;
+    await again({ columns, dryRun: true });
+    expect(await remembered()).toBeNull();
+    await again({ columns });
+
+    expect(await again()).toMatchObject({ unchanged: 2, reusedSettings: REUSED, warnings: [] });
+    expect(await remembered()).toEqual({ columns });
+    expect(await again({ reuseSettings: false })).toMatchObject({
+      reusedSettings: null,
+      warnings: ['expectedOutput was emptied in 2 existing items.'],
+    });
+    expect(await remembered()).toBeNull();
+  });
+
+  test('a file without the column is read by the usual names, with a warning', async ({ api, project }) => {
+    const dataset = await project.dataset();
+    await importFile(api, dataset, csv(SHEET), { columns });
+
+    const { warnings } = await importFile(api, dataset, csv('question,expected\nCapital?,Lyon'), {}, READ);
+
+    expect(warnings).toEqual([expect.stringContaining('read expectedOutput from "Best Answer", and this file has no')]);
+    expect(await expectedOf(api, dataset)).toEqual(['Lyon', 'Seine']);
+    expect(await importFile(api, dataset, csv(SHEET), {}, READ)).toMatchObject({ updated: 1, reusedSettings: REUSED });
+  });
+
+  test('an import that fails names the remembered column that is gone', async ({ api, project }) => {
+    const dataset = await project.dataset();
+    await importFile(api, dataset, csv('Frage,answer\nWo?,Da'), { columns: { input: 'Frage' } });
+    await expect(importFile(api, dataset, csv('Fragen,answer\nWo?,Da'))).rejects.toThrow('read input from "Frage"');
+  });
+
+  test('a path is remembered', async ({ api, project }) => {
+    const dataset = await project.dataset();
+    const file = new File(['{"question": "Capital?", "answers": {"text": ["Paris"]}}'], 'cases.jsonl');
+    await importFile(api, dataset, file, { columns: { expectedOutput: 'answers.text[0]' } });
+    expect(await importFile(api, dataset, file, {}, READ)).toMatchObject({ unchanged: 1, warnings: [] });
+  });
+
+  test('an encoding is reused, but not for a file that is UTF-8', async ({ api, project }) => {
+    const dataset = await project.dataset();
+    const encoded = (encoding) => csv(Buffer.from('question,expected\nDrink?,Café', encoding));
+    await importFile(api, dataset, encoded('latin1'), { encoding: 'windows-1252' });
+
+    expect([
+      await importFile(api, dataset, encoded('latin1'), {}, READ),
+      await importFile(api, dataset, encoded('utf8'), {}, READ),
+    ]).toMatchObject([
+      { unchanged: 1, reusedSettings: 'Read like the last import: the encoding windows-1252.' },
+      { unchanged: 1, reusedSettings: null },
+    ]);
+  });
+
+  test('a sheet is reused while the workbook has it', async ({ api, project }) => {
+    const dataset = await project.dataset();
+    const sheetOf = (answer) => [
+      ['question', 'expected'],
+      ['Capital?', answer],
+    ];
+    const xlsx = async (sheets) => new File([await workbook(sheets)], 'cases.xlsx');
+    const both = await xlsx({ Old: sheetOf('Lyon'), New: sheetOf('Paris') });
+    await importFile(api, dataset, both, { sheet: 'New' });
+
+    expect([
+      await importFile(api, dataset, both, {}, READ),
+      await importFile(api, dataset, await xlsx({ Only: sheetOf('Paris') }), {}, READ),
+    ]).toMatchObject([
+      { unchanged: 1, warnings: [] },
+      { unchanged: 1, warnings: [expect.stringContaining('the sheet "New", which is gone')] },
+    ]);
+  });
+});
+
+describe('emptied fields', () => {
+  const FULL = { input: 'Q', expectedOutput: 0, context: 'c', tags: ['t'], weight: 2, metadata: { a: 1, b: false } };
+
+  test('a dry run counts the items that lose each field, and not those whose value changes', async ({
+    api,
+    project,
+  }) => {
+    const datasetId = await project.dataset(['x', 'y', 'z'].map((key) => ({ key, ...FULL })));
+    const items = [
+      { key: 'x', input: 'Q', metadata: { a: 2 } },
+      { key: 'y', ...FULL, expectedOutput: '', weight: 1 },
+      { key: 'z', ...FULL, expectedOutput: false },
+      { key: 'new', input: 'Q' },
+    ];
+
+    const change = await api.mutate(
+      'upsertDatasetItems',
+      { datasetId, items, dryRun: true },
+      '{ emptied { field count } warnings }',
+    );
+
+    expect(change.emptied.map(Object.values)).toEqual([
+      ['expectedOutput', 2],
+      ['context', 1],
+      ['tags', 1],
+      ['weight', 1],
+      ['metadata.b', 1],
+    ]);
+    expect(change.warnings[0]).toBe('expectedOutput would be emptied in 2 existing items.');
+  });
+
+  test('an experiment that brings its own items warns too', async ({ api, project }) => {
+    const start = (line) =>
+      api.mutate(
+        'startExperiment',
+        { projectSlug: project.slug, name: 'try', data: new File([line], 'data') },
+        '{ itemWarnings dataset { id } }',
+      );
+    const { dataset } = await start('{"id": "a", "input": "Q", "expected": "A", "context": "c"}');
+    const itemsFile = { file: csv('id,input\na,Q') };
+
+    expect([
+      await start('{"id": "a", "input": "Q", "expected": "A"}'),
+      await api.mutate('createExperiment', { datasetId: dataset.id, name: 'next', itemsFile }, '{ itemWarnings }'),
+    ]).toMatchObject([
+      { itemWarnings: ['context was emptied in 1 existing item.'] },
+      { itemWarnings: ['expectedOutput was emptied in 1 existing item.'] },
+    ]);
+  });
+});
+
+test('items are listed and exported in the order that is asked for', async ({ api, project }) => {
+  const dataset = await project.dataset([
+    item('a', 'pear'),
+    item('b', 'Quince'),
+    item('c', 'apple'),
+    item('d', 'pear'),
+  ]);
+  const order = 'orderBy: { field: INPUT, direction: DESC }';
+  const read = async (selection) => (await api.node(dataset, `version { ${selection} }`)).version;
+
+  const first = await read(
+    `items(${order}, first: 2) { nodes { key } pageInfo { endCursor } } exportItems(${order}, format: JSON) { url }`,
+  );
+  const second = await read(`items(${order}, after: "${first.items.pageInfo.endCursor}") { nodes { key } }`);
+
+  expect([...first.items.nodes, ...second.items.nodes].map(({ key }) => key)).toEqual(['b', 'd', 'a', 'c']);
+  expect((await (await api.download(first.exportItems)).json()).map(({ id }) => id)).toEqual(['b', 'd', 'a', 'c']);
 });
 
 describe('bad input', () => {

@@ -333,6 +333,71 @@ describe('promotion', () => {
     );
   });
 
+  test('shows what a trace has become, and a second time erases nothing', async ({ api, project }) => {
+    const [traceId, datasetId] = [newTraceId(), await project.dataset()];
+    await send(project, span(traceId, 1, 0, { 'input.value': 'I am Ann', 'output.value': 'No' }), span(traceId, 2, 1));
+    const promote = (promotion) =>
+      api.mutate('promoteTraces', { datasetId, promotions: [{ traceId, ...promotion }] }, '{ unchanged warnings }');
+    const made = async (more = '') =>
+      (
+        await api.node(
+          project.id,
+          `promotionSource(traceId: "${traceId}" ${more}) { items { input expectedOutput tags weight metadata dataset { id } } }`,
+        )
+      ).promotionSource.items;
+    expect(await made()).toEqual([]);
+    await promote({ expectedOutput: 'Yes' });
+    const edited = { input: 'I am X', expectedOutput: 'Yes', tags: ['hard'], weight: 3, metadata: { topic: 'names' } };
+    await project.upsert(datasetId, [{ key: `trace:${traceId}`, ...edited }]);
+
+    expect(await promote({ expectedOutput: null, tags: [] })).toEqual({ unchanged: 1, warnings: [] });
+    expect([await made(), await made(`spanId: "${spanIdOf(2)}"`)]).toEqual([
+      [{ ...edited, dataset: { id: datasetId } }],
+      [],
+    ]);
+    expect((await promote({ useAnswer: true, tags: ['new'] })).warnings).toEqual([
+      'expectedOutput was replaced in 1 item promoted before.',
+    ]);
+    expect(await made()).toMatchObject([{ expectedOutput: 'No', tags: ['hard', 'new'] }]);
+  });
+
+  test("gives a chat's third turn the two before it, from its session or its model call", async ({ api, project }) => {
+    const ids = range(5).map(newTraceId);
+    const turn = (at, more) =>
+      span(ids[at], 1, 0, { 'input.value': `Q${at}`, 'output.value': `A${at}`, ...more }, { at: at * 1000 });
+    const history = range(2).flatMap((at) => [
+      { role: 'user', content: `Q${at}` },
+      { role: 'assistant', content: `A${at}` },
+    ]);
+    const messages = [{ role: 'system', content: 'Be brief.' }, ...history, { role: 'user', content: 'Q4' }];
+    const call = {
+      'openinference.span.kind': 'LLM',
+      'input.value': JSON.stringify({ messages }),
+      'input.mime_type': 'application/json',
+      'output.value': 'A4',
+    };
+    await send(
+      project,
+      ...range(4).map((at) => turn(at, { 'session.id': 'chat' })),
+      turn(4),
+      span(ids[4], 2, 1, call, { at: 4010, ms: 50 }),
+    );
+    async function promoted(options, taskType) {
+      const datasetId = await project.dataset([], { taskType });
+      const promotions = [0, 2, 4].map((at) => ({ traceId: ids[at], useAnswer: true, expectedDocIds: ['d'] }));
+      const { warnings } = await api.mutate('promoteTraces', { datasetId, promotions, ...options }, '{ warnings }');
+      return { warnings, inputs: (await itemsOf(api, datasetId)).map(({ input }) => input) };
+    }
+
+    const later = ['Q2', 'Q4'].map((question) => ({ history, question }));
+    expect(await promoted({ withHistory: true }, 'GENERIC')).toEqual({ warnings: [], inputs: ['Q0', ...later] });
+    expect((await promoted({}, 'RAG_CHAT')).inputs).toEqual([{ history: [], question: 'Q0' }, ...later]);
+    expect(await promoted({}, 'GENERIC')).toEqual({
+      warnings: [expect.stringContaining('was left out of 2 items')],
+      inputs: ['Q0', 'Q2', 'Q4'],
+    });
+  });
+
   test('goes from traces and spans to staging, and on to golden with its links', async ({ api, project }) => {
     const [traceId, staging, golden] = [newTraceId(), await project.dataset(), await project.dataset()];
     await send(

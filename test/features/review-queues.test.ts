@@ -537,6 +537,13 @@ describe('what reviews become', () => {
     });
     const { activity } = await api.node(project.id, 'activity(first: 1) { nodes { action after } }');
     expect(activity.nodes).toMatchObject([{ action: 'PROMOTED', after: { items: 1, from: 'the review queue queue' } }]);
+
+    const [key, input] = [`trace:${queue.traceIds[0]}`, 'q0'];
+    await project.upsert(datasetId, [{ key, input, expectedOutput: 'Edited.', tags: ['kept'] }]);
+    await promote({ expectedFrom: null, withoutExpected: true });
+    const after = (await api.node(datasetId, 'version { items { nodes { expectedOutput tags } } }')).version.items;
+    expect(after.nodes).toContainEqual({ expectedOutput: 'Edited.', tags: ['kept'] });
+    expect(after.nodes).toContainEqual({ expectedOutput: 'The right answer.', tags: [] });
   });
 
   test('a correction whose writer was outvoted or overruled is not expected', async ({ api, project }) => {

@@ -54,6 +54,11 @@ class PromotionOptions(WriteOptions, total=False):
     """Skips items that were promoted before."""
 
 
+class TrafficOptions(PromotionOptions, total=False):
+    with_history: bool
+    """Gives a later turn of a chat the earlier ones, as `{history, question}`."""
+
+
 class FileOptions(TypedDict, total=False):
     format: FileFormat
     sheet: str
@@ -62,7 +67,16 @@ class FileOptions(TypedDict, total=False):
 
 
 class ImportOptions(WriteOptions, FileOptions, total=False):
-    pass
+    reuse_settings: bool
+    """False ignores the column mapping and options of the dataset's last import."""
+
+
+def _reported(change: DatasetChange) -> DatasetChange:
+    if change.reused_settings:
+        log.warning("%s", change.reused_settings)
+    for warning in change.warnings:
+        log.warning("%s", warning)
+    return change
 
 
 @contextmanager
@@ -115,10 +129,7 @@ class Dataset:
         """
         with _file_of(items, "items") as file:
             fields = given(dataset_id=self.id, columns=columns and as_input(columns), archive_others=archive_others)
-            change = self._api.get(IMPORT, input={**fields, **file, **as_input(options)})
-        for warning in change.warnings:
-            log.warning("%s", warning)
-        return change
+            return _reported(self._api.get(IMPORT, input={**fields, **file, **as_input(options)}))
 
     def import_outputs(
         self,
@@ -147,16 +158,16 @@ class Dataset:
         return self._api.get(ARCHIVE, input=given(dataset_id=self.id, keys=keys, **options))
 
     def promote_live_interactions(
-        self, promotions: Sequence[PromotionInput], **options: Unpack[PromotionOptions]
+        self, promotions: Sequence[PromotionInput], **options: Unpack[TrafficOptions]
     ) -> DatasetChange:
         listed = [as_input(promotion) for promotion in promotions]
-        return self._api.get(FROM_LIVE, input=given(dataset_id=self.id, promotions=listed, **options))
+        return _reported(self._api.get(FROM_LIVE, input=given(dataset_id=self.id, promotions=listed, **options)))
 
     def promote_traces(
-        self, promotions: Sequence[TracePromotionInput], **options: Unpack[PromotionOptions]
+        self, promotions: Sequence[TracePromotionInput], **options: Unpack[TrafficOptions]
     ) -> DatasetChange:
         listed = [as_input(promotion) for promotion in promotions]
-        return self._api.get(FROM_TRACES, input=given(dataset_id=self.id, promotions=listed, **options))
+        return _reported(self._api.get(FROM_TRACES, input=given(dataset_id=self.id, promotions=listed, **options)))
 
     def promote_items(
         self,
@@ -169,4 +180,4 @@ class Dataset:
     ) -> DatasetChange:
         """Copies items from another dataset."""
         chosen = given(source_dataset_id=source.id, keys=keys, tags=tags, source_version=source_version)
-        return self._api.get(FROM_DATASET, input={**chosen, **given(dataset_id=self.id, **options)})
+        return _reported(self._api.get(FROM_DATASET, input={**chosen, **given(dataset_id=self.id, **options)}))

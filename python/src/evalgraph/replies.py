@@ -123,6 +123,11 @@ class DatasetVersion(Reply):
     item_count: int
 
 
+class EmptiedField(Reply):
+    field: str
+    count: int
+
+
 class DatasetChange(Reply):
     created: int
     updated: int
@@ -131,6 +136,8 @@ class DatasetChange(Reply):
     forked: bool
     dry_run: bool
     recognized_as: str | None
+    reused_settings: str | None
+    emptied: list[EmptiedField]
     warnings: list[str]
     version: DatasetVersion
 

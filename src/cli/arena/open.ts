@@ -18,9 +18,10 @@ const Opened = graphql(`
 `);
 export type OpenedArena = ResultOf<typeof Opened>;
 
-const Create = graphql(`mutation CreateArena($input: CreateArenaInput!) { createArena(input: $input) { ...Opened } }`, [
-  Opened,
-]);
+const Create = graphql(
+  `mutation CreateArena($input: CreateArenaInput!) { createArena(input: $input) { ...Opened itemWarnings } }`,
+  [Opened],
+);
 const Read = graphql(`query OpenedArena($id: ID!) { node(id: $id) { __typename ...Opened } }`, [Opened]);
 const Resume = graphql(`mutation ResumeArena($input: ResumeArenaInput!) { resumeArena(input: $input) { ...Opened } }`, [
   Opened,
@@ -78,7 +79,7 @@ export async function createArena(session: Session, prepared: Prepared, options:
     ...{ name, description, criteria, scoring, label: options.label, trials: config.run.trials },
     config: { ...snapshot, cases_hash: hashOf(cases) },
     datasetId: (await session.dataset({ name, mirror: true })).id,
-    itemsFile: { file: itemsFile(cases, 'cases'), format: 'JSONL' as const, archiveOthers: true },
+    itemsFile: { file: itemsFile(cases, 'cases'), format: 'JSONL' as const, archiveOthers: true, reuseSettings: false },
     selection: selected.length < cases.length ? { keys: selected.map(({ key }) => key) } : undefined,
     pairwise: pairwiseOf(matching),
     stopEarly: config.run.stop_early,
@@ -89,5 +90,6 @@ export async function createArena(session: Session, prepared: Prepared, options:
   };
   const { createArena: arena } = await session.api.request(Create, { input });
   session.keep();
+  for (const warning of arena.itemWarnings) notice(`warning: ${warning}`);
   return arena;
 }

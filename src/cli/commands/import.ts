@@ -8,6 +8,7 @@ import type { Block } from '../../reports/blocks.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import {
   columnMapping,
+  confirmEmptying,
   createExperiment,
   datasetNameOf,
   describeImport,
@@ -23,6 +24,7 @@ import {
   reportWarnings,
   taskTypeOption,
   withProvenance,
+  withReuse,
 } from '../importing.ts';
 import { type ClientOptions, examples, oneOf, pairs, repeated, wholeNumber, withConnection } from '../options.ts';
 import { show, table } from '../output.ts';
@@ -42,6 +44,8 @@ interface FileOptions extends ClientOptions {
 interface DatasetOptions extends FileOptions {
   taskType?: SchemaType<'TaskType'>;
   archiveOthers?: boolean;
+  reuseSettings: boolean;
+  yes?: boolean;
 }
 
 interface OutputsOptions extends FileOptions, ProvenanceOptions {
@@ -99,11 +103,9 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
       const text = `Dry run, nothing written. ${name} would be created with ${counted(preview.items, 'item')}.`;
       return show(options, preview, withColumns(text, preview));
     }
-    const change = await importDataset(
-      session,
-      { name, taskType: options.taskType },
-      { ...reading, dryRun, archiveOthers },
-    );
+    const itemsFile = { ...reading, archiveOthers, reuseSettings: options.reuseSettings };
+    if (!dryRun) await confirmEmptying(session, { name, yes: options.yes }, itemsFile);
+    const change = await importDataset(session, { name, taskType: options.taskType }, { ...itemsFile, dryRun });
     reportWarnings(change);
     await show(options, change, withColumns(describeImport(change), change));
   });
@@ -177,7 +179,7 @@ export function importCommand(program: Command): void {
     .option('--name <name>', "the dataset; the file's name without its ending unless given")
     .addOption(taskTypeOption())
     .option('--archive-others', 'archive the items that are not in the file');
-  withConnection(dataset)
+  withConnection(withReuse(dataset))
     .addHelpText(
       'after',
       examples(

@@ -22,7 +22,7 @@ const Link = graphql(`
 `);
 const Promote = graphql(`
   mutation PromoteQueueItems($input: PromoteQueueItemsInput!) {
-    promoteQueueItems(input: $input) { change { created updated unchanged version { number } } leftOut { reason count example } }
+    promoteQueueItems(input: $input) { change { created updated unchanged warnings version { number } } leftOut { reason count example } }
   }
 `);
 const Delete = graphql('mutation DeleteQueue($id: ID!) { deleteReviewQueue(id: $id) { deletedId } }');
@@ -35,6 +35,7 @@ interface VerbOptions extends ClientOptions {
   expectedFrom?: string;
   withoutExpected?: boolean;
   keepExisting?: boolean;
+  withHistory?: boolean;
   tag?: string[];
   question?: string;
   withReviews?: boolean;
@@ -51,12 +52,21 @@ const exportQueue: Verb = async ({ api }, { id, blind, progress }, options) => {
 };
 
 const promote: Verb = async (session, queue, options) => {
-  const { expectedFrom, withoutExpected, keepExisting, tag: tags } = options;
+  const { expectedFrom, withoutExpected, keepExisting, withHistory, tag: tags } = options;
   const dataset = await session.resolve('DATASET', options.dataset);
-  const input = { queueId: queue.id, datasetId: dataset.id, expectedFrom, withoutExpected, keepExisting, tags };
+  const input = {
+    queueId: queue.id,
+    datasetId: dataset.id,
+    expectedFrom,
+    withoutExpected,
+    keepExisting,
+    withHistory,
+    tags,
+  };
   const { promoteQueueItems: result } = await session.api.request(Promote, { input });
   const { created, updated, unchanged, version } = result.change;
   reportLeftOut(result.leftOut);
+  for (const warning of result.change.warnings) notice(`warning: ${warning}`);
   const counts = `${created} added, ${updated} updated, ${unchanged} unchanged`;
   await show(options, result, `${dataset.name}, version ${version.number}: ${counts}.`);
 };
@@ -106,6 +116,7 @@ export function queuesCommand(program: Command): void {
       .option('--expected-from <question>', 'the question whose answer is the expected output')
       .option('--without-expected', 'also promote the items that have no expected output')
       .option('--keep-existing', 'leave alone the test cases that were promoted before')
+      .option('--with-history', 'give a later turn of a chat the earlier ones, as {history, question}')
       .option('--tag <tag>', 'a tag for the test cases; repeatable', repeated),
     promote,
   );

@@ -13,6 +13,7 @@ import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../ev
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
   columnMapping,
+  confirmEmptying,
   datasetNameOf,
   describeImport,
   describeOutputs,
@@ -25,6 +26,7 @@ import {
   reportWarnings,
   taskTypeOption,
   withProvenance,
+  withReuse,
 } from '../importing.ts';
 import { type ClientOptions, examples, pairs, withConnection } from '../options.ts';
 import { show } from '../output.ts';
@@ -34,6 +36,8 @@ import { type StopEarlyOptions, stopEarlyOf, withStopEarly } from '../stop-early
 import { notBoth } from '../values.ts';
 
 interface RunOptions extends ClientOptions, MetricOptions, GateOptions, ProvenanceOptions, StopEarlyOptions {
+  reuseSettings: boolean;
+  yes?: boolean;
   dataset?: string;
   name?: string;
   baselineName?: string;
@@ -100,6 +104,7 @@ async function run(datasetPath: string, first: string, second: string | undefine
     raw: options.raw,
     columns: columnMapping(options.column, ITEM_FIELDS),
     archiveOthers: true,
+    reuseSettings: options.reuseSettings,
   };
   const sides = await sidesOf(datasetPath, first, second, options);
   const candidateFile = { ...sides.candidate, ...readingOf(sides.candidate, options) };
@@ -118,9 +123,11 @@ async function run(datasetPath: string, first: string, second: string | undefine
       ? await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined)
       : undefined;
     const provenance = await provenanceOf(session, options);
+    const name = options.dataset ?? datasetNameOf(datasetPath);
+    await confirmEmptying(session, { name, yes: options.yes }, itemsFile);
     const { dataset, experiments, warnings } = await importExperiments(
       session,
-      { name: options.dataset ?? datasetNameOf(datasetPath), taskType: options.taskType },
+      { name, taskType: options.taskType },
       {
         itemsFile,
         candidate: { ...candidateFile, ...provenance },
@@ -186,6 +193,7 @@ export function runCommand(program: Command): void {
     .option('--raw', "read the columns as they are, even in another tool's export")
     .option('--column <field=header>', "the dataset's column or path for a field; repeatable", pairs)
     .option('--output-column <field=header>', "the outputs' column or path for a field; repeatable", pairs);
+  withReuse(command);
   withConnection(withProvenance(withGate(withStopEarly(withMetrics(command)))))
     .addHelpText(
       'after',

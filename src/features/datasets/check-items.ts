@@ -11,7 +11,8 @@ import type { NewRevision } from './revisions.ts';
 export const MAX_KEY_LENGTH = 255;
 const MAX_WEIGHT = 1e6;
 
-export type CheckedItem = Omit<NewRevision, 'position' | 'archived'> & Pick<ItemDraft, 'expectedContentHash'>;
+export type CheckedItem = Omit<NewRevision, 'position' | 'archived'> &
+  Pick<ItemDraft, 'expectedContentHash'> & { hasWeight: boolean };
 
 export const inputFingerprint = (input: Json | undefined): string => contentHash(input ?? null).slice(0, 16);
 
@@ -62,6 +63,7 @@ export function itemChecker(taskType: TaskType | null, problems: Problems): (dra
       evalType: draft.evalType ?? null,
     };
     const { source = null, expectedContentHash } = draft;
-    return [{ key, ...content, source, contentHash: contentHash(content).slice(0, 32), expectedContentHash }];
+    const hash = contentHash(content).slice(0, 32);
+    return [{ key, ...content, source, contentHash: hash, expectedContentHash, hasWeight: draft.weight != null }];
   };
 }

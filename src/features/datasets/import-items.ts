@@ -1,11 +1,14 @@
-import { Problems } from '../../base/errors.ts';
+import { ExpectedError, Problems } from '../../base/errors.ts';
 import { counted, quoted } from '../../base/words.ts';
 import type { Db, TaskType } from '../../db/client.ts';
 import type { ReadReport } from '../../formats/read/rows.ts';
 import type { Caller } from '../../graphql/access.ts';
 import { itemChecker } from './check-items.ts';
+import { lockDataset } from './datasets.ts';
+import { emptiedWarnings } from './emptied-fields.ts';
 import { AssertionWarnings } from './files/promptfoo/warnings.ts';
 import { type ReadItemsOptions, readItems } from './files/read-items.ts';
+import { type ChosenSettings, chooseSettings, rememberSettings, settingsOf } from './import-settings.ts';
 import { KEPT_RAW, wasImportedRaw } from './imported-raw.ts';
 import type { ItemDraft } from './item-draft.ts';
 import { logItems } from './log-items.ts';
@@ -71,7 +74,21 @@ async function* readInto(
   summary.warnings.push(...ofAssertions.list());
 }
 
-export type ItemImport = DatasetChange & { summary: FileSummary };
+export type ItemImport = DatasetChange & { summary: FileSummary; settings: ChosenSettings };
+
+export const warningsOf = (change: DatasetChange): string[] => [...change.warnings, ...emptiedWarnings(change)];
+
+/** For a reply that has no other place to say how the file was read. */
+export const notesOf = (change: ItemImport): string[] => [
+  ...(change.settings.reused ? [change.settings.reused] : []),
+  ...warningsOf(change),
+];
+
+/** A file that cannot be read may owe that to a setting which the caller never gave. */
+function withSettingsNamed(error: unknown, { reused, warnings }: ChosenSettings): unknown {
+  if (!(error instanceof ExpectedError)) return error;
+  return new ExpectedError(error.code, [error.message, ...warnings, ...(reused ? [reused] : [])].join('\n'));
+}
 
 /** Call it in a transaction. */
 export async function importItems(
@@ -79,18 +96,24 @@ export async function importItems(
   caller: Caller,
   datasetId: number,
   file: File,
-  options: ReadOptions & Parameters<typeof upsertItems>[3],
+  options: ReadOptions & Parameters<typeof upsertItems>[3] & { reuseSettings?: boolean | null },
 ): Promise<ItemImport> {
   const summary = emptySummary();
+  const target = await lockDataset(tx, datasetId);
+  const asked = { ...options, taskType: target.taskType };
+  const settings = await chooseSettings(file, asked, options.reuseSettings === false ? null : settingsOf(target));
+  const reading = { ...asked, ...settings.used, format: options.format };
   const read: ItemReader = (dataset, problems) => {
-    const reading = { ...options, taskType: dataset.taskType };
     const keepsRaw = async (drafts: ItemDraft[]): Promise<boolean> =>
-      options.raw == null && dataset.lastPosition > 0 && wasImportedRaw(tx, dataset, file, reading, drafts);
+      reading.raw == null && dataset.lastPosition > 0 && wasImportedRaw(tx, dataset, file, reading, drafts);
     return readInto(summary, file, reading, problems, keepsRaw);
   };
-  const change = await upsertItems(tx, datasetId, read, options);
+  const change = await upsertItems(tx, datasetId, read, options).catch((error: unknown) => {
+    throw withSettingsNamed(error, settings);
+  });
+  if (!change.dryRun) await rememberSettings(tx, datasetId, settings.kept);
   await logItems(tx, caller, 'ARCHIVED', change, { items: change.archived });
-  return { ...change, summary };
+  return { ...change, summary, settings, warnings: [...settings.warnings, ...summary.warnings] };
 }
 
 /** Checks a file as an import into a new dataset would. */

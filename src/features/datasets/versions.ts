@@ -2,6 +2,7 @@ import { conflict, notFound } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Dataset, DatasetVersion, Db } from '../../db/client.ts';
 import { lockDataset } from './datasets.ts';
+import { type EmptiedField, listEmptied } from './emptied-fields.ts';
 
 export async function findVersion(db: Db, dataset: Dataset, number = dataset.latestVersion): Promise<DatasetVersion> {
   const version = await db.datasetVersion.findUnique({
@@ -33,11 +34,16 @@ export interface DatasetChange {
   updated: number;
   unchanged: number;
   archived: number;
+  emptied: EmptiedField[];
+  /** About the items that were given. Those about `emptied` are made from it. */
+  warnings: string[];
 }
 
 /** A write in progress. It goes into the latest version, or the next one when that is frozen. */
 export class DatasetWrite {
   readonly counts = { created: 0, updated: 0, unchanged: 0, archived: 0 };
+  /** For each field, how many items lose its value. */
+  readonly emptied = new Map<string, number>();
   /** How much the number of active items changes. It is negative if more are archived than added. */
   activated = 0;
   readonly dataset: Dataset;
@@ -73,7 +79,15 @@ export class DatasetWrite {
   async finish(tx: Db): Promise<DatasetChange> {
     const { counts, dryRun, dataset, versionNumber: number } = this;
     const changed = counts.created + counts.updated + counts.archived > 0;
-    const change = { ...counts, dryRun, forked: changed && number > this.#latest.number, version: this.#latest };
+    const forked = changed && number > this.#latest.number;
+    const change = {
+      ...counts,
+      dryRun,
+      forked,
+      version: this.#latest,
+      emptied: listEmptied(this.emptied),
+      warnings: [],
+    };
     if (!changed || dryRun) return change;
 
     const itemCount = this.#latest.itemCount + this.activated;

@@ -6,6 +6,7 @@ import type { Dataset, Db } from '../../db/client.ts';
 import { writeOverlapped } from '../../db/overlap.ts';
 import { type Batches, sql } from '../../db/sql.ts';
 import { type CheckedItem, itemChecker } from './check-items.ts';
+import { countEmptied } from './emptied-fields.ts';
 import type { ItemDraft } from './item-draft.ts';
 import {
   activeItems,
@@ -47,7 +48,7 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
     write.dataset.lastPosition === 0
       ? []
       : await findByKeys<CurrentRevision>(tx, keys, sql`dataset_id, position, since, archived, content_hash, source`);
-  const replaced: CurrentRevision[] = [];
+  const replaced: { old: CurrentRevision; item: CheckedItem }[] = [];
   const revisions: NewRevision[] = [];
   for (const [at, item] of items.entries()) {
     const old = current[at];
@@ -64,11 +65,17 @@ async function upsertBatch(tx: Db, write: DatasetWrite, items: CheckedItem[]): P
     if (old) {
       write.counts.updated++;
       if (old.archived) write.activated++;
-      replaced.push(old);
+      replaced.push({ old, item });
     }
     revisions.push(extended(item, { source, archived: false, position: old?.position ?? write.addItem() }));
   }
-  await revise(tx, write, replaced, revisions);
+  await countEmptied(tx, write.emptied, replaced);
+  await revise(
+    tx,
+    write,
+    replaced.map(({ old }) => old),
+    revisions,
+  );
 }
 
 async function archiveAllBut(tx: Db, write: DatasetWrite, keep: Set<string>): Promise<void> {

@@ -45,13 +45,14 @@ export async function importExperiments(
     takenColumns: files.flatMap((outputs) => (!outputs?.file && outputs?.columns?.output) || []),
     onKey: files.some((outputs) => outputs?.byPosition) ? (key) => keysInFile.push(key) : undefined,
   });
+  const { used } = items.settings;
   const warnings = new Set<string>();
 
   async function create({ outputs, ...input }: ImportedExperiment, baselineId?: number): Promise<Experiment> {
     const { id } = await insertExperiment(tx, { ...input, datasetId, baselineId });
     const source = outputs.file
       ? { ...outputs, file: outputs.file }
-      : { ...itemsFile, raw: items.summary.keptRaw ?? itemsFile.raw };
+      : { ...itemsFile, ...used, format: itemsFile.format, raw: items.summary.keptRaw ?? used.raw };
     const { file, format, sheet, encoding, raw } = source;
     const options = { ...outputs, format, sheet, encoding, raw, keysInFile, growTrials: input.trials == null };
     const imported = await importOutputs(tx, id, file, options);

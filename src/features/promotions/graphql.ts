@@ -1,6 +1,6 @@
-import type { Problems } from '../../base/errors.ts';
+import { badInput } from '../../base/errors.ts';
 import type { GlobalId } from '../../base/global-id.ts';
-import type { Dataset as DatasetRow, Db, LiveInteraction as InteractionRow } from '../../db/client.ts';
+import type { Dataset as DatasetRow, LiveInteraction as InteractionRow } from '../../db/client.ts';
 import { type Batches, raw, sql } from '../../db/sql.ts';
 import { checkBatch, placed } from '../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../graphql/builder.ts';
@@ -10,16 +10,25 @@ import { DatasetChange, writeFields } from '../datasets/graphql/changes.ts';
 import { Dataset } from '../datasets/graphql/dataset.ts';
 import { DatasetItem } from '../datasets/graphql/item.ts';
 import type { ItemDraft } from '../datasets/item-draft.ts';
-import { logItems } from '../datasets/log-items.ts';
-import type { DatasetChange as Change, WriteOptions } from '../datasets/versions.ts';
-import { upsertItems } from '../datasets/write-items.ts';
+import type { DatasetChange as Change } from '../datasets/versions.ts';
 import { LiveInteraction } from '../live/graphql/interaction.ts';
-import { fromDataset, fromInteractions, fromTraces } from './promotions.ts';
+import { Project } from '../projects/graphql.ts';
+import { addHistory, hasHistory } from './history.ts';
+import { promotedItems } from './promoted-items.ts';
+import { fromDataset, fromTraffic, type Promoting, type PromotionOptions, promote } from './promotions.ts';
+import { findHistories, readInteractions, readTraces, type Traffic } from './traffic.ts';
 
 const targetFields = (t: InputFields) => ({
   ...writeFields(t),
   keepExisting: t.boolean({
     description: 'Skips items that were promoted before, so that later edits and archiving are kept.',
+  }),
+});
+
+export const historyField = (t: InputFields) => ({
+  withHistory: t.boolean({
+    description:
+      'Makes the input `{history, question}` if the trace is a later turn of a conversation. The default is true for a RAG_CHAT dataset only.',
   }),
 });
 
@@ -52,12 +61,20 @@ const TracePromotionInput = builder.inputType('TracePromotionInput', {
 
 const PromoteLiveInteractionsInput = builder.inputType('PromoteLiveInteractionsInput', {
   description: 'Up to 5,000 interactions for one dataset.',
-  fields: (t) => ({ ...targetFields(t), promotions: t.field({ type: [PromotionInput], required: true }) }),
+  fields: (t) => ({
+    ...targetFields(t),
+    ...historyField(t),
+    promotions: t.field({ type: [PromotionInput], required: true }),
+  }),
 });
 
 const PromoteTracesInput = builder.inputType('PromoteTracesInput', {
   description: 'Up to 5,000 traces or spans for one dataset.',
-  fields: (t) => ({ ...targetFields(t), promotions: t.field({ type: [TracePromotionInput], required: true }) }),
+  fields: (t) => ({
+    ...targetFields(t),
+    ...historyField(t),
+    promotions: t.field({ type: [TracePromotionInput], required: true }),
+  }),
 });
 
 const PromoteDatasetItemsInput = builder.inputType('PromoteDatasetItemsInput', {
@@ -71,36 +88,28 @@ const PromoteDatasetItemsInput = builder.inputType('PromoteDatasetItemsInput', {
   }),
 });
 
-function promote(
+function promoteInto(
   { db, caller }: Context,
   from: string,
-  input: WriteOptions & { datasetId: GlobalId },
-  read: (tx: Db, dataset: DatasetRow, problems: Problems) => Batches<ItemDraft>,
+  input: PromotionOptions & { datasetId: GlobalId },
+  read: (promoting: Promoting) => Batches<ItemDraft>,
 ): Promise<Change> {
-  return db.$transaction(async (tx) => {
-    const change = await upsertItems(
-      tx,
-      idOf(input.datasetId),
-      (dataset, problems) => read(tx, dataset, problems),
-      input,
-    );
-    await logItems(tx, caller, 'PROMOTED', change, { items: change.created + change.updated, from });
-    return change;
-  });
+  return db.$transaction((tx) => promote(tx, caller, { ...input, datasetId: idOf(input.datasetId), from }, read));
 }
 
 builder.mutationFields((t) => ({
   promoteLiveInteractions: t.field({
     type: DatasetChange,
     description:
-      'Turns each interaction into one dataset item. It writes all or none, and is safe to repeat. Forks the next version when the latest is frozen.',
+      'Turns each interaction into one dataset item. It writes all or none, and is safe to repeat: an item keeps its tags and whatever is not given again. Forks the next version when the latest is frozen.',
     args: { input: t.arg({ type: PromoteLiveInteractionsInput, required: true }) },
     resolve(_, { input }, context) {
-      const promotions = placed(input.promotions, 'promotions').map((promotion) => ({
-        ...promotion,
-        id: idOf(promotion.liveInteractionId),
-      }));
-      return promote(context, 'live interactions', input, (...args) => fromInteractions(...args, promotions));
+      const promotions = placed(input.promotions, 'promotions');
+      const ids = promotions.map(({ liveInteractionId }) => idOf(liveInteractionId));
+      return promoteInto(context, 'live interactions', input, async function* (promoting) {
+        const { tx, dataset } = promoting;
+        yield await fromTraffic(promoting, promotions, await readInteractions(tx, dataset.projectId, ids));
+      });
     },
   }),
   promoteTraces: t.field({
@@ -108,11 +117,16 @@ builder.mutationFields((t) => ({
     description: 'Turns traces or spans into dataset items, by the rules of `promoteLiveInteractions`.',
     args: { input: t.arg({ type: PromoteTracesInput, required: true }) },
     resolve: (_, { input }, context) =>
-      promote(context, 'traces', input, (...args) => fromTraces(...args, placed(input.promotions, 'promotions'))),
+      promoteInto(context, 'traces', input, async function* (promoting) {
+        const { tx, dataset } = promoting;
+        const promotions = placed(input.promotions, 'promotions');
+        yield await fromTraffic(promoting, promotions, await readTraces(tx, dataset.projectId, promotions));
+      }),
   }),
   promoteDatasetItems: t.field({
     type: DatasetChange,
-    description: 'Copies items from another dataset with their keys, by the rules of `promoteLiveInteractions`.',
+    description:
+      'Copies items from another dataset, all or none. Each replaces the item with its key, unless `keepExisting` is set.',
     args: { input: t.arg({ type: PromoteDatasetItemsInput, required: true }) },
     resolve(_, { input }, context) {
       const choice = {
@@ -121,7 +135,7 @@ builder.mutationFields((t) => ({
         keys: input.keys && checkBatch(input.keys, 'keys'),
         tags: input.tags,
       };
-      return promote(context, 'another dataset', input, (...args) => fromDataset(...args, choice));
+      return promoteInto(context, 'another dataset', input, (promoting) => fromDataset(promoting, choice));
     },
   }),
 }));
@@ -144,3 +158,51 @@ builder.objectFields(DatasetItem, (t) => ({
   }),
   sourceDatasetVersion: t.int({ nullable: true, resolve: ({ source }) => source?.datasetVersion }),
 }));
+
+const PromotionSource = builder.objectRef<Traffic & { projectId: number }>('PromotionSource').implement({
+  description: 'A trace, a span or an interaction, as promotion reads it.',
+  fields: (t) => ({
+    input: t.expose('input', { type: 'JSON', nullable: true }),
+    inputWithHistory: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: 'The input that `withHistory` gives. Null if that adds nothing.',
+      async resolve(traffic, _, { db }) {
+        await findHistories(db, traffic.projectId, [traffic]);
+        return traffic.history?.length ? addHistory(traffic.input, traffic.history) : null;
+      },
+    }),
+    hasHistory: t.boolean({
+      description: 'Whether `input` holds earlier turns already.',
+      resolve: ({ input }) => hasHistory(input),
+    }),
+    items: t.field({
+      type: [DatasetItem],
+      description:
+        "Up to 100 items that were made from it, archived or not, as they stand in their datasets' latest versions.",
+      resolve: ({ projectId, source, spanId }, _, { db }) => promotedItems(db, projectId, { spanId, ...source }),
+    }),
+  }),
+});
+
+builder.prismaObjectField(Project, 'promotionSource', (t) =>
+  t.field({
+    type: PromotionSource,
+    nullable: true,
+    description:
+      'What promoting a trace, one of its spans or an interaction would start from. Null if it is not there.',
+    args: {
+      traceId: t.arg.string(),
+      spanId: t.arg.string(),
+      liveInteractionId: t.arg.globalID({ for: LiveInteraction }),
+    },
+    async resolve({ id: projectId }, { traceId, spanId, liveInteractionId }, { db }) {
+      if ((traceId == null) === (liveInteractionId == null))
+        throw badInput('Give either traceId or liveInteractionId.');
+      const [traffic] = liveInteractionId
+        ? await readInteractions(db, projectId, [idOf(liveInteractionId)])
+        : await readTraces(db, projectId, [{ traceId: traceId ?? '', spanId }]);
+      return typeof traffic === 'object' ? { ...traffic, projectId } : null;
+    },
+  }),
+);

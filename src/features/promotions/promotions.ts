@@ -1,18 +1,19 @@
 // Makes test cases from production traffic or another dataset. Each is a copy, with a link back to its source.
 import { badInput, type Problems } from '../../base/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { quoted } from '../../base/words.ts';
+import { canonicalJson, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { counted, quoted } from '../../base/words.ts';
 import type { Dataset, Db } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
-import type { Document } from '../../plugin/index.ts';
+import type { Batches } from '../../db/sql.ts';
+import type { Caller } from '../../graphql/access.ts';
 import type { ItemDraft, ItemSource } from '../datasets/item-draft.ts';
+import { logItems } from '../datasets/log-items.ts';
 import { activeItems, findByKeys, type Item } from '../datasets/revisions.ts';
-import { findVersion } from '../datasets/versions.ts';
-import type { Turn } from '../live/interactions.ts';
-import { findTraces, loadContents, loadSpans } from '../traces/contents.ts';
-import { contentOf } from '../traces/conventions/content.ts';
-import { documentsOf } from '../traces/conventions/documents.ts';
+import { type DatasetChange, findVersion, type WriteOptions } from '../datasets/versions.ts';
+import { upsertItems } from '../datasets/write-items.ts';
 import { answerIn, questionIn } from '../traces/conversation.ts';
+import { addHistory, hasHistory } from './history.ts';
+import { findHistories, type Traffic } from './traffic.ts';
 
 /** What the caller adds to a piece of traffic to make it a test case. */
 export interface Promotion {
@@ -24,15 +25,36 @@ export interface Promotion {
   expectedDocIds?: string[] | null;
   metadata?: Json;
   tags?: string[] | null;
+  /** The expected output is only a guess, so one that the item already has stays. */
+  keepsExpected?: boolean;
 }
 
-interface Traffic {
-  key: string;
-  input: Json | undefined;
-  context?: Json;
-  answer: Json | undefined;
-  documents: Document[] | null | undefined;
-  source: ItemSource;
+/** One write of promotions. */
+export interface Promoting {
+  tx: Db;
+  dataset: Dataset;
+  problems: Problems;
+  withHistory?: boolean | null;
+  keepExisting?: boolean | null;
+  counts: PromotionCounts;
+}
+
+/** What the caller is warned of. */
+class PromotionCounts {
+  /** Items whose expected output gives way to another. */
+  replaced = 0;
+  /** Later turns of a conversation that are stored without the earlier ones. */
+  withoutHistory = 0;
+
+  warnings(dryRun: boolean): string[] {
+    const { replaced, withoutHistory } = this;
+    const verb = dryRun ? 'would be' : 'was';
+    return [
+      replaced > 0 && `expectedOutput ${verb} replaced in ${counted(replaced, 'item')} promoted before.`,
+      withoutHistory > 0 &&
+        `The history of earlier turns ${verb} left out of ${counted(withoutHistory, 'item')}. It takes the option withHistory, and a dataset that is not rag_qa.`,
+    ].filter((warning) => warning !== false);
+  }
 }
 
 function inputFor({ taskType }: Dataset, input: Json | undefined): Json | undefined {
@@ -51,134 +73,98 @@ function problemOf({ expectedOutput, useAnswer, metadata, input }: Promotion, tr
     : undefined;
 }
 
-function draftsOf<Given extends Promotion>(
-  dataset: Dataset,
-  problems: Problems,
-  promotions: Given[],
-  trafficOf: (promotion: Given, at: number) => Traffic | string,
-): ItemDraft[] {
-  return promotions.flatMap((promotion, at) => {
-    const { place, key, input, expectedOutput, useAnswer, expectedDocIds, metadata, tags } = promotion;
-    const traffic = trafficOf(promotion, at);
-    const problem = typeof traffic === 'string' ? traffic : problemOf(promotion, traffic);
-    if (problem) problems.add(place, problem);
-    if (problem || typeof traffic === 'string') return [];
-    const retrieved = traffic.documents?.flatMap(({ id }) => id ?? []) ?? [];
-    const answer = dataset.taskType?.startsWith('RAG') ? answerIn(traffic.answer) : traffic.answer;
-    return {
-      place,
-      key: key ?? traffic.key,
-      input: input ?? inputFor(dataset, traffic.input),
-      expectedOutput: useAnswer ? answer : expectedOutput,
-      context: traffic.context,
-      metadata: {
-        ...(retrieved.length > 0 && { retrieved_doc_ids_at_promotion: retrieved }),
-        ...(metadata as JsonObject | null),
-        ...(expectedDocIds && { expected_doc_ids: expectedDocIds }),
-      },
-      tags,
-      source: traffic.source,
-    };
-  });
+function draftOf(
+  { dataset, withHistory, counts }: Promoting,
+  promotion: Promotion,
+  traffic: Traffic,
+  old?: Item | null,
+): ItemDraft {
+  const { place, key, expectedOutput, useAnswer, expectedDocIds, metadata, tags } = promotion;
+  // History changes the shape of the input, which the tasks of an existing pipeline may not expect.
+  const whole = addHistory(traffic.input, traffic.history);
+  const made = inputFor(dataset, (withHistory ?? dataset.taskType === 'RAG_CHAT') ? whole : traffic.input);
+  const isNew = (promotion.input ?? old?.input) == null;
+  if (isNew && withHistory !== false && hasHistory(whole) && !hasHistory(made)) counts.withoutHistory++;
+
+  const retrieved = traffic.documents?.flatMap(({ id }) => id ?? []) ?? [];
+  const answer = dataset.taskType?.startsWith('RAG') ? answerIn(traffic.answer) : traffic.answer;
+  const given = useAnswer ? answer : expectedOutput;
+  const stored = old?.expectedOutput;
+  const keepsStored = stored != null && (given == null || given === '' || promotion.keepsExpected);
+  if (stored != null && !keepsStored && canonicalJson(stored) !== canonicalJson(given ?? null)) counts.replaced++;
+  // What people have edited in an item outlasts another promotion, unless that gives a value in its place.
+  return {
+    place,
+    key: key ?? traffic.key,
+    input: promotion.input ?? old?.input ?? made,
+    expectedOutput: keepsStored ? stored : given,
+    context: old?.context ?? traffic.context,
+    metadata: {
+      ...old?.metadata,
+      ...(retrieved.length > 0 && { retrieved_doc_ids_at_promotion: retrieved }),
+      ...(metadata as JsonObject | null),
+      ...(expectedDocIds && (expectedDocIds.length > 0 || !old) && { expected_doc_ids: expectedDocIds }),
+    },
+    tags: [...(old?.tags ?? []), ...(tags ?? [])],
+    weight: old?.weight,
+    evalType: old?.evalType,
+    source: traffic.source,
+  };
 }
 
-/** A key that the caller chose must not overwrite a case that came from something else. */
-async function checkKeyClashes(
-  tx: Db,
-  dataset: Dataset,
-  problems: Problems,
-  drafts: ItemDraft[],
+const originOf = (source: ItemSource | null): string =>
+  [source?.traceId ?? source?.liveInteractionId, source?.spanId].join();
+
+/** `traffic` has an entry for each promotion: its source, or why there is none. */
+export async function fromTraffic(
+  promoting: Promoting,
+  promotions: Promotion[],
+  traffic: (Traffic | string)[],
 ): Promise<ItemDraft[]> {
-  const origin = (source: ItemSource | null | undefined): string =>
-    [source?.traceId ?? source?.liveInteractionId, source?.spanId].join();
-  const keys = drafts.map(({ key }) => ({ datasetId: dataset.id, number: dataset.latestVersion, key: key ?? '' }));
-  const current = await findByKeys(tx, keys);
-  for (const [at, { place, key, source }] of drafts.entries()) {
-    const old = current[at];
-    if (!old || origin(old.source) === origin(source)) continue;
-    problems.add(place, `the item ${quoted(key ?? '')} came from elsewhere. Choose another key.`);
-  }
-  return drafts;
-}
-
-export async function* fromInteractions(
-  tx: Db,
-  dataset: Dataset,
-  problems: Problems,
-  promotions: (Promotion & { id: number })[],
-): AsyncGenerator<ItemDraft[]> {
-  const found = await tx.liveInteraction.findMany({
-    where: { projectId: dataset.projectId, id: { in: promotions.map(({ id }) => id) } },
+  const { tx, dataset, problems, withHistory, keepExisting } = promoting;
+  const valid = promotions.flatMap((promotion, at) => {
+    const own = traffic[at] as Traffic | string;
+    const problem = typeof own === 'string' ? own : problemOf(promotion, own);
+    if (problem) problems.add(promotion.place, problem);
+    return problem || typeof own === 'string' ? [] : { promotion, own, key: promotion.key ?? own.key };
   });
-  const byId = new Map(found.map((interaction) => [interaction.id, interaction]));
-  const drafts = draftsOf(dataset, problems, promotions, ({ id }) => {
-    const interaction = byId.get(id);
-    if (!interaction) return "the dataset's project has no such live interaction.";
-    const { key, question, answer, history, traceId } = interaction;
-    return {
-      // One that was taken from a trace has the key that promoting the trace would give.
-      key: key === `trace:${traceId}` ? key : `live:${id}`,
-      input: history ? { history: history as Turn[], question } : question,
-      answer,
-      documents: interaction.documents as Document[] | null,
-      source: { liveInteractionId: id, traceId: traceId ?? undefined },
-    };
-  });
-  yield await checkKeyClashes(tx, dataset, problems, drafts);
-}
-
-export async function* fromTraces(
-  tx: Db,
-  dataset: Dataset,
-  problems: Problems,
-  promotions: (Promotion & { traceId: string; spanId?: string | null })[],
-): AsyncGenerator<ItemDraft[]> {
-  const traceKeys = promotions.map(({ traceId }) => ({ projectId: dataset.projectId, traceId }));
-  const traces = await findTraces(tx, traceKeys);
-  const present = traces.filter((trace) => trace !== null);
-  const contents = new Map((await loadContents(tx, present)).map((content, at) => [present[at], content]));
-  const spanKeys = promotions.map(({ spanId }, at) => ({
-    traceRowId: traces[at]?.id ?? null,
-    spanId: spanId?.toLowerCase() ?? null,
-  }));
-  const spans = await loadSpans(tx, spanKeys);
-  const drafts = draftsOf(dataset, problems, promotions, (promotion, at) => {
-    const trace = traces[at];
-    if (!trace) return `the dataset's project has no trace ${quoted(promotion.traceId)}.`;
-    const { traceId } = trace;
-    if (promotion.spanId == null) {
-      const { input, output, documents } = contents.get(trace) ?? {};
-      return { key: `trace:${traceId}`, input, answer: output, documents, source: { traceId } };
-    }
-    const span = spans[at];
-    if (!span) return `the trace has no span ${quoted(promotion.spanId)}.`;
-    const { spanId } = span;
-    return {
-      key: `span:${traceId}:${spanId}`,
-      input: contentOf(span, 'input'),
-      answer: contentOf(span, 'output'),
-      documents: documentsOf(span),
-      source: { traceId, spanId },
-    };
-  });
-  yield await checkKeyClashes(tx, dataset, problems, drafts);
-}
-
-/** For what a later feature has kept its own copy of. */
-export type CopiedPromotion = Promotion & { traffic: Traffic };
-
-export function fromCopies(
-  tx: Db,
-  dataset: Dataset,
-  problems: Problems,
-  promotions: CopiedPromotion[],
-): Promise<ItemDraft[]> {
-  return checkKeyClashes(
+  const current = await findByKeys(
     tx,
-    dataset,
-    problems,
-    draftsOf(dataset, problems, promotions, ({ traffic }) => traffic),
+    valid.map(({ key }) => ({ datasetId: dataset.id, number: dataset.latestVersion, key })),
   );
+  const fresh = valid.filter(({ promotion }, at) => !current[at] && promotion.input == null).map(({ own }) => own);
+  if (withHistory !== false) await findHistories(tx, dataset.projectId, fresh);
+  return valid.flatMap(({ promotion, own, key }, at) => {
+    const old = current[at];
+    // A key that the caller chose must not overwrite a case that came from something else.
+    if (old && originOf(old.source) !== originOf(own.source)) {
+      problems.add(promotion.place, `the item ${quoted(key)} came from elsewhere. Choose another key.`);
+      return [];
+    }
+    return old && keepExisting ? { ...old, place: promotion.place } : draftOf(promoting, promotion, own, old);
+  });
+}
+
+export interface PromotionOptions extends WriteOptions {
+  withHistory?: boolean | null;
+}
+
+/** Call it in a transaction. `from` names the source in the activity log. */
+export async function promote(
+  tx: Db,
+  caller: Caller,
+  { datasetId, from, ...options }: PromotionOptions & { datasetId: number; from: string },
+  read: (promoting: Promoting) => Batches<ItemDraft>,
+): Promise<DatasetChange> {
+  const counts = new PromotionCounts();
+  const change = await upsertItems(
+    tx,
+    datasetId,
+    (dataset, problems) => read({ ...options, tx, dataset, problems, counts }),
+    options,
+  );
+  await logItems(tx, caller, 'PROMOTED', change, { items: change.created + change.updated, from });
+  return { ...change, warnings: counts.warnings(change.dryRun) };
 }
 
 export interface ItemChoice {
@@ -189,9 +175,7 @@ export interface ItemChoice {
 }
 
 export async function* fromDataset(
-  tx: Db,
-  target: Dataset,
-  problems: Problems,
+  { tx, dataset: target, problems }: Promoting,
   { datasetId, version, keys, tags }: ItemChoice,
 ): AsyncGenerator<ItemDraft[]> {
   if (datasetId === target.id) throw badInput('A dataset cannot be promoted into itself.');

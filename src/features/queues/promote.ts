@@ -6,10 +6,9 @@ import type { Db, Review, ReviewQueue } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { sql } from '../../db/sql.ts';
 import type { Caller } from '../../graphql/access.ts';
-import { logItems } from '../datasets/log-items.ts';
-import type { DatasetChange, WriteOptions } from '../datasets/versions.ts';
-import { upsertItems } from '../datasets/write-items.ts';
-import { type CopiedPromotion, fromCopies } from '../promotions/promotions.ts';
+import type { DatasetChange } from '../datasets/versions.ts';
+import { fromTraffic, type Promotion, type PromotionOptions, promote } from '../promotions/promotions.ts';
+import type { Traffic } from '../promotions/traffic.ts';
 import type { Resolution } from '../reviews/resolution.ts';
 import { type Answer, findQuestion, type Question, questionsOf } from './form.ts';
 import {
@@ -23,7 +22,7 @@ import {
 } from './items.ts';
 import { type LeftOut, Omissions } from './left-out.ts';
 
-export interface PromotionChoice extends WriteOptions {
+export interface PromotionChoice extends PromotionOptions {
   datasetId: number;
   itemIds?: number[];
   /** The question whose answer is the expected output. */
@@ -37,7 +36,7 @@ export interface Promoted {
   leftOut: LeftOut[];
 }
 
-type Expectation = { expectedOutput: Json } | { useAnswer: true } | { problem: string };
+type Expectation = { expectedOutput: Json; keepsExpected?: false } | { useAnswer: true } | { problem: string };
 
 const verdictsOn = (queue: ReviewQueue, item: ReviewedItem): Resolution<Review, Verdict>[] =>
   questionsOf(queue)
@@ -73,8 +72,8 @@ function expectationOf(queue: ReviewQueue, item: ReviewedItem, choice: Promotion
   const correction = from && correctionOf(queue, item, from);
   if (correction?.status === 'TIED')
     return { problem: `Its reviewers gave different answers to ${from?.name}. Settle it to choose one.` };
-  const given = correction?.answer ?? item.copy.expectedOutput;
-  if (given != null) return { expectedOutput: given };
+  if (correction?.answer != null) return { expectedOutput: correction.answer, keepsExpected: false };
+  if (item.copy.expectedOutput != null) return { expectedOutput: item.copy.expectedOutput };
   const unknown = { problem: 'People did not approve its answer, and gave no other.' };
   return approvedAnswer(queue, item) ?? (choice.withoutExpected ? { expectedOutput: null } : unknown);
 }
@@ -89,15 +88,21 @@ function labelsOf(queue: ReviewQueue, item: ReviewedItem): Json {
   return Object.fromEntries(labels);
 }
 
-function promotionOf(queue: ReviewQueue, item: ReviewedItem, tags: string[] | null | undefined): CopiedPromotion {
+function promotionOf(
+  queue: ReviewQueue,
+  item: ReviewedItem,
+  tags: string[] | null | undefined,
+): Promotion & { traffic: Traffic } {
   const { key, traceId, spanId, caseKey, copy } = item;
   const { input, context, output, documents } = copy;
+  const turnOf = queue.subject === 'TRACE' ? traceId : null;
   return {
     place: `item ${quoted(caseKey ?? key)}`,
     tags,
+    keepsExpected: true,
     // A test case's metadata says what is expected of it. A trace's may hold personal data.
     metadata: { ...(caseKey !== null && copy.metadata), review_queue: queue.name, review: labelsOf(queue, item) },
-    traffic: { key, input, context, answer: output, documents, source: { traceId, spanId } },
+    traffic: { key, input, context, answer: output, documents, source: { traceId, spanId }, turnOf },
   };
 }
 
@@ -116,26 +121,24 @@ export async function promoteItems(
     throw notFound(`itemIds names an item that the queue ${quoted(queue.name)} does not have.`);
 
   const omissions = new Omissions();
-  const change = await upsertItems(
-    tx,
-    datasetId,
-    async function* (dataset, problems) {
-      let count = 0;
-      for await (const items of reviewedItems(tx, queueId, itemIds ? sql`id = any (${itemIds}::int[])` : sql`true`)) {
-        const promotions = items.flatMap((item) => {
-          const expectation = expectationOf(queue, item, choice, from);
-          if (!('problem' in expectation)) return { ...promotionOf(queue, item, choice.tags), ...expectation };
-          omissions.add(expectation.problem, item.excerpt);
-          return [];
-        });
-        count += promotions.length;
-        yield await fromCopies(tx, dataset, problems, promotions);
-      }
-      if (count === 0) throw conflict(`No item can be promoted. ${omissions.text || 'The queue is empty.'}`);
-    },
-    choice,
-  );
-  const items = change.created + change.updated;
-  await logItems(tx, caller, 'PROMOTED', change, { items, from: `the review queue ${queue.name}` });
+  const options = { ...choice, from: `the review queue ${queue.name}` };
+  const change = await promote(tx, caller, options, async function* (promoting) {
+    let count = 0;
+    for await (const items of reviewedItems(tx, queueId, itemIds ? sql`id = any (${itemIds}::int[])` : sql`true`)) {
+      const promotions = items.flatMap((item) => {
+        const expectation = expectationOf(queue, item, choice, from);
+        if (!('problem' in expectation)) return { ...promotionOf(queue, item, choice.tags), ...expectation };
+        omissions.add(expectation.problem, item.excerpt);
+        return [];
+      });
+      count += promotions.length;
+      yield await fromTraffic(
+        promoting,
+        promotions,
+        promotions.map(({ traffic }) => traffic),
+      );
+    }
+    if (count === 0) throw conflict(`No item can be promoted. ${omissions.text || 'The queue is empty.'}`);
+  });
   return { change, leftOut: omissions.all };
 }

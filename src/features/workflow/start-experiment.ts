@@ -4,7 +4,8 @@ import { canonicalJson } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import { type Database, type Db, type Experiment, rolledBack } from '../../db/client.ts';
 import type { Caller } from '../../graphql/access.ts';
-import { importItems } from '../datasets/import-items.ts';
+import { importItems, notesOf } from '../datasets/import-items.ts';
+import { withItemWarnings } from '../datasets/item-warnings.ts';
 import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
 import { versioned } from './names.ts';
 import { openDataset, undoneOnFailure } from './opening.ts';
@@ -22,7 +23,7 @@ export interface StartInput extends Omit<ExperimentInput, 'datasetId' | 'dataset
 type Asker = { db: Database; caller: Caller };
 
 const importData = (tx: Db, caller: Caller, datasetId: number, data: File, archiveOthers: boolean) =>
-  importItems(tx, caller, datasetId, data, { format: 'JSONL', archiveOthers });
+  importItems(tx, caller, datasetId, data, { format: 'JSONL', archiveOthers, reuseSettings: false });
 
 async function hasSameData({ db, caller }: Asker, begun: Experiment, data: File): Promise<boolean> {
   const { unchanged, version, summary } = await rolledBack(db, (tx) =>
@@ -63,8 +64,8 @@ export async function startExperiment(asker: Asker, input: StartInput): Promise<
   }
   return undoneOnFailure(asker, created, () =>
     db.$transaction(async (tx) => {
-      if (data) await importData(tx, caller, datasetId, data, true);
-      return insertExperiment(tx, { ...input, datasetId, datasetVersion });
+      const warnings = data ? notesOf(await importData(tx, caller, datasetId, data, true)) : [];
+      return withItemWarnings(await insertExperiment(tx, { ...input, datasetId, datasetVersion }), warnings);
     }),
   );
 }

@@ -8,6 +8,7 @@ import { planGate } from '../gate.ts';
 import { detectGit } from '../git.ts';
 import { graphql, type ResultOf } from '../graphql.ts';
 import { planMetrics } from '../metrics.ts';
+import { notice } from '../notice.ts';
 import { namedBaseline, scoreAlongside, scoreExperiment } from '../scoring.ts';
 import type { Session } from '../session.ts';
 import { checkStopEarly, EarlyStopWatch, finishEarlyStop, startEarlyStop, stopEarlyInput } from '../stop-early.ts';
@@ -25,7 +26,7 @@ import { DEFAULT_CONCURRENCY, prepareTask, runExperimentTasks } from './tasks.ts
 
 const Start = graphql(`
   mutation StartExperiment($input: StartExperimentInput!) {
-    startExperiment(input: $input) { id name itemCount trials missingOutputCount failedOutputCount }
+    startExperiment(input: $input) { id name itemCount trials missingOutputCount failedOutputCount itemWarnings }
   }
 `);
 
@@ -72,7 +73,9 @@ async function openExperiment(
     projectSlug: session.slug,
     data: data && itemsFile(data, 'data'),
   };
-  return (await session.api.request(Start, { input })).startExperiment;
+  const { startExperiment: started } = await session.api.request(Start, { input });
+  for (const warning of started.itemWarnings) notice(`warning: ${warning}`);
+  return started;
 }
 
 /** Everything that can be checked is, before the first task runs. */

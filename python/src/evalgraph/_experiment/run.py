@@ -36,6 +36,7 @@ class _Started(Named):
     output_count: int
     missing_output_count: int
     failed_output_count: int
+    item_warnings: list[str]
 
 
 START = mutation("startExperiment", _Started)
@@ -98,7 +99,10 @@ def _start(session: Session, options: ExperimentOptions, baseline_id: str | None
         git=detect_git() if options.get("git", True) else None,
         data=None if data is None else rows_file(data, "data"),
     )
-    return session.api.get(START, input=fields)
+    started = session.api.get(START, input=fields)
+    for warning in started.item_warnings:
+        log.warning("%s", warning)
+    return started
 
 
 def run_experiment(session: Session, runner: Runner, task: object, options: ExperimentOptions) -> ExperimentResult:

@@ -6,7 +6,8 @@ import { idOf } from '../../../graphql/global-id.ts';
 import type { Estimate } from '../../../runner/arena/contestants.ts';
 import { AppConfig } from '../../app-configs/graphql.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
-import { importItems } from '../../datasets/import-items.ts';
+import { importItems, notesOf } from '../../datasets/import-items.ts';
+import { ITEM_WARNINGS, itemWarningsOf, withItemWarnings } from '../../datasets/item-warnings.ts';
 import { ItemSelectionInput, ItemsFileInput } from '../../experiments/graphql/mutations.ts';
 import { GitStateInput } from '../../experiments/graphql/provenance.ts';
 import { deleteArena, finishArena, insertArena, lockArena, reopenArena, stopEntries } from '../arenas.ts';
@@ -156,6 +157,10 @@ const serverInput = (input: typeof StartArenaInput.$inferInput): ServerArenaInpu
   models: input.models.map((model) => ({ ...model, appConfigId: idOf(model.appConfigId) })),
 });
 
+builder.prismaObjectField(Arena, 'itemWarnings', (t) =>
+  t.stringList({ description: ITEM_WARNINGS, resolve: itemWarningsOf }),
+);
+
 builder.mutationFields((t) => ({
   startArena: t.field({
     type: Arena,
@@ -178,9 +183,11 @@ builder.mutationFields((t) => ({
     resolve: (_, { input: { itemsFile, ...input } }, { db, caller }) =>
       db.$transaction(async (tx) => {
         const datasetId = idOf(input.datasetId);
-        if (itemsFile)
-          await importItems(tx, caller, datasetId, itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) });
-        return insertArena(tx, { ...input, datasetId, pairwise: pairwiseOf(input.pairwise) });
+        const items =
+          itemsFile &&
+          (await importItems(tx, caller, datasetId, itemsFile.file, { ...itemsFile, ...readOptions(itemsFile) }));
+        const arena = await insertArena(tx, { ...input, datasetId, pairwise: pairwiseOf(input.pairwise) });
+        return withItemWarnings(arena, items ? notesOf(items) : []);
       }),
   }),
   finishArena: t.field({

@@ -2,12 +2,14 @@ import { checkBatch, placed } from '../../../graphql/batch-input.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { COLUMN_MAPPING, fileFields, ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/file-types.ts';
 import { idOf } from '../../../graphql/global-id.ts';
-import { type FileSummary, importItems, previewItems } from '../import-items.ts';
+import type { EmptiedField as Emptied } from '../emptied-fields.ts';
+import { type FileSummary, type ItemImport, importItems, previewItems, warningsOf } from '../import-items.ts';
 import type { ItemDraft } from '../item-draft.ts';
 import { logItems } from '../log-items.ts';
 import type { DatasetChange as Change } from '../versions.ts';
 import { setArchived, upsertItems } from '../write-items.ts';
 import { Dataset } from './dataset.ts';
+import { ImportSettings } from './import-settings.ts';
 import { TaskType } from './task-type.ts';
 import { DatasetVersion } from './version.ts';
 
@@ -26,7 +28,15 @@ const ItemPreview = builder.objectRef<ItemDraft>('ItemPreview').implement({
   }),
 });
 
-export const DatasetChange = builder.objectRef<Change & { summary?: FileSummary }>('DatasetChange').implement({
+const EmptiedField = builder.objectRef<Emptied>('EmptiedField').implement({
+  description: 'A field that had a value in existing items, and that a write leaves without one.',
+  fields: (t) => ({
+    field: t.exposeString('field', { description: 'Such as `expectedOutput` or `metadata.topic`.' }),
+    count: t.exposeInt('count', { description: 'How many items lose it.' }),
+  }),
+});
+
+export const DatasetChange = builder.objectRef<Change & Partial<ItemImport>>('DatasetChange').implement({
   description: 'What a write did to a dataset or, in a dry run, would do.',
   fields: (t) => ({
     version: t.expose('version', { type: DatasetVersion, description: 'The latest version after the write.' }),
@@ -53,7 +63,22 @@ export const DatasetChange = builder.objectRef<Change & { summary?: FileSummary 
       description: RECOGNIZED_AS,
       resolve: ({ summary }) => summary?.recognizedAs,
     }),
-    warnings: t.stringList({ description: WARNINGS, resolve: ({ summary }) => summary?.warnings ?? [] }),
+    settings: t.field({
+      type: ImportSettings,
+      nullable: true,
+      description: 'For an import, the column mapping and options that it used, whether given or remembered.',
+      resolve: ({ settings }) => settings?.used,
+    }),
+    reusedSettings: t.string({
+      nullable: true,
+      description: 'A sentence that says what an import took from `Dataset.importSettings`. Null if it took nothing.',
+      resolve: ({ settings }) => settings?.reused,
+    }),
+    emptied: t.expose('emptied', { type: [EmptiedField], description: 'Ask in a dry run to learn of them first.' }),
+    warnings: t.stringList({
+      description: 'What was accepted but is probably a mistake, such as an odd value or a field that is emptied.',
+      resolve: warningsOf,
+    }),
   }),
 });
 
@@ -116,6 +141,10 @@ export function itemsFileFields(t: InputFields) {
   return {
     ...fileFields(t),
     columns: t.field({ type: ColumnMappingInput }),
+    reuseSettings: t.boolean({
+      description:
+        'Unless this is false, `Dataset.importSettings` gives the options that are left out, and the mapping if `columns` names none.',
+    }),
     archiveOthers: t.boolean({
       description: 'Archives the items that are not in the file, so that the dataset mirrors it.',
     }),

@@ -1,3 +1,4 @@
+import { found } from '../../../base/errors.ts';
 import type { Dataset as DatasetRow, DatasetVersion as VersionRow } from '../../../db/client.ts';
 import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
@@ -7,6 +8,7 @@ import { idOf, nodeById } from '../../../graphql/global-id.ts';
 import { newestFirst, page } from '../../../graphql/paging.ts';
 import { Project } from '../../projects/graphql.ts';
 import { insertDataset, updateDataset } from '../datasets.ts';
+import { DatasetItem } from './item.ts';
 import { TaskType } from './task-type.ts';
 import { DatasetVersion } from './version.ts';
 
@@ -47,6 +49,14 @@ export const Dataset = builder.prismaNode('Dataset', {
     }),
   }),
 });
+
+builder.objectField(DatasetItem, 'dataset', (t) =>
+  t.field({
+    type: Dataset,
+    resolve: async ({ datasetId }, _, { batch }) =>
+      found((await batch<DatasetRow>(sql`select * from dataset where id = ${datasetId}`))[0], 'dataset'),
+  }),
+);
 
 const DatasetConnection = connectionOf(Dataset, 'Dataset');
 

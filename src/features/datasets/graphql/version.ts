@@ -3,8 +3,10 @@ import { builder, loaderOptions } from '../../../graphql/builder.ts';
 import { pageArgs } from '../../../graphql/connections.ts';
 import { Download, FileFormat } from '../../../graphql/file-types.ts';
 import { page } from '../../../graphql/paging.ts';
+import { SortDirection } from '../../../graphql/values.ts';
 import { itemsFile } from '../export-items.ts';
 import { checkedFilter, versionItemsMatching } from '../item-filter.ts';
+import { itemOrder } from '../item-order.ts';
 import { findByKeys, type Item, inVersion } from '../revisions.ts';
 import { DatasetItem, DatasetItemConnection } from './item.ts';
 import { ITEM_SEARCHED, ItemValueConnection, itemFilterFields, itemValueArgs, pageOfValues } from './item-values.ts';
@@ -14,6 +16,25 @@ const DatasetItemFilter = builder.inputType('DatasetItemFilter', {
   fields: (t) => ({
     archived: t.boolean({ description: 'True lists the archived items instead of the active ones.' }),
     ...itemFilterFields(t, ITEM_SEARCHED),
+  }),
+});
+
+const DatasetItemSortField = builder.enumType('DatasetItemSortField', {
+  description: 'What items are sorted by. A text counts by its first 200 characters, in any letter case.',
+  values: {
+    POSITION: { description: 'The order in which they were first added.' },
+    KEY: {},
+    INPUT: {},
+    EXPECTED_OUTPUT: {},
+    TAGS: {},
+  },
+});
+
+const DatasetItemOrder = builder.inputType('DatasetItemOrder', {
+  description: 'The order of a list of items.',
+  fields: (t) => ({
+    field: t.field({ type: DatasetItemSortField, required: true }),
+    direction: t.field({ type: SortDirection, required: true, defaultValue: 'ASC' }),
   }),
 });
 
@@ -39,14 +60,18 @@ export const DatasetVersion = builder.prismaObject('DatasetVersion', {
     }),
     items: t.field({
       type: DatasetItemConnection,
-      description: 'Active items in the order they were first added.',
-      args: { ...pageArgs(t.arg), filter: t.arg({ type: DatasetItemFilter }) },
-      resolve: (version, { filter, ...args }, context) =>
+      description: 'Active items, by default in the order they were first added.',
+      args: {
+        ...pageArgs(t.arg),
+        filter: t.arg({ type: DatasetItemFilter }),
+        orderBy: t.arg({ type: DatasetItemOrder }),
+      },
+      resolve: (version, { filter, orderBy, ...args }, context) =>
         page<Item>(context, args, {
           from: sql`item_revision item`,
           where: allOf(inVersion(version), versionItemsMatching(filter ?? {})),
           parent: version.datasetId,
-          orderBy: [[sql`position`, 'int']],
+          ...itemOrder(orderBy),
           count: filter ? undefined : version.itemCount,
         }),
     }),
@@ -62,10 +87,14 @@ export const DatasetVersion = builder.prismaObject('DatasetVersion', {
     exportItems: t.field({
       type: Download,
       description: 'What `items` lists, as a file. Importing it gives the same items.',
-      args: { format: t.arg({ type: FileFormat, required: true }), filter: t.arg({ type: DatasetItemFilter }) },
+      args: {
+        format: t.arg({ type: FileFormat, required: true }),
+        filter: t.arg({ type: DatasetItemFilter }),
+        orderBy: t.arg({ type: DatasetItemOrder }),
+      },
       select: { dataset: true },
-      resolve({ dataset, datasetId, number }, { format, filter }, { links }) {
-        const params = { datasetId, number, format, filter: checkedFilter(filter) };
+      resolve({ dataset, datasetId, number }, { format, filter, orderBy }, { links }) {
+        const params = { datasetId, number, format, filter: checkedFilter(filter), order: orderBy };
         return itemsFile.link(links, `${dataset.name}-v${number}`, params);
       },
     }),

@@ -6,7 +6,8 @@ import { ImportedColumn, RECOGNIZED_AS, readOptions } from '../../../graphql/fil
 import { idOf } from '../../../graphql/global-id.ts';
 import { itemsFileFields } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
-import { importItems } from '../../datasets/import-items.ts';
+import { importItems, notesOf } from '../../datasets/import-items.ts';
+import { ITEM_WARNINGS, itemWarningsOf, withItemWarnings } from '../../datasets/item-warnings.ts';
 import { insertExperiment, updateExperiment } from '../experiments.ts';
 import { type OutputImport as Import, importOutputs } from '../import-outputs.ts';
 import { Experiment } from './experiment.ts';
@@ -74,13 +75,15 @@ async function create(
   { outputsFile, itemsFile, ...input }: typeof CreateExperimentInput.$inferInput,
 ): Promise<Import> {
   const keysInFile: string[] = [];
+  const itemWarnings: string[] = [];
   if (itemsFile) {
     const onKey = outputsFile?.byPosition ? (key: string) => keysInFile.push(key) : undefined;
-    await importItems(tx, caller, idOf(input.datasetId), itemsFile.file, {
+    const items = await importItems(tx, caller, idOf(input.datasetId), itemsFile.file, {
       ...itemsFile,
       ...readOptions(itemsFile),
       onKey,
     });
+    itemWarnings.push(...notesOf(items));
   }
   const experiment = await insertExperiment(tx, {
     ...input,
@@ -89,14 +92,21 @@ async function create(
     metricsSetId: idOf(input.metricsSetId),
     appConfigId: idOf(input.appConfigId),
   });
-  if (!outputsFile) return { experiment, created: 0, updated: 0, unchanged: 0, columns: [], warnings: [] };
-  return importOutputs(tx, experiment.id, outputsFile.file, {
-    ...readOptions(outputsFile),
-    byPosition: outputsFile.byPosition,
-    keysInFile: itemsFile ? keysInFile : undefined,
-    growTrials: input.trials == null,
-  });
+  const imported = !outputsFile
+    ? { experiment, created: 0, updated: 0, unchanged: 0, columns: [], warnings: [] }
+    : await importOutputs(tx, experiment.id, outputsFile.file, {
+        ...readOptions(outputsFile),
+        byPosition: outputsFile.byPosition,
+        keysInFile: itemsFile ? keysInFile : undefined,
+        growTrials: input.trials == null,
+      });
+  const warnings = [...new Set([...itemWarnings, ...imported.warnings])];
+  return { ...imported, warnings, experiment: withItemWarnings(imported.experiment, itemWarnings) };
 }
+
+builder.prismaObjectField(Experiment, 'itemWarnings', (t) =>
+  t.stringList({ description: ITEM_WARNINGS, resolve: itemWarningsOf }),
+);
 
 const ExperimentPreview = builder.objectRef<Import>('ExperimentPreview').implement({
   description: 'What an experiment would hold.',

@@ -5,6 +5,7 @@ import { idOf } from '../../../graphql/global-id.ts';
 import { DatasetChange, writeFields } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
+import { historyField } from '../../promotions/graphql.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
 import { type JudgeDataset as Saved, saveJudgeDataset } from '../judge-tests/save-dataset.ts';
 import { prepareJudgeTest, recordJudgeVerdicts } from '../judge-tests/subjects.ts';
@@ -25,6 +26,7 @@ const PromoteQueueItemsInput = builder.inputType('PromoteQueueItemsInput', {
   description: 'Finished items of a queue, for one dataset.',
   fields: (t) => ({
     ...writeFields(t),
+    ...historyField(t),
     queueId: t.globalID({ for: ReviewQueue, required: true }),
     itemIds: t.globalIDList({ for: ReviewQueueItem, description: 'The default is all of them.' }),
     expectedFrom: t.string({ description: 'The question whose answer is the expected output, such as a correction.' }),
