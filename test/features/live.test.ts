@@ -374,7 +374,8 @@ describe('promotion', () => {
       'openinference.span.kind': 'LLM',
       'input.value': JSON.stringify({ messages }),
       'input.mime_type': 'application/json',
-      'output.value': 'A4',
+      'llm.output_messages.0.message.role': 'assistant',
+      'llm.output_messages.0.message.content': 'A4',
     };
     await send(
       project,
