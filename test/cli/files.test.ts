@@ -88,3 +88,21 @@ test("a tool's rows find their items by input where its ids are unknown, and exp
     text += Buffer.from(bytes);
   expect(JSON.parse(text)).toMatchObject({ id: 'pe', output: 'Lima' });
 });
+
+test('an import says that it reuses the mapping, and a pipeline that empties a field is only warned', async ({
+  project,
+}) => {
+  const evalgraph = commandFor(project, folderWith({ 'quiz.csv': 'question,Best Answer\nNorway?,Oslo\n' }));
+  const dataset = await (await clientOf(project)).dataset('quiz', {});
+  await dataset.import(new File(['question,Best Answer\nNorway?,Oslo\n'], 'quiz.csv'), {
+    columns: { expectedOutput: 'Best Answer' },
+  });
+
+  expect((await evalgraph('import dataset quiz.csv')).stderr).toContain(
+    'Read like the last import: expectedOutput from "Best Answer".',
+  );
+  expect(await evalgraph('import dataset quiz.csv --no-reuse-settings')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('warning: expectedOutput was emptied in 1 existing item.'),
+  });
+});

@@ -540,7 +540,13 @@ describe('what reviews become', () => {
 
     const [key, input] = [`trace:${queue.traceIds[0]}`, 'q0'];
     await project.upsert(datasetId, [{ key, input, expectedOutput: 'Edited.', tags: ['kept'] }]);
-    await promote({ expectedFrom: null, withoutExpected: true });
+    const again = { queueId: queue.id, datasetId, withoutExpected: true };
+    const { existingCount, existing } = await api.mutate(
+      'promoteQueueItems',
+      again,
+      '{ existingCount existing { key tags } }',
+    );
+    expect([existingCount, existing]).toEqual([3, expect.arrayContaining([{ key, tags: ['kept'] }])]);
     const after = (await api.node(datasetId, 'version { items { nodes { expectedOutput tags } } }')).version.items;
     expect(after.nodes).toContainEqual({ expectedOutput: 'Edited.', tags: ['kept'] });
     expect(after.nodes).toContainEqual({ expectedOutput: 'The right answer.', tags: [] });

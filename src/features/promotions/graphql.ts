@@ -162,6 +162,7 @@ builder.objectFields(DatasetItem, (t) => ({
 const PromotionSource = builder.objectRef<Traffic & { projectId: number }>('PromotionSource').implement({
   description: 'A trace, a span or an interaction, as promotion reads it.',
   fields: (t) => ({
+    key: t.exposeString('key', { description: 'The key that its item gets, unless another is given.' }),
     input: t.expose('input', { type: 'JSON', nullable: true }),
     inputWithHistory: t.field({
       type: 'JSON',

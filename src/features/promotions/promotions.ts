@@ -36,6 +36,7 @@ export interface Promoting {
   problems: Problems;
   withHistory?: boolean | null;
   keepExisting?: boolean | null;
+  onExisting?(item: Item): void;
   counts: PromotionCounts;
 }
 
@@ -141,12 +142,15 @@ export async function fromTraffic(
       problems.add(promotion.place, `the item ${quoted(key)} came from elsewhere. Choose another key.`);
       return [];
     }
+    if (old) promoting.onExisting?.(old);
     return old && keepExisting ? { ...old, place: promotion.place } : draftOf(promoting, promotion, own, old);
   });
 }
 
 export interface PromotionOptions extends WriteOptions {
   withHistory?: boolean | null;
+  /** Called with each item that was promoted before, as it stands before this write. */
+  onExisting?(item: Item): void;
 }
 
 /** Call it in a transaction. `from` names the source in the activity log. */

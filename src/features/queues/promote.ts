@@ -6,6 +6,7 @@ import type { Db, Review, ReviewQueue } from '../../db/client.ts';
 import { holdRow } from '../../db/references.ts';
 import { sql } from '../../db/sql.ts';
 import type { Caller } from '../../graphql/access.ts';
+import type { Item } from '../datasets/revisions.ts';
 import type { DatasetChange } from '../datasets/versions.ts';
 import { fromTraffic, type Promotion, type PromotionOptions, promote } from '../promotions/promotions.ts';
 import type { Traffic } from '../promotions/traffic.ts';
@@ -22,6 +23,8 @@ import {
 } from './items.ts';
 import { type LeftOut, Omissions } from './left-out.ts';
 
+const EXISTING_SHOWN = 3;
+
 export interface PromotionChoice extends PromotionOptions {
   datasetId: number;
   itemIds?: number[];
@@ -34,6 +37,8 @@ export interface PromotionChoice extends PromotionOptions {
 export interface Promoted {
   change: DatasetChange;
   leftOut: LeftOut[];
+  existing: Item[];
+  existingCount: number;
 }
 
 type Expectation = { expectedOutput: Json; keepsExpected?: false } | { useAnswer: true } | { problem: string };
@@ -121,7 +126,11 @@ export async function promoteItems(
     throw notFound(`itemIds names an item that the queue ${quoted(queue.name)} does not have.`);
 
   const omissions = new Omissions();
-  const options = { ...choice, from: `the review queue ${queue.name}` };
+  const before = { existing: [] as Item[], existingCount: 0 };
+  function onExisting(item: Item): void {
+    if (before.existingCount++ < EXISTING_SHOWN) before.existing.push(item);
+  }
+  const options = { ...choice, onExisting, from: `the review queue ${queue.name}` };
   const change = await promote(tx, caller, options, async function* (promoting) {
     let count = 0;
     for await (const items of reviewedItems(tx, queueId, itemIds ? sql`id = any (${itemIds}::int[])` : sql`true`)) {
@@ -140,5 +149,5 @@ export async function promoteItems(
     }
     if (count === 0) throw conflict(`No item can be promoted. ${omissions.text || 'The queue is empty.'}`);
   });
-  return { change, leftOut: omissions.all };
+  return { change, leftOut: omissions.all, ...before };
 }

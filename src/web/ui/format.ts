@@ -74,3 +74,5 @@ export const answerOrCalls = (output: { answer: Json; toolCalls?: Json } | null 
   output?.answer === '' && Array.isArray(output.toolCalls) && output.toolCalls.length > 0
     ? output.toolCalls
     : output?.answer;
+
+export const commaList = (text: string): string[] => text.split(',').flatMap((entry) => entry.trim() || []);

@@ -1,8 +1,10 @@
+import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
 import { Checkbox, Select, TextField } from './form.tsx';
 import { Notice } from './states.tsx';
 
 /** How a file is read, beyond its columns. */
 export interface Reading {
+  format?: FileFormat;
   encoding?: string;
   sheet?: string;
   raw?: boolean;
@@ -36,18 +38,27 @@ interface ReadingFieldsProps {
 }
 
 export function ReadingFields({ reading, onChange, recognizedAs }: ReadingFieldsProps) {
+  // A remembered encoding may come from a command, which takes any name.
+  const { encoding: named } = reading;
+  const unlisted = named && !ENCODINGS.some(({ value }) => value === named) ? [named] : [];
   return (
     <>
-      <div className="halves">
+      <div className="grid">
+        <Select
+          label="Format"
+          value={reading.format ?? ''}
+          onChange={(chosen) => onChange({ ...reading, format: FILE_FORMATS.find((format) => format === chosen) })}
+          options={[{ value: '', label: 'As the file’s name says' }, ...FILE_FORMATS]}
+        />
         <Select
           label="Encoding"
           value={reading.encoding ?? ''}
           onChange={(encoding) => onChange({ ...reading, encoding: encoding || undefined })}
-          options={ENCODINGS}
+          options={[...ENCODINGS, ...unlisted]}
         />
         <TextField
           label="Sheet"
-          placeholder="Only where the file has several"
+          placeholder="If it has several"
           value={reading.sheet ?? ''}
           onChange={(sheet) => onChange({ ...reading, sheet: sheet || undefined })}
         />

@@ -4,6 +4,7 @@ import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
 import { DatasetChange, writeFields } from '../../datasets/graphql/changes.ts';
 import { Dataset } from '../../datasets/graphql/dataset.ts';
+import { DatasetItem } from '../../datasets/graphql/item.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { historyField } from '../../promotions/graphql.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
@@ -19,6 +20,11 @@ const QueuePromotion = builder.objectRef<Promoted>('QueuePromotion').implement({
   fields: (t) => ({
     change: t.expose('change', { type: DatasetChange }),
     leftOut: t.expose('leftOut', { type: [LeftOutItems] }),
+    existingCount: t.exposeInt('existingCount', { description: 'How many of the items were in the dataset already.' }),
+    existing: t.expose('existing', {
+      type: [DatasetItem],
+      description: 'The first three of those, as they stood before.',
+    }),
   }),
 });
 

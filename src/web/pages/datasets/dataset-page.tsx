@@ -4,7 +4,7 @@ import { Link, useParams } from 'react-router';
 import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
 import { useCan } from '../../api/access.ts';
 import { client } from '../../api/client.ts';
-import { type Operation, useParam, useView } from '../../api/hooks.ts';
+import { type Operation, useParam, useSetParams, useView } from '../../api/hooks.ts';
 import { NotFound } from '../../shell/dead-ends.tsx';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -12,21 +12,36 @@ import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
 import { isFiltered } from '../../ui/item-filter.tsx';
 import { Card, PageHeader } from '../../ui/page.tsx';
-import { QueryState } from '../../ui/states.tsx';
+import { Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { type Dataset, DatasetView, latestVersion } from './dataset.ts';
+import { DatasetActions, DatasetMetadata } from './dataset-actions.tsx';
 import { ImportDialog } from './import-dialog.tsx';
-import { Items, itemsOperation, useListedItems } from './items.tsx';
+import { Items, itemsOperation, useItemOrder, useListedItems } from './items.tsx';
 import { RemoteExperiment } from './remote-experiment.tsx';
 import { TASK_NAMES, TaskGuide } from './task-guide.tsx';
 import { Versions } from './versions.tsx';
 import { WorstItems } from './worst-items.tsx';
 
 const Export = graphql(`
-  query ExportItems($id: ID!, $version: Int!, $format: FileFormat!, $filter: DatasetItemFilter) {
-    node(id: $id) { __typename ... on Dataset { version(number: $version) { exportItems(format: $format, filter: $filter) { url } } } }
+  query ExportItems($id: ID!, $version: Int!, $format: FileFormat!, $filter: DatasetItemFilter, $orderBy: DatasetItemOrder) {
+    node(id: $id) { __typename ... on Dataset { version(number: $version) { exportItems(format: $format, filter: $filter, orderBy: $orderBy) { url } } } }
   }
 `);
+
+function OldVersion({ shown, latest, onLatest }: { shown: number; latest: number; onLatest(): void }) {
+  if (shown === latest) return null;
+  return (
+    <Notice tone="unsure">
+      {shown > 0 && shown < latest
+        ? `This is version ${shown}, an old one that cannot change.`
+        : `There is no version ${shown}.`}{' '}
+      <button type="button" className="link" onClick={onLatest}>
+        Show the latest, version {latest}
+      </button>
+    </Notice>
+  );
+}
 
 function Details({ dataset, operation }: { dataset: Dataset; operation: Operation }) {
   const { path } = useProject();
@@ -36,17 +51,26 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
   const taskName = TASK_NAMES[dataset.taskType ?? 'GENERIC'];
   const can = useCan();
   const listed = useListedItems();
+  const { orderBy } = useItemOrder();
+  const setParams = useSetParams();
+  // A write goes to the latest version, or to a new one if that is frozen.
+  const showLatest = () => setParams({ version: null });
   const filter = tab === 'items' && (isFiltered(listed) || listed.archived) ? listed : null;
 
   async function exportItems(format: SchemaType<'FileFormat'>) {
-    const { data, error } = await client.query(Export, { id: dataset.id, version, format, filter });
+    const { data, error } = await client.query(Export, { id: dataset.id, version, format, filter, orderBy });
     return data?.node?.__typename === 'Dataset' ? data.node.version?.exportItems.url : error;
   }
   const tabs = [
     {
       value: 'items',
       label: 'Items',
-      content: <Items dataset={dataset} version={version} onFile={(file) => setImporting({ file })} />,
+      content: (
+        <>
+          <OldVersion shown={version} latest={latestVersion(dataset)} onLatest={showLatest} />
+          <Items dataset={dataset} version={version} onFile={(file) => setImporting({ file })} onWritten={showLatest} />
+        </>
+      ),
     },
     { value: 'worst', label: 'Worst items', content: <WorstItems dataset={dataset} /> },
     { value: 'versions', label: 'Versions', content: <Versions dataset={dataset} /> },
@@ -54,9 +78,12 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
       value: 'guide',
       label: 'Fields and evaluators',
       content: (
-        <Card title={taskName}>
-          <TaskGuide taskType={dataset.taskType} />
-        </Card>
+        <>
+          <Card title={taskName}>
+            <TaskGuide taskType={dataset.taskType} />
+          </Card>
+          <DatasetMetadata dataset={dataset} />
+        </>
       ),
     },
     { value: 'remote', label: 'Remote experiment', content: <RemoteExperiment dataset={dataset} /> },
@@ -68,9 +95,10 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
       onDragOver={(event) => event.dataTransfer.types.includes('Files') && event.preventDefault()}
       onDrop={(event) => {
         const [file] = event.dataTransfer.files;
-        if (!file) return;
+        // A drop zone has taken it already, and it may be no file of items.
+        if (!file || event.defaultPrevented) return;
         event.preventDefault();
-        if (can('WRITE')) setImporting(importing ?? { file });
+        if (can('WRITE')) setImporting({ file });
       }}
     >
       <PageHeader
@@ -86,13 +114,25 @@ function Details({ dataset, operation }: { dataset: Dataset; operation: Operatio
         <Link className="button" to={`${path}/experiments?dataset=${encodeURIComponent(dataset.id)}`}>
           Its experiments
         </Link>
+        <DatasetActions dataset={dataset} />
         <ExportMenu sources={{ [filter ? 'The items shown' : `Version ${version}`]: exportItems }} />
         <Button needs="WRITE" variant="primary" icon={FileUp} onClick={() => setImporting({})}>
           Import
         </Button>
       </PageHeader>
       <Tabs label="Dataset" value={tab} onChange={setTab} tabs={tabs} />
-      {importing && <ImportDialog dataset={dataset} dropped={importing.file} onClose={() => setImporting(undefined)} />}
+      {importing && (
+        <ImportDialog
+          dataset={dataset}
+          file={importing.file}
+          onFile={(file) => setImporting({ file })}
+          onImported={() => {
+            setImporting(undefined);
+            showLatest();
+          }}
+          onClose={() => setImporting(undefined)}
+        />
+      )}
     </div>
   );
 }
@@ -103,7 +143,7 @@ export function DatasetPage() {
   return (
     <QueryState view={view}>
       {({ node }) =>
-        node?.__typename === 'Dataset' ? <Details dataset={node} operation={view.operation} /> : <NotFound />
+        node?.__typename === 'Dataset' ? <Details key={id} dataset={node} operation={view.operation} /> : <NotFound />
       }
     </QueryState>
   );

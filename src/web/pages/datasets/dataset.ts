@@ -5,8 +5,9 @@ export const DatasetView = graphql(`
     node(id: $id) {
       __typename
       ... on Dataset {
-        id name description taskType remoteExperimentUrl remoteExperimentPayload
-        versions(first: 1000) { nodes { number itemCount frozen createdAt } }
+        id name description metadata taskType remoteExperimentUrl remoteExperimentPayload
+        importSettings { columns { key input expectedOutput expectedDocIds context tags weight metadata evalType } }
+        versions(first: 1000) { totalCount nodes { number itemCount frozen createdAt } }
       }
     }
   }
@@ -25,3 +26,14 @@ export const latestVersion = ({ versions }: Dataset): number => versions.nodes[0
 export const CreateDataset = graphql(
   'mutation CreateDataset($input: CreateDatasetInput!) { createDataset(input: $input) { id } }',
 );
+
+export const ArchiveItems = graphql(
+  `mutation ArchiveItems($input: ArchiveDatasetItemsInput!) { archiveDatasetItems(input: $input) { forked } }`,
+);
+export const RestoreItems = graphql(
+  `mutation RestoreItems($input: RestoreDatasetItemsInput!) { restoreDatasetItems(input: $input) { forked } }`,
+);
+
+/** An item in its dataset's latest version. `path` is the project's. */
+export const itemPath = (path: string, datasetId: string, key: string): string =>
+  `${path}/datasets/${datasetId}?item=${encodeURIComponent(key)}`;

@@ -2,15 +2,16 @@ import { Archive, ArchiveRestore, Pencil } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
-import { useAction, useView } from '../../api/hooks.ts';
+import { type ParamChanges, useAction, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
-import { type Dataset, ItemFields, latestVersion } from './dataset.ts';
+import { ArchiveItems, type Dataset, ItemFields, itemPath, latestVersion, RestoreItems } from './dataset.ts';
 import { ItemForm } from './item-form.tsx';
+import { ItemPast } from './item-past.tsx';
 import { MediaPreview } from './media-preview.tsx';
 
 const OneItem = graphql(
@@ -21,7 +22,8 @@ const OneItem = graphql(
         version(number: $version) {
           item(key: $key) {
             ...ItemFields contentHash sinceVersion sourceTraceId sourceSpanId
-            mediaReferences { field jsonPath referenceString media { url contentType contentLength } }
+            sourceDatasetVersion sourceDataset { id name } sourceLiveInteraction { id }
+            mediaReferences { field jsonPath referenceString media { mediaId url contentType contentLength } }
           }
         }
       }
@@ -30,33 +32,29 @@ const OneItem = graphql(
   [ItemFields],
 );
 
-const ArchiveItem = graphql(
-  `mutation ArchiveItem($input: ArchiveDatasetItemsInput!) { archiveDatasetItems(input: $input) { forked } }`,
-);
-const RestoreItem = graphql(
-  `mutation RestoreItem($input: RestoreDatasetItemsInput!) { restoreDatasetItems(input: $input) { forked } }`,
-);
-
 interface ItemDrawerProps {
   dataset: Dataset;
   version: number;
   itemKey: string;
-  onClose(): void;
+  onWritten?(): void;
+  /** `changes` are made to the address as the drawer leaves it. */
+  onClose(changes?: ParamChanges): void;
 }
 
-export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerProps) {
+export function ItemDrawer({ dataset, version, itemKey, onWritten, onClose }: ItemDrawerProps) {
   const { path } = useProject();
   const view = useView(OneItem, { id: dataset.id, version, key: itemKey });
   const [editing, setEditing] = useState(false);
-  const archive = useAction(ArchiveItem);
-  const restore = useAction(RestoreItem);
+  const archive = useAction(ArchiveItems);
+  const restore = useAction(RestoreItems);
   return (
-    <Dialog shape="drawer" title={itemKey} onClose={onClose}>
+    <Dialog shape="drawer" title={itemKey} onClose={() => onClose()}>
       <QueryState view={view}>
         {({ node }) => {
           const item = node?.__typename === 'Dataset' && node.version?.item;
           if (!item) return <Empty title={`Version ${version} has no such item`} />;
-          if (editing) return <ItemForm dataset={dataset} item={item} onDone={() => setEditing(false)} />;
+          if (editing)
+            return <ItemForm dataset={dataset} item={item} onSaved={onWritten} onDone={() => setEditing(false)} />;
           const move = item.archived ? restore : archive;
           const facts = {
             'Last changed in': `v${item.sinceVersion}`,
@@ -64,9 +62,25 @@ export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerPro
             Tags: item.tags.join(', ') || null,
             Scorer: item.evalType,
             Source: item.sourceTraceId && <Link to={`${path}/traces/${item.sourceTraceId}`}>Its trace</Link>,
+            Interaction: item.sourceLiveInteraction && (
+              <Link to={`${path}/live/interactions?interaction=${encodeURIComponent(item.sourceLiveInteraction.id)}`}>
+                Open it
+              </Link>
+            ),
+            'Copied from': item.sourceDataset && (
+              <Link to={`${itemPath(path, item.sourceDataset.id, itemKey)}&version=${item.sourceDatasetVersion}`}>
+                {item.sourceDataset.name} v{item.sourceDatasetVersion}
+              </Link>
+            ),
           };
           return (
             <>
+              {version !== latestVersion(dataset) && (
+                <Notice tone="unsure">
+                  This is how it stood in version {version}.{' '}
+                  <Link to={itemPath(path, dataset.id, itemKey)}>Open it in the latest version</Link>
+                </Notice>
+              )}
               <Facts facts={facts} />
               <Value label="Input" value={item.input} />
               {item.mediaReferences.map((reference) => (
@@ -83,7 +97,8 @@ export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerPro
                     icon={item.archived ? ArchiveRestore : Archive}
                     busy={move.busy}
                     onClick={async () =>
-                      (await move.run({ input: { datasetId: dataset.id, keys: [itemKey] } })) && onClose()
+                      (await move.run({ input: { datasetId: dataset.id, keys: [itemKey] } })) &&
+                      onClose({ version: null })
                     }
                   >
                     {item.archived ? 'Restore' : 'Archive'}
@@ -93,6 +108,7 @@ export function ItemDrawer({ dataset, version, itemKey, onClose }: ItemDrawerPro
                   </Button>
                 </div>
               )}
+              <ItemPast datasetId={dataset.id} version={version} itemKey={itemKey} />
             </>
           );
         }}

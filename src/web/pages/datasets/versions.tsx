@@ -1,7 +1,7 @@
 import { Minus, Pencil, Plus } from 'lucide-react';
-import { useState } from 'react';
 import { Link } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -15,12 +15,12 @@ import { TextDiff } from '../../ui/text-diff.tsx';
 import { type Dataset, ItemFields, latestVersion } from './dataset.ts';
 
 const VersionDiff = graphql(
-  `query VersionDiff($id: ID!, $from: Int!, $to: Int!, $first: Int = 100, $after: String) {
+  `query VersionDiff($id: ID!, $from: Int!, $to: Int!, $change: ItemChange, $first: Int = 100, $after: String) {
     node(id: $id) {
       __typename
       ... on Dataset {
         diff(from: $from, to: $to) {
-          items(first: $first, after: $after) {
+          items(change: $change, first: $first, after: $after) {
             totalCount
             pageInfo { hasNextPage endCursor }
             nodes { key change changedFields before { ...ItemFields } after { ...ItemFields } }
@@ -37,29 +37,40 @@ const LOOKS = {
   CHANGED: { tone: 'unsure', icon: Pencil },
   REMOVED: { tone: 'bad', icon: Minus },
 } as const;
+const CHANGES = ['ADDED', 'CHANGED', 'REMOVED'] as const;
 const FIELDS = ['input', 'expectedOutput', 'context', 'metadata', 'tags', 'weight', 'evalType'] as const;
 
 function Diff({ dataset }: { dataset: Dataset }) {
   const [to, setTo] = useParam('to', String(latestVersion(dataset)));
   const [from, setFrom] = useParam('from', String(Math.max(1, Number(to) - 1)));
+  const [shown, setShown] = useParam('change');
+  const change = CHANGES.find((each) => each === shown);
   const pages = usePages(
     VersionDiff,
-    { id: dataset.id, from: Number(from), to: Number(to) },
+    { id: dataset.id, from: Number(from), to: Number(to), change },
     ({ node }) => node?.__typename === 'Dataset' && node.diff.items,
   );
-  const [opened, setOpened] = useState<NonNullable<typeof pages.rows>[number]>();
+  const [openKey, open] = useDrawer('changed');
+  const opened = pages.rows?.find(({ key }) => key === openKey);
   const options = dataset.versions.nodes.map(({ number }) => ({ value: String(number), label: `v${number}` }));
   return (
     <div className="stack">
       <div className="row">
         <Select inline label="Changes from" value={from} onChange={setFrom} options={options} />
         <Select inline label="to" value={to} onChange={setTo} options={options} />
+        <Select
+          inline
+          label="Show"
+          value={change ?? ''}
+          onChange={setShown}
+          options={[{ value: '', label: 'All' }, ...CHANGES.map((value) => ({ value, label: sentenceCase(value) }))]}
+        />
       </div>
       <Table
         label="Changed items"
         pages={pages}
         rowKey={({ key }) => key}
-        onOpen={(row) => setOpened(row)}
+        onOpen={({ key }) => open(key)}
         columns={[
           {
             header: 'Change',
@@ -70,10 +81,10 @@ function Diff({ dataset }: { dataset: Dataset }) {
           { header: 'Input', width: '2fr', cell: ({ before, after }) => oneLine((after ?? before)?.input) },
           { header: 'Fields', cell: ({ changedFields }) => changedFields.join(', ') },
         ]}
-        empty={<Empty title="These versions hold the same items" />}
+        empty={<Empty title={change ? `No item was ${change.toLowerCase()}` : 'These versions hold the same items'} />}
       />
       {opened && (
-        <Dialog shape="wide" title={opened.key} onClose={() => setOpened(undefined)}>
+        <Dialog shape="wide" title={opened.key} onClose={() => open(null)}>
           {FIELDS.filter(
             (field) => oneLine(opened.before?.[field] ?? opened.after?.[field]) || opened.changedFields.includes(field),
           )

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
@@ -38,7 +39,7 @@ const WorstOfDataset = graphql(`
 
 function Ranking({ dataset, metric }: { dataset: Dataset; metric: string }) {
   const { slug } = useProject();
-  const [itemKey, setItemKey] = useParam('item');
+  const [itemKey, setItemKey] = useDrawer('item');
   const [staleRuns, setStaleRuns] = useState(0);
   const filter = { ...useItemFilter(), experiments: { datasetId: dataset.id }, metrics: [metric] };
   const pages = usePages(WorstOfDataset, { slug, metric, filter }, ({ project }) => {
@@ -89,7 +90,7 @@ function Ranking({ dataset, metric }: { dataset: Dataset; metric: string }) {
           dataset={dataset}
           version={latestVersion(dataset)}
           itemKey={itemKey}
-          onClose={() => setItemKey(null)}
+          onClose={(changes) => setItemKey(null, changes)}
         />
       )}
     </>

@@ -1,78 +1,73 @@
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
-import { useAction, useView } from '../../api/hooks.ts';
+import { useDryRun } from '../../api/dry-run.ts';
+import { useAction } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
-import { QueryState } from '../../ui/states.tsx';
-import { CreateDataset } from '../datasets/dataset.ts';
-import { commaList, Targets } from '../traces/promote-dialog.tsx';
+import { commaList, counted } from '../../ui/format.ts';
+import { Notice } from '../../ui/states.tsx';
+import { ChangeFields, ChangePreview } from '../datasets/change-preview.tsx';
+import { ExistingCase, ExistingFields } from '../datasets/existing-case.tsx';
+import { useTargetDataset } from '../datasets/target-dataset.tsx';
 import { LeftOut, type Queue } from './queue.tsx';
 
-const Promote = graphql(`
-  mutation PromoteQueueItems($input: PromoteQueueItemsInput!) {
-    promoteQueueItems(input: $input) { change { created updated unchanged version { number } } leftOut { reason count } }
-  }
-`);
-
-/** No dataset has this id. */
-const NEW_DATASET = 'new';
+const Promote = graphql(
+  `mutation PromoteQueueItems($input: PromoteQueueItemsInput!) {
+    promoteQueueItems(input: $input) {
+      change { ...ChangeFields } leftOut { reason count } existingCount existing { ...ExistingFields }
+    }
+  }`,
+  [ChangeFields, ExistingFields],
+);
 
 type Props = { queue: Queue; itemIds?: string[] };
 
 function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void }) {
-  const { id: projectId, slug, path } = useProject();
-  const view = useView(Targets, { slug });
-  const [chosenId, choose] = useState('');
-  const [newName, setNewName] = useState('');
-  const [expectedFrom, setExpectedFrom] = useState('');
-  const [withoutExpected, setWithoutExpected] = useState(false);
-  const [keepExisting, setKeepExisting] = useState(true);
+  const { path } = useProject();
+  const target = useTargetDataset();
+  const [choice, setChoice] = useState({
+    queueId: queue.id,
+    itemIds,
+    expectedFrom: null as string | null,
+    withoutExpected: false,
+    keepExisting: true,
+    withHistory: true,
+  });
+  const choose = (changes: Partial<typeof choice>) => setChoice({ ...choice, ...changes });
   const [tags, setTags] = useState('');
   const [result, setResult] = useState<ResultOf<typeof Promote>['promoteQueueItems']>();
-  const { run, busy, error } = useAction(Promote, { refresh: false });
-  const create = useAction(CreateDataset);
-  const datasets = view.data?.project?.datasets.nodes ?? [];
-  const dataset = datasets.find(({ id }) => id === chosenId);
+  const { run, error } = useAction(Promote, { refresh: false });
+  const { dataset } = target;
+  const datasetId = dataset?.id;
+  const variables = useMemo(
+    () => (datasetId ? { input: { ...choice, tags: commaList(tags), datasetId, dryRun: true } } : undefined),
+    [choice, tags, datasetId],
+  );
+  const trial = useDryRun(Promote, variables);
+  const preview = trial.data?.promoteQueueItems;
   const sources = queue.questions.filter(({ type }) => type !== 'PREFERENCE');
 
   async function submit(): Promise<void> {
-    const datasetId =
-      chosenId === NEW_DATASET
-        ? (await create.run({ input: { projectId, name: newName } }))?.createDataset.id
-        : chosenId;
-    if (!datasetId) return;
-    choose(datasetId);
-    const choice = { expectedFrom: expectedFrom || null, withoutExpected, keepExisting, tags: commaList(tags) };
-    setResult((await run({ input: { queueId: queue.id, datasetId, itemIds, ...choice } }))?.promoteQueueItems);
+    const id = await target.ensure();
+    if (id) setResult((await run({ input: { ...choice, tags: commaList(tags), datasetId: id } }))?.promoteQueueItems);
   }
   const form = (
     <Form
       needs="WRITE"
       onSubmit={submit}
       submitLabel="Add to the dataset"
-      busy={busy || create.busy}
-      error={chosenId === NEW_DATASET ? create.error : error}
+      error={target.error ?? trial.error ?? (preview ? error : undefined)}
+      disabled={!target.isLoaded || (Boolean(datasetId) && !preview)}
     >
-      <Select
-        label="Dataset"
-        value={chosenId}
-        onChange={choose}
-        required
-        options={[
-          { value: '', label: 'Choose one' },
-          ...datasets.map(({ id, name }) => ({ value: id, label: name })),
-          { value: NEW_DATASET, label: 'A new one' },
-        ]}
-      />
-      {chosenId === NEW_DATASET && <TextField label="Its name" required value={newName} onChange={setNewName} />}
+      {target.control}
       <Select
         label="Expected output"
         hint="Where it is blank, the test case's own is used, or else an answer that people approved."
-        value={expectedFrom}
-        onChange={setExpectedFrom}
+        value={choice.expectedFrom ?? ''}
+        onChange={(name) => choose({ expectedFrom: name || null })}
         options={[
           { value: '', label: 'From no question' },
           ...sources.map(({ name, prompt }) => ({ value: name, label: `The answer to “${prompt}”` })),
@@ -80,11 +75,33 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
       />
       <Checkbox
         label="Also promote items with no expected output"
-        checked={withoutExpected}
-        onChange={setWithoutExpected}
+        checked={choice.withoutExpected}
+        onChange={(withoutExpected) => choose({ withoutExpected })}
       />
-      <Checkbox label="Leave alone what was promoted before" checked={keepExisting} onChange={setKeepExisting} />
+      <Checkbox
+        label="Leave alone what was promoted before"
+        checked={choice.keepExisting}
+        onChange={(keepExisting) => choose({ keepExisting })}
+      />
+      {queue.subject === 'TRACE' && (
+        <Checkbox
+          label="Keep the earlier turns of a chat"
+          checked={choice.withHistory}
+          onChange={(withHistory) => choose({ withHistory })}
+        />
+      )}
       <TextField label="Tags" hint="With commas between them." value={tags} onChange={setTags} />
+      {preview && (
+        <>
+          <ChangePreview change={preview.change} />
+          <Notice>
+            {preview.existingCount > 1 && `${counted(preview.existingCount, 'item')} are test cases already, such as:`}
+          </Notice>
+          {preview.existing.map((item) => (
+            <ExistingCase key={item.key} item={item} />
+          ))}
+        </>
+      )}
     </Form>
   );
   return (
@@ -92,9 +109,10 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
       {result ? (
         <>
           <p role="status">
-            <Link to={`${path}/datasets/${chosenId}`}>{dataset?.name}</Link>, version {result.change.version.number}:{' '}
+            <Link to={`${path}/datasets/${datasetId}`}>{dataset?.name}</Link>, version {result.change.version.number}:{' '}
             {result.change.created} added, {result.change.updated} updated, {result.change.unchanged} unchanged.
           </p>
+          <Notice tone="unsure">{result.change.warnings.join('\n')}</Notice>
           <LeftOut leftOut={result.leftOut} />
           <div className="row end">
             <Button variant="primary" autoFocus onClick={onClose}>
@@ -103,7 +121,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
           </div>
         </>
       ) : (
-        <QueryState view={view}>{() => form}</QueryState>
+        form
       )}
     </Dialog>
   );

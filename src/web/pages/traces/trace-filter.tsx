@@ -6,8 +6,8 @@ import { useParam, useSetParams } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, SearchField, TextField } from '../../ui/form.tsx';
+import { commaList } from '../../ui/format.ts';
 import { Segmented } from '../../ui/tabs.tsx';
-import { commaList } from './promote-dialog.tsx';
 import { TimeRange, timeRangeIn } from './time-range.tsx';
 import { ValuePicker } from './value-picker.tsx';
 
