@@ -1,19 +1,23 @@
 import { FILE_FORMATS } from '../formats/format.ts';
 import { builder, type InputFields } from './builder.ts';
-import type { SignedLink } from './links.ts';
+import type { FileLink } from './files.ts';
 
 export const FileFormat = builder.enumType('FileFormat', {
   description: 'A kind of file that can be imported and exported.',
   values: FILE_FORMATS,
 });
 
-export const Download = builder.objectRef<SignedLink>('Download').implement({
+export const Download = builder.objectRef<FileLink>('Download').implement({
   description:
     'A link to a file, good for an hour. It needs no key, so share it only with those who may read the file.',
   fields: (t) => ({
     url: t.exposeString('url', { description: "A path on this server. Resolve it against the server's address." }),
     fileName: t.exposeString('fileName'),
     expiresAt: t.expose('expiresAt', { type: 'DateTime' }),
+    warnings: t.stringList({
+      description: 'Why the file is partial, as when its experiment stopped early. Its name then ends in `-partial`.',
+      resolve: ({ warnings = [] }) => warnings,
+    }),
   }),
 });
 

@@ -10,12 +10,15 @@ const MAX_LINK_LENGTH = 8_000;
 
 type Content = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array>;
 
+export type FileLink = SignedLink & { warnings?: string[] };
+
 /** Something that the server streams to whoever holds a link to it. */
 export interface FileSource<Params = never> {
   name: string;
   /** Null when the subject is gone. */
   open(db: Db, params: Params, heavyRead: HeavyRead): Promise<Content | null>;
-  link(links: Links, title: string, params: Params): SignedLink;
+  /** `whyPartial` also marks the file's name, since a file travels without its warnings. */
+  link(links: Links, title: string, params: Params, whyPartial?: string[]): FileLink;
 }
 
 export function fileSource<Params extends JsonObject & { format: FileFormat }>(
@@ -25,10 +28,11 @@ export function fileSource<Params extends JsonObject & { format: FileFormat }>(
   return {
     name,
     open,
-    link(links, title, params) {
-      const fileName = `${title.replace(/[^\p{L}\p{N}_-]+/gu, '-')}.${extensionOf(params.format)}`;
+    link(links, title, params, whyPartial = []) {
+      const mark = whyPartial.length > 0 ? '-partial' : '';
+      const fileName = `${title.replace(/[^\p{L}\p{N}_-]+/gu, '-')}${mark}.${extensionOf(params.format)}`;
       const link = links.sign({ source: name, params, fileName, contentType: contentTypeOf(params.format) });
-      if (link.url.length <= MAX_LINK_LENGTH) return link;
+      if (link.url.length <= MAX_LINK_LENGTH) return { ...link, warnings: whyPartial };
       throw limitExceeded(
         'The filter is too long for a link, which holds about 5,000 bytes of it. Shorten the filter.',
       );

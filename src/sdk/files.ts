@@ -3,6 +3,7 @@ import { withoutExtension } from '../formats/format.ts';
 import { openFile } from '../formats/local-file.ts';
 import { badInput, notFound } from './errors.ts';
 import { graphql, type ResultOf, type SchemaType } from './graphql.ts';
+import { notice } from './notice.ts';
 import type { Session } from './session.ts';
 
 export const ImportExperiment = graphql(`
@@ -15,18 +16,18 @@ export const ImportExperiment = graphql(`
 `);
 const ItemsLink = graphql(`
   query ItemsLink($slug: String!, $name: String!, $number: Int, $format: FileFormat!, $filter: DatasetItemFilter) {
-    project(slug: $slug) { dataset(name: $name) { version(number: $number) { exportItems(format: $format, filter: $filter) { url } } } }
+    project(slug: $slug) { dataset(name: $name) { version(number: $number) { exportItems(format: $format, filter: $filter) { url warnings } } } }
   }
 `);
 const OutputsLink = graphql(`
-  query OutputsLink($id: ID!, $format: FileFormat!, $filter: OutputFilter) {
-    node(id: $id) { __typename ... on Experiment { link: exportOutputs(format: $format, filter: $filter) { url } } }
+  query OutputsLink($id: ID!, $format: FileFormat!, $filter: OutputFilter, $orderBy: OutputOrder! = ITEM) {
+    node(id: $id) { __typename ... on Experiment { link: exportOutputs(format: $format, filter: $filter, orderBy: $orderBy) { url warnings } } }
   }
 `);
 const ResultsLink = graphql(`
   query ResultsLink($id: ID!, $format: FileFormat!, $metric: String, $filter: ResultFilter, $orderBy: ResultOrder! = ITEM) {
     node(id: $id) { __typename ... on Experiment {
-      link: exportResults(format: $format, metric: $metric, filter: $filter, orderBy: $orderBy) { url }
+      link: exportResults(format: $format, metric: $metric, filter: $filter, orderBy: $orderBy) { url warnings }
     } }
   }
 `);
@@ -34,7 +35,7 @@ const ComparisonLink = graphql(`
   query ComparisonLink($id: ID!, $baselineId: ID, $metric: String!, $format: FileFormat!, $change: ScoreChange, $filter: ItemComparisonFilter) {
     node(id: $id) { __typename ... on Experiment { comparison(baselineId: $baselineId) {
       metrics { name }
-      metric(name: $metric) { exportItems(format: $format, change: $change, filter: $filter) { url } }
+      metric(name: $metric) { exportItems(format: $format, change: $change, filter: $filter) { url warnings } }
     } } }
   }
 `);
@@ -67,7 +68,7 @@ export interface ExportOptions {
   filter?: SchemaType<'DatasetItemFilter'> | SchemaType<'OutputFilter'> | SchemaType<'ResultFilter'>;
   /** The metric that is compared; for results, the one that is filtered and sorted. */
   metric?: string;
-  /** For results. */
+  /** For results and outputs. Only results have a score. */
   orderBy?: SchemaType<'ResultOrder'>;
   /** For a comparison. The experiment's own unless given. */
   baseline?: string;
@@ -75,7 +76,7 @@ export interface ExportOptions {
   change?: SchemaType<'ScoreChange'>;
 }
 
-type Link = { url: string };
+type Link = { url: string; warnings: string[] };
 
 async function linkToItems(session: Session, name: string, options: ExportOptions): Promise<Link> {
   const { format, filter, datasetVersion: number } = options;
@@ -108,19 +109,28 @@ async function linkTo(session: Session, what: Exported, name: string, options: E
   if (what === 'comparison') return linkToComparison(session, name, options);
   const { format, filter, metric, orderBy } = options;
   const { id } = await session.experiment(name);
+  // Outputs have no score, so they keep the dataset's order when one is asked for.
+  const outputOrder = orderBy === 'SCORE_ASC' || orderBy === 'SCORE_DESC' ? 'ITEM' : orderBy;
   // The server refuses a filter of the wrong list.
   const { node } = await (what === 'outputs'
-    ? session.api.request(OutputsLink, { id, format, filter: filter as SchemaType<'OutputFilter'> })
+    ? session.api.request(OutputsLink, {
+        id,
+        format,
+        filter: filter as SchemaType<'OutputFilter'>,
+        orderBy: outputOrder,
+      })
     : session.api.request(ResultsLink, { id, format, metric, orderBy, filter: filter as SchemaType<'ResultFilter'> }));
   return session.found(node?.__typename === 'Experiment' ? node.link : null, 'EXPERIMENT', name);
 }
 
-/** The file's bytes, as the server sends them. */
+/** The file's bytes, as the server sends them. If it is partial, standard error says why. */
 export async function exportFile(
   session: Session,
   what: Exported,
   name: string,
   options: ExportOptions,
 ): Promise<AsyncIterable<Uint8Array>> {
-  return session.api.download(await linkTo(session, what, name, options));
+  const link = await linkTo(session, what, name, options);
+  for (const warning of link.warnings) notice(`warning: ${warning}`);
+  return session.api.download(link);
 }

@@ -6,6 +6,7 @@ from .replies import LiveInteraction, Media, SubmittedInteraction
 
 class Download(Reply):
     url: str
+    warnings: list[str]
 
 
 SUBMIT = mutation("submitLiveInteractions", list[SubmittedInteraction])
@@ -39,8 +40,8 @@ ITEMS_LINK = Operation(
 OUTPUTS_LINK = Operation(
     Download,
     "node.exportOutputs",
-    """query ($id: ID!, $format: FileFormat!, $filter: OutputFilter) {
-      node(id: $id) { ... on Experiment { exportOutputs(format: $format, filter: $filter) {...} } }
+    """query ($id: ID!, $format: FileFormat!, $filter: OutputFilter, $order: OutputOrder!) {
+      node(id: $id) { ... on Experiment { exportOutputs(format: $format, filter: $filter, orderBy: $order) {...} } }
     }""",
 )
 RESULTS_LINK = Operation(

@@ -19,6 +19,7 @@ from ._experiment import run
 from ._experiment.calls import in_thread
 from ._json import JsonObject, as_input, given
 from ._operation import Operation, Reply
+from ._progress import log
 from ._session import Session
 from ._settings import Address, blank_name, no_server, published_address, setting
 from ._transport import OUTAGE_MS, Transport, Upload
@@ -189,11 +190,22 @@ class Client:
         dataset_version: int | None = None,
         filter: Mapping[str, object] | None = None,  # noqa: A002 - the schema's word
         metric: str | None = None,
-        order_by: Literal["ITEM", "SCORE_ASC", "SCORE_DESC"] = "ITEM",
+        order_by: Literal[
+            "ITEM",
+            "SCORE_ASC",
+            "SCORE_DESC",
+            "LATENCY_ASC",
+            "LATENCY_DESC",
+            "COST_ASC",
+            "COST_DESC",
+            "LENGTH_ASC",
+            "LENGTH_DESC",
+        ] = "ITEM",
     ) -> Iterator[bytes]:
         """A dataset, or an experiment's outputs or results, as a file's bytes. Pass them to a file's `writelines`.
 
         `filter` is that of the list in the schema. For results, it and `order_by` look at the run named by `metric`.
+        If the file is partial, as after an early stop, a warning is logged.
         """
         view = {"format": format, "filter": None if filter is None else as_input(filter)}
         if what == "dataset":
@@ -201,12 +213,17 @@ class Client:
             if link is None:
                 raise EvalgraphError("NOT_FOUND", f"The dataset has no version {dataset_version}.")
         elif what == "outputs":
-            link = self._api.get(_live.OUTPUTS_LINK, id=self._session.resolve("EXPERIMENT", name).id, **view)
+            # Outputs have no score, so they keep the dataset's order when one is asked for.
+            order = "ITEM" if order_by.startswith("SCORE") else order_by
+            experiment = self._session.resolve("EXPERIMENT", name)
+            link = self._api.get(_live.OUTPUTS_LINK, id=experiment.id, order=order, **view)
         elif what == "results":
             experiment = self._session.resolve("EXPERIMENT", name)
             link = self._api.get(_live.RESULTS_LINK, id=experiment.id, metric=metric, order=order_by, **view)
         else:
             raise bad_input(f'There is no export of {what!r}. Ask for "dataset", "outputs" or "results".')
+        for warning in link.warnings:
+            log.warning("%s", warning)
         return self._api.download(link.url)
 
     def submit_live_interactions(self, interactions: Sequence[LiveInteractionInput]) -> list[SubmittedInteraction]:

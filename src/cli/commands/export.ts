@@ -2,7 +2,6 @@ import { Argument, type Command } from 'commander';
 import { badInput } from '../../base/errors.ts';
 import { FILE_FORMATS, type FileFormat } from '../../formats/format.ts';
 import { type ExportOptions as Asked, type Exported, exportFile } from '../../sdk/files.ts';
-import { noteIfStopped } from '../../sdk/stop-early.ts';
 import { formatToWrite, writeDownload } from '../downloads.ts';
 import { type ItemFilterOptions, itemFilterOf, withItemFilter } from '../item-filter.ts';
 import { type ClientOptions, examples, oneOf, wholeNumber, withConnection } from '../options.ts';
@@ -14,7 +13,7 @@ interface ExportOptions extends ClientOptions, ItemFilterOptions {
   datasetVersion?: number;
   only?: string;
   metric?: string;
-  sort?: 'WORST' | 'BEST';
+  sort?: keyof typeof ORDERS;
   baseline?: string;
 }
 
@@ -39,9 +38,20 @@ const SUBSETS: Record<Exported, Record<string, View>> = {
   comparison: { worse: { change: 'WORSE' }, better: { change: 'BETTER' }, same: { change: 'SAME' } },
 };
 
+const ORDERS = {
+  WORST: 'SCORE_ASC',
+  BEST: 'SCORE_DESC',
+  SLOWEST: 'LATENCY_DESC',
+  FASTEST: 'LATENCY_ASC',
+  COSTLIEST: 'COST_DESC',
+  CHEAPEST: 'COST_ASC',
+  LONGEST: 'LENGTH_DESC',
+  SHORTEST: 'LENGTH_ASC',
+} as const;
+
 const APPLIES_TO: Record<'metric' | 'sort' | 'baseline', Exported[]> = {
   metric: ['results', 'comparison'],
-  sort: ['results'],
+  sort: ['results', 'outputs'],
   baseline: ['comparison'],
 };
 
@@ -53,7 +63,9 @@ function viewOf(what: Exported, options: ExportOptions): View {
   const subset = only === undefined ? {} : new Map(Object.entries(SUBSETS[what])).get(only.toLowerCase());
   if (!subset) throw badInput(`For "export ${what}", --only must be one of: ${Object.keys(SUBSETS[what]).join(', ')}.`);
   const filter = { ...subset.filter, ...itemFilterOf(options) };
-  const orderBy = sort && (sort === 'WORST' ? 'SCORE_ASC' : 'SCORE_DESC');
+  const orderBy = sort && ORDERS[sort];
+  if (what === 'outputs' && orderBy?.startsWith('SCORE'))
+    throw badInput('Outputs have no score, so --sort worst and --sort best are only for "export results".');
   return { datasetVersion, metric, baseline, orderBy, change: subset.change, filter };
 }
 
@@ -78,7 +90,11 @@ export function exportCommand(program: Command): void {
         .join('; '),
     )
     .option('--metric <name>', 'the metric to compare, or whose results --only and --sort look at')
-    .option('--sort <order>', "results: worst or best first; else in the dataset's order", oneOf(['WORST', 'BEST']))
+    .option(
+      '--sort <order>',
+      "which come first: worst or best results, or slowest, fastest, costliest, cheapest, longest or shortest outputs; else the dataset's order",
+      oneOf(Object.keys(ORDERS)),
+    )
     .option('--baseline <name>', "comparison: the experiment to compare with; the experiment's own unless given");
   withConnection(command)
     .addHelpText(
@@ -91,10 +107,8 @@ export function exportCommand(program: Command): void {
     )
     .action((what: Exported, name: string, options: ExportOptions) => {
       const asked = { ...viewOf(what, options), format: formatToWrite(options) };
-      return inSession(options, async (session) => {
-        await writeDownload(await exportFile(session, what, name, asked), options);
-        if (what !== 'dataset') await noteIfStopped(session, await session.experiment(name));
-        if (asked.baseline) await noteIfStopped(session, await session.experiment(asked.baseline, 'baseline'));
-      });
+      return inSession(options, async (session) =>
+        writeDownload(await exportFile(session, what, name, asked), options),
+      );
     });
 }

@@ -40,15 +40,29 @@ function inProject<Node>(
 const LISTS: Record<string, Lister> = {
   experiments: inProject(
     graphql(`query Experiments($slug: String!, $first: Int!) { project(slug: $slug) { list: experiments(first: $first) { totalCount nodes {
-      id name versionLabel status stoppedEarly earlyStop { itemsCounted itemCount } createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
+      id name versionLabel status scoredNothing stoppedEarly earlyStop { itemsCounted itemCount } createdAt aliases { name } datasetVersion { number dataset { name } } runs { name pairwise baseline { name } summary { mean } } } } } }`),
     ['name', 'label', 'dataset', 'status', 'created (UTC)', 'id', 'means'],
-    ({ id, name, aliases, versionLabel, datasetVersion, status, stoppedEarly, earlyStop, createdAt, runs }) => [
+    ({
+      id,
+      name,
+      aliases,
+      versionLabel,
+      datasetVersion,
+      status,
+      scoredNothing,
+      stoppedEarly,
+      earlyStop,
+      createdAt,
+      runs,
+    }) => [
       `${name}${aliases.map((alias) => ` (${alias.name})`).join('')}`,
       versionLabel,
       `${datasetVersion.dataset.name} v${datasetVersion.number}`,
       stoppedEarly && earlyStop && status === 'COMPLETED'
         ? `stopped early, ${earlyStop.itemsCounted} of ${earlyStop.itemCount}`
-        : status.toLowerCase(),
+        : scoredNothing
+          ? 'scored nothing'
+          : status.toLowerCase(),
       when(createdAt),
       id,
       runs

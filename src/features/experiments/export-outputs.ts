@@ -3,8 +3,10 @@ import { inSizedBatches } from '../../db/sized-batches.ts';
 import { onlyRow, type Sql, sql } from '../../db/sql.ts';
 import type { FileFormat } from '../../formats/format.ts';
 import { fileSource } from '../../graphql/files.ts';
+import type { SortKey } from '../../graphql/paging.ts';
 import { writeOutputs } from './files/write-outputs.ts';
 import { type OutputFilter, outputsMatching } from './output-filter.ts';
+import { figureKeys, type OutputOrder } from './output-order.ts';
 import { type Case, type Places, readCases, readCasesAt } from './outputs.ts';
 
 export function allCases(db: Db, experiment: Experiment): AsyncGenerator<Case[]> {
@@ -12,6 +14,11 @@ export function allCases(db: Db, experiment: Experiment): AsyncGenerator<Case[]>
     readCases(from, experiment, { after: last?.position ?? 0, items }),
   );
 }
+
+/** The column `figure`, by which `loadPlaces` can sort: the first of these keys, if there is one. */
+export const figureColumn = ([first]: SortKey[]): Sql => sql`${first?.[0] ?? sql`0`} as figure`;
+
+export const BY_FIGURE = sql`figure, position, trial`;
 
 /** The places that a query's `position` and `trial` name. An export finds them once, so that no batch searches or sorts again. */
 export function loadPlaces(db: Db, query: Sql, order = sql`position, trial`): Promise<Places> {
@@ -33,9 +40,9 @@ export function casesAt(
   );
 }
 
-export const outputsFile = fileSource<{ id: number; filter?: OutputFilter; format: FileFormat }>(
+export const outputsFile = fileSource<{ id: number; filter?: OutputFilter; orderBy?: OutputOrder; format: FileFormat }>(
   'outputs',
-  async (db, { id, filter = {}, format }) => {
+  async (db, { id, filter = {}, orderBy = 'ITEM', format }) => {
     const experiment = await db.experiment.findUnique({ where: { id } });
     if (!experiment) return null;
     const { from, where } = outputsMatching(experiment, filter);
@@ -43,7 +50,8 @@ export const outputsFile = fileSource<{ id: number; filter?: OutputFilter; forma
     const wanted = filter.status?.includes('MISSING') ? sql`true` : sql`o.failed is not null`;
     const places = await loadPlaces(
       db,
-      sql`select covered.position, trial.trial from ${from} where ${where} and ${wanted}`,
+      sql`select covered.position, trial.trial, ${figureColumn(figureKeys(orderBy))} from ${from} where ${where} and ${wanted}`,
+      BY_FIGURE,
     );
     return writeOutputs(format, async function* () {
       for await (const cases of casesAt(db, experiment, places, { transcripts: true }))

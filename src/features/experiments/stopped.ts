@@ -64,3 +64,10 @@ export function howToFinish(experiment: Experiment, stop: Pick<EarlyStop, 'follo
 
 export const stoppedAfter = ({ counted }: Pick<EarlyStop, 'counted'>, { itemCount }: Experiment): string =>
   `stopped early, after ${counted.toLocaleString('en-US')} of ${itemCount.toLocaleString('en-US')} items`;
+
+/** The warnings of an export, which would otherwise look like that of a whole experiment. */
+export function partialFile(experiment: Experiment, stop: EarlyStop | undefined): string[] {
+  if (!stop) return [];
+  const cause = `${experiment.name} is unfinished: it ${stoppedAfter(stop, experiment)}`;
+  return [`This file is partial. ${cause}. ${howToFinish(experiment, stop)}`];
+}

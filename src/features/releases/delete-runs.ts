@@ -25,7 +25,12 @@ export async function countDecisionsOn(tx: Db, experimentId: number, runIds: num
  * A decision is recorded under the same lock, on both of its experiments, and only if their runs are still those that
  * it checked. So either it is committed and counted here, or it is refused afterwards.
  */
-async function deleteUnused(tx: Db, experiment: Experiment, metric: string, runs: EvaluationRun[]): Promise<void> {
+export async function checkUnused(
+  tx: Db,
+  experiment: Experiment,
+  metric: string,
+  runs: EvaluationRun[],
+): Promise<void> {
   const subject = `${quoted(metric)} in ${quoted(experiment.name)}`;
   const ids = runs.map(({ id }) => id);
   const decisions = await countDecisionsOn(tx, experiment.id, ids);
@@ -41,7 +46,6 @@ async function deleteUnused(tx: Db, experiment: Experiment, metric: string, runs
   };
   if ((await tx.evaluationRun.count({ where: ofArena })) > 0)
     throw conflict(`An arena keeps the results of ${subject}. Delete the arena instead.`);
-  await removeRuns(tx, experiment, runs);
 }
 
 /** A run is deleted with its scores, so the activity log keeps what they came to. */
@@ -56,7 +60,16 @@ export async function deleteRun(tx: Db, id: number): Promise<void> {
   const experiment = await lockExperiment(tx, (await read()).experimentId);
   // It may have changed or gone while the lock was awaited.
   const run = await read();
-  await deleteUnused(tx, experiment, run.name, [run]);
+  await checkUnused(tx, experiment, run.name, [run]);
+  await removeRuns(tx, experiment, [run]);
+}
+
+export async function runsOfMetric(tx: Db, experiment: Experiment, metric: string): Promise<EvaluationRun[]> {
+  const all = await tx.evaluationRun.findMany({ where: { experimentId: experiment.id }, orderBy: { id: 'asc' } });
+  const runs = all.filter(({ name }) => name === metric);
+  if (runs.length > 0) return runs;
+  const names = all.map(({ name }) => name);
+  throw notFound(`${quoted(experiment.name)} has no run of ${quoted(metric)}.${didYouMean(metric, names)}`);
 }
 
 /** Deletes every run of one metric, or none. */
@@ -67,13 +80,9 @@ export async function deleteMetricRuns(
   metric: string,
 ): Promise<Experiment> {
   const experiment = await lockExperiment(tx, experimentId);
-  const all = await tx.evaluationRun.findMany({ where: { experimentId } });
-  const runs = all.filter(({ name }) => name === metric);
-  if (runs.length === 0) {
-    const names = all.map(({ name }) => name);
-    throw notFound(`${quoted(experiment.name)} has no run of ${quoted(metric)}.${didYouMean(metric, names)}`);
-  }
-  await deleteUnused(tx, experiment, metric, runs);
+  const runs = await runsOfMetric(tx, experiment, metric);
+  await checkUnused(tx, experiment, metric, runs);
+  await removeRuns(tx, experiment, runs);
   for (const run of runs) {
     const entry = { projectId: run.projectId, type: 'EvaluationRun', id: run.id, name: metric };
     await logActivity(tx, caller, { ...entry, action: 'DELETED', ...(await describeRun(run, tx)) });

@@ -63,10 +63,11 @@ async function chunkEnds(tx: Db, { id, itemCount, trials }: Experiment, outputs:
 
 /**
  * Runs that only compute share their chunks, so that outputs are read once. One that asks a model has its own, so that
- * it holds up no other, and so has a pairwise one, which fails alone if its baseline is deleted.
+ * it holds up no other, and so has a pairwise one, which fails alone if its baseline is deleted. So has a retry,
+ * which leaves out the outputs that it has results for.
  */
 function groupsOf(runs: EvaluationRun[], outputs: number): { group: EvaluationRun[]; size: number }[] {
-  const isApart = (run: EvaluationRun): boolean => asksModels(run) || run.pairwise;
+  const isApart = (run: EvaluationRun): boolean => asksModels(run) || run.pairwise || run.retryOfId !== null;
   const groups = [runs.filter((run) => !isApart(run)), ...runs.filter(isApart).map((run) => [run])];
   return groups
     .filter(({ length }) => length > 0)

@@ -32,7 +32,11 @@ export interface FittingKind {
   outputs: number;
   requiredConfig: string[];
   obstacle?: string;
+  /** Why it would not score the first output that it leaves out. */
+  whyNot?: string;
 }
+
+type Reach = Pick<FittingKind, 'outputs' | 'whyNot'>;
 
 /** The sample is spread over the dataset, which may be sorted by kind of item, and is the same each time. */
 async function sampleOutputs(db: Db, experiment: Experiment): Promise<Sample[]> {
@@ -55,34 +59,41 @@ export async function fitContextOf(services: Services, experiment: Experiment): 
 }
 
 /** Some evaluators skip for reasons that `needs` cannot state, such as a missing metadata field. */
-async function countScored({ plugins }: Runtime, kind: string, config: JsonObject, samples: Sample[]): Promise<number> {
+async function tryOn({ plugins }: Runtime, kind: string, config: JsonObject, samples: Sample[]): Promise<Reach> {
   const signal = AbortSignal.timeout(TRYING_MS);
   try {
     const results = await plugins.evaluate([{ kind, config }], samples, { signal });
-    return results.flat().filter(({ status }) => status === 'SCORED').length;
+    const unscored = results.flat().filter(({ status }) => status !== 'SCORED');
+    return { outputs: samples.length - unscored.length, ...(unscored[0] && { whyNot: unscored[0].explanation }) };
   } catch (error) {
-    if (signal.aborted) return samples.length;
+    if (signal.aborted) return { outputs: samples.length };
     throw error;
   }
 }
 
-function isEligible(plugin: PluginInfo, sample: Sample): boolean {
-  if (plugin.kind === BY_EVAL_TYPE) return Boolean(sample.evalType);
-  if (CHECKS_OF_CALLS.includes(plugin.kind)) return sample.toolCalls !== undefined;
-  return !skipFor(plugin, sample);
+function whyIneligible(plugin: PluginInfo, config: JsonObject, sample: Sample): string | undefined {
+  if (plugin.kind === BY_EVAL_TYPE) return sample.evalType || config.default ? undefined : 'The item has no eval type.';
+  if (CHECKS_OF_CALLS.includes(plugin.kind))
+    return sample.toolCalls === undefined ? 'The output records no tool calls.' : undefined;
+  return skipFor(plugin, sample)?.explanation;
 }
 
-async function fitOf({ runtime, samples }: FitContext, plugin: PluginInfo, config: JsonObject): Promise<FittingKind> {
+export async function fitOf(
+  { runtime, samples }: FitContext,
+  plugin: PluginInfo,
+  config: JsonObject,
+): Promise<FittingKind> {
   const { kind, builtIn, scope, configSchema } = plugin;
-  const eligible = samples.filter((sample) => isEligible(plugin, sample));
+  const reasons = samples.map((sample) => whyIneligible(plugin, config, sample));
+  const eligible = samples.filter((_, at) => reasons[at] === undefined);
   const requiredConfig = ((configSchema?.required ?? []) as string[]).filter((key) => !(key in config));
-  const fit = { kind: plugin, outputs: eligible.length, requiredConfig };
+  const fit = { kind: plugin, outputs: eligible.length, requiredConfig, whyNot: reasons.find(Boolean) };
   if (eligible.length === 0 || requiredConfig.length > 0) return fit;
   const pin = await orRefusal(() => pinPlugin(runtime, kind, config));
   if (pin instanceof ExpectedError) return { ...fit, obstacle: pin.message };
   // A user's plugin may have effects, so it runs only when somebody names it.
   const harmless = builtIn && pin.uses.length === 0 && scope === 'ITEM' && kind !== BY_EVAL_TYPE;
-  return harmless ? { ...fit, outputs: await countScored(runtime, kind, pin.config, eligible) } : fit;
+  return harmless ? { ...fit, ...(await tryOn(runtime, kind, pin.config, eligible)) } : fit;
 }
 
 /** `by_eval_type` comes first, since the items ask for it. Then come those that fit the most outputs. */

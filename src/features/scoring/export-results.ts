@@ -8,9 +8,9 @@ import type { FileFormat } from '../../formats/format.ts';
 import { writeRecords } from '../../formats/write/records.ts';
 import { fileSource } from '../../graphql/files.ts';
 import { hasConditions } from '../../graphql/paging.ts';
-import { allCases, casesAt, loadPlaces } from '../experiments/export-outputs.ts';
+import { allCases, BY_FIGURE, casesAt, figureColumn, loadPlaces } from '../experiments/export-outputs.ts';
 import type { Case, Places } from '../experiments/outputs.ts';
-import { RESULT_ORDERS, type ResultFilter, type ResultOrder, resultsMatching } from './result-filter.ts';
+import { type ResultFilter, type ResultOrder, resultKeys, resultsMatching } from './result-filter.ts';
 import type { StoredResult } from './results.ts';
 import { currentRuns } from './runs.ts';
 
@@ -50,7 +50,7 @@ export function runsToFilter(runs: EvaluationRun[], { metric, orderBy = 'ITEM' }
   const names = runs.map(({ name }) => name);
   if (metric != null && !names.includes(metric))
     throw notFound(`The experiment has not been scored on ${quoted(metric)}.${didYouMean(metric, names)}`);
-  if (metric == null && orderBy !== 'ITEM' && runs.length > 1)
+  if (metric == null && orderBy.startsWith('SCORE') && runs.length > 1)
     throw badInput(`To sort by score, name the metric: ${names.map((name) => quoted(name)).join(', ')}.`);
   return runs.filter(({ name }) => name === (metric ?? name));
 }
@@ -58,11 +58,12 @@ export function runsToFilter(runs: EvaluationRun[], { metric, orderBy = 'ITEM' }
 async function placesIn(db: Db, runs: EvaluationRun[], view: View): Promise<Places> {
   const { filter = {}, orderBy = 'ITEM' } = view;
   const matching = runsToFilter(runs, view).map(
-    (run) => sql`select position, trial, score from evaluation_result result where ${resultsMatching(run, filter)}`,
+    (run) => sql`select position, trial, ${figureColumn(resultKeys(run, orderBy))}
+      from evaluation_result result where ${resultsMatching(run, filter)}`,
   );
   if (matching.length === 0) return { positions: [], trials: [] };
   const once = sql`select distinct on (position, trial) * from (${join(matching, ' union all ')}) matching`;
-  return loadPlaces(db, once, join(RESULT_ORDERS[orderBy].map(([key]) => key)));
+  return loadPlaces(db, once, BY_FIGURE);
 }
 
 export const resultsFile = fileSource<View & { id: number; format: FileFormat }>(
@@ -72,7 +73,8 @@ export const resultsFile = fileSource<View & { id: number; format: FileFormat }>
     if (!experiment) return null;
     const runs = await currentRuns(db, id);
     const columns = [...CASE_COLUMNS, ...runs.flatMap(({ name }) => RESULT_FIELDS.map((field) => `${name}.${field}`))];
-    const isWhole = !hasConditions(view.filter) && (view.orderBy ?? 'ITEM') === 'ITEM';
+    // A run that stopped early, or that people fill, has fewer results than the experiment has outputs.
+    const isWhole = view.metric == null && !hasConditions(view.filter) && (view.orderBy ?? 'ITEM') === 'ITEM';
     const places = isWhole ? undefined : await placesIn(db, runs, view);
     const cases = () => (places ? casesAt(db, experiment, places) : allCases(db, experiment));
     return writeRecords(format, columns, () => resultRecords(db, cases(), runs));

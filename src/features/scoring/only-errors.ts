@@ -5,13 +5,14 @@ import { joinItem } from '../experiments/outputs.ts';
 
 const CAUSE_SHOWN = 600;
 
-/**
- * What to tell someone whose evaluator failed on every output that it was given, and null otherwise.
- * Zeros for failed outputs do not count as scores, since the evaluator had no part in them.
- */
+/** Zeros for failed outputs do not count as scores, since the evaluator had no part in them. */
+export const gaveOnlyErrors = ({ status, errors, scored, missing }: EvaluationRun): boolean =>
+  status === 'COMPLETED' && errors > 0 && scored <= missing;
+
+/** What to tell someone whose evaluator failed on every output that it was given, and null otherwise. */
 export async function describeOnlyErrors(db: Db, run: EvaluationRun): Promise<string | null> {
-  const { id, experimentId, name, errors, scored, missing } = run;
-  if (errors === 0 || scored > missing || run.status !== 'COMPLETED') return null;
+  const { id, experimentId, name, errors } = run;
+  if (!gaveOnlyErrors(run)) return null;
   const first = await firstRow<{ key: string; explanation: string | null }>(
     db,
     sql`select item.key, result.explanation

@@ -8,7 +8,7 @@ import { settleScoring } from './lifecycle.ts';
 import { ACTIVE, currentRuns } from './runs.ts';
 
 /** A scoring under way may be writing these runs, or may be about to compute a figure from them. */
-async function checkIdle(tx: Db, { id, name }: Experiment, runs: EvaluationRun[]): Promise<void> {
+export async function checkIdle(tx: Db, { id, name }: Experiment, runs: EvaluationRun[]): Promise<void> {
   const using = [
     { runs: { some: { id: { in: runs.map((run) => run.id) } } } },
     { runEvaluations: { some: { status: { in: ACTIVE } } } },

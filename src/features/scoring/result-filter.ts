@@ -4,6 +4,7 @@ import type { SortKey } from '../../graphql/paging.ts';
 import type { ItemFilter } from '../datasets/item-filter.ts';
 import { positionOfKey } from '../datasets/revisions.ts';
 import { coveredItemMatches, OUTPUT_TEXTS } from '../experiments/output-filter.ts';
+import { figureKeys, type OutputOrder } from '../experiments/output-order.ts';
 
 export type ResultFilter = ItemFilter & {
   status?: ResultStatus[] | null;
@@ -39,15 +40,20 @@ export function resultsMatching(
   );
 }
 
-const BY_ITEM: SortKey[] = [
+export type ResultOrder = OutputOrder | 'SCORE_ASC' | 'SCORE_DESC';
+
+export const BY_ITEM: SortKey[] = [
   [sql`position`, 'int'],
   [sql`trial`, 'int'],
 ];
 
-export const RESULT_ORDERS = {
-  ITEM: BY_ITEM,
-  SCORE_ASC: [[sql`coalesce(score, 2)`, 'float8'], ...BY_ITEM],
-  SCORE_DESC: [[sql`coalesce(-score, 2)`, 'float8'], ...BY_ITEM],
-} satisfies Record<string, SortKey[]>;
-
-export type ResultOrder = keyof typeof RESULT_ORDERS;
+/** What comes before `BY_ITEM` in an order, for the table `evaluation_result`, known as `result`. */
+export function resultKeys({ experimentId }: Pick<EvaluationRun, 'experimentId'>, order: ResultOrder): SortKey[] {
+  if (order === 'SCORE_ASC') return [[sql`coalesce(score, 2)`, 'float8']];
+  if (order === 'SCORE_DESC') return [[sql`coalesce(-score, 2)`, 'float8']];
+  return figureKeys(
+    order,
+    (figure) => sql`select ${figure} from output o
+      where (o.experiment_id, o.position, o.trial) = (${experimentId}, result.position, result.trial)`,
+  );
+}

@@ -1,18 +1,16 @@
-import { badInput, conflict, found, limitExceeded } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { badInput, conflict, limitExceeded } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, EvaluationRun, Experiment, Scoring } from '../../db/client.ts';
 import { sql } from '../../db/sql.ts';
 import { checkPriced } from '../../evaluation/pin.ts';
 import type { Services } from '../../graphql/context.ts';
 import { MAX_INT } from '../../graphql/global-id.ts';
-import { settingDifferences } from '../evaluators/settings.ts';
 import { lockWithBaseline, type NamedBaseline } from '../experiments/baselines.ts';
 import { findStopOfTasks } from '../experiments/stopped.ts';
 import { enqueueChunks, enqueueSlots } from './chunks.ts';
 import { enqueueRecorded } from './following.ts';
 import { settleScoring } from './lifecycle.ts';
-import { type Choice, type PlannedRun, planAgainst, planRun, planRuns } from './plan-runs.ts';
+import { type Choice, type PlannedRun, planAgainst, planRuns } from './plan-runs.ts';
 import { copyResults } from './results.ts';
 import { isActive, pinOf } from './runs.ts';
 import { countedPositions, slotsOf } from './stopped-runs.ts';
@@ -145,56 +143,5 @@ export async function startScoring(
       ...choice,
       metricsSetId: set?.id,
     });
-  });
-}
-
-async function whyNotRetried(services: Services, run: EvaluationRun, again: PlannedRun): Promise<string | undefined> {
-  if (run.source !== 'SERVER') return 'was not scored by the server.';
-  if (isActive(run)) return 'is still being scored.';
-  if (run.forComparison) return 'was made for a comparison. Check the candidate again, which retries its errors.';
-  if (run.skipReason) return 'never ran. Score again.';
-  if (run.pairwise && run.baselineId === null) return 'was against a baseline that has been deleted. Score again.';
-  if (run.scored + run.skipped === run.total) return 'has no errors.';
-  if (run.stale) return 'is stale, since outputs changed after it began. Score again.';
-  if (again.skipReason) return `cannot run. ${again.skipReason}`;
-  return (await settingDifferences(services, run, again)).length === 0
-    ? undefined
-    : 'was scored with other code or another model, so old and new results would not be alike. Score again: cached answers are free.';
-}
-
-/** A new run that keeps the good results of an old one, and scores its errors and whatever it never reached. */
-export async function retryErrors(services: Services, runId: number, options: SpendingOptions): Promise<Scoring> {
-  await services.plugins.catalog();
-  return services.db.$transaction(async (tx) => {
-    const read = async () => found(await tx.evaluationRun.findUnique({ where: { id: runId } }), 'evaluation run');
-    const { experimentId, baselineId } = await read();
-    const { experiment, baseline } = await lockWithBaseline(tx, experimentId, { baselineId: baselineId ?? undefined });
-    const run = await read();
-    const planned = await planRun(tx, services, experiment, { ...run, config: run.config as JsonObject });
-    const again = await planAgainst(tx, planned, experiment, baseline);
-    const refusal = await whyNotRetried(services, run, again);
-    if (refusal) throw conflict(`The run of ${quoted(run.name)} ${refusal}`);
-    // What was computed from the old results, or never could be, is computed again.
-    const first = await tx.scoring.findFirst({
-      where: { runs: { some: { id: run.id } } },
-      include: { runEvaluations: true },
-    });
-    const runEvaluators = await Promise.all(
-      (first?.runEvaluations ?? []).map((step) =>
-        planRun(tx, services, experiment, {
-          ...step,
-          config: step.config as JsonObject,
-          threshold: null,
-          evaluatorId: null,
-        }),
-      ),
-    );
-    return insertScoring(
-      tx,
-      services,
-      experiment,
-      [{ ...again, retryOfId: run.id }, ...runEvaluators.filter(({ scope }) => scope === 'RUN')],
-      { ...options, freshSince: first?.freshSince },
-    );
   });
 }

@@ -9,6 +9,7 @@ import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
 import { checkedFilter } from '../../datasets/item-filter.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { type ItemKey, loadCoveredItems } from '../../experiments/outputs.ts';
+import { findStopInForce, partialFile } from '../../experiments/stopped.ts';
 import { EvaluationResult } from '../../scoring/graphql/result.ts';
 import type { StoredResult } from '../../scoring/results.ts';
 import { comparedItemsFile } from '../export-items.ts';
@@ -93,12 +94,17 @@ builder.objectFields(MetricComparison, (t) => {
       description:
         "What `items` lists, as a file with a row for each trial. Scores are the item's means over its trials. It is an error if the metric cannot be compared.",
       args: { format: t.arg({ type: FileFormat, required: true }), ...view },
-      resolve(metric, { format, change, filter }, { links }) {
+      async resolve(metric, { format, change, filter }, { db, links }) {
         const { sides, name, explanation } = metric;
         const runs = comparedRuns(metric);
         if (runs.candidateRunId === null) throw badInput(`${name} cannot be compared. ${explanation}`);
         const params = { runs, format, filter: checkedFilter({ ...filter, change }) };
-        return comparedItemsFile.link(links, `${sides.candidate.name}-against-${sides.baseline.name}-${name}`, params);
+        const { candidate, baseline } = sides;
+        const warnings = [
+          ...partialFile(candidate, await findStopInForce(db, candidate)),
+          ...partialFile(baseline, await findStopInForce(db, baseline)),
+        ];
+        return comparedItemsFile.link(links, `${candidate.name}-against-${baseline.name}-${name}`, params, warnings);
       },
     }),
   };

@@ -1,3 +1,4 @@
+import { referencesTo } from '../../../db/references.ts';
 import { sql } from '../../../db/sql.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
@@ -69,6 +70,10 @@ export const Experiment = builder.prismaNode('Experiment', {
       resolve: ({ itemCount, trials, outputCount }) => itemCount * trials - outputCount,
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    usedBy: t.stringList({
+      description: 'What must be changed or deleted before it can be, as in "2 release decisions".',
+      resolve: ({ id }, _, { db }) => referencesTo(db, 'experiment', id),
+    }),
     usage: t.field({
       type: ExperimentUsage,
       resolve: async ({ id, usage }, _, { batch }) => (usage ?? (await batch<Usage>(usageOf(id)))[0]) as Usage,

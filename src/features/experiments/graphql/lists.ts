@@ -20,6 +20,7 @@ export const ExperimentFilter = builder.inputType('ExperimentFilter', {
     search: t.string({ description: 'Text in the name, description or version label, in any letter case.' }),
     datasetId: t.globalID({ for: Dataset }),
     appConfigId: t.globalID({ for: AppConfig }),
+    baselineId: t.globalID({ for: Experiment, description: 'Its own `baseline` is this one.' }),
     status: t.field({ type: [ExperimentStatus], description: 'Any of these.' }),
     branch: t.string(),
     commit: t.string({ description: 'A commit hash, or the start of one.' }),
@@ -34,7 +35,7 @@ export function experimentsMatching(
   projectId: number,
   filter: typeof ExperimentFilter.$inferInput | null | undefined,
 ): Sql {
-  const { ids, name, search, datasetId, appConfigId, status, branch, commit, from, to } = filter ?? {};
+  const { ids, name, search, datasetId, appConfigId, baselineId, status, branch, commit, from, to } = filter ?? {};
   const parameters = checkObject(filter?.parameters, 'filter.parameters');
   return allOf(
     sql`experiment.project_id = ${projectId}`,
@@ -43,6 +44,7 @@ export function experimentsMatching(
     search && sql`concat_ws(' ', experiment.name, description, version_label) ilike ${containing(search)}`,
     datasetId && sql`dataset_id = ${idOf(datasetId)}`,
     appConfigId && sql`app_config_id = ${idOf(appConfigId)}`,
+    baselineId && sql`experiment.baseline_id = ${idOf(baselineId)}`,
     status && sql`experiment.status::text = any (${status}::text[])`,
     branch != null && sql`git_branch = ${branch}`,
     commit != null && sql`starts_with(git_commit, ${commit.toLowerCase()})`,

@@ -1,4 +1,4 @@
-import { allFound } from '../../../base/errors.ts';
+import { allFound, badInput } from '../../../base/errors.ts';
 import { splitReasoning } from '../../../base/reasoning.ts';
 import { sql } from '../../../db/sql.ts';
 import { totalTokensOf } from '../../../evaluation/sample.ts';
@@ -12,7 +12,9 @@ import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
 import { checkedFilter } from '../../datasets/item-filter.ts';
 import { outputsFile } from '../export-outputs.ts';
 import { outputsMatching } from '../output-filter.ts';
+import { figureKeys, OUTPUT_ORDERS } from '../output-order.ts';
 import { type ItemKey, loadCoveredItems, type Slot, slotColumns, statusOf } from '../outputs.ts';
+import { findStopOfTasks, partialFile } from '../stopped.ts';
 import { Experiment } from './experiment.ts';
 import { Simulation } from './simulation.ts';
 
@@ -117,33 +119,55 @@ export const OutputFilter = builder.inputType('OutputFilter', {
   }),
 });
 
+const OutputOrder = builder.enumType('OutputOrder', {
+  description: "Ties stay in the dataset's order, and outputs without the figure come last.",
+  values: OUTPUT_ORDERS,
+});
+
 builder.prismaObjectFields(Experiment, (t) => ({
   outputs: t.field({
     type: OutputConnection,
-    description: "One for each item and trial, missing ones too, in the dataset's order.",
+    description: 'One for each item and trial, missing ones too.',
     args: {
       ...pageArgs(t.arg),
       filter: t.arg({ type: OutputFilter }),
+      orderBy: t.arg({ type: OutputOrder, required: true, defaultValue: 'ITEM' }),
       shuffled: t.arg.boolean({ description: 'In the order of its latest `earlyStop` instead, if it has one.' }),
     },
-    resolve: (experiment, { filter, shuffled, ...args }, context) =>
-      page<Slot>(context, args, {
+    resolve: (experiment, { filter, orderBy, shuffled, ...args }, context) => {
+      if (shuffled && orderBy !== 'ITEM') throw badInput('Give orderBy or shuffled, not both.');
+      return page<Slot>(context, args, {
         select: slotColumns,
         ...outputsMatching(experiment, filter ?? {}, shuffled ? experiment.earlyStopId : null),
         parent: experiment.id,
         orderBy: [
+          ...figureKeys(orderBy),
           shuffled && experiment.earlyStopId ? [sql`planned.turn`, 'bigint'] : [sql`covered.position`, 'int'],
           [sql`trial.trial`, 'int'],
         ],
         count: hasConditions(filter) ? undefined : experiment.itemCount * experiment.trials,
-      }),
+      });
+    },
   }),
   exportOutputs: t.field({
     type: Download,
     description:
       'What `outputs` lists, as a file that `importOutputs` reads. Missing outputs are left out unless the filter names that status.',
-    args: { format: t.arg({ type: FileFormat, required: true }), filter: t.arg({ type: OutputFilter }) },
-    resolve: ({ id, name }, { format, filter }, { links }) =>
-      outputsFile.link(links, `${name}-outputs`, { id, format, filter: checkedFilter(filter) }),
+    args: {
+      format: t.arg({ type: FileFormat, required: true }),
+      filter: t.arg({ type: OutputFilter }),
+      orderBy: t.arg({ type: OutputOrder, required: true, defaultValue: 'ITEM' }),
+    },
+    async resolve(experiment, { format, filter, orderBy }, { db, links }) {
+      const { id, name } = experiment;
+      // If only the scoring stopped, every output is there.
+      const warnings = partialFile(experiment, await findStopOfTasks(db, experiment));
+      return outputsFile.link(
+        links,
+        `${name}-outputs`,
+        { id, format, filter: checkedFilter(filter), orderBy },
+        warnings,
+      );
+    },
   }),
 }));

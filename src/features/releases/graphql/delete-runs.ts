@@ -4,6 +4,7 @@ import { idOf } from '../../../graphql/global-id.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { EvaluationRun } from '../../scoring/graphql/run.ts';
 import { deleteMetricRuns, deleteRun, describeRun } from '../delete-runs.ts';
+import { renameMetric } from '../rename-metric.ts';
 
 deletionField('EvaluationRun', EvaluationRun, {
   description:
@@ -28,5 +29,25 @@ builder.mutationField('deleteMetricRuns', (t) =>
     args: { input: t.arg({ type: DeleteMetricRunsInput, required: true }) },
     resolve: (_, { input }, { db, caller }) =>
       db.$transaction((tx) => deleteMetricRuns(tx, caller, idOf(input.experimentId), input.name)),
+  }),
+);
+
+const RenameMetricRunsInput = builder.inputType('RenameMetricRunsInput', {
+  description: 'A metric of one experiment, and its new name.',
+  fields: (t) => ({
+    experimentId: t.globalID({ for: Experiment, required: true }),
+    name: t.string({ required: true }),
+    newName: t.string({ required: true }),
+  }),
+});
+
+builder.mutationField('renameMetricRuns', (t) =>
+  t.field({
+    type: Experiment,
+    description:
+      "Renames all of a metric's runs in one experiment, and deletes the figures computed from them. Comparisons and policies go by the name. A CONFLICT if the runs could not be deleted, hold people's labels, or the experiment is stopped early.",
+    args: { input: t.arg({ type: RenameMetricRunsInput, required: true }) },
+    resolve: (_, { input }, { db, caller }) =>
+      db.$transaction((tx) => renameMetric(tx, caller, idOf(input.experimentId), input)),
   }),
 );

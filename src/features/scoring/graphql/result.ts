@@ -10,9 +10,11 @@ import { itemFilterFields } from '../../datasets/graphql/item-values.ts';
 import { checkedFilter } from '../../datasets/item-filter.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { Output } from '../../experiments/graphql/output.ts';
+import { OUTPUT_ORDERS } from '../../experiments/output-order.ts';
 import { type ItemKey, loadCoveredItems, loadSlots, type SlotKey } from '../../experiments/outputs.ts';
+import { findStopInForce, partialFile } from '../../experiments/stopped.ts';
 import { resultsFile, runsToFilter } from '../export-results.ts';
-import { RESULT_ORDERS, resultsMatching } from '../result-filter.ts';
+import { BY_ITEM, resultKeys, resultsMatching } from '../result-filter.ts';
 import type { StoredResult } from '../results.ts';
 import { currentRuns, currentRunsOf, doneOf } from '../runs.ts';
 import { EvaluationRun } from './run.ts';
@@ -89,9 +91,9 @@ export const ResultFilter = builder.inputType('ResultFilter', {
 });
 
 const ResultOrder = builder.enumType('ResultOrder', {
-  description: "Ties stay in the dataset's order.",
+  description: "Ties stay in the dataset's order, and results without the figure come last.",
   values: {
-    ITEM: { description: "The dataset's order." },
+    ...OUTPUT_ORDERS,
     SCORE_ASC: { description: 'Lowest first, then the results without a score.' },
     SCORE_DESC: { description: 'Highest first, then the results without a score.' },
   },
@@ -112,7 +114,7 @@ builder.prismaObjectField(EvaluationRun, 'results', (t) =>
         from: sql`evaluation_result result`,
         where: resultsMatching(run, filter ?? {}),
         parent: run.id,
-        orderBy: RESULT_ORDERS[orderBy],
+        orderBy: [...resultKeys(run, orderBy), ...BY_ITEM],
         count: hasConditions(filter) ? undefined : doneOf(run),
       }),
   }),
@@ -126,15 +128,17 @@ builder.prismaObjectField(Experiment, 'exportResults', (t) =>
       format: t.arg({ type: FileFormat, required: true }),
       metric: t.arg.string({
         description:
-          'The run that `filter` and `orderBy` apply to. Without it, a row is kept if any of its results meets the filter.',
+          "Gives the rows of this run's `results`, to which `filter` and `orderBy` apply. Without it, a row is kept if any of its results meets the filter.",
       }),
       filter: t.arg({ type: ResultFilter }),
       orderBy: t.arg({ type: ResultOrder, required: true, defaultValue: 'ITEM' }),
     },
-    async resolve({ id, name }, { format, metric = null, filter, orderBy }, { db, links }) {
+    async resolve(experiment, { format, metric = null, filter, orderBy }, { db, links }) {
+      const { id, name } = experiment;
       const view = { metric, filter: checkedFilter(filter), orderBy };
       if (metric !== null || orderBy !== 'ITEM') runsToFilter(await currentRuns(db, id), view);
-      return resultsFile.link(links, `${name}-results`, { id, format, ...view });
+      const warnings = partialFile(experiment, await findStopInForce(db, experiment));
+      return resultsFile.link(links, `${name}-results`, { id, format, ...view }, warnings);
     },
   }),
 );

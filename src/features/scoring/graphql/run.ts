@@ -8,6 +8,7 @@ import { newestFirst, page } from '../../../graphql/paging.ts';
 import { THRESHOLD, WARNINGS } from '../../evaluators/graphql/evaluator.ts';
 import { Experiment } from '../../experiments/graphql/experiment.ts';
 import { asksModels } from '../chunks.ts';
+import { describeOnlySkips } from '../no-scores.ts';
 import { describeOnlyErrors } from '../only-errors.ts';
 import { currentRunsOf, doneOf } from '../runs.ts';
 import { RunSummary } from './summary.ts';
@@ -98,6 +99,11 @@ export const EvaluationRun = builder.prismaNode('EvaluationRun', {
       nullable: true,
       description: 'Set when it completed with errors and no score: the first error, and what to do.',
       resolve: (run, _, { db }) => describeOnlyErrors(db, run),
+    }),
+    onlySkips: t.string({
+      nullable: true,
+      description: 'Set when it could not run, or skipped every output: the commonest reason.',
+      resolve: (run, _, { db }) => describeOnlySkips(db, run),
     }),
     stale: t.exposeBoolean('stale', {
       description:

@@ -1,5 +1,5 @@
 import { found } from '../../../base/errors.ts';
-import type { Scoring as ScoringRow } from '../../../db/client.ts';
+import type { EvaluationRun as RunRow, Scoring as ScoringRow } from '../../../db/client.ts';
 import { sql } from '../../../db/sql.ts';
 import { builder, type InputFields } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
@@ -11,8 +11,10 @@ import { MetricsSet } from '../../metrics-sets/graphql/metrics-set.ts';
 import { Project } from '../../projects/graphql.ts';
 import { finishScoring } from '../following.ts';
 import { cancelScoring, scoringTopic } from '../lifecycle.ts';
+import { describeNoScores } from '../no-scores.ts';
+import { resumeScoring, retryErrors, unfinishedParts } from '../retry.ts';
 import { isActive } from '../runs.ts';
-import { retryErrors, startScoring } from '../start-scoring.ts';
+import { startScoring } from '../start-scoring.ts';
 import { baselineFields } from './pairwise.ts';
 import { EvaluationRun, ScoringStatus } from './run.ts';
 
@@ -30,6 +32,8 @@ const RunEvaluation = builder.prismaObject('RunEvaluatorStep', {
   }),
 });
 
+const runsOf = (scoringId: number) => sql`select * from evaluation_run where scoring_id = ${scoringId} order by id`;
+
 export const Scoring = builder.prismaNode('Scoring', {
   ...nodeById,
   description:
@@ -41,6 +45,20 @@ export const Scoring = builder.prismaNode('Scoring', {
     total: t.exposeInt('total', { description: 'Results expected, over all runs.' }),
     done: t.exposeInt('done', { description: 'Results stored, over all runs.' }),
     error: t.exposeString('error', { nullable: true, description: 'Which runs failed, and why.' }),
+    scoredNothing: t.string({
+      nullable: true,
+      description: 'Set when it is COMPLETED, but no evaluator gave a score: why not, with a line for each.',
+      resolve: async (scoring, _, { db, batch }) =>
+        describeNoScores(db, scoring, await batch<RunRow>(runsOf(scoring.id))),
+    }),
+    unfinished: t.stringList({
+      description:
+        'The metrics that `resumeScoring` would take up: those that were cancelled or failed, and have not been scored since.',
+      async resolve(scoring, _, { db }) {
+        const { runs, steps } = await unfinishedParts(db, scoring);
+        return [...runs, ...steps].map(({ name }) => name);
+      },
+    }),
     runs: t.relation('runs', { query: { orderBy: { id: 'asc' } } }),
     runEvaluations: t.relation('runEvaluations', { type: RunEvaluation, query: { orderBy: { name: 'asc' } } }),
     following: t.boolean({
@@ -73,6 +91,23 @@ for (const [owner, column] of [
   );
 }
 
+builder.prismaObjectField(Experiment, 'scoredNothing', (t) =>
+  t.string({
+    nullable: true,
+    description: 'Set when it is COMPLETED, but neither its latest scoring nor anything since gave a score: why not.',
+    async resolve({ id, status }, _, { db, batch }) {
+      if (status !== 'COMPLETED') return null;
+      const own = sql`experiment_id = ${id} and not for_comparison`;
+      const [latest] = await batch<ScoringRow>(sql`select * from scoring where ${own} order by id desc limit 1`);
+      if (!latest) return null;
+      const since = await batch<RunRow>(sql`
+        select * from evaluation_run
+        where ${own} and id >= (select min(id) from evaluation_run where scoring_id = ${latest.id}) order by id`);
+      return describeNoScores(db, latest, since);
+    },
+  }),
+);
+
 export const spendingFields = (t: InputFields) => ({
   maxCostUsd: t.float({
     description:
@@ -84,6 +119,11 @@ export const spendingFields = (t: InputFields) => ({
 const RetryErrorsInput = builder.inputType('RetryErrorsInput', {
   description: 'The run to take up again.',
   fields: (t) => ({ runId: t.globalID({ for: EvaluationRun, required: true }), ...spendingFields(t) }),
+});
+
+const ResumeScoringInput = builder.inputType('ResumeScoringInput', {
+  description: 'The scoring to take up again. Its spend cap does not carry over.',
+  fields: (t) => ({ scoringId: t.globalID({ for: Scoring, required: true }), ...spendingFields(t) }),
 });
 
 const StartScoringInput = builder.inputType('StartScoringInput', {
@@ -123,6 +163,13 @@ builder.mutationFields((t) => ({
       "Adds a run that keeps this one's good results, and scores only its errors and the outputs that it never reached.",
     args: { input: t.arg({ type: RetryErrorsInput, required: true }) },
     resolve: (_, { input }, context) => retryErrors(context, idOf(input.runId), input),
+  }),
+  resumeScoring: t.field({
+    type: Scoring,
+    description:
+      'Does what `retryErrors` does for all the `unfinished` metrics of a scoring that was cancelled or failed, in one new scoring. It does not stop early.',
+    args: { input: t.arg({ type: ResumeScoringInput, required: true }) },
+    resolve: (_, { input }, context) => resumeScoring(context, idOf(input.scoringId), input),
   }),
   finishScoring: t.field({
     type: Scoring,

@@ -14,6 +14,7 @@ import {
   planScoring,
   scoreExperiment,
 } from '../plan-scoring.ts';
+import { type MetricPreview as Preview, previewScoring } from '../preview-scoring.ts';
 
 const EvaluatorChoiceInput = builder.inputType('EvaluatorChoiceInput', {
   description: 'An evaluator as a user names it: a `spec`, or else a `kind` with the other fields.',
@@ -133,6 +134,39 @@ builder.mutationField('scoreExperiment', (t) =>
         baselineId: idOf(input.baselineId),
         evaluators: plannedOf(input.evaluators),
         stopEarly: input.stopEarly ? stopEarlyOf(input.stopEarly) : undefined,
+      }),
+  }),
+);
+
+const MetricPreview = builder.objectRef<Preview>('MetricPreview').implement({
+  description: 'How much of a sample of the outputs one metric would score.',
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    sampledOutputs: t.exposeInt('sampledOutputs'),
+    outputs: t.exposeInt('outputs', {
+      nullable: true,
+      description: 'How many of those it could score. Null for a pairwise, manual or run evaluator that can run.',
+    }),
+    whyNot: t.exposeString('whyNot', { nullable: true, description: 'Why it would leave an output unscored.' }),
+  }),
+});
+
+builder.prismaObjectField(Experiment, 'scoringPreview', (t) =>
+  t.field({
+    type: [MetricPreview],
+    description:
+      'What `scoreExperiment` would score with these arguments, found as in `evaluatorFit`. No model is asked, and nothing is stored.',
+    extensions: { scope: 'WRITE' },
+    args: {
+      evaluators: t.arg({ type: [PlannedEvaluatorInput], required: true }),
+      metricsSetId: t.arg.globalID({ for: MetricsSet }),
+      baselineId: t.arg.globalID({ for: Experiment }),
+    },
+    resolve: (experiment, { evaluators, metricsSetId, baselineId }, context) =>
+      previewScoring(context, experiment, {
+        evaluators: plannedOf(evaluators),
+        metricsSetId: idOf(metricsSetId),
+        baselineId: idOf(baselineId),
       }),
   }),
 );
