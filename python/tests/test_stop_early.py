@@ -10,7 +10,7 @@ def same(sample):
 
 
 @pytest.mark.parametrize("evaluators", [["exact_match"], [same], ["exact_match", same]])
-def test_a_large_drop_stops_the_tasks_and_a_resume_finishes_them(run, evaluators):
+def test_a_large_drop_stops_the_tasks_and_a_resume_finishes_them(run, client, caplog, evaluators):
     shared = {"data": ITEMS, "evaluators": evaluators}
     run(**shared, name="before", task=lambda item: "yes")
     asked = []
@@ -27,6 +27,8 @@ def test_a_large_drop_stops_the_tasks_and_a_resume_finishes_them(run, evaluators
     assert stopped.outputs.missing == 0
     assert {metric.scored for metric in stopped.metrics.values()} == {stopped.early_stop.items_counted}
     assert "stopped early" in repr(stopped)
+    b"".join(client.export("outputs", "after", format="JSONL", order_by="LATENCY_DESC"))
+    assert "This file is partial" in caplog.text
 
     finished = run(**shared, name="after", task=task, baseline="before", resume=True)
 

@@ -33,6 +33,13 @@ test('a scoring stops early, and its experiment says so wherever it shows', asyn
     await shows(page, text);
   await expectAccessible(page);
 
+  await button(page, 'Export this view').click();
+  const download = page.waitForEvent('download');
+  await page.getByRole('menuitem', { name: 'Results as CSV' }).click();
+  expect((await download).suggestedFilename()).toBe('next-results-partial.csv');
+  await shows(dialog, /This file is partial.* of 150 items/);
+  await button(dialog, 'Close').click();
+
   await page.getByRole('link', { name: /See its verdict/ }).click();
   for (const text of ['allowing for the early stop', /\d+ of the 150 paired/, 'Gate failed']) await shows(page, text);
   await button(page, 'Swap the two').click();

@@ -95,3 +95,28 @@ test('a run that is being scored stays until it is cancelled', async ({ api, pro
     runs: [{ name: 'quality' }],
   });
 });
+
+test('a renamed metric keeps its runs, loses its figures, and is refused a name that is taken', async ({
+  api,
+  project,
+}) => {
+  const { quality, run } = await project.yesNo(5);
+  const experimentId = await run(1);
+  await project.score(experimentId, [quality, await project.evaluator('lowest', 'lowest')]);
+  await project.score(experimentId, [await project.evaluator('tried', 'contains')]);
+  const rename = (name, newName) => api.mutate('renameMetricRuns', { experimentId, name, newName });
+  const state = () => api.node(experimentId, 'runHistory { nodes { name } } experimentMetrics { name }');
+  expect((await state()).experimentMetrics).toEqual([{ name: 'lowest' }]);
+
+  await expect(rename('quality', 'tried')).rejects.toMatchObject(CONFLICT);
+  await expect(rename('quality', 'regression')).rejects.toThrow('own meaning in a release policy');
+  await rename('quality', 'right');
+
+  expect(await state()).toEqual({
+    runHistory: { nodes: [{ name: 'tried' }, { name: 'right' }, { name: 'right' }] },
+    experimentMetrics: [],
+  });
+  await api.mutate('recordReleaseDecision', { experimentId, policy: 'right: {min: 0.8}' });
+  await expect(rename('right', 'other')).rejects.toThrow('is used by 1 release decision');
+  expect((await api.node(experimentId, 'usedBy')).usedBy).toEqual(['1 release decision']);
+});

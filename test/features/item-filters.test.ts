@@ -225,3 +225,78 @@ describe('an export has the rows of its list', () => {
     expect((await api.download(exportItems)).status).toBe(404);
   });
 });
+
+test('outputs and results sort by latency, cost and length, page by page and in their exports', async ({
+  api,
+  project,
+}) => {
+  const experiment = await project.experiment(await project.dataset(ITEMS), [
+    { itemKey: 'ru', output: 'middling', latencyMs: 20 },
+    { itemKey: 'el', output: 'the longest of all', latencyMs: 10, costUsd: 0.5 },
+    { itemKey: 'ja', output: 'yes', latencyMs: 30, costUsd: 0.25 },
+  ]);
+  const run = (await project.score(experiment, [await project.evaluator('quality', 'exact_match')])).quality.id;
+  const orders = {
+    LATENCY_ASC: 'el ru ja quote',
+    LATENCY_DESC: 'ja ru el quote',
+    COST_ASC: 'ja el ru quote',
+    COST_DESC: 'el ja ru quote',
+    LENGTH_ASC: 'ja ru el quote',
+    LENGTH_DESC: 'el ru ja quote',
+  };
+  async function paged(id, list, order) {
+    const read = async (args) =>
+      (await api.node(id, `${list}(orderBy: ${order}, ${args}) { nodes { item { key } } pageInfo { endCursor } }`))[
+        list
+      ];
+    const first = await read('first: 3');
+    return [...keysOf(first), ...keysOf(await read(`after: "${first.pageInfo.endCursor}"`))].join(' ');
+  }
+  for (const [order, keys] of Object.entries(orders)) {
+    const { outputs, results } = await api.node(
+      experiment,
+      `outputs: exportOutputs(format: JSON, orderBy: ${order}, filter: { status: [OK, MISSING] }) { url }
+       results: exportResults(format: JSON, orderBy: ${order}) { url warnings }`,
+    );
+    const exported = async (link) => (await rowsOf(api, link)).map(({ id }) => id).join(' ');
+    const lists = [
+      paged(experiment, 'outputs', order),
+      paged(run, 'results', order),
+      exported(outputs),
+      exported(results),
+    ];
+    expect(await Promise.all(lists), order).toEqual([keys, keys, keys, keys]);
+    expect(results.warnings).toEqual([]);
+  }
+});
+
+test('a scoring that would score nothing is foreseen, and says so afterwards until something is scored', async ({
+  api,
+  project,
+}) => {
+  const { experiment, evaluator } = await scored(project);
+  const evaluators = '[{ name: "same", kind: "exact_match" }, { name: "found", kind: "recall_at_k" }]';
+  const preview = async (given) =>
+    (await api.node(experiment, `scoringPreview(evaluators: ${given}) { name outputs whyNot }`)).scoringPreview;
+  const reason = expect.stringContaining('The sample has no');
+  expect(await preview(evaluators)).toEqual([
+    { name: 'same', outputs: 4, whyNot: null },
+    { name: 'found', outputs: 0, whyNot: reason },
+  ]);
+  expect(new Set((await preview('[]')).map(({ outputs }) => outputs))).toEqual(new Set([0]));
+  const state = () => api.node(experiment, 'status scoredNothing scorings { nodes { scoredNothing } }');
+  expect((await state()).scoredNothing).toBeNull();
+
+  const found = await project.evaluator('found', 'recall_at_k');
+  await project.score(experiment, [found]);
+  const scoredNothing = expect.stringMatching(/^found skipped every output: The sample has no/);
+  expect(await state()).toEqual({
+    status: 'COMPLETED',
+    scoredNothing,
+    scorings: { nodes: [{ scoredNothing }, { scoredNothing: null }] },
+  });
+  await api.mutate('recordResults', { experimentId: experiment, name: 'own', results: [{ itemKey: 'ru', score: 1 }] });
+  expect((await state()).scoredNothing).toBeNull();
+  await project.score(experiment, [found, evaluator]);
+  expect((await state()).scorings.nodes[0]).toEqual({ scoredNothing: null });
+});

@@ -88,6 +88,31 @@ async function judged(project, count, reply, { kind = 'asks', config, trials = 1
   return { experiment, evaluator, score, retry };
 }
 
+test('a halted scoring resumes whole, asks only about the rest, and only once', async ({ api, project }) => {
+  const { experiment, evaluator } = await judged(project, 30, () => ({ score: 1 }));
+  const evaluatorIds = [evaluator, await project.evaluator('lowest', 'lowest')];
+  const { id: scoringId } = await api.mutate('startScoring', {
+    experimentId: experiment,
+    evaluatorIds,
+    maxCostUsd: 0.05,
+  });
+  await project.finish(scoringId);
+  const halted = await api.node(scoringId, 'status done unfinished');
+  expect(halted).toMatchObject({ status: 'FAILED', unfinished: ['judged', 'lowest'] });
+  // Without the cache, only the kept results can spare a call.
+  await api.act('clearModelCache', project.id, 'projectId');
+  model.requests = [];
+
+  const resumed = await project.finish((await api.mutate('resumeScoring', { scoringId })).id);
+
+  expect(resumed.judged).toMatchObject({ status: 'COMPLETED', summary: { scored: 30, mean: 1 } });
+  expect(halted.done).toBeGreaterThan(0);
+  expect(model.requests).toHaveLength(30 - halted.done);
+  expect((await api.node(experiment, 'experimentMetrics { name }')).experimentMetrics).not.toEqual([]);
+  expect((await api.node(scoringId, 'unfinished')).unfinished).toEqual([]);
+  await expect(api.mutate('resumeScoring', { scoringId })).rejects.toThrow('nothing to resume');
+});
+
 test('a run records its judge and its cost, and scoring again buys nothing', async ({ api, project }) => {
   const { score } = await judged(project, 3, () => ({ score: 0.5 }), { trials: 2 });
   const first = await score();

@@ -39,6 +39,19 @@ test('the commands say that a scoring is unfinished, and score with no evaluator
       (line) => evalgraph(line),
     ),
   );
+  const files = await api.node(
+    experimentId,
+    `results: exportResults(format: JSON, metric: "right") { url fileName warnings }
+     outputs: exportOutputs(format: JSON) { fileName warnings }
+     comparison(baselineId: "${baselineId}") { metric(name: "right") { exportItems(format: JSON) { warnings } } }`,
+  );
+  const warnings = [expect.stringMatching(/^This file is partial.* after \d+ of 120 items/)];
+  expect(files).toMatchObject({
+    results: { fileName: 'new-results-partial.json', warnings },
+    outputs: { fileName: 'new-outputs.json', warnings: [] },
+    comparison: { metric: { exportItems: { warnings } } },
+  });
+  expect(await (await api.download(files.results)).json()).toHaveLength((await read()).runs[0].summary.scored);
   const finished = await evalgraph('score new');
 
   expect(exported.stderr).toContain('new is unfinished');

@@ -23,6 +23,7 @@ type View = Omit<Asked, 'format'>;
 const SUBSETS: Record<Exported, Record<string, View>> = {
   dataset: { archived: { filter: { archived: true } } },
   outputs: {
+    all: { filter: { status: ['OK', 'FAILED', 'MISSING', 'ABANDONED'] } },
     ok: { filter: { status: ['OK'] } },
     failed: { filter: { status: ['FAILED'] } },
     missing: { filter: { status: ['MISSING'] } },

@@ -3,7 +3,6 @@ import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Select } from '../../ui/form.tsx';
 import { choiceLabel } from './early-stop.tsx';
-import type { Experiment } from './experiment.ts';
 
 const Rivals = graphql(`
   query BaselineChoices($slug: String!, $datasetId: ID!) {
@@ -12,27 +11,21 @@ const Rivals = graphql(`
 `);
 
 interface BaselineChoiceProps {
-  experiment: Experiment;
-  /** Empty for the experiment's own. */
+  datasetId: string;
+  /** The ids of experiments that are not offered. */
+  except?: (string | undefined)[];
+  /** What the empty value stands for. */
+  unset?: string;
+  hint: string;
   value: string;
   onChange(id: string): void;
 }
 
-/** Shows nothing while the dataset has no other experiment. */
-export function BaselineChoice({ experiment: { id, dataset, baseline }, value, onChange }: BaselineChoiceProps) {
-  const { data } = useView(Rivals, { slug: useProject().slug, datasetId: dataset.id });
-  const rivals = data?.project?.experiments.nodes.filter((other) => other.id !== id) ?? [];
-  if (rivals.length === 0) return null;
-  const options = rivals
-    .filter((other) => other.id !== baseline?.id)
-    .map((rival) => ({ value: rival.id, label: choiceLabel(rival) }));
-  return (
-    <Select
-      label="Baseline"
-      hint="Pairwise evaluators need one, and so does stopping early for a regression."
-      value={value}
-      onChange={onChange}
-      options={[{ value: '', label: baseline ? `${baseline.name} (its own)` : 'None' }, ...options]}
-    />
-  );
+/** Shows nothing while there is nothing to choose. */
+export function BaselineChoice({ datasetId, except = [], unset = 'None', ...field }: BaselineChoiceProps) {
+  const { data } = useView(Rivals, { slug: useProject().slug, datasetId });
+  const rivals = data?.project?.experiments.nodes.filter(({ id }) => !except.includes(id)) ?? [];
+  if (rivals.length === 0 && unset === 'None') return null;
+  const options = rivals.map((rival) => ({ value: rival.id, label: choiceLabel(rival) }));
+  return <Select label="Baseline" {...field} options={[{ value: '', label: unset }, ...options]} />;
 }

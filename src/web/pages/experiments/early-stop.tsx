@@ -14,8 +14,21 @@ import type { Experiment } from './experiment.ts';
 
 const ScoreRest = graphql(`mutation ScoreRest($id: ID!) { scoreExperiment(input: { experimentId: $id }) { id } }`);
 
-/** A stopped experiment's scoring has completed, but "Completed" would suggest that every item was scored. */
-export function ExperimentStatus({ status, stoppedEarly }: { status: string; stoppedEarly: boolean }) {
+interface StatusProps {
+  status: string;
+  stoppedEarly?: boolean;
+  /** Why nothing was scored. */
+  scoredNothing?: string | null;
+}
+
+/** "Completed" would suggest that every item was scored, so it is not said of a stop, or where none was. */
+export function ExperimentStatus({ status, stoppedEarly, scoredNothing }: StatusProps) {
+  if (scoredNothing)
+    return (
+      <span title={scoredNothing}>
+        <Badge tone="unsure">Scored nothing</Badge>
+      </span>
+    );
   if (!stoppedEarly || status === 'RUNNING') return <StatusBadge status={status} />;
   return (
     <Badge tone="unsure" icon={CircleStop}>

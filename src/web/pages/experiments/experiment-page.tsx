@@ -10,43 +10,49 @@ import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
-import { formatCost, formatCount, formatDuration } from '../../ui/format.ts';
+import { counted, formatCost, formatCount, formatDuration } from '../../ui/format.ts';
 import { Ago, Card, Facts, PageHeader } from '../../ui/page.tsx';
+import { RenameButton } from '../../ui/rename-button.tsx';
 import { Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { Value } from '../../ui/value.tsx';
 import { comparePath } from '../compare/change.tsx';
+import { DeleteExperiment } from './delete-experiment.tsx';
 import { EarlyStop, ExperimentStatus } from './early-stop.tsx';
 import { type Experiment, ExperimentView } from './experiment.ts';
 import { Outputs } from './outputs.tsx';
+import { ResultGroups } from './result-groups.tsx';
 import { Results } from './results.tsx';
-import { RetryButton, RunCard } from './run-card.tsx';
+import { UnfinishedScoring } from './resuming.tsx';
+import { RunCard } from './run-card.tsx';
 import { RunHistory } from './run-history.tsx';
 import { ScoreDialog } from './score-dialog.tsx';
 import { ScoringProgress } from './scoring-progress.tsx';
 
-/** How often to look for outputs and scorings that arrive from elsewhere. */
+import { Setup, UpdateExperiment } from './setup.tsx';
 import { SimulatedUserCard } from './simulated-user.tsx';
 
+/** How often to look for outputs and scorings that arrive from elsewhere. */
 const POLL_MS = 10_000;
 
 const Export = graphql(`
   query ExportExperiment($id: ID!, $format: FileFormat!) {
     node(id: $id) {
       __typename
-      ... on Experiment { exportResults(format: $format) { url } exportOutputs(format: $format) { url } }
+      ... on Experiment { exportResults(format: $format) { url warnings } exportOutputs(format: $format) { url warnings } }
     }
   }
 `);
 
 const exporter = (id: string, field: 'exportResults' | 'exportOutputs') => async (format: SchemaType<'FileFormat'>) => {
   const { data, error } = await client.query(Export, { id, format });
-  return data?.node?.__typename === 'Experiment' ? data.node[field].url : error;
+  return data?.node?.__typename === 'Experiment' ? data.node[field] : error;
 };
 
 function Overview({ experiment }: { experiment: Experiment }) {
   const { path } = useProject();
   const { dataset, datasetVersion, usage, appConfig, trials, failedOutputCount, missingOutputCount } = experiment;
+  const { baseline } = experiment;
+  const arena = experiment.arenaEntry?.arena;
   const notRun = experiment.earlyStop?.savedTasks ?? 0;
   const facts = {
     Dataset: (
@@ -61,7 +67,12 @@ function Overview({ experiment }: { experiment: Experiment }) {
     'Latency p50, p95':
       usage.p50LatencyMs !== null && `${formatDuration(usage.p50LatencyMs)}, ${formatDuration(usage.p95LatencyMs)}`,
     'Total cost': usage.totalCostUsd !== null && formatCost(usage.totalCostUsd),
+    'Tokens in, out':
+      (usage.inputTokens ?? usage.outputTokens) !== null &&
+      `${formatCount(usage.inputTokens)}, ${formatCount(usage.outputTokens)}`,
     'App config': appConfig && `${appConfig.name} v${appConfig.version}`,
+    Baseline: baseline && <Link to={`${path}/experiments/${baseline.id}`}>{baseline.name}</Link>,
+    Arena: arena && <Link to={`${path}/arenas/${arena.id}`}>{arena.name}</Link>,
     Version: experiment.versionLabel,
     ...Object.fromEntries(experiment.experimentMetrics.map(({ name, value }) => [name, value.toLocaleString('en-US')])),
     Created: <Ago time={experiment.createdAt} />,
@@ -69,61 +80,61 @@ function Overview({ experiment }: { experiment: Experiment }) {
   return <Facts facts={facts} />;
 }
 
-/** The metrics whose newest run did not finish, which `runs` leaves out. */
+/** The metrics whose newest run failed in a program, which `runs` leaves out and the server cannot resume. */
 function Failures({ experiment: { runHistory } }: { experiment: Experiment }) {
-  return runHistory.nodes
-    .filter((run, _, all) => run.status === 'FAILED' && all.find(({ name }) => name === run.name) === run)
-    .map(({ id, name, error }) => (
-      <Notice key={id} tone="bad">
-        <div className="row">
-          {name} failed: {error} <RetryButton runId={id}>Retry</RetryButton>
-        </div>
+  const failed = runHistory.nodes.filter(
+    (run, _, all) =>
+      run.status === 'FAILED' && run.source !== 'SERVER' && all.find(({ name }) => name === run.name) === run,
+  );
+  return <Notice tone="bad">{failed.map(({ name, error }) => `${name} failed: ${error}`).join('\n')}</Notice>;
+}
+
+/** The metrics that have no card, since they apply to no output. */
+function NoScores({ experiment: { runs, scoredNothing } }: { experiment: Experiment }) {
+  const reasons = runs.flatMap(({ onlySkips }) => onlySkips ?? []);
+  // A run that gave only errors is explained at the top of the page.
+  const latest = scoredNothing
+    ?.split('\n')
+    .filter((line) => !runs.some(({ onlyErrors }) => onlyErrors?.includes(line)));
+  if (latest?.length)
+    return (
+      <Notice tone="unsure">
+        {['The latest scoring scored nothing. Choose Score to see the evaluators that fit.', ...latest].join('\n')}
       </Notice>
-    ));
+    );
+  if (reasons.length === 0) return null;
+  return (
+    <details>
+      <summary>{counted(reasons.length, 'metric')} gave no score</summary>
+      <Notice>{reasons.join('\n')}</Notice>
+    </details>
+  );
 }
 
 function Details({ experiment, operation }: { experiment: Experiment; operation: Operation }) {
   const { path } = useProject();
-  const { id, runs, baseline, parameters, modelConfig, git, metadata } = experiment;
-  const stoppedFor = experiment.stoppedEarly ? experiment.earlyStop?.baseline : undefined;
+  const { id, name, runs } = experiment;
   const [scoring, setScoring] = useState(false);
   const [tab, setTab] = useParam('tab');
   const [metric, setMetric] = useParam('metric');
-  const ran = runs.filter(({ skipReason }) => !skipReason);
+  const ran = runs.filter(({ onlySkips }) => !onlySkips);
   const run =
     ran.find(({ name }) => name === metric) ??
     ran.toSorted((a, b) => (a.summary.passRate ?? 1) - (b.summary.passRate ?? 1))[0];
   const active = experiment.scorings.nodes.filter(({ status }) => status === 'QUEUED' || status === 'RUNNING');
-  const setup = Object.entries({ Parameters: parameters, 'Model config': modelConfig, Code: git, Metadata: metadata });
+  const unfinished = experiment.scorings.nodes.filter(({ unfinished }) => unfinished.length > 0);
   const tabs = [
     ...(run
-      ? [{ value: 'results', label: `Results of ${run.name}`, content: <Results experiment={experiment} run={run} /> }]
-      : []),
-    { value: 'outputs', label: 'Outputs', content: <Outputs experiment={experiment} /> },
-    ...(experiment.runHistory.nodes.length > 0
       ? [
-          {
-            value: 'runs',
-            label: 'Runs',
-            content: (
-              <div className="stack">
-                <RunHistory experiment={experiment} />
-              </div>
-            ),
-          },
+          { value: 'results', label: `Results of ${run.name}`, content: <Results experiment={experiment} run={run} /> },
+          { value: 'groups', label: 'Groups', content: <ResultGroups experiment={experiment} run={run} /> },
         ]
       : []),
-    {
-      value: 'setup',
-      label: 'Set-up',
-      content: (
-        <div className="card halves">
-          {setup.map(([label, value]) => (
-            <Value key={label} label={label} value={value} />
-          ))}
-        </div>
-      ),
-    },
+    { value: 'outputs', label: 'Outputs', content: <Outputs experiment={experiment} /> },
+    ...(experiment.runHistory.nodes.length + experiment.scorings.nodes.length > 0
+      ? [{ value: 'runs', label: 'Runs', content: <RunHistory experiment={experiment} /> }]
+      : []),
+    { value: 'setup', label: 'Set-up', content: <Setup experiment={experiment} /> },
   ];
   const description = (
     <>
@@ -142,8 +153,20 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
         description={description}
         operation={operation}
       >
-        <ExportMenu sources={{ Results: exporter(id, 'exportResults'), Outputs: exporter(id, 'exportOutputs') }} />
-        <Link className="button" to={comparePath(path, id, (stoppedFor ?? baseline)?.id)}>
+        <RenameButton
+          mutation={UpdateExperiment}
+          what={`the experiment ${name}`}
+          name={name}
+          description={experiment.description}
+          hint="Aliases, decisions and links follow it. Scripts that name it need the new name."
+          variables={(typed) => ({ input: { id, ...typed } })}
+        />
+        <DeleteExperiment experiment={experiment} />
+        <ExportMenu
+          label="Export all"
+          sources={{ 'All results': exporter(id, 'exportResults'), 'All outputs': exporter(id, 'exportOutputs') }}
+        />
+        <Link className="button" to={comparePath(path, id)}>
           <GitCompareArrows /> Compare
         </Link>
         <Button needs="WRITE" variant="primary" icon={Play} onClick={() => setScoring(true)}>
@@ -159,9 +182,12 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
           <ScoringProgress id={each.id} />
         </Card>
       ))}
+      {unfinished.map((each) => (
+        <UnfinishedScoring key={each.id} scoring={each} />
+      ))}
       <Failures experiment={experiment} />
       <Notice>
-        {runs.length + active.length === 0 &&
+        {runs.length + active.length + unfinished.length === 0 &&
           'This experiment has no scores yet. Choose Score to run evaluators on its outputs.'}
       </Notice>
       <Notice tone="unsure">
@@ -175,9 +201,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
           ))}
         </div>
       )}
-      <Notice>
-        {runs.flatMap(({ name, skipReason }) => (skipReason ? [`${name} did not run: ${skipReason}`] : [])).join('\n')}
-      </Notice>
+      <NoScores experiment={experiment} />
       <Tabs label="Experiment" value={tab} onChange={setTab} tabs={tabs} />
       {scoring && <ScoreDialog experiment={experiment} onClose={() => setScoring(false)} />}
     </>

@@ -5,21 +5,31 @@ export const ExperimentView = graphql(`
     node(id: $id) {
       __typename
       ... on Experiment {
-        id name description status createdAt versionLabel trials itemCount outputCount failedOutputCount missingOutputCount
+        id name description status scoredNothing createdAt versionLabel trials itemCount outputCount failedOutputCount missingOutputCount
         parameters modelConfig metadata
         stoppedEarly earlyStop { status summary notes itemsCounted savedTasks passed policy baseline { id name } }
         git { commit branch dirty }
-        aliases { name } baseline { id name } appConfig { name version } metricsSet { label }
+        aliases { name } baseline { id name } appConfig { name version } metricsSet { id label } arenaEntry { arena { id name } }
         dataset { id name taskType } datasetVersion { number }
         experimentMetrics { name value }
-        usage { p50LatencyMs p95LatencyMs totalCostUsd }
-        scorings(first: 10) { nodes { id status error } }
-        runHistory(first: 100) { nodes { id forComparison notRun name status error createdAt pluginVersion sourceHash pairwise baseline { name } summary { mean } } }
+        usage { p50LatencyMs p95LatencyMs totalCostUsd pricedOutputs inputTokens outputTokens }
+        scorings(first: 20) {
+          nodes {
+            id status error done total unfinished scoredNothing maxCostUsd createdAt metricsSet { label } runs { name }
+            runEvaluations { name kind config status error skipReason }
+          }
+        }
+        runHistory(first: 100) {
+          nodes {
+            id forComparison notRun name kind source config threshold judgeModel status error done total onlySkips onlyErrors
+            createdAt pluginVersion sourceHash pairwise baseline { name } summary { mean }
+          }
+        }
         runs {
-          id name kind source status config threshold stale skipReason onlyErrors warnings total notRun judgeModel pairwise baseline { id name }
-          modelUsage { calls cachedCalls costUsd }
+          id name kind source status config threshold stale onlySkips onlyErrors warnings total notRun judgeModel pairwise baseline { id name }
+          scoring { maxCostUsd } modelUsage { calls cachedCalls costUsd }
           summary {
-            mean interval { low high } passRate scored skipped errors flakyItems histogram { low high items }
+            mean interval { low high } passRate passed scored skipped errors flakyItems histogram { low high items }
             headToHead { wins ties losses notes }
             trialRates { k passAllK passAtK } measures { name mean p95 unreported }
           }

@@ -2,20 +2,20 @@ import { FlaskConical, GitCompareArrows, Plus } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
-import { useParam, useSetParams, useView } from '../../api/hooks.ts';
+import { useParam, useSetParams } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { SearchField, Select } from '../../ui/form.tsx';
 import { formatCost, formatCount, formatDuration, formatInterval, formatScore } from '../../ui/format.ts';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-import { comparePath } from '../compare/change.tsx';
+import { compareTickedPath } from '../compare/change.tsx';
 import { ExperimentStatus } from './early-stop.tsx';
 import { againstOf } from './experiment.ts';
-import { DatasetNames, NewExperiment } from './new-experiment.tsx';
+import { ExperimentFilterFields, useExperimentFilter } from './experiment-filter.tsx';
+import { NewExperiment } from './new-experiment.tsx';
 
 const POLL_MS = 3_000;
 
@@ -26,7 +26,7 @@ const Experiments = graphql(`
         totalCount
         pageInfo { hasNextPage endCursor }
         nodes {
-          id name status createdAt itemCount stoppedEarly earlyStop { itemsCounted }
+          id name status scoredNothing createdAt itemCount stoppedEarly earlyStop { itemsCounted }
           aliases { name } dataset { name } datasetVersion { number } usage { p95LatencyMs totalCostUsd }
           runs { name pairwise baseline { name } summary { mean interval { low high } } }
         }
@@ -45,14 +45,11 @@ export function ExperimentsPage() {
   const { slug, path } = useProject();
   const navigate = useNavigate();
   const setParams = useSetParams();
-  const [search, setSearch] = useParam('search');
-  const [datasetId, setDatasetId] = useParam('dataset');
+  const filter = useExperimentFilter();
   const [sort] = useParam('sort', 'created');
   const direction = useParam('order')[0] === 'asc' ? 'ASC' : 'DESC';
-  const [picked, setPicked] = useState<{ id: string; createdAt: string }[]>([]);
+  const [picked, setPicked] = useState<string[]>([]);
   const [creating, setCreating] = useState(false);
-  const datasets = useView(DatasetNames, { slug }).data?.project?.datasets.nodes ?? [];
-  const filter = { search: search || null, datasetId: datasetId || null };
   const pages = usePages(
     Experiments,
     { slug, filter, orderBy: orderOf(sort, direction) },
@@ -87,9 +84,9 @@ export function ExperimentsPage() {
           <input
             type="checkbox"
             aria-label={`Compare ${row.name}`}
-            checked={picked.some(({ id }) => id === row.id)}
+            checked={picked.includes(row.id)}
             onChange={({ target }) =>
-              setPicked(target.checked ? [...picked.slice(-1), row] : picked.filter(({ id }) => id !== row.id))
+              setPicked(target.checked ? [...picked, row.id] : picked.filter((id) => id !== row.id))
             }
           />
           <Link className="truncate" to={row.id} title={row.name}>
@@ -101,7 +98,7 @@ export function ExperimentsPage() {
         </span>
       ),
     },
-    { header: 'Status', width: 136, cell: (row) => <ExperimentStatus {...row} /> },
+    { header: 'Status', width: 146, cell: (row) => <ExperimentStatus {...row} /> },
     { header: 'Dataset', width: 140, cell: (row) => `${row.dataset.name} v${row.datasetVersion.number}` },
     { header: 'Created', width: 110, sort: sortBy('created'), cell: ({ createdAt }) => <Ago time={createdAt} /> },
     ...metrics.map(
@@ -133,7 +130,6 @@ export function ExperimentsPage() {
     { header: 'p95 latency', width: 100, numeric: true, cell: ({ usage }) => formatDuration(usage.p95LatencyMs) },
     { header: 'Total cost', width: 100, numeric: true, cell: ({ usage }) => formatCost(usage.totalCostUsd) },
   ];
-  const [older, newer] = picked.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
   return (
     <>
       <PageHeader title="Experiments" operation={pages.operation}>
@@ -142,22 +138,17 @@ export function ExperimentsPage() {
         </Button>
       </PageHeader>
       <div className="row spread">
-        <div className="row">
-          <SearchField label="Search experiments" value={search} onChange={setSearch} />
-          <Select
-            inline
-            label="Dataset"
-            value={datasetId}
-            onChange={setDatasetId}
-            options={[{ value: '', label: 'All' }, ...datasets.map(({ id, name }) => ({ value: id, label: name }))]}
-          />
-        </div>
+        <ExperimentFilterFields />
         <Button
           icon={GitCompareArrows}
-          disabled={!newer}
-          onClick={() => newer && navigate(comparePath(path, newer.id, older?.id))}
+          disabled={picked.length === 0}
+          onClick={() => navigate(compareTickedPath(path, picked))}
         >
-          {newer ? 'Compare these two' : 'Tick two to compare'}
+          {picked.length === 0
+            ? 'Tick to compare'
+            : picked.length === 1
+              ? 'Compare with its baseline'
+              : `Compare these ${picked.length}`}
         </Button>
       </div>
       <Table
@@ -167,13 +158,16 @@ export function ExperimentsPage() {
         rowKey={({ id }) => id}
         onOpen={({ id }) => navigate(id)}
         empty={
-          <Empty icon={FlaskConical} title={search || datasetId ? 'No experiment matches' : 'No experiments yet'}>
+          <Empty
+            icon={FlaskConical}
+            title={Object.values(filter).some(Boolean) ? 'No experiment matches' : 'No experiments yet'}
+          >
             An experiment holds what one version of your application answered. Upload its outputs, or call{' '}
             <code>runExperiment</code> from your code.
           </Empty>
         }
       />
-      {creating && <NewExperiment datasetId={datasetId} onClose={() => setCreating(false)} />}
+      {creating && <NewExperiment datasetId={filter.datasetId ?? ''} onClose={() => setCreating(false)} />}
     </>
   );
 }

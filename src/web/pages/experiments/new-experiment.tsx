@@ -1,25 +1,25 @@
 import { useMemo, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { withoutExtension } from '../../../formats/format.ts';
-import { graphql, type SchemaType } from '../../../sdk/graphql.ts';
+import { graphql } from '../../../sdk/graphql.ts';
 import { useDryRun } from '../../api/dry-run.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
-import { ColumnFields } from '../../ui/column-fields.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
-import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
+import { Form, Select, TextField } from '../../ui/form.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
-import { type Reading, ReadingFields } from '../../ui/reading-fields.tsx';
 import { Loading, Notice } from '../../ui/states.tsx';
+import { coverageOf, ExperimentOptions, NO_OPTIONS, recordOf } from './experiment-options.tsx';
+import { inputOf, type OutputsFile, OutputsFileFields, outputsFileOf } from './outputs-file.tsx';
 
 export const DatasetNames = graphql(`
   query DatasetNames($slug: String!) { project(slug: $slug) { datasets(first: 1000) { nodes { id name } } } }
 `);
 
 const CreateExperiment = graphql(`
-  mutation CreateExperiment($input: CreateExperimentInput!) { createExperiment(input: $input) { id } }
+  mutation CreateExperiment($input: CreateExperimentInput!) { createExperimentFromFile(input: $input) { experiment { id } } }
 `);
 
 const PreviewOutputs = graphql(`
@@ -28,58 +28,37 @@ const PreviewOutputs = graphql(`
   }
 `);
 
-type Mapping = SchemaType<'OutputColumnMappingInput'>;
-
-const FIELDS: [keyof Mapping, string][] = [
-  ['itemKey', 'Item key'],
-  ['input', 'Input'],
-  ['output', 'Output'],
-  ['error', 'Error'],
-  ['trial', 'Trial'],
-  ['documents', 'Documents'],
-  ['toolCalls', 'Tool calls'],
-  ['transcript', 'Transcript'],
-  ['latencyMs', 'Latency in ms'],
-  ['inputTokens', 'Input tokens'],
-  ['outputTokens', 'Output tokens'],
-  ['totalTokens', 'Total tokens'],
-  ['costUsd', 'Cost in USD'],
-];
-
 export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClose(): void }) {
   const { slug, path } = useProject();
   const navigate = useNavigate();
   const datasets = useView(DatasetNames, { slug }).data?.project?.datasets.nodes;
   const [chosen, setChosen] = useState(datasetId);
   const [name, setName] = useState('');
-  const [file, setFile] = useState<File>();
-  const [columns, setColumns] = useState<Mapping>({});
-  const [reading, setReading] = useState<Reading>({});
-  const [byPosition, setByPosition] = useState(false);
+  const [file, setFile] = useState<OutputsFile>();
+  const [options, setOptions] = useState(NO_OPTIONS);
   const { run, busy, error } = useAction(CreateExperiment);
   const dataset = chosen || datasets?.[0]?.id || '';
-  const outputsFile = useMemo(
-    () => file && { file, columns, ...reading, byPosition },
-    [file, columns, reading, byPosition],
-  );
-  const variables = useMemo(
-    () => (outputsFile && dataset ? { input: { datasetId: dataset, name: 'preview', outputsFile } } : undefined),
-    [dataset, outputsFile],
-  );
+  const { datasetVersion, tags } = options;
+  const variables = useMemo(() => {
+    if (!file || !dataset) return undefined;
+    const coverage = coverageOf({ datasetVersion, tags });
+    return { input: { datasetId: dataset, name: 'preview', outputsFile: inputOf(file), ...coverage } };
+  }, [dataset, file, datasetVersion, tags]);
   const trial = useDryRun(PreviewOutputs, variables);
   const preview = trial.data?.previewExperiment;
 
   function take(dropped: File) {
-    setFile(dropped);
-    setColumns({});
-    setReading({});
-    setByPosition(false);
+    setFile(outputsFileOf(dropped));
     // A name that was typed stays, and one that came from the previous file does not.
-    if (!name || (file && name === withoutExtension(file.name))) setName(withoutExtension(dropped.name));
+    if (!name || (file && name === withoutExtension(file.file.name))) setName(withoutExtension(dropped.name));
+  }
+  function choose(id: string) {
+    setChosen(id);
+    setOptions({ ...options, baselineId: '', datasetVersion: '', tags: '' });
   }
   async function submit() {
-    const data = await run({ input: { datasetId: dataset, name, outputsFile } });
-    if (data) navigate(`${path}/experiments/${data.createExperiment.id}`);
+    const data = variables && (await run({ input: { ...variables.input, ...recordOf(options), name } }));
+    if (data) navigate(`${path}/experiments/${data.createExperimentFromFile.experiment.id}`);
   }
   return (
     <Dialog
@@ -97,37 +76,18 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
         disabled={!preview}
       >
         <Notice>{datasets?.length === 0 && 'An experiment runs on a dataset. Create one under Datasets first.'}</Notice>
-        <FileDrop label="Outputs file" file={file} onChange={take} />
+        <FileDrop label="Outputs file" file={file?.file} onChange={take} />
         <div className="halves">
           <TextField label="Name" value={name} onChange={setName} required />
           <Select
             label="Dataset"
             value={dataset}
-            onChange={setChosen}
+            onChange={choose}
             options={datasets?.map(({ id, name }) => ({ value: id, label: name })) ?? []}
           />
         </div>
-        {file && (
-          <>
-            <ReadingFields reading={reading} onChange={setReading} recognizedAs={preview?.recognizedAs} />
-            <h3>
-              Columns <small>Name a column, or a path such as runs[0].text, to overrule the guess.</small>
-            </h3>
-            <ColumnFields
-              fields={FIELDS}
-              found={preview?.columns}
-              chosen={columns}
-              onChange={setColumns}
-              key={file.name}
-            />
-            <Checkbox
-              label="Pair the rows with the items in order, whatever their ids"
-              checked={byPosition}
-              onChange={setByPosition}
-            />
-            <Notice tone="unsure">{preview?.warnings.join('\n')}</Notice>
-          </>
-        )}
+        {file && <OutputsFileFields value={file} onChange={setFile} preview={preview} />}
+        {dataset && <ExperimentOptions datasetId={dataset} value={options} onChange={setOptions} />}
         {preview ? (
           <Facts
             facts={{

@@ -1,5 +1,7 @@
+import { figure } from '../../../base/words.ts';
 import { graphql } from '../../../sdk/graphql.ts';
-import { useParam, useSetParams, useView } from '../../api/hooks.ts';
+import { useDrawer } from '../../api/drawer.ts';
+import { useParam, useView } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
@@ -25,7 +27,7 @@ const OneOutput = graphql(
             ...OutputFields
             simulation { ...SimulationFields }
             results {
-              status score passed missing label explanation metadata
+              status score passed missing label explanation metadata metrics { name value }
               run { id name source judgeModel pairwise baseline { name } }
               baselineOutput { answer error }
               reviews { ...ReviewFields } resolution { status }
@@ -38,18 +40,22 @@ const OneOutput = graphql(
   [OutputFields, SimulationFields, ReviewFields],
 );
 
+export function useOpenOutput(): (row: { item: { key: string }; trial: number }) => void {
+  const [, open] = useDrawer('item', 'trial');
+  return ({ item, trial }) => open(item.key, { trial: trial > 1 ? String(trial) : null });
+}
+
 /** The output that the address names, with every metric's verdict on it. */
 export function OutputDrawer({ experiment, firstRunId }: { experiment: Experiment; firstRunId?: string }) {
-  const [itemKey] = useParam('item');
+  const [itemKey, open] = useDrawer('item', 'trial');
   const trial = Number(useParam('trial', '1')[0]);
-  const setParams = useSetParams();
   const view = useView(OneOutput, { id: experiment.id, itemKey }, { pause: !itemKey });
   if (!itemKey) return null;
   return (
     <Dialog
       shape="drawer"
       title={experiment.trials > 1 ? `${itemKey}, trial ${trial}` : itemKey}
-      onClose={() => setParams({ item: null, trial: null })}
+      onClose={() => open(null)}
     >
       <QueryState view={view}>
         {({ node }) => {
@@ -77,6 +83,9 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
                       />
                     )}
                     {result.explanation && <p className="muted">{result.explanation}</p>}
+                    {result.metrics.length > 0 && (
+                      <small>{result.metrics.map(({ name, value }) => `${name} ${figure(value)}`).join(' · ')}</small>
+                    )}
                     <Evidence metadata={result.metadata} />
                     <ReviewList reviews={result.reviews} status={result.resolution.status} />
                     {result.run.judgeModel && result.status === 'SCORED' && !result.missing && (

@@ -4,8 +4,10 @@ import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts
 import { client } from '../../api/client.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
+import { useSort } from '../../api/sorting.ts';
 import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
+import { Select } from '../../ui/form.tsx';
 import { formatCount, oneLine } from '../../ui/format.ts';
 import { ItemFilterFields, isFiltered, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
@@ -16,18 +18,19 @@ import { AddToQueue } from '../queues/add-to-queue.tsx';
 import { RunAgreement } from '../reviews/people-agreement.tsx';
 import type { Experiment, Run } from './experiment.ts';
 import { ManualScoring } from './manual-scoring.tsx';
-import { OutputDrawer } from './output-drawer.tsx';
+import { OutputDrawer, useOpenOutput } from './output-drawer.tsx';
+import { OrderChoice, OUTPUT_SORTS, orderOf } from './output-order.tsx';
 import { ResultBadge } from './result-badge.tsx';
 
 const RunResults = graphql(`
-  query RunResults($run: ID!, $filter: ResultFilter, $first: Int = 200, $after: String) {
+  query RunResults($run: ID!, $filter: ResultFilter, $orderBy: ResultOrder!, $first: Int = 200, $after: String) {
     node(id: $run) {
       __typename
       ... on EvaluationRun {
-        results(filter: $filter, orderBy: SCORE_ASC, first: $first, after: $after) {
+        results(filter: $filter, orderBy: $orderBy, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
-          nodes { trial status score passed explanation item { key input } output { answer error } baselineOutput { answer error } }
+          nodes { trial status score passed label explanation item { key input } output { answer error } baselineOutput { answer error } }
         }
       }
     }
@@ -35,10 +38,10 @@ const RunResults = graphql(`
 `);
 
 const Export = graphql(`
-  query ExportResults($id: ID!, $format: FileFormat!, $metric: String!, $filter: ResultFilter) {
+  query ExportResults($id: ID!, $format: FileFormat!, $metric: String!, $filter: ResultFilter, $orderBy: ResultOrder!) {
     node(id: $id) {
       __typename
-      ... on Experiment { exportResults(format: $format, metric: $metric, filter: $filter, orderBy: SCORE_ASC) { url } }
+      ... on Experiment { exportResults(format: $format, metric: $metric, filter: $filter, orderBy: $orderBy) { url warnings } }
     }
   }
 `);
@@ -65,19 +68,30 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
   const [filling, setFilling] = useState(false);
   const [auditing, setAuditing] = useState(false);
   const itemFilter = useItemFilter();
-  const filter = { ...FILTERS[show], ...itemFilter };
+  const [label, setLabel] = useParam('label');
+  const filter = { ...FILTERS[show], label: label || undefined, ...itemFilter };
+  const open = useOpenOutput();
+  const sort = useSort({ SCORE: 'ASC', ...OUTPUT_SORTS });
+  const orderBy = orderOf(sort.orderBy);
   const pages = usePages(
     RunResults,
-    { run: run.id, filter },
+    { run: run.id, filter, orderBy },
     ({ node }) => node?.__typename === 'EvaluationRun' && node.results,
   );
   const filters = Object.keys(FILTERS).filter((name) => name !== 'Flaky' || experiment.trials > 1);
+  const labels = [...new Set([label, ...(pages.rows ?? []).map((row) => row.label ?? '')])].filter(Boolean).sort();
   const left = run.total - run.summary.scored - run.summary.skipped - run.summary.errors;
   // A pairwise run has a column more, and its reasons must stay in view.
   const textWidth = run.pairwise ? '1fr' : '2fr';
   async function exportView(format: SchemaType<'FileFormat'>) {
-    const { data, error } = await client.query(Export, { id: experiment.id, format, metric: run.name, filter });
-    return data?.node?.__typename === 'Experiment' ? data.node.exportResults.url : error;
+    const { data, error } = await client.query(Export, {
+      id: experiment.id,
+      format,
+      metric: run.name,
+      filter,
+      orderBy,
+    });
+    return data?.node?.__typename === 'Experiment' ? data.node.exportResults : error;
   }
   function startFilling() {
     // Which metric is shown unless named depends on the scores, which are about to change.
@@ -93,20 +107,29 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           onChange={setShow}
           options={filters.map((value) => ({ value, label: value }))}
         />
-        {run.source === 'HUMAN' && left > 0 ? (
-          <Button needs="REVIEW" variant="primary" icon={PenLine} onClick={startFilling}>
-            Score by hand, {formatCount(left)} left
-          </Button>
-        ) : (
-          <div className="row">
-            <small>Lowest scores first</small>
-            {run.status === 'COMPLETED' && run.summary.scored > 0 && (
+        <div className="row">
+          {labels.length > 0 && (
+            <Select
+              inline
+              label="Label"
+              value={label}
+              onChange={setLabel}
+              options={[{ value: '', label: 'Any' }, ...labels]}
+            />
+          )}
+          <OrderChoice scored value={orderBy} />
+          {run.source === 'HUMAN' && left > 0 ? (
+            <Button needs="REVIEW" variant="primary" icon={PenLine} onClick={startFilling}>
+              Score by hand, {formatCount(left)} left
+            </Button>
+          ) : (
+            run.summary.scored > 0 && (
               <Button needs="WRITE" onClick={() => setAuditing(true)}>
                 Audit
               </Button>
-            )}
-          </div>
-        )}
+            )
+          )}
+        </div>
       </div>
       <div className="row spread">
         <div className="row">
@@ -122,9 +145,14 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
         label={`Results of ${run.name}`}
         pages={pages}
         rowKey={({ item, trial }) => `${trial} ${item.key}`}
-        onOpen={({ item, trial }) => setParams({ item: item.key, trial: trial > 1 ? String(trial) : null })}
+        onOpen={open}
         columns={[
-          { header: 'Result', width: 120, cell: (result) => <ResultBadge result={result} pairwise={run.pairwise} /> },
+          {
+            header: 'Result',
+            width: 120,
+            sort: sort.sortOf('SCORE'),
+            cell: (result) => <ResultBadge result={result} pairwise={run.pairwise} />,
+          },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
           { header: 'Input', width: textWidth, cell: ({ item }) => oneLine(item.input) },
           { header: 'Output', width: textWidth, cell: ({ output }) => oneLine(output.error ?? output.answer) },
@@ -138,7 +166,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
         empty={
           <Empty
             icon={CircleCheck}
-            title={show === 'All' && !isFiltered(itemFilter) ? 'No results yet' : 'No result matches'}
+            title={show === 'All' && !label && !isFiltered(itemFilter) ? 'No results yet' : 'No result matches'}
           />
         }
       />

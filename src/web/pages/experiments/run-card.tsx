@@ -1,9 +1,4 @@
-import { RotateCw } from 'lucide-react';
-import type { ReactNode } from 'react';
 import { figure } from '../../../base/words.ts';
-import { graphql } from '../../../sdk/graphql.ts';
-import { useAction } from '../../api/hooks.ts';
-import { Button } from '../../ui/button.tsx';
 import {
   counted,
   formatCost,
@@ -16,20 +11,7 @@ import {
 import { HeadToHeadBar } from '../../ui/head-to-head.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { againstOf, type Run } from './experiment.ts';
-
-const Retry = graphql(`mutation RetryErrors($runId: ID!) { retryErrors(input: { runId: $runId }) { id } }`);
-
-export function RetryButton({ runId, children }: { runId: string; children: ReactNode }) {
-  const { run, busy, error } = useAction(Retry);
-  return (
-    <>
-      <Button needs="WRITE" icon={RotateCw} busy={busy} onClick={() => run({ runId })}>
-        {children}
-      </Button>
-      <Notice tone="bad">{error}</Notice>
-    </>
-  );
-}
+import { RetryButton } from './resuming.tsx';
 
 function Histogram({ bins }: { bins: Run['summary']['histogram'] }) {
   const tallest = Math.max(1, ...bins.map(({ items }) => items));
@@ -97,12 +79,12 @@ function Measures({ summary: { trialRates, measures } }: Pick<Run, 'summary'>) {
 }
 
 export function RunCard({ run, selected, onSelect }: { run: Run; selected: boolean; onSelect(): void }) {
-  const { mean, interval, passRate, scored, skipped, errors, flakyItems, histogram, headToHead } = run.summary;
+  const { mean, interval, passRate, passed, scored, skipped, errors, flakyItems, histogram, headToHead } = run.summary;
   const { modelUsage: usage, judgeModel } = run;
   const remarks = [
-    !headToHead && passRate !== null && `${formatPercent(passRate)} pass`,
     `${formatCount(scored)} of ${formatCount(run.total + run.notRun)} scored`,
     run.notRun && 'stopped early',
+    errors && counted(errors, 'error'),
     skipped && `${formatCount(skipped)} skipped`,
     flakyItems && `${formatCount(flakyItems)} flaky`,
   ];
@@ -121,6 +103,14 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
       </p>
       {run.pairwise && <small>Win rate {againstOf(run)}</small>}
       {headToHead ? <HeadToHeadBar record={headToHead} /> : <Histogram bins={histogram} />}
+      {!headToHead && passRate !== null && (
+        <span>
+          {formatCount(passed)} of {formatCount(scored)} passed{' '}
+          <small title="Averaged over each item’s trials, then over the items by weight">
+            {formatPercent(passRate)} pass rate
+          </small>
+        </span>
+      )}
       <small>{remarks.filter(Boolean).join(' · ')}</small>
       {headToHead?.notes.length ? (
         headToHead.notes.map((note) => <small key={note}>{note}</small>)
@@ -134,9 +124,7 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
         </small>
       )}
       <Notice tone="unsure">{run.warnings.join('\n')}</Notice>
-      {errors > 0 && run.source === 'SERVER' && (
-        <RetryButton runId={run.id}>Retry {counted(errors, 'error')}</RetryButton>
-      )}
+      {errors > 0 && run.source === 'SERVER' && <RetryButton run={run} />}
     </div>
   );
 }

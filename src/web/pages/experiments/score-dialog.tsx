@@ -1,23 +1,25 @@
 import { useState } from 'react';
-import { Link } from 'react-router';
-import { graphql } from '../../../sdk/graphql.ts';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useAction, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
-import { QueryState } from '../../ui/states.tsx';
+import { Checkbox, Form, Select } from '../../ui/form.tsx';
+import { Notice, QueryState } from '../../ui/states.tsx';
+import { type EditedMetric, MetricForm } from '../settings/metric-form.tsx';
 import { BaselineChoice } from './baseline-choice.tsx';
 import { metricsToFinish } from './early-stop.tsx';
+import { type Choice, EvaluatorChoices } from './evaluator-choices.tsx';
 import type { Experiment } from './experiment.ts';
-import { FittingKinds } from './fitting-kinds.tsx';
+import { BudgetField } from './resuming.tsx';
+import { PreviewWarning, ScoringPreview, scoresNothing } from './scoring-preview.tsx';
 import { StopEarlyChoice } from './stop-early-choice.tsx';
 
 const Scorers = graphql(`
   query Scorers($slug: String!) {
     project(slug: $slug) {
-      defaultMetricsSet { label }
+      defaultMetricsSet { id label }
       metricsSets(filter: { latest: true }) { nodes { id label } }
-      evaluators(filter: { latest: true }, first: 1000) { nodes { id name kind } }
+      evaluators(filter: { latest: true }, first: 1000) { nodes { id name kind config threshold } }
     }
   }
 `);
@@ -26,122 +28,137 @@ const StartScoring = graphql(
   `mutation StartScoring($input: ScoreExperimentInput!) { scoreExperiment(input: $input) { id } }`,
 );
 
-const SaveEvaluator = graphql(
-  `mutation SaveFittingEvaluator($input: CreateEvaluatorInput!) { createEvaluator(input: $input) { id } }`,
-);
+type Offered = NonNullable<ResultOf<typeof Scorers>['project']>;
 
-export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; onClose(): void }) {
-  const { id: projectId, slug, path } = useProject();
-  const view = useView(Scorers, { slug });
+interface ConfigureProps {
+  start?: Choice;
+  /** The names of the saved and the chosen evaluators, but for the one that is being changed. */
+  taken: string[];
+  onDone(choice: Choice): void;
+  onClose(): void;
+}
+
+function ConfigureDialog({ start, taken, onDone, onClose }: ConfigureProps) {
+  async function submit(metric: EditedMetric) {
+    if (taken.includes(metric.name))
+      throw new Error(`An evaluator is named ${metric.name} already, and stays as it is. Give this one another name.`);
+    onDone(metric);
+  }
+  return (
+    <Dialog
+      title="Configure an evaluator"
+      description="It is saved in the project once the scoring starts."
+      onClose={onClose}
+    >
+      <MetricForm
+        initial={start}
+        renamable
+        submitLabel="Use this evaluator"
+        action={{ busy: false }}
+        onSubmit={submit}
+      />
+    </Dialog>
+  );
+}
+
+function ScoreForm({ experiment, offered, onDone }: { experiment: Experiment; offered: Offered; onDone(): void }) {
+  const { id, dataset, baseline, metricsSet: pinned } = experiment;
   const [setId, setSetId] = useState('');
-  const [evaluatorIds, setEvaluatorIds] = useState<string[]>([]);
-  const [kinds, setKinds] = useState<string[]>([]);
+  const [chosen, setChosen] = useState<Choice[]>([]);
+  const [configuring, setConfiguring] = useState<{ start?: Choice }>();
   const [baselineId, setBaselineId] = useState('');
   const [stopFor, setStopFor] = useState('');
   const [budget, setBudget] = useState('');
   const [bypassCache, setBypassCache] = useState(false);
-  const { run, busy, error } = useAction(StartScoring);
-  const save = useAction(SaveEvaluator, { refresh: false });
+  const { run, error } = useAction(StartScoring);
+  const saved = offered.evaluators.nodes;
   const unfinished = metricsToFinish(experiment);
+  const finishes = unfinished.length > 0 && chosen.length === 0 && !setId;
+  const scorers = {
+    evaluators: chosen.map(({ id, name, kind, config, threshold }) => ({ id, name, kind, config, threshold })),
+    metricsSetId: setId || null,
+    baselineId: baselineId || null,
+  };
+  const preview = useView(ScoringPreview, { id, ...scorers }, { pause: finishes });
+  const metrics = !finishes && preview.data?.node?.__typename === 'Experiment' ? preview.data.node.scoringPreview : [];
+
   async function submit() {
-    const known = view.data?.project?.evaluators.nodes ?? [];
-    const evaluators = known
-      .filter(({ id }) => evaluatorIds.includes(id))
-      .map(({ id, name, kind }) => ({ id, name, kind }));
-    for (const kind of kinds) {
-      const saved = await save.run({ input: { projectId, name: kind, kind, reuse: true } });
-      if (!saved) return;
-      evaluators.push({ id: saved.createEvaluator.id, name: kind, kind });
-    }
-    const scorers = evaluators.length > 0 ? { evaluators } : { metricsSetId: setId || null };
-    const input = {
-      experimentId: experiment.id,
-      baselineId: baselineId || null,
-      bypassCache,
-      stopEarly: stopFor ? { policy: stopFor, baselineId: baselineId || null } : null,
-      maxCostUsd: budget ? Number(budget) : null,
-      ...scorers,
-    };
-    if (await run({ input })) onClose();
+    const stopEarly = stopFor ? { policy: stopFor, baselineId: scorers.baselineId } : null;
+    const spending = { bypassCache, maxCostUsd: budget ? Number(budget) : null };
+    if (await run({ input: { experimentId: id, ...scorers, ...spending, stopEarly } })) onDone();
   }
+  function unsetLabel(): string {
+    if (chosen.length > 0) return 'None: only the evaluators that are ticked';
+    if (unfinished.length > 0) return `What stopped early: ${unfinished.join(', ')}`;
+    return pinned ? `${pinned.label} (pinned)` : `${offered.defaultMetricsSet.label} (the project’s default)`;
+  }
+  const sets = [offered.defaultMetricsSet, ...(pinned ? [pinned] : []), ...offered.metricsSets.nodes];
+  const setOptions = [...new Map(sets.map(({ id, label }) => [id, { value: id, label }])).values()];
+  const others = chosen.filter(({ name }) => name !== configuring?.start?.name);
   return (
-    <Dialog title={`Score ${experiment.name}`} description="Earlier runs are kept." onClose={onClose}>
+    <>
+      <Form
+        needs="WRITE"
+        onSubmit={submit}
+        submitLabel={scoresNothing(metrics) ? 'Score anyway' : 'Start scoring'}
+        error={error}
+      >
+        <Select
+          label="Metrics set"
+          value={setId}
+          onChange={setSetId}
+          options={[{ value: '', label: unsetLabel() }, ...setOptions]}
+        />
+        {chosen.length === 0 && <PreviewWarning metrics={metrics} />}
+        <EvaluatorChoices
+          experimentId={id}
+          saved={saved}
+          chosen={chosen}
+          onChange={setChosen}
+          onConfigure={(start) => setConfiguring({ start })}
+        />
+        <div className="halves">
+          <BaselineChoice
+            datasetId={dataset.id}
+            except={[id, baseline?.id]}
+            unset={baseline ? `${baseline.name} (its own)` : undefined}
+            hint="Pairwise evaluators need one, and so does stopping early for a regression."
+            value={baselineId}
+            onChange={setBaselineId}
+          />
+          <StopEarlyChoice
+            experimentId={id}
+            hasBaseline={Boolean(baselineId || baseline)}
+            value={stopFor}
+            onChange={setStopFor}
+          />
+          <BudgetField value={budget} onChange={setBudget} />
+        </div>
+        <Checkbox label="Ask judges again, ignoring cached replies" checked={bypassCache} onChange={setBypassCache} />
+        {chosen.length > 0 && <PreviewWarning metrics={metrics} />}
+        <Notice tone="unsure">{preview.error}</Notice>
+      </Form>
+      {configuring && (
+        <ConfigureDialog
+          start={configuring.start}
+          taken={[...saved, ...others].map(({ name }) => name)}
+          onClose={() => setConfiguring(undefined)}
+          onDone={(choice) => {
+            setChosen([...others, choice]);
+            setConfiguring(undefined);
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; onClose(): void }) {
+  const view = useView(Scorers, { slug: useProject().slug });
+  return (
+    <Dialog shape="wide" title={`Score ${experiment.name}`} description="Earlier runs are kept." onClose={onClose}>
       <QueryState view={view}>
-        {({ project }) => (
-          <Form
-            needs="WRITE"
-            onSubmit={submit}
-            submitLabel="Start scoring"
-            busy={busy || save.busy}
-            error={save.error ?? error}
-          >
-            <Select
-              label="Metrics set"
-              value={setId}
-              onChange={setSetId}
-              disabled={evaluatorIds.length + kinds.length > 0}
-              options={[
-                {
-                  value: '',
-                  label:
-                    unfinished.length > 0
-                      ? `What stopped early: ${unfinished.join(', ')}`
-                      : experiment.metricsSet
-                        ? `${experiment.metricsSet.label} (pinned)`
-                        : `${project?.defaultMetricsSet.label} (the project’s default)`,
-                },
-                ...(project?.metricsSets.nodes.map(({ id, label }) => ({ value: id, label })) ?? []),
-              ]}
-            />
-            {setId === '' && (
-              <FittingKinds
-                experimentId={experiment.id}
-                saved={project?.evaluators.nodes.map(({ name }) => name) ?? []}
-                chosen={kinds}
-                onChange={setKinds}
-              />
-            )}
-            <p className="muted">
-              Or only some <Link to={`${path}/settings`}>saved evaluators</Link>
-              {project?.evaluators.nodes.length ? ':' : '. This project has none yet.'}
-            </p>
-            {project?.evaluators.nodes.map(({ id, name, kind }) => (
-              <Checkbox
-                key={id}
-                label={
-                  <>
-                    {name} {kind !== name && <small>{kind}</small>}
-                  </>
-                }
-                checked={evaluatorIds.includes(id)}
-                onChange={(on) =>
-                  setEvaluatorIds(on ? [...evaluatorIds, id] : evaluatorIds.filter((each) => each !== id))
-                }
-              />
-            ))}
-            <BaselineChoice experiment={experiment} value={baselineId} onChange={setBaselineId} />
-            <StopEarlyChoice
-              experimentId={experiment.id}
-              hasBaseline={Boolean(baselineId || experiment.baseline)}
-              value={stopFor}
-              onChange={setStopFor}
-            />
-            <TextField
-              label="Most to spend on judges, USD"
-              type="number"
-              min={0}
-              step="any"
-              placeholder="No limit"
-              value={budget}
-              onChange={setBudget}
-            />
-            <Checkbox
-              label="Ask judges again, ignoring cached replies"
-              checked={bypassCache}
-              onChange={setBypassCache}
-            />
-          </Form>
-        )}
+        {({ project }) => project && <ScoreForm experiment={experiment} offered={project} onDone={onClose} />}
       </QueryState>
     </Dialog>
   );

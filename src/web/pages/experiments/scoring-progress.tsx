@@ -3,15 +3,15 @@ import { useSubscription } from 'urql';
 import { graphql } from '../../../sdk/graphql.ts';
 import { refreshViews } from '../../api/connection.ts';
 import { useAction } from '../../api/hooks.ts';
-import { StatusBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { counted, formatCount, formatScore } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Notice } from '../../ui/states.tsx';
+import { ExperimentStatus } from './early-stop.tsx';
 
 const Progress = graphql(`
   subscription Progress($id: ID!) {
-    scoringProgress(id: $id) { status following done total runs { name summary { mean errors } } }
+    scoringProgress(id: $id) { status scoredNothing following done total runs { name summary { mean errors } } }
   }
 `);
 
@@ -24,7 +24,7 @@ export function ScoringProgress({ id }: { id: string }) {
   const [{ data }] = useSubscription({ query: Progress, variables: { id } });
   const cancel = useAction(Cancel);
   const finish = useAction(Finish);
-  const { status = 'QUEUED', following, done = 0, total = 0, runs = [] } = data?.scoringProgress ?? {};
+  const { status = 'QUEUED', scoredNothing, following, done = 0, total = 0, runs = [] } = data?.scoringProgress ?? {};
   const ended = status !== 'QUEUED' && status !== 'RUNNING';
   const waiting = following && !ended;
   useEffect(() => {
@@ -38,7 +38,8 @@ export function ScoringProgress({ id }: { id: string }) {
     <div className="stack">
       <div className="row spread">
         <span className="row numeric">
-          <StatusBadge status={status} /> {formatCount(done)} of {formatCount(total)} results
+          <ExperimentStatus status={status} scoredNothing={scoredNothing} /> {formatCount(done)} of {formatCount(total)}{' '}
+          results
         </span>
         <span className="row">
           {waiting && (

@@ -65,6 +65,8 @@ interface MetricFormProps {
   initial?: Metric;
   /** The kind that is chosen at first, when there is no `initial`. */
   firstKind?: string;
+  /** Lets the name of `initial` be changed, for a metric that is not stored yet. */
+  renamable?: boolean;
   /** Asks for no name, for a metric that will not be kept. */
   unnamed?: boolean;
   submitLabel: string;
@@ -144,7 +146,7 @@ export function MetricForm(props: MetricFormProps) {
               placeholder={kind}
               value={name}
               onChange={setName}
-              disabled={Boolean(initial)}
+              disabled={Boolean(initial) && !props.renamable}
             />
           )}
           {fields?.map((field) => (
