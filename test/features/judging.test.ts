@@ -100,7 +100,7 @@ test('a halted scoring resumes whole, asks only about the rest, and only once', 
   const halted = await api.node(scoringId, 'status done unfinished');
   expect(halted).toMatchObject({ status: 'FAILED', unfinished: ['judged', 'lowest'] });
   // Without the cache, only the kept results can spare a call.
-  await api.act('clearModelCache', project.id, 'projectId');
+  await api.request(`mutation { clearModelCache(projectId: "${project.id}") }`);
   model.requests = [];
 
   const resumed = await project.finish((await api.mutate('resumeScoring', { scoringId })).id);

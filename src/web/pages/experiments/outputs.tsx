@@ -100,7 +100,7 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
         label="Outputs"
         pages={pages}
         rowKey={({ item, trial }) => `${trial} ${item.key}`}
-        onOpen={open}
+        onOpen={(row) => open(row)}
         columns={[
           { header: 'Status', width: 104, cell: (row) => <StatusBadge status={labelOf(row.status)} /> },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },

@@ -145,7 +145,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
         label={`Results of ${run.name}`}
         pages={pages}
         rowKey={({ item, trial }) => `${trial} ${item.key}`}
-        onOpen={open}
+        onOpen={(row) => open(row)}
         columns={[
           {
             header: 'Result',
