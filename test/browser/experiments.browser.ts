@@ -55,7 +55,7 @@ test('a scoring that scores nothing is warned of and named, and a configured eva
   await button(page, 'Score').click();
   await shows(dialog, 'this would score nothing');
   await button(dialog, 'Score anyway').click();
-  for (const text of [/^Scored nothing$/, /skipped every output: The sample has no/]) await shows(page, text);
+  for (const text of [/^Scored nothing$/, /skipped every output: The (sample|item) has no/]) await shows(page, text);
   await page.getByRole('main').getByRole('link', { name: 'Experiments' }).click();
   await shows(page.getByRole('table'), 'Scored nothing');
   await page.getByRole('link', { name: 'first' }).click();

@@ -116,7 +116,7 @@ test('a renamed metric keeps its runs, loses its figures, and is refused a name 
     runHistory: { nodes: [{ name: 'tried' }, { name: 'right' }, { name: 'right' }] },
     experimentMetrics: [],
   });
-  await api.mutate('recordReleaseDecision', { experimentId, policy: 'right: {min: 0.8}' });
+  await api.mutate('recordReleaseDecision', { experimentId, policy: 'right: {min: 0.8}' }, '{ __typename }');
   await expect(rename('right', 'other')).rejects.toThrow('is used by 1 release decision');
   expect((await api.node(experimentId, 'usedBy')).usedBy).toEqual(['1 release decision']);
 });

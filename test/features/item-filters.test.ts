@@ -278,7 +278,7 @@ test('a scoring that would score nothing is foreseen, and says so afterwards unt
   const evaluators = '[{ name: "same", kind: "exact_match" }, { name: "found", kind: "recall_at_k" }]';
   const preview = async (given) =>
     (await api.node(experiment, `scoringPreview(evaluators: ${given}) { name outputs whyNot }`)).scoringPreview;
-  const reason = expect.stringContaining('The sample has no');
+  const reason = 'The item has no metadata.expected_doc_ids.';
   expect(await preview(evaluators)).toEqual([
     { name: 'same', outputs: 4, whyNot: null },
     { name: 'found', outputs: 0, whyNot: reason },
@@ -289,7 +289,7 @@ test('a scoring that would score nothing is foreseen, and says so afterwards unt
 
   const found = await project.evaluator('found', 'recall_at_k');
   await project.score(experiment, [found]);
-  const scoredNothing = expect.stringMatching(/^found skipped every output: The sample has no/);
+  const scoredNothing = `found skipped every output: ${reason}`;
   expect(await state()).toEqual({
     status: 'COMPLETED',
     scoredNothing,

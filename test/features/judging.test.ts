@@ -89,8 +89,8 @@ async function judged(project, count, reply, { kind = 'asks', config, trials = 1
 }
 
 test('a halted scoring resumes whole, asks only about the rest, and only once', async ({ api, project }) => {
-  const { experiment, evaluator } = await judged(project, 30, () => ({ score: 1 }));
-  const evaluatorIds = [evaluator, await project.evaluator('lowest', 'lowest')];
+  const { experiment } = await judged(project, 30, () => ({ score: 1 }));
+  const evaluatorIds = [await project.evaluator('quality', 'asks'), await project.evaluator('lowest', 'lowest')];
   const { id: scoringId } = await api.mutate('startScoring', {
     experimentId: experiment,
     evaluatorIds,
@@ -98,17 +98,17 @@ test('a halted scoring resumes whole, asks only about the rest, and only once', 
   });
   await project.finish(scoringId);
   const halted = await api.node(scoringId, 'status done unfinished');
-  expect(halted).toMatchObject({ status: 'FAILED', unfinished: ['judged', 'lowest'] });
+  expect(halted).toMatchObject({ status: 'FAILED', unfinished: ['quality', 'lowest'] });
   // Without the cache, only the kept results can spare a call.
   await api.request(`mutation { clearModelCache(projectId: "${project.id}") }`);
   model.requests = [];
 
   const resumed = await project.finish((await api.mutate('resumeScoring', { scoringId })).id);
 
-  expect(resumed.judged).toMatchObject({ status: 'COMPLETED', summary: { scored: 30, mean: 1 } });
+  expect(resumed.quality).toMatchObject({ status: 'COMPLETED', summary: { scored: 30, mean: 1 } });
   expect(halted.done).toBeGreaterThan(0);
   expect(model.requests).toHaveLength(30 - halted.done);
-  expect((await api.node(experiment, 'experimentMetrics { name }')).experimentMetrics).not.toEqual([]);
+  expect((await api.node(experiment, 'experimentMetrics { name value }')).experimentMetrics).toContainEqual({ name: 'lowest.items', value: 30 });
   expect((await api.node(scoringId, 'unfinished')).unfinished).toEqual([]);
   await expect(api.mutate('resumeScoring', { scoringId })).rejects.toThrow('nothing to resume');
 });

@@ -58,7 +58,7 @@ export function OutputsFileFields({ value, onChange, preview }: OutputsFileField
         found={preview?.columns}
         chosen={value.columns}
         onChange={(columns) => change({ columns })}
-        key={value.file.name}
+        key={`${value.file.name} ${value.file.lastModified}`}
       />
       <Checkbox
         label="Pair the rows with the items in order, whatever their ids"

@@ -2,6 +2,7 @@ import { CircleCheck, PenLine } from 'lucide-react';
 import { useState } from 'react';
 import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
 import { client } from '../../api/client.ts';
+import { useDrawer } from '../../api/drawer.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useSort } from '../../api/sorting.ts';
@@ -65,7 +66,7 @@ const FILTERS: Record<string, SchemaType<'ResultFilter'>> = {
 export function Results({ experiment, run }: { experiment: Experiment; run: Run }) {
   const [show, setShow] = useParam('show', 'All');
   const setParams = useSetParams();
-  const [filling, setFilling] = useState(false);
+  const [filling, setFilling] = useDrawer('byHand');
   const [auditing, setAuditing] = useState(false);
   const itemFilter = useItemFilter();
   const [label, setLabel] = useParam('label');
@@ -96,7 +97,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
   function startFilling() {
     // Which metric is shown unless named depends on the scores, which are about to change.
     setParams({ metric: run.name });
-    setFilling(true);
+    setFilling('yes');
   }
   return (
     <>
@@ -172,7 +173,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
       />
       <OutputDrawer experiment={experiment} firstRunId={run.id} />
       {auditing && <NewAudit name={run.name} runId={run.id} onClose={() => setAuditing(false)} />}
-      {filling && <ManualScoring experiment={experiment} run={run} onClose={() => setFilling(false)} />}
+      {filling && run.source === 'HUMAN' && <ManualScoring experiment={experiment} run={run} onClose={() => setFilling(null)} />}
     </>
   );
 }
