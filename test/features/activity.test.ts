@@ -243,6 +243,10 @@ describe('no mutation forgets', () => {
       'Recorded that "v1" passed its release check',
       async (project) => ({ input: { experimentId: await scored(project), policy: 'quality: {min: 0}' } }),
     ],
+    renameMetricRuns: [
+      'Changed the evaluation run "right"',
+      async (project) => ({ input: { experimentId: await scored(project), name: 'quality', newName: 'right' } }),
+    ],
     deleteMetricRuns: [
       'Deleted the evaluation run "quality"',
       async (project) => ({ input: { experimentId: await scored(project), name: 'quality' } }),
@@ -371,7 +375,7 @@ describe('no mutation forgets', () => {
     estimateArena finishArena finishEarlyStop finishPluginRun finishScoring importExperiments importOutputs leaseArena
     logExperimentMetrics logParameters openDataset openPluginRun openProject prepareCheck prepareJudgeTest
     previewExperiment previewItemsFile recordBaselineMetrics recordJudgeVerdicts recordOutputs recordResults
-    recordScores releaseQueueItem renewQueueItem rescore rescoreLiveInteractions resumeArena retryErrors
+    recordScores releaseQueueItem renewQueueItem rescore rescoreLiveInteractions resumeArena resumeScoring retryErrors
     reviewQueueItem reviewResult reviewScore reviewTrace scoreExperiment scoreLive simulateUserTurn splitScoring
     startArena startEarlyStop startExperiment startScoring submitLiveInteraction submitLiveInteractions takeQueueItem
     estimatePrompt resumePrompt runPrompt tryPrompt

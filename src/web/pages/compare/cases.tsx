@@ -41,7 +41,7 @@ const Export = graphql(`
       __typename
       ... on Experiment {
         comparison(baselineId: $baseline) {
-          metric(name: $metric) { exportItems(format: $format, change: $change, filter: $filter) { url } }
+          metric(name: $metric) { exportItems(format: $format, change: $change, filter: $filter) { url warnings } }
         }
       }
     }
@@ -85,9 +85,7 @@ export function Cases({ comparison, metric, onSelectMetric }: CasesProps) {
   );
   async function exportView(format: SchemaType<'FileFormat'>) {
     const { data, error } = await client.query(Export, { ...view, format });
-    return (
-      error ?? (data?.node?.__typename === 'Experiment' ? data.node.comparison.metric?.exportItems.url : undefined)
-    );
+    return error ?? (data?.node?.__typename === 'Experiment' ? data.node.comparison.metric?.exportItems : undefined);
   }
   const filters = (
     <>

@@ -10,15 +10,16 @@ import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
-import { counted, formatCost, formatCount, formatDuration } from '../../ui/format.ts';
+import { counted, formatCount, formatDuration } from '../../ui/format.ts';
 import { Ago, Card, Facts, PageHeader } from '../../ui/page.tsx';
 import { RenameButton } from '../../ui/rename-button.tsx';
 import { Notice, QueryState } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
+import { SetAliasButton } from '../aliases/set-alias.tsx';
 import { comparePath } from '../compare/change.tsx';
 import { DeleteExperiment } from './delete-experiment.tsx';
 import { EarlyStop, ExperimentStatus } from './early-stop.tsx';
-import { type Experiment, ExperimentView } from './experiment.ts';
+import { type Experiment, ExperimentView, totalCostOf } from './experiment.ts';
 import { Outputs } from './outputs.tsx';
 import { ResultGroups } from './result-groups.tsx';
 import { Results } from './results.tsx';
@@ -66,7 +67,7 @@ function Overview({ experiment }: { experiment: Experiment }) {
     'Tasks not run': notRun > 0 && formatCount(notRun),
     'Latency p50, p95':
       usage.p50LatencyMs !== null && `${formatDuration(usage.p50LatencyMs)}, ${formatDuration(usage.p95LatencyMs)}`,
-    'Total cost': usage.totalCostUsd !== null && formatCost(usage.totalCostUsd),
+    'Total cost': usage.totalCostUsd !== null && totalCostOf(experiment),
     'Tokens in, out':
       (usage.inputTokens ?? usage.outputTokens) !== null &&
       `${formatCount(usage.inputTokens)}, ${formatCount(usage.outputTokens)}`,
@@ -142,6 +143,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
       {experiment.aliases.map(({ name }) => (
         <Badge key={name}>{name}</Badge>
       ))}
+      <Link to={`${path}/decisions?experiment=${id}`}>Its decisions</Link>
       {experiment.description}
     </>
   );
@@ -161,6 +163,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
           hint="Aliases, decisions and links follow it. Scripts that name it need the new name."
           variables={(typed) => ({ input: { id, ...typed } })}
         />
+        <SetAliasButton experiment={{ id, name }} />
         <DeleteExperiment experiment={experiment} />
         <ExportMenu
           label="Export all"

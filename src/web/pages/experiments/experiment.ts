@@ -1,4 +1,5 @@
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { formatCostSum } from '../../ui/format.ts';
 
 export const ExperimentView = graphql(`
   query Experiment($id: ID!) {
@@ -45,3 +46,12 @@ export type Run = Experiment['runs'][number];
 /** What a pairwise run's figures are relative to. */
 export const againstOf = ({ baseline }: { baseline: { name: string } | null }): string =>
   `against ${baseline?.name ?? 'a deleted baseline'}`;
+
+interface Priced {
+  outputCount: number;
+  usage: { totalCostUsd: number | null; pricedOutputs: number };
+}
+
+/** It is a lower bound if only some outputs report a cost. */
+export const totalCostOf = ({ outputCount, usage: { totalCostUsd, pricedOutputs } }: Priced): string =>
+  formatCostSum(totalCostUsd, pricedOutputs > 0 && pricedOutputs < outputCount);

@@ -7,13 +7,13 @@ import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { formatCost, formatCount, formatDuration, formatInterval, formatScore } from '../../ui/format.ts';
+import { formatCount, formatDuration, formatInterval, formatScore } from '../../ui/format.ts';
 import { Ago, PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { compareTickedPath } from '../compare/change.tsx';
 import { ExperimentStatus } from './early-stop.tsx';
-import { againstOf } from './experiment.ts';
+import { againstOf, totalCostOf } from './experiment.ts';
 import { ExperimentFilterFields, useExperimentFilter } from './experiment-filter.tsx';
 import { NewExperiment } from './new-experiment.tsx';
 
@@ -26,8 +26,8 @@ const Experiments = graphql(`
         totalCount
         pageInfo { hasNextPage endCursor }
         nodes {
-          id name status scoredNothing createdAt itemCount stoppedEarly earlyStop { itemsCounted }
-          aliases { name } dataset { name } datasetVersion { number } usage { p95LatencyMs totalCostUsd }
+          id name status scoredNothing createdAt itemCount outputCount stoppedEarly earlyStop { itemsCounted }
+          aliases { name } dataset { name } datasetVersion { number } usage { p95LatencyMs totalCostUsd pricedOutputs }
           runs { name pairwise baseline { name } summary { mean interval { low high } } }
         }
       }
@@ -128,7 +128,7 @@ export function ExperimentsPage() {
         `${stoppedEarly && earlyStop ? `${formatCount(earlyStop.itemsCounted)} of ` : ''}${formatCount(itemCount)}`,
     },
     { header: 'p95 latency', width: 100, numeric: true, cell: ({ usage }) => formatDuration(usage.p95LatencyMs) },
-    { header: 'Total cost', width: 100, numeric: true, cell: ({ usage }) => formatCost(usage.totalCostUsd) },
+    { header: 'Total cost', width: 100, numeric: true, cell: totalCostOf },
   ];
   return (
     <>

@@ -3,6 +3,7 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useParam, useView } from '../../api/hooks.ts';
 import { Select } from '../../ui/form.tsx';
 import { formatCount, formatInterval, formatPercent, formatScore } from '../../ui/format.ts';
+import { Sideways } from '../../ui/sideways.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import type { Experiment, Run } from './experiment.ts';
 
@@ -38,31 +39,35 @@ function GroupTable({ run, by }: { run: Run; by: string }) {
     <QueryState view={view}>
       {({ node }) => (
         <div className="card">
-          <table className="plain-table" aria-label={`${run.name} by ${by}`}>
-            <thead>
-              <tr>
-                <th>{by}</th>
-                {['Items', 'Mean', '95% interval', 'Pass rate'].map((header) => (
-                  <th key={header} className="numeric">
-                    {header}
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {node?.__typename === 'EvaluationRun' &&
-                node.groups.map(({ group, items, mean, interval, passRate }) => (
-                  <tr key={group}>
-                    {/* No filter finds the items that have no tag. */}
-                    <td>{by === 'tags' && group === NO_VALUE ? group : <Link to={resultsOf(group)}>{group}</Link>}</td>
-                    <td className="numeric">{formatCount(items)}</td>
-                    <td className="numeric">{formatScore(mean)}</td>
-                    <td className="numeric">{formatInterval(interval)}</td>
-                    <td className="numeric">{formatPercent(passRate)}</td>
-                  </tr>
-                ))}
-            </tbody>
-          </table>
+          <Sideways>
+            <table className="plain-table" aria-label={`${run.name} by ${by}`}>
+              <thead>
+                <tr>
+                  <th>{by}</th>
+                  {['Items', 'Mean', '95% interval', 'Pass rate'].map((header) => (
+                    <th key={header} className="numeric">
+                      {header}
+                    </th>
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {node?.__typename === 'EvaluationRun' &&
+                  node.groups.map(({ group, items, mean, interval, passRate }) => (
+                    <tr key={group}>
+                      {/* No filter finds the items that have no tag. */}
+                      <td>
+                        {by === 'tags' && group === NO_VALUE ? group : <Link to={resultsOf(group)}>{group}</Link>}
+                      </td>
+                      <td className="numeric">{formatCount(items)}</td>
+                      <td className="numeric">{formatScore(mean)}</td>
+                      <td className="numeric">{formatInterval(interval)}</td>
+                      <td className="numeric">{formatPercent(passRate)}</td>
+                    </tr>
+                  ))}
+              </tbody>
+            </table>
+          </Sideways>
         </div>
       )}
     </QueryState>

@@ -27,7 +27,7 @@ const Home = graphql(
       experiments(first: 30) {
         totalCount
         nodes {
-          id name status stoppedEarly createdAt dataset { id name } runs { id } arenaEntry { key } aliases { name }
+          id name status scoredNothing stoppedEarly createdAt dataset { id name } runs { id } arenaEntry { key } aliases { name }
           defaultBaseline { ...DefaultBaselineFields }
         }
       }
