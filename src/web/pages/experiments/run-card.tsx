@@ -106,8 +106,8 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
       {!headToHead && passRate !== null && (
         <span>
           {formatCount(passed)} of {formatCount(scored)} passed{' '}
-          <small title="Averaged over each item’s trials, then over the items by weight">
-            {formatPercent(passRate)} pass rate
+          <small title="The pass rate, averaged over each item’s trials, then over the items by weight">
+            {formatPercent(passRate)}
           </small>
         </span>
       )}
