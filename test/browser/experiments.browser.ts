@@ -48,11 +48,12 @@ test('a scoring that scores nothing is warned of and named, and a configured eva
     latencyMs: at,
   }));
   const id = await project.experiment(await project.dataset(items), outputs, { name: 'first' });
-  await project.evaluator('taken', 'contains');
+  await project.evaluator('taken', 'recall_at_k');
   const dialog = page.getByRole('dialog').last();
 
   await open(page, project, `experiments/${id}`);
   await button(page, 'Score').click();
+  await dialog.getByRole('checkbox', { name: /^taken/ }).check();
   await shows(dialog, 'this would score nothing');
   await button(dialog, 'Score anyway').click();
   for (const text of [/^Scored nothing$/, /skipped every output: The (sample|item) has no/]) await shows(page, text);
@@ -129,7 +130,7 @@ test('a cancelled scoring says how far it got, and resumes under a cap without a
 test('experiments are found, compared, described, renamed and deleted', async ({ page }) => {
   const project = await Project.create(api);
   const { dataset, run } = await project.yesNo(4);
-  const main = await run(0, undefined, { name: 'shipped', git: { branch: 'trunk' } });
+  const main = await run(0, undefined, { name: 'shipped', git: { commit: 'abc1234', branch: 'trunk' } });
   await api.mutate('setExperimentAlias', { name: 'main', experimentId: main });
   const [worse, better] = [await run(3, undefined, { name: 'try-1' }), await run(2, undefined, { name: 'try-2' })];
   const draft = await project.experiment(dataset, [{ itemKey: 'c0', output: 'yes' }], { name: 'draft' });

@@ -108,7 +108,10 @@ test('a halted scoring resumes whole, asks only about the rest, and only once', 
   expect(resumed.quality).toMatchObject({ status: 'COMPLETED', summary: { scored: 30, mean: 1 } });
   expect(halted.done).toBeGreaterThan(0);
   expect(model.requests).toHaveLength(30 - halted.done);
-  expect((await api.node(experiment, 'experimentMetrics { name value }')).experimentMetrics).toContainEqual({ name: 'lowest.items', value: 30 });
+  expect((await api.node(experiment, 'experimentMetrics { name value }')).experimentMetrics).toContainEqual({
+    name: 'lowest.items',
+    value: 30,
+  });
   expect((await api.node(scoringId, 'unfinished')).unfinished).toEqual([]);
   await expect(api.mutate('resumeScoring', { scoringId })).rejects.toThrow('nothing to resume');
 });

@@ -173,7 +173,9 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
       />
       <OutputDrawer experiment={experiment} firstRunId={run.id} />
       {auditing && <NewAudit name={run.name} runId={run.id} onClose={() => setAuditing(false)} />}
-      {filling && run.source === 'HUMAN' && <ManualScoring experiment={experiment} run={run} onClose={() => setFilling(null)} />}
+      {filling && run.source === 'HUMAN' && (
+        <ManualScoring experiment={experiment} run={run} onClose={() => setFilling(null)} />
+      )}
     </>
   );
 }
