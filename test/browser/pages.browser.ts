@@ -40,6 +40,7 @@ const PAGES = {
   people: ['/people', 'No accounts yet'],
   'server-activity': ['/activity', 'Moved the alias'],
   keys: ['/p/demo/settings/keys', 'No keys yet'],
+  project: ['/p/demo/settings/project', 'Model cache'],
 };
 
 const LOOKS = [
