@@ -4,7 +4,7 @@ import { usePages } from '../../api/paging.ts';
 import { Badge, StatusBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { formatCount, formatInterval, formatScore } from '../../ui/format.ts';
+import { answerOrCalls, formatCount, formatInterval, formatScore } from '../../ui/format.ts';
 import { HeadToHeadBar } from '../../ui/head-to-head.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Sideways } from '../../ui/sideways.tsx';
@@ -19,7 +19,8 @@ const Comparisons = graphql(`
       ... on EvaluationRun {
         results(first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
-          nodes { trial status score explanation item { key input } output { answer error } baselineOutput { answer error } }
+          nodes { trial status score explanation item { key input } output { answer error toolCalls { name arguments } }
+            baselineOutput { answer error toolCalls { name arguments } } }
         }
       }
     }
@@ -54,8 +55,8 @@ function MatchDrawer({ match: { run, candidateKey, baselineKey }, onClose }: { m
             </div>
             <Value label="Input" value={item.input} />
             <div className="halves">
-              <Value label={candidateKey} value={output.error ?? output.answer} />
-              <Value label={baselineKey} value={baselineOutput?.error ?? baselineOutput?.answer} />
+              <Value label={candidateKey} value={output.error ?? answerOrCalls(output)} />
+              <Value label={baselineKey} value={baselineOutput?.error ?? answerOrCalls(baselineOutput)} />
             </div>
             <p className="muted">{explanation}</p>
           </li>
