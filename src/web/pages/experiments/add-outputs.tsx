@@ -22,9 +22,12 @@ function AddDialog({ experiment: { id, name, runs }, onClose }: { experiment: Ex
   const [file, setFile] = useState<OutputsFile>();
   const { run, error } = useAction(Import);
   const variables = useMemo(() => file && { input: { experimentId: id, ...inputOf(file), dryRun: true } }, [id, file]);
+  // An error is shown only for the file that it was about.
+  const [sent, setSent] = useState<typeof variables>();
   const trial = useDryRun(Import, variables);
   const preview = trial.data?.importOutputs;
   async function submit() {
+    setSent(variables);
     if (variables && (await run({ input: { ...variables.input, dryRun: false } }))) onClose();
   }
   return (
@@ -34,7 +37,13 @@ function AddDialog({ experiment: { id, name, runs }, onClose }: { experiment: Ex
       description="For outputs that are missing or failed, or fields that they lack."
       onClose={onClose}
     >
-      <Form needs="WRITE" onSubmit={submit} submitLabel="Add outputs" error={trial.error ?? error} disabled={!preview}>
+      <Form
+        needs="WRITE"
+        onSubmit={submit}
+        submitLabel="Add outputs"
+        error={trial.error ?? (sent === variables ? error : undefined)}
+        disabled={!preview}
+      >
         <FileDrop label="Outputs file" file={file?.file} onChange={(dropped) => setFile(outputsFileOf(dropped))} />
         {file && <OutputsFileFields value={file} onChange={setFile} preview={preview} />}
         {preview && (

@@ -3,6 +3,7 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { parseJsonField, Select, TextArea, TextField } from '../../ui/form.tsx';
+import { commaList } from '../../ui/format.ts';
 import { BaselineChoice } from './baseline-choice.tsx';
 
 export const ExperimentPins = graphql(`
@@ -28,7 +29,7 @@ type Options = typeof NO_OPTIONS;
 
 /** Which items it covers. That decides how the file is read, so the preview needs it too. */
 export function coverageOf({ datasetVersion, tags }: Pick<Options, 'datasetVersion' | 'tags'>) {
-  const named = tags.split(',').flatMap((tag) => tag.trim() || []);
+  const named = commaList(tags);
   return { datasetVersion: Number(datasetVersion) || null, selection: named.length > 0 ? { tags: named } : null };
 }
 

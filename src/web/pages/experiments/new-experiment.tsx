@@ -44,6 +44,8 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
     const coverage = coverageOf({ datasetVersion, tags });
     return { input: { datasetId: dataset, name: 'preview', outputsFile: inputOf(file), ...coverage } };
   }, [dataset, file, datasetVersion, tags]);
+  // An error is shown only for the file that it was about.
+  const [sent, setSent] = useState<typeof variables>();
   const trial = useDryRun(PreviewOutputs, variables);
   const preview = trial.data?.previewExperiment;
 
@@ -57,6 +59,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
     setOptions({ ...options, baselineId: '', datasetVersion: '', tags: '' });
   }
   async function submit() {
+    setSent(variables);
     const data = variables && (await run({ input: { ...variables.input, ...recordOf(options), name } }));
     if (data) navigate(`${path}/experiments/${data.createExperimentFromFile.experiment.id}`);
   }
@@ -72,7 +75,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
         onSubmit={submit}
         submitLabel="Create experiment"
         busy={busy}
-        error={trial.error ?? error}
+        error={trial.error ?? (sent === variables ? error : undefined)}
         disabled={!preview}
       >
         <Notice>{datasets?.length === 0 && 'An experiment runs on a dataset. Create one under Datasets first.'}</Notice>

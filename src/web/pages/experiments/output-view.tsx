@@ -42,7 +42,7 @@ export function OutputView({ experimentId, output, children }: OutputViewProps) 
       {item.context !== null && <Value label="Context" value={item.context} />}
       <Notice tone="unsure">{output.error}</Notice>
       <div className="halves">
-        <Value label="Output" value={output.answer} />
+        <Value label="Output" value={answerOrCalls(output)} />
         {item.expectedOutput !== null && <Value label="Expected" value={item.expectedOutput} />}
       </div>
       <Reasoning text={output.reasoning} />

@@ -6,7 +6,7 @@ import { useSort } from '../../api/sorting.ts';
 import { StatusBadge } from '../../ui/badge.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
 import { Select } from '../../ui/form.tsx';
-import { formatCost, formatDuration, oneLine, sentenceCase } from '../../ui/format.ts';
+import { answerOrCalls, formatCost, formatDuration, oneLine, sentenceCase } from '../../ui/format.ts';
 import { ItemFilterFields, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
@@ -25,7 +25,7 @@ const ExperimentOutputs = graphql(`
         outputs(filter: $filter, orderBy: $orderBy, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
-          nodes { trial status answer error latencyMs costUsd item { key input } }
+          nodes { trial status answer toolCalls { name arguments } error latencyMs costUsd item { key input } }
         }
       }
     }
@@ -105,7 +105,7 @@ export function Outputs({ experiment }: { experiment: Experiment }) {
           { header: 'Status', width: 104, cell: (row) => <StatusBadge status={labelOf(row.status)} /> },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
           { header: 'Input', width: '2fr', cell: ({ item }) => oneLine(item.input) },
-          { header: 'Output', width: '2fr', cell: ({ answer, error }) => oneLine(error ?? answer) },
+          { header: 'Output', width: '2fr', cell: (row) => oneLine(row.error ?? answerOrCalls(row)) },
           {
             header: 'Latency',
             sort: sort.sortOf('LATENCY'),

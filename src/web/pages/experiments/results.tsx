@@ -9,7 +9,7 @@ import { useSort } from '../../api/sorting.ts';
 import { Button } from '../../ui/button.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
 import { Select } from '../../ui/form.tsx';
-import { formatCount, oneLine } from '../../ui/format.ts';
+import { answerOrCalls, formatCount, oneLine } from '../../ui/format.ts';
 import { ItemFilterFields, isFiltered, useItemFilter } from '../../ui/item-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -31,7 +31,7 @@ const RunResults = graphql(`
         results(filter: $filter, orderBy: $orderBy, first: $first, after: $after) {
           totalCount
           pageInfo { hasNextPage endCursor }
-          nodes { trial status score passed label explanation item { key input } output { answer error } baselineOutput { answer error } }
+          nodes { trial status score passed label explanation item { key input } output { answer toolCalls { name arguments } error } baselineOutput { answer toolCalls { name arguments } error } }
         }
       }
     }
@@ -51,7 +51,7 @@ type Row = Extract<ResultOf<typeof RunResults>['node'], { __typename: 'Evaluatio
 
 const BASELINE_COLUMN: Column<Row> = {
   header: 'Baseline',
-  cell: ({ baselineOutput }) => oneLine(baselineOutput?.error ?? baselineOutput?.answer),
+  cell: ({ baselineOutput }) => oneLine(baselineOutput?.error ?? answerOrCalls(baselineOutput)),
 };
 
 const FILTERS: Record<string, SchemaType<'ResultFilter'>> = {
@@ -156,7 +156,7 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
           },
           { header: 'Item', cell: ({ item, trial }) => item.key + (experiment.trials > 1 ? ` #${trial}` : '') },
           { header: 'Input', width: textWidth, cell: ({ item }) => oneLine(item.input) },
-          { header: 'Output', width: textWidth, cell: ({ output }) => oneLine(output.error ?? output.answer) },
+          { header: 'Output', width: textWidth, cell: ({ output }) => oneLine(output.error ?? answerOrCalls(output)) },
           ...(run.pairwise ? [BASELINE_COLUMN] : []),
           {
             header: 'Why',
