@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
-import { counted, formatCost, formatCount, formatDuration } from '../../ui/format.ts';
+import { answerOrCalls, counted, formatCost, formatCount, formatDuration } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Reasoning } from '../../ui/reasoning.tsx';
 import { Notice } from '../../ui/states.tsx';
