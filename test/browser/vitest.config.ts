@@ -10,6 +10,7 @@ export default defineConfig({
     fileParallelism: false,
     // Several files start a server of their own, and loading its modules takes seconds.
     isolate: false,
+    setupFiles: base.test.setupFiles,
     execArgv: base.test.execArgv,
     testTimeout: 120_000,
     hookTimeout: 120_000,
