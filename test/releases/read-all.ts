@@ -7,6 +7,8 @@ const UNREAD = [
   'pageInfo',
   // It is refused without a baseline.
   'Experiment.comparison',
+  // It is refused without a trace or an interaction.
+  'Project.promotionSource',
   // It follows the installed plugins.
   'Experiment.evaluatorFit',
   // These follow the clock.
