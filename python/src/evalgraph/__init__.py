@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .simulation import Turn, simulate_user
     from .task import TaskItem, TaskResult
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Client",
     "Comparison",
