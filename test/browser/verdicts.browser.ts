@@ -130,11 +130,11 @@ test('Compare shows what its address names, or says that it is not there', async
       table.ownerDocument.documentElement.style.fontSize = fontSize;
       const boxes = (selector) => [...table.querySelectorAll(selector)].map((each) => each.getBoundingClientRect());
       const labels = boxes('text').sort((a, b) => a.left - b.left);
-      const edge = table.closest('.card').getBoundingClientRect().right;
+      const edge = table.parentElement.getBoundingClientRect().right;
       return {
         labelled: labels.filter(({ width }) => width > 0).length > 1,
         overprinted: labels.filter((label, at) => at > 0 && label.left < labels[at - 1].right).length,
-        outside: boxes('.badge, small').filter(({ right }) => right > edge).length,
+        outside: boxes('td').filter(({ right }) => right > edge + 1).length,
       };
     }, size);
     expect(faults).toEqual({ labelled: true, overprinted: 0, outside: 0 });

@@ -3,7 +3,7 @@ import { callRowsIn } from '../../../base/tool-call-rows.ts';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useProject } from '../../shell/project.ts';
 import { Evidence } from '../../ui/evidence.tsx';
-import { formatScore } from '../../ui/format.ts';
+import { answerOrCalls, formatScore } from '../../ui/format.ts';
 import { Reasoning } from '../../ui/reasoning.tsx';
 import { Notice } from '../../ui/states.tsx';
 import { TextDiff } from '../../ui/text-diff.tsx';
@@ -91,8 +91,8 @@ export function CaseDetail({ comparison: { baseline, candidate }, metric, row }:
       </div>
       <TextDiff
         labels={[`Baseline: ${baseline.name}`, `Candidate: ${candidate.name}`]}
-        before={(after?.baselineOutput ?? before?.output)?.answer}
-        after={after?.output.answer}
+        before={answerOrCalls(after?.baselineOutput ?? before?.output)}
+        after={answerOrCalls(after?.output)}
       />
       {expectedDocuments && <Value label="Expected documents" value={expectedDocuments} />}
       {!pairwise && retrievedBy(before) !== retrievedBy(after) && (

@@ -43,7 +43,11 @@ function BaselineNote({ name, usual, sides }: { name: string; usual: DefaultBase
     return (
       <small>
         The baseline of {name} is {whyBaseline(usual)}.{' '}
-        {source === 'FIRST' && <Link to={`${path}/aliases`}>Point main at what has shipped.</Link>}
+        {source === 'FIRST' && (
+          <Link className="link" to={`${path}/aliases`}>
+            Point main at what has shipped.
+          </Link>
+        )}
       </small>
     );
   if (source === 'FIRST' || sides.candidates.includes(experiment.id)) return null;

@@ -2,7 +2,7 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useParam, useSetParams, useView } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { Select } from '../../ui/form.tsx';
-import { formatChange, formatScore, oneLine } from '../../ui/format.ts';
+import { answerOrCalls, formatChange, formatScore, oneLine } from '../../ui/format.ts';
 import { ItemFilterFields, useItemFilter } from '../../ui/item-filter.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
@@ -12,7 +12,7 @@ import { ResultBadge } from '../experiments/result-badge.tsx';
 import { LinkedCase } from './linked-case.tsx';
 
 const AnswerFields = graphql(`
-  fragment AnswerFields on EvaluationResult { trial status score passed explanation run { pairwise } output { answer error } }
+  fragment AnswerFields on EvaluationResult { trial status score passed explanation run { pairwise } output { answer error toolCalls { name arguments } } }
 `);
 
 const RowFields = graphql(
@@ -55,7 +55,10 @@ function Answers({ name, results = [] }: { name: string; results?: ResultOf<type
       {results.length === 0 && <p className="muted">{name} has no score to compare on this case.</p>}
       {results.map((result) => (
         <div key={result.trial} className="stack">
-          <Value label={results.length > 1 ? `${name}, trial ${result.trial}` : name} value={result.output.answer} />
+          <Value
+            label={results.length > 1 ? `${name}, trial ${result.trial}` : name}
+            value={answerOrCalls(result.output)}
+          />
           <Notice tone="unsure">{result.output.error}</Notice>
           <p>
             <ResultBadge result={result} pairwise={result.run.pairwise} />{' '}
