@@ -38,6 +38,9 @@ test('the default baseline is its own, then the alias, and never the try before'
   const elsewhere = await project.experiment(await project.dataset([{ key: 'a' }]), [{ itemKey: 'a', output: 1 }]);
   expect([await baselineOf(first), await baselineOf(third)]).toEqual([null, ['first', 'FIRST', null]]);
 
+  const { dataset } = await api.node(first, 'dataset { id }');
+  expect(await baselineOf(dataset.id)).toEqual(['first', 'FIRST', null]);
+
   await point('staging', second);
   expect([await baselineOf(third), await baselineOf(second)]).toEqual([['second', 'ALIAS', 'staging'], null]);
   await point('main', first);
@@ -50,6 +53,7 @@ test('the default baseline is its own, then the alias, and never the try before'
     'third',
   ]);
   expect(await baselineOf(await named('fourth', { baselineId: second }))).toEqual(['second', 'OWN', null]);
+  expect(await baselineOf(dataset.id)).toEqual(['third', 'ALIAS', 'main']);
 });
 
 test('a renamed alias keeps its history, and cannot take the name of another', async ({ api, project }) => {

@@ -19,8 +19,10 @@ export type DefaultBaseline = Experiment & { source: BaselineSource; alias: stri
 
 const PRECEDENCE = Object.keys(BASELINE_SOURCES);
 
+type Candidate = Pick<Experiment, 'id' | 'projectId' | 'datasetId' | 'baselineId'>;
+
 /** A query of one DefaultBaseline, or none. */
-export const defaultBaselineOf = ({ id, projectId, datasetId, baselineId }: Experiment): Sql => sql`
+export const defaultBaselineOf = ({ id, projectId, datasetId, baselineId }: Candidate): Sql => sql`
   with leading_alias as (
     select alias.name, alias.experiment_id from experiment_alias alias join experiment on experiment.id = alias.experiment_id
     where alias.project_id = ${projectId} and experiment.dataset_id = ${datasetId}
@@ -46,6 +48,13 @@ export const defaultBaselineOf = ({ id, projectId, datasetId, baselineId }: Expe
   )
   select experiment.*, choice.source, choice.alias from choice join experiment on experiment.id = choice.id
   where experiment.id <> ${id} order by array_position(${PRECEDENCE}::text[], choice.source) limit 1`;
+
+/** The largest id that Postgres can hold, so every experiment counts as earlier. */
+const NEXT_EXPERIMENT_ID = 2 ** 31 - 1;
+
+/** The same query, for an experiment that has not been made yet. */
+export const defaultBaselineOn = ({ id: datasetId, projectId }: { id: number; projectId: number }): Sql =>
+  defaultBaselineOf({ id: NEXT_EXPERIMENT_ID, projectId, datasetId, baselineId: null });
 
 /** Of several experiments, the one that another of them has as its default baseline, or else the oldest. */
 export function baselineAmong(experiments: Experiment[], defaults: DefaultBaseline[]): Experiment | undefined {

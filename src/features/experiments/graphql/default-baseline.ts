@@ -1,12 +1,14 @@
 import { badInput } from '../../../base/errors.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { idOf } from '../../../graphql/global-id.ts';
+import { Dataset } from '../../datasets/graphql/dataset.ts';
 import { Project } from '../../projects/graphql.ts';
 import {
   BASELINE_SOURCES,
   baselineAmong,
   type DefaultBaseline as DefaultBaselineRow,
   defaultBaselineOf,
+  defaultBaselineOn,
 } from '../default-baseline.ts';
 import { Experiment } from './experiment.ts';
 
@@ -34,6 +36,15 @@ builder.prismaObjectField(Experiment, 'defaultBaseline', (t) =>
     description:
       'What to show it against when nobody names a baseline. A release check does not guess: it uses only the baseline that is named, or `baseline`.',
     resolve: async (experiment, _, { batch }) => (await batch<DefaultBaselineRow>(defaultBaselineOf(experiment)))[0],
+  }),
+);
+
+builder.prismaObjectField(Dataset, 'defaultBaseline', (t) =>
+  t.field({
+    type: DefaultBaseline,
+    nullable: true,
+    description: 'The `defaultBaseline` that a new experiment on this dataset would have, if it had none of its own.',
+    resolve: async (dataset, _, { batch }) => (await batch<DefaultBaselineRow>(defaultBaselineOn(dataset)))[0],
   }),
 );
 

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { messageOf } from '../../../base/errors.ts';
 import { canonicalJson } from '../../../base/json.ts';
-import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { graphql } from '../../../sdk/graphql.ts';
 import { useAction, useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
@@ -18,8 +18,12 @@ const Baselines = graphql(`
   query PlaygroundBaselines($slug: String!, $datasetId: ID!) {
     project(slug: $slug) {
       experiments(first: 500, filter: { datasetId: $datasetId }) {
-        nodes { id name status stoppedEarly aliases { name } promptRun { status } }
+        nodes { id name status stoppedEarly aliases { name } }
       }
+    }
+    node(id: $datasetId) {
+      __typename
+      ... on Dataset { defaultBaseline { experiment { id name stoppedEarly aliases { name } } } }
     }
   }
 `);
@@ -28,15 +32,7 @@ const Estimate = graphql(
   `mutation EstimatePrompt($input: RunPromptInput!) { estimatePrompt(input: $input) { key calls costUsd } }`,
 );
 
-type Experiment = NonNullable<ResultOf<typeof Baselines>['project']>['experiments']['nodes'][number];
-
 const NONE = 'none';
-
-/** Never the latest run, against which a slow decline would look like no change. The list is newest first. */
-const usualBaseline = (scored: Experiment[]): Experiment | undefined =>
-  scored.find(({ aliases }) => aliases.some(({ name }) => name === 'main')) ??
-  scored.find(({ aliases }) => aliases.length > 0) ??
-  scored.findLast(({ promptRun }) => promptRun);
 
 /** A draft that is still its app config is run as that, so that the experiment names it. */
 function promptOf(draft: Draft) {
@@ -57,8 +53,10 @@ export function RunForm({ dataset, draft, onStarted }: RunFormProps) {
   const scored = (data?.project?.experiments.nodes ?? []).filter(
     ({ status, stoppedEarly, aliases }) => (status === 'COMPLETED' || aliases.length > 0) && !stoppedEarly,
   );
+  const usual = data?.node?.__typename === 'Dataset' ? data.node.defaultBaseline?.experiment : undefined;
+  const offered = !usual || scored.some(({ id }) => id === usual.id) ? scored : [...scored, usual];
   const [asked, setBaseline] = useParam('baseline');
-  const baseline = asked === NONE ? undefined : (scored.find(({ id }) => id === asked) ?? usualBaseline(scored));
+  const baseline = asked === NONE ? undefined : (offered.find(({ id }) => id === asked) ?? usual);
   const [chosen, setMetrics] = useState<Metrics>();
   const metrics = chosen ?? { evaluators: baseline ? [] : [{ name: 'exact_match', kind: 'exact_match' }] };
   const [typed, setTyped] = useState({ name: '', tag: '', trials: '', budget: '' });
@@ -125,7 +123,7 @@ export function RunForm({ dataset, draft, onStarted }: RunFormProps) {
             onChange={setBaseline}
             options={[
               { value: NONE, label: 'None' },
-              ...scored.map((each) => ({ value: each.id, label: choiceLabel(each) })),
+              ...offered.map((each) => ({ value: each.id, label: choiceLabel(each) })),
             ]}
           />
           <TextField label="Name of the run" placeholder={usualName} {...field('name')} />
