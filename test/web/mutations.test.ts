@@ -35,30 +35,15 @@ const WITHOUT_A_PAGE = {
   'A page does the same with another mutation': [
     'createExperiment', // createExperimentFromFile
     'previewItemsFile', // importDatasetItems, as a dry run
+    'rescoreLiveInteractions', // scoreLive
     'startScoring', // scoreExperiment
     'updateMetricsPack', // updateMetricsSet
   ],
 };
 
-/** These are meant for people, and have no control yet. Nothing may be added here. */
-const GAPS = [
-  'createExperimentFromFile',
-  'deleteDataset',
-  'deleteExperiment',
-  'deleteMedia',
-  'importOutputs',
-  'logExperimentMetrics',
-  'logParameters',
-  'promoteDatasetItems',
-  'rescoreLiveInteractions',
-  'updateDataset',
-  'updateExperiment',
-  'uploadMedia',
-];
-
 const read = (file) => readFileSync(packagePath(file), 'utf8');
 const inSchema = Object.keys(buildSchema(read('schema.graphql')).getMutationType().getFields());
-const listed = [...Object.values(WITHOUT_A_PAGE).flat(), ...GAPS];
+const listed = Object.values(WITHOUT_A_PAGE).flat();
 
 const onPages = globSync('src/web/**/*.{ts,tsx}', { cwd: packagePath('.') })
   .flatMap((file) => [...read(file).matchAll(/graphql\(\s*(['`])(\s*mutation\b.*?)\1/gs)])
@@ -70,6 +55,6 @@ test('a page uses every mutation that is meant for people', () => {
   expect(inSchema.filter((name) => !onPages.includes(name) && !listed.includes(name))).toEqual([]);
 });
 
-test('the list of exceptions names only mutations that exist', () => {
-  expect(listed.filter((name) => !inSchema.includes(name))).toEqual([]);
+test('the list of exceptions names only mutations that exist and that no page uses', () => {
+  expect(listed.filter((name) => !inSchema.includes(name) || onPages.includes(name))).toEqual([]);
 });

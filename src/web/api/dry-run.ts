@@ -2,8 +2,9 @@ import { useEffect, useState } from 'react';
 import type { AnyVariables, TypedDocumentNode } from 'urql';
 import { client, errorText } from './client.ts';
 import { NO_ANSWER, onRecovery } from './connection.ts';
+import { useAction } from './hooks.ts';
 
-const TYPING_PAUSE_MS = 300;
+export const TYPING_PAUSE_MS = 300;
 
 /** Sends a query, or a mutation that writes nothing, whenever `variables` is a new object, and gives the answer for that one only. */
 export function useDryRun<Data, Variables extends AnyVariables>(
@@ -31,4 +32,21 @@ export function useDryRun<Data, Variables extends AnyVariables>(
     };
   }, [operation, variables, retries]);
   return answer && answer.asked === variables ? answer : {};
+}
+
+/** The write that follows a dry run. Its error is shown only until `previewed` changes, as when another file is chosen. */
+export function usePreviewedAction<Data, Variables extends AnyVariables>(
+  mutation: TypedDocumentNode<Data, Variables>,
+  previewed: object | undefined,
+) {
+  const { run, busy, error } = useAction(mutation);
+  const [sentFor, setSentFor] = useState<object>();
+  return {
+    busy,
+    error: sentFor === previewed ? error : undefined,
+    run(variables: Variables) {
+      setSentFor(previewed);
+      return run(variables);
+    },
+  };
 }

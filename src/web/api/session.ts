@@ -5,7 +5,7 @@ import { guardedForms } from './unsaved.ts';
 
 /** Where earlier releases kept the API key. */
 const KEY_ITEM = 'evalgraph.key';
-/** GraphiQL's headers, tabs and history can each hold a key. Its theme cannot. A draft is an unsaved review. */
+/** GraphiQL's headers, tabs and history can each hold a key. Its theme cannot. A draft is an unsaved review or prompt. */
 const isPrivate = (item: string): boolean =>
   item === KEY_ITEM || /^(graphiql:(?!theme$)|evalgraph\.draft\.)/.test(item);
 

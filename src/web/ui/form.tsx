@@ -1,6 +1,6 @@
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from 'react';
-import type { Json } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { type Scope, useCan } from '../api/access.ts';
 import { revision } from '../api/connection.ts';
 import { Button } from './button.tsx';
@@ -193,4 +193,11 @@ export function parseJsonField(label: string, text: string): Json {
   } catch (cause) {
     throw new Error(`${label} is not valid JSON: ${cause instanceof Error ? cause.message : cause}`);
   }
+}
+
+/** For a Form's onSubmit. An empty field is an empty object. */
+export function parseObjectField(label: string, text: string): JsonObject {
+  const value = parseJsonField(label, text) ?? {};
+  if (!isObject(value)) throw new Error(`${label} must be a JSON object, as in {"name": 1}.`);
+  return value;
 }

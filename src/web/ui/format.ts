@@ -69,6 +69,10 @@ function gistOf(value: unknown): string {
 /** As much of a value as a table's cell can use. */
 export const oneLine = (value: unknown): string => gistOf(value).slice(0, 400).replace(/\s+/g, ' ');
 
+/** The start of a value, for a place that does not clip its text by itself. */
+export const excerpt = (value: unknown, length: number): string =>
+  oneLine(value).replace(new RegExp(`^(.{${length}}).+`, 'u'), '$1…');
+
 /** An application that only called tools has an empty answer, which would hide what it did. */
 export const answerOrCalls = (output: { answer: Json; toolCalls?: Json } | null | undefined): Json | undefined =>
   output?.answer === '' && Array.isArray(output.toolCalls) && output.toolCalls.length > 0

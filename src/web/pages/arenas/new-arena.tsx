@@ -4,10 +4,10 @@ import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts
 import { useAction, useParam, useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Checkbox, Form, Select, TextArea, TextField } from '../../ui/form.tsx';
+import { Checkbox, Form, parseObjectField, Select, TextArea, TextField } from '../../ui/form.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
-import { configLabel, DatasetChoices, DatasetView } from '../playground/dataset.ts';
-import { jsonText, objectOf, parseObjectField } from '../playground/draft.ts';
+import { configLabel, DatasetsAndConfigs, DatasetView } from '../playground/dataset.ts';
+import { jsonText, objectOf } from '../playground/draft.ts';
 import { Scorers } from '../playground/metric-choice.tsx';
 import { Sampling } from '../playground/model-fields.tsx';
 import { BudgetFields, budgetsOf } from './budget-fields.tsx';
@@ -20,7 +20,7 @@ const EstimateArena = graphql(
 );
 const Start = graphql(`mutation StartArena($input: StartArenaInput!) { startArena(input: $input) { id } }`);
 
-type Choices = NonNullable<ResultOf<typeof DatasetChoices>['project']>;
+type Choices = NonNullable<ResultOf<typeof DatasetsAndConfigs>['project']>;
 
 const BLANK = {
   ...{ datasetId: '', name: '', tag: '', contestants: [NO_MODEL, NO_MODEL] },
@@ -203,7 +203,7 @@ function ArenaForm({ choices: { datasets, appConfigs } }: { choices: Choices }) 
 
 export function NewArena({ onClose }: { onClose(): void }) {
   const { slug, path } = useProject();
-  const view = useView(DatasetChoices, { slug });
+  const view = useView(DatasetsAndConfigs, { slug });
   return (
     <Dialog
       shape="wide"

@@ -1,13 +1,12 @@
 import { useMemo, useState } from 'react';
 import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts';
-import { useDryRun } from '../../api/dry-run.ts';
-import { useAction } from '../../api/hooks.ts';
+import { useDryRun, usePreviewedAction } from '../../api/dry-run.ts';
 import { Button } from '../../ui/button.tsx';
 import { ColumnFields } from '../../ui/column-fields.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
 import { Checkbox, Form } from '../../ui/form.tsx';
-import { oneLine } from '../../ui/format.ts';
+import { excerpt } from '../../ui/format.ts';
 import { type Reading, ReadingFields } from '../../ui/reading-fields.tsx';
 import { Loading, Notice } from '../../ui/states.tsx';
 import { ChangeFields, ChangePreview, useConsent } from './change-preview.tsx';
@@ -54,7 +53,7 @@ const settingsOf = (used: Outcome['settings'] | undefined): Settings =>
     : NO_SETTINGS;
 
 function FirstItems({ preview }: Pick<Outcome, 'preview'>) {
-  const short = (value: unknown) => oneLine(value).replace(/^(.{90}).+/u, '$1…');
+  const short = (value: unknown) => excerpt(value, 90);
   return (
     <table className="plain-table import-preview" aria-label="Preview">
       <thead>
@@ -92,13 +91,12 @@ export function ImportDialog({ dataset, file, onFile, onImported, onClose }: Imp
   const [edited, setEdited] = useState<Settings & { fileName?: string }>();
   const typed = edited?.fileName === file?.name ? edited : undefined;
   const [archiveOthers, setArchiveOthers] = useState(false);
-  const { run, busy, error } = useAction(ImportItems);
   const datasetId = dataset.id;
   const variables = useMemo(() => {
     const settings = typed && { columns: typed.columns, ...typed.reading, reuseSettings: false };
     return file && { input: { datasetId, file, ...settings, archiveOthers, dryRun: true } };
   }, [datasetId, file, typed, archiveOthers]);
-  const [sent, setSent] = useState<typeof variables>();
+  const { run, busy, error } = usePreviewedAction(ImportItems, variables);
   const trial = useDryRun(ImportItems, variables);
   const outcome = trial.data?.importDatasetItems;
   const consent = useConsent(outcome);
@@ -108,7 +106,6 @@ export function ImportDialog({ dataset, file, onFile, onImported, onClose }: Imp
   const edit = (changes: Partial<Settings>) => setEdited({ ...settings, ...changes, fileName: file?.name });
 
   async function submit() {
-    setSent(variables);
     if (variables && (await run({ input: { ...variables.input, dryRun: false } }))) onImported();
   }
   return (
@@ -123,7 +120,7 @@ export function ImportDialog({ dataset, file, onFile, onImported, onClose }: Imp
         onSubmit={submit}
         submitLabel="Import items"
         busy={busy}
-        error={trial.error ?? (sent === variables ? error : undefined)}
+        error={trial.error ?? error}
         disabled={!consent.given}
       >
         <FileDrop label="File to import" file={file} onChange={onFile} />
@@ -165,9 +162,9 @@ export function ImportDialog({ dataset, file, onFile, onImported, onClose }: Imp
             />
             {outcome ? (
               <>
+                <FirstItems preview={outcome.preview} />
                 <ChangePreview change={outcome} />
                 {consent.control}
-                <FirstItems preview={outcome.preview} />
               </>
             ) : (
               !trial.error && <Loading />

@@ -101,7 +101,7 @@ export function ItemForm({ dataset, item, onSaved, onDone }: ItemFormProps) {
       onSubmit={submit}
       submitLabel="Save item"
       error={check.error ?? save.error}
-      actions={<Button onClick={onDone}>Cancel</Button>}
+      actions={item && <Button onClick={onDone}>Cancel</Button>}
     >
       <Notice>
         {dataset.versions.nodes[0]?.frozen &&

@@ -2,7 +2,7 @@ import { Link } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
-import { formatCount, formatScore, oneLine, sentenceCase } from '../../ui/format.ts';
+import { answerOrCalls, excerpt, formatCount, formatScore, sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { itemPath } from './dataset.ts';
@@ -17,7 +17,7 @@ const ItemHistory = graphql(`
             revisions(first: 20) { totalCount nodes { sinceVersion updatedAt archived expectedOutput } }
             history(first: 20) {
               totalCount
-              nodes { trial status answer experiment { id name } results { score run { name } } }
+              nodes { trial status answer toolCalls { name arguments } experiment { id name } results { score run { name } } }
             }
           }
         }
@@ -26,7 +26,7 @@ const ItemHistory = graphql(`
   }
 `);
 
-const short = (value: unknown): string => oneLine(value).replace(/^(.{120}).+/u, '$1…');
+const short = (value: unknown): string => excerpt(value, 120);
 
 const heading = (title: string, { totalCount, nodes }: { totalCount: number; nodes: unknown[] }) => (
   <h3>
@@ -47,7 +47,7 @@ export function ItemPast({ datasetId, version, itemKey }: { datasetId: string; v
           <>
             {history.totalCount > 0 && heading('In experiments', history)}
             <ul className="plain-list">
-              {history.nodes.map(({ experiment, trial, status, answer, results }) => (
+              {history.nodes.map(({ experiment, trial, status, results, ...output }) => (
                 <li key={experiment.id + trial}>
                   <Link
                     to={`${path}/experiments/${experiment.id}?${new URLSearchParams({ item: itemKey, trial: String(trial) })}`}
@@ -56,7 +56,7 @@ export function ItemPast({ datasetId, version, itemKey }: { datasetId: string; v
                     {trial > 1 && `, trial ${trial}`}
                   </Link>{' '}
                   <small>{results.map(({ run, score }) => `${run.name} ${formatScore(score)}`).join(' · ')}</small>
-                  <p className="muted">{status === 'OK' ? short(answer) : sentenceCase(status)}</p>
+                  <p className="muted">{status === 'OK' ? short(answerOrCalls(output)) : sentenceCase(status)}</p>
                 </li>
               ))}
             </ul>

@@ -59,7 +59,7 @@ export function Items({ dataset, version, onFile, onWritten }: ItemsProps) {
   const [, setArchived] = useParam('archived');
   const [itemKey, setItemKey] = useDrawer('item');
   const [, setVersion] = useParam('version', String(latestVersion(dataset)));
-  const [adding, setAdding] = useState(false);
+  const [adding, setAdding] = useDrawer('new');
   const [copying, setCopying] = useState(false);
   const [ticked, tick] = useState<string[]>([]);
   const { orderBy, sortOf } = useItemOrder();
@@ -92,7 +92,7 @@ export function Items({ dataset, version, onFile, onWritten }: ItemsProps) {
             Copy all
           </Button>
           {isLatest && (
-            <Button needs="WRITE" icon={Plus} onClick={() => setAdding(true)}>
+            <Button needs="WRITE" icon={Plus} onClick={() => setAdding('item')}>
               Add item
             </Button>
           )}
@@ -162,8 +162,8 @@ export function Items({ dataset, version, onFile, onWritten }: ItemsProps) {
         />
       )}
       {adding && (
-        <Dialog shape="drawer" title="Add an item" onClose={() => setAdding(false)}>
-          <ItemForm dataset={dataset} onSaved={onWritten} onDone={() => setAdding(false)} />
+        <Dialog shape="drawer" title="Add an item" onClose={() => setAdding(null)}>
+          <ItemForm dataset={dataset} onDone={() => setAdding(null, { version: null })} />
         </Dialog>
       )}
       {copying && <CopyItemsDialog source={dataset} version={version} onClose={() => setCopying(false)} />}

@@ -1,7 +1,6 @@
 import { useMemo, useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
-import { useDryRun } from '../../api/dry-run.ts';
-import { useAction } from '../../api/hooks.ts';
+import { useDryRun, usePreviewedAction } from '../../api/dry-run.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
@@ -20,14 +19,11 @@ const Import = graphql(`
 
 function AddDialog({ experiment: { id, name, runs }, onClose }: { experiment: Experiment; onClose(): void }) {
   const [file, setFile] = useState<OutputsFile>();
-  const { run, error } = useAction(Import);
   const variables = useMemo(() => file && { input: { experimentId: id, ...inputOf(file), dryRun: true } }, [id, file]);
-  // An error is shown only for the file that it was about.
-  const [sent, setSent] = useState<typeof variables>();
+  const { run, error } = usePreviewedAction(Import, variables);
   const trial = useDryRun(Import, variables);
   const preview = trial.data?.importOutputs;
   async function submit() {
-    setSent(variables);
     if (variables && (await run({ input: { ...variables.input, dryRun: false } }))) onClose();
   }
   return (
@@ -37,13 +33,7 @@ function AddDialog({ experiment: { id, name, runs }, onClose }: { experiment: Ex
       description="For outputs that are missing or failed, or fields that they lack."
       onClose={onClose}
     >
-      <Form
-        needs="WRITE"
-        onSubmit={submit}
-        submitLabel="Add outputs"
-        error={trial.error ?? (sent === variables ? error : undefined)}
-        disabled={!preview}
-      >
+      <Form needs="WRITE" onSubmit={submit} submitLabel="Add outputs" error={trial.error ?? error} disabled={!preview}>
         <FileDrop label="Outputs file" file={file?.file} onChange={(dropped) => setFile(outputsFileOf(dropped))} />
         {file && <OutputsFileFields value={file} onChange={setFile} preview={preview} />}
         {preview && (

@@ -2,8 +2,8 @@ import { useMemo, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { withoutExtension } from '../../../formats/format.ts';
 import { graphql } from '../../../sdk/graphql.ts';
-import { useDryRun } from '../../api/dry-run.ts';
-import { useAction, useView } from '../../api/hooks.ts';
+import { useDryRun, usePreviewedAction } from '../../api/dry-run.ts';
+import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FileDrop } from '../../ui/file-drop.tsx';
@@ -36,7 +36,6 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
   const [name, setName] = useState('');
   const [file, setFile] = useState<OutputsFile>();
   const [options, setOptions] = useState(NO_OPTIONS);
-  const { run, busy, error } = useAction(CreateExperiment);
   const dataset = chosen || datasets?.[0]?.id || '';
   const { datasetVersion, tags } = options;
   const variables = useMemo(() => {
@@ -44,8 +43,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
     const coverage = coverageOf({ datasetVersion, tags });
     return { input: { datasetId: dataset, name: 'preview', outputsFile: inputOf(file), ...coverage } };
   }, [dataset, file, datasetVersion, tags]);
-  // An error is shown only for the file that it was about.
-  const [sent, setSent] = useState<typeof variables>();
+  const { run, busy, error } = usePreviewedAction(CreateExperiment, variables);
   const trial = useDryRun(PreviewOutputs, variables);
   const preview = trial.data?.previewExperiment;
 
@@ -59,7 +57,6 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
     setOptions({ ...options, baselineId: '', datasetVersion: '', tags: '' });
   }
   async function submit() {
-    setSent(variables);
     const data = variables && (await run({ input: { ...variables.input, ...recordOf(options), name } }));
     if (data) navigate(`${path}/experiments/${data.createExperimentFromFile.experiment.id}`);
   }
@@ -75,7 +72,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
         onSubmit={submit}
         submitLabel="Create experiment"
         busy={busy}
-        error={trial.error ?? (sent === variables ? error : undefined)}
+        error={trial.error ?? error}
         disabled={!preview}
       >
         <Notice>{datasets?.length === 0 && 'An experiment runs on a dataset. Create one under Datasets first.'}</Notice>

@@ -5,6 +5,7 @@ import { useParam, useView } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
+import { answerOrCalls } from '../../ui/format.ts';
 import { Empty, QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
 import { AddToQueue } from '../queues/add-to-queue.tsx';
@@ -29,7 +30,7 @@ const OneOutput = graphql(
             results {
               status score passed missing label explanation metadata metrics { name value }
               run { id name source judgeModel pairwise baseline { name } }
-              baselineOutput { answer error }
+              baselineOutput { answer error toolCalls { name arguments } }
               reviews { ...ReviewFields } resolution { status }
             }
           }
@@ -79,7 +80,7 @@ export function OutputDrawer({ experiment, firstRunId }: { experiment: Experimen
                     {result.baselineOutput && (
                       <Value
                         label={`Baseline: ${result.run.baseline?.name}`}
-                        value={result.baselineOutput.error ?? result.baselineOutput.answer}
+                        value={result.baselineOutput.error ?? answerOrCalls(result.baselineOutput)}
                       />
                     )}
                     {result.explanation && <p className="muted">{result.explanation}</p>}

@@ -4,7 +4,7 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Form, parseJsonField, TextArea, TextField } from '../../ui/form.tsx';
+import { Form, parseJsonField, parseObjectField, TextArea, TextField } from '../../ui/form.tsx';
 import { asText } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/page.tsx';
 import { Value } from '../../ui/value.tsx';
@@ -52,7 +52,7 @@ function ParametersForm({ experiment, onDone }: FormProps) {
   const [text, setText] = useState('');
   const { run, error } = useAction(LogParameters);
   async function submit() {
-    if (await run({ input: { experimentId: experiment.id, parameters: parseJsonField('The parameters', text) ?? {} } }))
+    if (await run({ input: { experimentId: experiment.id, parameters: parseObjectField('The parameters', text) } }))
       onDone();
   }
   return (
@@ -70,7 +70,7 @@ function ParametersForm({ experiment, onDone }: FormProps) {
   );
 }
 
-function MetricForm({ experiment, onDone }: FormProps) {
+function LoggedMetricForm({ experiment, onDone }: FormProps) {
   const [name, setName] = useState('');
   const [value, setValue] = useState('');
   const { run, error } = useAction(LogMetrics);
@@ -135,7 +135,7 @@ export function Setup({ experiment }: { experiment: Experiment }) {
           <Value label="Code" value={git} />
         </div>
       </Card>
-      <Card title="Experiment metrics" actions={button('Log a metric', MetricForm)}>
+      <Card title="Experiment metrics" actions={button('Log a metric', LoggedMetricForm)}>
         <p className="muted">
           Figures about the whole experiment, logged or computed by run evaluators. A policy’s{' '}
           <code>experiment_metrics</code> gates them.

@@ -5,9 +5,10 @@ import { useDrawer } from '../../api/drawer.ts';
 import { useParam } from '../../api/hooks.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
-import { SearchField, Select } from '../../ui/form.tsx';
+import { Select } from '../../ui/form.tsx';
 import { answerOrCalls, oneLine, sentenceCase } from '../../ui/format.ts';
 import { Ago } from '../../ui/page.tsx';
+import { SearchBox } from '../../ui/search-box.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
@@ -73,7 +74,7 @@ function useUpdates(projectId: string, onUpdate: () => void): void {
 
 export function InteractionsPage() {
   const { id: projectId, slug } = useProject();
-  const [search, setSearch] = useParam('search');
+  const [search] = useParam('search');
   const [show, setShow] = useParam('show', 'all');
   const [openId, open] = useDrawer('interaction');
   const [subject, setSubject] = useParam('subject');
@@ -91,7 +92,7 @@ export function InteractionsPage() {
     <>
       <LiveHeader operation={pages.operation} />
       <div className="row">
-        <SearchField label="Search questions and answers" value={search} onChange={setSearch} />
+        <SearchBox label="Search questions and answers" />
         <Segmented label="Show" value={show} onChange={setShow} options={VIEWS} />
         <Select inline label="Subject" value={subject} onChange={setSubject} options={SUBJECT_OPTIONS} />
         {showsCauses && ids.length > 0 && (

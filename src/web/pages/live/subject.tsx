@@ -3,6 +3,7 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
 import { MessageFields, Transcript } from '../../ui/conversation.tsx';
+import { answerOrCalls } from '../../ui/format.ts';
 import { Ago, Card } from '../../ui/page.tsx';
 import { QueryState } from '../../ui/states.tsx';
 import { Value } from '../../ui/value.tsx';
@@ -19,7 +20,7 @@ export const QueuedScore = graphql(
   `fragment QueuedScore on Score {
     __typename ...ScoreFields createdAt traceId spanId sessionId
     span { name input output documents { ...DocumentFields } }
-    liveInteraction { id subject spanId question answer history { ...MessageFields } documents { ...DocumentFields } }
+    liveInteraction { id subject spanId question answer toolCalls { name arguments } history { ...MessageFields } documents { ...DocumentFields } }
     trace { id traceId input output documents { ...DocumentFields } }
   }`,
   [ScoreFields, MessageFields, DocumentFields],
@@ -27,7 +28,7 @@ export const QueuedScore = graphql(
 export const QueuedResult = graphql(
   `fragment QueuedResult on EvaluationResult {
     __typename trial score label passed explanation metadata run { id name judgeModel experiment { id } } output { ...OutputFields }
-    baselineOutput { answer error } reviews { ...ReviewFields }
+    baselineOutput { answer error toolCalls { name arguments } } reviews { ...ReviewFields }
   }`,
   [OutputFields, ReviewFields],
 );
@@ -85,7 +86,7 @@ function Judged({ score }: { score: Score }) {
     return (
       <>
         <EarlierTurns id={turn.id} history={turn.history} />
-        <ReviewedSubject input={turn.question} output={turn.answer} documents={turn.documents}>
+        <ReviewedSubject input={turn.question} output={answerOrCalls(turn)} documents={turn.documents}>
           <ToolConversation id={turn.id} />
         </ReviewedSubject>
       </>
@@ -107,7 +108,10 @@ export function Subject({ score }: { score: Queued }) {
       <Card title={`Item ${score.output.item.key}`}>
         <OutputView experimentId={score.run.experiment.id} output={score.output} />
         {score.baselineOutput && (
-          <Value label="The baseline's answer" value={score.baselineOutput.error ?? score.baselineOutput.answer} />
+          <Value
+            label="The baseline's answer"
+            value={score.baselineOutput.error ?? answerOrCalls(score.baselineOutput)}
+          />
         )}
       </Card>
     );

@@ -7,8 +7,8 @@ import { usePages } from '../../api/paging.ts';
 import { useViewer } from '../../api/viewer.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { SearchField } from '../../ui/form.tsx';
 import { Ago, PageHeader } from '../../ui/page.tsx';
+import { SearchBox } from '../../ui/search-box.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { NewAccountButton } from './add-people.tsx';
@@ -32,7 +32,7 @@ const Invitations = graphql(
 
 export function PeoplePage() {
   const { hasSession } = useViewer();
-  const [search, setSearch] = useParam('search');
+  const [search] = useParam('search');
   const [person, setPerson] = useDrawer('person');
   const [inviting, setInviting] = useState(false);
   const pages = usePages(People, { search: search || null }, (data) => data.users);
@@ -56,7 +56,7 @@ export function PeoplePage() {
           'This server is open. Invite yourself, and open the link. From the first account on, everyone must sign in and every program needs a key.'}
       </Notice>
       <div className="row">
-        <SearchField label="Search people" value={search} onChange={setSearch} />
+        <SearchBox label="Search people" />
       </div>
       <Table
         label="People"

@@ -15,8 +15,8 @@ export const DatasetView = graphql(`
 
 export type Dataset = Extract<ResultOf<typeof DatasetView>['node'], { __typename: 'Dataset' }>;
 
-export const DatasetChoices = graphql(`
-  query DatasetChoices($slug: String!) {
+export const DatasetsAndConfigs = graphql(`
+  query DatasetsAndConfigs($slug: String!) {
     project(slug: $slug) {
       datasets(first: 1000) { nodes { id name } }
       appConfigs(first: 1000) { nodes { id name version aliases { name } } }

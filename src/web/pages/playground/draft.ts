@@ -2,7 +2,8 @@
 import { useState } from 'react';
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { MESSAGE_KEYS, messagesOf, type PromptMessage, ROLES } from '../../../base/prompt.ts';
-import { parseJsonField } from '../../ui/form.tsx';
+import { useViewer } from '../../api/viewer.ts';
+import { parseObjectField } from '../../ui/form.tsx';
 import { asText } from '../../ui/format.ts';
 
 export interface ModelDraft {
@@ -41,13 +42,6 @@ export const omit = (object: JsonObject, keys: string[]): JsonObject =>
   Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 
 export const jsonText = (object: JsonObject): string => (Object.keys(object).length > 0 ? asText(object) : '');
-
-/** For a Form's onSubmit. An empty field is an empty object. */
-export function parseObjectField(label: string, text: string): JsonObject {
-  const value = parseJsonField(label, text) ?? {};
-  if (!isObject(value)) throw new Error(`${label} must be a JSON object, as in {"name": 1}.`);
-  return value;
-}
 
 /** Whether the editor can show these messages with nothing lost. */
 export const arePlainMessages = (messages: Json | undefined): messages is PromptMessage[] =>
@@ -99,9 +93,9 @@ export const contentOf = (draft: Draft) => ({
   model: modelOf(draft),
 });
 
-/** The draft stays in this browser, so that a reload or another page loses none of it. */
+/** The draft stays in this browser, so that a reload or another page loses none of it. Signing out erases it. */
 export function useDraft(projectSlug: string): [Draft, (draft: Draft) => void] {
-  const key = `evalgraph.playground.${projectSlug}`;
+  const key = `evalgraph.draft.${useViewer().user?.id ?? ''} playground ${projectSlug}`;
   const [draft, setDraft] = useState<Draft>(() => ({
     messages: FIRST_MESSAGES,
     ...modelDraftOf({}),

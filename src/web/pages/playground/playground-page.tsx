@@ -7,7 +7,7 @@ import { useProject } from '../../shell/project.ts';
 import { Select } from '../../ui/form.tsx';
 import { PageHeader } from '../../ui/page.tsx';
 import { Empty, QueryState } from '../../ui/states.tsx';
-import { configLabel, DatasetChoices, DatasetView } from './dataset.ts';
+import { configLabel, DatasetsAndConfigs, DatasetView } from './dataset.ts';
 import { type Draft, draftOf, objectOf, useDraft } from './draft.ts';
 import { loadedNote, type Note, PromptCard } from './prompt-card.tsx';
 import { RunForm } from './run-form.tsx';
@@ -23,7 +23,7 @@ function Playground() {
   const [draft, setDraft] = useDraft(slug);
   const [note, setNote] = useState<Note>();
   const setParams = useSetParams();
-  const choices = useView(DatasetChoices, { slug });
+  const choices = useView(DatasetsAndConfigs, { slug });
   const { datasets, appConfigs } = choices.data?.project ?? {};
   const [askedDataset] = useParam('dataset');
   const datasetId = askedDataset || (datasets?.nodes[0]?.id ?? '');

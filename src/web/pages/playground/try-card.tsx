@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { PromptMessage } from '../../../base/prompt.ts';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { TYPING_PAUSE_MS } from '../../api/dry-run.ts';
 import { useAction, useParam, useView } from '../../api/hooks.ts';
 import { Form, SearchField, Select } from '../../ui/form.tsx';
 import { formatCost, formatCount, formatDuration, oneLine, sentenceCase } from '../../ui/format.ts';
@@ -28,8 +29,6 @@ const Try = graphql(`
     tryPrompt(input: $input) { model output reasoning warnings inputTokens outputTokens costUsd latencyMs }
   }
 `);
-
-const TYPING_PAUSE_MS = 300;
 
 /** The messages as the server would send them. The last answer stays in view while the next is fetched. */
 function FilledMessages({ id, itemKey, messages }: { id: string; itemKey: string; messages: PromptMessage[] }) {

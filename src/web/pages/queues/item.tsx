@@ -4,7 +4,7 @@ import { graphql, type ResultOf, type SchemaType } from '../../../sdk/graphql.ts
 import { useProject } from '../../shell/project.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { Conversation, MessageFields, Transcript } from '../../ui/conversation.tsx';
-import { asText } from '../../ui/format.ts';
+import { answerOrCalls, asText } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
 import { isObject, Value } from '../../ui/value.tsx';
 import { ReviewedSubject } from '../reviews/reviewed-subject.tsx';
@@ -101,8 +101,10 @@ export function ItemContent({ item, subject }: { item: Item; subject: Subject })
     );
   const turns = turnsOf(input);
   const tellsMore = transcript && transcript.length > 2 + (turns.history?.length ?? 0);
+  const answer = answerOrCalls({ answer: output, toolCalls });
+  const showsCalls = tellsMore || answer !== output;
   return (
-    <ReviewedSubject {...turns} output={output} documents={documents} toolCalls={tellsMore ? null : toolCalls}>
+    <ReviewedSubject {...turns} output={answer} documents={documents} toolCalls={showsCalls ? null : toolCalls}>
       {failure}
       {given}
       {tellsMore && <Transcript messages={transcript} />}

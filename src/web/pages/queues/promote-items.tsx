@@ -9,7 +9,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
 import { commaList, counted } from '../../ui/format.ts';
 import { Notice } from '../../ui/states.tsx';
-import { ChangeFields, ChangePreview } from '../datasets/change-preview.tsx';
+import { ChangeFields, ChangePreview, useConsent } from '../datasets/change-preview.tsx';
 import { ExistingCase, ExistingFields } from '../datasets/existing-case.tsx';
 import { useTargetDataset } from '../datasets/target-dataset.tsx';
 import { LeftOut, type Queue } from './queue.tsx';
@@ -48,6 +48,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
   );
   const trial = useDryRun(Promote, variables);
   const preview = trial.data?.promoteQueueItems;
+  const consent = useConsent(preview?.change);
   const sources = queue.questions.filter(({ type }) => type !== 'PREFERENCE');
 
   async function submit(): Promise<void> {
@@ -60,7 +61,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
       onSubmit={submit}
       submitLabel="Add to the dataset"
       error={target.error ?? trial.error ?? (preview ? error : undefined)}
-      disabled={!target.isLoaded || (Boolean(datasetId) && !preview)}
+      disabled={!target.isLoaded || (Boolean(datasetId) && !consent.given)}
     >
       {target.control}
       <Select
@@ -93,13 +94,14 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
       <TextField label="Tags" hint="With commas between them." value={tags} onChange={setTags} />
       {preview && (
         <>
-          <ChangePreview change={preview.change} />
           <Notice>
             {preview.existingCount > 1 && `${counted(preview.existingCount, 'item')} are test cases already, such as:`}
           </Notice>
           {preview.existing.map((item) => (
             <ExistingCase key={item.key} item={item} />
           ))}
+          <ChangePreview change={preview.change} />
+          {consent.control}
         </>
       )}
     </Form>

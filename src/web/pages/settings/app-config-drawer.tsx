@@ -10,7 +10,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Form, Select, TextField } from '../../ui/form.tsx';
 import { RemoveButton } from '../../ui/remove-button.tsx';
 import { Notice, QueryState } from '../../ui/states.tsx';
-import { configLabel, DatasetChoices } from '../playground/dataset.ts';
+import { configLabel, DatasetsAndConfigs } from '../playground/dataset.ts';
 import { type AppConfig, ConfigFields, OneConfig } from './app-config.ts';
 import { ConfigDiff } from './app-config-diff.tsx';
 import { AppConfigForm } from './app-config-form.tsx';
@@ -30,7 +30,7 @@ const Point = graphql('mutation Point($input: SetAppConfigAliasInput!) { setAppC
 const DeleteAlias = graphql('mutation DeleteAlias($id: ID!) { deleteAppConfigAlias(id: $id) { deletedId } }');
 
 function useAllVersions() {
-  return useView(DatasetChoices, { slug: useProject().slug }).data?.project?.appConfigs.nodes ?? [];
+  return useView(DatasetsAndConfigs, { slug: useProject().slug }).data?.project?.appConfigs.nodes ?? [];
 }
 
 function Aliases({ config }: { config: AppConfig }) {

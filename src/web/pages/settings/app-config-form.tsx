@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { JsonObject } from '../../../base/json.ts';
 import { useAction } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
-import { Form, TextArea, TextField } from '../../ui/form.tsx';
+import { Form, parseObjectField, TextArea, TextField } from '../../ui/form.tsx';
 import { asText, sentenceCase } from '../../ui/format.ts';
 import {
   arePlainMessages,
@@ -12,7 +12,6 @@ import {
   modelOf,
   objectOf,
   omit,
-  parseObjectField,
   written,
 } from '../playground/draft.ts';
 import { MessagesEditor } from '../playground/messages-editor.tsx';

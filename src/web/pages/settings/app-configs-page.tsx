@@ -1,5 +1,4 @@
 import { Tag } from 'lucide-react';
-import { useState } from 'react';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useDrawer } from '../../api/drawer.ts';
 import { useParam } from '../../api/hooks.ts';
@@ -39,13 +38,13 @@ export function AppConfigsPage() {
   const pages = usePages(Configs, { slug: useProject().slug }, (data) => data.project?.appConfigs);
   const [opened, open] = useDrawer('config', 'version', 'against');
   const version = Number(useParam('version')[0]) || null;
-  const [creating, setCreating] = useState(false);
+  const [creating, setCreating] = useDrawer('new');
   return (
     <SettingsPage
       noun="app config"
       about="Your application’s prompt, model and retrieval settings. An experiment takes one by its alias."
       operation={pages.operation}
-      onNew={() => setCreating(true)}
+      onNew={() => setCreating('config')}
     >
       <Table
         label="App configs"
@@ -62,8 +61,8 @@ export function AppConfigsPage() {
         empty={<Empty title="No app configs yet">With them, a comparison can say what changed.</Empty>}
       />
       {creating && (
-        <Dialog title="New app config" shape="drawer" onClose={() => setCreating(false)}>
-          <AppConfigForm onSaved={() => setCreating(false)} />
+        <Dialog title="New app config" shape="drawer" onClose={() => setCreating(null)}>
+          <AppConfigForm onSaved={() => setCreating(null)} />
         </Dialog>
       )}
       {opened && (

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../../../base/json.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useDryRun } from '../../api/dry-run.ts';
 import { useView } from '../../api/hooks.ts';
-import { Form, parseJsonField, Select, TextArea, TextField } from '../../ui/form.tsx';
+import { Form, parseObjectField, Select, TextArea, TextField } from '../../ui/form.tsx';
 import { asText } from '../../ui/format.ts';
 import { Notice, QueryState } from '../../ui/states.tsx';
 import { isObject } from '../../ui/value.tsx';
@@ -102,11 +102,8 @@ export function MetricForm(props: MetricFormProps) {
   const chosen = view.data?.evaluatorKinds.find((known) => known.kind === kind);
   const fields = fieldsOf(chosen?.configSchema);
 
-  function typedConfig(): JsonObject {
-    const given = fields ? edited(config, fields, edits) : (parseJsonField('The config', whole) ?? {});
-    if (!isObject(given)) throw new Error('The config must be a JSON object.');
-    return given;
-  }
+  const typedConfig = (): JsonObject =>
+    fields ? edited(config, fields, edits) : parseObjectField('The config', whole);
   function submit() {
     return onSubmit({
       name: name || kind,

@@ -7,10 +7,9 @@ import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Evidence } from '../../ui/evidence.tsx';
-import { Checkbox, parseJsonField, TextArea } from '../../ui/form.tsx';
-import { asText } from '../../ui/format.ts';
+import { Checkbox, parseObjectField, TextArea } from '../../ui/form.tsx';
+import { asText, formatCost, formatDuration } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
-import { isObject } from '../../ui/value.tsx';
 import { ResultBadge } from '../experiments/result-badge.tsx';
 import { type Metric, MetricForm } from './metric-form.tsx';
 
@@ -46,10 +45,10 @@ function Verdict({ tried }: { tried: Tried }) {
       {metrics.length > 0 && <Facts facts={Object.fromEntries(metrics.map(({ name, value }) => [name, value]))} />}
       <Facts
         facts={{
-          Took: durationMs ? `${Math.ceil(durationMs)} ms` : null,
+          Took: durationMs ? formatDuration(durationMs) : null,
           Judge: tried.judgeModel,
           'Model calls': asked && `${modelCalls}, and ${cachedCalls} cached`,
-          Cost: asked && (costUsd === null ? 'Unknown' : `$${costUsd.toFixed(4)}`),
+          Cost: asked && (costUsd === null ? 'Unknown' : formatCost(costUsd)),
         }}
       />
       {metadata !== null && (
@@ -81,8 +80,7 @@ export function TryDialog({ kind, initial, stored, onClose }: TryDialogProps) {
   const [tried, setTried] = useState<Tried>();
 
   function typedSample(): Record<string, Json> {
-    const fields = parseJsonField('Other fields', others) ?? {};
-    if (!isObject(fields)) throw new Error('Other fields must be a JSON object.');
+    const fields = parseObjectField('Other fields', others);
     return { ...fields, ...Object.fromEntries(Object.entries(texts).filter(([, text]) => text !== '')) };
   }
   return (

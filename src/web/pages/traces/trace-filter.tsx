@@ -5,8 +5,9 @@ import type { SchemaType } from '../../../sdk/graphql.ts';
 import { useParam, useSetParams } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Form, SearchField, TextField } from '../../ui/form.tsx';
+import { Form, TextField } from '../../ui/form.tsx';
 import { commaList } from '../../ui/format.ts';
+import { SearchBox } from '../../ui/search-box.tsx';
 import { Segmented } from '../../ui/tabs.tsx';
 import { TimeRange, timeRangeIn } from './time-range.tsx';
 import { ValuePicker } from './value-picker.tsx';
@@ -102,7 +103,6 @@ interface TraceFilterBarProps {
 export function TraceFilterBar({ time, byOutcome = true }: TraceFilterBarProps) {
   const [params] = useSearchParams();
   const setParams = useSetParams();
-  const [search, setSearch] = useParam('search');
   const [show, setShow] = useParam('show', 'all');
   const [open, setOpen] = useState(false);
   const shows = [
@@ -113,7 +113,7 @@ export function TraceFilterBar({ time, byOutcome = true }: TraceFilterBarProps) 
   const chosen = [...FIELDS, ...metadataIn(params).map(([key]) => ({ name: METADATA + key, label: key }))];
   return (
     <div className="row">
-      <SearchField label="Search words, names and ids" value={search} onChange={setSearch} />
+      <SearchBox label="Search words, names and ids" />
       {byOutcome && <Segmented label="Show" value={show} onChange={setShow} options={shows} />}
       {time ?? <TimeRange />}
       <Button icon={ListFilter} onClick={() => setOpen(true)}>
