@@ -12,7 +12,6 @@ import { detectGit } from '../sdk/git.ts';
 import { graphql, type ResultOf, type SchemaType } from '../sdk/graphql.ts';
 import { notice } from '../sdk/notice.ts';
 import type { Session } from '../sdk/session.ts';
-import { canAsk, confirm } from './confirm.ts';
 import { readSettings } from './files.ts';
 import { oneOf, pairs } from './options.ts';
 
@@ -119,25 +118,8 @@ export async function importDataset(
   return (await session.api.request(ImportItems, { input: { ...input, datasetId } })).importDatasetItems;
 }
 
-/** At a terminal, asks before a file empties fields of existing items. A pipeline is only warned, by the import itself. */
-export async function confirmEmptying(
-  session: Session,
-  { name, yes }: { name: string; yes?: boolean },
-  file: SchemaType<'ItemsFileInput'>,
-): Promise<void> {
-  const dataset = !yes && canAsk() && (await findDataset(session, name));
-  if (!dataset) return;
-  const input = { ...file, datasetId: dataset.id, dryRun: true };
-  const { importDatasetItems: change } = await session.api.request(ImportItems, { input });
-  if (change.emptied.length === 0) return;
-  reportWarnings(change);
-  if (!(await confirm('Import anyway?'))) throw badInput('Nothing was written.');
-}
-
 export const withReuse = (command: Command): Command =>
-  command
-    .option('--no-reuse-settings', "ignore the column mapping and options of the dataset's last import")
-    .option('--yes', 'at a terminal, do not ask before emptying a field of existing items');
+  command.option('--no-reuse-settings', "ignore the column mapping and options of the dataset's last import");
 
 interface ReadNotes {
   warnings: string[];

@@ -89,9 +89,7 @@ test("a tool's rows find their items by input where its ids are unknown, and exp
   expect(JSON.parse(text)).toMatchObject({ id: 'pe', output: 'Lima' });
 });
 
-test('an import says that it reuses the mapping, and a pipeline that empties a field is only warned', async ({
-  project,
-}) => {
+test('an import says that it reuses the mapping, and warns if it empties a field', async ({ project }) => {
   const evalgraph = commandFor(project, folderWith({ 'quiz.csv': 'question,Best Answer\nNorway?,Oslo\n' }));
   const dataset = await (await clientOf(project)).dataset('quiz', {});
   await dataset.import(new File(['question,Best Answer\nNorway?,Oslo\n'], 'quiz.csv'), {

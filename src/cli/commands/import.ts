@@ -8,7 +8,6 @@ import type { Block } from '../../reports/blocks.ts';
 import { graphql, type SchemaType } from '../../sdk/graphql.ts';
 import {
   columnMapping,
-  confirmEmptying,
   createExperiment,
   datasetNameOf,
   describeImport,
@@ -45,7 +44,6 @@ interface DatasetOptions extends FileOptions {
   taskType?: SchemaType<'TaskType'>;
   archiveOthers?: boolean;
   reuseSettings: boolean;
-  yes?: boolean;
 }
 
 interface OutputsOptions extends FileOptions, ProvenanceOptions {
@@ -103,9 +101,8 @@ async function importItems(path: string, options: DatasetOptions): Promise<void>
       const text = `Dry run, nothing written. ${name} would be created with ${counted(preview.items, 'item')}.`;
       return show(options, preview, withColumns(text, preview));
     }
-    const itemsFile = { ...reading, archiveOthers, reuseSettings: options.reuseSettings };
-    if (!dryRun) await confirmEmptying(session, { name, yes: options.yes }, itemsFile);
-    const change = await importDataset(session, { name, taskType: options.taskType }, { ...itemsFile, dryRun });
+    const itemsFile = { ...reading, dryRun, archiveOthers, reuseSettings: options.reuseSettings };
+    const change = await importDataset(session, { name, taskType: options.taskType }, itemsFile);
     reportWarnings(change);
     await show(options, change, withColumns(describeImport(change), change));
   });

@@ -13,7 +13,6 @@ import { type MetricOptions, planMetricsOf, SPEC_HELP, withMetrics } from '../ev
 import { type GateOptions, passGate, prepareGate, withGate } from '../gate.ts';
 import {
   columnMapping,
-  confirmEmptying,
   datasetNameOf,
   describeImport,
   describeOutputs,
@@ -37,7 +36,6 @@ import { notBoth } from '../values.ts';
 
 interface RunOptions extends ClientOptions, MetricOptions, GateOptions, ProvenanceOptions, StopEarlyOptions {
   reuseSettings: boolean;
-  yes?: boolean;
   dataset?: string;
   name?: string;
   baselineName?: string;
@@ -123,11 +121,9 @@ async function run(datasetPath: string, first: string, second: string | undefine
       ? await prepareGate(session, options, plan.names.length > 0 ? plan.names : undefined)
       : undefined;
     const provenance = await provenanceOf(session, options);
-    const name = options.dataset ?? datasetNameOf(datasetPath);
-    await confirmEmptying(session, { name, yes: options.yes }, itemsFile);
     const { dataset, experiments, warnings } = await importExperiments(
       session,
-      { name, taskType: options.taskType },
+      { name: options.dataset ?? datasetNameOf(datasetPath), taskType: options.taskType },
       {
         itemsFile,
         candidate: { ...candidateFile, ...provenance },
