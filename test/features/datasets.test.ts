@@ -255,6 +255,18 @@ describe('remembered settings', () => {
     expect(await importFile(api, dataset, csv(SHEET), {}, READ)).toMatchObject({ updated: 1, reusedSettings: REUSED });
   });
 
+  test.for(['CSV', 'JSONL'])("the dataset's own export as %s needs no mapping", async (format, { api, project }) => {
+    const dataset = await project.dataset();
+    const sheet = csv('n,instruction,input,output\n1,Translate,Bonjour,Hello');
+    const mapping = { key: 'n', input: 'instruction', context: 'input', expectedOutput: 'output' };
+    await importFile(api, dataset, sheet, { columns: mapping });
+    const { version } = await api.node(dataset, `version { exportItems(format: ${format}) { url fileName } }`);
+    const exported = new File([await (await api.download(version.exportItems)).blob()], version.exportItems.fileName);
+
+    expect(await importFile(api, dataset, exported, {}, READ)).toMatchObject({ unchanged: 1, warnings: [] });
+    expect(await importFile(api, dataset, sheet, {}, READ)).toMatchObject({ unchanged: 1, warnings: [] });
+  });
+
   test('an import that fails names the remembered column that is gone', async ({ api, project }) => {
     const dataset = await project.dataset();
     await importFile(api, dataset, csv('Frage,answer\nWo?,Da'), { columns: { input: 'Frage' } });

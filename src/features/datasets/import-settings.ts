@@ -40,6 +40,10 @@ const mappedColumns = (columns: ItemColumnMapping | null | undefined): MappedCol
 const comparable = (column: string): string =>
   plainName(column.endsWith(JSON_SUFFIX) ? column.slice(0, -JSON_SUFFIX.length) : column);
 
+/** Whether the file has each of these fields under the name that an export gives it. */
+const isNamedAsExported = (mapped: MappedColumn[], found: Set<string>): boolean =>
+  mapped.every(([field]) => found.has(field === 'key' ? 'id' : comparable(field)));
+
 /** A file that is valid UTF-8 would be garbled by the encoding of an earlier one. */
 async function isUnicode(file: File, format: FileFormat): Promise<boolean> {
   const outcome = await orRefusal(async () => {
@@ -91,6 +95,9 @@ async function fitting(file: File, options: ReadItemsOptions, given: ImportSetti
     found = await look();
   }
   const missing = free.filter(([, column]) => !found.has(comparable(column)));
+  // An export needs no mapping, and its column "input" must not go where the original file's did.
+  if (missing.length > 0 && isNamedAsExported(free, found))
+    return { reused: { ...reused, columns: {} }, missing: [], lostSheet };
   reused.columns = Object.fromEntries(free.filter((entry) => !missing.includes(entry)));
   return { reused, missing, lostSheet };
 }
