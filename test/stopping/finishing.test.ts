@@ -42,6 +42,7 @@ test('the commands say that a scoring is unfinished, and score with no evaluator
   const files = await api.node(
     experimentId,
     `results: exportResults(format: JSON, metric: "right") { url fileName warnings }
+     listed: exportResults(format: JSON, metric: "right", filter: { status: [SCORED, SKIPPED, ERROR] }) { url }
      outputs: exportOutputs(format: JSON) { fileName warnings }
      comparison(baselineId: "${baselineId}") { metric(name: "right") { exportItems(format: JSON) { warnings } } }`,
   );
@@ -51,7 +52,8 @@ test('the commands say that a scoring is unfinished, and score with no evaluator
     outputs: { fileName: 'new-outputs.json', warnings: [] },
     comparison: { metric: { exportItems: { warnings } } },
   });
-  expect(await (await api.download(files.results)).json()).toHaveLength((await read()).runs[0].summary.scored);
+  expect(await (await api.download(files.results)).json()).toHaveLength(120);
+  expect(await (await api.download(files.listed)).json()).toHaveLength((await read()).runs[0].summary.scored);
   const finished = await evalgraph('score new');
 
   expect(exported.stderr).toContain('new is unfinished');

@@ -73,8 +73,7 @@ export const resultsFile = fileSource<View & { id: number; format: FileFormat }>
     if (!experiment) return null;
     const runs = await currentRuns(db, id);
     const columns = [...CASE_COLUMNS, ...runs.flatMap(({ name }) => RESULT_FIELDS.map((field) => `${name}.${field}`))];
-    // A run that stopped early, or that people fill, has fewer results than the experiment has outputs.
-    const isWhole = view.metric == null && !hasConditions(view.filter) && (view.orderBy ?? 'ITEM') === 'ITEM';
+    const isWhole = !hasConditions(view.filter) && (view.orderBy ?? 'ITEM') === 'ITEM';
     const places = isWhole ? undefined : await placesIn(db, runs, view);
     const cases = () => (places ? casesAt(db, experiment, places) : allCases(db, experiment));
     return writeRecords(format, columns, () => resultRecords(db, cases(), runs));

@@ -128,7 +128,7 @@ builder.prismaObjectField(Experiment, 'exportResults', (t) =>
       format: t.arg({ type: FileFormat, required: true }),
       metric: t.arg.string({
         description:
-          "Gives the rows of this run's `results`, to which `filter` and `orderBy` apply. Without it, a row is kept if any of its results meets the filter.",
+          'The run that `filter` and `orderBy` apply to. Without it, a row is kept if any of its results meets the filter.',
       }),
       filter: t.arg({ type: ResultFilter }),
       orderBy: t.arg({ type: ResultOrder, required: true, defaultValue: 'ITEM' }),

@@ -89,7 +89,8 @@ export function Results({ experiment, run }: { experiment: Experiment; run: Run 
       id: experiment.id,
       format,
       metric: run.name,
-      filter,
+      // An export with no condition also has the outputs that this run has no result for.
+      filter: { status: ['SCORED', 'SKIPPED', 'ERROR'], ...filter },
       orderBy,
     });
     return data?.node?.__typename === 'Experiment' ? data.node.exportResults : error;
