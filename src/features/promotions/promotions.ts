@@ -53,7 +53,7 @@ class PromotionCounts {
     return [
       replaced > 0 && `expectedOutput ${verb} replaced in ${counted(replaced, 'item')} promoted before.`,
       withoutHistory > 0 &&
-        `The history of earlier turns ${verb} left out of ${counted(withoutHistory, 'item')}. It takes the option withHistory, and a dataset that is not rag_qa.`,
+        `The history of earlier turns ${verb} left out of ${counted(withoutHistory, 'item')}. To keep it, pass withHistory. A RAG_QA dataset holds no history.`,
     ].filter((warning) => warning !== false);
   }
 }
