@@ -13,6 +13,10 @@ const NAMES_SHOWN = 20;
 const SLOT = /\{\{\s*(?:(["'])\{\{\1\s*|([\p{L}\p{N}_][^{}]*))\}\}/gu;
 const PATH = /^[\p{L}\p{M}\p{N}_ -]+(\.[\p{L}\p{M}\p{N}_-]+|\[\d+\])*$/u;
 
+/** Whether the text names a variable. An escaped brace is none. */
+export const hasVariable = (template: string): boolean =>
+  [...template.matchAll(SLOT)].some(([, , variable]) => variable !== undefined);
+
 const textOf = (value: Json): string => asText(value ?? undefined);
 
 const FILTERS = new Map<string, (value: Json) => string>([

@@ -67,6 +67,8 @@ test('a prompt is tried, run, stopped, resumed, edited, judged against its first
   await button(page, 'Stop').click();
   await shows(page, 'An unfinished run has no verdict');
   release();
+  await page.goto(`${home}/experiments/${new URL(page.url()).searchParams.get('run')}`);
+  await page.getByRole('link', { name: 'Resume it in the playground' }).click();
   await button(page, 'Resume').click();
   await shows(page, 'This run had no baseline');
 

@@ -96,6 +96,11 @@ test('what cannot run is refused before any call, and leaves no experiment', asy
   await expect(start({ selection, model: { ...SMALL, n: 50 } })).rejects.toThrow('model.n is not a known key');
   await expect(start({ selection, prompt: { style: 'terse' } })).rejects.toThrow('The prompt has no messages.');
   await expect(start({ selection, evaluators: [{ name: 'x', kind: 'correctness' }] })).rejects.toThrow('cannot run');
+  await expect(start({ prompt: saying('Say {word}') })).rejects.toThrow('names no variable');
+  const both = { ...saying('{{word}}'), template: '{{word}}' };
+  await expect(start({ selection, prompt: both })).rejects.toThrow('both messages and a template');
+  const reserved = [{ name: 'regression', kind: 'exact_match' }];
+  await expect(start({ selection, evaluators: reserved })).rejects.toThrow('its own meaning in a release policy');
   const unpriced = { selection, maxCostUsd: 1, model: { model: 'other', provider: 'lab' } };
   await expect(start(unpriced)).rejects.toThrow('No budget can hold for "lab/other"');
 
@@ -134,6 +139,33 @@ test('a refused call is made again on resuming, and scores 0 only if that is ask
   expect([kept.status, kept.error, scoresOf(kept)]).toEqual(['COMPLETED', null, [['exact', 0.75]]]);
 });
 
+test("no other scoring gives 0 to a run's refused calls, and no run starts against it", async ({ api, project }) => {
+  const { run, start, resume } = await setUp(project);
+  model.reply = (request) => (lastWord(request) === 'w1' ? { status: 400 } : lastWord(request));
+  const failed = await run({ name: 'main' });
+  const { id: experimentId } = failed.experiment;
+  const score = () => api.mutate('scoreExperiment', { experimentId, evaluators: EXACT });
+
+  for (const attempt of [
+    score,
+    () => api.mutate('resumeScoring', { scoringId: failed.scoring.id }),
+    () => start({ baselineId: experimentId }),
+  ])
+    await expect(attempt()).rejects.toThrow('"main" is an unfinished prompt run, with no answer for 1 call.');
+  expect(await api.node(failed.scoring.id, 'unfinished')).toMatchObject({ unfinished: [] });
+
+  await resume(failed, { keepFailures: true });
+  expect((await project.finish((await score()).id)).status).toBe('COMPLETED');
+});
+
+test('a system text beside the messages is sent, and each trial has a seed of its own', async ({ project }) => {
+  const { run } = await setUp(project, 1);
+  await run({ prompt: { system: 'Be brief.', ...saying('Say {{word}}') }, model: { ...SMALL, seed: 7 }, trials: 2 });
+
+  expect(model.requests[0].body.messages.map(({ content }) => content)).toEqual(['Be brief.', 'Say w0']);
+  expect(model.requests.map(({ body }) => body.seed).sort()).toEqual([7, 8]);
+});
+
 test('a run ends at its budget or when it is stopped, and no call is paid for twice', async ({ api, project }) => {
   const { start, ended, resume, run } = await setUp(project, 4);
   const spent = await run({ maxCostUsd: 0.0015, concurrency: 1 });
@@ -170,6 +202,26 @@ test("an app config's messages are sent alike by a run and by an arena", async (
   expect(experiment.appConfig).toEqual({ name: 'bot' });
   expect(model.requests[0].body).toMatchObject({ messages: [{ content: 'Repeat w0' }], top_p: 0.2 });
   expect(model.requests[1].body).toEqual(model.requests[0].body);
+});
+
+test("an arena prefers an app config's template, and ignores settings that it does not know", async ({
+  api,
+  project,
+}) => {
+  const { datasetId } = await setUp(project, 1);
+  const models = [];
+  for (const [name, prompt] of Object.entries({
+    template: { template: 'Template {{word}}', messages: [{ role: 'developer', content: 'For the app' }] },
+    messages: saying('Messages {{word}}'),
+  })) {
+    const config = { projectId: project.id, name, prompt, model: { ...SMALL, timeout: 30, top_p: null } };
+    models.push({ appConfigId: (await api.mutate('createAppConfig', config)).id });
+  }
+
+  await api.mutate('startArena', { datasetId, name: 'arena', models });
+
+  const sent = () => model.requests.map(({ body }) => body.messages[0].content).sort();
+  await expect.poll(sent, { timeout: 20_000 }).toEqual(['Messages w0', 'Template w0']);
 });
 
 test('new criteria rank an ended arena again, and a new name reaches its experiments', async ({ api, project }) => {

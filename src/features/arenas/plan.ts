@@ -15,7 +15,7 @@ import type { Ending } from '../../runner/arena/calls.ts';
 import { type Prompting, requestOf } from '../../runner/arena/cases.ts';
 import { cardOfRoute, type Estimate, estimateOf } from '../../runner/arena/contestants.ts';
 import { pinMatches } from '../../runner/arena/matches.ts';
-import { runnablePrompt } from '../../runner/arena/prompt.ts';
+import { knownSettings, type RunnablePrompt, runnablePrompt } from '../../runner/arena/prompt.ts';
 import { checkScorers } from '../../runner/arena/scorers.ts';
 import type { Item } from '../datasets/revisions.ts';
 import { joinItem } from '../experiments/outputs.ts';
@@ -124,6 +124,13 @@ function fromAppConfig({ name, version, model, prompt }: AppConfig): ModelInput 
   };
 }
 
+/** Undefined unless the config's prompt is `messages`. A template comes first, and unknown settings are left out. */
+function promptOfMessages(config: AppConfig, place: string): RunnablePrompt | undefined {
+  const prompt = config.prompt as JsonObject;
+  if (!Array.isArray(prompt.messages) || fromAppConfig(config).template != null) return undefined;
+  return runnablePrompt({ prompt, model: knownSettings(config.model as JsonObject) }, place);
+}
+
 async function planModel(
   tx: Db,
   { models }: Services,
@@ -147,8 +154,7 @@ async function planModel(
   const params = checkObject(given.mock, `models[${at}].mock`) ?? {};
   if (given.mock != null && models.route({ model, provider: provider ?? undefined }).protocol !== 'mock')
     throw badInput(`models[${at}]: only a mock model takes "mock".`);
-  const content = config && { prompt: config.prompt as JsonObject, model: config.model as JsonObject };
-  const whole = Array.isArray(content?.prompt.messages) ? runnablePrompt(content, `models[${at}]`) : undefined;
+  const whole = config && promptOfMessages(config, `models[${at}]`);
   return {
     key: (key ?? model).trim(),
     model,

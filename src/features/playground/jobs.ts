@@ -42,7 +42,7 @@ async function dueSlots(db: Db, experiment: Experiment, { keepFailures }: Slice,
 async function callSlice(services: Services, run: Run, slice: Slice, job: JobRun): Promise<Progress> {
   const { db, models } = services;
   const { experiment, experimentId, concurrency } = run;
-  const { route, prompting, params } = promptOf(services, experiment);
+  const { route, prompting } = promptOf(services, experiment);
   const failure = whyNoKey(route);
   if (failure) return { failure };
 
@@ -73,7 +73,6 @@ async function callSlice(services: Services, run: Run, slice: Slice, job: JobRun
         slots: slots(),
         contestants: [modelContestant(models, MODEL_KEY, route, prompting)],
         concurrency,
-        seed: typeof params.seed === 'number' ? params.seed : undefined,
         budgets,
         budget: new Budget(accountOf(), arenaCap(budgets, 'The run')),
         accountOf,

@@ -1,16 +1,12 @@
 // What a prompt run is scored with.
-import { badInput, limitExceeded } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { checkName } from '../../base/names.ts';
+import { badInput } from '../../base/errors.ts';
 import { quoted } from '../../base/words.ts';
-import type { Db, Evaluator, Experiment } from '../../db/client.ts';
-import { holdRow } from '../../db/references.ts';
+import type { Db, Experiment } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
-import { checkThreshold, MAX_METRICS } from '../evaluators/evaluators.ts';
 import { metricsOf } from '../scoring/finish-stopped.ts';
-import { type Metric, type PlannedRun, planAgainst, planRun, planRuns } from '../scoring/plan-runs.ts';
+import { type Metric, type PlannedRun, planAgainst, planNamedRun, planRuns } from '../scoring/plan-runs.ts';
 import { currentRuns } from '../scoring/runs.ts';
-import type { PlannedEvaluator } from '../workflow/plan-scoring.ts';
+import { metricsOfPlanned, type PlannedEvaluator } from '../workflow/plan-scoring.ts';
 
 export interface MetricChoice {
   evaluators: PlannedEvaluator[];
@@ -22,35 +18,18 @@ interface PlannedMetrics {
   metricsSetId?: number;
 }
 
-/** One that has no id is used as it is and not saved, since a saved one of its name would gain a version. */
-async function metricOf(tx: Db, projectId: number, given: PlannedEvaluator): Promise<Metric> {
-  const { id, name, kind, config, threshold } = given;
-  if (id === undefined)
-    return {
-      name: checkName(name),
-      kind,
-      config: config ?? {},
-      threshold: checkThreshold(threshold),
-      evaluatorId: null,
-    };
-  const saved = await holdRow<Evaluator>(tx, 'evaluator', id, projectId);
-  return { ...saved, config: saved.config as JsonObject, evaluatorId: id };
-}
-
 async function planNamed(tx: Db, services: Services, experiment: Experiment, metrics: Metric[]): Promise<PlannedRun[]> {
   const runs: PlannedRun[] = [];
   for (const metric of metrics) {
     if (runs.some(({ name }) => name === metric.name))
       throw badInput(`Two evaluators are named ${quoted(metric.name)}.`);
-    const run = await planRun(tx, services, experiment, metric);
-    if (run.skipReason) throw badInput(`The evaluator ${quoted(run.name)} cannot run. ${run.skipReason}`);
-    runs.push(run);
+    runs.push(await planNamedRun(tx, services, experiment, metric));
   }
   return runs;
 }
 
-/** Refuses metrics that would leave the calls paid for and unscored. */
-async function against(tx: Db, planned: PlannedRun[], experiment: Experiment, baseline?: Experiment) {
+/** Gives pairwise runs their baseline, and refuses metrics that would leave the calls paid for and unscored. */
+async function pairAndCheck(tx: Db, planned: PlannedRun[], experiment: Experiment, baseline?: Experiment) {
   const runs = await Promise.all(planned.map((run) => planAgainst(tx, run, experiment, baseline)));
   if (runs.some(({ skipReason, kind, scope }) => !skipReason && kind !== 'manual' && scope !== 'RUN')) return runs;
   const reasons = runs.flatMap(({ name, skipReason }) => (skipReason ? `\n${name}: ${skipReason}` : []));
@@ -65,8 +44,8 @@ export async function planMetrics(
   baseline: Experiment | undefined,
   { evaluators, metricsSetId }: MetricChoice,
 ): Promise<PlannedMetrics> {
-  if (evaluators.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
-  const metrics = await Promise.all(evaluators.map((given) => metricOf(tx, experiment.projectId, given)));
+  // A new evaluator is not saved, since a saved one of its name would gain a version.
+  const metrics = await metricsOfPlanned(tx, experiment.projectId, evaluators);
   if (baseline && metrics.length === 0 && metricsSetId === undefined) {
     const scored = (await currentRuns(tx, baseline.id)).filter((run) => run.source === 'SERVER' && !run.skipReason);
     metrics.push(...(await metricsOf(tx, scored)));
@@ -75,7 +54,7 @@ export async function planMetrics(
   const except = named.map(({ name }) => name);
   const usesSet = metricsSetId !== undefined || named.length === 0;
   const { set, runs } = usesSet ? await planRuns(tx, services, experiment, { metricsSetId, except }) : { runs: [] };
-  return { metricsSetId: set?.id, runs: await against(tx, [...runs, ...named], experiment, baseline) };
+  return { metricsSetId: set?.id, runs: await pairAndCheck(tx, [...runs, ...named], experiment, baseline) };
 }
 
 /** The metrics of the scoring that was cut short, unless that has been deleted. */
@@ -92,5 +71,5 @@ export async function planMetricsAgain(
   });
   if (!earlier?.runs.length) return planMetrics(tx, services, experiment, baseline, { evaluators: [] });
   const runs = await planNamed(tx, services, experiment, await metricsOf(tx, earlier.runs));
-  return { metricsSetId: earlier.metricsSetId ?? undefined, runs: await against(tx, runs, experiment, baseline) };
+  return { metricsSetId: earlier.metricsSetId ?? undefined, runs: await pairAndCheck(tx, runs, experiment, baseline) };
 }

@@ -18,6 +18,7 @@ import { lockWithBaseline } from '../experiments/baselines.ts';
 import { type ExperimentInput, insertExperiment } from '../experiments/experiments.ts';
 import { joinItem } from '../experiments/outputs.ts';
 import type { PlannedRun } from '../scoring/plan-runs.ts';
+import { checkCallsMade } from '../scoring/prompt-calls.ts';
 import { ACTIVE } from '../scoring/runs.ts';
 import { capOf, insertScoring } from '../scoring/start-scoring.ts';
 import { type MetricChoice, planMetrics, planMetricsAgain } from './metrics.ts';
@@ -109,6 +110,7 @@ async function insertRun(tx: Db, services: Services, input: RunInput): Promise<{
   const concurrency = checkConcurrency(input.concurrency);
   const { id } = await insertExperiment(tx, { ...input, modelConfig: typed ? contentOf(input) : undefined });
   const { experiment, baseline } = await lockWithBaseline(tx, id, {});
+  if (baseline) await checkCallsMade(tx, baseline);
   const { route, prompting } = promptOf(services, experiment);
   // The estimate fills in the prompt for every item, so a variable that one lacks is refused before any call is paid for.
   const contestant = { key: labelOf(route), route, prompting };

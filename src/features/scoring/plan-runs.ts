@@ -34,6 +34,10 @@ export interface Metric {
 export type PlannedRun = Metric &
   Partial<Pin> & { scope?: 'ITEM' | 'RUN'; skipReason?: string; sawReasoning?: false; baselineId?: number };
 
+export function checkMetricCount(named: unknown[]): void {
+  if (named.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
+}
+
 /** One item for each way in which the experiment's items ask to be scored. */
 export const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<TypedItem[]> =>
   rows(
@@ -88,21 +92,31 @@ export async function planAgainst(
   return { name, kind, config, threshold, evaluatorId, pairwise, ...pairing };
 }
 
+export async function savedMetric(tx: Db, projectId: number, id: number): Promise<Metric> {
+  const evaluator = await holdRow<Evaluator>(tx, 'evaluator', id, projectId);
+  return { ...evaluator, config: evaluator.config as JsonObject, evaluatorId: id };
+}
+
 /** Whoever names an evaluator wants it run, so one that cannot be is an error. */
+export async function planNamedRun(
+  db: Db,
+  runtime: Runtime,
+  experiment: Experiment,
+  metric: Metric,
+): Promise<PlannedRun> {
+  const run = await planRun(db, runtime, experiment, metric);
+  if (run.skipReason) throw badInput(`The evaluator ${quoted(run.name)} cannot run. ${run.skipReason}`);
+  return run;
+}
+
 async function planEvaluators(tx: Db, runtime: Runtime, experiment: Experiment, ids: number[]): Promise<PlannedRun[]> {
-  if (ids.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
+  checkMetricCount(ids);
   const runs: PlannedRun[] = [];
   for (const [at, id] of ids.entries()) {
-    const evaluator = await holdRow<Evaluator>(tx, 'evaluator', id, experiment.projectId);
-    const run = await planRun(tx, runtime, experiment, {
-      ...evaluator,
-      config: evaluator.config as JsonObject,
-      evaluatorId: id,
-    });
-    if (runs.some(({ name }) => name === run.name))
-      throw badInput(`evaluatorIds[${at}]: the metric ${quoted(run.name)} is named twice.`);
-    if (run.skipReason) throw badInput(`The evaluator ${quoted(run.name)} cannot run. ${run.skipReason}`);
-    runs.push(run);
+    const metric = await savedMetric(tx, experiment.projectId, id);
+    if (runs.some(({ name }) => name === metric.name))
+      throw badInput(`evaluatorIds[${at}]: the metric ${quoted(metric.name)} is named twice.`);
+    runs.push(await planNamedRun(tx, runtime, experiment, metric));
   }
   return runs;
 }

@@ -8,6 +8,7 @@ import type { Services } from '../../graphql/context.ts';
 import { settingDifferences } from '../evaluators/settings.ts';
 import { lockWithBaseline } from '../experiments/baselines.ts';
 import { type PlannedRun, planAgainst, planRun } from './plan-runs.ts';
+import { checkCallsMade, countCallsLeft } from './prompt-calls.ts';
 import { isActive } from './runs.ts';
 import { insertScoring, type SpendingOptions } from './start-scoring.ts';
 
@@ -76,6 +77,7 @@ export async function retryErrors(services: Services, runId: number, options: Sp
 /** A metric that was scored since is left out, so that its old settings do not take the place of the new ones. */
 export async function unfinishedParts(db: Db, { id, experimentId, status, forComparison }: Scoring): Promise<Parts> {
   if (forComparison || (status !== 'CANCELLED' && status !== 'FAILED')) return { runs: [], steps: [] };
+  if ((await countCallsLeft(db, experimentId)) > 0) return { runs: [], steps: [] };
   const runs = await rows<EvaluationRun>(
     db,
     sql`select * from evaluation_run run
@@ -101,6 +103,7 @@ export async function resumeScoring(services: Services, id: number, options: Spe
     // All the pairwise runs of a scoring have one baseline.
     const pairwise = await tx.evaluationRun.findFirst({ where: { scoringId: id, baselineId: { not: null } } });
     const locked = await lockWithBaseline(tx, experimentId, { baselineId: pairwise?.baselineId ?? undefined });
+    await checkCallsMade(tx, locked.experiment);
     const parts = await unfinishedParts(tx, await read());
     if (parts.runs.length + parts.steps.length === 0)
       throw conflict('This scoring has nothing to resume: it was not cut off, or its metrics have been scored since.');

@@ -11,6 +11,7 @@ import { enqueueChunks, enqueueSlots } from './chunks.ts';
 import { enqueueRecorded } from './following.ts';
 import { settleScoring } from './lifecycle.ts';
 import { type Choice, type PlannedRun, planAgainst, planRuns } from './plan-runs.ts';
+import { checkCallsMade } from './prompt-calls.ts';
 import { copyResults } from './results.ts';
 import { isActive, pinOf } from './runs.ts';
 import { countedPositions, slotsOf } from './stopped-runs.ts';
@@ -60,6 +61,7 @@ export async function insertScoring(
 ): Promise<Scoring> {
   const { comparison, follow, sharedAccount, planStop } = options;
   const owner = { projectId: experiment.projectId, experimentId: experiment.id, forComparison: Boolean(comparison) };
+  if (!follow) await checkCallsMade(tx, experiment);
   // Tasks that were never run have not failed, so only the items that counted are scored.
   const stop = follow ? undefined : await findStopOfTasks(tx, experiment);
   const outputs = (stop?.counted ?? experiment.itemCount) * experiment.trials;

@@ -1,16 +1,17 @@
 // From the evaluators that a user names to a scoring.
 
-import { badInput, ExpectedError, found, limitExceeded, orRefusal } from '../../base/errors.ts';
+import { badInput, ExpectedError, found, orRefusal } from '../../base/errors.ts';
 import { checkObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quoted } from '../../base/words.ts';
 import type { Db, Evaluator, Experiment, MetricsSet, Scoring } from '../../db/client.ts';
 import { pinEvaluator } from '../../evaluation/evaluators.ts';
 import type { Services } from '../../graphql/context.ts';
-import { createEvaluator, MAX_METRICS } from '../evaluators/evaluators.ts';
+import { checkMetricName, checkThreshold, createEvaluator } from '../evaluators/evaluators.ts';
 import type { NamedBaseline } from '../experiments/baselines.ts';
 import { entriesOf } from '../metrics-sets/entries.ts';
 import { runsCutShort, scoreAgain } from '../scoring/finish-stopped.ts';
 import { cancelScoring } from '../scoring/lifecycle.ts';
+import { checkMetricCount, type Metric, savedMetric } from '../scoring/plan-runs.ts';
 import { ACTIVE } from '../scoring/runs.ts';
 import { type SpendingOptions, startScoring } from '../scoring/start-scoring.ts';
 import { beginEarlyStop, type StopEarlyInput } from '../stopping/begin.ts';
@@ -70,7 +71,7 @@ async function checkCanRun(services: Services, { name, kind, config }: PlannedEv
 /** Checks every evaluator, and writes nothing. */
 export async function planScoring(services: Services, scope: Scope, choice: ScoringChoice): Promise<ScoringPlan> {
   const given = choice.evaluators ?? [];
-  if (given.length > MAX_METRICS) throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
+  checkMetricCount(given);
   const evaluators: PlannedEvaluator[] = [];
   for (const [at, one] of given.entries()) {
     if (one.enabled === false) continue;
@@ -91,6 +92,18 @@ export async function planScoring(services: Services, scope: Scope, choice: Scor
   return { names, evaluators, metricsSetId: set?.id };
 }
 
+/** Unlike `scoreExperiment`, it does not save those that have no id. */
+export function metricsOfPlanned(tx: Db, projectId: number, evaluators: PlannedEvaluator[]): Promise<Metric[]> {
+  checkMetricCount(evaluators);
+  return Promise.all(
+    evaluators.map(async ({ id, name, kind, config, threshold }) => {
+      if (id !== undefined) return savedMetric(tx, projectId, id);
+      const checked = { name: checkMetricName(name), threshold: checkThreshold(threshold) };
+      return { ...checked, kind, config: config ?? {}, evaluatorId: null };
+    }),
+  );
+}
+
 export interface ScoreInput extends SpendingOptions, NamedBaseline {
   evaluators: PlannedEvaluator[];
   metricsSetId?: number;
@@ -104,8 +117,7 @@ export async function scoreExperiment(services: Services, experimentId: number, 
   const { db } = services;
   const experiment = found(await db.experiment.findUnique({ where: { id: experimentId } }), 'experiment');
   const { projectId } = experiment;
-  if (input.evaluators.length > MAX_METRICS)
-    throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
+  checkMetricCount(input.evaluators);
   const evaluatorIds: number[] = [];
   for (const evaluator of input.evaluators)
     evaluatorIds.push(evaluator.id ?? (await createEvaluator(services, projectId, { ...evaluator, reuse: true })).id);

@@ -14,6 +14,7 @@ import { lockExperiment } from '../experiments/experiments.ts';
 import { joinSlots, type Slot } from '../experiments/outputs.ts';
 import { findStopOfTasks, howToFinish, stoppedAfter } from '../experiments/stopped.ts';
 import { pairingOf, resultsOfFailures } from '../scoring/pairwise-runs.ts';
+import { checkCallsMade } from '../scoring/prompt-calls.ts';
 import { checkedResults, type ResultDraft } from '../scoring/record-results.ts';
 import { addTallies, insertResults } from '../scoring/results.ts';
 import { doneOf, isByCallersPlugin } from '../scoring/runs.ts';
@@ -61,6 +62,7 @@ export async function openPluginRun(tx: Db, experimentId: number, input: PluginR
   const stop = await findStopOfTasks(tx, experiment);
   if (stop)
     throw conflict(`${quoted(experiment.name)} ${stoppedAfter(stop, experiment)}. ${howToFinish(experiment, stop)}`);
+  await checkCallsMade(tx, experiment);
   const pairing = pin.pairwise ? await pairingOf(tx, experiment, baseline) : {};
   const now = new Date();
   return tx.evaluationRun.create({

@@ -1,14 +1,10 @@
 // What a scoring would come to, going by a sample of the outputs. Nothing is stored, and no model is asked.
-import { limitExceeded } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { type Db, type Evaluator, type Experiment, rolledBack } from '../../db/client.ts';
-import { holdRow } from '../../db/references.ts';
+import { type Db, type Experiment, rolledBack } from '../../db/client.ts';
 import type { Services } from '../../graphql/context.ts';
-import { MAX_METRICS } from '../evaluators/evaluators.ts';
 import { findBaseline } from '../experiments/baselines.ts';
 import { type FitContext, fitContextOf, fitOf } from '../scoring/evaluator-fit.ts';
 import { type PlannedRun, planAgainst, planRun, planRuns } from '../scoring/plan-runs.ts';
-import type { PlannedEvaluator } from './plan-scoring.ts';
+import { metricsOfPlanned, type PlannedEvaluator } from './plan-scoring.ts';
 
 export interface MetricPreview {
   name: string;
@@ -29,12 +25,8 @@ async function planAll(tx: Db, services: Services, experiment: Experiment, input
   const usesSet = metricsSetId !== undefined || evaluators.length === 0;
   const except = evaluators.map(({ name }) => name);
   const runs = usesSet ? (await planRuns(tx, services, experiment, { metricsSetId, except })).runs : [];
-  for (const given of evaluators) {
-    const { name, kind, config } =
-      given.id === undefined ? given : await holdRow<Evaluator>(tx, 'evaluator', given.id, experiment.projectId);
-    const metric = { name, kind, config: (config ?? {}) as JsonObject, threshold: null, evaluatorId: null };
+  for (const metric of await metricsOfPlanned(tx, experiment.projectId, evaluators))
     runs.push(await planRun(tx, services, experiment, metric));
-  }
   const baseline = await findBaseline(tx, experiment, input);
   return Promise.all(runs.map((run) => planAgainst(tx, run, experiment, baseline)));
 }
@@ -56,8 +48,6 @@ export async function previewScoring(
   experiment: Experiment,
   input: PreviewInput,
 ): Promise<MetricPreview[]> {
-  if (input.evaluators.length > MAX_METRICS)
-    throw limitExceeded(`One scoring takes at most ${MAX_METRICS} evaluators.`);
   // The plugins may still be loading, and no lock should be held meanwhile.
   await services.plugins.catalog();
   const runs = await rolledBack(services.db, (tx) => planAll(tx, services, experiment, input));

@@ -24,6 +24,8 @@ export type Prompting = {
   messages?: PromptMessage[];
   maxTokens?: number | null;
   temperature?: number | null;
+  /** For the first trial. It takes the place of the arena's. */
+  seed?: number;
 };
 
 const numeric = (value: Json | undefined): number | undefined => (typeof value === 'number' ? value : undefined);
@@ -90,7 +92,8 @@ function messagesFor(testCase: ArenaCase, { messages, system: own, template }: P
 }
 
 /** A case's own settings win, except over a prompt of messages, which is sent exactly as it was written. */
-export function requestOf(testCase: ArenaCase, trial: number, prompting: Prompting, seed?: number): ChatRequest {
+export function requestOf(testCase: ArenaCase, trial: number, prompting: Prompting, arenaSeed?: number): ChatRequest {
+  const seed = prompting.seed ?? arenaSeed;
   const { key, expectedOutput: reference } = testCase;
   const metadata = prompting.messages ? null : testCase.metadata;
   return {

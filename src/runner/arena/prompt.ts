@@ -2,8 +2,9 @@
 import { z } from 'zod';
 import { badInput } from '../../base/errors.ts';
 import { type JsonObject, presentFields } from '../../base/json.ts';
-import { messagesOf, ROLES } from '../../base/prompt.ts';
+import { messagesOf, type PromptMessage, ROLES } from '../../base/prompt.ts';
 import { checkShape } from '../../base/shape.ts';
+import { hasVariable } from '../../base/template.ts';
 import type { Prompting } from './cases.ts';
 
 const MAX_MESSAGES = 100;
@@ -25,7 +26,7 @@ const modelShape = z.strictObject({
   top_p: z.number().min(0).max(1).optional(),
   top_k: z.int().min(0).optional(),
   seed: z.int().optional(),
-  stop: z.array(z.string()).optional(),
+  stop: z.union([z.string(), z.array(z.string())]).optional(),
   frequency_penalty: z.number().optional(),
   presence_penalty: z.number().optional(),
   reasoning_effort: z.string().optional(),
@@ -33,8 +34,14 @@ const modelShape = z.strictObject({
   response_format: z.record(z.string(), z.json()).optional(),
 });
 
+/** Leaves out the keys that `runnablePrompt` would refuse. */
+export const knownSettings = (model: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(model).filter(([key]) => key === 'name' || Object.hasOwn(modelShape.shape, key)));
+
 /** `place` names the prompt in errors. */
-export function checkMessages(prompt: JsonObject, place: string): Prompting {
+export function checkMessages(prompt: JsonObject, place: string): { messages: PromptMessage[] } {
+  if (prompt.messages !== undefined && typeof (prompt.template ?? prompt.user) === 'string')
+    throw badInput(`${place} has both messages and a template, and only one could be sent. Remove the other.`);
   const given = messagesOf(prompt);
   if (given === undefined) throw badInput(`${place} has no messages. Give prompt.messages, each a role and content.`);
   const messages = checkShape(messagesShape, given, () => place, ['prompt', 'messages']);
@@ -44,8 +51,10 @@ export function checkMessages(prompt: JsonObject, place: string): Prompting {
 
 export function runnablePrompt(content: PromptContent, place: string): RunnablePrompt {
   const { messages } = checkMessages(content.prompt, place);
-  const { name, ...named } = content.model;
+  if (!messages.some((message) => hasVariable(message.content)))
+    throw badInput(`${place} names no variable, so every item would get the same prompt. Add one, such as {{input}}.`);
+  const { name, ...named } = presentFields<JsonObject>(content.model);
   const settings = checkShape(modelShape, { model: name, ...named }, () => place, ['model']);
-  const { model, provider, temperature, max_tokens: maxTokens, ...params } = settings;
-  return { model, provider, params: presentFields(params), prompting: { messages, temperature, maxTokens } };
+  const { model, provider, temperature, max_tokens: maxTokens, seed, ...params } = settings;
+  return { model, provider, params: presentFields(params), prompting: { messages, temperature, maxTokens, seed } };
 }

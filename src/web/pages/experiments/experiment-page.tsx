@@ -23,7 +23,7 @@ import { type Experiment, ExperimentView, totalCostOf } from './experiment.ts';
 import { Outputs } from './outputs.tsx';
 import { ResultGroups } from './result-groups.tsx';
 import { Results } from './results.tsx';
-import { UnfinishedScoring } from './resuming.tsx';
+import { PromptRunNotice, UnfinishedScoring } from './resuming.tsx';
 import { RunCard } from './run-card.tsx';
 import { RunHistory } from './run-history.tsx';
 import { ScoreDialog } from './score-dialog.tsx';
@@ -188,9 +188,11 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
       {unfinished.map((each) => (
         <UnfinishedScoring key={each.id} scoring={each} />
       ))}
+      <PromptRunNotice experiment={experiment} />
       <Failures experiment={experiment} />
       <Notice>
         {runs.length + active.length + unfinished.length === 0 &&
+          !experiment.promptRun &&
           'This experiment has no scores yet. Choose Score to run evaluators on its outputs.'}
       </Notice>
       <Notice tone="unsure">

@@ -7,7 +7,7 @@ export const ExperimentView = graphql(`
       __typename
       ... on Experiment {
         id name description status scoredNothing createdAt versionLabel trials itemCount outputCount failedOutputCount missingOutputCount
-        parameters modelConfig metadata
+        parameters modelConfig metadata promptRun { status }
         stoppedEarly earlyStop { status summary notes itemsCounted savedTasks passed policy baseline { id name } }
         git { commit branch dirty }
         aliases { name } baseline { id name } appConfig { name version } metricsSet { id label } arenaEntry { arena { id name } }

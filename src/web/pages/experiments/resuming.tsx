@@ -1,9 +1,11 @@
 // Taking up work that was cancelled, halted or ended in errors.
 import { RotateCw } from 'lucide-react';
 import { useState } from 'react';
+import { Link } from 'react-router';
 import { listed } from '../../../base/words.ts';
 import { graphql } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
+import { useProject } from '../../shell/project.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
@@ -107,5 +109,19 @@ export function UnfinishedScoring({ scoring }: { scoring: Experiment['scorings']
         />
       </div>
     </Card>
+  );
+}
+
+/** Only the playground can make the calls that a prompt run has left. */
+export function PromptRunNotice({ experiment: { id, dataset, promptRun } }: { experiment: Experiment }) {
+  const { path } = useProject();
+  if (promptRun?.status !== 'FAILED' && promptRun?.status !== 'STOPPED') return null;
+  return (
+    <Notice tone="unsure">
+      This prompt run is unfinished.{' '}
+      <Link to={`${path}/playground?${new URLSearchParams({ dataset: dataset.id, run: id })}`}>
+        Resume it in the playground
+      </Link>
+    </Notice>
   );
 }
