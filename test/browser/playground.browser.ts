@@ -45,6 +45,8 @@ function holdAnswers() {
 test('a prompt is tried, run, stopped, resumed, edited, judged against its first run and saved', async ({ page }) => {
   const { project, home } = await setUp(page);
   await page.goto(`${home}/playground`);
+  await shows(page, 'Name a model first');
+  for (const name of ['Try', 'Run']) expect(await button(page, name).isDisabled()).toBe(true);
   await field(page, 'Model').fill('small');
   await field(page, 'Provider').fill('lab');
   await field(page, 'Message 2').fill('Say {{wrod}}');
@@ -56,6 +58,9 @@ test('a prompt is tried, run, stopped, resumed, edited, judged against its first
   model.reply = () => ({ status: 401 });
   await button(page, 'Try').click();
   await shows(page.getByRole('alert'), '401');
+  await field(page, 'Message 1').fill('Be brief.');
+  await page.getByRole('alert').filter({ hasText: '401' }).waitFor({ state: 'detached' });
+  await field(page, 'Message 1').fill('');
   const release = holdAnswers();
   await button(page, 'Try').click();
   await shows(page.getByRole('region', { name: 'Answer' }), 'w0');
@@ -154,7 +159,12 @@ test('an arena is estimated, started, watched, stopped, resumed, constrained, re
 
   // No call ends before the grid has been drawn, so that it has to fill by itself.
   const answer = model.reply;
-  const drawn = shows(page.getByRole('table', { name: 'Cases by model' }), 'Not run');
+  const verdict = page.getByRole('region', { name: 'Verdict' });
+  const drawn = Promise.all([
+    shows(page.getByRole('table', { name: 'Cases by model' }), 'Not run'),
+    shows(verdict, 'Waiting for the first results'),
+    shows(page, 'No results to plot'),
+  ]);
   model.reply = (request) => drawn.then(() => answer(request));
   await button(dialog, 'Start the arena').click();
   await drawn;
@@ -163,12 +173,14 @@ test('an arena is estimated, started, watched, stopped, resumed, constrained, re
   await button(page, 'Stop the arena sizes').click();
   await button(dialog, 'Stop').click();
   await shows(page, 'It was stopped from the dashboard');
+  await shows(verdict, 'The arena has not finished');
   release();
   await button(page, 'Resume').click();
   await button(dialog, 'Resume').click();
   await shows(page, 'Completed');
   await shows(page, '24 of 24');
   expect(model.requests).toHaveLength(24);
+  await verdict.getByText('The arena has not finished').waitFor({ state: 'detached' });
 
   const lastColumn = page.getByRole('table', { name: 'Leaderboard' }).getByRole('columnheader', { name: 'Latency' });
   for (const fontSize of ['16px', '24px']) {

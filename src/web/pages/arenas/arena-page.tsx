@@ -21,16 +21,21 @@ import { ParetoPlot } from './pareto-plot.tsx';
 import { Spend } from './spend.tsx';
 import { useWeights, WeightSliders } from './weight-sliders.tsx';
 
-function Verdict({ ranking: { headline, hypothetical, tooClose, rankedCases, standings } }: Pick<Arena, 'ranking'>) {
-  const clear = !tooClose && standings[0]?.status === 'RANKED';
+/** An arena that has not ended has no winner yet, however far ahead one model is on the first cases. */
+function Verdict({ status, ranking }: Pick<Arena, 'status' | 'ranking'>) {
+  const { headline, hypothetical, tooClose, rankedCases, standings } = ranking;
+  const ended = status === 'COMPLETED';
+  const clear = ended && !tooClose && standings[0]?.status === 'RANKED';
+  const isStarting = status === 'RUNNING' && rankedCases === 0;
   return (
     <section className={`verdict card tone-${clear ? 'good' : 'unsure'}`} aria-label="Verdict" aria-live="polite">
       {clear ? <Trophy /> : <Scale />}
       <div>
-        <h2>{headline}</h2>
+        <h2>{isStarting ? 'Waiting for the first results.' : headline}</h2>
         <p className="muted">
           On {counted(rankedCases, 'case')},{' '}
           {hypothetical ? 'under the weights that you have set here' : "under the arena's own weights"}.
+          {!ended && ' The arena has not finished, so the ranking may change.'}
         </p>
       </div>
     </section>
@@ -75,7 +80,7 @@ export function ArenaPage() {
         {arena.entries.flatMap(({ key, stopReason }) => (stopReason ? `${key}: ${stopReason}` : [])).join('\n')}
       </Notice>
       <Notice tone="unsure">{arena.stopEarlyNote}</Notice>
-      <Verdict ranking={arena.ranking} />
+      <Verdict status={arena.status} ranking={arena.ranking} />
       <Card title="Leaderboard">
         <Leaderboard arena={arena} />
       </Card>

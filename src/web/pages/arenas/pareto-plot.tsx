@@ -42,6 +42,7 @@ export function ParetoPlot({ standings }: { standings: Standing[] }) {
     const interval = byWinRate ? (preference?.winRateInterval ?? null) : accuracyInterval;
     return cost === null || quality === null ? [] : [{ ...standing, cost, quality, interval }];
   });
+  if (standings.every(({ status }) => status === 'NO_DATA')) return <Empty title="No results to plot" />;
   if (points.length === 0) return <Empty title="No model has a known cost">Give each a card with its prices.</Empty>;
   const { scale, ticks, note } = costAxis(points.map(({ cost }) => cost));
   const x = (cost: number): string => `${scale(cost)}%`;

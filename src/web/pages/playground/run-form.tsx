@@ -108,12 +108,16 @@ export function RunForm({ dataset, draft, onStarted }: RunFormProps) {
         onSubmit={start}
         submitLabel="Run"
         busy={starting.busy}
-        disabled={!data}
+        disabled={!data || !draft.model}
         error={shown ? (shown.error ?? estimating.error) : starting.error}
         actions={
-          <Button needs="WRITE" busy={estimating.busy} onClick={showEstimate}>
-            Estimate
-          </Button>
+          draft.model ? (
+            <Button needs="WRITE" busy={estimating.busy} onClick={showEstimate}>
+              Estimate
+            </Button>
+          ) : (
+            <small>Name a model first.</small>
+          )
         }
       >
         <div className="field-grid">

@@ -74,13 +74,15 @@ export function TryCard({ dataset: { id }, draft }: { dataset: Dataset; draft: D
   const items = node?.__typename === 'Dataset' ? node.version?.items.nodes : undefined;
   const item = items?.find(({ key }) => key === asked) ?? items?.[0];
   const { run, busy, error } = useAction(Try, { refresh: false });
-  const [last, setLast] = useState<{ key: string; draft: Draft; tried: ResultOf<typeof Try>['tryPrompt'] }>();
+  const [last, setLast] = useState<{ key: string; draft: Draft; tried?: ResultOf<typeof Try>['tryPrompt'] }>();
   async function submit() {
     if (!item) return;
-    setLast(undefined);
+    setLast({ key: item.key, draft });
     const data = await run({ input: { datasetId: id, itemKey: item.key, ...contentOf(draft) } });
     if (data) setLast({ key: item.key, draft, tried: data.tryPrompt });
   }
+  const shown = last?.key === item?.key ? last : undefined;
+  const outdated = shown?.draft !== draft;
   return (
     <Card title="Try it on one item" actions={<SearchField label="Find an item" value={search} onChange={setSearch} />}>
       <Select
@@ -94,8 +96,17 @@ export function TryCard({ dataset: { id }, draft }: { dataset: Dataset; draft: D
       <Notice>{items?.length === 0 && 'No item matches.'}</Notice>
       {item && <FilledMessages id={id} itemKey={item.key} messages={draft.messages} />}
       {item?.expectedOutput != null && <Value label="Expected" value={item.expectedOutput} shownAtFirst={400} />}
-      <Form needs="WRITE" keepsDraft onSubmit={submit} submitLabel="Try" busy={busy} error={error} disabled={!item} />
-      {last && last.key === item?.key && <Answer tried={last.tried} outdated={last.draft !== draft} />}
+      <Form
+        needs="WRITE"
+        keepsDraft
+        onSubmit={submit}
+        submitLabel="Try"
+        busy={busy}
+        error={outdated ? undefined : error}
+        disabled={!item || !draft.model}
+        actions={!draft.model && <small>Name a model first.</small>}
+      />
+      {shown?.tried && <Answer tried={shown.tried} outdated={outdated} />}
     </Card>
   );
 }
