@@ -106,6 +106,11 @@ test('two people share a blind queue, and an editor settles their disagreement',
   await button(editor, 'Add to the dataset').click();
   await shows(editor, 'regressions, version 1: 1 added');
   await button(editor, 'Done').click();
+  await button(editor, 'Promote').click();
+  await editor.getByLabel('Dataset', { exact: true }).selectOption({ label: 'regressions' });
+  await shows(editor.getByRole('dialog'), '1 item left out');
+  await button(editor, 'Add to the dataset').click();
+  await button(editor, 'Done').click();
 
   await button(editor, 'Test a judge').click();
   await editor.getByLabel('What a good answer is like').fill('It answers the question.');

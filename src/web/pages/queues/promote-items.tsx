@@ -101,6 +101,7 @@ function PromoteDialog({ queue, itemIds, onClose }: Props & { onClose(): void })
             <ExistingCase key={item.key} item={item} />
           ))}
           <ChangePreview change={preview.change} />
+          <LeftOut leftOut={preview.leftOut} />
           {consent.control}
         </>
       )}
