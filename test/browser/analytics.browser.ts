@@ -41,6 +41,11 @@ test("groups are sorted and lead to their traces, by the days of the browser's t
 
   await page.goto(`/p/${slug}/analytics`);
   await shows(page, 'Partial: no price for 1 call');
+  await page.getByRole('columnheader', { name: 'Score: toxicity' }).waitFor();
+  await page.evaluate("document.documentElement.style.fontSize = '24px'");
+  const clipped = (figures) => figures.filter((figure) => figure.scrollWidth > figure.clientWidth).length;
+  expect(await page.locator('.time-chart strong').evaluateAll(clipped)).toBe(0);
+  await page.evaluate("document.documentElement.style.fontSize = ''");
   await expect.poll(() => rows.nth(1).textContent(), { timeout: 20_000 }).toMatch(/^small90.*≥ \$0\.89/);
   await button(page, 'Cost').click();
   await expect.poll(() => rows.nth(1).textContent(), { timeout: 20_000 }).toMatch(/^large30.*\$7\.50/);

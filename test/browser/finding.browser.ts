@@ -30,7 +30,11 @@ test('traces are searched, filtered, sorted and exported, and lead to their sess
   const scores = spans.map(({ traceId }, at) => ({ traceId, name: 'helpful', value: [1, 0, 0.5][at] }));
   await api.mutate('recordScores', {
     projectId: project.id,
-    scores: [...scores, { sessionId: SESSION, name: 'resolved', value: false }],
+    scores: [
+      ...scores,
+      { sessionId: SESSION, name: 'resolved', value: false },
+      { traceId: spans[1].traceId, name: 'safe', value: false },
+    ],
   });
   const listed = () =>
     expect.poll(() => page.getByRole('table').getByRole('link').allInnerTexts(), { timeout: 20_000 });
@@ -62,9 +66,12 @@ test('traces are searched, filtered, sorted and exported, and lead to their sess
   await page.getByLabel('Time').selectOption('between');
   await page.getByLabel('Before', { exact: true }).fill('2020-01-01T00:00');
   await shows(page, 'No trace meets these filters');
+  await page.getByLabel('From', { exact: true }).fill('2021-01-01T00:00');
+  await shows(page, 'This range ends before it begins');
 
   await page.goto(`/p/${project.slug}/sessions?search=leaks`);
   await listed().toEqual([SESSION]);
+  await shows(page.getByRole('table'), '1 failed');
   await expectAccessible(page);
   await page.getByRole('link', { name: SESSION }).click();
   await shows(page.getByRole('list', { name: 'Conversation' }), 'My blue <b>kettle</b> leaks');

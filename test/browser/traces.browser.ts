@@ -46,7 +46,7 @@ test('the first traces appear by themselves, with honest totals, and can be read
   const llm = { 'openinference.span.kind': 'LLM', 'llm.model_name': 'unheard-of', 'llm.token_count.prompt': 9 };
   await send(
     project,
-    span(traceId, 1, 0, root, { name: 'refunding', events }),
+    span(traceId, 1, 0, root, { name: 'refunding', events, status: { code: 2 } }),
     span(traceId, 2, 1, { ...llm, 'llm.cost.total': 0.0007 }),
     span(traceId, 3, 1, llm),
     span(newTraceId(), 1, 0, { ...llm, 'llm.cost.total': 0.002 }, { at: -9 * 365 * DAY_MS }),
@@ -54,6 +54,8 @@ test('the first traces appear by themselves, with honest totals, and can be read
 
   const row = page.getByRole('row').filter({ hasText: 'refunding' });
   await eventually(() => row.innerText()).toMatch(/\d\d:\d\d:\d\d.*Refund <b>A1<\/b>.*≥ \$0\.0007\s+ada\s+chat-1/s);
+  await row.getByRole('img', { name: 'Error' }).waitFor();
+  expect(await row.getByRole('link').evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0);
   expect(await page.getByRole('table').evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
   await shows(page.locator('[data-measure=count]'), /^2$/);
   await shows(page.locator('[data-measure=costUsd]'), '≥ $0.0027');
@@ -71,6 +73,8 @@ test('the first traces appear by themselves, with honest totals, and can be read
   await shows(page, '"role":"user"');
   await page.getByRole('tab', { name: 'Events' }).click();
   expect(await page.getByText('Error: locked').innerText()).toBe(thrown['exception.stacktrace']);
+  await page.evaluate("document.documentElement.style.fontSize = '24px'");
+  await eventually(async () => (await page.getByRole('treeitem').first().boundingBox()).height).toBe(45);
 
   await remove(page, 'this trace');
   await eventually(() => page.getByRole('table').getByRole('link').allInnerTexts()).toEqual(['step 1']);
@@ -117,6 +121,7 @@ test('a refused key, a junk reply and a skip show beside a pass, and can be trie
   await shows(page, 'Some evaluators were skipped');
 
   await open('live/interactions?show=unscored');
+  await button(page, 'Score it again').waitFor();
   await page.getByText('Open?').click();
   await remove(page, 'this interaction');
   await shows(page, 'No interaction meets these filters');
@@ -133,4 +138,5 @@ test('a monitor whose traffic has stopped says so in the list and on its page', 
   for (const text of [/^Traffic has stopped$/, '2 h ago']) await shows(page, text);
   await page.getByRole('link', { name: 'quiet' }).click();
   for (const text of ['History', /^Traffic has stopped$/, '2 h ago']) await shows(page, text);
+  await shows(page, 'A visit is a run of traces from one user');
 });

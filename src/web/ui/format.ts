@@ -24,7 +24,10 @@ export const formatCostSum = (usd: Figure, isPartial: boolean): string =>
   !isPartial ? formatCost(usd) : usd ? `≥ ${formatCost(usd)}` : 'No price';
 export const formatDuration = known((ms) => {
   if (ms < 1_000) return `${ms < 10 ? Number(ms.toPrecision(2)) : Math.round(ms)} ms`;
-  return ms < 60_000 ? `${(ms / 1_000).toFixed(2)} s` : `${(ms / 60_000).toFixed(1)} min`;
+  if (ms < 60_000) return `${(ms / 1_000).toFixed(2)} s`;
+  const hours = ms / 3_600_000;
+  if (hours < 2) return `${(hours * 60).toFixed(1)} min`;
+  return hours < 48 ? `${hours.toFixed(1)} h` : `${(hours / 24).toFixed(1)} days`;
 });
 
 export const formatInterval = (interval: { low: number; high: number } | null, format = formatScore): string =>

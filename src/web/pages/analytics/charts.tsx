@@ -55,7 +55,7 @@ const SERIES: Series[] = [
 function scoreSeries(name: string): Series {
   const scoreOf = ({ scores }: Group) => scores.find((score) => score.name === name);
   return {
-    title: name,
+    title: `Score: ${name}`,
     shape: 'points',
     format: figure,
     markOf(group) {

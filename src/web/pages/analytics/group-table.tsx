@@ -120,7 +120,7 @@ function Groups({ pages, score }: Scored & { pages: Pages<Group> }) {
           ),
           column('Tokens', 'TOTAL_TOKENS', 85, ({ totalTokens }) => formatCount(totalTokens)),
           column('Cost', 'COST', 110, costOf),
-          ...(score ? [column(`Mean ${score}`, 'SCORE_MEAN', 160, (group) => scoreCell(group, score))] : []),
+          ...(score ? [column(`Score: ${score}`, 'SCORE_MEAN', 160, (group) => scoreCell(group, score))] : []),
         ]}
         empty={<Empty title="Nothing meets these filters" />}
       />

@@ -47,9 +47,7 @@ export function TimeChart({ title, overall, note, shape, marks, format, range, p
     <figure className="card time-chart" aria-label={title} onPointerLeave={() => onPoint(undefined)}>
       <figcaption>
         <p className="label truncate">{title}</p>
-        <strong className="truncate">
-          {pointed ? (marks.find(({ start }) => start === pointed)?.text ?? '–') : overall}
-        </strong>
+        <strong>{pointed ? (marks.find(({ start }) => start === pointed)?.text ?? '–') : overall}</strong>
         <small className="truncate">{pointed ? periodOf(pointed, range) : (note ?? 'In the whole range')}</small>
       </figcaption>
       <svg className="chart" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img">

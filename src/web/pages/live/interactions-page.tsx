@@ -96,7 +96,10 @@ export function InteractionsPage() {
         <Segmented label="Show" value={show} onChange={setShow} options={VIEWS} />
         <Select inline label="Subject" value={subject} onChange={setSubject} options={SUBJECT_OPTIONS} />
         {showsCauses && ids.length > 0 && (
-          <ScoreButton label={`Score these ${ids.length} again`} subjects={{ interactionIds: ids }} />
+          <ScoreButton
+            label={ids.length === 1 ? 'Score it again' : `Score these ${ids.length} again`}
+            subjects={{ interactionIds: ids }}
+          />
         )}
       </div>
       {show === 'unscored' && (

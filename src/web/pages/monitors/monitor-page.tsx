@@ -106,6 +106,13 @@ function Details({ monitor, events, operation }: { monitor: Monitor; events: Eve
       <Card title="State" actions={<StateBadge {...monitor} />}>
         <p>{monitor.summary}</p>
         <p className="muted">{monitor.rule}</p>
+        {state === 'TOO_LITTLE_DATA' && (
+          <p className="muted">
+            It counts only traffic that has come since it was set or resumed.
+            {monitor.unit !== 'TRACE' &&
+              ` A visit is a run of traces from one ${monitor.unit.toLowerCase()}, and counts after ${monitor.quietSeconds} s of quiet.`}
+          </p>
+        )}
         <Facts
           facts={{
             Traces: configSummary(monitor.filter) || 'All',

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -41,15 +42,18 @@ interface ScoreBadgesProps {
   unscored?: Unscored[];
   /** For a table's cell, which counts the scores that it has no room for. */
   inRow?: boolean;
+  /** Badges that go before the others. */
+  children?: ReactNode;
 }
 
 /** Errors, skips and failures come first, so that a narrow cell never shows only the passes. */
-export function ScoreBadges({ scores, unscored = [], inRow }: ScoreBadgesProps) {
+export function ScoreBadges({ scores, unscored = [], inRow, children }: ScoreBadgesProps) {
   const failedFirst = scores.toSorted((a, b) => Number(b.passed === false) - Number(a.passed === false));
   const room = inRow ? SCORES_IN_A_ROW - Math.min(unscored.length, 1) : scores.length;
   const others = failedFirst.slice(room);
   return (
     <span className="badges">
+      {children}
       <UnscoredBadges interactions={unscored} />
       {failedFirst.slice(0, room).map((score) => (
         <ScoreBadge key={score.id} score={score} />

@@ -4,6 +4,7 @@ import { Link, useNavigate } from 'react-router';
 import { graphql } from '../../../sdk/graphql.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
+import { Badge } from '../../ui/badge.tsx';
 import { formatCount, formatDuration } from '../../ui/format.ts';
 import { PageHeader } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
@@ -22,7 +23,7 @@ const Sessions = graphql(
       sessions(filter: $filter, first: $first, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes {
-          sessionId userIds endTime traceCount errors durationMs costUsd costIsPartial
+          sessionId userIds endTime traceCount errors durationMs costUsd costIsPartial turnScores { name failed }
           traces(first: 1) { nodes { input } } scores { ...ScoreBrief } unscoredInteractions { ...UnscoredFields }
         }
       }
@@ -30,6 +31,17 @@ const Sessions = graphql(
   }`,
   [ScoreBrief, UnscoredFields],
 );
+
+/** Without it, a session that passed as a whole would look clean although its turns failed. */
+function FailedInTurns({ scores }: { scores: { name: string; failed: number }[] }) {
+  const failing = scores.filter(({ failed }) => failed > 0);
+  if (failing.length === 0) return null;
+  return (
+    <span title={failing.map(({ name, failed }) => `${name}: ${failed} failed in its turns`).join('\n')}>
+      <Badge tone="bad">{failing.reduce((sum, { failed }) => sum + failed, 0)} failed</Badge>
+    </span>
+  );
+}
 
 export function SessionsPage() {
   const { slug, path } = useProject();
@@ -69,9 +81,11 @@ export function SessionsPage() {
           { header: 'First input', width: '1.1fr', cell: ({ traces }) => questionIn(traces.nodes[0]?.input ?? null) },
           {
             header: 'Scores',
-            width: '1.1fr',
-            cell: ({ scores, unscoredInteractions }) => (
-              <ScoreBadges inRow scores={scores} unscored={unscoredInteractions} />
+            width: '1.6fr',
+            cell: ({ scores, turnScores, unscoredInteractions }) => (
+              <ScoreBadges inRow scores={scores} unscored={unscoredInteractions}>
+                <FailedInTurns scores={turnScores} />
+              </ScoreBadges>
             ),
           },
           { header: 'Turns', width: 65, numeric: true, cell: ({ traceCount }) => formatCount(traceCount) },

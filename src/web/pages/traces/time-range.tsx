@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { useSearchParams } from 'react-router';
 import { useSetParams } from '../../api/hooks.ts';
 import { Select, TextField } from '../../ui/form.tsx';
+import { Notice } from '../../ui/states.tsx';
 
 const HOUR_MS = 3_600_000;
 const RANGES = [
@@ -62,6 +63,7 @@ export function TimeRange() {
   const [params] = useSearchParams();
   const setParams = useSetParams();
   const range = params.has('from') || params.has('to') ? 'between' : (params.get('range') ?? '');
+  const { from, to } = timeRangeIn(params);
   return (
     <>
       <Select
@@ -75,6 +77,7 @@ export function TimeRange() {
         <div className="row">
           <Bound label="From" name="from" />
           <Bound label="Before" name="to" />
+          <Notice tone="unsure">{from && to && from >= to && 'This range ends before it begins.'}</Notice>
         </div>
       )}
     </>

@@ -1,5 +1,5 @@
 import './traces.css';
-import { RefreshCw, Waypoints } from 'lucide-react';
+import { CircleAlert, RefreshCw, Waypoints } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useSubscription } from 'urql';
@@ -9,7 +9,6 @@ import { refreshViews } from '../../api/connection.ts';
 import { useDrawer } from '../../api/drawer.ts';
 import { usePages } from '../../api/paging.ts';
 import { useProject } from '../../shell/project.ts';
-import { StatusBadge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { ExportMenu } from '../../ui/export-menu.tsx';
@@ -151,10 +150,12 @@ export function TracesPage() {
           {
             header: 'Name',
             cell: (trace) => (
-              <>
-                {trace.status === 'ERROR' && <StatusBadge status={trace.status} />}{' '}
-                <Link to={addressOf(trace)}>{trace.name || 'Unnamed'}</Link>
-              </>
+              <span className="span-name">
+                {trace.status === 'ERROR' && <CircleAlert role="img" aria-label="Error" className="span-error" />}
+                <Link className="truncate" title={trace.name ?? undefined} to={addressOf(trace)}>
+                  {trace.name || 'Unnamed'}
+                </Link>
+              </span>
             ),
           },
           { header: 'Input', width: '1.25fr', cell: ({ input }) => questionIn(input) },

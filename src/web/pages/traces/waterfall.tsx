@@ -4,6 +4,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { ChevronDown, ChevronRight, CircleAlert } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
+import { useTextScale } from '../../ui/column-widths.ts';
 import { SearchField } from '../../ui/form.tsx';
 import { counted, formatDuration } from '../../ui/format.ts';
 import { treeRows, unfolded } from './span-tree.ts';
@@ -37,13 +38,17 @@ export function Waterfall({ spans, selectedId, onSelect }: WaterfallProps) {
   }, [tree, folded, search]);
 
   const scroller = useRef<HTMLDivElement>(null);
+  const [frame, setFrame] = useState<HTMLElement | null>(null);
+  const rowHeight = ROW_HEIGHT * useTextScale(frame);
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+    estimateSize: () => rowHeight,
     overscan: 12,
     useFlushSync: false,
   });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the virtualizer keeps the heights that it was first given.
+  useEffect(() => virtualizer.measure(), [rowHeight]);
   const place = useMemo(() => rows.findIndex(({ span }) => span.spanId === selectedId), [rows, selectedId]);
   useEffect(() => {
     if (place >= 0) virtualizer.scrollToIndex(place);
@@ -67,7 +72,7 @@ export function Waterfall({ spans, selectedId, onSelect }: WaterfallProps) {
   const share = (ms: number) => `${(100 * ms) / (length || 1)}%`;
   const inSight = virtualizer.getVirtualItems();
   return (
-    <section className="table-frame waterfall" aria-label="Waterfall">
+    <section ref={setFrame} className="table-frame waterfall" aria-label="Waterfall">
       <div className="row spread waterfall-tools">
         <SearchField label="Find by name, kind or status" value={search} onChange={setSearch} />
         <small role="status">{counted(search ? rows.length : spans.length, 'span')}</small>
@@ -105,7 +110,7 @@ export function Waterfall({ spans, selectedId, onSelect }: WaterfallProps) {
                 aria-level={depth + 1}
                 aria-selected={index === place}
                 aria-expanded={descendants > 0 ? !shut : undefined}
-                style={{ top, height: ROW_HEIGHT }}
+                style={{ top, height: rowHeight }}
                 onClick={() => onSelect(span.spanId)}
               >
                 <span className="span-name" style={{ paddingLeft: 12 * Math.min(depth, DEEPEST_INDENT) }}>
