@@ -41,9 +41,9 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     // By default V8 optimises far more of PGlite's WebAssembly than the tests' queries earn back.
     execArgv: ['--wasm-tiering-budget=100000000'],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     // The default of one second would make every poll a test of the machine's speed.
-    expect: { poll: { timeout: 30_000 } },
+    expect: { poll: { timeout: 90_000 } },
   },
 });

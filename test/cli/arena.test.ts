@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -45,6 +45,9 @@ test('a new project runs offline, and can be re-ranked, compared and looked back
   const folder = folderWith();
   const evalgraph = commandFor(project, folder);
   await evalgraph('arena init routing');
+  // Four at a time, the simulated calls would sleep for twenty seconds.
+  const config = join(folder, 'routing/config.yaml');
+  writeFileSync(config, readFileSync(config, 'utf8').replace('\nrun:\n', '\nrun:\n  concurrency: 100\n'));
   expect((await evalgraph('arena validate routing')).stdout).toMatch(
     /18 cases and 3 trials.*simulated-large +54 +about \$/s,
   );
