@@ -7,8 +7,6 @@ const UNREAD = [
   'pageInfo',
   // It is refused without a baseline.
   'Experiment.comparison',
-  // It is refused without a trace or an interaction.
-  'Project.promotionSource',
   // It follows the installed plugins.
   'Experiment.evaluatorFit',
   // These follow the clock.
@@ -17,6 +15,7 @@ const UNREAD = [
   'Project.liveSpendToday',
   'Monitor.state',
   'Monitor.summary',
+  'Monitor.trafficHasStopped',
   'Project.invitations',
   'User.sessions',
   'Media.url',

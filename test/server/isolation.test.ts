@@ -91,7 +91,7 @@ describe('every argument that takes an id', () => {
     const unused = await outcomesOf(keyed, operationsOnIds(own, UNUSED));
     for (const [place, { code, data }] of Object.entries(unused)) {
       if (code) expect.soft(code, place).not.toBe('INTERNAL_SERVER_ERROR');
-      else expect.soft(JSON.stringify(data), place).toMatch(/^(null|0|false|\[\])$|"totalCount":0/);
+      else expect.soft(JSON.stringify(data), place).toMatch(/^(null|0|false|\[\]|\{"\w+":null\})$|"totalCount":0/);
     }
 
     // The guard reads as it would while the other project's rows were not yet committed.

@@ -198,8 +198,7 @@ builder.prismaObjectField(Project, 'promotionSource', (t) =>
       liveInteractionId: t.arg.globalID({ for: LiveInteraction }),
     },
     async resolve({ id: projectId }, { traceId, spanId, liveInteractionId }, { db }) {
-      if ((traceId == null) === (liveInteractionId == null))
-        throw badInput('Give either traceId or liveInteractionId.');
+      if (traceId != null && liveInteractionId) throw badInput('Give traceId or liveInteractionId, not both.');
       const [traffic] = liveInteractionId
         ? await readInteractions(db, projectId, [idOf(liveInteractionId)])
         : await readTraces(db, projectId, [{ traceId: traceId ?? '', spanId }]);
