@@ -119,8 +119,6 @@ plugins: [plugins]`,
     const calls = () => server.api.node(ids.Monitor, 'events { nodes { status } }');
     await expect.poll(calls, PATIENCE).toEqual({ events: { nodes: [{ status: 'DELIVERED' }] } });
     await server.db.$transaction((tx) => checkMonitor(tx, Number(parseGlobalID(ids.Monitor).id)));
-    // Otherwise each later start would check it again, and its figures would follow the clock.
-    await server.api.act('pauseMonitor', ids.Monitor);
     await eventually(ids.RemoteTrigger, 'status').toBe('DELIVERED');
     await eventually(ids.LiveInteraction, 'judgeStatus').not.toMatch(/PENDING|RUNNING/);
     await expect
@@ -147,8 +145,8 @@ test(`keeps release ${packageVersion}`, async () => {
       'insert into stale_mark (project_id, start_time) select project_id, quarter_hour_of(start_time) from trace',
     );
     await rollUp(db, projectId, { minTraces: 1, maxNames: 10 });
-    // The session must still be waiting whenever the dump is opened.
-    await pool.query(`update waiting_session set due_at = '2999-01-01'`);
+    // Nothing may fall due before the dump is opened, however much later that is.
+    for (const table of ['waiting_session', 'monitor']) await pool.query(`update ${table} set due_at = '2999-01-01'`);
     await pool.query(`insert into provider_call (provider, expires_at) values ('lab', now())`);
     await pool.query(
       'insert into prompt_run (experiment_id, scoring_id, concurrency) select experiment_id, id, 8 from scoring order by id limit 1',
