@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { folderWith } from '../support/files.ts';
 import { Project } from '../support/project.ts';
 import { newTraceId, send, span } from '../support/traces.ts';
-import { api, button, shows, test } from './support.ts';
+import { api, button, isInSight, shows, test } from './support.ts';
 
 const itemsOf = async (id, fields = 'key expectedOutput') =>
   (await api.node(id, `version { items { nodes { ${fields} } } }`)).version.items.nodes;
@@ -23,11 +23,13 @@ test('a second import reuses the mapping, and one that would empty a field asks 
     await button(dialog, 'Import items').click();
     await dialog.waitFor({ state: 'detached' });
   }
+  await page.setViewportSize({ width: 1280, height: 720 });
   await page.goto(`/p/${project.slug}/datasets/${dataset}`);
 
   await button(page, 'Import').click();
   await choose('id,question,Best Answer\na,Capital?,Paris\nb,,Seine');
   await shows(dialog.getByRole('alert'), 'row 3');
+  expect(await isInSight(dialog.getByRole('alert'))).toBe(true);
   await expected.fill('Best Answer');
   await choose('id,question,Best Answer\na,Capital?,Paris\nb,River?,Seine');
   await shows(dialog.getByRole('table', { name: 'Preview' }), 'River?');
@@ -43,6 +45,7 @@ test('a second import reuses the mapping, and one that would empty a field asks 
   await shows(dialog, 'from "Best Answer", and this file has no such column');
   await shows(dialog, 'expectedOutput would be emptied in 2 existing items');
   expect(await button(dialog, 'Import items').isDisabled()).toBe(true);
+  expect(await isInSight(dialog.getByLabel('Empty these fields'))).toBe(true);
   await dialog.getByLabel('Empty these fields').check();
   expect(await button(dialog, 'Import items').isEnabled()).toBe(true);
   await expected.fill('Top Answer');

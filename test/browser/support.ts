@@ -85,5 +85,12 @@ export async function expectAccessible(page) {
 export const button = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' });
 export const shows = (scope, text) => scope.getByText(text).first().waitFor();
 
+/** Whether the element is on the screen and uncovered, with no scrolling. */
+export const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+
 /** As when the reader comes back to the tab. An idle page does the same check every ten seconds. */
 export const returnTo = (page) => page.evaluate("dispatchEvent(new Event('focus'))");

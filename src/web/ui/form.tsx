@@ -114,6 +114,8 @@ interface FormProps {
   needs?: Scope;
   /** Its values outlive it, so it may close without asking. */
   keepsDraft?: boolean;
+  /** What submitting would do. In a long dialog it stays in sight, with the error and the buttons. */
+  outcome?: ReactNode;
   /** Buttons beside the one that submits. */
   actions?: ReactNode;
   children?: ReactNode;
@@ -128,6 +130,7 @@ export function Form({
   destructive,
   needs,
   keepsDraft,
+  outcome,
   actions,
   children,
 }: FormProps) {
@@ -168,18 +171,23 @@ export function Form({
       <fieldset className="form-fields" disabled={!wasAllowed} {...guard.fields}>
         {children}
       </fieldset>
-      <Notice tone="bad">{allowed ? (thrown ?? error) : wasAllowed && ROLE_LOWERED}</Notice>
-      <div className="row end">
-        {actions}
-        <Button
-          type="submit"
-          variant={destructive ? 'danger' : 'primary'}
-          busy={busy ?? sending}
-          needs={needs}
-          disabled={disabled}
-        >
-          {submitLabel}
-        </Button>
+      <div className="form-foot stack">
+        <div className="form-outcome stack">
+          {outcome}
+          <Notice tone="bad">{allowed ? (thrown ?? error) : wasAllowed && ROLE_LOWERED}</Notice>
+        </div>
+        <div className="row end">
+          {actions}
+          <Button
+            type="submit"
+            variant={destructive ? 'danger' : 'primary'}
+            busy={busy ?? sending}
+            needs={needs}
+            disabled={disabled}
+          >
+            {submitLabel}
+          </Button>
+        </div>
       </div>
       {guard.question}
     </form>

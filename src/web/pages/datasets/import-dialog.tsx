@@ -122,6 +122,14 @@ export function ImportDialog({ dataset, file, onFile, onImported, onClose }: Imp
         busy={busy}
         error={trial.error ?? error}
         disabled={!consent.given}
+        outcome={
+          outcome && (
+            <>
+              <ChangePreview change={outcome} />
+              {consent.control}
+            </>
+          )
+        }
       >
         <FileDrop label="File to import" file={file} onChange={onFile} />
         {file && (
@@ -160,15 +168,7 @@ export function ImportDialog({ dataset, file, onFile, onImported, onClose }: Imp
               checked={archiveOthers}
               onChange={setArchiveOthers}
             />
-            {outcome ? (
-              <>
-                <FirstItems preview={outcome.preview} />
-                <ChangePreview change={outcome} />
-                {consent.control}
-              </>
-            ) : (
-              !trial.error && <Loading />
-            )}
+            {outcome ? <FirstItems preview={outcome.preview} /> : !trial.error && <Loading />}
           </>
         )}
       </Form>

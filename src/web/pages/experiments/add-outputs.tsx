@@ -26,6 +26,23 @@ function AddDialog({ experiment: { id, name, runs }, onClose }: { experiment: Ex
   async function submit() {
     if (variables && (await run({ input: { ...variables.input, dryRun: false } }))) onClose();
   }
+  const outcome = preview && (
+    <>
+      <Facts
+        facts={{
+          New: formatCount(preview.created),
+          Changed: formatCount(preview.updated),
+          Unchanged: formatCount(preview.unchanged),
+        }}
+      />
+      <Notice tone="unsure">{preview.warnings.join('\n')}</Notice>
+      <Notice tone="unsure">
+        {runs.length > 0 &&
+          preview.created + preview.updated > 0 &&
+          'Its scores go stale, so score it again afterwards.'}
+      </Notice>
+    </>
+  );
   return (
     <Dialog
       shape="wide"
@@ -33,25 +50,16 @@ function AddDialog({ experiment: { id, name, runs }, onClose }: { experiment: Ex
       description="For outputs that are missing or failed, or fields that they lack."
       onClose={onClose}
     >
-      <Form needs="WRITE" onSubmit={submit} submitLabel="Add outputs" error={trial.error ?? error} disabled={!preview}>
+      <Form
+        needs="WRITE"
+        onSubmit={submit}
+        submitLabel="Add outputs"
+        error={trial.error ?? error}
+        disabled={!preview}
+        outcome={outcome}
+      >
         <FileDrop label="Outputs file" file={file?.file} onChange={(dropped) => setFile(outputsFileOf(dropped))} />
         {file && <OutputsFileFields value={file} onChange={setFile} preview={preview} />}
-        {preview && (
-          <>
-            <Facts
-              facts={{
-                New: formatCount(preview.created),
-                Changed: formatCount(preview.updated),
-                Unchanged: formatCount(preview.unchanged),
-              }}
-            />
-            <Notice tone="unsure">
-              {runs.length > 0 &&
-                preview.created + preview.updated > 0 &&
-                'Its scores go stale, so score it again afterwards.'}
-            </Notice>
-          </>
-        )}
       </Form>
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { withoutExtension } from '../../../formats/format.ts';
-import { graphql } from '../../../sdk/graphql.ts';
+import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useDryRun, usePreviewedAction } from '../../api/dry-run.ts';
 import { useView } from '../../api/hooks.ts';
 import { useProject } from '../../shell/project.ts';
@@ -27,6 +27,25 @@ const PreviewOutputs = graphql(`
     previewExperiment(input: $input) { itemCount trials outputCount failedOutputCount recognizedAs warnings columns { column field } }
   }
 `);
+
+type Preview = ResultOf<typeof PreviewOutputs>['previewExperiment'];
+
+function Coverage({ itemCount, trials, outputCount, failedOutputCount, warnings }: Preview) {
+  return (
+    <>
+      <Facts
+        facts={{
+          Items: formatCount(itemCount),
+          Trials: trials,
+          Outputs: formatCount(outputCount),
+          Failed: formatCount(failedOutputCount),
+          Missing: formatCount(itemCount * trials - outputCount),
+        }}
+      />
+      <Notice tone="unsure">{warnings.join('\n')}</Notice>
+    </>
+  );
+}
 
 export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClose(): void }) {
   const { slug, path } = useProject();
@@ -74,6 +93,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
         busy={busy}
         error={trial.error ?? error}
         disabled={!preview}
+        outcome={preview && <Coverage {...preview} />}
       >
         <Notice>{datasets?.length === 0 && 'An experiment runs on a dataset. Create one under Datasets first.'}</Notice>
         <FileDrop label="Outputs file" file={file?.file} onChange={take} />
@@ -88,19 +108,7 @@ export function NewExperiment({ datasetId, onClose }: { datasetId: string; onClo
         </div>
         {file && <OutputsFileFields value={file} onChange={setFile} preview={preview} />}
         {dataset && <ExperimentOptions datasetId={dataset} value={options} onChange={setOptions} />}
-        {preview ? (
-          <Facts
-            facts={{
-              Items: formatCount(preview.itemCount),
-              Trials: preview.trials,
-              Outputs: formatCount(preview.outputCount),
-              Failed: formatCount(preview.failedOutputCount),
-              Missing: formatCount(preview.itemCount * preview.trials - preview.outputCount),
-            }}
-          />
-        ) : (
-          variables && !trial.error && <Loading />
-        )}
+        {variables && !preview && !trial.error && <Loading />}
       </Form>
     </Dialog>
   );

@@ -2,7 +2,6 @@ import type { SchemaType } from '../../../sdk/graphql.ts';
 import { ColumnFields } from '../../ui/column-fields.tsx';
 import { Checkbox } from '../../ui/form.tsx';
 import { type Reading, ReadingFields } from '../../ui/reading-fields.tsx';
-import { Notice } from '../../ui/states.tsx';
 
 type Mapping = SchemaType<'OutputColumnMappingInput'>;
 
@@ -38,7 +37,7 @@ interface OutputsFileFieldsProps {
   value: OutputsFile;
   onChange(value: OutputsFile): void;
   /** How the server read it. */
-  preview?: { recognizedAs: string | null; warnings: string[]; columns: { column: string; field: string }[] };
+  preview?: { recognizedAs: string | null; columns: { column: string; field: string }[] };
 }
 
 export function OutputsFileFields({ value, onChange, preview }: OutputsFileFieldsProps) {
@@ -65,7 +64,6 @@ export function OutputsFileFields({ value, onChange, preview }: OutputsFileField
         checked={value.byPosition}
         onChange={(byPosition) => change({ byPosition })}
       />
-      <Notice tone="unsure">{preview?.warnings.join('\n')}</Notice>
     </>
   );
 }
