@@ -5,7 +5,7 @@ import { folderWith } from '../support/files.ts';
 import { startModel } from '../support/model.ts';
 import { Project, range } from '../support/project.ts';
 import { startTestServer } from '../support/server.ts';
-import { button, shows, test } from './support.ts';
+import { button, isInSight, shows, test } from './support.ts';
 
 const model = await startModel();
 const folder = folderWith({
@@ -55,6 +55,7 @@ test('a scoring that scores nothing is warned of and named, and a configured eva
   await button(page, 'Score').click();
   await dialog.getByRole('checkbox', { name: /^taken/ }).check();
   await shows(dialog, 'this would score nothing');
+  expect(await isInSight(dialog.getByText('this would score nothing'))).toBe(true);
   await button(dialog, 'Score anyway').click();
   for (const text of [/^Scored nothing$/, /skipped every output: The (sample|item) has no/]) await shows(page, text);
   await page.getByRole('main').getByRole('link', { name: 'Experiments' }).click();
@@ -156,6 +157,10 @@ test('experiments are found, compared, described, renamed and deleted', async ({
   expect(new URL(page.url()).searchParams.get('baseline')).not.toBe(worse);
 
   await open(page, project, `experiments/${draft}?tab=setup`);
+  await button(page, 'Score').click();
+  await shows(dialog, 'The evaluators that scored shipped are ticked');
+  expect(await dialog.getByRole('checkbox', { name: /^quality/ }).isChecked()).toBe(true);
+  await button(dialog, 'Close').click();
   await save('Add parameters', { Parameters: '{"temperature": 0.25}' });
   await save('Log a metric', { Name: 'index_mb', Value: '12.5' });
   await button(page, 'Edit baseline and metadata').click();
@@ -164,6 +169,7 @@ test('experiments are found, compared, described, renamed and deleted', async ({
   await page.getByRole('tab', { name: 'Outputs' }).click();
   await button(page, 'Add outputs').click();
   await dialog.getByLabel('Outputs file').setInputFiles(join(folder, 'rest.csv'));
+  expect(await isInSight(dialog.getByText('Unchanged', { exact: true }))).toBe(true);
   await button(dialog, 'Add outputs').click();
   await save('Rename the experiment draft', { Name: 'final' });
   expect(

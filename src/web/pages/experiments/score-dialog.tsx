@@ -15,11 +15,15 @@ import { PreviewWarning, ScoringPreview, scoresNothing } from './scoring-preview
 import { StopEarlyChoice } from './stop-early-choice.tsx';
 
 const Scorers = graphql(`
-  query Scorers($slug: String!) {
+  query Scorers($slug: String!, $id: ID!) {
     project(slug: $slug) {
       defaultMetricsSet { id label }
       metricsSets(filter: { latest: true }) { nodes { id label } }
       evaluators(filter: { latest: true }, first: 1000) { nodes { id name kind config threshold } }
+    }
+    node(id: $id) {
+      __typename
+      ... on Experiment { defaultBaseline { experiment { name runs { source onlySkips evaluator { name } } } } }
     }
   }
 `);
@@ -29,6 +33,23 @@ const StartScoring = graphql(
 );
 
 type Offered = NonNullable<ResultOf<typeof Scorers>['project']>;
+
+/** The evaluators that are ticked at first, and the experiment that they come from. */
+interface Precedent {
+  name: string;
+  evaluators: Choice[];
+}
+
+/** A first scoring starts from the baseline's evaluators, since only metrics that both sides have can be compared. */
+function precedentFor(experiment: Experiment, { project, node }: ResultOf<typeof Scorers>): Precedent | undefined {
+  const baseline = node?.__typename === 'Experiment' ? node.defaultBaseline?.experiment : undefined;
+  if (!baseline || experiment.metricsSet || experiment.runs.some(({ onlySkips }) => !onlySkips)) return undefined;
+  const runs = baseline.runs.filter(({ source, onlySkips }) => source === 'SERVER' && !onlySkips);
+  const evaluators =
+    project?.evaluators.nodes.filter(({ name }) => runs.some(({ evaluator }) => evaluator?.name === name)) ?? [];
+  // Ticking only some would turn off the metrics set that gave the others.
+  return runs.length > 0 && evaluators.length === runs.length ? { name: baseline.name, evaluators } : undefined;
+}
 
 interface ConfigureProps {
   start?: Choice;
@@ -61,10 +82,18 @@ function ConfigureDialog({ start, taken, onDone, onClose }: ConfigureProps) {
   );
 }
 
-function ScoreForm({ experiment, offered, onDone }: { experiment: Experiment; offered: Offered; onDone(): void }) {
+interface ScoreFormProps {
+  experiment: Experiment;
+  offered: Offered;
+  precedent: Precedent | undefined;
+  onDone(): void;
+}
+
+function ScoreForm({ experiment, offered, precedent, onDone }: ScoreFormProps) {
   const { id, dataset, baseline, metricsSet: pinned } = experiment;
   const [setId, setSetId] = useState('');
-  const [chosen, setChosen] = useState<Choice[]>([]);
+  const [chosen, setChosen] = useState(precedent?.evaluators ?? []);
+  const [untouched] = useState(chosen);
   const [configuring, setConfiguring] = useState<{ start?: Choice }>();
   const [baselineId, setBaselineId] = useState('');
   const [stopFor, setStopFor] = useState('');
@@ -102,6 +131,12 @@ function ScoreForm({ experiment, offered, onDone }: { experiment: Experiment; of
         onSubmit={submit}
         submitLabel={scoresNothing(metrics) ? 'Score anyway' : 'Start scoring'}
         error={error}
+        outcome={
+          <>
+            <PreviewWarning metrics={metrics} />
+            <Notice tone="unsure">{preview.error}</Notice>
+          </>
+        }
       >
         <Select
           label="Metrics set"
@@ -109,7 +144,12 @@ function ScoreForm({ experiment, offered, onDone }: { experiment: Experiment; of
           onChange={setSetId}
           options={[{ value: '', label: unsetLabel() }, ...setOptions]}
         />
-        {chosen.length === 0 && <PreviewWarning metrics={metrics} />}
+        <Notice>
+          {precedent &&
+            chosen.length > 0 &&
+            chosen === untouched &&
+            `The evaluators that scored ${precedent.name} are ticked, so that the two can be compared.`}
+        </Notice>
         <EvaluatorChoices
           experimentId={id}
           saved={saved}
@@ -135,8 +175,6 @@ function ScoreForm({ experiment, offered, onDone }: { experiment: Experiment; of
           <BudgetField value={budget} onChange={setBudget} />
         </div>
         <Checkbox label="Ask judges again, ignoring cached replies" checked={bypassCache} onChange={setBypassCache} />
-        {chosen.length > 0 && <PreviewWarning metrics={metrics} />}
-        <Notice tone="unsure">{preview.error}</Notice>
       </Form>
       {configuring && (
         <ConfigureDialog
@@ -154,11 +192,20 @@ function ScoreForm({ experiment, offered, onDone }: { experiment: Experiment; of
 }
 
 export function ScoreDialog({ experiment, onClose }: { experiment: Experiment; onClose(): void }) {
-  const view = useView(Scorers, { slug: useProject().slug });
+  const view = useView(Scorers, { slug: useProject().slug, id: experiment.id });
   return (
     <Dialog shape="wide" title={`Score ${experiment.name}`} description="Earlier runs are kept." onClose={onClose}>
       <QueryState view={view}>
-        {({ project }) => project && <ScoreForm experiment={experiment} offered={project} onDone={onClose} />}
+        {(data) =>
+          data.project && (
+            <ScoreForm
+              experiment={experiment}
+              offered={data.project}
+              precedent={precedentFor(experiment, data)}
+              onDone={onClose}
+            />
+          )
+        }
       </QueryState>
     </Dialog>
   );
