@@ -224,6 +224,8 @@ test('plugins are listed, and tried on a typed sample and on a stored output', a
   await shows(page, 'greedy needs the secret OTHER_KEY, which its source is not granted');
   await shows(page.getByRole('row', { name: /^keyed/ }), 'UPKEEP_KEY');
   await expectAccessible(page);
+  await page.getByLabel('Search plugins').fill('KEYED');
+  await expect.poll(() => button(page, /^Try /).count(), { timeout: 20_000 }).toBe(1);
   await button(page, 'Try keyed').click();
   await page.getByLabel('Output', { exact: true }).fill('<b>Hello</b>');
   await button(page, 'Try it').click();

@@ -1,11 +1,12 @@
 import { ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
 import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
-import { useView } from '../../api/hooks.ts';
+import { useParam, useView } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/page.tsx';
-import { Notice, QueryState } from '../../ui/states.tsx';
+import { SearchBox } from '../../ui/search-box.tsx';
+import { Empty, Notice, QueryState } from '../../ui/states.tsx';
 import { SettingsPage } from './settings-page.tsx';
 import { TryDialog } from './try-dialog.tsx';
 import './settings.css';
@@ -100,6 +101,7 @@ function KindTable({ kinds, onTry }: { kinds: Kind[]; onTry(kind: string): void 
 
 export function PluginsPage() {
   const view = useView(Plugins, {});
+  const [search] = useParam('search');
   const [trying, setTrying] = useState<string>();
   return (
     <SettingsPage
@@ -109,7 +111,13 @@ export function PluginsPage() {
     >
       <QueryState view={view}>
         {({ evaluatorKinds, pluginProblems }) => {
-          const sources = [...new Set(evaluatorKinds.flatMap(({ source }) => source ?? [])), null];
+          const kinds = evaluatorKinds
+            .filter(({ kind, description }) =>
+              `${kind} ${description}`.toLowerCase().includes(search.trim().toLowerCase()),
+            )
+            .toSorted((a, b) => a.kind.localeCompare(b.kind));
+          // The operator's own sources come before the many built-in kinds.
+          const sources = [...new Set(kinds.map(({ source }) => source))].toSorted((a, b) => Number(!a) - Number(!b));
           return (
             <>
               {pluginProblems.map(({ file, kind, message }) => (
@@ -117,9 +125,11 @@ export function PluginsPage() {
                   <code>{file}</code> {kind ? `loaded, but its kind ${kind} cannot run.` : 'did not load.'} {message}
                 </Notice>
               ))}
+              <SearchBox label="Search plugins" />
+              {kinds.length === 0 && <Empty title="No plugin matches" />}
               {sources.map((source) => (
                 <Card key={source ?? ''} title={source ?? 'Built in'}>
-                  <KindTable kinds={evaluatorKinds.filter((one) => one.source === source)} onTry={setTrying} />
+                  <KindTable kinds={kinds.filter((one) => one.source === source)} onTry={setTrying} />
                 </Card>
               ))}
             </>
