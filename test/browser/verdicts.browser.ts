@@ -48,7 +48,8 @@ test('a try is shown against main, and moving main on another check takes consen
   await dialog.getByLabel('Move main anyway').check();
   await button(dialog, 'Record decision').click();
   await page.waitForURL(/decisions\//);
-  for (const text of ['better-try may ship', 'may be worse than what it replaces']) await shows(page, text);
+  for (const text of ['better-try may ship', 'may be worse than what it replaces', /^No regression$/])
+    await shows(page, text);
   expect(await mainOf(project)).toBe('better-try');
 
   await page.goto(`${home}/aliases`);

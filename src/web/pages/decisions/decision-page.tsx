@@ -86,7 +86,7 @@ function Actions({ decision }: { decision: Stored }) {
 
 function Evidence({ decision }: { decision: Stored }) {
   const { path } = useProject();
-  const { passed, headline, experiment, baseline, policy, checks, notes, metrics, note } = decision;
+  const { passed, headline, experiment, baseline, checks, notes, metrics, note } = decision;
   const linkTo = ({ id, name }: Stored['experiment']) => <Link to={`${path}/experiments/${id}`}>{name}</Link>;
   return (
     <>
@@ -102,7 +102,7 @@ function Evidence({ decision }: { decision: Stored }) {
           facts={{
             Candidate: linkTo(experiment),
             Baseline: baseline ? linkTo(baseline) : 'None',
-            Policy: policyLabel(policy),
+            Policy: policyLabel(decision),
             'Alias moved': decision.promotedAlias ?? 'None',
             'Recorded by': decision.decidedBy,
           }}

@@ -19,7 +19,7 @@ const Decisions = graphql(`
   }
   fragment DecisionRows on ReleaseDecisionConnection {
     totalCount pageInfo { hasNextPage endCursor }
-    nodes { id passed createdAt note promotedAlias experiment { name } baseline { name } policy { name version } }
+    nodes { id passed createdAt note promotedAlias policySource experiment { name } baseline { name } policy { name version } }
   }
 `);
 
@@ -52,7 +52,7 @@ export function DecisionsPage() {
             cell: ({ id, experiment }) => <Link to={`${path}/decisions/${id}`}>{experiment.name}</Link>,
           },
           { header: 'Baseline', cell: ({ baseline }) => baseline?.name },
-          { header: 'Policy', cell: ({ policy }) => policyLabel(policy) },
+          { header: 'Policy', cell: policyLabel },
           { header: 'Alias moved', width: 110, cell: ({ promotedAlias }) => promotedAlias },
           { header: 'Note', width: '1.5fr', cell: ({ note }) => note },
           { header: 'When', width: 110, cell: ({ createdAt }) => <Ago time={createdAt} /> },
