@@ -74,6 +74,8 @@ test("measures and pass^k show on a run's card, in a comparison and in its headl
   await shows(page, /Gate passed: .*; worse but not gated: limit's steps/);
   const row = page.getByRole('table', { name: 'Measures' }).getByRole('row', { name: /limit: steps/ });
   expect(await row.getByRole('cell').allTextContents()).toEqual(['2', '9', '+7 [+7, +7]', '6', 'Regression']);
+  const mean = row.getByRole('cell').first();
+  expect(await mean.evaluate((cell) => getComputedStyle(cell).overflowWrap)).toBe('normal');
   await expectAccessible(page);
 
   await page.goto(home);
