@@ -173,8 +173,8 @@ export function Form({
       </fieldset>
       <div className="form-foot stack">
         <div className="form-outcome stack">
-          {outcome}
           <Notice tone="bad">{allowed ? (thrown ?? error) : wasAllowed && ROLE_LOWERED}</Notice>
+          {outcome}
         </div>
         <div className="row end">
           {actions}
