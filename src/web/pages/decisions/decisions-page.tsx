@@ -52,7 +52,7 @@ export function DecisionsPage() {
             cell: ({ id, experiment }) => <Link to={`${path}/decisions/${id}`}>{experiment.name}</Link>,
           },
           { header: 'Baseline', cell: ({ baseline }) => baseline?.name },
-          { header: 'Policy', cell: policyLabel },
+          { header: 'Policy', cell: (decision) => policyLabel(decision) },
           { header: 'Alias moved', width: 110, cell: ({ promotedAlias }) => promotedAlias },
           { header: 'Note', width: '1.5fr', cell: ({ note }) => note },
           { header: 'When', width: 110, cell: ({ createdAt }) => <Ago time={createdAt} /> },
