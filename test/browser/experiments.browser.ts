@@ -100,6 +100,17 @@ test('a scoring that scores nothing is warned of and named, and a configured eva
   await listed().toEqual(['c0', 'c1']);
 });
 
+test('a card says why poor scores pass', async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset([{ key: 'a', input: 'Capital?', expectedOutput: 'Canberra' }]);
+  const id = await project.experiment(dataset, [{ itemKey: 'a', output: 'Cairo' }]);
+  await project.score(id, [await project.evaluator('near', 'levenshtein')]);
+
+  await open(page, project, `experiments/${id}`);
+
+  for (const text of ['1 of 1 passed', 'No threshold is set']) await shows(page, text);
+});
+
 test('a cancelled scoring says how far it got, and resumes under a cap without asking again', async ({ page }) => {
   const project = await Project.create(api);
   const dataset = await project.dataset(range(4).map((at) => ({ key: `c${at}`, input: at })));

@@ -142,6 +142,7 @@ test('Compare shows what its address names, or says that it is not there', async
   }
   await page.getByLabel('Cluster by').selectOption('page');
   await shows(plot, 'Too few items');
+  await shows(page, 'Clustering by page makes each group one piece of evidence');
 
   await page.goto(`${pair}&case=nope`);
   await shows(page, 'The case “nope” is not in this comparison');

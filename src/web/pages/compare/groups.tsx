@@ -4,7 +4,7 @@ import { useParam, useView } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
 import { Card } from '../../ui/page.tsx';
-import { QueryState } from '../../ui/states.tsx';
+import { Notice, QueryState } from '../../ui/states.tsx';
 import { isObject } from '../../ui/value.tsx';
 import { ChangeFields } from './change.tsx';
 import { type Compared, type Comparison, pairOf } from './comparison.ts';
@@ -55,6 +55,10 @@ export function Groups({ comparison, sample, metric }: { comparison: Comparison;
   );
   return (
     <Card title={`${metric} by group`} actions={picker}>
+      <Notice>
+        {by === clusterBy &&
+          `Clustering by ${by} makes each group one piece of evidence, too few for a verdict. Group by another field, or cluster by nothing.`}
+      </Notice>
       {by ? (
         <QueryState view={view}>
           {({ node }) => {

@@ -78,9 +78,14 @@ function Measures({ summary: { trialRates, measures } }: Pick<Run, 'summary'>) {
   );
 }
 
+/** How far the pass rate may lie above the mean before the card explains it. */
+const PASS_RATE_GAP = 0.1;
+
 export function RunCard({ run, selected, onSelect }: { run: Run; selected: boolean; onSelect(): void }) {
   const { mean, interval, passRate, passed, scored, skipped, errors, flakyItems, histogram, headToHead } = run.summary;
   const { modelUsage: usage, judgeModel } = run;
+  // A mean of 0.03 beside "97% passed" needs its reason.
+  const passesEasily = !headToHead && run.threshold === null && (passRate ?? 0) - (mean ?? 1) > PASS_RATE_GAP;
   const remarks = [
     `${formatCount(scored)} of ${formatCount(run.total + run.notRun)} scored`,
     run.notRun && 'stopped early',
@@ -111,6 +116,7 @@ export function RunCard({ run, selected, onSelect }: { run: Run; selected: boole
           </small>
         </span>
       )}
+      {passesEasily && <small>No threshold is set, so even a low score may pass.</small>}
       <small>{remarks.filter(Boolean).join(' · ')}</small>
       {headToHead?.notes.length ? (
         headToHead.notes.map((note) => <small key={note}>{note}</small>)
