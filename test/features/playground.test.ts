@@ -155,7 +155,7 @@ test("no other scoring gives 0 to a run's refused calls, and no run starts again
   expect(await api.node(failed.scoring.id, 'unfinished')).toMatchObject({ unfinished: [] });
 
   await resume(failed, { keepFailures: true });
-  expect((await project.finish((await score()).id)).status).toBe('COMPLETED');
+  expect((await project.finish((await score()).id)).exact.summary.mean).toBeCloseTo(2 / 3);
 });
 
 test('a system text beside the messages is sent, and each trial has a seed of its own', async ({ project }) => {
