@@ -25,5 +25,7 @@ export async function curate({ client, read }) {
       expectedDocIds: [documents[0].documentId],
       tags: ['simulated-traffic'],
     })),
+    // The example's bot answers one question at a time.
+    { withHistory: false },
   );
 }

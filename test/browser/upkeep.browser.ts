@@ -175,11 +175,13 @@ test('lists of live traffic show an error beside the scores that passed', async 
   await api.mutate('scoreLive', { projectId: project.id, metricsSetId: set.id, traceIds: [traceId] });
 
   await page.goto(`${url}/p/${project.slug}/live/interactions`);
-  await page.getByRole('row', { name: /Trace.*1 error.*very_quick 0.*quick 1/ }).waitFor();
+  // A row has room for two badges, and counts the rest.
+  const passedIn = (name) => page.getByRole('row', { name }).getByTitle('quick 1', { exact: true }).waitFor();
+  await passedIn(/Trace.*1 error.*very_quick 0.*\+1/);
   await page.getByText('Open?').click();
   await shows(page.getByRole('dialog'), '1 error');
   await page.goto(`${url}/p/${project.slug}/traces`);
-  await page.getByRole('row', { name: /1 error.*very_quick 0.*quick 1/ }).waitFor();
+  await passedIn(/1 error.*very_quick 0.*\+1/);
 });
 
 test('a run that is all errors says so first, and reasoning is folded beneath its answer', async ({ page }) => {
