@@ -160,7 +160,7 @@ function Details({ experiment, operation }: { experiment: Experiment; operation:
           what={`the experiment ${name}`}
           name={name}
           description={experiment.description}
-          hint="Aliases, decisions and links follow it. Scripts that name it need the new name."
+          hint="Aliases, decisions and links follow it. Scripts that name it need the new name, and get the newest experiment that has it."
           variables={(typed) => ({ input: { id, ...typed } })}
         />
         <SetAliasButton experiment={{ id, name }} />
