@@ -36,8 +36,8 @@ export default defineConfig({
     ],
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/each-file.ts',
-    // Tests often wait for a timer or another process, so one more worker than cores keeps them all busy.
-    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    // Tests often wait for a timer or another process, so it takes several workers to keep a core busy.
+    maxWorkers: Math.min(2 * availableParallelism() + 1, 8),
     sequence: { sequencer: SlowFirst },
     // By default V8 optimises far more of PGlite's WebAssembly than the tests' queries earn back.
     execArgv: ['--wasm-tiering-budget=100000000'],
