@@ -11,12 +11,12 @@ const files = globSync('test/**/*.test.ts', { cwd: fileURLToPath(root) });
 /** A mocked module and a global tracer cannot be taken back, so such a file gets a process of its own. */
 const canShare = (file) => !/\bvi\.mock\(|\bprovider\.register\(/.test(readFileSync(new URL(file, root), 'utf8'));
 
-/** The folders whose files take longest. They go first, so that no core waits for one of them at the end. */
-const SLOW_FOLDERS = /\/test\/(cli|releases|sdk|stopping)\//;
+/** The files that take longest. They go first, so that no core waits for one of them at the end. */
+const SLOW = /\/test\/(cli|releases|sdk|stopping)\/|(faults|judging|rescoring|memory-\w+)\.test/;
 
 class SlowFirst extends BaseSequencer {
   async sort(specifications) {
-    const rank = ({ project, moduleId }) => (project.name === 'isolated' ? 0 : SLOW_FOLDERS.test(moduleId) ? 1 : 2);
+    const rank = ({ project, moduleId }) => (project.name === 'isolated' ? 0 : SLOW.test(moduleId) ? 1 : 2);
     return (await super.sort(specifications)).sort((a, b) => rank(a) - rank(b));
   }
 }

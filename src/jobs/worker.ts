@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type JobHelpers, Logger as QueueLogger, runTaskList, type Task, type WorkerPool } from 'graphile-worker';
 import type { Logger } from '../base/log.ts';
@@ -45,6 +46,12 @@ async function putBack({ job, addJob, getQueueName }: JobHelpers): Promise<void>
   });
 }
 
+/**
+ * A new job wakes a slot, so polling only finds jobs that were put off. Each idle slot polls by itself, which costs the
+ * embedded database's one thread too much. So there the slots poll seldom, and one at a time is woken to look.
+ */
+const EMBEDDED_POLLS = { ofSlotMs: 60_000, ofPoolMs: 2_000 };
+
 function startPool(
   { postgres, features, concurrency, metrics, log }: WorkerOptions,
   kind: PoolKind,
@@ -82,15 +89,23 @@ function startPool(
   const logger = new QueueLogger(() => (level, message) => {
     log[level === 'error' || level === 'warning' ? 'warn' : 'debug'](message);
   });
+  const events = new EventEmitter();
   const options = {
     concurrency: slots + SPARE_SLOTS,
     logger,
+    events,
+    ...(postgres.embedded && { pollInterval: EMBEDDED_POLLS.ofSlotMs }),
     noHandleSignals: true,
     noPreparedStatements: true,
     gracefulShutdownAbortTimeout: 2_000,
     forbiddenFlags: () => [...shares.refused(), ...features.flatMap((feature) => feature.refusedFlags?.() ?? [])],
   };
   const pool = runTaskList(options, Object.fromEntries(tasks), postgres.pool);
+  if (postgres.embedded) {
+    const waking = setInterval(() => pool.nudge(1), EMBEDDED_POLLS.ofPoolMs).unref();
+    // Waking a slot that has been released throws.
+    for (const end of ['pool:gracefulShutdown', 'pool:forcefulShutdown']) events.once(end, () => clearInterval(waking));
+  }
   return pool;
 }
 
