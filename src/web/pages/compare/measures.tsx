@@ -2,6 +2,7 @@ import { figure, signedFigure } from '../../../base/words.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { formatCount, UNKNOWN } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
+import { Sideways } from '../../ui/sideways.tsx';
 import { ChangeBadge } from './change.tsx';
 import type { Comparison } from './comparison.ts';
 
@@ -12,46 +13,48 @@ export function Measures({ comparison: { measures, baseline, candidate, stoppedE
   if (measures.length === 0) return null;
   return (
     <Card title="Measures" actions={<small>Means over the items that have the measure on both sides.</small>}>
-      <table className="measures" aria-label="Measures">
-        <thead>
-          <tr>
-            <th scope="col">Measure</th>
-            <th scope="col">{baseline.name}</th>
-            <th scope="col">{candidate.name}</th>
-            <th scope="col">Change, with 95% interval</th>
-            <th scope="col">Pairs</th>
-            <th scope="col">Verdict</th>
-          </tr>
-        </thead>
-        <tbody>
-          {measures.map(({ metric, name, betterWhen, baselineMean, candidateMean, delta, interval, ...change }) => (
-            <tr key={`${metric} ${name}`}>
-              <th scope="row">
-                {metric}: {name}{' '}
-                <small>{betterWhen ? `${betterWhen.toLowerCase()} is better` : 'no direction stated'}</small>
-              </th>
-              <td>{shown(baselineMean)}</td>
-              <td>{shown(candidateMean)}</td>
-              <td>
-                {delta === null ? UNKNOWN : signedFigure(delta)}{' '}
-                {interval && (
-                  <small>
-                    [{signedFigure(interval.low)}, {signedFigure(interval.high)}]
-                  </small>
-                )}
-              </td>
-              <td>{formatCount(change.pairs)}</td>
-              <td title={change.explanation}>
-                {stoppedEarly && change.status === 'INSUFFICIENT_N' ? (
-                  <Badge tone="unsure">Stopped early</Badge>
-                ) : (
-                  <ChangeBadge status={change.status} />
-                )}
-              </td>
+      <Sideways>
+        <table className="measures" aria-label="Measures">
+          <thead>
+            <tr>
+              <th scope="col">Measure</th>
+              <th scope="col">{baseline.name}</th>
+              <th scope="col">{candidate.name}</th>
+              <th scope="col">Change, with 95% interval</th>
+              <th scope="col">Pairs</th>
+              <th scope="col">Verdict</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {measures.map(({ metric, name, betterWhen, baselineMean, candidateMean, delta, interval, ...change }) => (
+              <tr key={`${metric} ${name}`}>
+                <th scope="row">
+                  {metric}: {name}{' '}
+                  <small>{betterWhen ? `${betterWhen.toLowerCase()} is better` : 'no direction stated'}</small>
+                </th>
+                <td>{shown(baselineMean)}</td>
+                <td>{shown(candidateMean)}</td>
+                <td>
+                  {delta === null ? UNKNOWN : signedFigure(delta)}{' '}
+                  {interval && (
+                    <small>
+                      [{signedFigure(interval.low)}, {signedFigure(interval.high)}]
+                    </small>
+                  )}
+                </td>
+                <td>{formatCount(change.pairs)}</td>
+                <td title={change.explanation}>
+                  {stoppedEarly && change.status === 'INSUFFICIENT_N' ? (
+                    <Badge tone="unsure">Stopped early</Badge>
+                  ) : (
+                    <ChangeBadge status={change.status} />
+                  )}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Sideways>
     </Card>
   );
 }
