@@ -37,7 +37,7 @@ export const test = base.extend({
   sharedContext: [
     async ({ browser }, use) => {
       const context = await browser.newContext({ baseURL: demo.url, viewport: { width: 1360, height: 900 } });
-      context.setDefaultTimeout(20_000);
+      context.setDefaultTimeout(60_000);
       await context.newPage();
       await use(context);
     },

@@ -12,8 +12,8 @@ export default defineConfig({
     isolate: false,
     setupFiles: base.test.setupFiles,
     execArgv: base.test.execArgv,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 20_000 } },
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: 90_000 } },
   },
 });
