@@ -37,8 +37,11 @@ describe.each([
       trace.disable();
       context.disable();
     });
+    const langfuse = new Client(settings);
     const settled = async (name, expected) => {
       await provider.forceFlush();
+      // Their client keeps back the scores that were made during a slow request, until it is flushed once more.
+      await langfuse.flush();
       const fields =
         'id itemCount trials failedOutputCount experimentMetrics { name value } runs { name done summary { mean } }';
       const read = async () => {
@@ -48,7 +51,7 @@ describe.each([
       await expect.poll(read).toMatchObject(expected);
       return read();
     };
-    return { langfuse: new Client(settings), settled };
+    return { langfuse, settled };
   }
   const evaluators = [
     async ({ output, expectedOutput }) => ({
