@@ -47,7 +47,8 @@ export const typedItemsOf = (db: Db, { id, datasetId }: Experiment): Promise<Typ
         cross join lateral (
           select array(select distinct regexp_matches(metadata ->> 'assert', ${TYPE_PATTERN}, 'g')::text order by 1) as assertion_types
         ) asserted
-        where experiment_id = ${id}`,
+        where experiment_id = ${id}
+        order by eval_type, (metadata -> 'params')::text, assertion_types, covered.position`,
   );
 
 async function hasAssertions(db: Db, { id, datasetId }: Experiment): Promise<boolean> {
