@@ -190,6 +190,21 @@ test.runIf(DATABASE_URL)('processes that sweep together, while spans arrive, los
   expect(await db.span.count()).toBe(22 + 2 + 20);
 });
 
+test.runIf(DATABASE_URL)('spans that arrive while a partition opens are stored at the first try', async () => {
+  let opening = true;
+  const replies = [];
+  async function sending() {
+    while (opening) replies.push(await send(project, span(newTraceId(), 1)));
+  }
+  const senders = [sending(), sending()];
+  for (let age = 20; age >= 0; age--) await vi.waitFor(() => openPartition(db, today - age), { timeout: 60_000 });
+  opening = false;
+  await Promise.all(senders);
+
+  expect(replies).toEqual(replies.map(() => ({})));
+  expect(await db.span.count()).toBe(replies.length);
+});
+
 test("a released database's spans are migrated, keep their grants, and are freed by a role that owns nothing", async () => {
   const role = `"Eval-${randomUUID().slice(0, 8)}"`;
   await db.$executeRawUnsafe(`create role ${role} bypassrls`);

@@ -10,6 +10,7 @@ import type { Prices } from '../../models/prices.ts';
 import { describeSpan, statusOf } from './conventions/describe.ts';
 import type { RawSpan } from './otlp/decode.ts';
 import type { LogEvent } from './otlp/decode-logs.ts';
+import { holdOffNewPartition } from './partitions.ts';
 import { addToBacklog } from './search/backlog.ts';
 import { addSpans, insertWholeTraces, type NewSpan } from './span-rows.ts';
 import { type Summary, summarise } from './summary.ts';
@@ -178,6 +179,7 @@ export async function ingestLogs({ db, models }: Services, projectId: number, lo
   const empty = { ...summarise([]), startTime: new Date() };
   return db.$transaction(async (tx) => {
     const summaries = [...byTrace.keys()].map((traceId) => ({ traceId, ...empty }));
+    await holdOffNewPartition(tx);
     const created = await rows<TraceKey>(tx, newTracesInsert(projectId, summaries));
     const existing = await lockOthers(tx, projectId, [...byTrace.keys()], created);
     const open = existing.filter(({ logCharacters }) => logCharacters < MAX_LOG_CHARACTERS);

@@ -89,6 +89,11 @@ async function beginChange(tx: Db, alsoLock?: Partition): Promise<SpanTable> {
   return table;
 }
 
+/** For a transaction that makes traces before it writes spans, so that it takes its locks in `openPartition`'s order. */
+export async function holdOffNewPartition(tx: Db): Promise<void> {
+  await tx.$executeRaw`lock table only span in row exclusive mode`;
+}
+
 /** Sends new traces to a partition for this day, unless they go to that or a later one already. */
 export function openPartition(db: Database, day: number): Promise<void> {
   const firstId = day * IDS_PER_PARTITION;
@@ -99,7 +104,9 @@ export function openPartition(db: Database, day: number): Promise<void> {
     const partition = tableNamed(table, nameOf(day));
     await tx.$executeRaw(sql`create table ${partition} (like span including all)`);
     await tx.$executeRaw`select copy_table_access('span', ${partition.text}::text::regclass)`;
-    // Unlike setval, this is undone if the rest fails. Ingest locks the sequence before the spans, and so does this.
+    // A statement that had begun would take a new id, but look for its partition among the old ones.
+    await tx.$executeRaw`lock table only span in share mode`;
+    // Unlike setval, this is undone if the rest fails.
     await tx.$executeRaw(raw(`alter sequence ${table.sequence} restart with ${firstId}`));
     // A restarted sequence has no last value until it is used.
     await tx.$executeRaw`select nextval(${table.sequence}::text::regclass)`;
