@@ -26,9 +26,10 @@ let today;
 
 beforeAll(async () => {
   database = await createTestDatabase();
+  // The server's own first round must not fall in the middle of a test. With no partition it opens one, which shows.
+  await withPool(database, (pool) => pool.query('drop table span_19700101'));
   server = await startTestServer({ database, threads: 1 });
   db = server.db;
-  // The server's own first round opens a partition, which must not happen in the middle of a test.
   await vi.waitFor(async () => expect((await readSpanTable(db)).partitions).toHaveLength(1), { timeout: 60_000 });
 });
 afterAll(() => server.close().then(database.drop));
