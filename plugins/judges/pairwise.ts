@@ -50,6 +50,8 @@ export default defineEvaluator({
       );
     const own = asText(output).trim();
     const other = asText(baselineOutput).trim();
+    // Both sides may have only called tools, each in its own way.
+    if (own === '' && other === '') return { skip: 'Neither side answered in text, and pairwise sees no tool calls.' };
     if (own === other) return { score: 0.5, explanation: 'The two answers are the same.' };
 
     const reference = config.reference && !isBlank(expectedOutput) ? expectedOutput : undefined;

@@ -481,6 +481,16 @@ describe('the pairwise judge', () => {
     expect(last.summary.mean).toBe(0.5);
   });
 
+  test('two answers that only call tools are not taken for the same', async ({ project, contest }) => {
+    const calling = (name) => contest.answering({ output: '', toolCalls: [{ name }] });
+    const baselineId = await calling('look_up_order');
+    const candidate = await calling('cancel_order');
+    const { better } = await project.score(candidate, [await project.evaluator('better', 'pairwise')], { baselineId });
+
+    expect(better.summary).toMatchObject({ mean: null, skipped: 20 });
+    expect(await project.gate(candidate, REGRESSION, baselineId)).toMatchObject({ passed: false });
+  });
+
   const LLMBAR = packagePath('../shared/data/pairwise-llmbar/pairs.jsonl');
 
   test.runIf(existsSync(LLMBAR))("it reproduces ChatGPT's recorded verdicts on LLMBar", async ({ project }) => {
