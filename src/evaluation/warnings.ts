@@ -18,15 +18,22 @@ function partsOf({ config, parts }: Configured): Configured[] {
   return Object.keys(given.options ?? {}).flatMap((evalType) => choiceFor(given, { evalType }) ?? []);
 }
 
+/** The kinds that a `by_eval_type` config hands items to. */
+function kindsOfParts({ kind, config }: Configured): string[] {
+  if (kind !== BY_EVAL_TYPE) return [];
+  const given = (config ?? {}) as ByEvalTypeConfig;
+  return [...Object.keys(given.options ?? {}), given.default ?? []].flat();
+}
+
 /** Why a saved metric can no longer score, such as that its plugin is gone. Null if it can. */
 export async function configProblem(plugins: PluginHost, metric: Configured): Promise<string | null> {
   const configured = await orRefusal(() => plugins.configure(metric.kind, (metric.config ?? {}) as JsonObject));
-  if (!(configured instanceof ExpectedError)) return null;
+  const isRefused = configured instanceof ExpectedError;
   const { plugins: loaded, problems } = await plugins.catalog();
-  const isKnown = [...loaded, ...problems].some(({ kind }) => kind === metric.kind);
-  return isKnown
-    ? configured.message
-    : `Its plugin is gone: this server has not loaded the kind ${quoted(metric.kind)}.`;
+  const suspects = isRefused ? [metric.kind] : kindsOfParts(metric);
+  const gone = suspects.find((named) => ![...loaded, ...problems].some(({ kind }) => kind === named));
+  if (gone !== undefined) return `Its plugin is gone: this server has not loaded the kind ${quoted(gone)}.`;
+  return isRefused ? configured.message : null;
 }
 
 /** What the plugin says of a config that it accepts. A config that it refuses has an error instead, and no warnings. */

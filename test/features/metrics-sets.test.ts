@@ -190,3 +190,15 @@ test('guarded edits neither overwrite an entry nor undo a change that the editor
     api.mutate('createMetricsSet', { projectId: project.id, name: 'Default', entries: [], ifNew: true }),
   ).rejects.toThrow('"Default" already exists');
 });
+
+test('an entry is marked when a kind that it hands items to is not loaded', async ({ api, project }) => {
+  const configs = [{ default: 'exact_match' }, { default: 'tone' }, { options: { regex: {}, style: {} } }];
+  const entries = configs.map((config, at) => ({ name: `m${at}`, kind: 'by_eval_type', config }));
+  const { id } = await createSet(project, entries);
+
+  expect((await api.node(id, 'entries { problem }')).entries.map(({ problem }) => problem)).toEqual([
+    null,
+    'Its plugin is gone: this server has not loaded the kind "tone".',
+    'Its plugin is gone: this server has not loaded the kind "style".',
+  ]);
+});
