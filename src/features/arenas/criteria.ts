@@ -146,17 +146,18 @@ export function findingsOn(
 ): { violations: string[]; warnings: string[] } {
   const { minAccuracy, maxErrorRate, maxCostPer1kCallsUsd, maxLatencyP95Ms } = constraints;
   const { lowestAccuracy, unscored, attempted, completed, values } = entry;
-  const bounds: [string, number | null | undefined, number | null | undefined, 'under' | 'over'][] = [
+  type Figure = number | null | undefined;
+  const bounds: [what: string, value: Figure, bound: Figure, side: 'under' | 'over', unit?: string][] = [
     [unscored > 0 ? 'accuracy, counting unscored results as 0,' : 'accuracy', lowestAccuracy, minAccuracy, 'under'],
     ['error rate', 1 - completed / attempted, maxErrorRate, 'over'],
-    ['cost for 1,000 calls', values.cost, maxCostPer1kCallsUsd, 'over'],
-    ['p95 latency', values.latency_p95, maxLatencyP95Ms, 'over'],
+    ['cost for 1,000 calls', values.cost, maxCostPer1kCallsUsd, 'over', ' USD'],
+    ['p95 latency', values.latency_p95, maxLatencyP95Ms, 'over', ' ms'],
   ];
-  const broken = bounds.flatMap(([what, value, bound, side]) => {
+  const broken = bounds.flatMap(([what, value, bound, side, unit = '']) => {
     if (bound == null) return [];
-    if (value == null) return `Its ${what} is not known, and must not be ${side} ${bound}.`;
+    if (value == null) return `Its ${what} is not known, and must not be ${side} ${bound}${unit}.`;
     return (side === 'under' ? bound - value : value - bound) > 1e-9
-      ? `Its ${what} is ${fixed(value)}, ${side} ${bound}.`
+      ? `Its ${what} is ${fixed(value)}${unit}, ${side} ${bound}${unit}.`
       : [];
   });
   const { violations, warnings } = cardFindings(entry, constraints);
