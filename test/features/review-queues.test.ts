@@ -165,6 +165,23 @@ describe('filling', () => {
     expect(new Set((await exported(queue)).map((row) => row['better.answer']))).toEqual(new Set(['candidate']));
   });
 
+  test('a side of a pair that only called tools shows its calls, and nothing tells which side it is', async ({
+    project,
+  }) => {
+    const dataset = await project.dataset([{ key: 'a', input: 'Where is my order?' }]);
+    const calling = (name) => project.experiment(dataset, [{ itemKey: 'a', output: '', toolCalls: [{ name }] }]);
+    const queue = await Queue.create(project, 'PAIR');
+    await queue.add({ baselineId: await calling('look_up'), experimentId: await calling('cancel') });
+
+    const [{ content, source }] = await queue.items(
+      'content { answerA answerB toolCalls { name } } source { candidateSide }',
+    );
+    const sides = [content.answerA, content.answerB];
+    if (source.candidateSide === 'B') sides.reverse();
+    expect(sides).toEqual([[{ name: 'cancel' }], [{ name: 'look_up' }]]);
+    expect(content.toolCalls).toEqual([]);
+  });
+
   test('what cannot be reviewed is counted, and what is not there is refused', async ({ api, project }) => {
     const [good] = await sendQuestions(project, ['Fine?']);
     const [large] = await sendQuestions(project, ['x'.repeat(1_100_000)]);

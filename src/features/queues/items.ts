@@ -15,6 +15,8 @@ export interface Copy {
   metadata?: JsonObject;
   output?: Json;
   baselineOutput?: Json;
+  /** Kept apart from `toolCalls`, which would tell a blind reviewer which side is the candidate. */
+  pairCalls?: { candidate?: ToolCall[]; baseline?: ToolCall[] };
   error?: string;
   documents?: Document[];
   toolCalls?: ToolCall[];

@@ -90,3 +90,9 @@ export function fieldsLeftOut(value: Json | undefined, messages: DisplayedMessag
 
 const isOfMessages = ([top = '']: string[]): boolean =>
   /^(\d+|messages|history|input|output|contents?|choices|candidates|parts|tool_?calls)$/i.test(top);
+
+/** An application that only called tools has an empty answer, which would hide what it did. */
+export const answerOrCalls = (output: { answer?: Json; toolCalls?: Json } | null | undefined): Json | undefined =>
+  output?.answer === '' && Array.isArray(output.toolCalls) && output.toolCalls.length > 0
+    ? output.toolCalls
+    : output?.answer;

@@ -3,6 +3,7 @@ import { dollars, fixed, signed } from '../../base/words.ts';
 import { messagesToDisplay } from '../../formats/messages/for-display.ts';
 
 export { counted } from '../../base/words.ts';
+export { answerOrCalls } from '../../formats/messages/for-display.ts';
 
 type Figure = number | null | undefined;
 
@@ -75,11 +76,5 @@ export const oneLine = (value: unknown): string => gistOf(value).slice(0, 400).r
 /** The start of a value, for a place that does not clip its text by itself. */
 export const excerpt = (value: unknown, length: number): string =>
   oneLine(value).replace(new RegExp(`^(.{${length}}).+`, 'u'), '$1…');
-
-/** An application that only called tools has an empty answer, which would hide what it did. */
-export const answerOrCalls = (output: { answer: Json; toolCalls?: Json } | null | undefined): Json | undefined =>
-  output?.answer === '' && Array.isArray(output.toolCalls) && output.toolCalls.length > 0
-    ? output.toolCalls
-    : output?.answer;
 
 export const commaList = (text: string): string[] => text.split(',').flatMap((entry) => entry.trim() || []);

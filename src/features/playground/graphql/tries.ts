@@ -78,7 +78,7 @@ const TriedPrompt = builder.objectRef<Tried>('TriedPrompt').implement({
     }),
     inputTokens: t.int({ nullable: true, resolve: ({ usage }) => usage.inputTokens }),
     outputTokens: t.int({ nullable: true, resolve: ({ usage }) => usage.outputTokens }),
-    costUsd: t.exposeFloat('costUsd', { nullable: true, description: 'Null if the model has no price.' }),
+    costUsd: t.exposeFloat('costUsd', { nullable: true, description: 'Null without a price or a count of tokens.' }),
     latencyMs: t.exposeFloat('latencyMs'),
   }),
 });

@@ -2,6 +2,7 @@ import { found } from '../../../base/errors.ts';
 import type { Json } from '../../../base/json.ts';
 import type { Experiment as ExperimentRow, Review as ReviewRow } from '../../../db/client.ts';
 import { allOf, sql } from '../../../db/sql.ts';
+import { answerOrCalls } from '../../../formats/messages/for-display.ts';
 import { withToolNames } from '../../../formats/messages/transcript.ts';
 import { builder } from '../../../graphql/builder.ts';
 import { connectionOf, pageArgs } from '../../../graphql/connections.ts';
@@ -36,6 +37,11 @@ const QueueItemStatus = builder.enumType('QueueItemStatus', {
 
 type Content = Copy & { swapped: boolean };
 
+function shownSide({ output, baselineOutput, pairCalls }: Copy, isCandidate: boolean): Json | undefined {
+  const toolCalls = pairCalls?.[isCandidate ? 'candidate' : 'baseline'] as Json | undefined;
+  return answerOrCalls({ answer: isCandidate ? output : baselineOutput, toolCalls });
+}
+
 const QueueItemContent = builder.objectRef<Content>('QueueItemContent').implement({
   description: 'What is reviewed: a copy from when the item was added, which outlasts its source.',
   fields: (t) => {
@@ -43,13 +49,16 @@ const QueueItemContent = builder.objectRef<Content>('QueueItemContent').implemen
       t.field({ type: 'JSON', nullable: true, description, resolve: read });
     const isPair = ({ baselineOutput }: Content): boolean => baselineOutput !== undefined;
     const side = (content: Content, isCandidate: boolean) =>
-      !isPair(content) ? undefined : isCandidate ? content.output : content.baselineOutput;
+      isPair(content) ? shownSide(content, isCandidate) : undefined;
     return {
       input: json(({ input }) => input, 'After earlier turns, it is an object with `history` and `question`.'),
       expectedOutput: json(({ expectedOutput }) => expectedOutput),
       context: json(({ context }) => context),
       output: json((content) => (isPair(content) ? undefined : content.output), 'Without reasoning. Null for a pair.'),
-      answerA: json((content) => side(content, content.swapped), 'For a pair, the answer to show first.'),
+      answerA: json(
+        (content) => side(content, content.swapped),
+        'For a pair, the answer to show first, or its tool calls if it has no text.',
+      ),
       answerB: json((content) => side(content, !content.swapped)),
       error: t.exposeString('error', { nullable: true, description: 'Why there is no output.' }),
       documents: t.field({ type: [Document], resolve: ({ documents }) => documents ?? [] }),

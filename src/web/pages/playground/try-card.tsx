@@ -60,7 +60,7 @@ function Answer({ tried, outdated }: { tried: ResultOf<typeof Try>['tryPrompt'];
           Model: model,
           Latency: formatDuration(latencyMs),
           Tokens: `${formatCount(inputTokens)} in, ${formatCount(outputTokens)} out`,
-          Cost: costUsd === null ? 'No price' : formatCost(costUsd),
+          Cost: costUsd === null ? 'Not known' : formatCost(costUsd),
         }}
       />
     </section>
