@@ -35,7 +35,7 @@ export function ScoreBadge({ score }: { score: Brief }) {
   );
 }
 
-const SCORES_IN_A_ROW = 2;
+const BADGES_IN_A_ROW = 2;
 
 interface ScoreBadgesProps {
   scores: Brief[];
@@ -49,7 +49,7 @@ interface ScoreBadgesProps {
 /** Errors, skips and failures come first, so that a narrow cell never shows only the passes. */
 export function ScoreBadges({ scores, unscored = [], inRow, children }: ScoreBadgesProps) {
   const failedFirst = scores.toSorted((a, b) => Number(b.passed === false) - Number(a.passed === false));
-  const room = inRow ? SCORES_IN_A_ROW - Math.min(unscored.length, 1) : scores.length;
+  const room = inRow ? BADGES_IN_A_ROW - Math.min(unscored.length, 1) - (children ? 1 : 0) : scores.length;
   const others = failedFirst.slice(room);
   return (
     <span className="badges">

@@ -35,7 +35,6 @@ const Sessions = graphql(
 /** Without it, a session that passed as a whole would look clean although its turns failed. */
 function FailedInTurns({ scores }: { scores: { name: string; failed: number }[] }) {
   const failing = scores.filter(({ failed }) => failed > 0);
-  if (failing.length === 0) return null;
   return (
     <span title={failing.map(({ name, failed }) => `${name}: ${failed} failed in its turns`).join('\n')}>
       <Badge tone="bad">{failing.reduce((sum, { failed }) => sum + failed, 0)} failed</Badge>
@@ -84,7 +83,7 @@ export function SessionsPage() {
             width: '1.6fr',
             cell: ({ scores, turnScores, unscoredInteractions }) => (
               <ScoreBadges inRow scores={scores} unscored={unscoredInteractions}>
-                <FailedInTurns scores={turnScores} />
+                {turnScores.some(({ failed }) => failed > 0) && <FailedInTurns scores={turnScores} />}
               </ScoreBadges>
             ),
           },
