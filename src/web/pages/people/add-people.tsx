@@ -4,8 +4,8 @@ import { graphql } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Checkbox, Form, Select, TextField } from '../../ui/form.tsx';
-import { ROLE_OPTIONS, ROLES, type Role } from './roles.ts';
+import { Checkbox, Form, TextField } from '../../ui/form.tsx';
+import { type Role, RoleSelect } from './roles.tsx';
 
 const CreateUser = graphql('mutation CreateUser($input: CreateUserInput!) { createUser(input: $input) { email } }');
 const AddMember = graphql('mutation AddMember($input: SetMemberInput!) { setMember(input: $input) { role } }');
@@ -61,13 +61,7 @@ export function AddMemberDialog({ projectId, onClose }: { projectId: string; onC
     <Dialog title="Add a member" description="For someone who has an account already." onClose={onClose}>
       <Form needs="ADMIN" onSubmit={submit} submitLabel="Add" error={error}>
         <TextField label="Email" type="email" value={email} onChange={setEmail} required />
-        <Select
-          label="Role"
-          hint={ROLES[role]}
-          value={role}
-          onChange={(value) => setRole(value as Role)}
-          options={ROLE_OPTIONS}
-        />
+        <RoleSelect value={role} onChange={setRole} />
       </Form>
     </Dialog>
   );

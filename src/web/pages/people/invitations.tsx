@@ -3,12 +3,12 @@ import { graphql, type ResultOf } from '../../../sdk/graphql.ts';
 import { useAction } from '../../api/hooks.ts';
 import type { Pages } from '../../api/paging.ts';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Form, Select, TextField } from '../../ui/form.tsx';
+import { Form, TextField } from '../../ui/form.tsx';
 import { formatTime, sentenceCase } from '../../ui/format.ts';
 import { RemoveButton } from '../../ui/remove-button.tsx';
 import { ShownOnce } from '../../ui/shown-once.tsx';
 import { Table } from '../../ui/table.tsx';
-import { ROLE_OPTIONS, ROLES, type Role } from './roles.ts';
+import { type Role, RoleSelect } from './roles.tsx';
 
 export const InvitationFields = graphql(
   'fragment InvitationFields on Invitation { email role project { id name } invitedBy expiresAt }',
@@ -65,15 +65,7 @@ export function InviteDialog({ projectId, onClose }: { projectId?: string; onClo
             onChange={setEmail}
             required
           />
-          {projectId && (
-            <Select
-              label="Role"
-              hint={ROLES[role]}
-              value={role}
-              onChange={(value) => setRole(value as Role)}
-              options={ROLE_OPTIONS}
-            />
-          )}
+          {projectId && <RoleSelect value={role} onChange={setRole} />}
         </Form>
       )}
     </Dialog>

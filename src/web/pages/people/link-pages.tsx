@@ -7,7 +7,7 @@ import { Entrance, Providers, useLoaded } from '../../shell/entrance.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
 import { Loading, Notice } from '../../ui/states.tsx';
 import { useNewPassword } from './new-password.tsx';
-import { ROLES, type Role } from './roles.ts';
+import { ROLES, type Role } from './roles.tsx';
 
 interface Link {
   kind: 'INVITATION' | 'RESET';

@@ -20,7 +20,7 @@ import { SettingsPage } from '../settings/settings-page.tsx';
 import { AddMemberDialog } from './add-people.tsx';
 import { InvitationFields, InvitationTable, InviteDialog } from './invitations.tsx';
 import { useKeptFresh } from './keep-fresh.ts';
-import { ROLE_OPTIONS, ROLES, type Role } from './roles.ts';
+import { ROLE_OPTIONS, ROLES, type Role } from './roles.tsx';
 
 const Members = graphql(`
   query Members($slug: String!, $after: String) {

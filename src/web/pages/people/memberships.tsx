@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import { sentenceCase } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
-import { ROLES, type Role } from './roles.ts';
+import { ROLES, type Role } from './roles.tsx';
 
 interface MembershipsProps {
   isAdmin: boolean;

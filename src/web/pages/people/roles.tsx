@@ -1,4 +1,5 @@
 import type { SchemaType } from '../../../sdk/graphql.ts';
+import { Select } from '../../ui/form.tsx';
 
 export type Role = SchemaType<'Role'>;
 
@@ -16,3 +17,8 @@ export const ROLE_OPTIONS = [
   { value: 'EDITOR', label: 'Editor' },
   { value: 'ADMIN', label: 'Admin' },
 ];
+
+export function RoleSelect({ value, onChange }: { value: Role; onChange(role: Role): void }) {
+  const choose = (role: string): void => onChange(role as Role);
+  return <Select label="Role" hint={ROLES[value]} value={value} onChange={choose} options={ROLE_OPTIONS} />;
+}
