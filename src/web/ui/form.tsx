@@ -1,5 +1,14 @@
 import { Search } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from 'react';
+import {
+  type ComponentProps,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { type Scope, useCan } from '../api/access.ts';
 import { revision } from '../api/connection.ts';
@@ -144,7 +153,8 @@ export function Form({
   const guard = useEditGuard({ enabled: !keepsDraft });
   const revisionAtSubmit = useRef(0);
   // Every write refreshes the views. A submit that wrote nothing, as one that only shows a warning, has saved nothing.
-  useEffect(() => {
+  // A plain effect could still be pending from before the submit, and would take its start for its end.
+  useLayoutEffect(() => {
     if (!guard.sending.current || sending || busy) return;
     guard.sending.current = false;
     if (!thrown && !error && revision.get() !== revisionAtSubmit.current) guard.forgetEdits();
