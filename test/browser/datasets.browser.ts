@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { folderWith } from '../support/files.ts';
 import { Project } from '../support/project.ts';
 import { newTraceId, send, span } from '../support/traces.ts';
-import { api, button, isInSight, shows, test } from './support.ts';
+import { api, button, isInSight, returnTo, shows, test } from './support.ts';
 
 const itemsOf = async (id, fields = 'key expectedOutput') =>
   (await api.node(id, `version { items { nodes { ${fields} } } }`)).version.items.nodes;
@@ -158,4 +158,43 @@ test("a chat's third turn is promoted with its history, and then shows as a test
   expect(await button(dialog, 'Add to the dataset').isDisabled()).toBe(true);
   await dialog.getByRole('link', { name: 'Open the test case' }).click();
   await shows(page.getByRole('dialog', { name: `trace:${ids[2]}` }), 'The corrected answer');
+});
+
+test('a form that is sent just as its page is redrawn closes without asking to discard it', async ({ page }) => {
+  const project = await Project.create(api);
+  await page.goto(`/p/${project.slug}/datasets/${await project.dataset([{ input: 'First' }])}`);
+  await button(page, 'Add item').click();
+  await page.getByRole('dialog').getByRole('textbox', { name: 'Input' }).fill('Second');
+  // An observer is called after React has changed the page, and before it has run the effects of that change.
+  await page.locator('[role=dialog] form').evaluate((form) => {
+    const observer = new MutationObserver(() => form.requestSubmit());
+    observer.observe(document.querySelector('.switcher'), { characterData: true, childList: true, subtree: true });
+  });
+
+  await api.mutate('updateProject', { id: project.id, name: `${project.slug} renamed` });
+  await returnTo(page);
+
+  await shows(page.locator('[role=table]'), 'Second');
+  await expect.poll(() => page.locator('[role=dialog], [role=alertdialog]').count(), { timeout: 20_000 }).toBe(0);
+});
+
+test('a list that was still loading when an item was saved shows that item', async ({ page }) => {
+  const project = await Project.create(api);
+  const dataset = await project.dataset([{ input: 'First' }]);
+  let release;
+  await page.route('**/graphql', async (route) => {
+    if (release || !route.request().postData().includes('query DatasetItems(')) return route.continue();
+    const response = await route.fetch();
+    release = () => route.fulfill({ response });
+  });
+  await page.goto(`/p/${project.slug}/datasets/${dataset}`);
+  await expect.poll(() => release).toBeDefined();
+
+  await button(page, 'Add item').click();
+  await page.getByRole('dialog').getByRole('textbox', { name: 'Input' }).fill('Second');
+  await button(page, 'Save item').click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await release();
+
+  await shows(page.getByRole('table', { name: 'Items' }), 'Second');
 });

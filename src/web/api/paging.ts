@@ -42,8 +42,9 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
   useEffect(() => {
     let rows: Row[] | undefined;
     let cursor: string | null = null;
-    let turn = 0;
+    let closed = false;
     let busy = false;
+    let outdated = false;
     let first: number | undefined;
 
     async function readPage(after: string | null): Promise<OperationResult<Data>> {
@@ -55,16 +56,13 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
     }
 
     async function read(start: Row[], from: string | null, atLeast: number): Promise<void> {
-      const mine = ++turn;
-      busy = true;
       let all = start;
       let after = from;
       let totalCount: number | undefined;
       do {
         const { data, error } = await readPage(after);
-        if (mine !== turn) return;
+        if (closed) return;
         if (error || !data) {
-          busy = false;
           if (error?.networkError && rows) return;
           return setLoaded({ ...NOTHING, asked, rows, error: error && errorText(error) });
         }
@@ -73,17 +71,29 @@ export function usePages<Data, Variables extends AnyVariables, Row>(
         after = page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null;
         totalCount = page?.totalCount;
       } while (after && all.length < atLeast);
-      [rows, cursor, busy] = [all, after, false];
+      [rows, cursor] = [all, after];
       setLoaded({ asked, rows, totalCount, error: undefined, hasMore: cursor !== null });
     }
 
-    // Reading as far as before keeps the reader's place.
-    const refresh = () => void read([], null, rows?.length ?? 0);
-    reader.current = { refresh, loadMore: () => void (!busy && rows && cursor && read(rows, cursor, 0)) };
+    async function readAlone(start: Row[], from: string | null, atLeast: number): Promise<void> {
+      [busy, outdated] = [true, false];
+      await read(start, from, atLeast);
+      busy = false;
+      if (outdated && !closed) refresh();
+    }
+
+    /** Reading as far as before keeps the reader's place. */
+    function refresh(): void {
+      // urql would merge the request into the one under way, whose answer may predate the change.
+      if (busy) outdated = true;
+      else void readAlone([], null, rows?.length ?? 0);
+    }
+
+    reader.current = { refresh, loadMore: () => void (!busy && rows && cursor && readAlone(rows, cursor, 0)) };
     refresh();
     const unsubscribe = revision.subscribe(refresh);
     return () => {
-      turn++;
+      closed = true;
       unsubscribe();
     };
   }, [query, asked]);
