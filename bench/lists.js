@@ -1,25 +1,24 @@
 // The dashboard's list queries at 10,000 and at 1,000,000 results and spans.
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import pg from 'pg';
+import { globSync } from 'tinyglobby';
 import { graphql, importWorkload, median, onServer, round, seconds, serving } from './support.js';
 
 const [RUNS, SPANS_PER_TRACE] = [10, 5];
-const PAGES = {
-  Experiments: 'experiments/experiments-page',
-  ExperimentOutputs: 'experiments/outputs',
-  RunResults: 'experiments/results',
-  Traces: 'traces/traces-page',
-};
+const WEB = fileURLToPath(new URL('../src/web', import.meta.url));
+const SOURCE = globSync('**/*.{ts,tsx}', { cwd: WEB, absolute: true })
+  .map((path) => readFileSync(path, 'utf8'))
+  .join('\n');
 
-/** The very text that the page sends. */
-async function queryOf(name) {
-  const textIn = async (page, start) =>
-    new RegExp(`${start}[^\`']*`).exec(
-      await readFile(new URL(`../src/web/pages/${page}.tsx`, import.meta.url), 'utf8'),
-    )[0];
-  const query = await textIn(PAGES[name], `query ${name}\\(`);
-  return query.includes('...ScoreBrief') ? query + (await textIn('traces/scores', 'fragment ScoreBrief')) : query;
+/** The very text that a page sends, with the fragments that it uses. */
+function queryOf(name) {
+  const textAt = (start) => new RegExp(`${start}[^\`']*`).exec(SOURCE)[0];
+  const parts = new Set([textAt(`query ${name}\\(`)]);
+  for (const part of parts)
+    for (const [, fragment] of part.matchAll(/\.\.\.(\w+)/g)) parts.add(textAt(`fragment ${fragment} on`));
+  return [...parts].join('\n');
 }
 
 /** Written in SQL, since sending a million spans would take minutes. */
@@ -48,18 +47,18 @@ const timesAt = (size) =>
       await pool.query('vacuum analyze').finally(() => pool.end());
 
       const slug = 'default';
-      const [{ id }] = (await graphql(url, await queryOf('Experiments'), { slug })).project.experiments.nodes;
+      const [{ id }] = (await graphql(url, queryOf('Experiments'), { slug })).project.experiments.nodes;
       const lists = [
         ['experiments', 'Experiments', { slug }],
-        ['outputs', 'ExperimentOutputs', { id, filter: {} }],
-        ['results, lowest first', 'RunResults', { run: runs[0].id, filter: {} }],
-        ['results that failed', 'RunResults', { run: runs[0].id, filter: { passed: false } }],
+        ['outputs', 'ExperimentOutputs', { id, filter: {}, orderBy: 'ITEM' }],
+        ['results, lowest first', 'RunResults', { run: runs[0].id, filter: {}, orderBy: 'SCORE_ASC' }],
+        ['results that failed', 'RunResults', { run: runs[0].id, filter: { passed: false }, orderBy: 'SCORE_ASC' }],
         ['traces', 'Traces', { slug }],
         ['traces with errors', 'Traces', { slug, filter: { status: ['ERROR'] } }],
       ];
       const rows = [];
       for (const [list, name, variables] of lists) {
-        const [query, times] = [await queryOf(name), []];
+        const [query, times] = [queryOf(name), []];
         assert.match(JSON.stringify(await graphql(url, query, variables)), /"nodes":\[\{/);
         for (let nth = 0; nth < 31; nth++) times.push(await seconds(() => graphql(url, query, variables)));
         rows.push({ list, ms: 1000 * median(times) });
