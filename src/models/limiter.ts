@@ -49,15 +49,18 @@ export class Limiter {
   /** A call keeps its slot through its retries, so that a struggling provider gets fewer requests. */
   inSlot<Value>(work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
     const { concurrency } = this.#limit;
-    return this.#ownSlots.add(async () => {
+    let released: Promise<void> | undefined;
+    const result = this.#ownSlots.add(async () => {
       signal?.throwIfAborted();
       const release = concurrency ? await this.#store.takeSlot?.(this.#provider, concurrency, signal) : undefined;
       try {
         return await work();
       } finally {
-        await release?.();
+        // The next call need not wait for this, so the store can hear of both at once.
+        released = release?.();
       }
     });
+    return result.finally(() => released);
   }
 
   /** Resolves when one request of about this many tokens may be sent. */

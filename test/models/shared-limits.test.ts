@@ -114,6 +114,24 @@ test("a killed process's slot is free once its lease ends, and a call that stops
     },
   ));
 
+test('calls that come and go together share their statements, and keep to the concurrency', () =>
+  withTwoCallers(
+    { concurrency: 20 },
+    () => ({ body: completion('Hi'), delayMs: 300 }),
+    async ({ callers, model, pool }) => {
+      await pool.query(`create table joined as select txid_current() as statement limit 0;
+        create function note() returns trigger language plpgsql as 'begin insert into joined select txid_current(); return null; end';
+        create trigger note after insert on provider_call for each row execute function note()`);
+
+      await Promise.all(callers.flatMap((ask) => range(20).map(() => ask())));
+
+      const { rows } = await pool.query('select count(*)::int as calls from joined group by statement');
+      expect(rows).toEqual([{ calls: 20 }, { calls: 20 }]);
+      expect(model.mostInFlight).toBeLessThanOrEqual(20);
+      expect((await pool.query('select from provider_call')).rowCount).toBe(0);
+    },
+  ));
+
 test('a provider without limits sends no query', () =>
   withTwoCallers(
     undefined,
