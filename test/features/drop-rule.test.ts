@@ -61,8 +61,10 @@ test('a lead in cost counts only if no third model can stretch its scale', () =>
 test.each([
   [{ minAccuracy: 0.8 }, {}, 'accuracy'],
   [{ maxErrorRate: 0.1 }, { failed: true }, 'error rate'],
+  [{ maxCostPer1kCallsUsd: 0.5 }, {}, 'cost'],
   [{ maxCostPer1kCallsUsd: 0.5 }, {}, 'over 0.5 USD.'],
   [{ maxCostPer1kCallsUsd: 5 }, { cost: null }, 'not known'],
+  [{ maxLatencyP95Ms: 50 }, {}, 'p95 latency'],
   [{ maxLatencyP95Ms: 50 }, {}, 'over 50 ms.'],
   [{ allowUnknownCard: false }, {}, 'no model card'],
 ])('a model that is sure to break %j is dropped', (constraints, fields, words) => {
