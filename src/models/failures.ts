@@ -142,14 +142,10 @@ export function httpError(subject: string, error: unknown, secrets: string[]): M
     (bodySaysMore && http.responseBody) || message,
   );
   const status = http.statusCode ? ` (HTTP ${http.statusCode})` : '';
+  const detail = said.trim() ? `: ${said.slice(0, DETAIL_SHOWN).trim()}` : '';
   // It ends as a sentence, since advice may follow it.
-  const detail = said.trim()
-    ? `: ${said
-        .slice(0, DETAIL_SHOWN)
-        .trim()
-        .replace(/(?<![.!?])$/, '.')}`
-    : '.';
-  return Object.assign(new ModelError(failure, `${subject} ${cause}${status}${detail}`), {
+  const fullStop = /[.!?]$/.test(detail) ? '' : '.';
+  return Object.assign(new ModelError(failure, `${subject} ${cause}${status}${detail}${fullStop}`), {
     status: http.innerStatus ?? http.statusCode,
     retryAfterMs: retryAfterMs(http),
     aboutPrompt,

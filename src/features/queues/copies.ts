@@ -65,9 +65,10 @@ async function ofExperiment(
   return keys.map((_, at) => {
     const row = found(cases[at], 'experiment');
     const other = baselines[at];
+    const side = other ? baselineSideOf(statusOf(other), other.output) : {};
     return {
       ...subjectOfCase(row),
-      baseline: other ? baselineSideOf(statusOf(other), other.output) : isPair ? {} : undefined,
+      baseline: isPair ? side : undefined,
       baselineCalls: other?.toolCalls ?? undefined,
       loadTranscript: () => loadTranscript(stores, row, { wait: false }),
     };
